@@ -1,0 +1,24 @@
+/* What the engine knows of a device beyond its name. */
+#pragma once
+
+#include "core/common.h"
+
+#include <levelbrush/device.h>
+
+typedef struct
+{
+  /* Shares the host's memory, and runs TASK_KERNELs where the others run GROUP_KERNELs. */
+  gboolean is_host;
+  gboolean is_gpu;
+  /* 32 where kernels see HAVE_WARPS (NVIDIA, through CUDA or OpenCL), else 0. */
+  int warp_size;
+  int compute_units;
+  int max_group_size;
+  gsize local_memory;
+  guint64 max_buffer_size;
+} LbDeviceTraits;
+
+const LbDeviceTraits *lb_device_get_traits (LbDevice *self);
+
+/* Always there, and found without loading any driver. */
+LbDevice *lb_device_get_cpu (void);

@@ -1,0 +1,24 @@
+/* What every file of the engine needs: GLib, gettext, errors and the limits. */
+#pragma once
+
+#include "config.h"
+
+#include <glib/gi18n-lib.h>
+#include <levelbrush/error.h>
+#include <math.h>
+#include <string.h>
+
+#define LB_MAX_SIDE (1 << 20)
+#define LB_MAX_CHANNELS 256
+/* Over all slices and time points. Pixel indices therefore need gsize, not int. */
+#define LB_MAX_PIXELS (G_GUINT64_CONSTANT (1) << 32)
+
+#define LB_CEIL_DIV(a, b) (((a) + (b) -1) / (b))
+
+/* Sets an LB_ERROR and returns FALSE. */
+gboolean lb_fail (GError **error, LbError code, const char *format, ...) G_GNUC_PRINTF (3, 4);
+
+/* Zeroed, 64-byte aligned memory for whole images, or NULL with LB_ERROR_TOO_LARGE. Pages cost
+ * nothing until they are written. */
+gpointer lb_pixels_alloc (gsize size, GError **error);
+void lb_pixels_free (gpointer pixels);

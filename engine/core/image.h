@@ -1,0 +1,67 @@
+/* The inside of LbImage, and the ways of making one from another. */
+#pragma once
+
+#include "core/geometry.h"
+
+#include <levelbrush/image.h>
+
+/* How the file wants to be shown. Never changes a value. */
+typedef struct
+{
+  gboolean is_color; /* the three channels are red, green and blue */
+  gboolean inverted; /* low values are white */
+  gboolean has_window;
+  double window_low, window_high;
+  gboolean is_ct; /* the values are Hounsfield units */
+} LbDisplayHints;
+
+typedef struct
+{
+  LbExtent extent;
+  int frames, channels;
+  LbSampleType type;
+  LbGeometry geometry;
+  LbDisplayHints display;
+} LbImageInfo;
+
+struct _LbImage
+{
+  LbImageInfo info;
+  gconstpointer data;
+  GBytes *bytes;
+};
+
+gsize lb_sample_size (LbSampleType type);
+const char *lb_sample_name (LbSampleType type); /* "uint8", "float32"... as NumPy has them */
+
+static inline gboolean
+lb_sample_is_float (LbSampleType type)
+{
+  return type == LB_SAMPLE_FLOAT32 || type == LB_SAMPLE_FLOAT64;
+}
+
+/* Converts @count samples, taking every @stride-th from @samples. */
+void lb_samples_to_double (LbSampleType type, gconstpointer samples, gsize stride, gsize count,
+                           double *out);
+
+/* One frame, with no geometry; three channels count as colour. */
+LbImageInfo lb_image_info (LbExtent extent, int channels, LbSampleType type);
+/* The size, frames and geometry of @model, with other samples. */
+LbImageInfo lb_image_info_like (const LbImage *model, int channels, LbSampleType type);
+/* Refuses sizes that are not positive or exceed the limits. */
+gboolean lb_image_info_check (const LbImageInfo *info, GError **error);
+gsize lb_image_info_bytes (const LbImageInfo *info);
+
+/* A zeroed image. Fill @samples before anyone else sees it. */
+LbImage *lb_image_alloc (const LbImageInfo *info, gpointer *samples, GError **error);
+/* Shares @bytes, which holds exactly the samples that @info describes. */
+LbImage *lb_image_wrap (const LbImageInfo *info, GBytes *bytes);
+
+/* These count from 0. Selecting a frame copies nothing. */
+LbImage *lb_image_select_frame (LbImage *self, int frame);
+LbImage *lb_image_select_channel (LbImage *self, int channel, GError **error);
+/* A stack's slices taken as time points. */
+LbImage *lb_image_slices_as_frames (LbImage *self);
+
+/* One sample of the first frame. */
+double lb_image_value (const LbImage *self, int x, int y, int z, int channel);

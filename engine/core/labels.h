@@ -1,0 +1,23 @@
+/* Between label images, as files and scripts have them, and tile maps. */
+#pragma once
+
+#include "core/tile-map.h"
+
+/* The first frame of a one-channel image of whole numbers from 0 up, as it is. */
+LbTileMap *lb_labels_from_image (const LbImage *image, GError **error);
+/* The same as strokes: the type's largest value is a background stroke, unless @may_be_mask and
+ * it is the only value besides 0, when it marks object 1. */
+LbTileMap *lb_strokes_from_image (const LbImage *image, gboolean may_be_mask, GError **error);
+/* A first contour: an image with one value besides 0 marks object 1, others keep their numbers. */
+LbTileMap *lb_start_from_image (const LbImage *image, GError **error);
+
+/* The largest object number, background strokes aside; 0 where there is no object. */
+LbLabel lb_labels_max (const LbTileMap *labels);
+
+/* Each connected stroke (diagonals count) as an object of its own, numbered from 1 in reading
+ * order. Background strokes stay. */
+LbTileMap *lb_labels_split (const LbTileMap *strokes);
+
+/* The smallest of uint8, uint16 and uint32 whose largest value is above every object number. */
+LbImage *lb_labels_to_image (const LbTileMap *labels, const LbGeometry *geometry, GError **error);
+LbImage *lb_phi_to_image (const LbTileMap *phi, const LbGeometry *geometry, GError **error);

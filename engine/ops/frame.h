@@ -1,0 +1,31 @@
+/* An immutable snapshot of a contour. */
+#pragma once
+
+#include "compute/queue.h"
+#include "core/tile-map.h"
+
+typedef struct
+{
+  /* Positive inside any object; the outline is its zero level. An object's number wherever phi is
+   * positive, else 0. The tiles that changed since an earlier frame are those whose pointers
+   * differ from its. Both are NULL in a frame that stayed on the device. */
+  LbTileMap *phi;
+  LbTileMap *labels;
+
+  /* The same as packed rows of float and LbLabel, in the frames that stayed on the device. Without
+   * device_labels, all that is inside belongs to sole_label. */
+  LbBuffer *device_phi;
+  LbBuffer *device_labels;
+  LbLabel sole_label;
+
+  LbDevice *device;
+  gint64 steps;
+  double seconds; /* of evolution alone */
+  gboolean is_final;
+} LbFrame;
+
+LbFrame *lb_frame_new (void);
+LbFrame *lb_frame_ref (LbFrame *self);
+void lb_frame_unref (LbFrame *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbFrame, lb_frame_unref)

@@ -1,0 +1,37 @@
+/* The side of a job that operations, the window and the commands see.
+ *
+ * One thread works in a job; any thread may watch or cancel it. A job started with
+ * lb_job_start() emits "changed" in the starting thread's main context, through one pending idle,
+ * whenever there is new progress, a warning or a frame. */
+#pragma once
+
+#include "compute/queue.h"
+#include "core/image.h"
+
+#include <levelbrush/job.h>
+
+/* Returns NULL, and only then sets @error, on failure. */
+typedef gpointer (*LbJobFunc) (LbJob *job, gpointer data, GError **error);
+
+/* Calls @func; if its device fails or fills up, warns once and calls it again on the CPU. */
+gpointer lb_job_attempt (LbJob *self, LbJobFunc func, gpointer data, GError **error);
+
+/* Calls @func on another thread, then @callback here, with the job as its source. */
+void lb_job_start (LbJob *self, LbJobFunc func, gpointer data, GDestroyNotify free_data,
+                   GDestroyNotify free_result, GAsyncReadyCallback callback, gpointer user_data);
+gpointer lb_job_finish (LbJob *self, GAsyncResult *result, GError **error);
+/* lb_job_run() in that way; it finishes with an LbImage. */
+void lb_job_start_operation (LbJob *self, LbOperation *operation, LbImage *input,
+                             GAsyncReadyCallback callback, gpointer user_data);
+
+/* For the working thread. The first two accept a NULL job. */
+gboolean lb_job_check (LbJob *self, GError **error); /* FALSE once cancelled */
+void lb_job_set_progress (LbJob *self, double fraction);
+void lb_job_warn (LbJob *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
+void lb_job_notify (LbJob *self);
+LbQueue *lb_job_get_queue (LbJob *self);
+/* Waits for the queue, then checks for a cancel. Call it between short batches of work. */
+gboolean lb_job_wait (LbJob *self, GError **error);
+
+GCancellable *lb_job_get_cancellable (LbJob *self);
+guint64 lb_job_get_device_bytes (LbJob *self); /* the most held; the CPU holds none */

@@ -1,0 +1,5 @@
+engine_sources += files()
+
+subdir('filters')
+subdir('drlse')
+subdir('auto')

@@ -1,0 +1,84 @@
+/* A model is an operation that turns strokes into objects by moving a contour. It supplies a
+ * solver; ops/evolution.h runs it. */
+#pragma once
+
+#include "ops/frame.h"
+#include "ops/job.h"
+#include "ops/operation.h"
+
+/* All maps have the image's extent. At least one object is in strokes, start or accepted. */
+typedef struct
+{
+  LbImage *image;     /* one time point */
+  LbTileMap *strokes; /* all of them, old and new; may be NULL */
+  LbTileMap *start;   /* a first contour, as labels; may be NULL */
+
+  /* For a correction, else NULL: the labels so far, and the strokes that they already answer.
+   * Only what the newer strokes and the first contour reach may change. */
+  LbTileMap *accepted;
+  LbTileMap *answered;
+  LbTileMap *accepted_phi; /* may be NULL even then, or disagree where labels were edited */
+
+  GArray *locked; /* of LbLabel, or NULL: objects of accepted that neither gain nor lose a pixel */
+  LbBox region;   /* unless empty, nothing changes outside it: one slice, say */
+} LbProblem;
+
+/* Copies take references. */
+void lb_problem_copy (const LbProblem *from, LbProblem *to);
+void lb_problem_clear (LbProblem *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (LbProblem, lb_problem_clear)
+
+/* The first member of a model's own solver. */
+typedef struct
+{
+  gint64 steps;  /* taken so far */
+  gboolean done; /* the contour rests, or has taken the steps asked for */
+} LbSolver;
+
+#define LB_TYPE_MODEL (lb_model_get_type ())
+GType lb_model_get_type (void);
+
+typedef struct
+{
+  LbOperation parent_instance;
+  /* The problem as parameters ("seeds", "init", "split"), for lb_job_run(). */
+  LbImage *seeds, *init;
+  gboolean split;
+  /* What a solver may leave for the next one; see lb_model_take_cache(). */
+  gpointer cache;
+  GDestroyNotify free_cache;
+} LbModel;
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbModel, g_object_unref)
+
+/* Solvers read parameters from @settings, a private copy of the model that stays valid until the
+ * next retune. They need not enforce locked and region: the evolution does so on every frame. */
+typedef struct
+{
+  LbOperationClass parent_class;
+
+  /* @problem outlives the solver. After a device error everything starts again on the CPU. */
+  LbSolver *(*start) (LbModel *self, LbModel *settings, LbJob *job, const LbProblem *problem,
+                      GError **error);
+  /* Takes from 1 to @max_steps steps, about 10 ms of work at most, and waits for the device. */
+  gboolean (*advance) (LbSolver *solver, int max_steps, GError **error);
+  /* A parameter changed: go on from the present contour with the new values. */
+  gboolean (*retune) (LbSolver *solver, LbModel *settings, GError **error);
+  /* Sets the frame's phi and labels, sharing unchanged tiles with the last snapshot. */
+  gboolean (*snapshot) (LbSolver *solver, LbFrame *frame, GError **error);
+  /* Optional, for 2D: sets the frame's device fields to new buffers instead. FALSE declines. */
+  gboolean (*share) (LbSolver *solver, LbFrame *frame);
+  void (*free) (LbSolver *solver);
+} LbModelClass;
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbModelClass, g_type_class_unref)
+
+#define LB_MODEL(object) G_TYPE_CHECK_INSTANCE_CAST (object, LB_TYPE_MODEL, LbModel)
+#define LB_IS_MODEL(object) G_TYPE_CHECK_INSTANCE_TYPE (object, LB_TYPE_MODEL)
+#define LB_MODEL_CLASS(klass) G_TYPE_CHECK_CLASS_CAST (klass, LB_TYPE_MODEL, LbModelClass)
+#define LB_MODEL_GET_CLASS(object) G_TYPE_INSTANCE_GET_CLASS (object, LB_TYPE_MODEL, LbModelClass)
+
+/* The window keeps one model for many strokes, so a solver can leave what it derived from the image
+ * for the next. Taking it gives sole ownership, or NULL; check that it fits the image and device. */
+gpointer lb_model_take_cache (LbModel *self);
+void lb_model_put_cache (LbModel *self, gpointer cache, GDestroyNotify free_cache);

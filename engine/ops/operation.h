@@ -1,0 +1,44 @@
+/* An operation is declared once: a name, a table of parameters and a run function. Flags, help,
+ * panels, recipes and bindings are all made from that. */
+#pragma once
+
+#include "core/image.h"
+
+#include <levelbrush/job.h>
+
+struct _LbOperation
+{
+  GObject parent_instance;
+  GMutex lock;   /* the window changes parameters while a job reads them */
+  guint changes; /* counts those changes */
+};
+
+typedef struct
+{
+  GObjectClass parent_class;
+  const char *name;
+  const char *summary; /* marked with N_() */
+  /* Takes one time point. After a device error it is called again, on the CPU. */
+  LbImage *(*run) (LbOperation *self, LbJob *job, LbImage *input, GError **error);
+} LbOperationClass;
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbOperationClass, g_type_class_unref)
+
+#define LB_OPERATION(object) G_TYPE_CHECK_INSTANCE_CAST (object, LB_TYPE_OPERATION, LbOperation)
+#define LB_OPERATION_CLASS(klass)                                                                  \
+  G_TYPE_CHECK_CLASS_CAST (klass, LB_TYPE_OPERATION, LbOperationClass)
+#define LB_OPERATION_GET_CLASS(object)                                                             \
+  G_TYPE_INSTANCE_GET_CLASS (object, LB_TYPE_OPERATION, LbOperationClass)
+
+#define LB_PARAM_FLAGS (G_PARAM_READWRITE | G_PARAM_CONSTRUCT | G_PARAM_STATIC_STRINGS)
+
+/* Declares a parameter that lives in the instance at @offset: a double, an int, a gboolean or a
+ * boxed pointer, as @spec says. Mark the nick (its label) and blurb (its help) with N_(). */
+void lb_operation_class_add (gpointer klass, gsize offset, GParamSpec *spec);
+
+const char *lb_operation_get_name (LbOperation *self);
+/* The numbers and switches, without boxed inputs, in the order declared. Ends with NULL; free the
+ * array alone. */
+GParamSpec **lb_operation_list_settings (LbOperation *self);
+/* Another instance with the same parameters, safe to read while this one changes. */
+LbOperation *lb_operation_copy (LbOperation *self);

@@ -1,0 +1,2 @@
+kernel_sources = []
+cpu_kernels = []

@@ -1,0 +1,46 @@
+project('levelbrush', 'c', 'cpp',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=gnu11', 'cpp_std=c++17', 'buildtype=debugoptimized', 'warning_level=2'],
+)
+
+gnome = import('gnome')
+i18n = import('i18n')
+cc = meson.get_compiler('c')
+python = find_program('python3')
+
+app_id = 'org.levelbrush.Levelbrush'
+prefix = get_option('prefix')
+module_dir = get_option('libdir') / 'levelbrush'
+
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+
+config = configuration_data()
+config.set_quoted('LB_VERSION', meson.project_version())
+config.set_quoted('LB_APP_ID', app_id)
+config.set_quoted('LB_LOCALE_DIR', prefix / get_option('localedir'))
+config.set_quoted('LB_MODULE_DIR', prefix / module_dir)
+config.set_quoted('GETTEXT_PACKAGE', 'levelbrush')
+config.set10('LB_HAVE_CUDA', nvcc.found())
+configure_file(output: 'config.h', configuration: config)
+
+add_project_arguments(
+  '-D_GNU_SOURCE', '-Wno-unused-parameter', '-Wno-missing-field-initializers', '-Wshadow', '-Wvla',
+  '-Wmissing-prototypes', '-Wformat-security', '-fno-math-errno',
+  language: 'c',
+)
+
+glib_deps = [dependency('gio-2.0', version: '>= 2.74'), dependency('gmodule-no-export-2.0')]
+base_deps = glib_deps + [dependency('threads'), cc.find_library('m', required: false)]
+engine_includes = include_directories('.', 'engine', 'engine/include')
+
+subdir('kernels')
+subdir('engine')
+if get_option('window')
+  subdir('ui')
+endif
+subdir('app')
+subdir('tests')
+
+summary('CUDA kernels', nvcc.found(), bool_yn: true)

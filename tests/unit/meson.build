@@ -1,0 +1,7 @@
+# One GLib test program for each test-NAME.c; pytest finds and runs them.
+unit_tests = [
+]
+
+foreach name : unit_tests
+  executable('test-' + name, 'test-' + name + '.c', dependencies: engine_dep)
+endforeach
