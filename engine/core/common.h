@@ -22,3 +22,6 @@ gboolean lb_fail (GError **error, LbError code, const char *format, ...) G_GNUC_
  * nothing until they are written. */
 gpointer lb_pixels_alloc (gsize size, GError **error);
 void lb_pixels_free (gpointer pixels);
+
+/* For programs: sets the locale and finds the catalogues, installed or in the build folder. */
+void lb_init_translations (void);

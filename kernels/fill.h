@@ -1,0 +1,7 @@
+#pragma once
+
+typedef struct
+{
+  unsigned int word;
+  unsigned int row_words, last_row_words, rows;
+} FillParams;
