@@ -1,0 +1,261 @@
+#include "core/labels.h"
+
+#include "core/parallel.h"
+
+#include <stdatomic.h>
+
+static double
+largest_value (LbSampleType type)
+{
+  static const double largest[]
+      = { [LB_SAMPLE_UINT8] = G_MAXUINT8,   [LB_SAMPLE_INT8] = G_MAXINT8,
+          [LB_SAMPLE_UINT16] = G_MAXUINT16, [LB_SAMPLE_INT16] = G_MAXINT16,
+          [LB_SAMPLE_UINT32] = G_MAXUINT32, [LB_SAMPLE_INT32] = G_MAXINT32,
+          [LB_SAMPLE_FLOAT32] = NAN,        [LB_SAMPLE_FLOAT64] = NAN };
+  return largest[type];
+}
+
+typedef struct
+{
+  const LbImage *image;
+  LbTileMap *map;
+  double background; /* the value that marks a background stroke, or NaN */
+  atomic_bool has_bad_value;
+} Import;
+
+static gboolean
+is_blank (const guint8 *bytes, gsize size)
+{
+  return bytes[0] == 0 && memcmp (bytes, bytes + 1, size - 1) == 0;
+}
+
+static void
+import_tiles (gpointer data, gsize begin, gsize end)
+{
+  Import *import = data;
+  const LbImageInfo *info = &import->image->info;
+  gsize sample_size = lb_sample_size (info->type);
+  for (int index = (int) begin; index < (int) end; index++)
+    {
+      LbBox box = lb_tile_map_tile_box (import->map, index);
+      for (int y = 0; y < box.height; y++)
+        {
+          gsize first = ((gsize) box.z * info->extent.height + box.y + y) * info->extent.width + box.x;
+          const guint8 *row = (const guint8 *) import->image->data + first * sample_size;
+          if (is_blank (row, box.width * sample_size))
+            continue;
+
+          double values[LB_TILE_SIDE];
+          lb_samples_to_double (info->type, row, 1, box.width, values);
+          LbCell *cells = lb_tile_map_edit (import->map, index) + y * LB_TILE_SIDE;
+          for (int x = 0; x < box.width; x++)
+            if (values[x] == import->background)
+              cells[x].label = LB_LABEL_BACKGROUND;
+            else if (values[x] >= 0 && values[x] < G_MAXUINT32 && values[x] == (LbLabel) values[x])
+              cells[x].label = (LbLabel) values[x];
+            else
+              import->has_bad_value = TRUE;
+        }
+    }
+}
+
+static LbTileMap *
+import_image (const LbImage *image, double background, GError **error)
+{
+  if (image->info.channels != 1)
+    {
+      lb_fail (error, LB_ERROR_INVALID,
+               _("Seeds, masks and labels must be grey or indexed, but this image has %d channels"),
+               image->info.channels);
+      return NULL;
+    }
+
+  g_autoptr (LbTileMap) map = lb_tile_map_new_labels (image->info.extent);
+  Import import = { image, map, background };
+  lb_parallel_for (map->n_tiles, 16, import_tiles, &import);
+  if (import.has_bad_value)
+    {
+      lb_fail (error, LB_ERROR_INVALID,
+               _("Seeds, masks and labels must hold whole numbers from 0 up"));
+      return NULL;
+    }
+  return g_steal_pointer (&map);
+}
+
+/* The one value besides 0, or 0 where there are several or none. */
+static LbLabel
+only_value (const LbTileMap *map)
+{
+  LbLabel only = 0;
+  for (int i = 0; i < map->n_tiles; i++)
+    for (int c = 0; map->tiles[i] != NULL && c < LB_TILE_CELLS; c++)
+      {
+        LbLabel label = map->tiles[i][c].label;
+        if (label != 0 && label != only)
+          {
+            if (only != 0)
+              return 0;
+            only = label;
+          }
+      }
+  return only;
+}
+
+static void
+make_object_one (LbTileMap *map)
+{
+  for (int i = 0; i < map->n_tiles; i++)
+    {
+      LbCell *cells = map->tiles[i] ? lb_tile_map_edit (map, i) : NULL;
+      for (int c = 0; cells != NULL && c < LB_TILE_CELLS; c++)
+        cells[c].label = cells[c].label != 0;
+    }
+}
+
+LbTileMap *
+lb_labels_from_image (const LbImage *image, GError **error)
+{
+  return import_image (image, NAN, error);
+}
+
+LbTileMap *
+lb_strokes_from_image (const LbImage *image, gboolean may_be_mask, GError **error)
+{
+  LbTileMap *map = import_image (image, largest_value (image->info.type), error);
+  if (map != NULL && may_be_mask && only_value (map) == LB_LABEL_BACKGROUND)
+    make_object_one (map);
+  return map;
+}
+
+LbTileMap *
+lb_start_from_image (const LbImage *image, GError **error)
+{
+  LbTileMap *map = import_image (image, NAN, error);
+  if (map != NULL && only_value (map) > 1)
+    make_object_one (map);
+  return map;
+}
+
+LbLabel
+lb_labels_max (const LbTileMap *labels)
+{
+  /* Adding one wraps the background mark round to 0, so the loop needs no branch. */
+  LbLabel above = 1;
+  for (int i = 0; i < labels->n_tiles; i++)
+    {
+      const LbCell *cells = labels->tiles[i];
+      if (cells != NULL)
+        for (int c = 0; c < LB_TILE_CELLS; c++)
+          above = MAX (above, cells[c].label + 1);
+    }
+  return above - 1;
+}
+
+typedef struct
+{
+  int x, y, z;
+} Voxel;
+
+/* Numbers the stroke that holds @seed; the pixels of @split that are still 0 are yet to visit. */
+static void
+flood_stroke (const LbTileMap *strokes, LbTileMap *split, Voxel seed, LbLabel number, GArray *stack)
+{
+  LbLabel own = lb_tile_map_get (strokes, seed.x, seed.y, seed.z).label;
+  lb_tile_map_set (split, seed.x, seed.y, seed.z, (LbCell){ .label = number });
+  g_array_append_val (stack, seed);
+  while (stack->len > 0)
+    {
+      Voxel at = g_array_index (stack, Voxel, stack->len - 1);
+      g_array_set_size (stack, stack->len - 1);
+      LbBox near = lb_box_grow ((LbBox){ at.x, at.y, at.z, 1, 1, 1 }, 1, strokes->extent);
+      for (int z = near.z; z < near.z + near.depth; z++)
+        for (int y = near.y; y < near.y + near.height; y++)
+          for (int x = near.x; x < near.x + near.width; x++)
+            if (lb_tile_map_get (split, x, y, z).label == 0
+                && lb_tile_map_get (strokes, x, y, z).label == own)
+              {
+                lb_tile_map_set (split, x, y, z, (LbCell){ .label = number });
+                g_array_append_vals (stack, &(Voxel){ x, y, z }, 1);
+              }
+    }
+}
+
+LbTileMap *
+lb_labels_split (const LbTileMap *strokes)
+{
+  LbTileMap *split = lb_tile_map_new_labels (strokes->extent);
+  g_autoptr (GArray) stack = g_array_new (FALSE, FALSE, sizeof (Voxel));
+  LbLabel count = 0;
+  for (int z = 0; z < strokes->extent.depth; z++)
+    for (int y = 0; y < strokes->extent.height; y++)
+      for (int x = 0; x < strokes->extent.width; x++)
+        {
+          if (strokes->tiles[lb_tile_map_index (strokes, x, y, z)] == NULL)
+            {
+              x += LB_TILE_SIDE - 1;
+              continue;
+            }
+          LbCell cell = lb_tile_map_get (strokes, x, y, z);
+          if (cell.label == LB_LABEL_BACKGROUND)
+            lb_tile_map_set (split, x, y, z, cell);
+          else if (cell.label != 0 && lb_tile_map_get (split, x, y, z).label == 0)
+            flood_stroke (strokes, split, (Voxel){ x, y, z }, ++count, stack);
+        }
+  return split;
+}
+
+static LbImage *
+alloc_for_map (const LbTileMap *map, LbSampleType type, const LbGeometry *geometry,
+               gpointer *samples, GError **error)
+{
+  LbImageInfo info = lb_image_info (map->extent, 1, type);
+  if (geometry != NULL)
+    info.geometry = *geometry;
+  return lb_image_alloc (&info, samples, error);
+}
+
+/* Narrowing turns a background stroke into the type's largest value, as seed files have it. */
+static void
+narrow_row (const LbCell *cells, int count, LbSampleType type, gpointer samples, gsize first)
+{
+  if (type == LB_SAMPLE_UINT8)
+    for (int x = 0; x < count; x++)
+      ((guint8 *) samples)[first + x] = (guint8) cells[x].label;
+  else if (type == LB_SAMPLE_UINT16)
+    for (int x = 0; x < count; x++)
+      ((guint16 *) samples)[first + x] = (guint16) cells[x].label;
+  else
+    memcpy ((guint32 *) samples + first, cells, count * sizeof *cells);
+}
+
+LbImage *
+lb_labels_to_image (const LbTileMap *labels, const LbGeometry *geometry, GError **error)
+{
+  LbLabel most = lb_labels_max (labels);
+  LbSampleType type = most < G_MAXUINT8    ? LB_SAMPLE_UINT8
+                      : most < G_MAXUINT16 ? LB_SAMPLE_UINT16
+                                           : LB_SAMPLE_UINT32;
+  gpointer samples;
+  LbImage *image = alloc_for_map (labels, type, geometry, &samples, error);
+  for (int i = 0; image != NULL && i < labels->n_tiles; i++)
+    {
+      LbBox box = lb_tile_map_tile_box (labels, i);
+      for (int y = 0; labels->tiles[i] != NULL && y < box.height; y++)
+        {
+          gsize row = (gsize) box.z * labels->extent.height + box.y + y;
+          narrow_row (labels->tiles[i] + y * LB_TILE_SIDE, box.width, type, samples,
+                      row * labels->extent.width + box.x);
+        }
+    }
+  return image;
+}
+
+LbImage *
+lb_phi_to_image (const LbTileMap *phi, const LbGeometry *geometry, GError **error)
+{
+  gpointer samples;
+  LbImage *image = alloc_for_map (phi, LB_SAMPLE_FLOAT32, geometry, &samples, error);
+  if (image != NULL)
+    lb_tile_map_read (phi, lb_box_whole (phi->extent), samples);
+  return image;
+}
