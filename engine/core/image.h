@@ -12,7 +12,8 @@ typedef struct
   gboolean inverted; /* low values are white */
   gboolean has_window;
   double window_low, window_high;
-  gboolean is_ct; /* the values are Hounsfield units */
+  gboolean is_ct;      /* the values are Hounsfield units */
+  gboolean is_indexed; /* the values are a palette's indices */
 } LbDisplayHints;
 
 typedef struct

@@ -1,0 +1,70 @@
+/* Images and labels, from and to files and memory.
+ *
+ * Reading tells the format by content; writing, by the name's ending. Every error about a path
+ * names it. Every @job may be NULL; one that is given gets progress and warnings, and can cancel.
+ * Any thread may call these. */
+#pragma once
+
+#include "core/tile-map.h"
+#include "io/atomic-file.h"
+
+#include <levelbrush/job.h>
+
+/* @path is a file, or a folder of DICOM files; of those, @series picks one by its id, and NULL
+ * the one with most slices. Palettes are expanded, and alpha is dropped. */
+LbImage *lb_read_image (const char *path, const char *series, LbJob *job, GError **error);
+/* The same for a file's content, such as a pasted picture. */
+LbImage *lb_decode_image (GBytes *bytes, GError **error);
+
+/* An image whose values are object numbers: one channel, every frame, with palette indices kept
+ * (then display.is_indexed is set). Grey that is stored as RGB is taken as grey. */
+LbImage *lb_read_label_image (const char *path, GError **error);
+LbImage *lb_decode_label_image (GBytes *bytes, GError **error);
+
+/* These turn such a file into a tile map, by the rules of core/labels.h. Unless @extent is NULL,
+ * a file of another size is refused, and the error gives both sizes. */
+LbTileMap *lb_read_labels (const char *path, const LbExtent *extent, GError **error);
+LbTileMap *lb_read_start (const char *path, const LbExtent *extent, GError **error);
+LbTileMap *lb_read_seeds (const char *path, const LbExtent *extent, GError **error);
+/* One channel of uint8: 1 where any sample of the file is not 0, else 0. */
+LbImage *lb_read_mask (const char *path, const LbExtent *extent, GError **error);
+
+/* A quick look at a file's first bytes, for walking through a folder. FALSE for a folder. */
+gboolean lb_looks_like_image (const char *path);
+gboolean lb_looks_like_dicom (const char *path);
+/* The endings that readable files usually have, without the dot, for a file chooser. */
+const char *const *lb_readable_endings (void);
+
+typedef struct
+{
+  char *id;    /* a digest that identifies no patient, so a project may store it */
+  char *title; /* such as "3: CT Thorax"; free text, to be shown but never stored */
+  LbExtent extent;
+  int frames;
+  char **files; /* in the order of the slices */
+} LbSeries;
+
+/* The LbSeries of a folder and the folders in it, the one with most slices first; never empty. */
+GPtrArray *lb_list_series (const char *folder, LbJob *job, GError **error);
+
+typedef enum
+{
+  LB_CONTENT_VALUES, /* a filter's result, phi or a picture: the sample type is kept */
+  LB_CONTENT_LABELS, /* as lb_labels_to_image() makes them, with any number of frames */
+} LbContent;
+
+/* Whether @path ends in .png, .tif, .tiff, .nii, .nii.gz or .nrrd, in any case. */
+gboolean lb_is_image_ending (const char *path);
+/* Whether the format of @path can hold such an image; a PNG holds no volume, for example. */
+gboolean lb_check_image_fits (const LbImageInfo *info, const char *path, GError **error);
+
+gboolean lb_stage_image (LbStaging *staging, const char *path, LbImage *image, LbContent content,
+                         LbJob *job, GError **error);
+/* @geometry may be NULL. */
+gboolean lb_stage_labels (LbStaging *staging, const char *path, const LbTileMap *labels,
+                          const LbGeometry *geometry, LbJob *job, GError **error);
+/* The content of a file with the given @ending, such as ".tif", which holds any image. */
+GBytes *lb_encode_image (LbImage *image, LbContent content, const char *ending, GError **error);
+
+/* The colour of an object in an indexed PNG, as 0xRRGGBB; black for 0. */
+guint32 lb_label_color (LbLabel label);
