@@ -1,0 +1,18 @@
+/* A row of a document's object list.
+ *
+ * Properties: "name" (string), "color" (uint, 0xRRGGBB), "hidden" and "locked" are writable, and
+ * writing one is an undoable change to the document. "label" (uint) and "pixels" (uint64, at the
+ * present time point) are read-only. */
+#pragma once
+
+#include "core/tile-map.h"
+
+#define LB_TYPE_OBJECT (lb_object_get_type ())
+G_DECLARE_FINAL_TYPE (LbObject, lb_object, LB, OBJECT, GObject)
+
+LbLabel lb_object_get_label (LbObject *self);
+const char *lb_object_get_name (LbObject *self);
+guint32 lb_object_get_color (LbObject *self);
+gboolean lb_object_get_hidden (LbObject *self);
+gboolean lb_object_get_locked (LbObject *self);
+guint64 lb_object_get_pixels (LbObject *self);
