@@ -3,6 +3,7 @@ engine_sources += files(
   'geometry.c',
   'image.c',
   'labels.c',
+  'palette.c',
   'parallel.c',
   'pixels.c',
   'sample.c',

@@ -1,0 +1,40 @@
+/* The table of measurements: a row for each object and time point, in physical units. */
+#pragma once
+
+#include "core/tile-map.h"
+#include "ops/job.h"
+
+typedef struct
+{
+  char *key;      /* as in CSV: "area", "mean_2" */
+  char *title;    /* in the user's language, without the unit */
+  int unit_power; /* 1 for a length, 2 for an area, 3 for a volume, else 0 */
+  gboolean is_whole;
+} LbColumn;
+
+typedef struct
+{
+  LbLabel label;
+  int frame; /* from 0 */
+  /* One for each column. NaN where there is none: the mean of an object that is all NaN, say. */
+  double values[];
+} LbMeasurement;
+
+typedef struct
+{
+  GArray *columns; /* of LbColumn; the object's number, name and time point are not among them */
+  GPtrArray *rows; /* of LbMeasurement, by time point, then by number */
+  int n_frames;
+  char unit[16];
+} LbMeasurements;
+
+/* Measures one map of labels for each time point; a NULL map has no objects, but one at least must
+ * be given. @image gives the columns of intensities and may be NULL; map i lies on its frame i.
+ * @geometry defaults to the image's. @job may be NULL. */
+LbMeasurements *lb_measure (LbTileMap *const *labels, int n_frames, LbImage *image,
+                            const LbGeometry *geometry, LbJob *job, GError **error);
+void lb_measurements_free (LbMeasurements *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbMeasurements, lb_measurements_free)
+
+/* The index of a column, or -1. */
+int lb_measurements_find (const LbMeasurements *self, const char *key);

@@ -1,0 +1,48 @@
+/* An object as runs of pixels, so that work on it follows its size and not the image's. */
+#pragma once
+
+#include "core/tile-map.h"
+
+typedef struct
+{
+  int x, y, z;
+  int length;
+} LbRun;
+
+typedef struct
+{
+  LbLabel label;
+  guint64 pixels;
+  LbBox box;
+  GArray *runs; /* of LbRun, in reading order; no two in a row touch */
+} LbRegion;
+
+LbRegion *lb_region_new (LbLabel label);
+void lb_region_free (LbRegion *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbRegion, lb_region_free)
+
+/* @run comes after all the others in reading order. */
+void lb_region_add (LbRegion *self, LbRun run);
+
+static inline const LbRun *
+lb_region_runs (const LbRegion *self)
+{
+  return (const LbRun *) (gconstpointer) self->runs->data;
+}
+
+/* Sets the region's pixels in @labels to @label. */
+void lb_region_paint (const LbRegion *self, LbTileMap *labels, LbLabel label);
+
+/* An LbRegion for each object, by rising number. Background strokes are no object. */
+GPtrArray *lb_regions_from_labels (const LbTileMap *labels);
+/* The same for the parts of the objects that lie in @box. */
+GPtrArray *lb_regions_in_box (const LbTileMap *labels, LbBox box);
+
+typedef enum
+{
+  LB_TOUCH_SIDES,
+  LB_TOUCH_CORNERS,
+} LbTouch;
+
+/* An LbRegion for each connected piece, in reading order. */
+GPtrArray *lb_region_split (const LbRegion *self, LbTouch touch);

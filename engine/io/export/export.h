@@ -1,0 +1,62 @@
+/* Labels into any kind of result file. The ending of the name picks the format. */
+#pragma once
+
+#include "analysis/measure.h"
+#include "core/palette.h"
+#include "io/atomic-file.h"
+
+typedef struct
+{
+  LbLabel label;
+  const char *name; /* NULL or empty for the default */
+  LbColor color;
+} LbObjectStyle;
+
+/* Everything is borrowed. Only labels and n_frames are needed. */
+typedef struct
+{
+  /* One map for each time point. A NULL map has no objects, but one at least must be given. */
+  LbTileMap *const *labels;
+  int n_frames;
+
+  /* In any order. Objects that are not listed have the palette's name and colour. */
+  const LbObjectStyle *styles;
+  guint n_styles;
+
+  LbImage *image;             /* unfiltered, for intensities; map i lies on its frame i */
+  const LbGeometry *geometry; /* defaults to the image's */
+  const char *image_path;     /* named in COCO files, and never written over */
+  gboolean may_replace_image; /* unless the user has said so */
+} LbExport;
+
+typedef struct
+{
+  const char *ending; /* with its dot */
+  const char *title;  /* marked with N_() */
+  gboolean holds_volumes, holds_flat_images, holds_series;
+} LbExportFormat;
+
+/* For a file chooser. Ends with a NULL ending. */
+const LbExportFormat *lb_export_formats (void);
+/* The format that a name asks for, or NULL. */
+const LbExportFormat *lb_export_find_format (const char *path);
+
+/* For asking before the work starts: whether the ending is known (a wrong usage if not), */
+gboolean lb_export_check_ending (const char *path, GError **error);
+/* and whether its format holds labels of this size. */
+gboolean lb_export_check_fits (const char *path, LbExtent extent, int n_frames, GError **error);
+
+/* Adds one file to @staging; commit it when all are there. @job may be NULL. */
+gboolean lb_export_stage (const LbExport *self, LbStaging *staging, const char *path, LbJob *job,
+                          GError **error);
+/* Writes all of @paths, which ends with NULL, or none. */
+gboolean lb_export_write (const LbExport *self, const char *const *paths, LbJob *job,
+                          GError **error);
+
+/* Adds the objects' outlines alone, as an image: their numbers on their outermost pixels. */
+gboolean lb_export_stage_outline (const LbExport *self, LbStaging *staging, const char *path,
+                                  LbJob *job, GError **error);
+
+/* The text of the .csv file, for the clipboard or a larger table. Unless @file is NULL, it leads
+ * each row, under the heading "file". */
+char *lb_export_table (const LbExport *self, const char *file, LbJob *job, GError **error);
