@@ -1,1 +1,1 @@
-ui_sources += files()
+ui_sources += files('view-settings.c')

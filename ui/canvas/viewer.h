@@ -1,0 +1,42 @@
+/* The picture area: one slice view for a flat image, three and a surface for a volume, or a page
+ * that explains why OpenGL does not work. It follows the controller's document, and for each new
+ * one fits the picture and chooses a contrast and a brush size.
+ *
+ * Properties, to be set once (a template may bind them):
+ *   "controller" (LbController), "settings" (LbViewSettings)
+ * and read-only:
+ *   "zoom" (double: screen pixels for an image pixel), "is-volume", "has-marks",
+ *   "pointer-text" (string: the position and value under the pointer; empty outside the image),
+ *   "route" (string: how the contour reaches the screen, in words), "renderer" (string: OpenGL's)
+ *
+ * Signals:
+ *   "marks-changed" ()   a stroke of LB_TOOL_MARK ended, or the marks were cleared
+ *
+ * With the focus it takes the arrows, Enter, Escape, Space, Page Up, Page Down, Home and End.
+ * Every other key is the window's. */
+#pragma once
+
+#include "document/controller.h"
+#include "view-settings.h"
+
+#include <adwaita.h>
+
+#define LB_TYPE_VIEWER (lb_viewer_get_type ())
+G_DECLARE_FINAL_TYPE (LbViewer, lb_viewer, LB, VIEWER, AdwBin)
+
+GtkWidget *lb_viewer_new (LbController *controller, LbViewSettings *settings);
+
+/* These act on the view that was last used; zooming keeps what is under the pointer in place. */
+void lb_viewer_zoom_by (LbViewer *self, double factor);
+void lb_viewer_zoom_to_fit (LbViewer *self);
+void lb_viewer_zoom_to_actual_size (LbViewer *self);
+LbSlice lb_viewer_get_slice (LbViewer *self);
+/* Brings an object into sight, in every view. */
+void lb_viewer_reveal (LbViewer *self, LbLabel label);
+
+/* What LB_TOOL_MARK has painted, as 0 and 1 in an image of the document's extent. */
+LbImage *lb_viewer_copy_marks (LbViewer *self, GError **error);
+void lb_viewer_clear_marks (LbViewer *self);
+
+/* That slice with its objects, as 8-bit RGB, at the image's size or, for a small one, a multiple. */
+LbImage *lb_viewer_render_overlay (LbViewer *self, GError **error);
