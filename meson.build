@@ -22,6 +22,7 @@ config.set_quoted('LB_APP_ID', app_id)
 config.set_quoted('LB_LOCALE_DIR', prefix / get_option('localedir'))
 config.set_quoted('LB_MODULE_DIR', prefix / module_dir)
 config.set_quoted('GETTEXT_PACKAGE', 'levelbrush')
+config.set('LB_OLDEST_GPU_ARCH', get_option('gpu_archs')[0].to_int())
 config.set10('LB_HAVE_CUDA', nvcc.found())
 configure_file(output: 'config.h', configuration: config)
 

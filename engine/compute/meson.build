@@ -1,1 +1,25 @@
-engine_sources += files()
+engine_sources += files(
+  'batch.c',
+  'buffer.c',
+  'cpu/backend.c',
+  'device.c',
+  'library.c',
+  'opencl/backend.c',
+  'opencl/driver.c',
+  'opencl/program.c',
+  'queue.c',
+  'share.c',
+  'stream.c',
+)
+
+# Headers only: both drivers are opened at run time.
+cc.has_header('CL/cl.h', required: true)
+
+if nvcc.found()
+  engine_sources += files('cuda/backend.c', 'cuda/driver.c', 'cuda/graphics.c')
+  toolkit_headers = fs.parent(fs.parent(nvcc.full_path())) / 'include'
+  if fs.exists(toolkit_headers / 'cuda.h')
+    # Last in the search, so that the toolkit's own OpenCL headers do not shadow the system's.
+    engine_deps += declare_dependency(compile_args: '-idirafter' + toolkit_headers)
+  endif
+endif

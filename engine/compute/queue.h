@@ -58,6 +58,8 @@ void lb_queue_read (LbQueue *self, LbBuffer *buffer, gsize offset, gpointer host
 void lb_queue_write_rows (LbQueue *self, LbBuffer *buffer, LbRows rows, gconstpointer host);
 void lb_queue_read_rows (LbQueue *self, LbBuffer *buffer, LbRows rows, gpointer host);
 
+/* Either side may be pinned, and the copy then overlaps with the host's work until the next wait.
+ */
 void lb_queue_copy (LbQueue *self, LbBuffer *to, gsize to_offset, LbBuffer *from, gsize from_offset,
                     gsize size);
 /* Sets every 32-bit word of the buffer. */
@@ -74,7 +76,7 @@ void lb_batch_add (LbBatch *self, const LbLaunch *launch);
 void lb_batch_free (LbBatch *self);
 void lb_queue_replay (LbQueue *self, LbBatch *batch);
 
-/* Pinned host memory, which crosses the bus at full speed. Use it through its host pointer. */
+/* Pinned host memory, which crosses the bus at full speed. Kernels cannot take it. */
 LbBuffer *lb_queue_alloc_pinned (LbQueue *self, gsize size);
 
 LbBuffer *lb_buffer_ref (LbBuffer *self);

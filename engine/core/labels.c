@@ -7,11 +7,12 @@
 static double
 largest_value (LbSampleType type)
 {
-  static const double largest[]
-      = { [LB_SAMPLE_UINT8] = G_MAXUINT8,   [LB_SAMPLE_INT8] = G_MAXINT8,
-          [LB_SAMPLE_UINT16] = G_MAXUINT16, [LB_SAMPLE_INT16] = G_MAXINT16,
-          [LB_SAMPLE_UINT32] = G_MAXUINT32, [LB_SAMPLE_INT32] = G_MAXINT32,
-          [LB_SAMPLE_FLOAT32] = NAN,        [LB_SAMPLE_FLOAT64] = NAN };
+  static const double largest[] = {
+    [LB_SAMPLE_UINT8] = G_MAXUINT8,   [LB_SAMPLE_INT8] = G_MAXINT8,
+    [LB_SAMPLE_UINT16] = G_MAXUINT16, [LB_SAMPLE_INT16] = G_MAXINT16,
+    [LB_SAMPLE_UINT32] = G_MAXUINT32, [LB_SAMPLE_INT32] = G_MAXINT32,
+    [LB_SAMPLE_FLOAT32] = NAN,        [LB_SAMPLE_FLOAT64] = NAN
+  };
   return largest[type];
 }
 
@@ -40,7 +41,8 @@ import_tiles (gpointer data, gsize begin, gsize end)
       LbBox box = lb_tile_map_tile_box (import->map, index);
       for (int y = 0; y < box.height; y++)
         {
-          gsize first = ((gsize) box.z * info->extent.height + box.y + y) * info->extent.width + box.x;
+          gsize first =
+              ((gsize) box.z * info->extent.height + box.y + y) * info->extent.width + box.x;
           const guint8 *row = (const guint8 *) import->image->data + first * sample_size;
           if (is_blank (row, box.width * sample_size))
             continue;
@@ -64,9 +66,10 @@ import_image (const LbImage *image, double background, GError **error)
 {
   if (image->info.channels != 1)
     {
-      lb_fail (error, LB_ERROR_INVALID,
-               _("Seeds, masks and labels must be grey or indexed, but this image has %d channels"),
-               image->info.channels);
+      lb_fail (
+          error, LB_ERROR_INVALID,
+          _("Seeds, masks and labels must be grey or indexed, but this image has %d channels"),
+             image->info.channels);
       return NULL;
     }
 

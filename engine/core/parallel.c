@@ -175,7 +175,8 @@ lb_parallel_for (gsize count, gsize grain, LbParallelFunc func, gpointer data)
 void
 lb_parallel_set_threads (int count)
 {
-  /* The affinity mask, not the machine's size: containers and batch queues grant only some cores. */
+  /* The affinity mask, not the machine's size: containers and batch queues grant only some cores.
+   */
   cpu_set_t allowed;
   if (count <= 0)
     count = sched_getaffinity (0, sizeof allowed, &allowed) == 0 ? CPU_COUNT (&allowed)

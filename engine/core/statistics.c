@@ -23,7 +23,8 @@ select_samples (const LbImage *image, int channel)
   gsize pixels = lb_extent_count (info->extent);
   if (channel == LB_ALL_CHANNELS)
     return (Samples){ info->type, image->data, 1, pixels * info->channels };
-  return (Samples){ info->type, (const guint8 *) image->data + channel * lb_sample_size (info->type),
+  return (Samples){ info->type,
+                    (const guint8 *) image->data + channel * lb_sample_size (info->type),
                     info->channels, pixels };
 }
 

@@ -160,7 +160,8 @@ transfer_tiles (gpointer data, gsize begin, gsize end)
       int y = (box.y / LB_TILE_SIDE + (int) (row % transfer->grid.height)) * LB_TILE_SIDE;
       int z = box.z + (int) (row / transfer->grid.height);
       LbBox part = lb_box_intersect (box, (LbBox){ x, y, z, LB_TILE_SIDE, LB_TILE_SIDE, 1 });
-      gsize first = ((gsize) (z - box.z) * box.height + part.y - box.y) * box.width + part.x - box.x;
+      gsize first =
+          ((gsize) (z - box.z) * box.height + part.y - box.y) * box.width + part.x - box.x;
       Overlap overlap = { lb_tile_map_index (transfer->map, x, y, z),
                           part.width,
                           part.height,
@@ -178,9 +179,9 @@ transfer_box (Transfer transfer)
   if (lb_box_is_empty (box))
     return;
 
-  transfer.grid = (LbExtent){ (box.x + box.width - 1) / LB_TILE_SIDE - box.x / LB_TILE_SIDE + 1,
-                              (box.y + box.height - 1) / LB_TILE_SIDE - box.y / LB_TILE_SIDE + 1,
-                              box.depth };
+  transfer.grid =
+      (LbExtent){ (box.x + box.width - 1) / LB_TILE_SIDE - box.x / LB_TILE_SIDE + 1,
+                  (box.y + box.height - 1) / LB_TILE_SIDE - box.y / LB_TILE_SIDE + 1, box.depth };
   lb_parallel_for (lb_extent_count (transfer.grid), 32, transfer_tiles, &transfer);
 }
 

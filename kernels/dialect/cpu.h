@@ -98,8 +98,9 @@ bits_float (u32 bits)
     hint for (int x = first; x < last; x++)                                                        \
         name##_body (x, y, z, p, FOR_BUFFERS (PICK_BUFFER, __VA_ARGS__));                          \
   }                                                                                                \
-  static const LbCpuKernel name##_entry                                                            \
-      = { PROGRAM, #name, CPU_LEVEL, is_task, COUNT_OF (__VA_ARGS__), sizeof (Params), name##_row }; \
+  static const LbCpuKernel name##_entry = {                                                        \
+    PROGRAM, #name, CPU_LEVEL, is_task, COUNT_OF (__VA_ARGS__), sizeof (Params), name##_row        \
+  };                                                                                               \
   LB_LIST_CPU_KERNEL (name##_entry);                                                               \
   KERNEL_BODY (name, Params, __VA_ARGS__)
 
