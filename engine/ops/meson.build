@@ -1,4 +1,14 @@
-engine_sources += files()
+engine_sources += files(
+  'confine.c',
+  'evolution.c',
+  'frame.c',
+  'job.c',
+  'model.c',
+  'operation.c',
+  'problem.c',
+  'registry.c',
+  'run.c',
+)
 
 subdir('filters')
 subdir('drlse')

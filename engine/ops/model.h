@@ -26,6 +26,7 @@ typedef struct
 /* Copies take references. */
 void lb_problem_copy (const LbProblem *from, LbProblem *to);
 void lb_problem_clear (LbProblem *self);
+gboolean lb_problem_check (const LbProblem *self, GError **error);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (LbProblem, lb_problem_clear)
 
 /* The first member of a model's own solver. */
@@ -78,7 +79,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbModelClass, g_type_class_unref)
 #define LB_MODEL_CLASS(klass) G_TYPE_CHECK_CLASS_CAST (klass, LB_TYPE_MODEL, LbModelClass)
 #define LB_MODEL_GET_CLASS(object) G_TYPE_INSTANCE_GET_CLASS (object, LB_TYPE_MODEL, LbModelClass)
 
+/* Fills a zeroed @problem from the "seeds", "init" and "split" parameters. */
+gboolean lb_model_pose (LbModel *self, LbImage *input, LbProblem *problem, GError **error);
+
 /* The window keeps one model for many strokes, so a solver can leave what it derived from the image
- * for the next. Taking it gives sole ownership, or NULL; check that it fits the image and device. */
+ * for the next. Taking it gives sole ownership, or NULL; check that it fits the image and device.
+ */
 gpointer lb_model_take_cache (LbModel *self);
 void lb_model_put_cache (LbModel *self, gpointer cache, GDestroyNotify free_cache);

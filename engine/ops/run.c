@@ -1,0 +1,102 @@
+/* Runs an operation in a job, one time point after another. */
+#include "ops/job.h"
+#include "ops/operation.h"
+
+typedef struct
+{
+  LbOperation *operation;
+  LbImage *input;
+} Run;
+
+static gpointer
+run_once (LbJob *job, gpointer data, GError **error)
+{
+  Run *run = data;
+  if (!lb_job_check (job, error))
+    return NULL;
+  return LB_OPERATION_GET_CLASS (run->operation)->run (run->operation, job, run->input, error);
+}
+
+static LbImage *
+run_frame (LbJob *job, LbOperation *operation, LbImage *input, int index, GError **error)
+{
+  g_autoptr (LbImage) frame = lb_image_select_frame (input, index);
+  return lb_job_attempt (job, run_once, &(Run){ operation, frame }, error);
+}
+
+static LbImage *
+run_frames (LbJob *job, LbOperation *operation, LbImage *input, GError **error)
+{
+  g_autoptr (LbImage) series = NULL;
+  gpointer samples = NULL;
+  for (int index = 0; index < input->info.frames; index++)
+    {
+      g_autoptr (LbImage) result = run_frame (job, operation, input, index, error);
+      if (result == NULL)
+        return NULL;
+
+      LbImageInfo info = result->info;
+      gsize size = lb_image_info_bytes (&info);
+      info.frames = input->info.frames;
+      if (series == NULL && (series = lb_image_alloc (&info, &samples, error)) == NULL)
+        return NULL;
+      if (info.type != series->info.type)
+        {
+          lb_fail (error, LB_ERROR_INVALID,
+                   _("The time points give results of different types; run them one by one"));
+          return NULL;
+        }
+      memcpy ((guint8 *) samples + index * size, result->data, size);
+    }
+  return g_steal_pointer (&series);
+}
+
+/**
+ * lb_job_run:
+ * @self: a job
+ * @operation: what to do
+ * @input: the image to do it to; each time point is taken by itself
+ * @error: where to put a failure
+ *
+ * Blocks until the operation ends. Should the device fail, it ends on the CPU with a warning.
+ *
+ * Returns: (transfer full): the result
+ */
+LbImage *
+lb_job_run (LbJob *self, LbOperation *operation, LbImage *input, GError **error)
+{
+  g_return_val_if_fail (LB_IS_JOB (self) && operation != NULL && input != NULL, NULL);
+
+  lb_job_set_progress (self, 0);
+  LbImage *result = input->info.frames == 1 ? run_frame (self, operation, input, 0, error)
+                                            : run_frames (self, operation, input, error);
+  if (result != NULL)
+    lb_job_set_progress (self, 1);
+  return result;
+}
+
+static gpointer
+run_started (LbJob *job, gpointer data, GError **error)
+{
+  Run *run = data;
+  return lb_job_run (job, run->operation, run->input, error);
+}
+
+static void
+free_run (gpointer data)
+{
+  Run *run = data;
+  g_object_unref (run->operation);
+  lb_image_unref (run->input);
+  g_free (run);
+}
+
+void
+lb_job_start_operation (LbJob *self, LbOperation *operation, LbImage *input,
+                        GAsyncReadyCallback callback, gpointer user_data)
+{
+  /* A copy, as the caller's sliders go on moving. */
+  Run run = { lb_operation_copy (operation), lb_image_ref (input) };
+  lb_job_start (self, run_started, g_memdup2 (&run, sizeof run), free_run,
+                (GDestroyNotify) lb_image_unref, callback, user_data);
+}
