@@ -1,1 +1,3 @@
+shared_module('probe', 'support/probe.c', dependencies: engine_dep)
+
 subdir('unit')

@@ -1,0 +1,85 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import engine
+from support.paths import CLI
+
+
+def pytest_generate_tests(metafunc):
+    """A test that takes `device` runs on each one found, or on those in LEVELBRUSH_TEST_DEVICES."""
+    if "device" in metafunc.fixturenames:
+        chosen = os.environ.get("LEVELBRUSH_TEST_DEVICES")
+        metafunc.parametrize("device", chosen.split(",") if chosen else engine.devices())
+
+
+@pytest.fixture
+def run(device):
+    """engine.run on `device`. Falling back to the CPU fails the test, as it would hide a broken kernel."""
+
+    def run_on_device(name, image, **options):
+        result = engine.run(name, image, device=device, **options)
+        assert result.device == device, result.warnings
+        return result
+
+    return run_on_device
+
+
+@pytest.fixture(params=["baseline", "avx2", "best"])
+def cpu_level(request, monkeypatch):
+    monkeypatch.setenv("LEVELBRUSH_CPU", request.param)
+
+
+@pytest.fixture
+def test_data():
+    folder = os.environ.get("LEVELBRUSH_TEST_DATA")
+    if not folder:
+        pytest.skip("LEVELBRUSH_TEST_DATA is not set")
+    return Path(folder).resolve()
+
+
+class Cli:
+    """Runs levelbrush-cli in a test's own folder, and checks its exit status."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *arguments, status=0, env=None):
+        done = subprocess.run(
+            [CLI, *map(str, arguments)],
+            cwd=self.folder,
+            env=os.environ
+            | {"LC_ALL": "C.UTF-8", "LANGUAGE": "", "G_DEBUG": "fatal-criticals"}
+            | (env or {}),
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=300,
+        )
+        assert done.returncode == status, done.stderr
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--json", **options).stdout)
+
+
+@pytest.fixture
+def cli(tmp_path):
+    return Cli(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def locales(tmp_path_factory):
+    """locales("de_DE") gives the environment for that locale, compiled on the spot."""
+    folder = tmp_path_factory.mktemp("locales")
+
+    def environment(name):
+        if not Path("/usr/share/i18n/locales", name).exists():
+            pytest.skip("the locales package is not installed")
+        if not (folder / f"{name}.UTF-8").exists():
+            subprocess.run(["localedef", "-i", name, "-f", "UTF-8", folder / f"{name}.UTF-8"], check=True)
+        return {"LOCPATH": str(folder), "LC_ALL": f"{name}.UTF-8"}
+
+    return environment

@@ -1,0 +1,139 @@
+"""Calls the engine in this process through ctypes, so that a GPU starts once for the whole suite.
+
+Arrays are [y, x] or [y, x, channel]; with volume=True, [z, y, x] or [z, y, x, channel].
+"""
+
+import ctypes as c
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from support.paths import BUILD
+
+TYPES = [np.dtype(name) for name in ("u1", "i1", "u2", "i2", "u4", "i4", "f4", "f8")]
+
+
+class EngineError(Exception):
+    pass
+
+
+@dataclass
+class Result:
+    array: np.ndarray
+    device: str
+    device_bytes: int
+    warnings: list
+    wall_seconds: float
+    phi: np.ndarray = None
+    steps: int = 0
+    seconds: float = 0
+
+
+class GError(c.Structure):
+    _fields_ = [("domain", c.c_uint32), ("code", c.c_int), ("message", c.c_char_p)]
+
+
+class GPtrArray(c.Structure):
+    _fields_ = [("items", c.POINTER(c.c_void_p)), ("count", c.c_uint)]
+
+
+@cache
+def library():
+    return c.CDLL(str(BUILD / "tests" / "libprobe.so"))
+
+
+def call(name, *arguments, returns=c.c_void_p):
+    function = library()[name]
+    function.restype = returns
+    result = function(*(a.encode() if isinstance(a, str) else a for a in arguments))
+    if returns is c.c_void_p:
+        return c.c_void_p(result)
+    return result.decode() if returns is c.c_char_p else result
+
+
+def checked(name, *arguments):
+    error = c.POINTER(GError)()
+    result = call(name, *arguments, c.byref(error))
+    if error:
+        raise EngineError(error.contents.message.decode())
+    return result
+
+
+@cache
+def devices():
+    found = call("lb_device_list", returns=c.POINTER(GPtrArray)).contents
+    return [call("lb_device_get_id", c.c_void_p(d), returns=c.c_char_p) for d in found.items[: found.count]]
+
+
+def to_image(stack, array, volume, spacing=None):
+    array = np.ascontiguousarray(array, np.uint8 if array.dtype == bool else None)
+    depth, height, width, channels = (*(() if volume else (1,)), *array.shape, 1)[:4]
+    samples = call("g_bytes_new", c.c_void_p(array.ctypes.data), c.c_size_t(array.nbytes))
+    stack.callback(call, "g_bytes_unref", samples)
+    image = checked("lb_image_new", width, height, depth, channels, TYPES.index(array.dtype), samples)
+    stack.callback(call, "lb_image_unref", image)
+    if spacing is not None:
+        image = call("lb_image_with_spacing", image, *map(c.c_double, spacing), "mm")
+        stack.callback(call, "lb_image_unref", image)
+    return image
+
+
+def to_array(image, volume):
+    *shape, kind = (
+        call(f"lb_image_get_{what}", image, returns=c.c_int)
+        for what in ("depth", "height", "width", "channels", "sample_type")
+    )
+    array = np.empty(shape, TYPES[kind])
+    c.memmove(
+        array.ctypes.data, call("g_bytes_get_data", call("lb_image_get_samples", image), None), array.nbytes
+    )
+    call("lb_image_unref", image)
+    array = array if volume else array[0]
+    return array[..., 0] if shape[3] == 1 else array
+
+
+def take_warnings(job):
+    texts, warnings = call("lb_job_take_warnings", job, returns=c.POINTER(c.c_char_p)), []
+    while text := texts[len(warnings)]:
+        warnings.append(text.decode())
+    call("g_strfreev", texts)
+    return warnings
+
+
+def run(name, image, *, device="cpu", volume=False, spacing=None, memory=0, **parameters):
+    """Array parameters are passed as images. A trailing underscore is dropped, for lambda_."""
+    with ExitStack() as stack:
+        operation = checked("lb_operation_new", name)
+        stack.callback(call, "g_object_unref", operation)
+        for key, value in parameters.items():
+            if isinstance(value, np.ndarray):
+                call("lb_probe_set_image", operation, key, to_image(stack, value, volume and key != "colors"))
+            elif value is not None:
+                checked("lb_operation_set", operation, key.rstrip("_"), str(value))
+
+        job = call("lb_job_new", checked("lb_device_find", device))
+        stack.callback(call, "g_object_unref", job)
+        call("lb_job_set_memory_limit", job, c.c_uint64(memory))
+        source = to_image(stack, image, volume, spacing)
+
+        phi, steps, seconds = c.c_void_p(), c.c_int64(), c.c_double()
+        began = time.perf_counter()
+        if name in ("auto", "drlse"):
+            output = checked("lb_probe_evolve", job, operation, source, *map(c.byref, (phi, steps, seconds)))
+        else:
+            output = checked("lb_job_run", job, operation, source)
+        wall_seconds = time.perf_counter() - began
+
+        return Result(
+            to_array(output, volume),
+            call("lb_device_get_id", call("lb_job_get_device", job), returns=c.c_char_p),
+            call("lb_probe_device_bytes", job, returns=c.c_uint64),
+            take_warnings(job),
+            wall_seconds,
+            to_array(phi, volume) if phi else None,
+            steps.value,
+            seconds.value,
+        )

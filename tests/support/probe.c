@@ -1,0 +1,37 @@
+/* The engine as a library for the Python tests, with a few private results in reach. */
+#include "core/labels.h"
+#include "ops/evolution.h"
+
+LB_PUBLIC LbImage *lb_probe_evolve (LbJob *job, LbModel *model, LbImage *input, LbImage **phi,
+                                    gint64 *steps, double *seconds, GError **error);
+LB_PUBLIC guint64 lb_probe_device_bytes (LbJob *job);
+LB_PUBLIC void lb_probe_set_image (LbOperation *operation, const char *name, LbImage *image);
+
+LbImage *
+lb_probe_evolve (LbJob *job, LbModel *model, LbImage *input, LbImage **phi, gint64 *steps,
+                 double *seconds, GError **error)
+{
+  g_auto (LbProblem) problem = { 0 };
+  if (!lb_model_pose (model, input, &problem, error))
+    return NULL;
+
+  g_autoptr (LbEvolution) evolution = lb_evolution_new (model, &problem);
+  g_autoptr (LbFrame) frame = lb_evolution_run (evolution, job, error);
+  if (frame == NULL || (*phi = lb_phi_to_image (frame->phi, NULL, error)) == NULL)
+    return NULL;
+  *steps = frame->steps;
+  *seconds = frame->seconds;
+  return lb_labels_to_image (frame->labels, NULL, error);
+}
+
+guint64
+lb_probe_device_bytes (LbJob *job)
+{
+  return lb_job_get_device_bytes (job);
+}
+
+void
+lb_probe_set_image (LbOperation *operation, const char *name, LbImage *image)
+{
+  g_object_set (operation, name, image, NULL);
+}
