@@ -23,6 +23,8 @@ typedef struct
   double direction[3][3]; /* a unit vector for each of x, y and z */
   char unit[16];          /* "mm", "um"...; "px" where unknown */
   gboolean has_orientation;
+  int nifti_space;       /* NIfTI's code for the system, such as an atlas's; 0 where unknown */
+  double frame_interval; /* in seconds; 0 where unknown */
 } LbGeometry;
 
 #define LB_GEOMETRY_INIT                                                                           \

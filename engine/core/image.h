@@ -12,8 +12,9 @@ typedef struct
   gboolean inverted; /* low values are white */
   gboolean has_window;
   double window_low, window_high;
-  gboolean is_ct;      /* the values are Hounsfield units */
-  gboolean is_indexed; /* the values are a palette's indices */
+  gboolean is_ct;          /* the values are Hounsfield units */
+  gboolean is_indexed;     /* the values are a palette's indices */
+  gboolean channels_apart; /* each channel has a page of its own, as in ImageJ's files */
 } LbDisplayHints;
 
 typedef struct

@@ -3,6 +3,8 @@
 
 #include "core/common.h"
 
+#include <stdio.h>
+
 /* Files that wait under hidden names beside their targets, to take their places together. */
 typedef struct _LbStaging LbStaging;
 
@@ -14,6 +16,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbStaging, lb_staging_free)
 /* A buffered, seekable stream for @path, which the staging owns; closing it is optional. Its
  * errors name @path. A symbolic link is followed, and an old file's permissions are kept. */
 GOutputStream *lb_staging_open (LbStaging *self, const char *path, GError **error);
+/* The same for libraries that want stdio. It can be read back too. Do not close it. */
+FILE *lb_staging_open_file (LbStaging *self, const char *path, GError **error);
 gboolean lb_staging_add (LbStaging *self, const char *path, gconstpointer data, gsize size,
                          GError **error);
 /* Syncs every file to the disk, then renames them all. If one fails, the old files are back. */

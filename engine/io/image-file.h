@@ -65,6 +65,3 @@ gboolean lb_stage_labels (LbStaging *staging, const char *path, const LbTileMap 
                           const LbGeometry *geometry, LbJob *job, GError **error);
 /* The content of a file with the given @ending, such as ".tif", which holds any image. */
 GBytes *lb_encode_image (LbImage *image, LbContent content, const char *ending, GError **error);
-
-/* The colour of an object in an indexed PNG, as 0xRRGGBB; black for 0. */
-guint32 lb_label_color (LbLabel label);

@@ -1,0 +1,64 @@
+/* The table of formats. */
+#include "io/format.h"
+
+#include <errno.h>
+
+static const LbFormat *const formats[] = {
+  &lb_format_png,
+  &lb_format_jpeg,
+  &lb_format_tiff,
+  &lb_format_pnm,
+};
+
+const char *const *
+lb_readable_endings (void)
+{
+  static const char *const endings[] = { "png",  "jpg",   "jpeg", "tif",  "tiff", "btf",    "lsm",
+                                         "dcm",  "dicom", "ima",  "nii",  "hdr",  "nii.gz", "nrrd",
+                                         "nhdr", "pbm",   "pgm",  "ppm",  "pnm",  "pfm",    "bmp",
+                                         "gif",  "tga",   "ico",  "webp", NULL };
+  return endings;
+}
+
+const LbFormat *
+lb_format_for_content (const guint8 *data, gsize size)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
+    if (formats[i]->sniff (data, MIN (size, LB_SNIFF_SIZE)))
+      return formats[i];
+  return NULL;
+}
+
+const LbFormat *
+lb_format_for_path (const char *path, const char **ending)
+{
+  g_autofree char *lower = g_ascii_strdown (path, -1);
+  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
+    for (const char *const *own = formats[i]->endings; *own != NULL; own++)
+      if (g_str_has_suffix (lower, *own))
+        {
+          if (ending != NULL)
+            *ending = *own;
+          return formats[i];
+        }
+  return NULL;
+}
+
+gboolean
+lb_source_check (const LbSource *source, const LbImageInfo *info, double stored, GError **error)
+{
+  return lb_image_info_check (info, error) && (stored <= source->size || lb_fail_truncated (error));
+}
+
+gboolean
+lb_report (LbJob *job, gsize done, gsize total, GError **error)
+{
+  lb_job_set_progress (job, (double) done / MAX (total, 1));
+  return lb_job_check (job, error);
+}
+
+gboolean
+lb_sink_write (const LbSink *sink, gconstpointer data, gsize size, GError **error)
+{
+  return fwrite (data, 1, size, sink->file) == size || lb_fail_errno (error, errno);
+}

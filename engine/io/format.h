@@ -1,0 +1,72 @@
+/* What a file format offers, and what its reader and writer are given. */
+#pragma once
+
+#include "io/file-errors.h"
+#include "io/image-file.h"
+#include "ops/job.h"
+
+/* The most that deflate can shrink data by, which bounds what a file can hold. */
+#define LB_DEFLATE_RATIO 1032
+
+/* Enough of a file's start to tell its format. */
+#define LB_SNIFF_SIZE 4096
+
+typedef struct
+{
+  const guint8 *data;
+  gsize size;
+  const char *path;      /* NULL where the content is in memory only */
+  gboolean wants_labels; /* keep a palette's indices */
+  LbJob *job;
+} LbSource;
+
+typedef struct
+{
+  FILE *file;
+  const char *ending; /* one of the format's own */
+  const LbImage *image;
+  LbContent content;
+  LbJob *job;
+} LbSink;
+
+/* Errors give the cause alone; the caller adds the file's name. */
+typedef struct
+{
+  gboolean (*sniff) (const guint8 *data, gsize size);
+  LbImage *(*read) (const LbSource *source, GError **error);
+
+  const char *endings[3];                                     /* those that it writes */
+  gboolean (*fits) (const LbImageInfo *info, GError **error); /* NULL where every image does */
+  gboolean (*write) (const LbSink *sink, GError **error);
+} LbFormat;
+
+extern const LbFormat lb_format_png, lb_format_jpeg, lb_format_tiff, lb_format_pnm, lb_format_dicom,
+    lb_format_nifti, lb_format_nrrd, lb_format_desktop;
+
+/* These return NULL where there is none. */
+const LbFormat *lb_format_for_content (const guint8 *data, gsize size);
+const LbFormat *lb_format_for_path (const char *path, const char **ending);
+
+/* Refuses an image beyond the limits, or one whose @stored bytes the file is too short for. */
+gboolean lb_source_check (const LbSource *source, const LbImageInfo *info, double stored,
+                          GError **error);
+/* Reports progress; FALSE once cancelled. */
+gboolean lb_report (LbJob *job, gsize done, gsize total, GError **error);
+
+gboolean lb_sink_write (const LbSink *sink, gconstpointer data, gsize size, GError **error);
+
+static inline gboolean
+lb_has_magic (const guint8 *data, gsize size, gsize offset, const char *magic, gsize length)
+{
+  return size >= offset + length && memcmp (data + offset, magic, length) == 0;
+}
+
+/* An unsigned number of 1 to 8 bytes. */
+static inline guint64
+lb_read_uint (const guint8 *bytes, int size, gboolean big_endian)
+{
+  guint64 value = 0;
+  for (int i = 0; i < size; i++)
+    value = value << 8 | bytes[big_endian ? i : size - 1 - i];
+  return value;
+}
