@@ -38,3 +38,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbMeasurements, lb_measurements_free)
 
 /* The index of a column, or -1. */
 int lb_measurements_find (const LbMeasurements *self, const char *key);
+
+/* The size that the maps of a series share. */
+LbExtent lb_series_extent (LbTileMap *const *labels, int n_frames);
+/* Whether such labels lie on @image, which may be NULL. */
+gboolean lb_check_labels_on_image (LbExtent extent, int n_frames, const LbImage *image,
+                                   GError **error);

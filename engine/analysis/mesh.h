@@ -22,6 +22,8 @@ LbMesh *lb_mesh_new (const LbRegion *region, const double spacing[3]);
 void lb_mesh_free (LbMesh *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbMesh, lb_mesh_free)
 
+void lb_mesh_face_normal (const LbMesh *self, guint triangle, float normal[3]);
+
 /* An LbMesh for each object, by rising number. A @stride above 1 looks at every so many voxels
  * only, for a quick preview while a contour moves. */
 GPtrArray *lb_meshes_from_labels (const LbTileMap *labels, const double spacing[3], int stride);

@@ -33,6 +33,9 @@ lb_region_runs (const LbRegion *self)
 /* Sets the region's pixels in @labels to @label. */
 void lb_region_paint (const LbRegion *self, LbTileMap *labels, LbLabel label);
 
+/* How many of the region's pixels are still in it after a step. */
+guint64 lb_region_overlap (const LbRegion *self, int dx, int dy, int dz);
+
 /* An LbRegion for each object, by rising number. Background strokes are no object. */
 GPtrArray *lb_regions_from_labels (const LbTileMap *labels);
 /* The same for the parts of the objects that lie in @box. */
@@ -46,3 +49,7 @@ typedef enum
 
 /* An LbRegion for each connected piece, in reading order. */
 GPtrArray *lb_region_split (const LbRegion *self, LbTouch touch);
+/* An LbRegion for each space that a connected piece encloses. */
+GPtrArray *lb_region_holes (const LbRegion *piece);
+/* The first of those with most pixels, or NULL. */
+const LbRegion *lb_regions_largest (GPtrArray *regions);

@@ -1,0 +1,23 @@
+/* Figures of one region's shape. Lengths are in the unit of @spacing. */
+#pragma once
+
+#include "analysis/region.h"
+
+/* Crofton's formula counts where lines in several directions cross the boundary. */
+typedef struct
+{
+  int n_directions;
+  int steps[13][3];
+  double weights[13]; /* what each entry of a line into the region adds */
+} LbCrofton;
+
+/* Four directions give a perimeter; thirteen, in a volume, a surface area. */
+LbCrofton lb_crofton_new (gboolean is_volume, const double spacing[3]);
+double lb_region_boundary (const LbRegion *region, const LbCrofton *crofton);
+
+/* The centroid, and the variances along the principal axes, largest first. */
+void lb_region_moments (const LbRegion *region, const double spacing[3], double centroid[3],
+                        double variances[3]);
+
+/* The longest distance between the middles of two pixel sides. */
+double lb_region_feret (const LbRegion *region, gboolean is_volume, const double spacing[3]);
