@@ -1,6 +1,8 @@
 # One GLib test program for each test-NAME.c; pytest finds and runs them.
 unit_tests = [
   'compute',
+  'core',
+  'evolution',
 ]
 
 foreach name : unit_tests
