@@ -42,6 +42,11 @@ if get_option('window')
   subdir('ui')
 endif
 subdir('app')
+subdir('data')
+subdir('po')
+if introspection.found()
+  subdir('python')
+endif
 subdir('tests')
 
 summary('CUDA kernels', nvcc.found(), bool_yn: true)

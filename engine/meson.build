@@ -29,3 +29,34 @@ liblevelbrush = shared_library('levelbrush',
   version: meson.project_version(),
   install: true,
 )
+
+import('pkgconfig').generate(
+  name: 'levelbrush',
+  description: 'Level-set segmentation and image filters on CUDA, OpenCL and the CPU',
+  libraries: ['-L${libdir}', '-llevelbrush'],
+  requires: 'gio-2.0',
+)
+
+introspection = dependency('gobject-introspection-1.0', required: get_option('introspection'))
+if introspection.found()
+  documented_sources = files(
+    'compute/device.c',
+    'core/image.c',
+    'ops/job.c',
+    'ops/operation.c',
+    'ops/registry.c',
+    'ops/run.c',
+  )
+  gnome.generate_gir(liblevelbrush,
+    sources: public_headers + documented_sources,
+    namespace: 'Levelbrush',
+    nsversion: '1.0',
+    identifier_prefix: 'Lb',
+    symbol_prefix: 'lb',
+    header: 'levelbrush/levelbrush.h',
+    export_packages: 'levelbrush',
+    includes: 'Gio-2.0',
+    extra_args: '--quiet',
+    install: true,
+  )
+endif

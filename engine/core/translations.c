@@ -17,12 +17,19 @@ find_catalogues (void)
   return g_strdup (LB_LOCALE_DIR);
 }
 
+/* A program that only links the library gets its messages translated too. */
+__attribute__ ((constructor)) static void
+bind_domain (void)
+{
+  bindtextdomain (GETTEXT_PACKAGE, LB_LOCALE_DIR);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+}
+
 void
 lb_init_translations (void)
 {
   g_autofree char *catalogues = find_catalogues ();
   setlocale (LC_ALL, "");
   bindtextdomain (GETTEXT_PACKAGE, catalogues);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
   textdomain (GETTEXT_PACKAGE);
 }

@@ -1,0 +1,2 @@
+# scripts/update-translations extracts the strings.
+i18n.gettext('levelbrush')
