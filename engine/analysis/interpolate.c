@@ -87,10 +87,10 @@ fill_gap (LbEditor *editor, const LbTileMap *labels, const LbRegion *object, int
   LbBox box = object->box;
   int margin = MAX (MAX (box.width, box.height), box.depth) / 2 + 1;
   LbBox room = lb_box_surround (box, margin, (double[]){ 1, 1, 1 }, editor->box);
-  g_auto (Section) from
-      = read_section (labels, object->label, slice_of (room, axis, first), editor->steps);
-  g_auto (Section) to
-      = read_section (labels, object->label, slice_of (room, axis, last), editor->steps);
+  g_auto (Section) from =
+      read_section (labels, object->label, slice_of (room, axis, first), editor->steps);
+  g_auto (Section) to =
+      read_section (labels, object->label, slice_of (room, axis, last), editor->steps);
 
   for (int index = first + 1; index < last; index++)
     {

@@ -42,28 +42,66 @@ static const struct
   int applies_to, unit_power;
   gboolean is_whole;
 } figures[N_FIGURES] = {
-  [AREA] = { "area", N_("Area"), FLAT, 2 },
-  [VOLUME] = { "volume", N_("Volume"), SOLID, 3 },
-  [PERIMETER] = { "perimeter", N_("Perimeter"), FLAT, 1 },
-  [SURFACE_AREA] = { "surface_area", N_("Surface Area"), SOLID, 2 },
-  [CENTROID_X] = { "centroid_x", N_("Centroid X"), BOTH, 1 },
-  [CENTROID_Y] = { "centroid_y", N_("Centroid Y"), BOTH, 1 },
-  [CENTROID_Z] = { "centroid_z", N_("Centroid Z"), SOLID, 1 },
-  [CIRCULARITY] = { "circularity", N_("Circularity"), FLAT },
-  [SPHERICITY] = { "sphericity", N_("Sphericity"), SOLID },
-  [BBOX_X] = { "bbox_x", N_("Box X"), BOTH, 1 },
-  [BBOX_Y] = { "bbox_y", N_("Box Y"), BOTH, 1 },
-  [BBOX_Z] = { "bbox_z", N_("Box Z"), SOLID, 1 },
-  [BBOX_WIDTH] = { "bbox_width", N_("Box Width"), BOTH, 1 },
-  [BBOX_HEIGHT] = { "bbox_height", N_("Box Height"), BOTH, 1 },
-  [BBOX_DEPTH] = { "bbox_depth", N_("Box Depth"), SOLID, 1 },
-  [MAJOR_AXIS] = { "major_axis", N_("Major Axis"), BOTH, 1 },
-  [MIDDLE_AXIS] = { "middle_axis", N_("Middle Axis"), SOLID, 1 },
-  [MINOR_AXIS] = { "minor_axis", N_("Minor Axis"), BOTH, 1 },
-  [FERET] = { "feret", N_("Feret Diameter"), BOTH, 1 },
-  [PIXELS] = { "pixels", N_("Pixels"), BOTH, 0, TRUE },
-  [TOUCHES_FRAME] = { "touches_frame", N_("Touches Frame"), BOTH, 0, TRUE },
-};
+  [AREA] = {
+      "area", N_("Area"), FLAT, 2 },
+      [VOLUME] = {
+          "volume", N_("Volume"), SOLID, 3 },
+          [PERIMETER] = {
+              "perimeter", N_("Perimeter"), FLAT, 1 },
+              [SURFACE_AREA] = {
+                  "surface_area", N_("Surface Area"), SOLID, 2 },
+                  [CENTROID_X] = {
+                      "centroid_x", N_("Centroid X"), BOTH, 1 },
+                      [CENTROID_Y] = {
+                          "centroid_y", N_("Centroid Y"), BOTH, 1 },
+                          [CENTROID_Z] = {
+                              "centroid_z", N_("Centroid Z"), SOLID, 1 },
+                              [CIRCULARITY] = {
+                                  "circularity", N_("Circularity"), FLAT },
+                                  [SPHERICITY] = {
+                                      "sphericity", N_("Sphericity"), SOLID },
+                                      [BBOX_X] = {
+                                          "bbox_x", N_("Box X"), BOTH, 1 },
+                                          [BBOX_Y] = {
+                                              "bbox_y",
+                                              N_("Box Y"), BOTH,
+                                                  1 },
+                                              [BBOX_Z] = {
+                                                  "bbox_z",
+                                                  N_("Box Z"), SOLID, 1 },
+                                                  [BBOX_WIDTH] = {
+                                                      "bbox_width", N_("Box Width"), BOTH, 1 },
+                                                      [BBOX_HEIGHT] = {
+                                                          "bbox_height",
+                                                          N_("Box Height"), BOTH, 1 },
+                                                          [BBOX_DEPTH] = {
+                                                              "bbox_depth",
+                                                              N_("Box Depth"), SOLID, 1 },
+                                                              [MAJOR_AXIS] = {
+                                                                  "major_axis",
+                                                                  N_("Major Axis"), BOTH, 1 },
+                                                                  [MIDDLE_AXIS] = {
+                                                                      "middle_axis",
+                                                                      N_("Middle Axis"), SOLID,
+                                                                          1 },
+                                                                      [MINOR_AXIS] = {
+                                                                          "minor_axis",
+                                                                          N_("Minor Axis"), BOTH,
+                                                                              1 },
+                                                                          [FERET] = {
+                                                                              "feret",
+                                                                              N_("Feret Diameter"),
+                                                                                  BOTH, 1 },
+                                                                              [PIXELS] = {
+                                                                                  "pixels",
+                                                                                  N_("Pixels"),
+                                                                                      BOTH, 0,
+                                                                                      TRUE },
+                                                                                  [TOUCHES_FRAME] = { "touches_frame",
+                                                                                                      N_("Touches Frame"),
+                                                                                                          BOTH,
+                                                                                                          0, TRUE },
+                                                                                  };
 
 enum
 {
@@ -80,11 +118,11 @@ static const struct
   const char *key, *title;
 } intensities[N_INTENSITIES] = {
   [SUM] = { "sum", N_("Sum") },
-  [MEAN] = { "mean", N_("Mean") },
-  [DEVIATION] = { "std", N_("Deviation") },
-  [MINIMUM] = { "min", N_("Minimum") },
-  [MAXIMUM] = { "max", N_("Maximum") },
-};
+            [MEAN] = { "mean", N_("Mean") },
+                       [DEVIATION] = { "std", N_("Deviation") },
+                                       [MINIMUM] = { "min", N_("Minimum") },
+                                                     [MAXIMUM] = { "max", N_("Maximum") },
+                                                     };
 
 /* One time point's work. */
 typedef struct
@@ -211,7 +249,8 @@ list_columns (int kind, int channels)
     if (figures[i].applies_to & kind)
       {
         LbColumn column = { g_strdup (figures[i].key), g_strdup (_(figures[i].title)),
-                            figures[i].unit_power, figures[i].is_whole };
+                                                                 figures[i].unit_power,
+                                                                 figures[i].is_whole };
         g_array_append_val (columns, column);
       }
 
@@ -222,39 +261,12 @@ list_columns (int kind, int channels)
         LbColumn column = {
           channels == 1 ? g_strdup (key) : g_strdup_printf ("%s_%d", key, channel),
           /* Translators: a column's title, such as "Mean", and the number of a channel. */
-          channels == 1 ? g_strdup (title) : g_strdup_printf (_("%s, Channel %d"), title, channel),
-        };
+          channels == 1 ? g_strdup (title)
+                        : g_strdup_printf (_("%s, Channel %d"), title, channel),
+          };
         g_array_append_val (columns, column);
       }
   return columns;
-}
-
-LbExtent
-lb_series_extent (LbTileMap *const *labels, int n_frames)
-{
-  for (int frame = 0; frame < n_frames; frame++)
-    if (labels[frame] != NULL)
-      return labels[frame]->extent;
-  g_return_val_if_reached (((LbExtent){ 1, 1, 1 }));
-}
-
-gboolean
-lb_check_labels_on_image (LbExtent extent, int n_frames, const LbImage *image, GError **error)
-{
-  if (image == NULL)
-    return TRUE;
-  if (!lb_extent_equal (extent, image->info.extent))
-    {
-      g_autofree char *labels_size = lb_extent_to_string (extent);
-      g_autofree char *image_size = lb_extent_to_string (image->info.extent);
-      return lb_fail (error, LB_ERROR_INVALID, _("The labels are %s pixels, but the image is %s"),
-                      labels_size, image_size);
-    }
-  if (n_frames > image->info.frames)
-    return lb_fail (error, LB_ERROR_INVALID,
-                    _("The labels have more time points (%d) than the image (%d)"), n_frames,
-                    image->info.frames);
-  return TRUE;
 }
 
 static void

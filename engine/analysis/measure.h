@@ -1,7 +1,7 @@
 /* The table of measurements: a row for each object and time point, in physical units. */
 #pragma once
 
-#include "core/tile-map.h"
+#include "analysis/series.h"
 #include "ops/job.h"
 
 typedef struct
@@ -38,9 +38,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbMeasurements, lb_measurements_free)
 
 /* The index of a column, or -1. */
 int lb_measurements_find (const LbMeasurements *self, const char *key);
-
-/* The size that the maps of a series share. */
-LbExtent lb_series_extent (LbTileMap *const *labels, int n_frames);
-/* Whether such labels lie on @image, which may be NULL. */
-gboolean lb_check_labels_on_image (LbExtent extent, int n_frames, const LbImage *image,
-                                   GError **error);

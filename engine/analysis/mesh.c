@@ -8,8 +8,8 @@
 
 #define MARGIN 2 /* of empty voxels round a piece: one for the cubes, one for the blur */
 #define LEAST_SHARE 0.1f
-
-typedef guint32 Triangle[3];
+/* Keeps apart the vertices of two objects that touch, which readers of STL would weld. */
+#define INSET 0.001f
 
 typedef struct
 {
@@ -61,12 +61,12 @@ add_vertex (Builder *builder, const guint8 *voxel, int x, int y, int z, int axis
 {
   LbVertex vertex = { { x + 0.5f, y + 0.5f, z + 0.5f } };
   Slide slide = { axis, *voxel ? 1 : -1, vertex.position[axis] + (*voxel ? 0.0f : 1.0f) };
-  float share
-      = find_share (builder, *voxel ? voxel : voxel + builder->strides[axis], axis, slide.outwards);
+  float share =
+      find_share (builder, *voxel ? voxel : voxel + builder->strides[axis], axis, slide.outwards);
   slide.share = CLAMP (share, LEAST_SHARE, 1 - LEAST_SHARE);
 
-  builder->known[z % 2][((gsize) y * builder->box.width + x) * 3 + axis]
-      = builder->mesh->vertices->len;
+  builder->known[z % 2][((gsize) y * builder->box.width + x) * 3 + axis] =
+      builder->mesh->vertices->len;
   g_array_append_val (builder->mesh->vertices, vertex);
   g_array_append_val (builder->slides, slide);
 }
@@ -104,7 +104,7 @@ march_cube (Builder *builder, const LbCubeCase *cases, const guint8 *voxel, int 
 
   for (int t = 0; t < cases[inside].n_triangles; t++)
     {
-      Triangle triangle;
+      LbTriangle triangle;
       for (int i = 0; i < 3; i++)
         {
           int edge = cases[inside].edges[t][i], c = edge / 3;
@@ -133,7 +133,7 @@ march (Builder *builder)
 
 /* Across the triangle, and twice as long as its area. */
 static inline void
-find_normal (const LbVertex *vertices, const Triangle triangle, float normal[3])
+find_normal (const LbVertex *vertices, const LbTriangle triangle, float normal[3])
 {
   const float *a = vertices[triangle[0]].position, *b = vertices[triangle[1]].position;
   const float *c = vertices[triangle[2]].position;
@@ -155,14 +155,15 @@ slide_vertices (Builder *builder, float further)
       Slide *slide = &g_array_index (builder->slides, Slide, i);
       LbVertex *vertex = &vertices[builder->first_vertex + i];
       slide->share = CLAMP (slide->share + further, LEAST_SHARE, 1 - LEAST_SHARE);
-      vertex->position[slide->axis] = slide->inner + (float) slide->outwards * slide->share;
+      vertex->position[slide->axis] =
+          slide->inner + (float) slide->outwards * (slide->share - INSET);
       memset (vertex->normal, 0, sizeof vertex->normal);
     }
 
   double volume = 0;
   for (guint t = builder->first_triangle; t < builder->mesh->triangles->len; t++)
     {
-      const guint32 *triangle = g_array_index (builder->mesh->triangles, Triangle, t);
+      const guint32 *triangle = g_array_index (builder->mesh->triangles, LbTriangle, t);
       float normal[3];
       find_normal (vertices, triangle, normal);
       for (int i = 0; i < 3; i++)
@@ -179,8 +180,8 @@ slide_vertices (Builder *builder, float further)
 static void
 restore_volume (Builder *builder, double wanted)
 {
-  const LbVertex *vertices
-      = &g_array_index (builder->mesh->vertices, LbVertex, builder->first_vertex);
+  const LbVertex *vertices =
+      &g_array_index (builder->mesh->vertices, LbVertex, builder->first_vertex);
   double missing = wanted - slide_vertices (builder, 0);
   for (int round = 0; round < 6 && fabs (missing) > 5e-4 * wanted; round++)
     {
@@ -245,7 +246,7 @@ soften_normals (LbMesh *self)
   g_autofree float *sums = g_new0 (float, 3 * (gsize) self->vertices->len);
   for (guint t = 0; t < self->triangles->len; t++)
     {
-      const guint32 *triangle = g_array_index (self->triangles, Triangle, t);
+      const guint32 *triangle = g_array_index (self->triangles, LbTriangle, t);
       for (int a = 0; a < 3; a++)
         {
           float sum = vertices[triangle[0]].normal[a] + vertices[triangle[1]].normal[a]
@@ -263,7 +264,7 @@ lb_mesh_new (const LbRegion *region, const double spacing[3])
 {
   LbMesh *self = g_new (LbMesh, 1);
   *self = (LbMesh){ region->label, g_array_new (FALSE, FALSE, sizeof (LbVertex)),
-                    g_array_new (FALSE, FALSE, sizeof (Triangle)) };
+                    g_array_new (FALSE, FALSE, sizeof (LbTriangle)) };
   g_autoptr (GPtrArray) pieces = lb_region_split (region, LB_TOUCH_SIDES);
   for (guint i = 0; i < pieces->len; i++)
     add_piece (self, pieces->pdata[i]);
@@ -291,7 +292,7 @@ void
 lb_mesh_face_normal (const LbMesh *self, guint triangle, float normal[3])
 {
   find_normal (&g_array_index (self->vertices, LbVertex, 0),
-               g_array_index (self->triangles, Triangle, triangle), normal);
+               g_array_index (self->triangles, LbTriangle, triangle), normal);
   normalize (normal, normal);
 }
 
@@ -326,7 +327,8 @@ mesh_regions (gpointer data, gsize begin, gsize end)
   for (gsize i = begin; i < end; i++)
     {
       const LbRegion *region = meshing->regions->pdata[i];
-      g_autoptr (LbRegion) thinned = meshing->stride > 1 ? thin_out (region, meshing->stride) : NULL;
+      g_autoptr (LbRegion) thinned =
+          meshing->stride > 1 ? thin_out (region, meshing->stride) : NULL;
       /* An object that falls between the samples is small enough to have in full. */
       gboolean is_thinned = thinned != NULL && thinned->pixels > 0;
       double spacing[3];
@@ -380,7 +382,7 @@ lb_mesh_place (LbMesh *self, const LbGeometry *geometry)
   if (is_mirrored (geometry->direction))
     for (guint t = 0; t < self->triangles->len; t++)
       {
-        guint32 *triangle = g_array_index (self->triangles, Triangle, t), first = triangle[0];
+        guint32 *triangle = g_array_index (self->triangles, LbTriangle, t), first = triangle[0];
         triangle[0] = triangle[1];
         triangle[1] = first;
       }

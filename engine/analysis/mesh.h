@@ -10,11 +10,14 @@ typedef struct
   float normal[3]; /* of length 1, outwards */
 } LbVertex;
 
+/* Anticlockwise from outside, where x, y and z are right-handed. */
+typedef guint32 LbTriangle[3];
+
 typedef struct
 {
   LbLabel label;
   GArray *vertices;  /* of LbVertex */
-  GArray *triangles; /* of guint32[3], anticlockwise from outside where x, y, z are right-handed */
+  GArray *triangles; /* of LbTriangle */
 } LbMesh;
 
 /* Smooth, yet every voxel's centre stays on its own side. Each edge has exactly two triangles. */

@@ -10,5 +10,6 @@ engine_sources += files(
   'outline.c',
   'patch.c',
   'region.c',
+  'series.c',
   'shape.c',
 )

@@ -35,9 +35,9 @@ link_rows (const LbRun *runs, guint above, guint middle, guint end, guint *next)
       guint arriving = 0, leaving = 0;
       for (int i = 0; i < 2; i++)
         {
-          gboolean is_above
-              = below == end
-                || (above < middle && edge_order (runs, above) <= edge_order (runs, below));
+          gboolean is_above =
+              below == end
+              || (above < middle && edge_order (runs, above) <= edge_order (runs, below));
           guint edge = is_above ? above++ : below++;
           *(is_above == is_right (edge) ? &arriving : &leaving) = edge;
         }
@@ -75,8 +75,8 @@ trace_piece (const LbRegion *piece)
       link_rows (runs, above, middle, end, next);
     }
 
-  LbPolygon polygon
-      = { piece->box.z, g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref) };
+  LbPolygon polygon = { piece->box.z,
+                        g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref) };
   for (guint edge = 0; edge < n_edges; edge++)
     if (next[edge] != TRACED)
       g_ptr_array_add (polygon.rings, trace_ring (runs, next, edge));

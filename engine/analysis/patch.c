@@ -88,7 +88,8 @@ spread_distances (gpointer data, gsize begin, gsize end)
           for (; count > 0; count--)
             {
               const Parabola *old = &envelope[count - 1];
-              new.from = ((new.height - old->height) / (new.apex - old->apex) + new.apex + old->apex) / 2;
+              new.from =
+                  ((new.height - old->height) / (new.apex - old->apex) + new.apex + old->apex) / 2;
               if (new.from > old->from)
                 break;
             }
@@ -147,7 +148,7 @@ blur_lines (gpointer data, gsize begin, gsize end)
   double variance = pow (lines->sigma / lines->step, 2) / BLUR_ROUNDS;
   float keep = (float) (variance / (variance + 1 + sqrt (2 * variance + 1)));
 
-  g_autofree gpointer room = g_new0 (float, (gsize) lines->length * BLUR_LANES);
+  g_autofree gpointer room = g_new0 (float, (gsize) lines->length *BLUR_LANES);
   float (*lanes)[BLUR_LANES] = room;
   for (gsize first = begin; first < end; first += BLUR_LANES)
     {
@@ -206,7 +207,9 @@ lb_box_surround (LbBox box, double distance, const double steps[3], LbBox within
   int margin[3];
   for (int a = 0; a < 3; a++)
     margin[a] = (int) fmin (ceil (distance / steps[a]), LB_MAX_SIDE);
-  LbBox grown = { box.x - margin[0],         box.y - margin[1],          box.z - margin[2],
-                  box.width + 2 * margin[0], box.height + 2 * margin[1], box.depth + 2 * margin[2] };
+  LbBox grown = {
+    box.x - margin[0],         box.y - margin[1],          box.z - margin[2],
+    box.width + 2 * margin[0], box.height + 2 * margin[1], box.depth + 2 * margin[2]
+  };
   return lb_box_intersect (grown, within);
 }

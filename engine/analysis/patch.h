@@ -22,7 +22,8 @@ lb_box_offset (LbBox box, int x, int y, int z)
   return ((gsize) (z - box.z) * box.height + (y - box.y)) * box.width + (x - box.x);
 }
 
-/* The size of a pixel along each axis, with the finest axis of @extent as 1. @spacing may be NULL. */
+/* The size of a pixel along each axis, with the finest axis of @extent as 1. @spacing may be NULL.
+ */
 void lb_relative_steps (const double *spacing, LbExtent extent, double steps[3]);
 /* @box and all that lies within @distance of it, cut to @within. */
 LbBox lb_box_surround (LbBox box, double distance, const double steps[3], LbBox within);

@@ -214,8 +214,9 @@ GPtrArray *
 lb_region_split (const LbRegion *self, LbTouch touch)
 {
   static const LbRun sides[] = { { 0, 1, 0, 0 }, { 0, 0, 1, 0 } };
-  static const LbRun corners[]
-      = { { -1, 1, 0, 2 }, { -1, -1, 1, 2 }, { -1, 0, 1, 2 }, { -1, 1, 1, 2 } };
+  static const LbRun corners[] = {
+    { -1, 1, 0, 2 }, { -1, -1, 1, 2 }, { -1, 0, 1, 2 }, { -1, 1, 1, 2 }
+  };
   const LbRun *changes = touch == LB_TOUCH_SIDES ? sides : corners;
   int n_changes = touch == LB_TOUCH_SIDES ? G_N_ELEMENTS (sides) : G_N_ELEMENTS (corners);
 

@@ -16,8 +16,8 @@ typedef struct
 {
   LbPolarity polarity;
   gboolean has_level;
-  double level;       /* in the image's values; several channels count by their mean */
-  guint64 min_pixels; /* smaller blobs are dropped; 0 judges by the typical blob */
+  double level;        /* in the image's values; several channels count by their mean */
+  guint64 min_pixels;  /* smaller blobs are dropped; 0 judges by the typical blob */
   gboolean keep_whole; /* leave touching blobs as one */
 } LbThreshold;
 

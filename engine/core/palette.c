@@ -5,8 +5,8 @@ lb_palette_color (LbLabel label)
 {
   /* Okabe and Ito's colours for colour-blind readers. A pale violet stands in for their black,
    * which would vanish on most micrographs. */
-  static const LbColor cycle[LB_PALETTE_SIZE]
-      = { 0xe69f00, 0x56b4e9, 0x009e73, 0xf0e442, 0x0072b2, 0xd55e00, 0xcc79a7, 0xddccff };
+  static const LbColor cycle[LB_PALETTE_SIZE] = { 0xe69f00, 0x56b4e9, 0x009e73, 0xf0e442,
+                                                  0x0072b2, 0xd55e00, 0xcc79a7, 0xddccff };
   if (label == 0)
     return 0x000000;
   if (label == LB_LABEL_BACKGROUND)

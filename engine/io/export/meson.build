@@ -1,1 +1,11 @@
-engine_sources += files()
+engine_sources += files(
+  'coco.c',
+  'csv.c',
+  'export.c',
+  'geojson.c',
+  'imagej.c',
+  'surface.c',
+  'svg.c',
+  'writers.c',
+)
+engine_deps += dependency('libzip')

@@ -1,0 +1,215 @@
+#include "io/export/writers.h"
+#include "io/image-file.h"
+
+enum
+{
+  PNG,
+  TIFF,
+  NIFTI,
+  NIFTI_GZ,
+  NRRD,
+  GEOJSON,
+  SVG,
+  COCO,
+  ROI_SET,
+  CSV,
+  STL,
+  PLY,
+  N_FORMATS,
+};
+
+static const LbExportFormat formats[N_FORMATS + 1] = {
+  /* ending, title, and whether it holds volumes, flat images and series */
+  [PNG] = { ".png", N_("Labels (PNG)"), FALSE, TRUE, FALSE },
+            [TIFF] = {
+                ".tif", N_("Labels (TIFF)"), TRUE, TRUE, TRUE },
+                [NIFTI] = {
+                    ".nii", N_("Labels (NIfTI)"), TRUE, TRUE, TRUE },
+                    [NIFTI_GZ] = {
+                        ".nii.gz", N_("Labels (Compressed NIfTI)"), TRUE, TRUE, TRUE },
+                        [NRRD] = {
+                            ".nrrd", N_("Labels (NRRD)"), TRUE, TRUE, TRUE },
+                            [GEOJSON] = {
+                                ".geojson", N_("Outlines (GeoJSON)"), TRUE, TRUE, TRUE },
+                                [SVG] = { ".svg", N_("Outlines (SVG)"), FALSE, TRUE, FALSE },
+                                          [COCO] = {
+                                              ".coco.json",
+                                              N_("Outlines (COCO)"), TRUE, TRUE, TRUE },
+                                              [ROI_SET] = {
+                                                  ".roi.zip",
+                                                  N_("Outlines (ImageJ ROI Set)"), TRUE, TRUE,
+                                                      TRUE },
+                                                  [CSV] = {
+                                                      ".csv",
+                                                      N_("Measurements (CSV)"), TRUE, TRUE, TRUE },
+                                                      [STL] = { ".stl",
+                                                                N_("Surfaces (STL)"), TRUE, FALSE,
+                                                                    FALSE },
+                                                                [PLY] = { ".ply",
+                                                                          N_("Surfaces (PLY)"),
+                                                                              TRUE, FALSE, FALSE },
+                                                                };
+
+/* The formats without one are images. */
+static const LbWriter writers[N_FORMATS] = {
+  [GEOJSON] = lb_write_geojson, [SVG] = lb_write_svg, [COCO] = lb_write_coco,
+  [ROI_SET] = lb_write_roi_set, [CSV] = lb_write_csv, [STL] = lb_write_stl,
+  [PLY] = lb_write_ply,
+};
+
+const LbExportFormat *
+lb_export_formats (void)
+{
+  return formats;
+}
+
+const LbExportFormat *
+lb_export_find_format (const char *path)
+{
+  g_autofree char *lower = g_ascii_strdown (path, -1);
+  for (const LbExportFormat *format = formats; format->ending != NULL; format++)
+    if (g_str_has_suffix (lower, format->ending))
+      return format;
+  return g_str_has_suffix (lower, ".tiff") ? &formats[TIFF] : NULL;
+}
+
+gboolean
+lb_export_check_ending (const char *path, GError **error)
+{
+  if (lb_export_find_format (path) != NULL)
+    return TRUE;
+
+  g_autoptr (GString) endings = g_string_new (NULL);
+  for (const LbExportFormat *format = formats; format->ending != NULL; format++)
+    g_string_append_printf (endings, format == formats ? "%s" : " %s", format->ending);
+  g_autofree char *name = g_filename_display_name (path);
+  return lb_fail (error, LB_ERROR_FORMAT,
+                  _("“%s” has no known ending. Use one of these: %s"), name, endings->str);
+}
+
+gboolean
+lb_export_check_fits (const char *path, LbExtent extent, int n_frames, GError **error)
+{
+  if (!lb_export_check_ending (path, error))
+    return FALSE;
+
+  const LbExportFormat *format = lb_export_find_format (path);
+  g_autofree char *name = g_filename_display_name (path);
+  if (extent.depth > 1 && !format->holds_volumes)
+    return lb_fail (error, LB_ERROR_FORMAT,
+                    _("“%s” cannot hold a volume. Use .tif, .nii, .nrrd or .geojson instead"),
+                       name);
+  if (extent.depth == 1 && !format->holds_flat_images)
+    return lb_fail (error, LB_ERROR_FORMAT,
+                    _("“%s” holds the surfaces of a volume, but this image has only one slice"),
+                       name);
+  if (n_frames > 1 && !format->holds_series)
+    return lb_fail (error, LB_ERROR_FORMAT,
+                    _("“%s” cannot hold a time series. Use .tif, .nii, .nrrd or .geojson instead"),
+                       name);
+
+  LbImageInfo info = lb_image_info (extent, 1, LB_SAMPLE_UINT8);
+  info.frames = n_frames;
+  return writers[format - formats] != NULL || lb_check_image_fits (&info, path, error);
+}
+
+static LbWriting
+begin_writing (const LbExport *source, LbJob *job)
+{
+  LbWriting self = { source, lb_series_extent (source->labels, source->n_frames), LB_GEOMETRY_INIT,
+                     g_hash_table_new (NULL, NULL), job };
+  if (source->geometry != NULL)
+    self.geometry = *source->geometry;
+  else if (source->image != NULL)
+    self.geometry = source->image->info.geometry;
+  for (guint i = 0; i < source->n_styles; i++)
+    g_hash_table_insert (self.styles, GUINT_TO_POINTER (source->styles[i].label),
+                         (gpointer) &source->styles[i]);
+  return self;
+}
+
+static void
+end_writing (LbWriting *self)
+{
+  g_hash_table_unref (self->styles);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (LbWriting, end_writing)
+
+static gboolean
+check_target (const LbExport *self, const char *path, GError **error)
+{
+  LbExtent extent = lb_series_extent (self->labels, self->n_frames);
+  if (!lb_export_check_fits (path, extent, self->n_frames, error)
+      || !lb_check_labels_on_image (extent, self->n_frames, self->image, error))
+    return FALSE;
+  if (self->image_path == NULL || self->may_replace_image || !lb_same_file (path, self->image_path))
+    return TRUE;
+
+  g_autofree char *name = g_filename_display_name (path);
+  return lb_fail (error, LB_ERROR_INVALID,
+                  _("“%s” is the image itself. Choose another name for the export"), name);
+}
+
+gboolean
+lb_export_stage (const LbExport *self, LbStaging *staging, const char *path, LbJob *job,
+                 GError **error)
+{
+  if (!check_target (self, path, error))
+    return FALSE;
+
+  g_auto (LbWriting) writing = begin_writing (self, job);
+  LbWriter writer = writers[lb_export_find_format (path) - formats];
+  if (writer == NULL)
+    {
+      g_autoptr (LbImage) image =
+          lb_series_to_image (self->labels, self->n_frames, &writing.geometry, error);
+      return image && lb_stage_image (staging, path, image, LB_CONTENT_LABELS, job, error);
+    }
+
+  g_autoptr (GString) content = g_string_new (NULL);
+  return writer (&writing, content, error)
+         && lb_staging_add (staging, path, content->str, content->len, error);
+}
+
+gboolean
+lb_export_write (const LbExport *self, const char *const *paths, LbJob *job, GError **error)
+{
+  g_autoptr (LbStaging) staging = lb_staging_new ();
+  guint count = g_strv_length ((char **) paths);
+  for (guint i = 0; i < count; i++)
+    {
+      if (!lb_export_stage (self, staging, paths[i], job, error))
+        return FALSE;
+      lb_job_set_progress (job, (i + 1.0) / count);
+    }
+  return lb_job_check (job, error) && lb_staging_commit (staging, error);
+}
+
+gboolean
+lb_export_stage_outline (const LbExport *self, LbStaging *staging, const char *path, LbJob *job,
+                         GError **error)
+{
+  g_autofree char *name = g_filename_display_name (path);
+  if (!lb_is_image_ending (path))
+    return lb_fail (error, LB_ERROR_FORMAT,
+                    _("“%s” is not the name of an image. End it in .png or .tif"), name);
+
+  g_autoptr (GPtrArray) maps = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_tile_map_unref);
+  LbExtent extent = lb_series_extent (self->labels, self->n_frames);
+  for (int frame = 0; frame < self->n_frames; frame++)
+    g_ptr_array_add (maps, self->labels[frame] ? lb_labels_outline (self->labels[frame])
+                                               : lb_tile_map_new_labels (extent));
+  LbExport outlines = *self;
+  outlines.labels = (LbTileMap *const *) maps->pdata;
+  return lb_export_stage (&outlines, staging, path, job, error);
+}
+
+char *
+lb_export_table (const LbExport *self, const char *file, LbJob *job, GError **error)
+{
+  g_auto (LbWriting) writing = begin_writing (self, job);
+  GString *text = g_string_new (NULL);
+  gboolean written = lb_write_table (&writing, file, text, error);
+  return g_string_free (text, !written);
+}
