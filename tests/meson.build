@@ -1,3 +1,3 @@
-shared_module('probe', 'support/probe.c', 'support/probe-files.c', dependencies: engine_dep)
+shared_module('probe', 'support/probe.c', 'support/probe-analysis.c', 'support/probe-files.c', dependencies: engine_dep)
 
 subdir('unit')

@@ -5,6 +5,7 @@ engine_sources += files(
   'edit.c',
   'editor.c',
   'interpolate.c',
+  'level.c',
   'measure.c',
   'mesh.c',
   'outline.c',
@@ -12,4 +13,6 @@ engine_sources += files(
   'region.c',
   'series.c',
   'shape.c',
+  'threshold.c',
+  'watershed.c',
 )

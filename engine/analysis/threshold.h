@@ -18,7 +18,7 @@ typedef struct
   gboolean has_level;
   double level;        /* in the image's values; several channels count by their mean */
   guint64 min_pixels;  /* smaller blobs are dropped; 0 judges by the typical blob */
-  gboolean keep_whole; /* leave touching blobs as one */
+  gboolean keep_whole; /* leave touching blobs as one, and holes open */
 } LbThreshold;
 
 /* The blobs of the first frame as labels, numbered from 1. There may be none. @job may be NULL. */

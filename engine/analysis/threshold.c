@@ -1,0 +1,178 @@
+#include "analysis/threshold.h"
+
+#include "analysis/edit.h"
+#include "analysis/level.h"
+#include "analysis/watershed.h"
+
+/* Unless told, blobs are dropped below this many pixels, or this share of the typical one. */
+#define LEAST_PIXELS 9
+#define LEAST_SHARE 0.05
+
+#define CORE_SHARE 0.5f /* of a blob's depth */
+#define LEAST_CLEARANCE 3.0
+
+static void
+average_channels (const LbImage *image, float *grey)
+{
+  const LbImageInfo *info = &image->info;
+  gsize width = info->extent.width, samples = width * info->channels;
+  g_autofree double *row = g_new (double, samples);
+  for (gsize y = 0; y < (gsize) info->extent.height * info->extent.depth; y++)
+    {
+      const guint8 *stored =
+          (const guint8 *) image->data + y * samples * lb_sample_size (info->type);
+      lb_samples_to_double (info->type, stored, 1, samples, row);
+      for (gsize x = 0; x < width; x++)
+        {
+          double sum = 0;
+          for (int c = 0; c < info->channels; c++)
+            sum += row[x * info->channels + c];
+          *grey++ = (float) (sum / info->channels);
+        }
+    }
+}
+
+static LbRegion *
+find_foreground (const LbImage *image, const LbThreshold *settings, const double steps[3],
+                 GError **error)
+{
+  LbPatch grey = { lb_box_whole (image->info.extent), lb_extent_count (image->info.extent) };
+  grey.values = lb_pixels_alloc (grey.count * sizeof (float), error);
+  if (grey.values == NULL)
+    return NULL;
+
+  average_channels (image, grey.values);
+  LbRegion *foreground = lb_patch_above (&grey, lb_find_level (&grey, settings, steps), 1);
+  lb_pixels_free (grey.values);
+  return foreground;
+}
+
+static int
+compare_sizes (gconstpointer a, gconstpointer b)
+{
+  guint64 first = *(const guint64 *) a, second = *(const guint64 *) b;
+  return (first > second) - (first < second);
+}
+
+/* The median size of the regions that have at least @least pixels; 0 where there are none. */
+static guint64
+typical_size (GPtrArray *regions, guint64 least)
+{
+  g_autoptr (GArray) sizes = g_array_new (FALSE, FALSE, sizeof (guint64));
+  for (guint i = 0; i < regions->len; i++)
+    if (((LbRegion *) regions->pdata[i])->pixels >= least)
+      g_array_append_val (sizes, ((LbRegion *) regions->pdata[i])->pixels);
+  g_array_sort (sizes, compare_sizes);
+  return sizes->len > 0 ? g_array_index (sizes, guint64, sizes->len / 2) : 0;
+}
+
+/* A small hole would shatter its blob into bulges. A large one is a ring's, or the space between
+ * several blobs, and stays. */
+static GPtrArray *
+list_solid_pieces (const LbRegion *foreground, LbExtent extent)
+{
+  g_autoptr (LbTileMap) mask = lb_tile_map_new_labels (extent);
+  g_autoptr (GPtrArray) pieces = lb_region_split (foreground, LB_TOUCH_CORNERS);
+  guint64 typical = typical_size (pieces, LEAST_PIXELS);
+  lb_region_paint (foreground, mask, 1);
+  for (guint i = 0; i < pieces->len; i++)
+    {
+      g_autoptr (GPtrArray) holes = lb_region_holes (pieces->pdata[i]);
+      for (guint h = 0; h < holes->len; h++)
+        if (((LbRegion *) holes->pdata[h])->pixels < typical)
+          lb_region_paint (holes->pdata[h], mask, 1);
+    }
+
+  g_autoptr (GPtrArray) solid = lb_regions_from_labels (mask);
+  return lb_region_split (solid->len > 0 ? solid->pdata[0] : foreground, LB_TOUCH_CORNERS);
+}
+
+static GPtrArray *
+part_blobs (const LbRegion *foreground, LbExtent extent, const double steps[3], LbJob *job,
+            GError **error)
+{
+  g_autoptr (GPtrArray) pieces = list_solid_pieces (foreground, extent);
+  g_autoptr (GPtrArray) blobs = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_region_free);
+  for (guint i = 0; i < pieces->len; i++)
+    {
+      if (!lb_job_check (job, error))
+        return NULL;
+      g_ptr_array_extend_and_steal (
+          blobs, lb_region_part_at_necks (pieces->pdata[i], lb_box_whole (extent), steps));
+    }
+  return g_steal_pointer (&blobs);
+}
+
+LbTileMap *
+lb_threshold_blobs (LbImage *image, const LbThreshold *settings, LbJob *job, GError **error)
+{
+  LbExtent extent = image->info.extent;
+  double steps[3];
+  lb_relative_steps (image->info.geometry.spacing, extent, steps);
+  g_autoptr (LbRegion) foreground = find_foreground (image, settings, steps, error);
+  if (foreground == NULL)
+    return NULL;
+
+  g_autoptr (GPtrArray) blobs = settings->keep_whole
+                                    ? lb_region_split (foreground, LB_TOUCH_CORNERS)
+                                    : part_blobs (foreground, extent, steps, job, error);
+  if (blobs == NULL)
+    return NULL;
+
+  double least = (double) settings->min_pixels;
+  if (least == 0)
+    least = fmax (LEAST_PIXELS, LEAST_SHARE * (double) typical_size (blobs, LEAST_PIXELS));
+  LbTileMap *labels = lb_tile_map_new_labels (extent);
+  for (guint i = 0, count = 0; i < blobs->len; i++)
+    if ((double) ((LbRegion *) blobs->pdata[i])->pixels >= least)
+      lb_region_paint (blobs->pdata[i], labels, ++count);
+  return labels;
+}
+
+/* Paints the middle of @blob, and returns how deep that lies. */
+static float
+paint_core (const LbRegion *blob, const double steps[3], LbTileMap *strokes)
+{
+  g_auto (LbPatch) depth = lb_region_depth (blob, lb_box_whole (strokes->extent), steps);
+  float deepest = 0;
+  for (gsize i = 0; i < depth.count; i++)
+    deepest = fmaxf (deepest, depth.values[i]);
+  if (isinf (deepest))
+    deepest = 1;
+
+  g_autoptr (LbRegion) core = lb_patch_above (&depth, CORE_SHARE * deepest, blob->label);
+  lb_region_paint (core, strokes, blob->label);
+  return deepest;
+}
+
+static void
+paint_background (const LbTileMap *clear_of, LbTileMap *strokes)
+{
+  for (int i = 0; i < strokes->n_tiles; i++)
+    {
+      LbBox box = lb_tile_map_tile_box (strokes, i);
+      const LbCell *near = clear_of->tiles[i];
+      LbCell *cells = lb_tile_map_edit (strokes, i);
+      for (int y = 0; y < box.height; y++)
+        for (int c = y * LB_TILE_SIDE; c < y * LB_TILE_SIDE + box.width; c++)
+          if (near == NULL || near[c].label == 0)
+            cells[c].label = LB_LABEL_BACKGROUND;
+    }
+}
+
+LbTileMap *
+lb_strokes_from_blobs (const LbTileMap *blobs, const double *spacing)
+{
+  double steps[3], depths = 0;
+  lb_relative_steps (spacing, blobs->extent, steps);
+  LbTileMap *strokes = lb_tile_map_new_labels (blobs->extent);
+  g_autoptr (GPtrArray) regions = lb_regions_from_labels (blobs);
+  for (guint i = 0; i < regions->len; i++)
+    depths += paint_core (regions->pdata[i], steps, strokes);
+
+  double clearance = fmax (LEAST_CLEARANCE, CORE_SHARE * depths / MAX (regions->len, 1));
+  g_autoptr (LbTileMap) near =
+      lb_labels_grow (blobs, &(LbEditScope){ .spacing = spacing }, clearance);
+  paint_background (near, strokes);
+  return strokes;
+}

@@ -1,0 +1,117 @@
+/* Edits, thresholds and exports on label images, for the Python tests. */
+#include "analysis/edit.h"
+#include "analysis/threshold.h"
+#include "core/labels.h"
+#include "io/export/export.h"
+#include "io/image-file.h"
+
+typedef struct
+{
+  const LbLabel *objects, *locked; /* each ends with 0; objects may be NULL */
+  LbBox region;
+  double amount;
+  int axis, n_points;
+  const LbCutPoint *points;
+} EditRequest;
+
+LB_PUBLIC LbImage *lb_probe_edit (LbImage *image, const char *edit, const EditRequest *request,
+                                  GError **error);
+LB_PUBLIC LbImage *lb_probe_threshold (LbImage *image, const LbThreshold *settings,
+                                       gboolean as_strokes, GError **error);
+LB_PUBLIC gboolean lb_probe_export (LbImage *image, gboolean is_series, const char *source_path,
+                                    const LbObjectStyle *styles, int n_styles,
+                                    const char *const *paths, gboolean outline, GError **error);
+
+static GArray *
+list_labels (const LbLabel *labels)
+{
+  GArray *list = labels ? g_array_new (FALSE, FALSE, sizeof (LbLabel)) : NULL;
+  for (; labels != NULL && *labels != 0; labels++)
+    g_array_append_vals (list, labels, 1);
+  return list;
+}
+
+static LbTileMap *
+apply_edit (const LbTileMap *labels, const char *edit, const LbEditScope *scope,
+            const EditRequest *request)
+{
+  LbLabel next = lb_labels_max (labels) + 1;
+  if (g_str_equal (edit, "fill_holes"))
+    return lb_labels_fill_holes (labels, scope);
+  if (g_str_equal (edit, "drop_specks"))
+    return lb_labels_drop_specks (labels, scope, (guint64) request->amount);
+  if (g_str_equal (edit, "grow"))
+    return lb_labels_grow (labels, scope, request->amount);
+  if (g_str_equal (edit, "shrink"))
+    return lb_labels_shrink (labels, scope, request->amount);
+  if (g_str_equal (edit, "smooth"))
+    return lb_labels_smooth (labels, scope, request->amount);
+  if (g_str_equal (edit, "delete"))
+    return lb_labels_delete (labels, scope);
+  if (g_str_equal (edit, "merge"))
+    return lb_labels_merge (labels, scope, (LbLabel) request->amount);
+  if (g_str_equal (edit, "cut"))
+    return lb_labels_cut (labels, scope, request->axis, request->points, request->n_points, &next);
+  g_assert_cmpstr (edit, ==, "interpolate");
+  return lb_labels_interpolate (labels, scope, request->axis);
+}
+
+LbImage *
+lb_probe_edit (LbImage *image, const char *edit, const EditRequest *request, GError **error)
+{
+  g_autoptr (LbTileMap) labels = lb_labels_from_image (image, error);
+  if (labels == NULL)
+    return NULL;
+
+  g_autoptr (GArray) objects = list_labels (request->objects);
+  g_autoptr (GArray) locked = list_labels (request->locked);
+  LbEditScope scope = { objects, locked, request->region, image->info.geometry.spacing };
+  g_autoptr (LbTileMap) edited = apply_edit (labels, edit, &scope, request);
+  return lb_labels_to_image (edited, NULL, error);
+}
+
+LbImage *
+lb_probe_threshold (LbImage *image, const LbThreshold *settings, gboolean as_strokes,
+                    GError **error)
+{
+  g_autoptr (LbTileMap) blobs = lb_threshold_blobs (image, settings, NULL, error);
+  if (blobs == NULL)
+    return NULL;
+  g_autoptr (LbTileMap) strokes =
+      as_strokes ? lb_strokes_from_blobs (blobs, image->info.geometry.spacing) : NULL;
+  return lb_labels_to_image (strokes ? strokes : blobs, NULL, error);
+}
+
+gboolean
+lb_probe_export (LbImage *image, gboolean is_series, const char *source_path,
+                 const LbObjectStyle *styles, int n_styles, const char *const *paths,
+                 gboolean outline, GError **error)
+{
+  g_autoptr (LbImage) source = source_path ? lb_read_image (source_path, NULL, NULL, error) : NULL;
+  if (source_path != NULL && source == NULL)
+    return FALSE;
+
+  g_autoptr (LbImage) series = is_series ? lb_image_slices_as_frames (image) : lb_image_ref (image);
+  g_autoptr (GPtrArray) maps = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_tile_map_unref);
+  for (int frame = 0; frame < series->info.frames; frame++)
+    {
+      g_autoptr (LbImage) still = lb_image_select_frame (series, frame);
+      g_ptr_array_add (maps, lb_labels_from_image (still, NULL));
+    }
+
+  LbExport export = {
+    .labels = (LbTileMap *const *) maps->pdata,
+    .n_frames = (int) maps->len,
+    .styles = styles,
+    .n_styles = n_styles,
+    .image = source,
+    .geometry = source ? NULL : &image->info.geometry,
+    .image_path = source_path,
+  };
+  if (!outline)
+    return lb_export_write (&export, paths, NULL, error);
+
+  g_autoptr (LbStaging) staging = lb_staging_new ();
+  return lb_export_stage_outline (&export, staging, paths[0], NULL, error)
+         && lb_staging_commit (staging, error);
+}
