@@ -10,12 +10,18 @@ step_length (const int step[3], const double spacing[3])
 
 /* Each direction stands for the share of all directions that is nearest to it. */
 static void
-share_circle (const double spacing[3], double shares[4])
+share_circle (const LbCrofton *crofton, const double spacing[3], double *shares)
 {
-  double diagonal = atan2 (spacing[1], spacing[0]) / G_PI;
-  shares[0] = diagonal;
-  shares[2] = 0.5 - diagonal;
-  shares[1] = shares[3] = 0.25;
+  int count = crofton->n_directions;
+  double angle = 0;
+  for (int d = 0; d < count; d++)
+    {
+      const int *step = crofton->steps[(d + 1) % count];
+      double next = d + 1 < count ? atan2 (step[1] * spacing[1], step[0] * spacing[0]) : G_PI;
+      shares[d] += (next - angle) / (2 * G_PI);
+      shares[(d + 1) % count] += (next - angle) / (2 * G_PI);
+      angle = next;
+    }
 }
 
 /* On the sphere the shares are counted, over a Fibonacci lattice on its upper half. */
@@ -46,17 +52,19 @@ share_sphere (const LbCrofton *crofton, const double spacing[3], double shares[1
 LbCrofton
 lb_crofton_new (gboolean is_volume, const double spacing[3])
 {
-  LbCrofton self = {
-    .n_directions = is_volume ? 13 : 4,
-    .steps = { { 1, 0, 0 }, { 1, 1, 0 }, { 0, 1, 0 }, { -1, 1, 0 } },
-  };
-  for (int i = 0; i < 9; i++)
-    memcpy (self.steps[4 + i], (int[]){ i % 3 - 1, i / 3 - 1, 1 }, sizeof self.steps[0]);
+  static const int by_angle[8][3] = { { 1, 0 }, { 2, 1 }, { 1, 1 }, { 1, 2 }, { 0, 1 }, { -1, 2 }, { -1, 1 }, { -2, 1 } };
+  /* Oblong pixels crowd the diagonals towards one axis, so knight's moves fill the gaps. */
+  gboolean is_oblong = !is_volume && fabs (spacing[0] / spacing[1] - 1) > 0.1;
+  LbCrofton self = { 0 };
+  for (int i = 0; i < 8; i += is_oblong ? 1 : 2)
+    memcpy (self.steps[self.n_directions++], by_angle[i], sizeof by_angle[i]);
+  for (int i = 0; is_volume && i < 9; i++)
+    memcpy (self.steps[self.n_directions++], (int[]){ i % 3 - 1, i / 3 - 1, 1 }, sizeof by_angle[0]);
 
   if (is_volume)
     share_sphere (&self, spacing, self.weights);
   else
-    share_circle (spacing, self.weights);
+    share_circle (&self, spacing, self.weights);
 
   double cell = spacing[0] * spacing[1] * (is_volume ? spacing[2] : 1);
   for (int d = 0; d < self.n_directions; d++)

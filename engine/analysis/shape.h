@@ -11,7 +11,7 @@ typedef struct
   double weights[13]; /* what each entry of a line into the region adds */
 } LbCrofton;
 
-/* Four directions give a perimeter; thirteen, in a volume, a surface area. */
+/* Directions in the plane give a perimeter; in a volume, a surface area. */
 LbCrofton lb_crofton_new (gboolean is_volume, const double spacing[3]);
 double lb_region_boundary (const LbRegion *region, const LbCrofton *crofton);
 

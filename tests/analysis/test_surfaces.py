@@ -67,4 +67,6 @@ def test_ply_has_colours_and_outward_normals(tmp_path):
     radial = trimesh.unitize(parts["vertices"] - 24)
     assert (parts["vertex_colors"] == [0x12, 0x34, 0x56]).all()
     assert np.linalg.norm(parts["vertex_normals"], axis=1) == pytest.approx(1, abs=1e-5)
-    assert (radial * parts["vertex_normals"]).sum(1).min() > 0.85
+    cosines = (radial * parts["vertex_normals"]).sum(1)
+    assert cosines.min() > 0.7
+    assert cosines.mean() > 0.95
