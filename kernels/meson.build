@@ -1,6 +1,15 @@
 # A program is NAME.cl, with its CPU-only kernels, if any, in cpu/NAME.c.
 programs = [
+  'classify',
+  'field',
   'fill',
+  'gaussian',
+  'gaussian-wide',
+  'mean',
+  'mean-strip',
+  'mean-wide',
+  'noise',
+  'noise-wide',
 ]
 
 fs = import('fs')

@@ -1,7 +1,9 @@
 engine_sources += files(
   'atomic-file.c',
   'calibration.c',
+  'color-csv.c',
   'conversions.c',
+  'csv-reader.c',
   'file-errors.c',
   'format.c',
   'formats/jpeg.c',

@@ -38,3 +38,7 @@ LbBuffer *lb_field_edges (LbQueue *queue, LbBuffer *field, LbExtent extent);
  * heeds a cancel. */
 LbBuffer *lb_edge_indicator (LbJob *job, const LbImage *image, LbBox box, LbGreyScale scale,
                              double sigma, GError **error);
+
+/* The same for the whole image, in host memory, so that it need not fit on the device. */
+LbImage *lb_edge_image (LbJob *job, const LbImage *image, LbGreyScale scale, double sigma,
+                        GError **error);

@@ -1,1 +1,16 @@
-engine_sources += files()
+engine_sources += files(
+  'blur.c',
+  'chunks.c',
+  'classify.c',
+  'color-table.c',
+  'colors.c',
+  'cutout.c',
+  'edges.c',
+  'field.c',
+  'gaussian.c',
+  'mask.c',
+  'mean.c',
+  'noise.c',
+  'stream.c',
+  'window-mean.c',
+)

@@ -1,0 +1,1 @@
+#include "gaussian.c"

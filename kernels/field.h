@@ -1,0 +1,19 @@
+#pragma once
+
+typedef struct
+{
+  LbBox source, target;
+  int channels, is_color;
+  float offset, offset_rest; /* the two parts of a double */
+  float gain;
+  float substitute; /* for a pixel with nothing finite around it */
+} GreyParams;
+
+typedef struct
+{
+  LbBox area; /* to be computed */
+  LbBox source, target;
+} EdgeParams;
+
+/* Fields stay within this, so that no sum or square of their differences overflows. */
+#define FIELD_LIMIT 1e18f

@@ -1,0 +1,103 @@
+/* Immerkær's sum of |second difference along x of the second difference along y|, per channel.
+ * Groups leave partial sums, which a second kernel folds. Integers are totalled exactly here; the
+ * other types in doubles, in noise-wide. */
+#include "cutout.h"
+
+#include "noise.h"
+
+#ifdef WIDE
+typedef double total_t;
+#define FOR_NOISE_KERNELS(define)                                                                  \
+  define (noise_uint32, u32, double) define (noise_int32, i32, double)                             \
+      define (noise_float32, float, float) define (noise_float64, double, double)
+#else
+typedef u64 total_t;
+#define FOR_NOISE_KERNELS(define)                                                                  \
+  define (noise_uint8, u8, int) define (noise_int8, i8, int) define (noise_uint16, u16, int)       \
+      define (noise_int16, i16, int)
+#endif
+
+typedef struct
+{
+  total_t total;
+  u64 count;
+} Tally;
+
+/* In this order close values cancel first, exactly, however high their pedestal. */
+#define BEND(a, b, c) (((a) - (b)) - ((b) - (c)))
+#define BEND_ALONG(real, row, step)                                                                \
+  BEND ((real) (row)[0], (real) (row)[step], (real) (row)[2 * (step)])
+#define MAGNITUDE(value) ((value) < 0 ? -(value) : (value))
+#define IS_FINITE(value) ((value) - (value) == 0)
+
+#ifndef ON_CPU
+/* Leaves in the first @channels tallies the sums of every @channels-th. */
+INLINE void
+fold_group (LOCAL_POINTER Tally *tallies, Tally own, int channels)
+{
+  tallies[THREAD] = own;
+  for (int half_count = NOISE_THREADS / 2; half_count > 0; half_count /= 2)
+    {
+      BARRIER ();
+      int other = THREAD + half_count * channels;
+      if (THREAD < half_count * channels && other < NOISE_THREADS)
+        {
+          tallies[THREAD].total += tallies[other].total;
+          tallies[THREAD].count += tallies[other].count;
+        }
+    }
+}
+
+/* A thread walks down a column of samples. */
+#define NOISE_KERNEL(name, sample_t, real)                                                         \
+  GROUP_KERNEL (name, NoiseParams, NOISE_THREADS, IN (sample_t, source), OUT (Tally, parts))       \
+  {                                                                                                \
+    GROUP_POSITION;                                                                                \
+    LOCAL Tally tallies[NOISE_THREADS];                                                            \
+    int lanes = NOISE_THREADS - NOISE_THREADS % p.channels, step = p.channels;                     \
+    int column = x % p.strips * lanes + THREAD, top = x / p.strips % p.bands * p.rows;             \
+    int slice = p.area.z + x / p.strips / p.bands, rows = min (p.rows, p.area.height - top);       \
+    Tally own = { 0, 0 };                                                                          \
+    if (THREAD < lanes && column < p.area.width * step)                                            \
+      {                                                                                            \
+        size_t pitch = (size_t) p.source.width * step;                                             \
+        GLOBAL const sample_t *row =                                                               \
+            source + sample_index (p.source, step, p.area.x - 1, p.area.y + top - 1, slice)        \
+            + column;                                                                              \
+        real above = BEND_ALONG (real, row, step), here = BEND_ALONG (real, row + pitch, step);    \
+        u32 count = 0;                                                                             \
+        row += 2 * pitch;                                                                          \
+        _Pragma ("unroll 8") for (int i = 0; i < rows; i++, row += pitch)                          \
+        {                                                                                          \
+          real below = BEND_ALONG (real, row, step), response = BEND (above, here, below);         \
+          own.total += IS_FINITE (response) ? MAGNITUDE (response) : 0;                            \
+          count += IS_FINITE (response);                                                           \
+          above = here;                                                                            \
+          here = below;                                                                            \
+        }                                                                                          \
+        own.count = count;                                                                         \
+      }                                                                                            \
+    fold_group (tallies, own, step);                                                               \
+    if (THREAD < step)                                                                             \
+      parts[(size_t) x * step + THREAD] = tallies[THREAD];                                         \
+  }
+
+/* A group is a channel. */
+GROUP_KERNEL (fold_parts, FoldParams, NOISE_THREADS, IN (Tally, parts), OUT (Tally, totals))
+{
+  GROUP_POSITION;
+  LOCAL Tally tallies[NOISE_THREADS];
+  Tally own = { 0, 0 };
+#pragma unroll 8
+  for (int i = THREAD; i < p.parts; i += NOISE_THREADS)
+    {
+      own.total += parts[(size_t) i * p.channels + x].total;
+      own.count += parts[(size_t) i * p.channels + x].count;
+    }
+  fold_group (tallies, own, 1);
+  if (THREAD == 0)
+    totals[x] = tallies[0];
+}
+
+FOR_NOISE_KERNELS (NOISE_KERNEL)
+#endif

@@ -1,0 +1,17 @@
+#pragma once
+
+#define NOISE_THREADS 256
+
+typedef struct
+{
+  LbBox area; /* the centres of the windows */
+  LbBox source;
+  int channels;
+  int rows;          /* of a group */
+  int strips, bands; /* the groups across and down a slice */
+} NoiseParams;
+
+typedef struct
+{
+  int channels, parts;
+} FoldParams;
