@@ -60,3 +60,5 @@ if introspection.found()
     install: true,
   )
 endif
+
+subdir('io/modules')

@@ -65,7 +65,7 @@ lb_geometry_set_spacing (LbGeometry *self, int axis, double spacing)
 gboolean
 lb_geometry_set_step (LbGeometry *self, int axis, const double step[3])
 {
-  double length = sqrt (step[0] * step[0] + step[1] * step[1] + step[2] * step[2]);
+  double length = sqrt (lb_dot (step, step));
   if (!lb_geometry_set_spacing (self, axis, length))
     return FALSE;
   for (int i = 0; i < 3; i++)
@@ -74,9 +74,28 @@ lb_geometry_set_step (LbGeometry *self, int axis, const double step[3])
 }
 
 gboolean
+lb_geometry_complete_axes (LbGeometry *self)
+{
+  const double *x = self->direction[0], *y = self->direction[1];
+  double normal[3] = { x[1] * y[2] - x[2] * y[1], x[2] * y[0] - x[0] * y[2],
+                       x[0] * y[1] - x[1] * y[0] };
+  double spacing = self->spacing[2];
+  return lb_geometry_set_step (self, 2, normal) && lb_geometry_set_spacing (self, 2, spacing);
+}
+
+gboolean
+lb_geometry_is_placed (const LbGeometry *self)
+{
+  for (int axis = 0; axis < 3; axis++)
+    if (self->origin[axis] != 0 || self->direction[axis][axis] != 1)
+      return TRUE;
+  return self->has_orientation;
+}
+
+gboolean
 lb_geometry_is_calibrated (const LbGeometry *self)
 {
-  return self->has_orientation || !g_str_equal (self->unit, "px") || self->spacing[0] != 1
+  return lb_geometry_is_placed (self) || !g_str_equal (self->unit, "px") || self->spacing[0] != 1
          || self->spacing[1] != 1 || self->spacing[2] != 1;
 }
 

@@ -3,11 +3,10 @@
 
 #include <errno.h>
 
+/* A DICOM file's preamble may be a TIFF header, and the desktop's signatures are the weakest. */
 static const LbFormat *const formats[] = {
-  &lb_format_png,
-  &lb_format_jpeg,
-  &lb_format_tiff,
-  &lb_format_pnm,
+  &lb_format_dicom, &lb_format_png,   &lb_format_jpeg, &lb_format_tiff,
+  &lb_format_pnm,   &lb_format_nifti, &lb_format_nrrd, &lb_format_desktop,
 };
 
 const char *const *

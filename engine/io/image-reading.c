@@ -1,6 +1,8 @@
 /* From a path or bytes to the reader of the format that the content has. */
 #include "io/image-reading.h"
 
+#include "io/formats/dicom.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -64,6 +66,9 @@ LbImage *
 lb_read_path (const char *path, const char *series, gboolean wants_labels, LbJob *job,
               GError **error)
 {
+  if (g_file_test (path, G_FILE_TEST_IS_DIR))
+    return lb_dicom_read_folder (path, series, wants_labels, job, error);
+
   LbImage *image = read_file (path, wants_labels, job, error);
   if (image == NULL)
     lb_blame_reading (error, path);
@@ -128,12 +133,5 @@ lb_looks_like_image (const char *path)
 gboolean
 lb_looks_like_dicom (const char *path)
 {
-  return FALSE;
-}
-
-GPtrArray *
-lb_list_series (const char *folder, LbJob *job, GError **error)
-{
-  lb_fail_unsupported (error, "DICOM", folder);
-  return NULL;
+  return sniff_file (path) == &lb_format_dicom;
 }

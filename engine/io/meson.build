@@ -6,7 +6,13 @@ engine_sources += files(
   'csv-reader.c',
   'file-errors.c',
   'format.c',
+  'formats/desktop.c',
+  'formats/dicom-folder.c',
+  'formats/dicom-stack.c',
+  'formats/dicom.c',
   'formats/jpeg.c',
+  'formats/nifti.c',
+  'formats/nrrd.c',
   'formats/png.c',
   'formats/pnm.c',
   'formats/tiff-ome.c',
@@ -17,9 +23,16 @@ engine_sources += files(
   'image-reading.c',
   'image-writing.c',
   'label-reading.c',
+  'module-client.c',
+  'module-search.c',
+  'packer.c',
   'stdio-stream.c',
 )
+
+# None of NIfTI, Teem and GDCM has a pkg-config file.
+nifti_headers = declare_dependency(compile_args: '-idirafter' + get_option('nifti_include_dir'))
 engine_deps += [
+  nifti_headers,
   dependency('libjpeg'),
   dependency('libpng'),
   dependency('libtiff-4', version: '>= 4.5'),

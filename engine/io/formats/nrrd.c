@@ -1,0 +1,106 @@
+/* NRRD: read by a module, and written here. */
+#include "io/calibration.h"
+#include "io/module-client.h"
+#include "io/packer.h"
+
+static gboolean
+sniff (const guint8 *data, gsize size)
+{
+  return lb_has_magic (data, size, 0, "NRRD00", 6);
+}
+
+static LbImage *
+read_nrrd (const LbSource *source, GError **error)
+{
+  return lb_module_read_image ("nrrd", "NRRD", source, error);
+}
+
+static void
+append_vector (GString *text, const double *vector, double scale, int rank)
+{
+  for (int i = 0; i < rank; i++)
+    {
+      g_string_append (text, i == 0 ? " (" : ",");
+      lb_append_number (text, vector[i] * scale);
+    }
+  g_string_append_c (text, ')');
+}
+
+static void
+append_space (GString *text, const LbImageInfo *info, int rank)
+{
+  const LbGeometry *geometry = &info->geometry;
+  if (geometry->has_orientation)
+    g_string_append (text, "space: left-posterior-superior\n");
+  else
+    g_string_append_printf (text, "space dimension: %d\n", rank);
+
+  g_string_append (text, info->channels > 1 ? "space directions: none" : "space directions:");
+  for (int axis = 0; axis < rank; axis++)
+    append_vector (text, geometry->direction[axis], geometry->spacing[axis], rank);
+  g_string_append (text, info->frames > 1 ? " none\nspace origin:" : "\nspace origin:");
+  append_vector (text, geometry->origin, 1, rank);
+
+  if (!g_str_equal (geometry->unit, "px"))
+    {
+      g_autofree char *unit = g_strdelimit (g_strdup (geometry->unit), "\"\\\r\n", ' ');
+      g_string_append (text, "\nspace units:");
+      for (int axis = 0; axis < rank; axis++)
+        g_string_append_printf (text, " \"%s\"", unit);
+    }
+  g_string_append_c (text, '\n');
+}
+
+static void
+append_axes (GString *text, const LbImageInfo *info, int rank)
+{
+  g_autoptr (GString) sizes = g_string_new (NULL);
+  g_autoptr (GString) kinds = g_string_new (NULL);
+  if (info->channels > 1)
+    {
+      g_string_append_printf (sizes, " %d", info->channels);
+      g_string_append (kinds,
+                       info->channels == 3 && info->display.is_color ? " RGB-color" : " vector");
+    }
+  int sides[] = { info->extent.width, info->extent.height, info->extent.depth };
+  for (int axis = 0; axis < rank; axis++)
+    {
+      g_string_append_printf (sizes, " %d", sides[axis]);
+      g_string_append (kinds, " domain");
+    }
+  if (info->frames > 1)
+    {
+      /* ITK refuses the kind "time" unless the space has time too. */
+      g_string_append_printf (sizes, " %d", info->frames);
+      g_string_append (kinds, " list");
+    }
+  g_string_append_printf (text, "dimension: %d\nsizes:%s\nkinds:%s\n",
+                          rank + (info->channels > 1) + (info->frames > 1), sizes->str, kinds->str);
+}
+
+static gboolean
+write_nrrd (const LbSink *sink, GError **error)
+{
+  const LbImageInfo *info = &sink->image->info;
+  const LbGeometry *geometry = &info->geometry;
+  gboolean compresses = sink->content == LB_CONTENT_LABELS;
+  gboolean is_flat = info->extent.depth == 1 && !geometry->has_orientation
+                     && geometry->origin[2] == 0 && geometry->direction[2][2] == 1;
+  const char *type = info->type == LB_SAMPLE_FLOAT32   ? "float"
+                     : info->type == LB_SAMPLE_FLOAT64 ? "double"
+                                                       : lb_sample_name (info->type);
+
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_string_append_printf (text, "NRRD0004\ntype: %s\n", type);
+  append_axes (text, info, is_flat ? 2 : 3);
+  append_space (text, info, is_flat ? 2 : 3);
+  g_string_append_printf (text, "endian: %s\nencoding: %s\n\n",
+                          G_BYTE_ORDER == G_BIG_ENDIAN ? "big" : "little",
+                          compresses ? "gzip" : "raw");
+
+  g_autoptr (LbPacker) packer = lb_packer_new (sink, compresses);
+  return lb_sink_write (sink, text->str, text->len, error)
+         && lb_packer_finish (packer, FALSE, error);
+}
+
+const LbFormat lb_format_nrrd = { sniff, read_nrrd, { ".nrrd" }, NULL, write_nrrd };
