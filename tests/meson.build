@@ -1,3 +1,6 @@
 shared_module('probe', 'support/probe.c', 'support/probe-analysis.c', 'support/probe-files.c', dependencies: engine_dep)
 
 subdir('unit')
+if get_option('window')
+  subdir('gl')
+endif

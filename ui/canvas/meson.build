@@ -1,1 +1,41 @@
-ui_sources += files('view-settings.c')
+# What needs only a current OpenGL context is a library of its own, so that it is tested headless.
+epoxy_dep = dependency('epoxy')
+canvas_gl = static_library('canvas-gl',
+  'gl/clipmap.c',
+  'gl/downsample.c',
+  'gl/map-textures.c',
+  'gl/picture-layer.c',
+  'gl/program.c',
+  'gl/renderer.c',
+  'gl/shared-textures.c',
+  'gl/surface-renderer.c',
+  'gl/swatches.c',
+  'gl/viewport.c',
+  gnome.compile_resources('shaders', 'shaders/shaders.gresource.xml',
+    source_dir: 'shaders',
+    c_name: 'lb_shaders',
+  ),
+  dependencies: [engine_dep.partial_dependency(compile_args: true, includes: true, sources: true), epoxy_dep],
+)
+canvas_gl_dep = declare_dependency(
+  link_whole: canvas_gl,
+  include_directories: include_directories('..'),
+  dependencies: epoxy_dep,
+)
+
+ui_sources += files(
+  'canvas.c',
+  'drag.c',
+  'marker.c',
+  'mesher.c',
+  'pane.c',
+  'readout.c',
+  'scene.c',
+  'slice-view-guides.c',
+  'slice-view-keys.c',
+  'slice-view-pointer.c',
+  'slice-view.c',
+  'surface-view.c',
+  'view-settings.c',
+  'viewer.c',
+)

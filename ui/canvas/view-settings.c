@@ -179,8 +179,8 @@ lb_view_settings_class_init (LbViewSettingsClass *klass)
   object_class->set_property = lb_view_settings_set_property;
   object_class->finalize = lb_view_settings_finalize;
 
-  properties[PROP_TOOL]
-      = g_param_spec_enum ("tool", NULL, NULL, LB_TYPE_TOOL, LB_TOOL_BRUSH, WRITABLE);
+  properties[PROP_TOOL] =
+      g_param_spec_enum ("tool", NULL, NULL, LB_TYPE_TOOL, LB_TOOL_BRUSH, WRITABLE);
   properties[PROP_BRUSH_SIZE] = number ("brush-size", LB_MIN_BRUSH_SIZE, LB_MAX_BRUSH_SIZE, 8);
   properties[PROP_BLACK] = number ("black", -G_MAXDOUBLE, G_MAXDOUBLE, 0);
   properties[PROP_WHITE] = number ("white", -G_MAXDOUBLE, G_MAXDOUBLE, 255);
@@ -189,8 +189,8 @@ lb_view_settings_class_init (LbViewSettingsClass *klass)
   properties[PROP_SHOW_STROKES] = flag ("show-strokes", TRUE);
   properties[PROP_SHOW_SCALE_BAR] = flag ("show-scale-bar", TRUE);
   properties[PROP_FILL_OPACITY] = number ("fill-opacity", 0, 1, 0.25);
-  properties[PROP_LAYOUT]
-      = g_param_spec_enum ("layout", NULL, NULL, LB_TYPE_LAYOUT, LB_LAYOUT_ALL, WRITABLE);
+  properties[PROP_LAYOUT] =
+      g_param_spec_enum ("layout", NULL, NULL, LB_TYPE_LAYOUT, LB_LAYOUT_ALL, WRITABLE);
   properties[PROP_SPLIT] = number ("split", 0, 1, 0.5);
   properties[PROP_PREVIEW] = g_param_spec_boxed ("preview", NULL, NULL, LB_TYPE_IMAGE,
                                                  G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "document/document.h"
+#include "gl/contrast.h"
 
 #define LB_MIN_BRUSH_SIZE 1.0
 #define LB_MAX_BRUSH_SIZE 2000.0
@@ -54,13 +55,6 @@ GType lb_layout_get_type (void);
 
 #define LB_TYPE_VIEW_SETTINGS (lb_view_settings_get_type ())
 G_DECLARE_FINAL_TYPE (LbViewSettings, lb_view_settings, LB, VIEW_SETTINGS, GObject)
-
-/* The values that map to black and to white. */
-typedef struct
-{
-  double black, white;
-  gboolean inverted;
-} LbContrast;
 
 typedef struct
 {

@@ -1,0 +1,20 @@
+/* An OpenGL context with no display, and frames to draw in it. */
+#pragma once
+
+#include "canvas/gl/renderer.h"
+
+#define HEADLESS_NO_CONTEXT 77
+
+/* Returns what @function returns with a context current: on an NVIDIA GPU where there is one, else
+ * on the first device that works. With LEVELBRUSH_TEST_GLES set, it is OpenGL ES. */
+int headless_run (int (*function) (void));
+
+/* A frame of discs of @radius, one in each square of side @pitch, numbered from 1 in reading order
+ * unless @sole_label is given. It is both on the host and on @device. */
+LbFrame *frame_of_discs (LbDevice *device, LbExtent extent, int pitch, double radius,
+                         LbLabel sole_label);
+/* Reads a device's frame into new tile maps, as the host route has to. */
+LbFrame *frame_to_host (const LbFrame *frame, LbExtent extent);
+
+/* The whole slice, pixel for pixel. */
+LbViewport viewport_of (const LbImageInfo *info, LbAxis axis);

@@ -1,0 +1,133 @@
+#include "canvas.h"
+
+struct _LbCanvas
+{
+  GtkGLArea parent_instance;
+  LbScene *scene;
+  const LbViewport *viewport;
+  LbRenderer *renderer;
+  guint refine_source;
+};
+
+G_DEFINE_FINAL_TYPE (LbCanvas, lb_canvas, GTK_TYPE_GL_AREA)
+
+gboolean
+lb_gl_area_activate (GtkGLArea *area)
+{
+  if (!gtk_widget_get_realized (GTK_WIDGET (area)) || gtk_gl_area_get_context (area) == NULL)
+    return FALSE;
+  gtk_gl_area_make_current (area);
+  return gtk_gl_area_get_error (area) == NULL;
+}
+
+void
+lb_canvas_invalidate (LbCanvas *self)
+{
+  if (self->renderer != NULL)
+    lb_renderer_invalidate (self->renderer);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+/* The textures of a closed image would otherwise keep it alive while the canvas is hidden. */
+static void
+drop_renderer (LbCanvas *self)
+{
+  if (self->renderer != NULL)
+    {
+      gtk_gl_area_make_current (GTK_GL_AREA (self));
+      g_clear_pointer (&self->renderer, lb_renderer_free);
+    }
+}
+
+static void
+refine (gpointer data)
+{
+  LbCanvas *self = data;
+  self->refine_source = 0;
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static gboolean
+draw (LbCanvas *self, GError **error)
+{
+  if (self->renderer == NULL && (self->renderer = lb_renderer_new (error)) == NULL)
+    return FALSE;
+
+  LbDrawing drawing = lb_scene_get_drawing (self->scene);
+  if (lb_renderer_draw (self->renderer, self->viewport, &drawing, error))
+    return TRUE;
+  if (drawing.device_frame == NULL)
+    return FALSE;
+
+  /* The next frame comes by the host. */
+  g_clear_error (error);
+  g_object_set (lb_scene_get_controller (self->scene), "share-frames", FALSE, NULL);
+  drawing.device_frame = NULL;
+  return lb_renderer_draw (self->renderer, self->viewport, &drawing, error);
+}
+
+static gboolean
+lb_canvas_render (GtkGLArea *area, GdkGLContext *context)
+{
+  LbCanvas *self = LB_CANVAS (area);
+  g_autoptr (GError) error = NULL;
+  if (lb_scene_get_document (self->scene) == NULL)
+    lb_gl_clear_to_ground (0);
+  else if (!draw (self, &error))
+    lb_scene_fail (self->scene, error);
+  else if (lb_renderer_has_drafts (self->renderer) && self->refine_source == 0)
+    self->refine_source = g_idle_add_once (refine, self);
+  return TRUE;
+}
+
+static void
+lb_canvas_realize (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (lb_canvas_parent_class)->realize (widget);
+  GError *error = gtk_gl_area_get_error (GTK_GL_AREA (widget));
+  if (error != NULL)
+    lb_scene_fail (LB_CANVAS (widget)->scene, error);
+}
+
+static void
+lb_canvas_unmap (GtkWidget *widget)
+{
+  LbCanvas *self = LB_CANVAS (widget);
+  g_clear_handle_id (&self->refine_source, g_source_remove);
+  drop_renderer (self);
+  GTK_WIDGET_CLASS (lb_canvas_parent_class)->unmap (widget);
+}
+
+static void
+lb_canvas_finalize (GObject *object)
+{
+  g_object_unref (LB_CANVAS (object)->scene);
+  G_OBJECT_CLASS (lb_canvas_parent_class)->finalize (object);
+}
+
+static void
+lb_canvas_class_init (LbCanvasClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = lb_canvas_finalize;
+  GTK_WIDGET_CLASS (klass)->realize = lb_canvas_realize;
+  GTK_WIDGET_CLASS (klass)->unmap = lb_canvas_unmap;
+  GTK_GL_AREA_CLASS (klass)->render = lb_canvas_render;
+  gtk_widget_class_set_accessible_role (GTK_WIDGET_CLASS (klass), GTK_ACCESSIBLE_ROLE_PRESENTATION);
+}
+
+static void
+lb_canvas_init (LbCanvas *self)
+{
+  gtk_widget_set_can_target (GTK_WIDGET (self), FALSE);
+}
+
+LbCanvas *
+lb_canvas_new (LbScene *scene, const LbViewport *viewport)
+{
+  LbCanvas *self = g_object_new (LB_TYPE_CANVAS, NULL);
+  self->scene = g_object_ref (scene);
+  self->viewport = viewport;
+  g_signal_connect_object (scene, "maps-changed", G_CALLBACK (gtk_widget_queue_draw), self,
+                           G_CONNECT_SWAPPED);
+  return self;
+}

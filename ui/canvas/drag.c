@@ -1,0 +1,240 @@
+#include "drag.h"
+
+/* In the view's units. A smaller shape is a slip of the hand. */
+#define LEAST_SHAPE_SIZE 3
+/* The share of the tip that the lightest touch of a pen paints. */
+#define LEAST_PRESSURE 0.15
+
+LbTool
+lb_tool_opposite (LbTool tool)
+{
+  switch (tool)
+    {
+    case LB_TOOL_BRUSH:
+    case LB_TOOL_RECTANGLE:
+    case LB_TOOL_ELLIPSE:
+    case LB_TOOL_LASSO:
+      return LB_TOOL_BACKGROUND;
+    case LB_TOOL_BACKGROUND:
+      return LB_TOOL_BRUSH;
+    case LB_TOOL_LABEL_BRUSH:
+      return LB_TOOL_LABEL_ERASER;
+    case LB_TOOL_LABEL_ERASER:
+      return LB_TOOL_LABEL_BRUSH;
+    default:
+      return tool;
+    }
+}
+
+LbTool
+lb_tool_eraser (LbTool tool)
+{
+  if (tool == LB_TOOL_LABEL_BRUSH || tool == LB_TOOL_LABEL_ERASER)
+    return LB_TOOL_LABEL_ERASER;
+  return tool == LB_TOOL_MARK ? LB_TOOL_MARK : LB_TOOL_ERASER;
+}
+
+/* NULL for the tools that paint nothing into the document. */
+static const LbPaint *
+paint_of (LbTool tool)
+{
+  static const struct
+  {
+    LbTool tool;
+    LbPaint paint;
+  } paints[] = {
+    { LB_TOOL_BRUSH, LB_PAINT_OBJECT },
+    { LB_TOOL_BACKGROUND, LB_PAINT_BACKGROUND },
+    { LB_TOOL_ERASER, LB_PAINT_ERASE },
+    { LB_TOOL_LABEL_BRUSH, LB_PAINT_LABEL },
+    { LB_TOOL_LABEL_ERASER, LB_PAINT_ERASE_LABEL },
+  };
+  for (guint i = 0; i < G_N_ELEMENTS (paints); i++)
+    if (paints[i].tool == tool)
+      return &paints[i].paint;
+  return NULL;
+}
+
+gboolean
+lb_tool_has_tip (LbTool tool)
+{
+  return paint_of (tool) != NULL || tool == LB_TOOL_MARK;
+}
+
+LbSlicePoint
+lb_drag_first (const LbDrag *self)
+{
+  return g_array_index (self->points, LbSlicePoint, 0);
+}
+
+LbSlicePoint
+lb_drag_last (const LbDrag *self)
+{
+  return g_array_index (self->points, LbSlicePoint, self->points->len - 1);
+}
+
+/* Regular on the screen, and so in the world. */
+static LbSlicePoint
+regularize (const LbDrag *self, LbSlicePoint point)
+{
+  const double *aspect = self->viewport.aspect;
+  LbSlicePoint first = lb_drag_first (self);
+  double du = (point.u - first.u) * aspect[0], dv = (point.v - first.v) * aspect[1];
+  if (self->tool == LB_TOOL_RECTANGLE || self->tool == LB_TOOL_ELLIPSE)
+    {
+      double side = MAX (fabs (du), fabs (dv));
+      du = copysign (side, du);
+      dv = copysign (side, dv);
+    }
+  else if (self->tool == LB_TOOL_CUT || self->tool == LB_TOOL_RULER)
+    {
+      double length = hypot (du, dv), angle = round (atan2 (dv, du) / G_PI_4) * G_PI_4;
+      du = length * cos (angle);
+      dv = length * sin (angle);
+    }
+  return (LbSlicePoint){ first.u + du / aspect[0], first.v + dv / aspect[1] };
+}
+
+static void
+paint_marks (LbDrag *self, LbSlicePoint from, LbSlicePoint to, double radius)
+{
+  lb_scene_marks_painted (self->scene, FALSE);
+}
+
+static void
+move_crosshair (LbDrag *self, LbSlicePoint point)
+{
+  int voxel[3];
+  lb_viewport_to_voxel (&self->viewport, point, voxel);
+  lb_scene_set_crosshair (self->scene, voxel);
+}
+
+void
+lb_drag_move (LbDrag *self, LbTouch touch)
+{
+  LbSlicePoint previous = lb_drag_last (self);
+  LbSlicePoint point = touch.is_regular ? regularize (self, touch.point) : touch.point;
+  if (self->tool != LB_TOOL_LASSO)
+    g_array_set_size (self->points, 1);
+  g_array_append_val (self->points, point);
+
+  double share = LEAST_PRESSURE + (1 - LEAST_PRESSURE) * CLAMP (touch.pressure, 0, 1);
+  double radius = share * lb_scene_get_state (self->scene)->brush_size / 2;
+  radius /= fabs (self->viewport.aspect[0]);
+  if (paint_of (self->tool) != NULL)
+    lb_document_stroke_to (self->document, point, radius);
+  else if (self->tool == LB_TOOL_MARK)
+    paint_marks (self, previous, point, radius);
+  else if (self->tool == LB_TOOL_SELECT)
+    move_crosshair (self, point);
+}
+
+LbDrag *
+lb_drag_begin (LbScene *scene, const LbViewport *viewport, LbTool tool, gboolean is_opposite,
+               LbTouch touch)
+{
+  LbDrag *self = g_new (LbDrag, 1);
+  *self = (LbDrag){ tool,      is_opposite,
+                    scene,     g_object_ref (lb_scene_get_document (scene)),
+                    *viewport, g_array_new (FALSE, FALSE, sizeof (LbSlicePoint)) };
+  g_array_append_val (self->points, touch.point);
+
+  if (paint_of (tool) != NULL)
+    lb_document_begin_stroke (self->document, *paint_of (tool), viewport->slice);
+  else if (tool == LB_TOOL_MARK)
+    self->old_marks = lb_tile_map_copy (lb_scene_get_marks (scene));
+  lb_drag_move (self, touch);
+  return self;
+}
+
+static void
+free_drag (LbDrag *self)
+{
+  g_clear_pointer (&self->old_marks, lb_tile_map_unref);
+  g_array_unref (self->points);
+  g_object_unref (self->document);
+  g_free (self);
+}
+
+/* Of the box around the points, on the screen. */
+static LbScreenPoint
+measure (const LbDrag *self, LbSlicePoint *middle)
+{
+  LbSlicePoint low = lb_drag_first (self), high = low;
+  for (guint i = 1; i < self->points->len; i++)
+    {
+      LbSlicePoint point = g_array_index (self->points, LbSlicePoint, i);
+      low = (LbSlicePoint){ MIN (low.u, point.u), MIN (low.v, point.v) };
+      high = (LbSlicePoint){ MAX (high.u, point.u), MAX (high.v, point.v) };
+    }
+  *middle = (LbSlicePoint){ (low.u + high.u) / 2, (low.v + high.v) / 2 };
+  return (LbScreenPoint){ (high.u - low.u) * lb_viewport_pixel_size (&self->viewport, 0),
+                          (high.v - low.v) * lb_viewport_pixel_size (&self->viewport, 1) };
+}
+
+static void
+finish_shape (LbDrag *self)
+{
+  LbSlice slice = self->viewport.slice;
+  LbSlicePoint first = lb_drag_first (self), last = lb_drag_last (self), middle;
+  LbScreenPoint size = measure (self, &middle);
+  if ((self->tool == LB_TOOL_CUT ? MAX (size.x, size.y) : MIN (size.x, size.y)) < LEAST_SHAPE_SIZE)
+    return;
+
+  if (self->tool == LB_TOOL_RECTANGLE)
+    lb_document_add_rectangle (self->document, slice, first, last);
+  else if (self->tool == LB_TOOL_ELLIPSE)
+    lb_document_add_ellipse (self->document, slice, first, last);
+  else if (self->tool == LB_TOOL_LASSO)
+    lb_document_add_lasso (self->document, slice, &g_array_index (self->points, LbSlicePoint, 0),
+                           self->points->len);
+  else
+    lb_document_cut (self->document, slice, first, last);
+  move_crosshair (self, middle);
+}
+
+/* A click beside every object selects none, so that the next stroke starts a new one. */
+static void
+select_object (LbDrag *self)
+{
+  int voxel[3];
+  LbLabel label = 0;
+  if (lb_viewport_to_voxel (&self->viewport, lb_drag_last (self), voxel))
+    label = lb_tile_map_get (lb_scene_get_labels (self->scene), voxel[0], voxel[1], voxel[2]).label;
+
+  LbObject *object = label != 0 ? lb_document_find_object (self->document, label) : NULL;
+  gboolean is_shown = object != NULL && !lb_object_get_hidden (object);
+  /* In a volume that click is the way to move the crosshair. */
+  if (is_shown || !lb_scene_is_volume (self->scene))
+    lb_document_set_active_label (self->document, is_shown ? label : 0);
+}
+
+void
+lb_drag_finish (LbDrag *self)
+{
+  if (paint_of (self->tool) != NULL)
+    {
+      lb_document_end_stroke (self->document);
+      /* The other slices then show the object as it grows. */
+      if (self->tool == LB_TOOL_BRUSH)
+        move_crosshair (self, lb_drag_last (self));
+    }
+  else if (self->tool == LB_TOOL_MARK)
+    lb_scene_marks_painted (self->scene, TRUE);
+  else if (self->tool == LB_TOOL_SELECT)
+    select_object (self);
+  else if (self->tool != LB_TOOL_RULER && self->tool != LB_TOOL_PAN)
+    finish_shape (self);
+  free_drag (self);
+}
+
+void
+lb_drag_cancel (LbDrag *self)
+{
+  if (paint_of (self->tool) != NULL)
+    lb_document_cancel_stroke (self->document);
+  else if (self->tool == LB_TOOL_MARK && self->document == lb_scene_get_document (self->scene)
+           && lb_extent_equal (self->old_marks->extent, lb_scene_get_marks (self->scene)->extent))
+    lb_scene_set_marks (self->scene, self->old_marks);
+  free_drag (self);
+}

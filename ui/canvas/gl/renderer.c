@@ -1,0 +1,325 @@
+#include "renderer.h"
+
+#include "map-textures.h"
+#include "picture-layer.h"
+#include "shared-textures.h"
+
+/* In the view's units. The widest line must stay within LB_SHADER_REACH of the least texel. */
+#define LEAST_TEXEL_SIZE 0.8
+#define SELECTED_LINE_WIDTH 2.4
+
+#define UPLOAD_BUDGET (12 * G_TIME_SPAN_MILLISECOND)
+#define EXPORT_TILE 1024
+
+typedef enum
+{
+  PROGRAM_CONTOUR,
+  PROGRAM_SOLE_CONTOUR,
+  PROGRAM_SKETCH,
+  N_PROGRAMS,
+} Program;
+
+typedef struct
+{
+  double line_width, line_brightness, fill_opacity;
+  LbLabel selected;
+} Style;
+
+static const Style sketch_styles[LB_N_SKETCHES] = {
+  [LB_SKETCH_START] = { 1, 1, 0.15 },
+  /* The dark rim shows a stroke on a ground of its own colour. */
+  [LB_SKETCH_STROKES] = { 1, 0.3, 0.8 },
+  [LB_SKETCH_MARKS] = { 1.2, 1, 0.2 },
+};
+
+struct _LbRenderer
+{
+  LbPictureLayer *picture, *preview;
+  LbMapTextures contour, sketches[LB_N_SKETCHES];
+  LbSharedTextures shared;
+  LbSwatchTable swatches;
+  GLuint programs[N_PROGRAMS];
+
+  GLuint framebuffer, canvas;
+  int width, height;
+  gboolean is_valid;
+};
+
+LbRenderer *
+lb_renderer_new (GError **error)
+{
+  if (!lb_gl_check (error))
+    return NULL;
+
+  LbRenderer *self = g_new0 (LbRenderer, 1);
+  self->picture = lb_picture_layer_new ();
+  self->preview = lb_picture_layer_new ();
+  glGenFramebuffers (1, &self->framebuffer);
+  return self;
+}
+
+void
+lb_renderer_free (LbRenderer *self)
+{
+  lb_picture_layer_free (self->picture);
+  lb_picture_layer_free (self->preview);
+  lb_map_textures_clear (&self->contour);
+  for (int i = 0; i < LB_N_SKETCHES; i++)
+    lb_map_textures_clear (&self->sketches[i]);
+  lb_shared_textures_clear (&self->shared);
+  lb_swatch_table_clear (&self->swatches);
+  for (int i = 0; i < N_PROGRAMS; i++)
+    glDeleteProgram (self->programs[i]);
+  glDeleteFramebuffers (1, &self->framebuffer);
+  lb_texture_clear (&self->canvas);
+  g_free (self);
+}
+
+void
+lb_renderer_invalidate (LbRenderer *self)
+{
+  self->is_valid = FALSE;
+}
+
+gboolean
+lb_renderer_has_drafts (const LbRenderer *self)
+{
+  return lb_picture_layer_has_drafts (self->picture) || lb_picture_layer_has_drafts (self->preview);
+}
+
+static void
+bind_canvas (LbRenderer *self, int width, int height)
+{
+  glBindFramebuffer (GL_FRAMEBUFFER, self->framebuffer);
+  glViewport (0, 0, width, height);
+  if (width == self->width && height == self->height)
+    return;
+
+  lb_texture_clear (&self->canvas);
+  LbTexelFormat format = { GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE };
+  self->canvas = lb_texture_new (format, width, height, 0);
+  glFramebufferTexture2D (GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, self->canvas, 0);
+  self->width = width;
+  self->height = height;
+  self->is_valid = FALSE;
+}
+
+/* Returns the pixels of the slice that changed. */
+static LbBox
+update_layers (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
+               gint64 deadline)
+{
+  double least_size = LEAST_TEXEL_SIZE * viewport->density;
+  LbBox changed = lb_box_union (lb_picture_layer_update (self->preview, viewport, drawing->preview,
+                                                         drawing->channel, deadline),
+                                lb_picture_layer_update (self->picture, viewport, drawing->image,
+                                                         drawing->channel, deadline));
+  changed = lb_box_union (changed, lb_map_textures_update (&self->contour, viewport, least_size,
+                                                           drawing->labels, drawing->phi));
+  for (int i = 0; i < LB_N_SKETCHES; i++)
+    changed =
+        lb_box_union (changed, lb_map_textures_update (&self->sketches[i], viewport, least_size,
+                                                       drawing->sketches[i], NULL));
+  lb_swatch_table_update (&self->swatches, drawing->swatches);
+  return changed;
+}
+
+static gboolean
+update_shared (LbRenderer *self, const LbDrawing *drawing, GError **error)
+{
+  if (drawing->device_frame == self->shared.frame)
+    return TRUE;
+
+  self->is_valid = FALSE;
+  if (drawing->device_frame == NULL)
+    {
+      lb_shared_textures_clear (&self->shared);
+      return TRUE;
+    }
+
+  g_autoptr (GError) cause = NULL;
+  return lb_shared_textures_update (&self->shared, drawing->device_frame,
+                                    drawing->image->info.extent, &cause)
+         || lb_fail (error, LB_ERROR_DEVICE_MEMORY, "%s", cause->message);
+}
+
+/* In the framebuffer's pixels, whose rows count from the bottom. */
+static LbBox
+find_damage (const LbRenderer *self, const LbViewport *viewport, LbBox changed)
+{
+  LbBox whole = { 0, 0, 0, self->width, self->height, 1 };
+  if (!self->is_valid)
+    return whole;
+  if (lb_box_is_empty (changed))
+    return changed;
+
+  LbScreenPoint a = lb_viewport_to_screen (viewport, (LbSlicePoint){ changed.x, changed.y });
+  LbScreenPoint b = lb_viewport_to_screen (
+      viewport, (LbSlicePoint){ changed.x + changed.width, changed.y + changed.height });
+  int density = viewport->density;
+  int left = (int) CLAMP (MIN (a.x, b.x) * density, 0, self->width);
+  int right = (int) CLAMP (MAX (a.x, b.x) * density + 1, 0, self->width);
+  int top = (int) CLAMP (MIN (a.y, b.y) * density, 0, self->height);
+  int bottom = (int) CLAMP (MAX (a.y, b.y) * density + 1, 0, self->height);
+  return (LbBox){ left, self->height - bottom, 0, right - left, bottom - top, 1 };
+}
+
+static void
+clip_to (LbBox box)
+{
+  glScissor (box.x, box.y, MAX (box.width, 0), MAX (box.height, 0));
+}
+
+static gboolean
+draw_pictures (LbRenderer *self, const LbDrawing *drawing, LbBox damage, GError **error)
+{
+  int split = drawing->preview ? (int) round (drawing->split * self->width) : self->width;
+  clip_to (lb_box_intersect (damage, (LbBox){ 0, 0, 0, split, self->height, 1 }));
+  if (!lb_picture_layer_draw (self->picture, drawing->contrast, error))
+    return FALSE;
+  clip_to (lb_box_intersect (damage, (LbBox){ split, 0, 0, self->width - split, self->height, 1 }));
+  return lb_picture_layer_draw (self->preview, drawing->preview_contrast, error);
+}
+
+static gboolean
+use_style (LbRenderer *self, Program program, Style style, const LbViewport *viewport,
+           const LbDrawing *drawing, GError **error)
+{
+  static const char *const defines[N_PROGRAMS] = {
+    [PROGRAM_CONTOUR] = "#define HAVE_PHI\n#define HAVE_LABELS\n",
+    [PROGRAM_SOLE_CONTOUR] = "#define HAVE_PHI\n",
+    [PROGRAM_SKETCH] = "#define HAVE_LABELS\n",
+  };
+  if (self->programs[program] == 0)
+    self->programs[program] = lb_program_new (defines[program], "blocks.vert",
+                                              "clipmap.glsl swatches.glsl regions.frag", error);
+  if (self->programs[program] == 0)
+    return FALSE;
+
+  double widest = style.selected != 0 ? SELECTED_LINE_WIDTH : style.line_width;
+  glUseProgram (self->programs[program]);
+  lb_swatch_table_bind (&self->swatches, drawing->default_color);
+  glUniform1ui (lb_uniform ("selected"), style.selected);
+  glUniform1f (lb_uniform ("half_width"), style.line_width * viewport->density / 2);
+  glUniform1f (lb_uniform ("selected_half_width"), widest * viewport->density / 2);
+  glUniform1f (lb_uniform ("line_brightness"), style.line_brightness);
+  glUniform1f (lb_uniform ("fill_opacity"), style.fill_opacity);
+  return TRUE;
+}
+
+static gboolean
+draw_regions (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
+              GError **error)
+{
+  const LbFrame *frame = self->shared.frame;
+  Style style = { 1.6, 1, drawing->fill_opacity, drawing->selected };
+  Program program = frame && !frame->device_labels ? PROGRAM_SOLE_CONTOUR : PROGRAM_CONTOUR;
+  if (!use_style (self, program, style, viewport, drawing, error))
+    return FALSE;
+  if (frame != NULL)
+    lb_shared_textures_draw (&self->shared, viewport, LEAST_TEXEL_SIZE * viewport->density);
+  else
+    lb_map_textures_draw (&self->contour);
+
+  for (int i = 0; i < LB_N_SKETCHES; i++)
+    {
+      if (!use_style (self, PROGRAM_SKETCH, sketch_styles[i], viewport, drawing, error))
+        return FALSE;
+      lb_map_textures_draw (&self->sketches[i]);
+    }
+  return TRUE;
+}
+
+static gboolean
+draw_canvas (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
+             gint64 deadline, GError **error)
+{
+  bind_canvas (self, viewport->width * viewport->density, viewport->height * viewport->density);
+  if (!update_shared (self, drawing, error))
+    return FALSE;
+  LbBox damage = find_damage (self, viewport, update_layers (self, viewport, drawing, deadline));
+  if (lb_box_is_empty (damage))
+    return TRUE;
+
+  glDisable (GL_DEPTH_TEST);
+  glDisable (GL_BLEND);
+  glEnable (GL_SCISSOR_TEST);
+  clip_to (damage);
+  lb_gl_clear_to_ground (0);
+  self->is_valid = draw_pictures (self, drawing, damage, error);
+
+  clip_to (damage);
+  glEnable (GL_BLEND);
+  glBlendFunc (GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+  self->is_valid = self->is_valid && draw_regions (self, viewport, drawing, error);
+  glDisable (GL_BLEND);
+  glDisable (GL_SCISSOR_TEST);
+  return self->is_valid;
+}
+
+gboolean
+lb_renderer_draw (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
+                  GError **error)
+{
+  GLint target;
+  glGetIntegerv (GL_DRAW_FRAMEBUFFER_BINDING, &target);
+  gboolean drawn =
+      draw_canvas (self, viewport, drawing, g_get_monotonic_time () + UPLOAD_BUDGET, error);
+
+  glBindFramebuffer (GL_DRAW_FRAMEBUFFER, target);
+  glBlitFramebuffer (0, 0, self->width, self->height, 0, 0, self->width, self->height,
+                     GL_COLOR_BUFFER_BIT, GL_NEAREST);
+  glBindFramebuffer (GL_FRAMEBUFFER, target);
+  return drawn;
+}
+
+/* The part of @whole that starts at a screen pixel. */
+static LbViewport
+crop_viewport (const LbViewport *whole, int x, int y)
+{
+  LbViewport part = *whole;
+  part.scale /= whole->density;
+  part.width = LB_CEIL_DIV (MIN (EXPORT_TILE, whole->width - x), whole->density);
+  part.height = LB_CEIL_DIV (MIN (EXPORT_TILE, whole->height - y), whole->density);
+  LbScreenPoint middle = { x + part.width * whole->density / 2.0,
+                           y + part.height * whole->density / 2.0 };
+  part.centre = lb_viewport_to_slice (whole, middle);
+  return part;
+}
+
+static void
+copy_canvas (const LbRenderer *self, LbExtent extent, int x, int y, guint8 *rgb)
+{
+  g_autofree guint8 *rgba = g_malloc ((gsize) self->width * self->height * 4);
+  lb_texture_read (self->canvas, self->width, self->height, GL_RGBA, GL_UNSIGNED_BYTE, rgba);
+  for (int row = 0; row < MIN (self->height, extent.height - y); row++)
+    {
+      const guint8 *from = rgba + (gsize) (self->height - 1 - row) * self->width * 4;
+      guint8 *to = rgb + ((gsize) (y + row) * extent.width + x) * 3;
+      for (int column = 0; column < MIN (self->width, extent.width - x); column++)
+        memcpy (to + 3 * column, from + 4 * column, 3);
+    }
+}
+
+LbImage *
+lb_render_image (const LbViewport *viewport, const LbDrawing *drawing, GError **error)
+{
+  LbExtent extent = { viewport->width, viewport->height, 1 };
+  LbImageInfo info = lb_image_info (extent, 3, LB_SAMPLE_UINT8);
+  gpointer rgb;
+  g_autoptr (LbImage) image = lb_image_alloc (&info, &rgb, error);
+  g_autoptr (LbRenderer) renderer = image ? lb_renderer_new (error) : NULL;
+  if (renderer == NULL)
+    return NULL;
+
+  for (int y = 0; y < extent.height; y += EXPORT_TILE)
+    for (int x = 0; x < extent.width; x += EXPORT_TILE)
+      {
+        LbViewport part = crop_viewport (viewport, x, y);
+        lb_renderer_invalidate (renderer);
+        if (!draw_canvas (renderer, &part, drawing, G_MAXINT64, error))
+          return NULL;
+        copy_canvas (renderer, extent, x, y, rgb);
+      }
+  return g_steal_pointer (&image);
+}

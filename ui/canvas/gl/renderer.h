@@ -1,0 +1,54 @@
+/* Draws a slice with all that lies on it. It keeps the last picture, and draws again only where a
+ * map has changed, which is what makes painting quick where OpenGL is software. */
+#pragma once
+
+#include "contrast.h"
+#include "ops/frame.h"
+#include "swatches.h"
+#include "viewport.h"
+
+typedef enum
+{
+  LB_SKETCH_START,
+  LB_SKETCH_STROKES,
+  LB_SKETCH_MARKS,
+  LB_N_SKETCHES,
+} LbSketch;
+
+/* All is borrowed. Only the image and the swatches are needed; the rest is left out where NULL. */
+typedef struct
+{
+  LbImage *image;
+  int channel;
+  LbContrast contrast;
+
+  LbImage *preview;
+  LbContrast preview_contrast;
+  double split; /* the share of the view's width that lies left of the preview */
+
+  LbTileMap *phi, *labels;
+  LbFrame *device_frame; /* in their place */
+  LbTileMap *sketches[LB_N_SKETCHES];
+
+  GArray *swatches; /* of LbSwatch */
+  LbColor default_color;
+  LbLabel selected;
+  double fill_opacity;
+} LbDrawing;
+
+typedef struct _LbRenderer LbRenderer;
+
+LbRenderer *lb_renderer_new (GError **error);
+void lb_renderer_free (LbRenderer *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbRenderer, lb_renderer_free)
+
+/* Call this when anything but the contents of the maps or the frame has changed. */
+void lb_renderer_invalidate (LbRenderer *self);
+/* Fills the bound framebuffer. A frame that cannot be shared gives LB_ERROR_DEVICE_MEMORY. */
+gboolean lb_renderer_draw (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
+                           GError **error);
+/* Whether parts were drawn in haste, and drawing again would improve them. */
+gboolean lb_renderer_has_drafts (const LbRenderer *self);
+
+/* What @viewport shows, however large, as 8-bit RGB. Its density only thickens the lines. */
+LbImage *lb_render_image (const LbViewport *viewport, const LbDrawing *drawing, GError **error);

@@ -1,0 +1,55 @@
+/* Which part of which slice a view shows, and which way round. */
+#pragma once
+
+#include "document/document.h"
+
+/* In the widget's own units, from its top left corner. */
+typedef struct
+{
+  double x, y;
+} LbScreenPoint;
+
+/* Arrays of two are for u and v. */
+typedef struct
+{
+  LbSlice slice;
+  int axes[2];         /* the image's axes that u and v follow */
+  int size[2];         /* of the slice, in pixels */
+  double aspect[2];    /* a pixel's sides over the shortest; negative where the axis is reversed */
+  gboolean transposed; /* u runs down the screen */
+
+  int width, height; /* of the view, in its units */
+  int density;       /* screen pixels to a unit */
+  double scale;      /* units to the shortest side of a pixel */
+  LbSlicePoint centre;
+} LbViewport;
+
+/* Takes the size and proportions of a slice across @axis. A volume with an orientation is turned
+ * the way radiologists read it. */
+void lb_viewport_set_image (LbViewport *self, const LbImageInfo *info, LbAxis axis);
+
+/* Shows the whole slice, as large as @margin allows. */
+void lb_viewport_fit (LbViewport *self, double margin);
+/* Makes the view the size of the slice, times as much as fits in @size. A slice several times that
+ * size gets the density at which lines stay visible. */
+void lb_viewport_enclose (LbViewport *self, int size);
+/* Within limits, and keeping @anchor in place. */
+void lb_viewport_zoom (LbViewport *self, double scale, LbScreenPoint anchor);
+/* Moves the picture, but never out of sight. */
+void lb_viewport_pan (LbViewport *self, double dx, double dy);
+
+LbScreenPoint lb_viewport_to_screen (const LbViewport *self, LbSlicePoint point);
+LbSlicePoint lb_viewport_to_slice (const LbViewport *self, LbScreenPoint point);
+/* The length of a pixel along u (0) or v (1), in the view's units. */
+double lb_viewport_pixel_size (const LbViewport *self, int axis);
+/* The pixel at @point, or the nearest one where it returns FALSE. */
+gboolean lb_viewport_to_voxel (const LbViewport *self, LbSlicePoint point, int voxel[3]);
+
+/* Boxes on the slice have u as x, v as y, and a depth of 1. */
+LbBox lb_viewport_visible (const LbViewport *self);
+/* Empty where the slice misses @box. */
+LbBox lb_viewport_box_on_slice (const LbViewport *self, LbBox box);
+LbBox lb_viewport_box_in_image (const LbViewport *self, LbBox box);
+
+/* The patient's axis (0 left, 1 posterior, 2 superior) that @direction is closest to. */
+int lb_main_axis (const double direction[3]);

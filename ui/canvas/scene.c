@@ -1,0 +1,420 @@
+#include "scene.h"
+
+#include "core/statistics.h"
+
+/* A filter that widens or narrows the values by more than this needs a contrast of its own. */
+#define SPREAD_TOLERANCE 5
+
+struct _LbScene
+{
+  GObject parent_instance;
+  LbController *controller;
+  LbViewSettings *settings;
+  LbDocument *document;
+  GSignalGroup *document_signals;
+
+  /* Of the image that was last seen. */
+  LbExtent extent;
+  int time_point;
+  double spread;
+
+  LbContrast preview_contrast; /* where it has its own */
+  GArray *swatches;            /* NULL until they are needed */
+  LbTileMap *marks;
+  LbTileMap *live_labels;
+  int crosshair[3];
+
+  gboolean has_news;
+  gint64 rest_end;
+  guint rest_source;
+};
+
+enum
+{
+  RESET,
+  RESTYLED,
+  MAPS_CHANGED,
+  CROSSHAIR_MOVED,
+  MARKS_CHANGED,
+  FAILED,
+  N_SIGNALS
+};
+
+static guint signals[N_SIGNALS];
+
+G_DEFINE_FINAL_TYPE (LbScene, lb_scene, G_TYPE_OBJECT)
+
+LbController *
+lb_scene_get_controller (LbScene *self)
+{
+  return self->controller;
+}
+
+LbViewSettings *
+lb_scene_get_settings (LbScene *self)
+{
+  return self->settings;
+}
+
+const LbViewState *
+lb_scene_get_state (LbScene *self)
+{
+  return lb_view_settings_get (self->settings);
+}
+
+LbDocument *
+lb_scene_get_document (LbScene *self)
+{
+  return self->document;
+}
+
+LbImage *
+lb_scene_get_image (LbScene *self)
+{
+  return self->document ? lb_document_get_image (self->document) : NULL;
+}
+
+gboolean
+lb_scene_is_volume (LbScene *self)
+{
+  return self->extent.depth > 1;
+}
+
+static GArray *
+list_swatches (LbDocument *document)
+{
+  const LbSwatch fixed[] = {
+    { LB_LABEL_BACKGROUND, LB_OPAQUE (lb_palette_color (LB_LABEL_BACKGROUND)) },
+    { LB_LABEL_MARK, LB_OPAQUE (LB_MARK_COLOR) },
+  };
+  GArray *swatches = g_array_new (FALSE, FALSE, sizeof (LbSwatch));
+  g_array_append_vals (swatches, fixed, G_N_ELEMENTS (fixed));
+
+  GListModel *objects = lb_document_get_objects (document);
+  for (guint i = 0; i < g_list_model_get_n_items (objects); i++)
+    {
+      g_autoptr (LbObject) object = g_list_model_get_item (objects, i);
+      LbSwatch swatch = { lb_object_get_label (object) };
+      if (!lb_object_get_hidden (object))
+        swatch.argb = LB_OPAQUE (lb_object_get_color (object));
+      g_array_append_val (swatches, swatch);
+    }
+  return swatches;
+}
+
+static void
+add_objects (LbScene *self, LbDrawing *drawing)
+{
+  LbDocument *document = self->document;
+  LbFrame *frame = lb_controller_get_frame (self->controller);
+  g_clear_pointer (&self->live_labels, lb_tile_map_unref);
+  if (frame != NULL && frame->labels != NULL)
+    self->live_labels = lb_tile_map_ref (frame->labels);
+
+  if (!lb_scene_get_state (self)->show_objects)
+    return;
+  if (frame != NULL && frame->phi == NULL)
+    drawing->device_frame = frame;
+  else
+    {
+      drawing->phi = frame ? frame->phi : lb_document_get_phi (document);
+      drawing->labels = frame ? frame->labels : lb_document_get_labels (document);
+    }
+  if (frame == NULL)
+    drawing->sketches[LB_SKETCH_START] = lb_document_get_start (document);
+  if (g_list_model_get_n_items (lb_document_get_objects (document)) > 1)
+    drawing->selected = lb_document_get_active_label (document);
+}
+
+LbDrawing
+lb_scene_get_drawing (LbScene *self)
+{
+  const LbViewState *state = lb_scene_get_state (self);
+  if (self->swatches == NULL)
+    self->swatches = list_swatches (self->document);
+
+  LbDrawing drawing = {
+    .image = lb_scene_get_image (self),
+    .channel = lb_document_get_channel (self->document),
+    .contrast = state->contrast,
+    .preview_contrast = state->preview_contrast == LB_PREVIEW_OWN_CONTRAST ? self->preview_contrast
+                                                                           : state->contrast,
+    .split = state->split,
+    .sketches[LB_SKETCH_MARKS] = self->marks,
+    .swatches = self->swatches,
+    .default_color = lb_document_get_brush_color (self->document),
+    .fill_opacity = state->fill_opacity,
+  };
+  if (state->preview != NULL && lb_extent_equal (state->preview->info.extent, self->extent))
+    drawing.preview = state->preview;
+  if (state->show_strokes)
+    drawing.sketches[LB_SKETCH_STROKES] = lb_document_get_strokes (self->document);
+  add_objects (self, &drawing);
+  return drawing;
+}
+
+LbTileMap *
+lb_scene_get_labels (LbScene *self)
+{
+  gboolean is_live = self->live_labels != NULL && lb_controller_get_running (self->controller);
+  return is_live ? self->live_labels : lb_document_get_labels (self->document);
+}
+
+const int *
+lb_scene_get_crosshair (LbScene *self)
+{
+  return self->crosshair;
+}
+
+void
+lb_scene_set_crosshair (LbScene *self, const int voxel[3])
+{
+  const int inside[] = { CLAMP (voxel[0], 0, self->extent.width - 1),
+                         CLAMP (voxel[1], 0, self->extent.height - 1),
+                         CLAMP (voxel[2], 0, self->extent.depth - 1) };
+  if (self->document == NULL || memcmp (inside, self->crosshair, sizeof inside) == 0)
+    return;
+  memcpy (self->crosshair, inside, sizeof inside);
+  g_signal_emit (self, signals[CROSSHAIR_MOVED], 0);
+}
+
+static void
+maps_changed (LbScene *self)
+{
+  self->has_news = TRUE;
+  g_signal_emit (self, signals[MAPS_CHANGED], 0);
+}
+
+static void
+restyle (LbScene *self)
+{
+  g_signal_emit (self, signals[RESTYLED], 0);
+}
+
+LbTileMap *
+lb_scene_get_marks (LbScene *self)
+{
+  return self->marks;
+}
+
+void
+lb_scene_marks_painted (LbScene *self, gboolean has_ended)
+{
+  maps_changed (self);
+  if (has_ended)
+    g_signal_emit (self, signals[MARKS_CHANGED], 0);
+}
+
+void
+lb_scene_set_marks (LbScene *self, const LbTileMap *marks)
+{
+  g_clear_pointer (&self->marks, lb_tile_map_unref);
+  if (self->document != NULL)
+    self->marks = marks ? lb_tile_map_copy (marks) : lb_tile_map_new_labels (self->extent);
+  lb_scene_marks_painted (self, TRUE);
+}
+
+void
+lb_scene_fail (LbScene *self, const GError *error)
+{
+  g_signal_emit (self, signals[FAILED], 0, error->message);
+}
+
+void
+lb_scene_rest (LbScene *self, GTimeSpan duration)
+{
+  if (self->has_news)
+    self->rest_end = g_get_monotonic_time () + duration;
+  self->has_news = FALSE;
+}
+
+static void frame_changed (LbScene *self);
+
+static void
+end_rest (gpointer data)
+{
+  LbScene *self = data;
+  self->rest_source = 0;
+  frame_changed (self);
+}
+
+static void
+frame_changed (LbScene *self)
+{
+  gint64 wait = (self->rest_end - g_get_monotonic_time ()) / G_TIME_SPAN_MILLISECOND;
+  if (wait <= 0 || !lb_controller_get_running (self->controller))
+    maps_changed (self);
+  else if (self->rest_source == 0)
+    self->rest_source = g_timeout_add_once (wait, end_rest, self);
+}
+
+static void
+objects_changed (LbScene *self)
+{
+  g_clear_pointer (&self->swatches, g_array_unref);
+  restyle (self);
+}
+
+static void
+settings_changed (LbScene *self, GParamSpec *pspec)
+{
+  const LbViewState *state = lb_scene_get_state (self);
+  if (g_str_equal (pspec->name, "preview") && state->preview != NULL
+      && state->preview_contrast == LB_PREVIEW_OWN_CONTRAST)
+    {
+      static const double ends[] = { 0, 1 };
+      double range[2];
+      lb_image_quantiles (state->preview, LB_ALL_CHANNELS, ends, 2, range);
+      self->preview_contrast = range[0] < range[1] ? (LbContrast){ range[0], range[1] }
+                                                   : (LbContrast){ 0, range[1] > 0 ? range[1] : 1 };
+    }
+  if (!g_str_equal (pspec->name, "tool") && !g_str_equal (pspec->name, "brush-size"))
+    restyle (self);
+}
+
+static void
+choose_contrast (LbScene *self)
+{
+  LbImage *image = lb_scene_get_image (self);
+  const LbDisplayHints *hints = &image->info.display;
+  int channel = lb_document_get_channel (self->document);
+  if (hints->has_window && image == lb_document_get_source (self->document))
+    g_object_set (self->settings, "black", hints->window_low, "white", hints->window_high, NULL);
+  else if (hints->is_color && image->info.type == LB_SAMPLE_UINT8 && channel == LB_ALL_CHANNELS)
+    g_object_set (self->settings, "black", 0.0, "white", 255.0, NULL);
+  else
+    lb_view_settings_auto_contrast (self->settings, image, channel);
+}
+
+static void
+channel_changed (LbScene *self)
+{
+  choose_contrast (self);
+  restyle (self);
+}
+
+static double
+measure_spread (LbImage *image)
+{
+  static const double fractions[] = { 0.001, 0.999 };
+  double range[2];
+  lb_image_quantiles (image, LB_ALL_CHANNELS, fractions, 2, range);
+  return range[1] - range[0];
+}
+
+static void
+reset (LbScene *self)
+{
+  LbImage *image = lb_scene_get_image (self);
+  self->extent = image ? image->info.extent : (LbExtent){ 0 };
+  self->crosshair[0] = self->extent.width / 2;
+  self->crosshair[1] = self->extent.height / 2;
+  self->crosshair[2] = self->extent.depth / 2;
+  g_clear_pointer (&self->swatches, g_array_unref);
+  g_clear_pointer (&self->live_labels, lb_tile_map_unref);
+  g_clear_pointer (&self->marks, lb_tile_map_unref);
+  if (image != NULL)
+    self->marks = lb_tile_map_new_labels (self->extent);
+  g_signal_emit (self, signals[RESET], 0);
+  lb_scene_marks_painted (self, TRUE);
+}
+
+static void
+image_changed (LbScene *self)
+{
+  LbImage *image = lb_scene_get_image (self);
+  if (!lb_extent_equal (image->info.extent, self->extent))
+    reset (self);
+
+  double spread = measure_spread (image);
+  int time_point = lb_document_get_time_point (self->document);
+  if (time_point == self->time_point
+      && MAX (spread, self->spread) > SPREAD_TOLERANCE * MIN (spread, self->spread))
+    choose_contrast (self);
+  self->spread = spread;
+  self->time_point = time_point;
+  restyle (self);
+}
+
+static void
+document_changed (LbScene *self)
+{
+  LbExtent before = self->extent;
+  if (!g_set_object (&self->document, lb_controller_get_document (self->controller)))
+    return;
+  g_signal_group_set_target (self->document_signals, self->document);
+  reset (self);
+  if (self->document == NULL)
+    return;
+
+  LbImage *image = lb_scene_get_image (self);
+  self->spread = measure_spread (image);
+  self->time_point = lb_document_get_time_point (self->document);
+  choose_contrast (self);
+  g_object_set (self->settings, "inverted", image->info.display.inverted, NULL);
+
+  /* Going through a folder of like images keeps the brush. */
+  double size = round (MAX (self->extent.width, self->extent.height) / 80.0);
+  if (!lb_extent_equal (before, self->extent))
+    g_object_set (self->settings, "brush-size", CLAMP (size, 2, LB_MAX_BRUSH_SIZE), NULL);
+}
+
+LbScene *
+lb_scene_new (LbController *controller, LbViewSettings *settings)
+{
+  LbScene *self = g_object_new (LB_TYPE_SCENE, NULL);
+  self->controller = g_object_ref (controller);
+  self->settings = g_object_ref (settings);
+  g_signal_connect_object (controller, "notify::document", G_CALLBACK (document_changed), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (controller, "frame", G_CALLBACK (frame_changed), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (settings, "notify", G_CALLBACK (settings_changed), self,
+                           G_CONNECT_SWAPPED);
+  document_changed (self);
+  return self;
+}
+
+static void
+lb_scene_finalize (GObject *object)
+{
+  LbScene *self = LB_SCENE (object);
+  g_clear_handle_id (&self->rest_source, g_source_remove);
+  g_clear_object (&self->document_signals);
+  g_clear_object (&self->document);
+  g_clear_object (&self->controller);
+  g_clear_object (&self->settings);
+  g_clear_pointer (&self->swatches, g_array_unref);
+  g_clear_pointer (&self->marks, lb_tile_map_unref);
+  g_clear_pointer (&self->live_labels, lb_tile_map_unref);
+  G_OBJECT_CLASS (lb_scene_parent_class)->finalize (object);
+}
+
+static void
+lb_scene_class_init (LbSceneClass *klass)
+{
+  static const char *const names[N_SIGNALS] = { "reset",           "restyled",      "maps-changed",
+                                                "crosshair-moved", "marks-changed", "failed" };
+  G_OBJECT_CLASS (klass)->finalize = lb_scene_finalize;
+  for (int i = 0; i < N_SIGNALS; i++)
+    signals[i] = g_signal_new (names[i], LB_TYPE_SCENE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                               G_TYPE_NONE, i == FAILED ? 1 : 0, G_TYPE_STRING);
+}
+
+static void
+lb_scene_init (LbScene *self)
+{
+  static const struct
+  {
+    const char *signal;
+    void (*handler) (LbScene *self);
+  } handlers[] = {
+    { "image-changed", image_changed },  { "changed", maps_changed },
+    { "painted", maps_changed },         { "objects-changed", objects_changed },
+    { "notify::active-label", restyle }, { "notify::channel", channel_changed },
+  };
+  self->document_signals = g_signal_group_new (LB_TYPE_DOCUMENT);
+  for (guint i = 0; i < G_N_ELEMENTS (handlers); i++)
+    g_signal_group_connect_swapped (self->document_signals, handlers[i].signal,
+                                    G_CALLBACK (handlers[i].handler), self);
+}

@@ -1,0 +1,211 @@
+/* What lies over the picture and is no part of it. GTK draws this, so moving the pointer costs the
+ * canvas nothing. */
+#include "marker.h"
+#include "slice-view-private.h"
+
+#define EDGE 6
+#define MAX_SCALE_BAR 120
+#define CROSSHAIR_GAP 10
+#define CROSSHAIR_COLOR 0x62a0ea
+#define CUT_COLOR 0xff7b63
+
+static const LbGeometry *
+geometry_of (LbSliceView *self)
+{
+  return &lb_scene_get_image (self->scene)->info.geometry;
+}
+
+static const char *
+unit_of (LbSliceView *self)
+{
+  const char *unit = geometry_of (self)->unit;
+  return g_str_equal (unit, "um") ? "µm" : unit;
+}
+
+static void
+put_text (LbSliceView *self, GtkSnapshot *snapshot, const char *text, double x, double y,
+          double align_x, double align_y)
+{
+  lb_mark_text (GTK_WIDGET (self), snapshot, text, (LbScreenPoint){ x, y }, align_x, align_y);
+}
+
+static void
+draw_scale_bar (LbSliceView *self, GtkSnapshot *snapshot)
+{
+  const LbViewport *viewport = &self->viewport;
+  double per_unit =
+      geometry_of (self)->spacing[viewport->axes[0]] / lb_viewport_pixel_size (viewport, 0);
+  double most = per_unit * MIN (MAX_SCALE_BAR, viewport->width / 3.0);
+  double decade = pow (10, floor (log10 (most)));
+  double length = decade * (most >= 5 * decade ? 5 : most >= 2 * decade ? 2 : 1);
+
+  g_autofree char *text = g_strdup_printf ("%g %s", length, unit_of (self));
+  double bottom = viewport->height - EDGE - 4;
+  lb_mark_bar (snapshot, EDGE + 1, bottom, length / per_unit, 3, LB_WHITE);
+  put_text (self, snapshot, text, EDGE, bottom - 3, 0, 1);
+}
+
+static void
+draw_letters (LbSliceView *self, GtkSnapshot *snapshot)
+{
+  const LbViewport *viewport = &self->viewport;
+  for (int i = 0; i < 2; i++)
+    for (int end = 0; end < 2; end++)
+      {
+        const double *direction = geometry_of (self)->direction[viewport->axes[i]];
+        const char *letter = lb_anatomical_letter (direction, (viewport->aspect[i] < 0) == end);
+        if ((i == 0) != viewport->transposed)
+          put_text (self, snapshot, letter, end ? viewport->width - EDGE : EDGE,
+                    viewport->height / 2.0, end, 0.5);
+        else
+          put_text (self, snapshot, letter, viewport->width / 2.0,
+                    end ? viewport->height - EDGE : EDGE, 0.5, end);
+      }
+}
+
+static void
+draw_crosshair (LbSliceView *self, GtkSnapshot *snapshot)
+{
+  const LbViewport *viewport = &self->viewport;
+  const int *voxel = lb_scene_get_crosshair (self->scene);
+  LbScreenPoint at = lb_viewport_to_screen (
+      viewport, (LbSlicePoint){ voxel[viewport->axes[0]] + 0.5, voxel[viewport->axes[1]] + 0.5 });
+  float x = floor (CLAMP (at.x, -CROSSHAIR_GAP, viewport->width + CROSSHAIR_GAP));
+  float y = floor (CLAMP (at.y, -CROSSHAIR_GAP, viewport->height + CROSSHAIR_GAP));
+
+  const graphene_rect_t arms[] = {
+    GRAPHENE_RECT_INIT (x - CROSSHAIR_GAP - viewport->width, y, viewport->width, 1),
+    GRAPHENE_RECT_INIT (x + CROSSHAIR_GAP + 1, y, viewport->width, 1),
+    GRAPHENE_RECT_INIT (x, y - CROSSHAIR_GAP - viewport->height, 1, viewport->height),
+    GRAPHENE_RECT_INIT (x, y + CROSSHAIR_GAP + 1, 1, viewport->height),
+  };
+  GdkRGBA color = lb_rgba (CROSSHAIR_COLOR, 0.7f);
+  for (guint i = 0; i < G_N_ELEMENTS (arms); i++)
+    gtk_snapshot_append_color (snapshot, &color, &arms[i]);
+}
+
+static void
+draw_split (LbSliceView *self, GtkSnapshot *snapshot)
+{
+  const LbViewport *viewport = &self->viewport;
+  double x = lb_scene_get_state (self->scene)->split * viewport->width;
+  lb_mark_bar (snapshot, x - 1, 0, 2, viewport->height, LB_WHITE);
+  lb_mark_bar (snapshot, x - 3, viewport->height / 2.0 - 16, 6, 32, LB_WHITE);
+
+  /* Clear of the letter at the top of a volume's slice. */
+  double y = lb_scene_is_volume (self->scene) ? 5 * EDGE : EDGE;
+  gtk_snapshot_push_clip (snapshot, &GRAPHENE_RECT_INIT (0, 0, x, viewport->height));
+  put_text (self, snapshot, _("Before"), x - EDGE, y, 1, 0);
+  gtk_snapshot_pop (snapshot);
+  gtk_snapshot_push_clip (snapshot, &GRAPHENE_RECT_INIT (x, 0, viewport->width, viewport->height));
+  put_text (self, snapshot, _("After"), x + EDGE, y, 0, 0);
+  gtk_snapshot_pop (snapshot);
+}
+
+static void
+draw_ruler (LbSliceView *self, GtkSnapshot *snapshot)
+{
+  const LbViewport *viewport = &self->viewport;
+  LbScreenPoint a = lb_viewport_to_screen (viewport, self->ruler[0]);
+  LbScreenPoint b = lb_viewport_to_screen (viewport, self->ruler[1]);
+  double reach = MAX (hypot (b.x - a.x, b.y - a.y), 1);
+  double tick_x = 5 * (a.y - b.y) / reach, tick_y = 5 * (b.x - a.x) / reach;
+  const LbScreenPoint path[] = {
+    { a.x + tick_x, a.y + tick_y }, { a.x - tick_x, a.y - tick_y }, a, b,
+    { b.x + tick_x, b.y + tick_y }, { b.x - tick_x, b.y - tick_y },
+  };
+  lb_mark_path (GTK_WIDGET (self), snapshot, path, G_N_ELEMENTS (path), LB_WHITE);
+
+  g_autofree char *text = lb_slice_view_describe_ruler (self);
+  put_text (self, snapshot, text, (a.x + b.x) / 2, (a.y + b.y) / 2 - EDGE, 0.5, 1);
+}
+
+char *
+lb_slice_view_describe_ruler (LbSliceView *self)
+{
+  if (!self->has_ruler)
+    return NULL;
+
+  const double *spacing = geometry_of (self)->spacing;
+  double length = hypot ((self->ruler[1].u - self->ruler[0].u) * spacing[self->viewport.axes[0]],
+                         (self->ruler[1].v - self->ruler[0].v) * spacing[self->viewport.axes[1]]);
+  return g_strdup_printf (length < 1000 ? "%.4g %s" : "%.0f %s", length, unit_of (self));
+}
+
+static LbColor
+color_of_tool (LbSliceView *self, LbTool tool)
+{
+  switch (tool)
+    {
+    case LB_TOOL_BACKGROUND:
+    case LB_TOOL_ERASER:
+    case LB_TOOL_LABEL_ERASER:
+      return LB_WHITE;
+    case LB_TOOL_MARK:
+      return LB_MARK_COLOR;
+    case LB_TOOL_CUT:
+      return CUT_COLOR;
+    default:
+      return lb_document_get_brush_color (lb_scene_get_document (self->scene));
+    }
+}
+
+static void
+draw_shape (LbSliceView *self, GtkSnapshot *snapshot, const LbDrag *drag)
+{
+  guint count = drag->points->len;
+  g_autofree LbScreenPoint *path = g_new (LbScreenPoint, count + 1);
+  for (guint i = 0; i <= count; i++)
+    path[i] = lb_viewport_to_screen (&self->viewport,
+                                     g_array_index (drag->points, LbSlicePoint, i % count));
+
+  LbColor color = color_of_tool (self, drag->tool);
+  if (drag->tool == LB_TOOL_RECTANGLE || drag->tool == LB_TOOL_ELLIPSE)
+    lb_mark_frame (snapshot, path[0], path[count - 1], drag->tool == LB_TOOL_ELLIPSE, color);
+  else if (drag->tool == LB_TOOL_LASSO || drag->tool == LB_TOOL_CUT)
+    lb_mark_path (GTK_WIDGET (self), snapshot, path, count + 1, color);
+}
+
+static void
+draw_pointer (LbSliceView *self, GtkSnapshot *snapshot)
+{
+  const LbViewState *state = lb_scene_get_state (self->scene);
+  LbTool tool = self->drag ? self->drag->tool : state->tool;
+  LbScreenPoint at = self->pointer;
+  gboolean is_moving_things =
+      self->is_space_down || self->grip > LB_GRIP_TOOL || lb_slice_view_is_on_split (self);
+
+  if (lb_tool_has_tip (tool) && !is_moving_things)
+    {
+      double radius = state->brush_size * self->viewport.scale / 2;
+      lb_mark_frame (snapshot, (LbScreenPoint){ at.x - radius, at.y - radius },
+                     (LbScreenPoint){ at.x + radius, at.y + radius }, TRUE,
+                     color_of_tool (self, tool));
+    }
+  if (self->is_keyboard_pointer)
+    {
+      lb_mark_bar (snapshot, at.x - 7, at.y, 15, 1, LB_WHITE);
+      lb_mark_bar (snapshot, at.x, at.y - 7, 1, 15, LB_WHITE);
+    }
+}
+
+void
+lb_slice_view_snapshot_guides (LbSliceView *self, GtkSnapshot *snapshot)
+{
+  const LbViewState *state = lb_scene_get_state (self->scene);
+  if (lb_scene_is_volume (self->scene))
+    draw_crosshair (self, snapshot);
+  if (geometry_of (self)->has_orientation)
+    draw_letters (self, snapshot);
+  if (state->show_scale_bar && !g_str_equal (geometry_of (self)->unit, "px"))
+    draw_scale_bar (self, snapshot);
+  if (state->preview != NULL)
+    draw_split (self, snapshot);
+  if (self->has_ruler)
+    draw_ruler (self, snapshot);
+  if (self->drag != NULL)
+    draw_shape (self, snapshot, self->drag);
+  if (self->has_pointer)
+    draw_pointer (self, snapshot);
+  lb_mark_focus (GTK_WIDGET (self), snapshot);
+}

@@ -1,0 +1,56 @@
+/* For the files that make up LbSliceView. */
+#pragma once
+
+#include "canvas.h"
+#include "drag.h"
+#include "slice-view.h"
+
+typedef enum
+{
+  LB_GRIP_NONE,
+  LB_GRIP_TOOL,
+  LB_GRIP_PICTURE,
+  LB_GRIP_SPLIT,
+} LbGrip;
+
+struct _LbSliceView
+{
+  GtkWidget parent_instance;
+  LbScene *scene;
+  LbCanvas *canvas;
+  LbViewport viewport;
+  gboolean is_fitted;
+
+  gboolean has_pointer;
+  gboolean is_keyboard_pointer; /* the arrows moved it last, so no cursor shows where it is */
+  LbScreenPoint pointer;
+  LbScreenPoint mouse; /* where the last motion event put it */
+  gboolean is_space_down;
+  double scrolled;    /* the part of a slice that a touchpad has yet to move */
+  double pinch_scale; /* at the last event */
+  LbScreenPoint pinch_centre;
+
+  LbGrip grip; /* what a pressed button holds */
+  LbDrag *drag;
+  gboolean has_ruler;
+  LbSlicePoint ruler[2];
+};
+
+/* slice-view.c */
+void lb_slice_view_pan (LbSliceView *self, double dx, double dy);
+void lb_slice_view_step_slice (LbSliceView *self, int steps);
+/* NULL where it has left. */
+void lb_slice_view_set_pointer (LbSliceView *self, const LbScreenPoint *pointer);
+void lb_slice_view_update_cursor (LbSliceView *self);
+gboolean lb_slice_view_is_on_split (LbSliceView *self);
+/* The touch is where the pointer is. */
+void lb_slice_view_begin_drag (LbSliceView *self, LbTool tool, gboolean is_opposite,
+                               double pressure);
+void lb_slice_view_move_drag (LbSliceView *self, double pressure, GdkModifierType modifiers);
+void lb_slice_view_finish_drag (LbSliceView *self);
+void lb_slice_view_cancel_drag (LbSliceView *self);
+
+/* slice-view-pointer.c, slice-view-keys.c and slice-view-guides.c */
+void lb_slice_view_init_pointer (LbSliceView *self);
+void lb_slice_view_init_keys (LbSliceView *self);
+void lb_slice_view_snapshot_guides (LbSliceView *self, GtkSnapshot *snapshot);

@@ -1,0 +1,28 @@
+/* One slice of the scene, with its guides, taking the pointer and the keys.
+ *
+ * Signals:
+ *   "changed" ()   the viewport, or the place of the pointer */
+#pragma once
+
+#include "scene.h"
+
+#include <gtk/gtk.h>
+
+#define LB_TYPE_SLICE_VIEW (lb_slice_view_get_type ())
+G_DECLARE_FINAL_TYPE (LbSliceView, lb_slice_view, LB, SLICE_VIEW, GtkWidget)
+
+LbSliceView *lb_slice_view_new (LbScene *scene, LbAxis axis);
+const LbViewport *lb_slice_view_get_viewport (LbSliceView *self);
+/* FALSE unless the pointer is over the image. */
+gboolean lb_slice_view_get_pointed_voxel (LbSliceView *self, int voxel[3]);
+/* The length that was last measured, with its unit; NULL where no ruler shows. */
+char *lb_slice_view_describe_ruler (LbSliceView *self);
+/* Makes its context current; FALSE where it has none that works. */
+gboolean lb_slice_view_activate_gl (LbSliceView *self);
+
+/* It stays fitted, as the view's size changes, until it is zoomed or moved. */
+void lb_slice_view_fit (LbSliceView *self);
+/* About the pointer, or else the middle. */
+void lb_slice_view_zoom_by (LbSliceView *self, double factor);
+/* Pans where @voxel is out of sight. */
+void lb_slice_view_reveal (LbSliceView *self, const int voxel[3]);

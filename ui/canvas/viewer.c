@@ -1,0 +1,484 @@
+#include "viewer.h"
+
+#include "gl/shared-textures.h"
+#include "pane.h"
+#include "readout.h"
+#include "slice-view.h"
+#include "surface-view.h"
+
+/* Where OpenGL is software, a moving contour rests this many times as long as it took to draw. */
+#define REST_FACTOR 4
+#define MAX_REST (400 * G_TIME_SPAN_MILLISECOND)
+/* A smaller picture is exported enlarged; a larger one gets thicker lines for each multiple. */
+#define EXPORT_SIZE 1024
+
+struct _LbViewer
+{
+  AdwBin parent_instance;
+  LbController *controller;
+  LbViewSettings *settings;
+  LbScene *scene;
+
+  LbSliceView *slices[3];
+  LbSurfaceView *surface;
+  LbLayout last_used;
+
+  GSignalGroup *clock_signals;
+  gint64 paint_start;
+  gboolean is_software;
+  char *renderer;
+  char *failure;
+  guint failure_source, status_source;
+};
+
+enum
+{
+  PROP_CONTROLLER = 1,
+  PROP_SETTINGS,
+  PROP_ZOOM,
+  PROP_IS_VOLUME,
+  PROP_HAS_MARKS,
+  PROP_POINTER_TEXT,
+  PROP_ROUTE,
+  PROP_RENDERER,
+  N_PROPS
+};
+
+static GParamSpec *properties[N_PROPS];
+static guint marks_changed_signal;
+
+G_DEFINE_FINAL_TYPE (LbViewer, lb_viewer, ADW_TYPE_BIN)
+
+GtkWidget *
+lb_viewer_new (LbController *controller, LbViewSettings *settings)
+{
+  return g_object_new (LB_TYPE_VIEWER, "controller", controller, "settings", settings, NULL);
+}
+
+static void
+notify (LbViewer *self, int property)
+{
+  g_object_notify_by_pspec (G_OBJECT (self), properties[property]);
+}
+
+static LbLayout
+active_place (LbViewer *self)
+{
+  LbLayout layout = lb_scene_get_state (self->scene)->layout;
+  if (!lb_scene_is_volume (self->scene))
+    return LB_LAYOUT_Z;
+  return layout == LB_LAYOUT_ALL ? self->last_used : layout;
+}
+
+static LbSliceView *
+active_slice (LbViewer *self)
+{
+  LbLayout place = active_place (self);
+  return self->slices[place == LB_LAYOUT_SURFACE ? LB_LAYOUT_Z : place];
+}
+
+static double
+get_zoom (LbViewer *self)
+{
+  const LbViewport *viewport = lb_slice_view_get_viewport (active_slice (self));
+  return viewport->scale * viewport->density;
+}
+
+void
+lb_viewer_zoom_by (LbViewer *self, double factor)
+{
+  if (active_place (self) == LB_LAYOUT_SURFACE)
+    lb_surface_view_zoom_by (self->surface, factor);
+  else
+    lb_slice_view_zoom_by (active_slice (self), factor);
+}
+
+void
+lb_viewer_zoom_to_fit (LbViewer *self)
+{
+  for (int axis = 0; axis < 3; axis++)
+    lb_slice_view_fit (self->slices[axis]);
+  lb_surface_view_fit (self->surface);
+}
+
+void
+lb_viewer_zoom_to_actual_size (LbViewer *self)
+{
+  lb_slice_view_zoom_by (active_slice (self), 1 / get_zoom (self));
+}
+
+LbSlice
+lb_viewer_get_slice (LbViewer *self)
+{
+  return lb_slice_view_get_viewport (active_slice (self))->slice;
+}
+
+void
+lb_viewer_reveal (LbViewer *self, LbLabel label)
+{
+  if (lb_scene_get_document (self->scene) == NULL)
+    return;
+
+  /* A click that selected the object has put the crosshair on it already. */
+  const LbTileMap *labels = lb_scene_get_labels (self->scene);
+  const int *at = lb_scene_get_crosshair (self->scene);
+  int voxel[3] = { at[0], at[1], at[2] };
+  if (lb_tile_map_get (labels, at[0], at[1], at[2]).label != label
+      && !lb_find_object_voxel (labels, label, voxel))
+    return;
+
+  lb_scene_set_crosshair (self->scene, voxel);
+  for (int axis = 0; axis < 3; axis++)
+    lb_slice_view_reveal (self->slices[axis], voxel);
+}
+
+LbImage *
+lb_viewer_copy_marks (LbViewer *self, GError **error)
+{
+  const LbTileMap *marks = lb_scene_get_marks (self->scene);
+  g_return_val_if_fail (marks != NULL, NULL);
+
+  LbImageInfo info = lb_image_info_like (lb_scene_get_image (self->scene), 1, LB_SAMPLE_UINT8);
+  gpointer samples;
+  LbImage *image = lb_image_alloc (&info, &samples, error);
+  for (int tile = 0; image != NULL && tile < marks->n_tiles; tile++)
+    {
+      LbBox box = lb_tile_map_tile_box (marks, tile);
+      for (int y = 0; marks->tiles[tile] != NULL && y < box.height; y++)
+        {
+          gsize first =
+              ((gsize) box.z * info.extent.height + box.y + y) * info.extent.width + box.x;
+          for (int x = 0; x < box.width; x++)
+            ((guint8 *) samples)[first + x] = marks->tiles[tile][y * LB_TILE_SIDE + x].label != 0;
+        }
+    }
+  return image;
+}
+
+void
+lb_viewer_clear_marks (LbViewer *self)
+{
+  lb_scene_set_marks (self->scene, NULL);
+}
+
+static gboolean
+activate_gl (LbViewer *self)
+{
+  for (int axis = 0; axis < 3 && self->failure == NULL; axis++)
+    if (lb_slice_view_activate_gl (self->slices[axis]))
+      return TRUE;
+  return FALSE;
+}
+
+LbImage *
+lb_viewer_render_overlay (LbViewer *self, GError **error)
+{
+  g_return_val_if_fail (lb_scene_get_document (self->scene) != NULL, NULL);
+  if (!activate_gl (self))
+    {
+      lb_fail (error, LB_ERROR_DEVICE, _("The overlay cannot be drawn without OpenGL."));
+      return NULL;
+    }
+
+  LbViewport viewport = *lb_slice_view_get_viewport (active_slice (self));
+  lb_viewport_enclose (&viewport, EXPORT_SIZE);
+  LbDrawing drawing = lb_scene_get_drawing (self->scene);
+  drawing.preview = NULL;
+  drawing.selected = 0;
+  drawing.sketches[LB_SKETCH_MARKS] = NULL;
+  return lb_render_image (&viewport, &drawing, error);
+}
+
+static void
+choose_route (LbViewer *self)
+{
+  g_autoptr (LbDevice) device = NULL;
+  g_object_get (self->controller, "used-device", &device, NULL);
+  LbImage *image = lb_scene_get_image (self->scene);
+  gboolean shares = device != NULL && image != NULL && activate_gl (self)
+                    && lb_route_probe (device, image->info.extent) == LB_ROUTE_CUDA;
+  g_object_set (self->controller, "share-frames", shares, NULL);
+}
+
+static void
+route_changed (LbViewer *self)
+{
+  notify (self, PROP_ROUTE);
+}
+
+static void
+show_failure (gpointer data)
+{
+  LbViewer *self = data;
+  self->failure_source = 0;
+  g_autofree char *description = g_markup_printf_escaped (
+      _("Levelbrush needs OpenGL 3.3 or OpenGL ES 3.0 to show images. Install or update the "
+        "graphics driver, or install Mesa (the package libgl1-mesa-dri) and start Levelbrush with "
+        "LIBGL_ALWAYS_SOFTWARE=1. The command levelbrush-cli works without OpenGL.\n\n%s"),
+         self->failure);
+  adw_bin_set_child (ADW_BIN (self),
+                     g_object_new (ADW_TYPE_STATUS_PAGE, "icon-name", "dialog-warning-symbolic",
+                                   "title",
+                                   _("OpenGL Is Not Working"), "description", description,
+                                      "hexpand", TRUE, "vexpand", TRUE, NULL));
+}
+
+/* This comes in mid-frame, when widgets must stay as they are. */
+static void
+failed (LbViewer *self, const char *message)
+{
+  if (self->failure != NULL)
+    return;
+  self->failure = g_strdup (message);
+  self->failure_source = g_idle_add_once (show_failure, self);
+}
+
+static void
+report_status (gpointer data)
+{
+  LbViewer *self = data;
+  self->status_source = 0;
+  notify (self, PROP_ZOOM);
+  notify (self, PROP_POINTER_TEXT);
+}
+
+/* Views change during layout too, when labels must not. */
+static void
+status_changed (LbViewer *self)
+{
+  if (self->status_source == 0)
+    self->status_source = g_timeout_add_once (0, report_status, self);
+}
+
+static void
+view_entered (LbViewer *self, GtkEventController *controller)
+{
+  GtkWidget *view = gtk_event_controller_get_widget (controller);
+  self->last_used = LB_IS_SLICE_VIEW (view)
+                        ? (LbLayout) lb_slice_view_get_viewport (LB_SLICE_VIEW (view))->slice.axis
+                        : LB_LAYOUT_SURFACE;
+  status_changed (self);
+}
+
+static char *
+describe_pointer (LbViewer *self)
+{
+  int voxel[3];
+  for (int axis = 0; axis < 3; axis++)
+    if (lb_slice_view_get_pointed_voxel (self->slices[axis], voxel))
+      {
+        g_autofree char *place = lb_describe_voxel (self->scene, voxel);
+        g_autofree char *length = lb_slice_view_describe_ruler (self->slices[axis]);
+        return length ? g_strdup_printf ("%s   ↔ %s", place, length) : g_steal_pointer (&place);
+      }
+  return g_strdup ("");
+}
+
+static void
+scene_reset (LbViewer *self)
+{
+  self->last_used = LB_LAYOUT_Z;
+  choose_route (self);
+  notify (self, PROP_IS_VOLUME);
+}
+
+static void
+marks_changed (LbViewer *self)
+{
+  notify (self, PROP_HAS_MARKS);
+  g_signal_emit (self, marks_changed_signal, 0);
+}
+
+static void
+paint_began (LbViewer *self)
+{
+  self->paint_start = g_get_monotonic_time ();
+}
+
+static void
+paint_ended (LbViewer *self)
+{
+  gint64 now = g_get_monotonic_time ();
+  if (self->renderer == NULL && activate_gl (self))
+    {
+      self->renderer = g_strdup ((const char *) glGetString (GL_RENDERER));
+      self->is_software = lb_gl_is_software ();
+      notify (self, PROP_RENDERER);
+      choose_route (self);
+    }
+  if (self->is_software && self->paint_start > 0)
+    lb_scene_rest (self->scene, MIN (REST_FACTOR * (now - self->paint_start), MAX_REST));
+}
+
+static void
+follow (LbViewer *self, gpointer source, const char *signal, GCallback handler)
+{
+  g_signal_connect_object (source, signal, handler, self, G_CONNECT_SWAPPED);
+}
+
+static void
+attach_view (LbViewer *self, GtkGrid *grid, gpointer view, LbLayout place, int column, int row)
+{
+  GtkEventController *focus = gtk_event_controller_focus_new ();
+  follow (self, focus, "enter", G_CALLBACK (view_entered));
+  gtk_widget_add_controller (g_object_ref (view), focus);
+  gtk_grid_attach (grid, lb_pane_new (self->scene, place, view), column, row, 1, 1);
+}
+
+static void
+build_views (LbViewer *self)
+{
+  if (self->controller == NULL || self->settings == NULL || self->scene != NULL)
+    return;
+
+  self->scene = lb_scene_new (self->controller, self->settings);
+  for (int axis = 0; axis < 3; axis++)
+    {
+      self->slices[axis] = lb_slice_view_new (self->scene, axis);
+      follow (self, self->slices[axis], "changed", G_CALLBACK (status_changed));
+    }
+  self->surface = lb_surface_view_new (self->scene);
+
+  GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "row-homogeneous", TRUE, "column-homogeneous", TRUE,
+                                "column-spacing", 3, NULL);
+  attach_view (self, grid, self->slices[LB_AXIS_Z], LB_LAYOUT_Z, 0, 0);
+  attach_view (self, grid, self->slices[LB_AXIS_X], LB_LAYOUT_X, 1, 0);
+  attach_view (self, grid, self->slices[LB_AXIS_Y], LB_LAYOUT_Y, 0, 1);
+  attach_view (self, grid, self->surface, LB_LAYOUT_SURFACE, 1, 1);
+  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (grid));
+
+  follow (self, self->scene, "reset", G_CALLBACK (scene_reset));
+  follow (self, self->scene, "marks-changed", G_CALLBACK (marks_changed));
+  follow (self, self->scene, "failed", G_CALLBACK (failed));
+  follow (self, self->controller, "notify::used-device", G_CALLBACK (choose_route));
+  follow (self, self->controller, "notify::share-frames", G_CALLBACK (route_changed));
+  follow (self, self->controller, "notify::running", G_CALLBACK (status_changed));
+}
+
+static gboolean
+lb_viewer_grab_focus (GtkWidget *widget)
+{
+  LbViewer *self = LB_VIEWER (widget);
+  if (self->scene == NULL || self->failure != NULL)
+    return FALSE;
+  return gtk_widget_grab_focus (active_place (self) == LB_LAYOUT_SURFACE
+                                    ? GTK_WIDGET (self->surface)
+                                    : GTK_WIDGET (active_slice (self)));
+}
+
+static void
+lb_viewer_map (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (lb_viewer_parent_class)->map (widget);
+  g_signal_group_set_target (LB_VIEWER (widget)->clock_signals,
+                             gtk_widget_get_frame_clock (widget));
+}
+
+static void
+lb_viewer_unmap (GtkWidget *widget)
+{
+  g_signal_group_set_target (LB_VIEWER (widget)->clock_signals, NULL);
+  GTK_WIDGET_CLASS (lb_viewer_parent_class)->unmap (widget);
+}
+
+static const char *
+describe_route (LbViewer *self)
+{
+  gboolean shares;
+  g_object_get (self->controller, "share-frames", &shares, NULL);
+  return lb_route_describe (shares ? LB_ROUTE_CUDA : LB_ROUTE_HOST);
+}
+
+static void
+lb_viewer_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  LbViewer *self = LB_VIEWER (object);
+  if (id == PROP_CONTROLLER || id == PROP_SETTINGS)
+    g_value_set_object (value,
+                        id == PROP_CONTROLLER ? (gpointer) self->controller : self->settings);
+  else if (self->scene == NULL)
+    g_param_value_set_default (pspec, value);
+  else if (id == PROP_ZOOM)
+    g_value_set_double (value, get_zoom (self));
+  else if (id == PROP_IS_VOLUME)
+    g_value_set_boolean (value, lb_scene_is_volume (self->scene));
+  else if (id == PROP_HAS_MARKS)
+    g_value_set_boolean (
+        value, lb_scene_get_marks (self->scene) != NULL
+                   && !lb_box_is_empty (lb_tile_map_bounds (lb_scene_get_marks (self->scene))));
+  else if (id == PROP_POINTER_TEXT)
+    g_value_take_string (value, describe_pointer (self));
+  else if (id == PROP_ROUTE)
+    g_value_set_string (value, describe_route (self));
+  else
+    g_value_set_string (value, self->renderer ? self->renderer : "");
+}
+
+static void
+lb_viewer_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  LbViewer *self = LB_VIEWER (object);
+  if (id == PROP_CONTROLLER)
+    g_set_object (&self->controller, g_value_get_object (value));
+  else
+    g_set_object (&self->settings, g_value_get_object (value));
+  build_views (self);
+}
+
+static void
+lb_viewer_dispose (GObject *object)
+{
+  LbViewer *self = LB_VIEWER (object);
+  G_OBJECT_CLASS (lb_viewer_parent_class)->dispose (object);
+  for (int axis = 0; axis < 3; axis++)
+    g_clear_object (&self->slices[axis]);
+  g_clear_object (&self->surface);
+  g_clear_object (&self->scene);
+  g_clear_object (&self->controller);
+  g_clear_object (&self->settings);
+  g_clear_object (&self->clock_signals);
+  g_clear_pointer (&self->renderer, g_free);
+  g_clear_pointer (&self->failure, g_free);
+  g_clear_handle_id (&self->failure_source, g_source_remove);
+  g_clear_handle_id (&self->status_source, g_source_remove);
+}
+
+static void
+lb_viewer_class_init (LbViewerClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+  object_class->get_property = lb_viewer_get_property;
+  object_class->set_property = lb_viewer_set_property;
+  object_class->dispose = lb_viewer_dispose;
+  widget_class->grab_focus = lb_viewer_grab_focus;
+  widget_class->map = lb_viewer_map;
+  widget_class->unmap = lb_viewer_unmap;
+
+  GParamFlags readable = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+  properties[PROP_CONTROLLER] = g_param_spec_object ("controller", NULL, NULL, LB_TYPE_CONTROLLER,
+                                                     readable | G_PARAM_WRITABLE);
+  properties[PROP_SETTINGS] = g_param_spec_object ("settings", NULL, NULL, LB_TYPE_VIEW_SETTINGS,
+                                                   readable | G_PARAM_WRITABLE);
+  properties[PROP_ZOOM] = g_param_spec_double ("zoom", NULL, NULL, 0, G_MAXDOUBLE, 1, readable);
+  properties[PROP_IS_VOLUME] = g_param_spec_boolean ("is-volume", NULL, NULL, FALSE, readable);
+  properties[PROP_HAS_MARKS] = g_param_spec_boolean ("has-marks", NULL, NULL, FALSE, readable);
+  properties[PROP_POINTER_TEXT] = g_param_spec_string ("pointer-text", NULL, NULL, "", readable);
+  properties[PROP_ROUTE] = g_param_spec_string ("route", NULL, NULL, "", readable);
+  properties[PROP_RENDERER] = g_param_spec_string ("renderer", NULL, NULL, "", readable);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+
+  marks_changed_signal = g_signal_new ("marks-changed", LB_TYPE_VIEWER, G_SIGNAL_RUN_LAST, 0, NULL,
+                                       NULL, NULL, G_TYPE_NONE, 0);
+}
+
+static void
+lb_viewer_init (LbViewer *self)
+{
+  self->last_used = LB_LAYOUT_Z;
+  self->clock_signals = g_signal_group_new (GDK_TYPE_FRAME_CLOCK);
+  g_signal_group_connect_swapped (self->clock_signals, "before-paint", G_CALLBACK (paint_began),
+                                  self);
+  g_signal_group_connect_swapped (self->clock_signals, "after-paint", G_CALLBACK (paint_ended),
+                                  self);
+}
