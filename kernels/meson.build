@@ -2,6 +2,7 @@
 programs = [
   'classify',
   'field',
+  'auto',
   'fill',
   'gaussian',
   'gaussian-wide',

@@ -1,4 +1,4 @@
-shared_module('probe', 'support/probe.c', 'support/probe-analysis.c', 'support/probe-files.c', dependencies: engine_dep)
+shared_module('probe', 'support/probe.c', 'support/probe-analysis.c', 'support/probe-files.c', 'training/study.c', dependencies: engine_dep)
 
 subdir('unit')
 if get_option('window')

@@ -1,0 +1,25 @@
+/* Weighs the cues into a verdict on each node. */
+#pragma once
+
+#include "ops/auto/cues.h"
+
+#define LB_AUTO_HIDDEN 32
+#define LB_AUTO_ROUNDS 2
+
+/* A network with one hidden layer. */
+typedef struct
+{
+  float input[LB_AUTO_CUES][LB_AUTO_HIDDEN];
+  float bias[LB_AUTO_HIDDEN];
+  float output[LB_AUTO_HIDDEN];
+  float output_bias;
+} LbAutoWeights;
+
+/* One for each round; tests/training/train.py writes them. */
+extern const LbAutoWeights *lb_auto_weights;
+
+/* Fills @odds with the log odds that each node is in an object. */
+void lb_auto_weigh (const LbAutoGraph *graph, const LbAutoCues *cues, int round, float *odds);
+
+/* Runs every round, and gives each node the stroke that it would belong with. */
+void lb_auto_judge (const LbAutoGraph *graph, LbAutoCues *cues, float *odds, gint32 *owner);

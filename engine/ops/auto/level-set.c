@@ -1,0 +1,126 @@
+#include "ops/auto/level-set.h"
+
+#include "ops/auto/kernels.h"
+
+/* A step's pull falls off so fast with distance that a margin of half the steps hides the seams. */
+#define CELL_STEPS 8
+#define PIXEL_STEPS 6
+#define MARGIN 3
+
+typedef struct
+{
+  float prior_gain, edge_gain;
+  int steps;
+} Drive;
+
+void
+lb_auto_field_clear (LbAutoField *self)
+{
+  g_clear_pointer (&self->phi, g_free);
+  g_clear_pointer (&self->labels, g_free);
+}
+
+static void
+swap (LbBuffer **a, LbBuffer **b)
+{
+  LbBuffer *first = *a;
+  *a = *b;
+  *b = first;
+}
+
+static AutoForceParams
+map_onto_cells (const LbAutoPatch *patch, const LbAutoGrid *grid, Drive drive)
+{
+  AutoForceParams params = { .prior_gain = drive.prior_gain,
+                             .edge_gain = drive.edge_gain,
+                             .noise = patch->sampler.noise };
+
+  for (int axis = 0; axis < 3; axis++)
+    {
+      float factor = (float) patch->grid.factor[axis];
+
+      params.size[axis] = grid->size[axis];
+      params.coarse[axis] = patch->grid.size[axis];
+      params.scale[axis] = (float) grid->factor[axis] / factor;
+      params.origin[axis] = (float) (grid->origin[axis] - patch->grid.origin[axis]) / factor
+                            + (params.scale[axis] - 1) / 2;
+      params.noise /= (float) grid->factor[axis];
+    }
+  return params;
+}
+
+/* Runs the level set on the field's grid, reads it back, and leaves it in @result too. */
+static void
+settle (const LbAutoPatch *patch, LbQueue *queue, LbBuffer *colors, Drive drive, double grow,
+        LbAutoField *field, LbBuffer **result)
+{
+  const LbAutoGrid *grid = &field->grid;
+  gsize bytes = lb_auto_grid_count (grid) * sizeof (float);
+  AutoForceParams params = map_onto_cells (patch, grid, drive);
+
+  field->phi = g_malloc (bytes);
+  field->labels = g_malloc (bytes);
+  g_autoptr (LbBuffer) forces = lb_queue_alloc (queue, bytes);
+  g_autoptr (LbBuffer) phi = lb_queue_alloc (queue, bytes);
+  g_autoptr (LbBuffer) next = lb_queue_alloc (queue, bytes);
+  g_autoptr (LbBuffer) labels = lb_queue_alloc_for (queue, field->labels, bytes);
+  lb_queue_launch (queue,
+                   &(LbLaunch){ "auto", "auto_force", lb_auto_grid_extent (grid),
+                                .buffers = { colors, patch->colors, patch->beliefs, patch->labels,
+                                             patch->node_at, patch->edges, forces, phi, labels },
+                                LB_PARAMS (params) });
+  for (int step = 0; step < drive.steps; step++)
+    {
+      LB_AUTO_LAUNCH (queue, "auto_step", grid, 0, forces, phi, next);
+      swap (&phi, &next);
+    }
+  int shifts = (int) ceil (fabs (grow));
+  for (int shift = 0; shift < shifts; shift++)
+    {
+      LB_AUTO_LAUNCH (queue, "auto_shift", grid, (float) (grow / shifts), phi, next);
+      swap (&phi, &next);
+    }
+  lb_queue_read (queue, phi, 0, field->phi, bytes);
+  lb_queue_read (queue, labels, 0, field->labels, bytes);
+  if (result != NULL)
+    *result = g_steal_pointer (&phi);
+}
+
+/* Smoothness weakens the forces against the curvature, and gives it longer to act. */
+static float
+force_scale (LbAutoStyle style)
+{
+  return (float) (1 / (0.25 + 0.75 * style.smooth * style.smooth));
+}
+
+gboolean
+lb_auto_settle_cells (LbAutoPatch *patch, LbJob *job, LbAutoStyle style, LbAutoField *field,
+                      GError **error)
+{
+  LbQueue *queue = lb_job_get_queue (job);
+  Drive drive = { 1.0F * force_scale (style), 4.0F * force_scale (style),
+                  (int) ceil (CELL_STEPS * style.smooth * sqrt (style.smooth)) };
+  g_autoptr (LbBuffer) phi = NULL;
+
+  field->grid = patch->grid;
+  settle (patch, queue, patch->raw_colors, drive, 0, field, &phi);
+  LB_AUTO_LAUNCH (queue, "auto_widen", &patch->grid, 0, phi, patch->beliefs);
+  return lb_job_wait (job, error);
+}
+
+gboolean
+lb_auto_settle_pixels (const LbAutoPatch *patch, LbJob *job, LbAutoStyle style, LbBox box,
+                       LbAutoField *field, GError **error)
+{
+  const LbImage *image = patch->sampler.image;
+  LbQueue *queue = lb_job_get_queue (job);
+  Drive drive = { 1.0F, 5.0F * force_scale (style), style.smooth > 0 ? PIXEL_STEPS : 0 };
+  LbBox padded = lb_box_grow (box, MARGIN + (int) ceil (fabs (style.grow)), image->info.extent);
+
+  field->grid = lb_auto_grid_fit (image, padded, G_MAXSIZE);
+  g_autoptr (LbBuffer) colors =
+      lb_queue_alloc (queue, lb_auto_grid_count (&field->grid) * sizeof (float[AUTO_COLORS]));
+  lb_auto_sampler_gather (&patch->sampler, queue, &field->grid, colors);
+  settle (patch, queue, colors, drive, style.grow, field, NULL);
+  return lb_job_wait (job, error);
+}

@@ -1,0 +1,218 @@
+#include "ops/auto/marks.h"
+
+#include "core/labels.h"
+
+void
+lb_auto_visit (const LbTileMap *map, LbBox box, LbAutoPixelFunc func, gpointer data)
+{
+  if (map == NULL || lb_box_is_empty (box))
+    return;
+
+  LbBox tiles = lb_auto_tiles_of (box);
+  LB_AUTO_FOR_BOX (tiles, column, row, slice)
+  {
+    int index = lb_tile_map_index (map, column * LB_TILE_SIDE, row * LB_TILE_SIDE, slice);
+    if (map->tiles[index] == NULL)
+      continue;
+
+    LbBox part = lb_box_intersect (lb_tile_map_tile_box (map, index), box);
+    LB_AUTO_FOR_BOX (part, x, y, z)
+    {
+      LbLabel value = map->tiles[index][y % LB_TILE_SIDE * LB_TILE_SIDE + x % LB_TILE_SIDE].label;
+      if (value != 0)
+        func (data, x, y, z, value);
+    }
+  }
+}
+
+static void
+visit_all (const LbTileMap *map, LbAutoPixelFunc func, gpointer data)
+{
+  if (map != NULL)
+    lb_auto_visit (map, lb_box_whole (map->extent), func, data);
+}
+
+static LbLabel
+label_at (const LbTileMap *map, int x, int y, int z)
+{
+  return map != NULL ? lb_tile_map_get (map, x, y, z).label : 0;
+}
+
+typedef struct
+{
+  const LbTileMap *labels;
+  GArray *marks;
+} Listing;
+
+static void
+list_pixel (gpointer data, int x, int y, int z, LbLabel number)
+{
+  Listing *listing = data;
+
+  if (number == LB_LABEL_BACKGROUND)
+    return;
+  if (number >= listing->marks->len)
+    g_array_set_size (listing->marks, number + 1);
+
+  LbAutoMark *mark = &g_array_index (listing->marks, LbAutoMark, number);
+  LbBox pixel = { x, y, z, 1, 1, 1 };
+  if (mark->label == 0)
+    *mark = (LbAutoMark){ label_at (listing->labels, x, y, z), pixel };
+  mark->box = lb_box_union (mark->box, pixel);
+}
+
+static LbAutoLayer
+split_layer (const LbTileMap *labels)
+{
+  LbAutoLayer layer = { labels != NULL ? lb_labels_split (labels) : NULL,
+                        g_array_new (FALSE, TRUE, sizeof (LbAutoMark)) };
+
+  g_array_set_size (layer.marks, 1);
+  visit_all (layer.map, list_pixel, &(Listing){ labels, layer.marks });
+  return layer;
+}
+
+static void
+clear_layer (LbAutoLayer *layer)
+{
+  g_clear_pointer (&layer->map, lb_tile_map_unref);
+  g_clear_pointer (&layer->marks, g_array_unref);
+}
+
+enum
+{
+  IS_CORRECTED = 1,
+  HAS_STROKE = 2,
+};
+
+typedef struct
+{
+  LbAutoMarks *marks;
+  const LbProblem *problem;
+  LbTileMap *target;
+  LbAutoLayer held; /* the accepted objects that may lose pixels */
+  guint8 *flags;    /* of each of those */
+} Correction;
+
+static void
+note_if_new (gpointer data, int x, int y, int z, LbLabel stroke)
+{
+  Correction *correction = data;
+
+  if (label_at (correction->problem->answered, x, y, z) != stroke)
+    lb_tile_map_set (correction->marks->news, x, y, z, (LbCell){ stroke });
+}
+
+static void
+note_if_erased (gpointer data, int x, int y, int z, LbLabel stroke)
+{
+  Correction *correction = data;
+
+  if (stroke != LB_LABEL_BACKGROUND && label_at (correction->problem->strokes, x, y, z) == 0)
+    lb_tile_map_set (correction->marks->news, x, y, z, (LbCell){ LB_LABEL_BACKGROUND });
+}
+
+static void
+note_object_under (gpointer data, int x, int y, int z, LbLabel value)
+{
+  Correction *correction = data;
+  LbLabel label = label_at (correction->problem->accepted, x, y, z);
+
+  if (label != 0 && label != value)
+    g_hash_table_add (correction->marks->mutable, GUINT_TO_POINTER (label));
+}
+
+static void
+copy_if_mutable (gpointer data, int x, int y, int z, LbLabel label)
+{
+  Correction *correction = data;
+
+  if (g_hash_table_contains (correction->marks->mutable, GUINT_TO_POINTER (label)))
+    lb_tile_map_set (correction->target, x, y, z, (LbCell){ label });
+}
+
+static void
+flag_corrected (gpointer data, int x, int y, int z, LbLabel stroke)
+{
+  Correction *correction = data;
+  correction->flags[label_at (correction->held.map, x, y, z)] |= IS_CORRECTED;
+}
+
+static void
+flag_stroked (gpointer data, int x, int y, int z, LbLabel stroke)
+{
+  Correction *correction = data;
+  LbLabel number = label_at (correction->held.map, x, y, z);
+
+  if (lb_auto_layer_get (&correction->held, number)->label == stroke)
+    correction->flags[number] |= HAS_STROKE;
+}
+
+static void
+copy_if_strokeless (gpointer data, int x, int y, int z, LbLabel number)
+{
+  Correction *correction = data;
+
+  if (correction->flags[number] == IS_CORRECTED && label_at (correction->target, x, y, z) == 0)
+    lb_tile_map_set (correction->target, x, y, z,
+                     (LbCell){ lb_auto_layer_get (&correction->held, number)->label });
+}
+
+/* Returns the first contour, with the corrected objects that no stroke would hold in place. */
+static LbTileMap *
+study_correction (LbAutoMarks *self, const LbProblem *problem)
+{
+  LbExtent extent = problem->image->info.extent;
+  g_autoptr (LbTileMap) held = lb_tile_map_new_labels (extent);
+  Correction correction = { self, problem, held };
+
+  self->news = lb_tile_map_new_labels (extent);
+  self->mutable = g_hash_table_new (NULL, NULL);
+  self->corrected = g_array_new (FALSE, FALSE, sizeof (LbAutoMark));
+  visit_all (problem->strokes, note_if_new, &correction);
+  visit_all (problem->answered, note_if_erased, &correction);
+  visit_all (self->news, note_object_under, &correction);
+  if (g_hash_table_size (self->mutable) > 0)
+    visit_all (problem->accepted, copy_if_mutable, &correction);
+
+  correction.held = split_layer (held);
+  g_autofree guint8 *flags = correction.flags = g_new0 (guint8, correction.held.marks->len);
+  visit_all (self->news, flag_corrected, &correction);
+  visit_all (problem->strokes, flag_stroked, &correction);
+  for (guint number = 1; number < correction.held.marks->len; number++)
+    if (flags[number] & IS_CORRECTED)
+      g_array_append_vals (self->corrected, lb_auto_layer_get (&correction.held, number), 1);
+
+  correction.target =
+      problem->start != NULL ? lb_tile_map_copy (problem->start) : lb_tile_map_new_labels (extent);
+  visit_all (correction.held.map, copy_if_strokeless, &correction);
+  clear_layer (&correction.held);
+  return correction.target;
+}
+
+void
+lb_auto_marks_init (LbAutoMarks *self, const LbProblem *problem)
+{
+  *self = (LbAutoMarks){ .strokes = split_layer (problem->strokes) };
+  if (problem->accepted == NULL)
+    {
+      self->pieces = split_layer (problem->start);
+      return;
+    }
+
+  g_autoptr (LbTileMap) start = study_correction (self, problem);
+  self->pieces = split_layer (start);
+  for (guint number = 1; number < self->pieces.marks->len; number++)
+    g_hash_table_add (self->mutable,
+                      GUINT_TO_POINTER (lb_auto_layer_get (&self->pieces, number)->label));
+}
+
+void
+lb_auto_marks_clear (LbAutoMarks *self)
+{
+  clear_layer (&self->strokes);
+  clear_layer (&self->pieces);
+  g_clear_pointer (&self->news, lb_tile_map_unref);
+  g_clear_pointer (&self->corrected, g_array_unref);
+  g_clear_pointer (&self->mutable, g_hash_table_unref);
+}

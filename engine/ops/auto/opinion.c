@@ -1,0 +1,138 @@
+#include "ops/auto/opinion.h"
+
+#include "ops/auto/judge.h"
+#include "ops/auto/paths.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Neighbours whose beliefs differ by less than this need no blending. */
+#define AGREEMENT 0.03F
+#define EDGE_REACH 6 /* rounds of blur */
+
+static void
+describe_nodes (LbAutoOpinion *self)
+{
+  const LbAutoGraph *graph = self->graph;
+
+  LB_AUTO_FOR_NODES (graph, i)
+  {
+    const LbAutoNode *node = &graph->nodes[i];
+    AutoNode *described = &self->nodes[i];
+    float width = node->width, variance = node->variance, count = 1;
+    gboolean agreed = TRUE;
+
+    LB_AUTO_FOR_EDGES (graph, i, edge)
+    {
+      const AutoNode *other = &self->nodes[graph->to[edge]];
+
+      agreed &=
+          fabsf (other->belief - described->belief) < AGREEMENT && other->label == described->label;
+      width += graph->nodes[graph->to[edge]].width;
+      variance += graph->nodes[graph->to[edge]].variance;
+      count++;
+    }
+    memcpy (described->color, node->traits, sizeof described->color);
+    memcpy (described->position, node->position, sizeof described->position);
+    described->sharpness = 0.4F / lb_auto_square (width / count);
+    described->pickiness = 1 / (3 * variance / count + 1e-3F);
+    described->first_edge = graph->first[i];
+    described->last_edge = graph->first[agreed ? i : i + 1];
+  }
+}
+
+/* Sums of colour over the nodes on one side of the outline. */
+typedef struct
+{
+  float color[LB_AUTO_COLORS];
+  float squares, weight;
+} Side;
+
+/* Turns the sums into means, and returns the variance. */
+static float
+finish_side (Side *side)
+{
+  float variance = side->squares / (side->weight + 1e-20F);
+
+  for (int c = 0; c < LB_AUTO_COLORS; c++)
+    {
+      side->color[c] /= side->weight + 1e-20F;
+      variance -= lb_auto_square (side->color[c]);
+    }
+  return MAX (variance, 0);
+}
+
+/* The colours on both sides of the outline near each node. Nodes on it are blends: they count
+ * little. */
+static void
+describe_edges (LbAutoOpinion *self)
+{
+  const LbAutoGraph *graph = self->graph;
+  g_autofree Side *sides = g_new0 (Side, 2 * (gsize) graph->n_nodes);
+
+  LB_AUTO_FOR_NODES (graph, i)
+  {
+    const LbAutoNode *node = &graph->nodes[i];
+    gboolean inside = self->nodes[i].belief > 0;
+    Side *side = &sides[2 * i + inside];
+
+    side->weight = lb_auto_square (self->nodes[i].belief) + 1e-3F;
+    LB_AUTO_FOR_EDGES (graph, i, edge)
+    if ((self->nodes[graph->to[edge]].belief > 0) != inside)
+      side->weight = MIN (side->weight, 0.05F);
+    side->squares = side->weight * node->variance;
+    for (int c = 0; c < LB_AUTO_COLORS; c++)
+      {
+        side->color[c] = side->weight * node->traits[c];
+        side->squares += side->color[c] * node->traits[c];
+      }
+  }
+  lb_auto_blur (graph, graph->contact, (float *) sides, 2 * sizeof (Side) / sizeof (float),
+                EDGE_REACH);
+
+  LB_AUTO_FOR_NODES (graph, i)
+  {
+    Side *out = &sides[2 * i], *in = out + 1;
+    AutoEdge *edge = &self->edges[i];
+
+    if (MIN (in->weight, out->weight) < 1e-8F)
+      continue;
+    edge->variance = (finish_side (in) + finish_side (out)) / 2;
+    edge->contrast = lb_auto_distance2 (in->color, out->color, LB_AUTO_COLORS);
+    for (int c = 0; c < LB_AUTO_COLORS; c++)
+      {
+        edge->axis[c] = 2 * (in->color[c] - out->color[c]) / (edge->contrast + 1e-6F);
+        edge->middle += edge->axis[c] * (in->color[c] + out->color[c]) / 2;
+      }
+  }
+}
+
+void
+lb_auto_opinion_form (LbAutoOpinion *self, const LbAutoRaster *raster, int layout,
+                      const guint32 *labels)
+{
+  LbAutoGraph *graph = lb_auto_graph_new (raster, layout);
+  g_autoptr (LbAutoCues) cues = lb_auto_cues_new (graph);
+  g_autofree float *odds = g_new (float, graph->n_nodes);
+  g_autofree gint32 *owner = g_new (gint32, graph->n_nodes);
+
+  *self = (LbAutoOpinion){ graph, g_new0 (AutoNode, graph->n_nodes),
+                           g_new0 (AutoEdge, graph->n_nodes) };
+  if (cues != NULL)
+    lb_auto_judge (graph, cues, odds, owner);
+  LB_AUTO_FOR_NODES (graph, i)
+  {
+    self->nodes[i].belief = cues != NULL ? tanhf (odds[i] / 2) : -1;
+    self->nodes[i].label = cues != NULL ? labels[owner[i]] : 0;
+  }
+  describe_nodes (self);
+  describe_edges (self);
+}
+
+void
+lb_auto_opinion_clear (LbAutoOpinion *self)
+{
+  g_clear_pointer (&self->graph, lb_auto_graph_free);
+  g_clear_pointer (&self->nodes, g_free);
+  g_clear_pointer (&self->edges, g_free);
+}

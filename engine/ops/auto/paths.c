@@ -1,0 +1,260 @@
+#include "ops/auto/paths.h"
+
+#include <math.h>
+#include <string.h>
+
+#define DIFFUSION_ROUNDS 50
+
+/* A key that is never negative, above its node: such floats sort as their bits do. */
+typedef guint64 Entry;
+
+typedef struct
+{
+  Entry *entries;
+  int count;
+} Heap;
+
+static inline void
+heap_push (Heap *heap, float key, int node)
+{
+  guint32 bits;
+  Entry entry;
+  int at = heap->count++;
+
+  memcpy (&bits, &key, sizeof bits);
+  entry = (Entry) bits << 32 | (guint32) node;
+  for (; at > 0 && heap->entries[(at - 1) / 2] > entry; at = (at - 1) / 2)
+    heap->entries[at] = heap->entries[(at - 1) / 2];
+  heap->entries[at] = entry;
+}
+
+static inline int
+heap_pop (Heap *heap)
+{
+  Entry top = heap->entries[0], last = heap->entries[--heap->count];
+  int at = 0;
+
+  for (int child = 1; child < heap->count; child = 2 * at + 1)
+    {
+      child += heap->entries[child + 1] < heap->entries[child];
+      if (heap->entries[child] >= last)
+        break;
+      heap->entries[at] = heap->entries[child];
+      at = child;
+    }
+  heap->entries[at] = last;
+  return (int) (guint32) top;
+}
+
+int
+lb_auto_find_paths (const LbAutoGraph *graph, const float *cost, LbAutoPathKind kind,
+                    float *distance, int *origin, int *order)
+{
+  g_autofree Entry *entries = g_new (Entry, graph->n_nodes + graph->n_edges);
+  g_autofree guint8 *done = g_new0 (guint8, graph->n_nodes);
+  Heap heap = { entries, 0 };
+  int reached = 0;
+
+  for (int i = 0; i < graph->n_nodes; i++)
+    {
+      if (origin != NULL)
+        origin[i] = i;
+      if (distance[i] < LB_AUTO_UNREACHED)
+        heap_push (&heap, distance[i], i);
+    }
+  while (heap.count > 0)
+    {
+      int node = heap_pop (&heap);
+
+      if (done[node])
+        continue;
+      done[node] = TRUE;
+      if (order != NULL)
+        order[reached] = node;
+      reached++;
+      LB_AUTO_FOR_EDGES (graph, node, edge)
+      {
+        int other = graph->to[edge];
+        /* The small share of the sum breaks ties by the nearer source. */
+        float through = kind == LB_AUTO_PATH_SUM ? distance[node] + cost[edge]
+                                                 : MAX (distance[node], cost[edge]) + 1e-4F;
+
+        if (through < distance[other])
+          {
+            distance[other] = through;
+            if (origin != NULL)
+              origin[other] = origin[node];
+            heap_push (&heap, through, other);
+          }
+      }
+    }
+  return reached;
+}
+
+void
+lb_auto_rate_outlines (const LbAutoGraph *graph, const int *order, const gint32 *owner,
+                       const float *strength, float *without, float *with)
+{
+  typedef struct
+  {
+    double strength, area;
+    float best, later;
+    gboolean ended;
+  } Outline;
+  g_autofree Outline *outlines = g_new0 (Outline, graph->n_strokes + 1);
+  g_autofree guint8 *inside = g_new0 (guint8, graph->n_nodes);
+
+  for (int rank = 0; rank < graph->n_nodes; rank++)
+    {
+      int node = order[rank];
+      Outline *outline = &outlines[owner[node]];
+
+      inside[node] = TRUE;
+      /* The frame is no edge, yet objects are cut by it: it counts against an outline by half. */
+      outline->area += graph->nodes[node].frame / 2;
+      LB_AUTO_FOR_EDGES (graph, node, edge)
+      {
+        int other = graph->to[edge];
+        Outline *changed = inside[other] ? &outlines[owner[other]] : outline;
+        float area = inside[other] ? -graph->contact[edge] : graph->contact[edge];
+
+        changed->area += area;
+        changed->strength += area * strength[edge];
+      }
+      outline->ended |= graph->nodes[node].mark == LB_AUTO_BACKGROUND;
+      if (graph->nodes[node].mark > 0)
+        outline->best = 0;
+      without[node] = outline->best;
+      with[node] = outline->ended ? 0 : (float) (outline->strength / (outline->area + 2));
+      outline->best = MAX (outline->best, with[node]);
+    }
+  for (int rank = graph->n_nodes; rank-- > 0;)
+    {
+      Outline *outline = &outlines[owner[order[rank]]];
+
+      with[order[rank]] = outline->later = MAX (outline->later, with[order[rank]]);
+    }
+}
+
+static void
+multiply (const LbAutoGraph *graph, const float *conductance, const float *diagonal,
+          const float *value, float *product)
+{
+  for (int i = 0; i < graph->n_nodes; i++)
+    {
+      float sum = diagonal[i] * value[i];
+
+      LB_AUTO_FOR_EDGES (graph, i, edge)
+      sum -= conductance[edge] * value[graph->to[edge]];
+      product[i] = sum;
+    }
+}
+
+/* Conjugate gradients, with the diagonal as preconditioner. */
+void
+lb_auto_diffuse (const LbAutoGraph *graph, const float *conductance, const float *pull,
+                 const float *target, float *value)
+{
+  const gsize n = graph->n_nodes;
+  g_autofree float *diagonal = g_new0 (float, 4 * n);
+  float *residual = diagonal + n, *direction = residual + n, *product = direction + n;
+  double previous = 1;
+
+  for (gsize i = 0; i < n; i++)
+    {
+      diagonal[i] = pull[i] + 1e-9F;
+      LB_AUTO_FOR_EDGES (graph, i, edge)
+      diagonal[i] += conductance[edge];
+    }
+  multiply (graph, conductance, diagonal, value, product);
+  for (gsize i = 0; i < n; i++)
+    residual[i] = pull[i] * target[i] - product[i];
+
+  for (int round = 0; round < DIFFUSION_ROUNDS; round++)
+    {
+      double energy = 0, curvature = 0;
+      float step;
+
+      for (gsize i = 0; i < n; i++)
+        energy += residual[i] * residual[i] / diagonal[i];
+      if (energy < 1e-10)
+        break;
+      step = (float) (energy / previous);
+      for (gsize i = 0; i < n; i++)
+        direction[i] = residual[i] / diagonal[i] + step * direction[i];
+      multiply (graph, conductance, diagonal, direction, product);
+      for (gsize i = 0; i < n; i++)
+        curvature += direction[i] * product[i];
+      if (!(curvature > 0))
+        break;
+      step = (float) (energy / curvature);
+      for (gsize i = 0; i < n; i++)
+        {
+          value[i] += step * direction[i];
+          residual[i] -= step * product[i];
+        }
+      previous = energy;
+    }
+}
+
+void
+lb_auto_blur (const LbAutoGraph *graph, const float *weight, float *values, int width, int rounds)
+{
+  gsize count = (gsize) graph->n_nodes * width;
+  g_autofree float *before = g_new (float, count);
+
+  for (int round = 0; round < rounds; round++)
+    {
+      memcpy (before, values, count * sizeof (float));
+      for (int i = 0; i < graph->n_nodes; i++)
+        {
+          float *restrict sum = values + (gsize) i * width;
+          float total = 1e-3F;
+
+          for (int k = 0; k < width; k++)
+            sum[k] *= total;
+          LB_AUTO_FOR_EDGES (graph, i, edge)
+          {
+            const float *restrict other = before + (gsize) graph->to[edge] * width;
+
+            total += weight[edge];
+            for (int k = 0; k < width; k++)
+              sum[k] += weight[edge] * other[k];
+          }
+          for (int k = 0; k < width; k++)
+            sum[k] = 0.75F / total * sum[k] + 0.25F * before[(gsize) i * width + k];
+        }
+    }
+}
+
+/* A radix sort of the floats' bits. */
+void
+lb_auto_sort (const float *values, int count, int *order)
+{
+  g_autofree Entry *storage = g_new (Entry, 2 * (gsize) count);
+  Entry *from = storage, *to = storage + count;
+
+  for (int i = 0; i < count; i++)
+    {
+      guint32 bits;
+
+      memcpy (&bits, &values[i], sizeof bits);
+      from[i] = (Entry) (bits >> 31 ? bits : bits ^ 0x7fffffff) << 32 | (guint32) i;
+    }
+  for (int shift = 32; shift < 64; shift += 8)
+    {
+      int starts[257] = { 0 };
+      Entry *sorted = to;
+
+      for (int i = 0; i < count; i++)
+        starts[(from[i] >> shift & 255) + 1]++;
+      for (int digit = 0; digit < 256; digit++)
+        starts[digit + 1] += starts[digit];
+      for (int i = 0; i < count; i++)
+        to[starts[from[i] >> shift & 255]++] = from[i];
+      to = from;
+      from = sorted;
+    }
+  for (int i = 0; i < count; i++)
+    order[i] = (int) (guint32) from[i];
+}

@@ -1,0 +1,34 @@
+/* Ways to carry what the strokes say across the graph. */
+#pragma once
+
+#include "ops/auto/graph.h"
+
+#define LB_AUTO_UNREACHED 1e9F
+
+typedef enum
+{
+  LB_AUTO_PATH_SUM,     /* a path costs the sum of its edges */
+  LB_AUTO_PATH_HIGHEST, /* a path costs its dearest edge */
+} LbAutoPathKind;
+
+/* @distance comes in as 0 at the sources and LB_AUTO_UNREACHED elsewhere. @origin gets each
+ * node's source, and @order the nodes by distance; both are nullable. Returns the count reached. */
+int lb_auto_find_paths (const LbAutoGraph *graph, const float *cost, LbAutoPathKind kind,
+                        float *distance, int *origin, int *order);
+
+/* Grows each owner's region through @order, and rates every outline on the way by its mean
+ * @strength. A node gets the best rating of the outlines that leave it out, and of those that
+ * take it in. An owner's growth ends at its first background node. */
+void lb_auto_rate_outlines (const LbAutoGraph *graph, const int *order, const gint32 *owner,
+                            const float *strength, float *without, float *with);
+
+/* Solves (@pull + Laplacian of @conductance) @value = @pull @target, starting from @value. */
+void lb_auto_diffuse (const LbAutoGraph *graph, const float *conductance, const float *pull,
+                      const float *target, float *value);
+
+/* Replaces @width values to a node by their mean over its neighbours, @rounds times. */
+void lb_auto_blur (const LbAutoGraph *graph, const float *weight, float *values, int width,
+                   int rounds);
+
+/* The nodes by falling @values. */
+void lb_auto_sort (const float *values, int count, int *order);

@@ -1,0 +1,183 @@
+#include "ops/auto/plan.h"
+
+typedef struct
+{
+  gsize most_cells;     /* in a window */
+  double first_side;    /* the least that a first window spans... */
+  double mark_multiple; /* ...and how many times its mark */
+  double finest_side;   /* a window whose cells are pixels */
+  gsize few_cells;      /* an answer with fewer deserves a closer look */
+} Scales;
+
+static const Scales *
+get_scales (const LbImage *image)
+{
+  static const Scales flat = { 170000, 1280, 24, 410, 500 }, volume = { 270000, 256, 12, 64, 3000 };
+  return image->info.extent.depth > 1 ? &volume : &flat;
+}
+
+static double
+longest_side (const LbImage *image, LbBox box)
+{
+  float pitch[3];
+
+  lb_auto_pixel_pitch (image, pitch);
+  return MAX (MAX (box.width * pitch[0], box.height * pitch[1]), box.depth * pitch[2]);
+}
+
+/* @box, widened evenly to at least @sides, and moved or cut to lie in the image. */
+static LbBox
+widen (const LbImage *image, LbBox box, double side)
+{
+  int low[3], high[3], zero[3], whole[3];
+  float pitch[3];
+
+  lb_auto_pixel_pitch (image, pitch);
+  lb_auto_box_corners (box, low, high);
+  lb_auto_box_corners (lb_box_whole (image->info.extent), zero, whole);
+  for (int axis = 0; axis < 3; axis++)
+    {
+      int span = (int) CLAMP (side / pitch[axis], high[axis] - low[axis], whole[axis]);
+      low[axis] = CLAMP ((low[axis] + high[axis] - span) / 2, 0, whole[axis] - span);
+      high[axis] = low[axis] + span;
+    }
+  return lb_auto_box (low, high);
+}
+
+/* Asks for a window of @side, with room for as much again as @box round it. */
+static void
+add_request (LbAutoPlan *self, LbAutoRequest request, LbBox box, double side)
+{
+  double whole = longest_side (self->image, lb_box_whole (self->image->info.extent));
+
+  request.side = MIN (side, whole);
+  request.needed = widen (self->image, box, MAX (2.5 * longest_side (self->image, box), side / 8));
+  g_array_append_val (self->waiting, request);
+}
+
+static void
+add_first_request (LbAutoPlan *self, LbAutoAsk ask, guint number, const LbAutoMark *mark)
+{
+  const Scales *scales = get_scales (self->image);
+  double length = longest_side (self->image, mark->box);
+  /* A stroke is a small part of its object; the other marks are about its size. */
+  double side =
+      MAX (scales->first_side, (ask == LB_AUTO_ASK_STROKE ? scales->mark_multiple : 6) * length);
+
+  if (ask == LB_AUTO_ASK_REMOVAL)
+    side = MAX (scales->finest_side, 6 * length);
+  add_request (self, (LbAutoRequest){ ask, number, mark->label }, mark->box, side);
+}
+
+typedef struct
+{
+  const LbAutoLayer *layer;
+  guint8 *wanted;
+} Choice;
+
+static void
+choose_mark (gpointer data, int x, int y, int z, LbLabel value)
+{
+  Choice *choice = data;
+  LbLabel number =
+      value != LB_LABEL_BACKGROUND ? lb_tile_map_get (choice->layer->map, x, y, z).label : 0;
+
+  choice->wanted[number] = TRUE;
+}
+
+/* Asks about the marks of @layer that lie under @under. */
+static void
+add_layer (LbAutoPlan *self, LbAutoAsk ask, const LbAutoLayer *layer, const LbTileMap *under,
+           gboolean all)
+{
+  g_autofree guint8 *wanted = g_new0 (guint8, layer->marks->len);
+
+  if (!all)
+    lb_auto_visit (under, lb_box_whole (self->image->info.extent), choose_mark,
+                   &(Choice){ layer, wanted });
+  for (guint number = 1; number < layer->marks->len; number++)
+    if (all || wanted[number])
+      add_first_request (self, ask, number, lb_auto_layer_get (layer, number));
+}
+
+void
+lb_auto_plan_init (LbAutoPlan *self, const LbProblem *problem, const LbAutoMarks *marks)
+{
+  gboolean all = marks->news == NULL;
+
+  *self = (LbAutoPlan){ problem->image, g_array_new (FALSE, FALSE, sizeof (LbAutoRequest)) };
+  add_layer (self, LB_AUTO_ASK_STROKE, &marks->strokes, marks->news, all);
+  add_layer (self, LB_AUTO_ASK_PIECE, &marks->pieces, problem->start, all);
+  for (guint i = 0; !all && i < marks->corrected->len; i++)
+    add_first_request (self, LB_AUTO_ASK_REMOVAL, 0,
+                       &g_array_index (marks->corrected, LbAutoMark, i));
+  self->n_requests = self->waiting->len;
+}
+
+void
+lb_auto_plan_clear (LbAutoPlan *self)
+{
+  g_clear_pointer (&self->waiting, g_array_unref);
+}
+
+GArray *
+lb_auto_plan_take (LbAutoPlan *self, LbAutoGrid *window)
+{
+  LbAutoRequest *waiting = (LbAutoRequest *) self->waiting->data;
+  guint largest = 0, left = 0;
+
+  if (self->waiting->len == 0)
+    return NULL;
+  for (guint i = 1; i < self->waiting->len; i++)
+    if (waiting[i].side > waiting[largest].side)
+      largest = i;
+
+  GArray *taken = g_array_new (FALSE, FALSE, sizeof (LbAutoRequest));
+  LbBox box = waiting[largest].needed;
+  double side = MAX (waiting[largest].side, longest_side (self->image, box));
+  for (guint i = 0; i < self->waiting->len; i++)
+    {
+      LbBox joined = lb_box_union (box, waiting[i].needed);
+      gboolean fits = waiting[i].side > side / (waiting[i].zoom < 0 ? 1.5 : 4)
+                      && longest_side (self->image, joined) <= side;
+
+      if (fits || i == largest)
+        {
+          box = joined;
+          g_array_append_val (taken, waiting[i]);
+        }
+      else
+        waiting[left++] = waiting[i];
+    }
+  g_array_set_size (self->waiting, left);
+  *window = lb_auto_grid_fit (self->image, widen (self->image, box, side),
+                              get_scales (self->image)->most_cells);
+  return taken;
+}
+
+gboolean
+lb_auto_plan_reconsider (LbAutoPlan *self, const LbAutoGrid *window, LbAutoRequest request,
+                         const LbAutoAnswer *answer)
+{
+  const Scales *scales = get_scales (self->image);
+  LbBox box = lb_auto_grid_box (window);
+  double side = longest_side (self->image, box);
+  double closer = MAX (scales->finest_side, 4 * longest_side (self->image, answer->box));
+  gboolean is_coarse = window->factor[0] * window->factor[1] * window->factor[2] > 1;
+
+  /* A request may zoom out and then in, but never out again, so the asking ends. */
+  if (answer->cells < scales->few_cells && is_coarse && closer < 0.7 * MIN (side, request.side))
+    {
+      request.zoom = -1;
+      add_request (self, request, answer->box, closer);
+      return TRUE;
+    }
+  if (answer->is_open && request.zoom >= 0
+      && !lb_extent_equal (lb_box_extent (box), self->image->info.extent))
+    {
+      request.zoom = 1;
+      add_request (self, request, answer->box, 4 * side);
+      return TRUE;
+    }
+  return FALSE;
+}

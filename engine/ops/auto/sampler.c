@@ -1,0 +1,263 @@
+#include "ops/auto/sampler.h"
+
+#include "ops/auto/paths.h"
+
+#include "auto-types.h"
+
+#define N_PROBES 4096
+#define N_OUTLIERS 4 /* at each end */
+/* Hue tells objects apart better than brightness, which shading changes. */
+#define HUE_GAIN 3.0F
+#define SLAB_BYTES (32 << 20)
+
+G_STATIC_ASSERT (AUTO_COLORS == LB_AUTO_COLORS);
+G_STATIC_ASSERT ((int) AUTO_INT16 == LB_SAMPLE_INT16 && (int) AUTO_FLOAT64 == LB_SAMPLE_FLOAT64);
+
+/* Probes are spread by the additive recurrence, which falls in step with no pattern. */
+static void
+place_probe (LbBox box, int probe, int at[3])
+{
+  static const double strides[3] = { 0.8191725134, 0.6710436067, 0.5497004779 };
+  int high[3];
+
+  lb_auto_box_corners (box, at, high);
+  for (int axis = 0; axis < 3; axis++)
+    {
+      double turns = 0.5 + probe * strides[axis];
+      at[axis] += (int) ((turns - floor (turns)) * (high[axis] - at[axis]));
+    }
+}
+
+/* Keeps the smallest values seen, in rising order. */
+static void
+keep_smallest (double smallest[N_OUTLIERS], double value)
+{
+  for (int i = 0; i < N_OUTLIERS; i++)
+    if (value < smallest[i])
+      {
+        double displaced = smallest[i];
+        smallest[i] = value;
+        value = displaced;
+      }
+}
+
+static void
+fit_range (const LbImage *image, int c, const double *values, GArray *musts, AutoChannel *channel)
+{
+  double lowest[N_OUTLIERS], highest[N_OUTLIERS];
+
+  for (int i = 0; i < N_OUTLIERS; i++)
+    lowest[i] = highest[i] = INFINITY;
+  for (int i = 0; i < N_PROBES; i++)
+    if (isfinite (values[i]))
+      {
+        keep_smallest (lowest, values[i]);
+        keep_smallest (highest, -values[i]);
+      }
+
+  double low = lowest[N_OUTLIERS - 1], high = -highest[N_OUTLIERS - 1];
+  for (guint i = 0; i < musts->len; i++)
+    {
+      const int *at = &g_array_index (musts, int, 3 * i);
+      double value = lb_image_value (image, at[0], at[1], at[2], c);
+      low = isfinite (value) ? MIN (low, value) : low;
+      high = isfinite (value) ? MAX (high, value) : high;
+    }
+  if (!(high > low))
+    low = isfinite (low) ? low : 0;
+  channel->low = (float) CLAMP (low, -G_MAXFLOAT, G_MAXFLOAT);
+  channel->low_rest = (float) CLAMP (low - channel->low, -G_MAXFLOAT, G_MAXFLOAT);
+  channel->levels_per_unit = high > low ? (float) MIN (AUTO_LEVELS / (high - low), G_MAXFLOAT) : 0;
+}
+
+static float
+to_level (const AutoChannel *channel, double value)
+{
+  double level = (value - channel->low - channel->low_rest) * channel->levels_per_unit;
+  return (float) CLAMP (floor (level + AUTO_ROUNDING), -AUTO_LEVELS, 2 * AUTO_LEVELS);
+}
+
+/* Fills @scores with the probes' standardised levels. Returns the score of one level, and in
+ * @noise the deviation that noise gives a score. */
+static float
+fit_channel (const LbImage *image, LbBox box, GArray *musts, int c, AutoChannel *channel,
+             float *scores, float *noise)
+{
+  g_autofree double *values = g_new (double, 2 * N_PROBES);
+  g_autofree float *jumps = g_new (float, N_PROBES);
+  g_autofree int *order = g_new (int, N_PROBES);
+  double sum = 0, squares = 0;
+  int count = 0;
+
+  for (int i = 0; i < N_PROBES; i++)
+    {
+      int at[3];
+      place_probe (box, i, at);
+      values[i] = lb_image_value (image, at[0], at[1], at[2], c);
+      values[N_PROBES + i] = lb_image_value (image, MAX (at[0] - 1, 0), at[1], at[2], c);
+    }
+  fit_range (image, c, values, musts, channel);
+  for (int i = 0; i < N_PROBES; i++)
+    if (isfinite (values[i]) && isfinite (values[N_PROBES + i]))
+      {
+        double level = to_level (channel, values[i]);
+        sum += level;
+        squares += level * level;
+        jumps[count++] = fabsf ((float) level - to_level (channel, values[N_PROBES + i]));
+      }
+  lb_auto_sort (jumps, count, order);
+
+  /* The median jump between neighbours of Gaussian noise is 0.954 of its deviation. */
+  float jitter = count > 0 ? jumps[order[count / 2]] / 0.954F : 0;
+  double mean = sum / MAX (count, 1);
+  float spread = (float) sqrt (MAX (squares / MAX (count, 1) - mean * mean, 0));
+  /* Beside other channels, one that holds only noise is turned down. */
+  if (image->info.channels > 1)
+    spread = hypotf (spread, 2 * jitter * jitter / (spread + 1));
+  float gain = 1 / MAX (spread, AUTO_LEVELS / 30);
+
+  channel->mean_level = (float) mean;
+  for (int i = 0; i < N_PROBES; i++)
+    scores[i] = isfinite (values[i]) ? gain * (to_level (channel, values[i]) - (float) mean) : 0;
+  *noise = gain * jitter;
+  return gain;
+}
+
+/* Finds the direction in which @scores vary most, by power iteration, and takes it out of them. */
+static void
+extract_component (float *scores, int channels, float *direction)
+{
+  g_autofree float *along = g_new (float, N_PROBES);
+
+  for (int i = 0; i < N_PROBES; i++)
+    along[i] = 0;
+  for (int c = 0; c < channels; c++)
+    direction[c] = 1 / (float) (c + 1);
+  for (int round = 0; round <= 8; round++)
+    {
+      float norm = 1e-12F;
+      for (int c = 0; c < channels; c++)
+        {
+          for (int i = 0; i < N_PROBES; i++)
+            direction[c] += along[i] * scores[c * N_PROBES + i];
+          norm += direction[c] * direction[c];
+        }
+      memset (along, 0, N_PROBES * sizeof *along);
+      for (int c = 0; c < channels; c++)
+        {
+          direction[c] /= sqrtf (norm);
+          for (int i = 0; i < N_PROBES; i++)
+            along[i] += direction[c] * scores[c * N_PROBES + i];
+        }
+    }
+  for (int c = 0; c < channels; c++)
+    for (int i = 0; i < N_PROBES; i++)
+      scores[c * N_PROBES + i] -= direction[c] * along[i];
+}
+
+static void
+fit_mix (const LbImage *image, float *scores, AutoChannel *fitted)
+{
+  int channels = image->info.channels;
+  float hue_gain = image->info.display.is_color ? HUE_GAIN : 1, direction[LB_MAX_CHANNELS];
+
+  for (int k = 0; k < MIN (channels, AUTO_COLORS); k++)
+    {
+      if (channels > AUTO_COLORS)
+        extract_component (scores, channels, direction);
+      else
+        for (int c = 0; c < channels; c++)
+          direction[c] = (c == k ? hue_gain : 0) + (1 - hue_gain) / (float) channels;
+      for (int c = 0; c < channels; c++)
+        fitted[c].mix[k] = direction[c] / sqrtf ((float) channels);
+    }
+}
+
+void
+lb_auto_sampler_init (LbAutoSampler *self, LbQueue *queue, const LbImage *image, LbBox box,
+                      GArray *musts)
+{
+  int channels = image->info.channels;
+  g_autofree AutoChannel *fitted = g_new0 (AutoChannel, channels);
+  g_autofree float *scores = g_new (float, (gsize) channels *N_PROBES);
+  float gains[LB_MAX_CHANNELS], noise;
+
+  *self = (LbAutoSampler){ .image = image };
+  for (int c = 0; c < channels; c++)
+    {
+      gains[c] =
+          fit_channel (image, box, musts, c, &fitted[c], scores + (gsize) c * N_PROBES, &noise);
+      self->noise += noise * noise / (float) (channels * channels);
+    }
+  fit_mix (image, scores, fitted);
+  for (int c = 0; c < channels; c++)
+    for (int k = 0; k < AUTO_COLORS; k++)
+      fitted[c].mix[k] *= gains[c];
+  self->channels = lb_queue_alloc (queue, channels * sizeof *fitted);
+  lb_queue_write (queue, self->channels, 0, fitted, channels * sizeof *fitted);
+}
+
+void
+lb_auto_sampler_clear (LbAutoSampler *self)
+{
+  g_clear_pointer (&self->channels, lb_buffer_unref);
+}
+
+/* The samples of @box on the device, and where in them it lies. */
+static LbBuffer *
+send_samples (const LbImage *image, LbQueue *queue, LbBox box, AutoGatherParams *params)
+{
+  LbExtent whole = image->info.extent;
+  gsize pixel = image->info.channels * lb_sample_size (image->info.type);
+
+  if (lb_queue_get_traits (queue)->is_host)
+    {
+      lb_auto_box_corners (box, params->origin, params->end);
+      params->row = whole.width;
+      params->rows = whole.height;
+      return lb_queue_upload (queue, image->data, lb_extent_count (whole) * pixel);
+    }
+
+  /* Whole slices follow each other in memory, and go in one copy. */
+  int together = box.height == whole.height ? box.depth : 1;
+  gsize row_bytes = box.width * pixel;
+  LbBuffer *samples = lb_queue_alloc (queue, lb_extent_count (lb_box_extent (box)) * pixel);
+  for (int z = 0; z < box.depth; z += together)
+    {
+      LbRows rows = { (gsize) z * box.height * row_bytes, row_bytes, whole.width * pixel, row_bytes,
+                      (gsize) box.height * together };
+      gsize first = ((gsize) (box.z + z) * whole.height + box.y) * whole.width + box.x;
+      lb_queue_write_rows (queue, samples, rows, (const guint8 *) image->data + first * pixel);
+    }
+  lb_auto_box_corners (lb_box_whole (lb_box_extent (box)), params->origin, params->end);
+  params->row = box.width;
+  params->rows = box.height;
+  return samples;
+}
+
+void
+lb_auto_sampler_gather (const LbAutoSampler *self, LbQueue *queue, const LbAutoGrid *grid,
+                        LbBuffer *colors)
+{
+  const LbImageInfo *info = &self->image->info;
+  int axis = grid->size[2] > 1 ? 2 : 1;
+  guint64 bytes = lb_extent_count (lb_box_extent (lb_auto_grid_box (grid))) * info->channels
+                  * lb_sample_size (info->type);
+  guint64 room = MIN (lb_queue_get_room (queue) / 2, SLAB_BYTES);
+  int layers = (int) CLAMP (room * grid->size[axis] / bytes, 1, (guint64) grid->size[axis]);
+  AutoGatherParams params = { .channels = info->channels, .type = info->type };
+
+  memcpy (params.size, grid->size, sizeof params.size);
+  memcpy (params.factor, grid->factor, sizeof params.factor);
+  for (; params.first[axis] < grid->size[axis]; params.first[axis] += layers)
+    {
+      int high[3] = { grid->size[0], grid->size[1], grid->size[2] };
+      high[axis] = MIN (params.first[axis] + layers, high[axis]);
+      g_autoptr (LbBuffer) samples = send_samples (
+          self->image, queue, lb_auto_grid_pixels (grid, params.first, high), &params);
+      lb_queue_launch (queue, &(LbLaunch){ "auto", "auto_gather",
+                                           lb_box_extent (lb_auto_box (params.first, high)),
+                                           .buffers = { samples, self->channels, colors },
+                                           LB_PARAMS (params) });
+    }
+}

@@ -1,0 +1,318 @@
+/* The automatic model's work on pixels: colours to judge, and the level set that follows. */
+#include "auto-types.h"
+#include "dialect.h"
+
+/* Stands for a pixel that is not a finite number. */
+#define MISSING 1e30f
+/* A large cell is averaged from about this many pixels along each axis. */
+#define MOST_TAPS 4
+/* How strongly the level set holds together. Above 1 it keeps a sharp front. */
+#define COHESION 1.6f
+
+INLINE int
+cell_at (const int size[3], int x, int y, int z)
+{
+  return (z * size[1] + y) * size[0] + x;
+}
+
+INLINE int
+cell_near (const int size[3], int x, int y, int z)
+{
+  return cell_at (size, clampi (x, 0, size[0] - 1), clampi (y, 0, size[1] - 1),
+                  clampi (z, 0, size[2] - 1));
+}
+
+/* A sample less the channel's low value. */
+INLINE float
+read_sample (GLOBAL const u8 *samples, size_t i, int type, float low, float low_rest)
+{
+  switch (type)
+    {
+    case AUTO_UINT8:
+      return (float) samples[i] - low;
+    case AUTO_INT8:
+      return (float) ((GLOBAL const i8 *) samples)[i] - low;
+    case AUTO_UINT16:
+      return (float) ((GLOBAL const u16 *) samples)[i] - low;
+    case AUTO_INT16:
+      return (float) ((GLOBAL const i16 *) samples)[i] - low;
+    case AUTO_UINT32:
+      return (float) ((i64) ((GLOBAL const u32 *) samples)[i] - (i64) low) - low_rest;
+    case AUTO_INT32:
+      return (float) ((i64) ((GLOBAL const i32 *) samples)[i] - (i64) low) - low_rest;
+#ifdef HAVE_DOUBLE
+    case AUTO_FLOAT64:
+      return (float) (((GLOBAL const double *) samples)[i] - low - low_rest);
+#endif
+    default:
+      return ((GLOBAL const float *) samples)[i] - low;
+    }
+}
+
+INLINE float
+distance2 (GLOBAL const float *a, GLOBAL const float *b)
+{
+  float sum = 0;
+  for (int k = 0; k < AUTO_COLORS; k++)
+    sum += (a[k] - b[k]) * (a[k] - b[k]);
+  return sum;
+}
+
+/* Close to tanh, and exactly 1 from 3 on. */
+INLINE float
+saturate_smoothly (float value)
+{
+  float v = clampf (value, -3.0f, 3.0f);
+  return v * (27.0f + v * v) / (27.0f + 9.0f * v * v);
+}
+
+/* The mean colour of each cell's pixels. */
+ITEM_KERNEL (auto_gather, AutoGatherParams, IN (u8, samples), IN (AutoChannel, channels),
+             OUT (float, colors))
+{
+  const int at[3] = { x, y, z };
+  int from[3], to[3], stride[3];
+  for (int axis = 0; axis < 3; axis++)
+    {
+      from[axis] = p.origin[axis] + at[axis] * p.factor[axis];
+      to[axis] = min (from[axis] + p.factor[axis], p.end[axis]);
+      stride[axis] = (p.factor[axis] + MOST_TAPS) / (MOST_TAPS + 1);
+      from[axis] = min (from[axis] + stride[axis] / 2, to[axis] - 1);
+    }
+
+  float color[AUTO_COLORS] = { 0, 0, 0, 0 };
+  int found = 0;
+  for (int c = 0; c < p.channels; c++)
+    {
+      const AutoChannel channel = channels[c];
+      float sum = 0, count = 0;
+      for (int w = from[2]; w < to[2]; w += stride[2])
+        for (int v = from[1]; v < to[1]; v += stride[1])
+          for (int u = from[0]; u < to[0]; u += stride[0])
+            {
+              size_t i = (((size_t) w * p.rows + v) * p.row + u) * p.channels + c;
+              float value = read_sample (samples, i, p.type, channel.low, channel.low_rest);
+              if (fabsf (value) <= 3.4e38f)
+                {
+                  float level = floorf (value * channel.levels_per_unit + AUTO_ROUNDING);
+                  sum += clampf (level, -AUTO_LEVELS, 2 * AUTO_LEVELS);
+                  count += 1;
+                }
+            }
+      if (count > 0)
+        {
+          float level = sum / count - channel.mean_level;
+          for (int k = 0; k < AUTO_COLORS; k++)
+            color[k] += channel.mix[k] * level;
+          found = 1;
+        }
+    }
+
+  int cell = cell_at (p.size, p.first[0] + x, p.first[1] + y, p.first[2] + z);
+  for (int k = 0; k < AUTO_COLORS; k++)
+    colors[cell * AUTO_COLORS + k] = found ? color[k] : MISSING;
+}
+
+/* The weight of a neighbour along an axis, beside the cell's own 1. */
+INLINE float
+tap_weight (int offset, float weight, float pitch)
+{
+  return offset == 0 ? 1.0f : weight / (pitch * pitch);
+}
+
+/* A light blur, which also fills in missing pixels. */
+ITEM_KERNEL (auto_soften, AutoGridParams, IN (float, colors), OUT (float, softened))
+{
+  const int deep = p.size[2] > 1;
+  float sum[AUTO_COLORS] = { 0, 0, 0, 0 }, total = 1e-12f;
+  for (int w = -deep; w <= deep; w++)
+    for (int v = -1; v <= 1; v++)
+      {
+        float across = tap_weight (w, 0.25f, p.pitch[2]) * tap_weight (v, 0.25f, p.pitch[1]);
+        UNROLL
+        for (int u = -1; u <= 1; u++)
+          {
+            GLOBAL const float *color =
+                colors + cell_near (p.size, x + u, y + v, z + w) * AUTO_COLORS;
+            float weight = color[0] == MISSING ? 0.0f : across * tap_weight (u, 0.25f, p.pitch[0]);
+            for (int k = 0; k < AUTO_COLORS; k++)
+              sum[k] += weight * color[k];
+            total += weight;
+          }
+      }
+  /* Rounding keeps the last bits, which differ between devices, from steering the regions. */
+  for (int k = 0; k < AUTO_COLORS; k++)
+    softened[cell_at (p.size, x, y, z) * AUTO_COLORS + k] =
+        rintf (sum[k] / total * 256.0f) / 256.0f;
+}
+
+ITEM_KERNEL (auto_gradient, AutoGridParams, IN (float, colors), OUT (float, gradient))
+{
+  float sum = 0;
+  UNROLL
+  for (int axis = 0; axis < 3; axis++)
+    {
+      int u = axis == 0, v = axis == 1, w = axis == 2;
+      sum += distance2 (colors + cell_near (p.size, x - u, y - v, z - w) * AUTO_COLORS,
+                        colors + cell_near (p.size, x + u, y + v, z + w) * AUTO_COLORS)
+             / (p.pitch[axis] * p.pitch[axis]);
+    }
+  gradient[cell_at (p.size, x, y, z)] = rintf (sqrtf (sum) * 512.0f) / 1024.0f;
+}
+
+INLINE float
+node_weight (GLOBAL const AutoNode *node, GLOBAL const float *color, const float place[3],
+             float pickiness)
+{
+  float apart = 0;
+  for (int axis = 0; axis < 3; axis++)
+    apart += (place[axis] - node->position[axis]) * (place[axis] - node->position[axis]);
+  float near = 1.0f / (1.0f + apart * node->sharpness);
+  return near * near * near / (1.0f + distance2 (color, node->color) * pickiness);
+}
+
+/* Adds the share p.amount of what the regions near a cell and like it believe, and gives it the
+ * label that most of them have. */
+ITEM_KERNEL (auto_spread, AutoGridParams, IN (float, colors), IN (int, node_at),
+             IN (AutoNode, nodes), IN (int, neighbours), OUT (float, beliefs), OUT (u32, labels))
+{
+  const int cell = cell_at (p.size, x, y, z);
+  GLOBAL const AutoNode *own = nodes + node_at[cell];
+  float belief = own->belief;
+  u32 label = own->label;
+
+  if (own->first_edge < own->last_edge)
+    {
+      const float place[3] = { x * p.pitch[0], y * p.pitch[1], z * p.pitch[2] };
+      GLOBAL const float *color = colors + cell * AUTO_COLORS;
+      float total = node_weight (own, color, place, own->pickiness) + 1e-20f;
+      float lead = total * (1.01f + belief), strongest = 0;
+      u32 rival = label;
+      belief *= total;
+      for (int edge = own->first_edge; edge < own->last_edge; edge++)
+        {
+          GLOBAL const AutoNode *other = nodes + neighbours[edge];
+          float weight = node_weight (other, color, place, own->pickiness);
+          float vote = weight * (1.01f + other->belief);
+          belief += weight * other->belief;
+          total += weight;
+          lead += other->label == label ? vote : -vote;
+          if (other->label != label && vote > strongest)
+            {
+              strongest = vote;
+              rival = other->label;
+            }
+        }
+      belief /= total;
+      label = lead < 0 ? rival : label;
+    }
+  beliefs[cell] += p.amount * belief;
+  labels[cell] = label;
+}
+
+/* What drives the level set: the coarse belief, and near its outline the pixel's own colour. */
+ITEM_KERNEL (auto_force, AutoForceParams, IN (float, colors), IN (float, coarse_colors),
+             IN (float, beliefs), IN (u32, coarse_labels), IN (int, node_at), IN (AutoEdge, edges),
+             OUT (float, forces), OUT (float, phi), OUT (u32, labels))
+{
+  const int cell = cell_at (p.size, x, y, z), at[3] = { x, y, z };
+  GLOBAL const float *color = colors + cell * AUTO_COLORS;
+  int low[3];
+  float part[3];
+  for (int axis = 0; axis < 3; axis++)
+    {
+      float place = p.origin[axis] + at[axis] * p.scale[axis];
+      low[axis] = (int) floorf (place);
+      part[axis] = place - low[axis];
+    }
+
+  const int nearest = cell_near (p.coarse, low[0] + (part[0] > 0.5f), low[1] + (part[1] > 0.5f),
+                                 low[2] + (part[2] > 0.5f));
+  const int corners = part[2] > 0 ? 8 : part[1] > 0 ? 4 : part[0] > 0 ? 2 : 1;
+  const int known = color[0] != MISSING;
+  const AutoEdge edge = edges[node_at[nearest]];
+  u32 label = coarse_labels[nearest], rival = label;
+  float belief = 0, lead = 0;
+  for (int corner = 0; corner < corners; corner++)
+    {
+      int u = corner & 1, v = corner >> 1 & 1, w = corner >> 2;
+      int other = cell_near (p.coarse, low[0] + u, low[1] + v, low[2] + w);
+      float weight =
+          (u ? part[0] : 1 - part[0]) * (v ? part[1] : 1 - part[1]) * (w ? part[2] : 1 - part[2]);
+      belief += weight * beliefs[other];
+      if (known)
+        weight /= 0.01f + 8 * p.noise + distance2 (color, coarse_colors + other * AUTO_COLORS);
+      lead += coarse_labels[other] == label ? weight : -weight;
+      rival = coarse_labels[other] == label ? rival : coarse_labels[other];
+    }
+
+  float side = -edge.middle;
+  for (int k = 0; k < AUTO_COLORS; k++)
+    side += known ? edge.axis[k] * color[k] : 0.0f;
+  float clarity = edge.contrast / (edge.contrast + 30 * edge.variance + 8 * p.noise + 1e-6f);
+  float doubt = known ? clampf (4 * (1 - fabsf (belief)), 0, 1) : 0.0f;
+  float force =
+      p.prior_gain * belief + p.edge_gain * doubt * clarity * clarity * clampf (side, -1.5f, 1.5f);
+  forces[cell] = force;
+  phi[cell] = saturate_smoothly (force);
+  labels[cell] = lead < 0 ? rival : label;
+}
+
+INLINE float
+row_mean (GLOBAL const float *row, int x, int width, float weight)
+{
+  /* Selecting after the load, not before, lets the CPU read whole vectors. */
+  float middle = row[x], left = x > 0 ? row[x - 1] : middle,
+        right = x + 1 < width ? row[x + 1] : middle;
+  return (middle + weight * (left + right)) / (1 + 2 * weight);
+}
+
+INLINE float
+plane_mean (GLOBAL const float *phi, const AutoGridParams p, int x, int y, int z)
+{
+  float along = tap_weight (1, 1, p.pitch[0]), across = tap_weight (1, 1, p.pitch[1]);
+  return (row_mean (phi + cell_near (p.size, 0, y, z), x, p.size[0], along)
+          + across * row_mean (phi + cell_near (p.size, 0, y - 1, z), x, p.size[0], along)
+          + across * row_mean (phi + cell_near (p.size, 0, y + 1, z), x, p.size[0], along))
+         / (1 + 2 * across);
+}
+
+INLINE float
+local_mean (GLOBAL const float *phi, const AutoGridParams p, int x, int y, int z)
+{
+  float deep = tap_weight (1, 1, p.pitch[2]), mean = plane_mean (phi, p, x, y, z);
+  if (p.size[2] == 1)
+    return mean;
+  return (mean + deep * (plane_mean (phi, p, x, y, z - 1) + plane_mean (phi, p, x, y, z + 1)))
+         / (1 + 2 * deep);
+}
+
+/* One step of the level set, as a phase field: the front moves by its curvature and the force. */
+ITEM_KERNEL (auto_step, AutoGridParams, IN (float, forces), IN (float, phi), OUT (float, next))
+{
+  int cell = cell_at (p.size, x, y, z);
+  next[cell] = saturate_smoothly (COHESION * local_mean (phi, p, x, y, z) + forces[cell]);
+}
+
+/* Widens the front, so that a finer level may move it. */
+ITEM_KERNEL (auto_widen, AutoGridParams, IN (float, phi), OUT (float, next))
+{
+  int cell = cell_at (p.size, x, y, z);
+  next[cell] = 0.6f * phi[cell] + 0.4f * local_mean (phi, p, x, y, z);
+}
+
+/* Moves the front outwards by p.amount, which is from -1 to 1. */
+ITEM_KERNEL (auto_shift, AutoGridParams, IN (float, phi), OUT (float, next))
+{
+  const int deep = p.size[2] > 1, cell = cell_at (p.size, x, y, z);
+  float steepest = 0, sign = p.amount < 0 ? -1.0f : 1.0f;
+  for (int w = -deep; w <= deep; w++)
+    for (int v = -1; v <= 1; v++)
+      for (int u = -1; u <= 1; u++)
+        {
+          float a = u * p.pitch[0], b = v * p.pitch[1], c = w * p.pitch[2];
+          float rise = sign * (phi[cell_near (p.size, x + u, y + v, z + w)] - phi[cell]);
+          steepest = fmaxf (steepest, rise / sqrtf (fmaxf (a * a + b * b + c * c, 1.0f)));
+        }
+  next[cell] = phi[cell] + p.amount * steepest;
+}
