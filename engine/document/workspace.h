@@ -6,8 +6,7 @@
 #pragma once
 
 #include "document/document.h"
-
-#define LB_PROJECT_ENDING ".levelbrush"
+#include "document/project.h"
 
 #define LB_TYPE_WORKSPACE (lb_workspace_get_type ())
 G_DECLARE_FINAL_TYPE (LbWorkspace, lb_workspace, LB, WORKSPACE, GObject)

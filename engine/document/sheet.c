@@ -1,0 +1,250 @@
+#include "document/sheet.h"
+
+#include "core/labels.h"
+#include "document/maps.h"
+
+LbSheet *
+lb_sheet_new (LbExtent extent)
+{
+  g_autoptr (LbTileMap) blank = lb_tile_map_new_labels (extent);
+  g_autoptr (LbTileMap) phi = lb_phi_new (extent);
+  LbSheet *self = g_atomic_rc_box_new0 (LbSheet);
+  for (LbMap map = 0; map < LB_N_MAPS; map++)
+    self->maps[map] = lb_tile_map_ref (lb_map_is_phi (map) ? phi : blank);
+  return self;
+}
+
+LbSheet *
+lb_sheet_copy (const LbSheet *self)
+{
+  LbSheet *copy = g_atomic_rc_box_dup (sizeof *self, (gpointer) self);
+  for (LbMap map = 0; map < LB_N_MAPS; map++)
+    lb_tile_map_ref (copy->maps[map]);
+  return copy;
+}
+
+LbSheet *
+lb_sheet_ref (LbSheet *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear_sheet (gpointer self)
+{
+  for (LbMap map = 0; map < LB_N_MAPS; map++)
+    lb_tile_map_unref (((LbSheet *) self)->maps[map]);
+}
+
+void
+lb_sheet_unref (LbSheet *self)
+{
+  g_atomic_rc_box_release_full (self, clear_sheet);
+}
+
+void
+lb_sheet_set (LbSheet *self, LbMap map, LbTileMap *value)
+{
+  LbTileMap *old = self->maps[map];
+  self->maps[map] = lb_tile_map_ref (value);
+  lb_tile_map_unref (old);
+}
+
+LbTileMap *
+lb_sheet_edit (LbSheet *self, LbMap map)
+{
+  g_autoptr (LbTileMap) copy = lb_tile_map_copy (self->maps[map]);
+  lb_sheet_set (self, map, copy);
+  return self->maps[map];
+}
+
+static void
+blank_map (LbSheet *self, LbMap map)
+{
+  if (lb_map_is_blank (self->maps[map]))
+    return;
+  g_autoptr (LbTileMap) blank = lb_tile_map_new_labels (self->maps[map]->extent);
+  lb_sheet_set (self, map, blank);
+}
+
+gboolean
+lb_sheet_is_blank (const LbSheet *self)
+{
+  for (LbMap map = 0; map < LB_N_MAPS; map++)
+    if (!lb_map_is_phi (map) && !lb_map_is_blank (self->maps[map]))
+      return FALSE;
+  return TRUE;
+}
+
+void
+lb_sheet_ask_correction (LbSheet *self, LbBox region)
+{
+  if (self->due == LB_DUE_NOTHING)
+    {
+      self->due = LB_DUE_CORRECTION;
+      self->region = region;
+    }
+  else if (lb_box_is_empty (region) || lb_box_is_empty (self->region))
+    self->region = (LbBox){ 0 };
+  else
+    self->region = lb_box_union (self->region, region);
+}
+
+gboolean
+lb_sheet_can_rerun (const LbSheet *self)
+{
+  return !lb_map_equal (self->maps[LB_MAP_STROKES], self->maps[LB_MAP_BASE_ANSWERED])
+         || !lb_map_is_blank (self->maps[LB_MAP_BASE_START])
+         || !lb_map_is_blank (self->maps[LB_MAP_START]);
+}
+
+/* The base, with the locked objects as they are now and without the strokes since erased. */
+static void
+pose_rerun (const LbSheet *self, GArray *locked, LbProblem *problem)
+{
+  problem->start = lb_tile_map_copy (self->maps[LB_MAP_BASE_START]);
+  lb_map_overlay (problem->start, self->maps[LB_MAP_START], NULL);
+
+  problem->accepted = lb_tile_map_copy (self->maps[LB_MAP_BASE_LABELS]);
+  problem->answered = lb_tile_map_copy (self->maps[LB_MAP_BASE_ANSWERED]);
+  problem->accepted_phi = lb_tile_map_copy (self->maps[LB_MAP_BASE_PHI]);
+  if (locked == NULL)
+    return;
+
+  lb_map_replace (problem->start, locked, 0);
+  lb_map_replace (problem->accepted, locked, 0);
+  lb_map_overlay (problem->accepted, self->maps[LB_MAP_LABELS], locked);
+  lb_map_overlay (problem->answered, self->maps[LB_MAP_STROKES], locked);
+  lb_phi_mend (problem->accepted_phi, self->maps[LB_MAP_BASE_LABELS], problem->accepted);
+}
+
+static gboolean
+has_new_strokes (const LbTileMap *strokes, const LbTileMap *answered)
+{
+  g_autoptr (LbTileMap) both = lb_tile_map_copy (answered);
+  lb_map_overlay (both, strokes, NULL);
+  return !lb_map_equal (both, answered);
+}
+
+gboolean
+lb_sheet_pose (const LbSheet *self, GArray *locked, LbProblem *problem)
+{
+  problem->strokes = lb_tile_map_ref (self->maps[LB_MAP_STROKES]);
+  problem->locked = locked ? g_array_ref (locked) : NULL;
+  if (self->due == LB_DUE_RERUN)
+    pose_rerun (self, locked, problem);
+  else
+    {
+      problem->start = lb_tile_map_ref (self->maps[LB_MAP_START]);
+      problem->accepted = lb_tile_map_ref (self->maps[LB_MAP_LABELS]);
+      problem->answered = lb_tile_map_ref (self->maps[LB_MAP_ANSWERED]);
+      problem->accepted_phi = lb_tile_map_ref (self->maps[LB_MAP_PHI]);
+      problem->region = self->region;
+    }
+
+  if (lb_map_is_blank (problem->start))
+    g_clear_pointer (&problem->start, lb_tile_map_unref);
+  if (!lb_map_is_blank (problem->accepted))
+    return problem->start != NULL || has_new_strokes (problem->strokes, problem->answered);
+
+  g_clear_pointer (&problem->accepted, lb_tile_map_unref);
+  g_clear_pointer (&problem->answered, lb_tile_map_unref);
+  g_clear_pointer (&problem->accepted_phi, lb_tile_map_unref);
+  return problem->start != NULL || lb_labels_max (problem->strokes) > 0;
+}
+
+static void
+rebase (LbSheet *self)
+{
+  lb_sheet_set (self, LB_MAP_BASE_LABELS, self->maps[LB_MAP_LABELS]);
+  lb_sheet_set (self, LB_MAP_BASE_PHI, self->maps[LB_MAP_PHI]);
+  lb_sheet_set (self, LB_MAP_BASE_ANSWERED, self->maps[LB_MAP_ANSWERED]);
+  blank_map (self, LB_MAP_BASE_START);
+}
+
+void
+lb_sheet_accept (LbSheet *self, LbTileMap *labels, LbTileMap *phi)
+{
+  if (phi != NULL)
+    lb_sheet_set (self, LB_MAP_PHI, phi);
+  else
+    lb_phi_mend (lb_sheet_edit (self, LB_MAP_PHI), self->maps[LB_MAP_LABELS], labels);
+  lb_sheet_set (self, LB_MAP_LABELS, labels);
+  lb_sheet_set (self, LB_MAP_ANSWERED, self->maps[LB_MAP_STROKES]);
+
+  if (!lb_map_is_blank (self->maps[LB_MAP_START]))
+    lb_map_overlay (lb_sheet_edit (self, LB_MAP_BASE_START), self->maps[LB_MAP_START], NULL);
+  blank_map (self, LB_MAP_START);
+
+  /* A rerun would carry a correction out of its slice, so it counts as work done by hand. */
+  if (self->due == LB_DUE_CORRECTION && !lb_box_is_empty (self->region))
+    rebase (self);
+  self->due = LB_DUE_NOTHING;
+  self->region = (LbBox){ 0 };
+}
+
+static void
+move_strokes (LbTileMap *strokes, const LbTileMap *before, const LbTileMap *after)
+{
+  for (int i = 0; i < strokes->n_tiles; i++)
+    {
+      if (strokes->tiles[i] == NULL || before->tiles[i] == after->tiles[i])
+        continue;
+      for (int c = 0; c < LB_TILE_CELLS; c++)
+        {
+          LbLabel was = before->tiles[i] ? before->tiles[i][c].label : 0;
+          LbLabel is = after->tiles[i] ? after->tiles[i][c].label : 0;
+          LbLabel stroke = strokes->tiles[i][c].label;
+          if (was != is && stroke == (was != 0 ? was : LB_LABEL_BACKGROUND))
+            lb_tile_map_edit (strokes, i)[c].label = was != 0 ? is : 0;
+        }
+    }
+}
+
+void
+lb_sheet_adopt (LbSheet *self, LbTileMap *labels)
+{
+  const LbTileMap *before = self->maps[LB_MAP_LABELS];
+  gboolean was_answered = self->maps[LB_MAP_ANSWERED] == self->maps[LB_MAP_STROKES];
+  move_strokes (lb_sheet_edit (self, LB_MAP_STROKES), before, labels);
+  if (was_answered)
+    lb_sheet_set (self, LB_MAP_ANSWERED, self->maps[LB_MAP_STROKES]);
+  else
+    move_strokes (lb_sheet_edit (self, LB_MAP_ANSWERED), before, labels);
+
+  lb_phi_mend (lb_sheet_edit (self, LB_MAP_PHI), before, labels);
+  lb_sheet_set (self, LB_MAP_LABELS, labels);
+  rebase (self);
+}
+
+void
+lb_sheet_follow (LbSheet *self, const LbTileMap *start)
+{
+  g_autoptr (GArray) settled = lb_map_list_objects (self->maps[LB_MAP_BASE_LABELS]);
+  g_autoptr (LbTileMap) rest = lb_tile_map_copy (start);
+  if (settled->len > 0)
+    lb_map_replace (rest, settled, 0);
+  lb_sheet_set (self, LB_MAP_BASE_START, rest);
+  self->due = LB_DUE_RERUN;
+}
+
+void
+lb_sheet_relabel (LbSheet *self, LbLabel from, LbLabel into)
+{
+  g_autoptr (LbSheet) old = lb_sheet_copy (self);
+  g_autoptr (GArray) labels = g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  g_array_append_val (labels, from);
+  for (LbMap map = 0; map < LB_N_MAPS; map++)
+    {
+      LbMap twin = 0;
+      while (old->maps[twin] != old->maps[map])
+        twin++;
+
+      if (lb_map_is_phi (map))
+        lb_phi_mend (lb_sheet_edit (self, map), old->maps[map - 1], self->maps[map - 1]);
+      else if (twin < map)
+        lb_sheet_set (self, map, self->maps[twin]);
+      else
+        lb_map_replace (lb_sheet_edit (self, map), labels, into);
+    }
+}
