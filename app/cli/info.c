@@ -1,0 +1,60 @@
+#include "cli.h"
+
+#include "core/statistics.h"
+
+static void
+print_json (const LbImageInfo *info, LbStatistics values)
+{
+  g_autoptr (JsonObject) report = json_object_new ();
+  JsonArray *spacing = json_array_new ();
+  for (int axis = 0; axis < 3; axis++)
+    json_array_add_double_element (spacing, info->geometry.spacing[axis]);
+
+  json_object_set_int_member (report, "width", info->extent.width);
+  json_object_set_int_member (report, "height", info->extent.height);
+  json_object_set_int_member (report, "depth", info->extent.depth);
+  json_object_set_int_member (report, "channels", info->channels);
+  json_object_set_string_member (report, "type", lb_sample_name (info->type));
+  json_object_set_int_member (report, "frames", info->frames);
+  cli_set_number (report, "min", values.min);
+  cli_set_number (report, "max", values.max);
+  cli_set_number (report, "mean", values.mean);
+  json_object_set_array_member (report, "spacing", spacing);
+  json_object_set_string_member (report, "unit", info->geometry.unit);
+  cli_print_object (report);
+}
+
+static void
+print_text (const LbImageInfo *info, LbStatistics values)
+{
+  const double *spacing = info->geometry.spacing;
+  g_autofree char *size = lb_extent_to_string (info->extent);
+  cli_print (_("Size: %s"), size);
+  cli_print (_("Channels: %d of %s"), info->channels, lb_sample_name (info->type));
+  cli_print (_("Time points: %d"), info->frames);
+  cli_print (_("Values: %.10g to %.10g, mean %g"), values.min, values.max, values.mean);
+  if (info->extent.depth > 1)
+    cli_print (_("Voxel size: %g × %g × %g %s"), spacing[0], spacing[1], spacing[2],
+                  info->geometry.unit);
+  else
+    cli_print (_("Pixel size: %g × %g %s"), spacing[0], spacing[1], info->geometry.unit);
+}
+
+static gboolean
+run_info (Cli *cli, GError **error)
+{
+  g_autoptr (LbImage) image = cli_read_image (cli, cli->operands[0], error);
+  if (image == NULL)
+    return FALSE;
+
+  (cli->json ? print_json : print_text) (&image->info,
+                                         lb_image_statistics (image, LB_ALL_CHANNELS));
+  return TRUE;
+}
+
+const CliCommand cli_info_command = {
+  .name = "info",
+  .synopsis = "IMAGE",
+  .summary = N_("Show an image’s size, type, values and pixel size"), .min_operands = 1,
+                 .max_operands = 1, .run = run_info,
+  };
