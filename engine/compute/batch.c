@@ -76,22 +76,30 @@ launch_each (gpointer data, GError **error)
 }
 
 gboolean
+lb_batch_prepare (LbBatch *self, LbStream *stream, GError **error)
+{
+  if (self->graph != NULL)
+    return TRUE;
+
+  /* Loading a program is not allowed while recording. */
+  for (guint i = 0; i < self->launches->len; i++)
+    if (!lb_stream_find_kernel (stream, &g_array_index (self->launches, LbLaunch, i), error))
+      return FALSE;
+  LbDevice *device = self->device = stream->device;
+  if (device->backend->new_graph == NULL)
+    return TRUE;
+
+  Playing playing = { self->launches, stream };
+  self->graph = device->backend->new_graph (device, stream->native, launch_each, &playing, error);
+  return self->graph != NULL;
+}
+
+gboolean
 lb_batch_run (LbBatch *self, LbStream *stream, GError **error)
 {
-  Playing playing = { self->launches, stream };
   LbDevice *device = stream->device;
   if (device->backend->new_graph == NULL)
-    return launch_each (&playing, error);
-
-  if (self->graph == NULL)
-    {
-      /* Loading a program is not allowed while recording. */
-      for (guint i = 0; i < self->launches->len; i++)
-        if (!lb_stream_find_kernel (stream, &g_array_index (self->launches, LbLaunch, i), error))
-          return FALSE;
-      self->device = device;
-      self->graph =
-          device->backend->new_graph (device, stream->native, launch_each, &playing, error);
-    }
-  return self->graph && device->backend->launch_graph (device, stream->native, self->graph, error);
+    return launch_each (&(Playing){ self->launches, stream }, error);
+  return lb_batch_prepare (self, stream, error)
+         && device->backend->launch_graph (device, stream->native, self->graph, error);
 }

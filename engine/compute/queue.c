@@ -272,6 +272,13 @@ lb_queue_launch (LbQueue *self, const LbLaunch *launch)
 }
 
 void
+lb_queue_prepare_batch (LbQueue *self, LbBatch *batch)
+{
+  if (is_working (self))
+    lb_batch_prepare (batch, self->stream, &self->error);
+}
+
+void
 lb_queue_replay (LbQueue *self, LbBatch *batch)
 {
   if (!is_working (self))

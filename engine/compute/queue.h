@@ -74,6 +74,8 @@ LbBatch *lb_batch_new (void);
 /* Copies the parameters and holds the buffers. Add nothing after the first replay. */
 void lb_batch_add (LbBatch *self, const LbLaunch *launch);
 void lb_batch_free (LbBatch *self);
+/* Does now what the first replay would have to do: build its programs and its graph. */
+void lb_queue_prepare_batch (LbQueue *self, LbBatch *batch);
 void lb_queue_replay (LbQueue *self, LbBatch *batch);
 
 /* Pinned host memory, which crosses the bus at full speed. Kernels cannot take it. */
