@@ -1,1 +1,12 @@
-engine_sources += files()
+engine_sources += files(
+  'chunks.c',
+  'drlse.c',
+  'edge-map.c',
+  'first-contour.c',
+  'grid.c',
+  'normalize.c',
+  'numbering.c',
+  'plan.c',
+  'rest.c',
+  'solver.c',
+)

@@ -1,0 +1,410 @@
+#include "ops/drlse/grid.h"
+
+#include "ops/drlse/plan.h"
+
+#include <stdlib.h>
+
+#define BATCH_PASSES (4 * DRLSE_PHASES)
+/* The plateaus keep diffusing faintly, which hardly reaches the contour. */
+#define FAR_TOLERANCE_FACTOR 10
+#define CELLS_IN_TRANSFER (1 << 20)
+
+typedef struct
+{
+  LbStepper stepper;
+  LbJob *job;
+  LbQueue *queue;
+  LbDrlsePlan plan;
+  LbDrlseRules rules;
+  LbExtent squares;
+
+  LbBuffer *phi[2], *edges; /* a pass reads phi[phase % 2] and writes the other */
+  LbBuffer *schedule, *touched, *summaries;
+  int phase;
+  LbBatch *batch;
+  guint8 *unread; /* for each square: it has changed since the host's copy was made */
+} Grid;
+
+static LbExtent
+count_squares (LbExtent extent)
+{
+  return (LbExtent){ LB_CEIL_DIV (extent.width, DRLSE_SQUARE),
+                     LB_CEIL_DIV (extent.height, DRLSE_SQUARE), extent.depth };
+}
+
+static LbExtent
+get_extent (const Grid *self)
+{
+  return (LbExtent){ self->plan.layout.width, self->plan.layout.height, self->plan.layout.depth };
+}
+
+gboolean
+lb_drlse_grid_fits (LbJob *job, LbExtent extent, gboolean may_sleep)
+{
+  LbQueue *queue = lb_job_get_queue (job);
+  const LbDeviceTraits *traits = lb_queue_get_traits (queue);
+  DrlseLayout layout = lb_drlse_plan (traits, extent, may_sleep).layout;
+  gsize field = lb_drlse_field_bytes (layout);
+  gsize lists = (DRLSE_SCHEDULE_SIZE (layout) + layout.tiles) * sizeof (int)
+                + lb_extent_count (count_squares (extent)) * sizeof (DrlseSummary);
+  return field <= traits->max_buffer_size && 3 * field + lists <= lb_queue_get_room (queue);
+}
+
+static DrlsePass
+describe_pass (const Grid *self, int phase, int steps)
+{
+  float tolerance = self->rules.tolerance * (float) steps;
+  return (DrlsePass){ self->plan.layout,
+                      self->rules.forces,
+                      steps,
+                      phase % DRLSE_PHASES,
+                      self->plan.may_sleep,
+                      tolerance,
+                      FAR_TOLERANCE_FACTOR * tolerance };
+}
+
+static LbLaunch
+describe_launch (const Grid *self, const DrlsePass *pass)
+{
+  return (LbLaunch){ self->plan.program,
+                     self->plan.kernel,
+                     { self->plan.groups, 1, 1 },
+                     self->plan.group_size,
+                     { self->phi[pass->phase % 2], self->phi[1 - pass->phase % 2], self->edges,
+                       self->schedule, self->touched },
+                     LB_PARAMS (*pass) };
+}
+
+static gboolean
+is_on_host (const Grid *self)
+{
+  return lb_queue_get_traits (self->queue)->is_host;
+}
+
+static int
+compare_ints (const void *a, const void *b)
+{
+  return *(const int *) a - *(const int *) b;
+}
+
+static void
+launch_pass (Grid *self, int steps)
+{
+  DrlsePass pass = describe_pass (self, self->phase, steps);
+  LbLaunch launch = describe_launch (self, &pass);
+  if (is_on_host (self) && pass.may_sleep)
+    {
+      /* In order, each thread meets the tiles that are still in its cache. */
+      int *schedule = lb_buffer_get_host (self->schedule);
+      int count = schedule[DRLSE_COUNT (pass.phase)];
+      qsort (schedule + DRLSE_LIST (pass.layout, pass.phase), count, sizeof (int), compare_ints);
+      launch.extent.width = MAX (count, 1);
+    }
+  lb_queue_launch (self->queue, &launch);
+  self->phase = (self->phase + 1) % DRLSE_PHASES;
+}
+
+static void
+launch_steps (Grid *self, int steps)
+{
+  int batch_steps = BATCH_PASSES * self->plan.steps;
+  while (steps > 0)
+    if (self->batch != NULL && self->phase == 0 && steps >= batch_steps)
+      {
+        lb_queue_replay (self->queue, self->batch);
+        steps -= batch_steps;
+      }
+    else
+      {
+        launch_pass (self, MIN (steps, self->plan.steps));
+        steps -= self->plan.steps;
+      }
+}
+
+static void
+record_batch (Grid *self)
+{
+  g_clear_pointer (&self->batch, lb_batch_free);
+  if (is_on_host (self) || !lb_queue_wait (self->queue, NULL))
+    return;
+
+  self->batch = lb_batch_new ();
+  for (int i = 0; i < BATCH_PASSES; i++)
+    {
+      DrlsePass pass = describe_pass (self, i, self->plan.steps);
+      LbLaunch launch = describe_launch (self, &pass);
+      lb_batch_add (self->batch, &launch);
+    }
+  lb_queue_prepare_batch (self->queue, self->batch);
+}
+
+static gboolean
+survey (Grid *self, GError **error)
+{
+  DrlsePass pass = describe_pass (self, self->phase, 0);
+  LbLaunch launch = { "drlse",
+                      "drlse_survey",
+                      self->squares,
+                      DRLSE_SURVEY_THREADS,
+                      { self->phi[self->phase % 2], self->touched, self->summaries },
+                      LB_PARAMS (pass) };
+  if (is_on_host (self))
+    {
+      launch.extent.width = 1;
+      launch.group_size = 0;
+    }
+  lb_queue_launch (self->queue, &launch);
+
+  int live_tiles = pass.layout.tiles;
+  if (pass.may_sleep)
+    {
+      lb_queue_fill (self->queue, self->touched, 0);
+      lb_queue_read (self->queue, self->schedule, DRLSE_COUNT (self->phase) * sizeof (int),
+                     &live_tiles, sizeof live_tiles);
+    }
+  gsize count = lb_extent_count (self->squares);
+  lb_queue_read (self->queue, self->summaries, 0, self->stepper.summaries,
+                 count * sizeof (DrlseSummary));
+  if (!lb_job_wait (self->job, error))
+    return FALSE;
+
+  for (gsize i = 0; i < count; i++)
+    self->unread[i] |= self->stepper.summaries[i].is_fresh;
+  self->stepper.is_asleep = live_tiles == 0;
+  return TRUE;
+}
+
+static gboolean
+grid_step (LbStepper *stepper, int steps, GError **error)
+{
+  launch_steps ((Grid *) stepper, steps);
+  return survey ((Grid *) stepper, error);
+}
+
+static void
+order_box (int *orders, DrlseLayout layout, LbBox box)
+{
+  for (int z = box.z / layout.tile_depth; z <= (box.z + box.depth - 1) / layout.tile_depth; z++)
+    for (int y = box.y / layout.tile_height; y <= (box.y + box.height - 1) / layout.tile_height;
+         y++)
+      for (int x = box.x / layout.tile_width; x <= (box.x + box.width - 1) / layout.tile_width; x++)
+        orders[(z * layout.tiles_y + y) * layout.tiles_x + x] = DRLSE_EVOLVE;
+}
+
+/* Starts the schedule afresh, with the tiles that @phi's own reach; with all, where it is NULL. */
+static void
+wake (Grid *self, const LbTileMap *phi)
+{
+  DrlseLayout layout = self->plan.layout;
+  g_autofree int *schedule = g_new0 (int, DRLSE_SCHEDULE_SIZE (layout));
+  int *orders = schedule + DRLSE_ORDERS (layout, self->phase);
+  if (phi == NULL || fabsf (phi->fill.value) < self->rules.forces.epsilon)
+    order_box (orders, layout, lb_box_whole (get_extent (self)));
+  else
+    for (int i = 0; i < phi->n_tiles; i++)
+      if (phi->tiles[i] != NULL)
+        order_box (orders, layout,
+                   lb_box_grow (lb_tile_map_tile_box (phi, i), layout.halo, phi->extent));
+
+  for (int i = 0; i < layout.tiles; i++)
+    if (orders[i] != 0)
+      schedule[DRLSE_LIST (layout, self->phase) + schedule[DRLSE_COUNT (self->phase)]++] = i;
+  lb_queue_write (self->queue, self->schedule, 0, schedule,
+                  DRLSE_SCHEDULE_SIZE (layout) * sizeof (int));
+}
+
+static void
+grid_set_rules (LbStepper *stepper, LbDrlseRules rules)
+{
+  Grid *self = (Grid *) stepper;
+  self->rules = rules;
+  record_batch (self);
+  wake (self, NULL);
+}
+
+/* Finds the next few rows of squares with a marked one, and the box around those. */
+static gboolean
+next_marked_box (const LbTileMap *map, const guint8 *marks, int *square, LbBox *box)
+{
+  *box = (LbBox){ 0 };
+  for (; *square < map->n_tiles; ++*square)
+    if (marks[*square])
+      {
+        LbBox own = lb_tile_map_tile_box (map, *square), joined = lb_box_union (*box, own);
+        gboolean is_apart = own.z != box->z || own.y > box->y + box->height
+                            || lb_extent_count (lb_box_extent (joined)) > CELLS_IN_TRANSFER;
+        if (is_apart && !lb_box_is_empty (*box))
+          break;
+        *box = joined;
+      }
+  return !lb_box_is_empty (*box);
+}
+
+/* @box lies in one slice, or is as high as the image. */
+static LbRows
+rows_of (const Grid *self, LbBox box)
+{
+  DrlseLayout layout = self->plan.layout;
+  gsize first = DRLSE_LEAD + ((gsize) box.z * layout.height + box.y) * layout.pitch + box.x;
+  return (LbRows){ first * sizeof (float), layout.pitch * sizeof (float),
+                   box.width * sizeof (float), box.width * sizeof (float),
+                   (gsize) box.height * box.depth };
+}
+
+static float *
+alloc_transfer (const LbTileMap *map)
+{
+  return g_new (float, MIN (CELLS_IN_TRANSFER, (gsize) map->extent.width * map->extent.height));
+}
+
+static void
+write_phi (Grid *self, const LbTileMap *phi)
+{
+  g_autofree float *cells = alloc_transfer (phi);
+  g_autofree guint8 *marks = g_new (guint8, phi->n_tiles);
+  for (int i = 0; i < phi->n_tiles; i++)
+    marks[i] = phi->tiles[i] != NULL;
+
+  lb_queue_fill (self->queue, self->phi[0], phi->fill.label);
+  lb_queue_fill (self->queue, self->phi[1], phi->fill.label);
+  LbBox box;
+  for (int square = 0; next_marked_box (phi, marks, &square, &box);)
+    {
+      lb_tile_map_read (phi, box, cells);
+      lb_queue_write_rows (self->queue, self->phi[0], rows_of (self, box), cells);
+    }
+}
+
+static gboolean
+grid_read (LbStepper *stepper, LbTileMap **phi, GError **error)
+{
+  Grid *self = (Grid *) stepper;
+  g_autoptr (LbTileMap) old = *phi;
+  *phi = lb_tile_map_copy (old);
+
+  g_autofree float *cells = alloc_transfer (old);
+  LbBox box;
+  for (int square = 0; next_marked_box (old, self->unread, &square, &box);)
+    {
+      lb_queue_read_rows (self->queue, self->phi[self->phase % 2], rows_of (self, box), cells);
+      if (!lb_job_wait (self->job, error))
+        return FALSE;
+      lb_tile_map_write (*phi, box, cells);
+    }
+  memset (self->unread, 0, old->n_tiles);
+  return TRUE;
+}
+
+static LbBuffer *
+grid_share (LbStepper *stepper)
+{
+  Grid *self = (Grid *) stepper;
+  gsize size = lb_extent_count (get_extent (self)) * sizeof (float);
+  if (is_on_host (self) || size > lb_queue_get_room (self->queue))
+    return NULL;
+
+  LbBuffer *packed = lb_queue_alloc (self->queue, size);
+  lb_queue_launch (self->queue, &(LbLaunch){ "drlse", "drlse_pack", get_extent (self),
+                                             .buffers = { self->phi[self->phase % 2], packed },
+                                             LB_PARAMS (self->plan.layout) });
+  return packed;
+}
+
+static void
+grid_free (LbStepper *stepper)
+{
+  Grid *self = (Grid *) stepper;
+  g_clear_pointer (&self->batch, lb_batch_free);
+  LbBuffer **buffers[] = { &self->phi[0],   &self->phi[1],  &self->edges,
+                           &self->schedule, &self->touched, &self->summaries };
+  for (gsize i = 0; i < G_N_ELEMENTS (buffers); i++)
+    g_clear_pointer (buffers[i], lb_buffer_unref);
+  g_free (self->stepper.summaries);
+  g_free (self->unread);
+  g_free (self);
+}
+
+static Grid *
+grid_new (LbJob *job, LbExtent extent, LbDrlseRules rules, gboolean may_sleep)
+{
+  Grid *self = g_new0 (Grid, 1);
+  self->job = job;
+  self->queue = lb_job_get_queue (job);
+  self->plan = lb_drlse_plan (lb_queue_get_traits (self->queue), extent, may_sleep);
+  self->rules = rules;
+  self->squares = count_squares (extent);
+  self->unread = g_new0 (guint8, lb_extent_count (self->squares));
+  self->stepper = (LbStepper){ grid_step,
+                               grid_set_rules,
+                               grid_read,
+                               grid_share,
+                               grid_free,
+                               self->plan.steps,
+                               g_new0 (DrlseSummary, lb_extent_count (self->squares)) };
+  self->edges = lb_queue_alloc (self->queue, lb_drlse_field_bytes (self->plan.layout));
+  return self;
+}
+
+static void
+alloc_phi (Grid *self)
+{
+  DrlseLayout layout = self->plan.layout;
+  for (int i = 0; i < 2; i++)
+    self->phi[i] = lb_queue_alloc (self->queue, lb_drlse_field_bytes (layout));
+  self->schedule = lb_queue_alloc (self->queue, DRLSE_SCHEDULE_SIZE (layout) * sizeof (int));
+  self->touched = lb_queue_alloc (self->queue, layout.tiles * sizeof (int));
+  self->summaries =
+      lb_queue_alloc (self->queue, lb_extent_count (self->squares) * sizeof (DrlseSummary));
+  record_batch (self);
+}
+
+static void
+pad_edges (Grid *self, LbBuffer *packed)
+{
+  LbExtent items = get_extent (self);
+  items.width = self->plan.layout.pitch;
+  lb_queue_launch (self->queue,
+                   &(LbLaunch){ "drlse", "drlse_pad", items, .buffers = { packed, self->edges },
+                                LB_PARAMS (self->plan.layout) });
+}
+
+LbStepper *
+lb_drlse_grid_new (LbJob *job, LbBuffer *edges, const LbTileMap *phi, LbDrlseRules rules,
+                   gboolean may_sleep, GError **error)
+{
+  Grid *self = grid_new (job, phi->extent, rules, may_sleep);
+  g_autoptr (LbStepper) stepper = &self->stepper;
+  pad_edges (self, edges);
+  lb_buffer_unref (edges);
+
+  alloc_phi (self);
+  write_phi (self, phi);
+  wake (self, phi);
+  lb_queue_fill (self->queue, self->touched, 0);
+  return survey (self, error) ? g_steal_pointer (&stepper) : NULL;
+}
+
+LbStepper *
+lb_drlse_grid_new_blank (LbJob *job, LbExtent extent, LbDrlseRules rules)
+{
+  Grid *self = grid_new (job, extent, rules, FALSE);
+  alloc_phi (self);
+  lb_queue_fill (self->queue, self->phi[0], 0);
+  lb_queue_fill (self->queue, self->phi[1], 0);
+  return &self->stepper;
+}
+
+gboolean
+lb_drlse_grid_visit (LbStepper *grid, const float *edges, float *phi, int steps, GError **error)
+{
+  Grid *self = (Grid *) grid;
+  LbRows rows = rows_of (self, lb_box_whole (get_extent (self)));
+  lb_queue_write (self->queue, self->phi[1], 0, edges, rows.rows * rows.row_bytes);
+  pad_edges (self, self->phi[1]);
+
+  self->phase = 0;
+  lb_queue_write_rows (self->queue, self->phi[0], rows, phi);
+  launch_steps (self, steps);
+  lb_queue_read_rows (self->queue, self->phi[self->phase % 2], rows, phi);
+  return lb_job_wait (self->job, error);
+}

@@ -1,0 +1,356 @@
+/* One run of DRLSE: from the problem to a stepper, and from the stepper to frames. */
+#include "core/labels.h"
+#include "ops/drlse/chunks.h"
+#include "ops/drlse/drlse.h"
+#include "ops/drlse/first-contour.h"
+#include "ops/drlse/normalize.h"
+#include "ops/drlse/numbering.h"
+#include "ops/drlse/rest.h"
+
+/* A tile sleeps once its contour, at its present speed, would move less than this many pixels in
+ * the whole run. A run to rest counts as lasting REST_HORIZON; a short one skips only what is
+ * unchanged. */
+#define SLACK 0.4
+#define REST_HORIZON 1000.0
+#define SHORT_RUN 200
+
+/* A run rests after this long without progress, at a dt of 1 or more. */
+#define PATIENCE 128
+#define STEPS_BETWEEN_CHECKS 64
+
+#define ADVANCE_MICROSECONDS 6000.0
+#define FIRST_GUESS_PIXELS_IN_ADVANCE 2e7
+#define WIDEST_DAB 10.0
+
+typedef struct
+{
+  LbSolver solver;
+  LbJob *job;
+  const LbProblem *problem;
+  LbDrlseSettings settings;
+  LbEdgeSource source;
+  LbFirstContour first;
+  LbLabel sole_label;
+
+  LbStepper *stepper;
+  double steps_in_advance;
+  LbRest *rest;
+  gint64 last_progress;
+
+  /* As of the last snapshot: what moves, and that together with the kept objects. */
+  LbTileMap *phi, *labels;
+  LbTileMap *kept_phi, *shown_phi, *shown_labels;
+} Solver;
+
+static gboolean
+is_volume (const Solver *self)
+{
+  return self->problem->image->info.extent.depth > 1;
+}
+
+static double
+stable_limit (const Solver *self)
+{
+  return is_volume (self) ? 1.0 / 6 : 0.25;
+}
+
+static gboolean
+is_unstable (const Solver *self)
+{
+  return self->settings.mu * self->settings.dt >= stable_limit (self);
+}
+
+static void
+adopt_settings (Solver *self, LbDrlseSettings settings)
+{
+  gboolean was_unstable = is_unstable (self);
+  if (settings.mu < 0)
+    settings.mu = is_volume (self) ? 0.15 : 0.2;
+  self->settings = settings;
+  self->solver.done = settings.steps >= 0 && self->solver.steps >= settings.steps;
+  self->last_progress = self->solver.steps;
+  if (is_unstable (self) && !was_unstable)
+    lb_job_warn (self->job, _("These settings are unstable: mu × dt is %.3g, and must stay below %.3g. Lower mu to %.3g, or dt to %.3g."),
+                               settings.mu * settings.dt, stable_limit (self),
+                               0.8 * stable_limit (self) / settings.dt,
+                               0.8 * stable_limit (self) / settings.mu);
+}
+
+static LbDrlseRules
+make_rules (LbDrlseSettings s)
+{
+  double tolerance = s.steps < 0           ? SLACK / REST_HORIZON * MIN (s.dt, 1)
+                     : s.steps > SHORT_RUN ? SLACK / MAX (s.steps, REST_HORIZON)
+                                           : 0;
+  DrlseForces forces = { (float) (s.mu * s.dt), (float) (s.lambda * s.dt / (2 * s.epsilon)),
+                         (float) (s.alpha * s.dt / s.epsilon), (float) s.epsilon,
+                         (float) (1 / (s.epsilon * s.epsilon)) };
+  return (LbDrlseRules){ forces, (float) tolerance };
+}
+
+static gboolean
+choose_edge_source (Solver *self, GError **error)
+{
+  self->source = (LbEdgeSource){ self->problem->image, LB_GREY_AS_STORED, self->settings.sigma };
+  return !self->settings.normalize || lb_drlse_choose_scale (self->job, &self->source, error);
+}
+
+/* A ball shrinks while tension times its curvature exceeds the expansion. */
+static gboolean
+widen_dabs (Solver *self, GError **error)
+{
+  LbDrlseSettings s = self->settings;
+  if (!s.normalize || s.alpha <= 0 || self->problem->strokes == NULL)
+    return TRUE;
+
+  double balance = (is_volume (self) ? 2 : 1) * s.lambda / s.alpha;
+  return lb_drlse_widen_dabs (self->job, self->source, self->first.strokes, self->problem->strokes,
+                              MIN (1.5 * balance + 2.5, WIDEST_DAB), error);
+}
+
+static gboolean
+make_stepper (Solver *self, GError **error)
+{
+  self->source.walls = self->first.walls;
+  self->stepper = lb_drlse_stepper_new (self->job, self->source, self->phi,
+                                        make_rules (self->settings), !self->settings.exact, error);
+  self->steps_in_advance =
+      FIRST_GUESS_PIXELS_IN_ADVANCE / (double) lb_extent_count (self->phi->extent);
+  return self->stepper != NULL;
+}
+
+static gboolean
+set_up (Solver *self, GError **error)
+{
+  lb_first_contour_find_strokes (&self->first, self->problem);
+  if (!choose_edge_source (self, error) || !widen_dabs (self, error))
+    return FALSE;
+
+  lb_first_contour_complete (&self->first, self->problem);
+  if (self->first.kept != NULL && lb_labels_max (self->first.kept) == 0)
+    g_clear_pointer (&self->first.kept, lb_tile_map_unref);
+  self->sole_label = lb_sole_label (self->first.moving);
+  self->labels = lb_tile_map_ref (self->first.moving);
+  self->phi = lb_phi_from_labels (self->labels, (float) self->settings.c0);
+  self->rest = lb_rest_new (self->phi->n_tiles);
+  if (self->first.kept != NULL)
+    self->kept_phi = lb_phi_around_labels (self->first.kept, (float) self->settings.c0,
+                                           self->problem->accepted_phi);
+  return make_stepper (self, error);
+}
+
+LbSolver *
+lb_drlse_solver_new (LbJob *job, const LbProblem *problem, LbDrlseSettings settings, GError **error)
+{
+  Solver *self = g_new (Solver, 1);
+  *self = (Solver){ .job = job, .problem = problem };
+  adopt_settings (self, settings);
+  if (set_up (self, error))
+    return &self->solver;
+  lb_drlse_solver_free (&self->solver);
+  return NULL;
+}
+
+/* Whole strides that end on the same counts however fast the device is, so results repeat. */
+static int
+choose_steps (const Solver *self, int max_steps)
+{
+  gint64 taken = self->solver.steps;
+  int wanted = (int) CLAMP (self->steps_in_advance, 1, 1 << 20);
+  int unit = wanted >= STEPS_BETWEEN_CHECKS ? STEPS_BETWEEN_CHECKS : self->stepper->stride;
+  gint64 end = (taken + MAX (wanted, unit)) / unit * unit;
+  if (self->settings.steps >= 0)
+    end = MIN (end, self->settings.steps);
+  else
+    end = MIN (end, (taken / STEPS_BETWEEN_CHECKS + 1) * STEPS_BETWEEN_CHECKS);
+  return (int) MIN (end - taken, max_steps);
+}
+
+static gboolean
+has_come_to_rest (Solver *self)
+{
+  if (self->solver.steps % STEPS_BETWEEN_CHECKS != 0)
+    return FALSE;
+  if (lb_rest_find_progress (self->rest))
+    self->last_progress = self->solver.steps;
+  return self->stepper->is_asleep
+         || (double) (self->solver.steps - self->last_progress) * MIN (self->settings.dt, 1)
+                >= PATIENCE;
+}
+
+gboolean
+lb_drlse_solver_advance (LbSolver *solver, int max_steps, GError **error)
+{
+  Solver *self = (Solver *) solver;
+  int steps = choose_steps (self, max_steps), limit = self->settings.steps;
+  gint64 began = g_get_monotonic_time ();
+  if (!self->stepper->step (self->stepper, steps, error))
+    return FALSE;
+
+  double speed = steps / (double) (g_get_monotonic_time () - began + 1);
+  self->steps_in_advance = speed * ADVANCE_MICROSECONDS;
+  solver->steps += steps;
+  if (!lb_rest_record (self->rest, self->stepper->summaries))
+    return lb_fail (error, LB_ERROR_UNSTABLE,
+                    _("The contour became unstable, and phi is no longer finite. Lower dt, and keep mu × dt below %.3g."),
+                       stable_limit (self));
+
+  if (limit < 0)
+    {
+      solver->done = has_come_to_rest (self);
+      return TRUE;
+    }
+  /* With every tile asleep, the steps that remain would change nothing. */
+  if (self->stepper->is_asleep)
+    solver->steps += MIN (limit - solver->steps, max_steps - steps);
+  solver->done = solver->steps >= limit;
+  lb_job_set_progress (self->job, (double) solver->steps / limit);
+  return TRUE;
+}
+
+static void
+replace (LbTileMap **map, LbTileMap *other)
+{
+  g_clear_pointer (map, lb_tile_map_unref);
+  *map = other;
+}
+
+static LbTileMap *
+scale_phi (const LbTileMap *phi, float old_height, float height)
+{
+  LbTileMap *scaled = lb_tile_map_new (phi->extent, (LbCell){ .value = -height });
+  for (int i = 0; i < phi->n_tiles; i++)
+    {
+      LbCell *cells = phi->tiles[i] ? lb_tile_map_edit (scaled, i) : NULL;
+      for (int c = 0; cells != NULL && c < LB_TILE_CELLS; c++)
+        cells[c].value = phi->tiles[i][c].value / old_height * height;
+    }
+  return scaled;
+}
+
+/* Lays the kept objects over one tile of what moves. */
+static void
+show_tile (Solver *self, int index)
+{
+  const LbCell *kept_phi = self->kept_phi->tiles[index], *kept = self->first.kept->tiles[index];
+  gboolean is_alone = self->phi->tiles[index] == NULL;
+  lb_tile_map_take_tile (self->shown_phi, is_alone ? self->kept_phi : self->phi, index);
+  lb_tile_map_take_tile (self->shown_labels, is_alone ? self->first.kept : self->labels, index);
+  if (is_alone || kept_phi == NULL)
+    return;
+
+  LbCell *phi = lb_tile_map_edit (self->shown_phi, index);
+  LbCell *labels = kept ? lb_tile_map_edit (self->shown_labels, index) : NULL;
+  for (int c = 0; c < LB_TILE_CELLS; c++)
+    {
+      phi[c].value = MAX (phi[c].value, kept_phi[c].value);
+      if (kept != NULL && kept[c].label != 0)
+        labels[c] = kept[c];
+    }
+}
+
+static void
+show (Solver *self, const LbTileMap *old_phi, const LbTileMap *old_labels)
+{
+  if (self->kept_phi == NULL)
+    {
+      replace (&self->shown_phi, lb_tile_map_ref (self->phi));
+      replace (&self->shown_labels, lb_tile_map_ref (self->labels));
+      return;
+    }
+
+  gboolean is_first = self->shown_phi == NULL;
+  replace (&self->shown_phi, lb_tile_map_copy (is_first ? self->phi : self->shown_phi));
+  replace (&self->shown_labels, lb_tile_map_copy (is_first ? self->labels : self->shown_labels));
+  for (int i = 0; i < self->phi->n_tiles; i++)
+    if (is_first || self->phi->tiles[i] != old_phi->tiles[i]
+        || self->labels->tiles[i] != old_labels->tiles[i])
+      show_tile (self, i);
+}
+
+static gboolean
+catch_up (Solver *self, GError **error)
+{
+  g_autoptr (LbTileMap) old_phi = lb_tile_map_ref (self->phi);
+  g_autoptr (LbTileMap) old_labels = lb_tile_map_ref (self->labels);
+  if (!self->stepper->read (self->stepper, &self->phi, error))
+    return FALSE;
+
+  LbNumberingBasis basis = { self->first.moving, self->sole_label, old_labels, old_phi };
+  g_autoptr (LbTileMap) edges = NULL;
+  if (self->solver.done)
+    {
+      /* The result is numbered afresh, so that it does not depend on when frames were taken. */
+      g_clear_pointer (&self->stepper, lb_stepper_free);
+      if (self->sole_label == 0
+          && !(edges = lb_edge_map_on_host (self->job, self->source, self->phi, error)))
+        return FALSE;
+      basis = (LbNumberingBasis){ self->first.moving, self->sole_label, self->first.moving, NULL,
+                                  edges };
+    }
+  replace (&self->labels, lb_number_inside (self->phi, basis));
+  show (self, old_phi, old_labels);
+  return TRUE;
+}
+
+gboolean
+lb_drlse_solver_retune (LbSolver *solver, LbDrlseSettings settings, GError **error)
+{
+  Solver *self = (Solver *) solver;
+  LbDrlseSettings old = self->settings;
+  if (settings.sigma == old.sigma && settings.normalize == old.normalize && settings.c0 == old.c0
+      && settings.exact == old.exact)
+    {
+      adopt_settings (self, settings);
+      self->stepper->set_rules (self->stepper, make_rules (self->settings));
+      return lb_job_wait (self->job, error);
+    }
+
+  if (!catch_up (self, error))
+    return FALSE;
+  g_clear_pointer (&self->stepper, lb_stepper_free);
+  adopt_settings (self, settings);
+  if (settings.c0 != old.c0)
+    {
+      replace (&self->phi, scale_phi (self->phi, (float) old.c0, (float) settings.c0));
+      replace (&self->shown_phi, NULL);
+    }
+  return choose_edge_source (self, error) && make_stepper (self, error);
+}
+
+gboolean
+lb_drlse_solver_snapshot (LbSolver *solver, LbFrame *frame, GError **error)
+{
+  Solver *self = (Solver *) solver;
+  if (self->stepper != NULL && !catch_up (self, error))
+    return FALSE;
+  frame->phi = lb_tile_map_ref (self->shown_phi);
+  frame->labels = lb_tile_map_ref (self->shown_labels);
+  return TRUE;
+}
+
+gboolean
+lb_drlse_solver_share (LbSolver *solver, LbFrame *frame)
+{
+  Solver *self = (Solver *) solver;
+  if (is_volume (self) || self->sole_label == 0 || self->stepper->share == NULL
+      || self->first.kept != NULL)
+    return FALSE;
+  frame->device_phi = self->stepper->share (self->stepper);
+  frame->sole_label = self->sole_label;
+  return frame->device_phi != NULL;
+}
+
+void
+lb_drlse_solver_free (LbSolver *solver)
+{
+  Solver *self = (Solver *) solver;
+  g_clear_pointer (&self->stepper, lb_stepper_free);
+  g_clear_pointer (&self->rest, lb_rest_free);
+  lb_first_contour_clear (&self->first);
+  LbTileMap **maps[] = { &self->phi, &self->labels, &self->kept_phi, &self->shown_phi,
+                         &self->shown_labels };
+  for (gsize i = 0; i < G_N_ELEMENTS (maps); i++)
+    replace (maps[i], NULL);
+  g_free (self);
+}

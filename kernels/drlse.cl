@@ -1,0 +1,61 @@
+/* What DRLSE needs beside its steps, which have a program for each shape of GPU group. */
+#include "dialect.h"
+#include "drlse/schedule.h"
+#include "drlse/survey.h"
+
+/* From packed rows to padded ones; x counts from the pixel before a row's first. */
+ITEM_KERNEL (drlse_pad, DrlseLayout, IN (float, packed), OUT (float, padded))
+{
+  size_t row = ((size_t) z * p.height + y) * p.width;
+  padded[row_start (p, y, z) + x - 1] = packed[row + clampi (x - 1, 0, p.width - 1)];
+}
+
+ITEM_KERNEL (drlse_pack, DrlseLayout, IN (float, padded), OUT (float, packed))
+{
+  packed[((size_t) z * p.height + y) * p.width + x] = padded[row_start (p, y, z) + x];
+}
+
+/* Whether a pass has worked on any part of a square since the last survey. */
+INLINE int
+is_touched (DrlsePass pass, GLOBAL const int *touched, int x, int y, int z)
+{
+  DrlseLayout layout = pass.layout;
+  int last_column = (min ((x + 1) * DRLSE_SQUARE, layout.width) - 1) / layout.tile_width;
+  int last_row = (min ((y + 1) * DRLSE_SQUARE, layout.height) - 1) / layout.tile_height;
+  int found = !pass.may_sleep;
+  for (int row = y * DRLSE_SQUARE / layout.tile_height; row <= last_row; row++)
+    for (int column = x * DRLSE_SQUARE / layout.tile_width; column <= last_column; column++)
+      found |= touched[(z / layout.tile_depth * layout.tiles_y + row) * layout.tiles_x + column];
+  return found;
+}
+
+#ifndef ON_CPU
+GROUP_KERNEL (drlse_survey, DrlsePass, DRLSE_SURVEY_THREADS, IN (float, phi), IN (int, touched),
+              OUT (DrlseSummary, summaries))
+{
+  GROUP_POSITION;
+  LOCAL DrlseSummary total;
+  DrlseSummary own = { is_touched (p, touched, x, y, z), 0, 0, 0 };
+  if (THREAD == 0)
+    total = own;
+  BARRIER ();
+
+  int column = x * DRLSE_SQUARE + THREAD % DRLSE_SQUARE;
+  int end_row = min ((y + 1) * DRLSE_SQUARE, p.layout.height);
+  if (own.is_fresh && column < p.layout.width)
+    {
+      for (int row = y * DRLSE_SQUARE + THREAD / DRLSE_SQUARE; row < end_row;
+           row += DRLSE_SURVEY_THREADS / DRLSE_SQUARE)
+        {
+          float value = phi[row_start (p.layout, row, z) + column];
+          DRLSE_SUM_UP (own, value, float_bits (value));
+        }
+      ATOMIC_ADD (&total.area, own.area);
+      ATOMIC_ADD (&total.contour, own.contour);
+      ATOMIC_MAX (&total.peak, own.peak);
+    }
+  BARRIER ();
+  if (THREAD == 0)
+    summaries[(z * GROUP_COUNT (y, 1) + y) * GROUP_COUNT (x, 0) + x] = total;
+}
+#endif

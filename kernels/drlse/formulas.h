@@ -1,0 +1,117 @@
+/* DRLSE's formulas for one pixel, or on the CPU for a vector of them.
+ *
+ * Differences are taken across two pixels and not halved. Sums pair opposite neighbours first, and
+ * a product that is later differenced is rounded first: on a ridge the normal is the sign of a
+ * difference, so a symmetric shape has to stay exactly symmetric. */
+#pragma once
+
+#include "dialect.h"
+#include "drlse/params.h"
+
+#ifdef ON_CPU
+#include "cpu/lanes.h"
+#else
+typedef float Real;
+/* Four pixels along x, moved by one instruction. */
+typedef struct __attribute__ ((aligned (16)))
+{
+  float at[4];
+} Row;
+#define EACH_COLUMN(i)                                                                             \
+  UNROLL                                                                                           \
+  for (int i = 0; i < 4; i++)
+#define ROW_AT(pointer) (*(GLOBAL const Row *) (pointer))
+#define BEFORE(row, i, outer) (i > 0 ? (row).at[max (i - 1, 0)] : (outer))
+#define AFTER(row, i, outer) (i < 3 ? (row).at[min (i + 1, 3)] : (outer))
+
+#define splat(value) (value)
+#define real_rsqrt(value) fast_rsqrt (value)
+#define if_less(a, b, then, otherwise) ((a) < (b) ? (then) : (otherwise))
+#ifdef ON_CUDA
+#define mul_add(a, b, c) fmaf (a, b, c)
+#define rounded_product(a, b) __fmul_rn (a, b)
+#else
+#pragma OPENCL FP_CONTRACT OFF
+#define mul_add(a, b, c) mad (a, b, c)
+#define rounded_product(a, b) ((a) * (b))
+#endif
+#endif
+
+/* The squared length of a difference. Its floor makes the normal of flat ground zero. */
+INLINE Real
+steepness_2d (Real dx, Real dy)
+{
+  return mul_add (dx, dx, mul_add (dy, dy, splat (4e-20f)));
+}
+
+INLINE Real
+steepness_3d (Real dx, Real dy, Real dz)
+{
+  return mul_add (dz, dz, steepness_2d (dx, dy));
+}
+
+/* The double well's diffusion rate less one, at slope s: sinc (2 s) - 1 up to 1 (a minimax fit,
+ * within 4e-7), then -1 / s. @q is 4 s², and @per_length its reciprocal root. */
+INLINE Real
+well (Real q, Real per_length)
+{
+  Real fit = mul_add (q, splat (-3.89857557e-6f), splat (1.30532615e-4f));
+  fit = mul_add (q, fit, splat (-2.28955633e-3f));
+  fit = mul_add (q, fit, splat (2.60478468e-2f));
+  fit = mul_add (q, fit, splat (-0.190656328f));
+  fit = mul_add (q, fit, splat (0.811698981f));
+  fit = mul_add (q, fit, splat (-1.64492737f));
+  return if_less (splat (4.0f), q, -2.0f * per_length, q * fit);
+}
+
+/* The same, as precisely and more cheaply, up to a steepness of GENTLE. */
+#define GENTLE 0.1f
+
+INLINE Real
+gentle_well (Real q)
+{
+  return q * mul_add (q, mul_add (q, splat (-0.18683f), splat (0.811595f)), splat (-1.6449333f));
+}
+
+/* Phi after the Laplacian's share of a step. @around is the sum of its @count neighbours. */
+INLINE Real
+diffuse (Real phi, Real around, float count, DrlseForces forces)
+{
+  return mul_add (splat (forces.regular), around - rounded_product (splat (count), phi), phi);
+}
+
+/* Adds the well's share. @spread is the divergence of well () times the difference. */
+INLINE Real
+add_well (Real sum, Real spread, DrlseForces forces)
+{
+  return mul_add (splat (0.25f * forces.regular), spread, sum);
+}
+
+/* Adds the length and area terms, which act where |phi| < epsilon. @pull is the edge map's
+ * difference along the normal, and @bend the normal's divergence. */
+INLINE Real
+add_contour (Real sum, Real phi, Real edge, Real pull, Real bend, DrlseForces forces)
+{
+  /* The Dirac function is cos² (pi phi / 2 epsilon) / epsilon; this fit is within 6e-8. */
+  Real depth = mul_add (phi * -forces.per_epsilon_squared, phi, splat (1.0f));
+#ifndef ON_CPU
+  depth = fmaxf (depth, 0.0f);
+#endif
+  Real cosine = mul_add (depth, splat (8.5670159e-4f), splat (1.73811843e-2f));
+  cosine = mul_add (depth, cosine, splat (0.196365553f));
+  cosine = depth * mul_add (depth, cosine, splat (0.785396508f));
+  Real force = mul_add (splat (forces.length), mul_add (edge, bend, pull), forces.area * edge);
+  Real moved = mul_add (cosine * cosine, force, sum);
+#ifdef ON_CPU
+  /* Lanes away from the contour have no valid normals. */
+  moved = if_less (splat (0.0f), depth, moved, sum);
+#endif
+  return moved;
+}
+
+/* How much a pass may change a pixel that is at rest. */
+INLINE Real
+tolerance_at (Real phi, DrlsePass pass)
+{
+  return if_less (phi * phi, splat (1.0f), splat (pass.near_tolerance), splat (pass.far_tolerance));
+}

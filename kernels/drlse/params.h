@@ -1,0 +1,64 @@
+/* What the host and the DRLSE kernels agree on. */
+#pragma once
+
+/* Phi and the edge map have padded rows, and a lead before the first. The edge map's padding
+ * repeats the nearest pixel, on both sides. */
+#define DRLSE_LEAD 16
+
+/* A pass takes a few steps on each live tile, which reads a halo of two pixels for every step. */
+typedef struct
+{
+  int width, height, depth, pitch;
+  int tile_width, tile_height, tile_depth, halo;
+  int tiles_x, tiles_y, tiles_z, tiles;
+} DrlseLayout;
+
+/* The weights of the three terms, with dt and the formulas' constant factors folded in. */
+typedef struct
+{
+  float regular, length, area;
+  float epsilon, per_epsilon_squared;
+} DrlseForces;
+
+typedef struct
+{
+  DrlseLayout layout;
+  DrlseForces forces;
+  int steps;
+  int phase;     /* the number of the pass, modulo DRLSE_PHASES */
+  int may_sleep; /* else every tile is live, and the schedule is not used */
+  /* A tile sleeps once a pass changes it by no more than these, near the contour and elsewhere. */
+  float near_tolerance, far_tolerance;
+} DrlsePass;
+
+/* The schedule is one buffer of ints. Each pass works through one list of tiles and draws up the
+ * other; it reads one count, adds to the next and zeroes the one after that. */
+#define DRLSE_PHASES 4
+#define DRLSE_COUNT(phase) ((phase) % DRLSE_PHASES)
+#define DRLSE_LIST(layout, phase) (DRLSE_PHASES + (phase) % 2 * (layout).tiles)
+#define DRLSE_ORDERS(layout, phase) (DRLSE_PHASES + (2 + (phase) % 2) * (layout).tiles)
+#define DRLSE_SCHEDULE_SIZE(layout) (DRLSE_PHASES + 4 * (layout).tiles)
+
+/* A tile's orders. One that falls asleep is copied once, so that both copies of phi agree. */
+#define DRLSE_EVOLVE 1
+#define DRLSE_COPY 2
+
+/* A survey sums up each 64×64 square of each slice. */
+#define DRLSE_SQUARE 64
+#define DRLSE_AREA_UNIT 1024
+#define DRLSE_SURVEY_THREADS 256
+
+typedef struct
+{
+  int is_fresh;      /* else phi has not changed since the last survey, and the rest is not set */
+  int area;          /* the sum of phi clamped to ±1, in DRLSE_AREA_UNITs */
+  int contour;       /* the pixels where |phi| < 1 */
+  unsigned int peak; /* the bits of the largest |phi|, which put NaN above infinity */
+} DrlseSummary;
+
+/* A group of the 2D GPU kernel holds a region this wide, in patches of 4 columns to a thread. */
+#define DRLSE_REGION_WIDTH 64
+#define DRLSE_PATCHES_ACROSS (DRLSE_REGION_WIDTH / 4)
+
+/* A group of the 3D GPU kernel is as wide and this high; its outermost threads are the halo. */
+#define DRLSE_SHEET_HEIGHT 16

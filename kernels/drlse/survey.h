@@ -1,0 +1,16 @@
+/* Summing up phi, square by square. The host uses these too. */
+#pragma once
+
+#include "drlse/params.h"
+
+/* Written without calls, so that it reads the same in every dialect. @bits are @phi's. */
+#define DRLSE_SUM_UP(summary, phi, bits)                                                           \
+  do                                                                                               \
+    {                                                                                              \
+      float clamped_ = (phi) > -1.0f ? (phi) : -1.0f;                                              \
+      unsigned int size_ = (bits) &0x7fffffffu;                                                    \
+      (summary).area += (int) ((clamped_ < 1.0f ? clamped_ : 1.0f) * DRLSE_AREA_UNIT);             \
+      (summary).contour += size_ < 0x3f800000u;                                                    \
+      (summary).peak = size_ > (summary).peak ? size_ : (summary).peak;                            \
+    }                                                                                              \
+  while (0)
