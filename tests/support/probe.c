@@ -1,9 +1,11 @@
 /* The engine as a library for the Python tests, with a few private results in reach. */
 #include "core/labels.h"
+#include "core/parallel.h"
 #include "ops/evolution.h"
 
 LB_PUBLIC LbImage *lb_probe_evolve (LbJob *job, LbModel *model, LbImage *input, LbImage **phi,
                                     gint64 *steps, double *seconds, GError **error);
+LB_PUBLIC void lb_probe_set_threads (int count);
 LB_PUBLIC guint64 lb_probe_device_bytes (LbJob *job);
 LB_PUBLIC void lb_probe_set_image (LbOperation *operation, const char *name, LbImage *image);
 
@@ -34,4 +36,10 @@ void
 lb_probe_set_image (LbOperation *operation, const char *name, LbImage *image)
 {
   g_object_set (operation, name, image, NULL);
+}
+
+void
+lb_probe_set_threads (int count)
+{
+  lb_parallel_set_threads (count);
 }

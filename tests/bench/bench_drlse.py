@@ -1,0 +1,217 @@
+import time
+from functools import cache
+
+import numpy as np
+from bench import harness, scenes
+from bench.harness import Row, benchmark, dice, fastest, threads
+from PIL import Image
+from support import maths
+
+BYTES_IN_STEP = 12
+SAME_MASK = 0.995
+# A peer's outline lies elsewhere on the blurred edge, so it has the same objects at this overlap.
+SAME_OBJECTS = 0.97
+
+
+@cache
+def scene(name):
+    make, settings = scenes.SCENES[name]
+    return *make(), settings
+
+
+@cache
+def edges(name):
+    image, _, settings = scene(name)
+    return maths.edge_indicator(image, settings["sigma"])
+
+
+def ours(name, device, **changes):
+    image, inside, settings = scene(name)
+    return fastest("drlse", image, device=device, seeds=inside, **settings | changes)
+
+
+def per_step(seconds, steps):
+    return f"{seconds / steps * 1e6:.3g} µs" if seconds < steps * 1e-3 else f"{seconds / steps * 1e3:.3g} ms"
+
+
+@cache
+def three_pass(name):
+    """The baseline's seconds and its mask."""
+    program = harness.build_cuda("three_pass")
+    image, inside, settings = scene(name)
+    files = [harness.scratch() / f"{part}.f32" for part in ("edge", "phi", "out")]
+    edges(name).astype(np.float32).tofile(files[0])
+    np.where(inside, settings["c0"], -settings["c0"]).astype(np.float32).tofile(files[1])
+    numbers = [settings[key] for key in ("steps", "mu", "lambda", "alpha", "dt")]
+    seconds = min(float(harness.output_of(program, *image.shape[::-1], *numbers, *files)) for _ in range(2))
+    return seconds, np.fromfile(files[2], np.float32).reshape(image.shape) > 0
+
+
+@benchmark
+def gpu():
+    device = harness.cuda()
+    cases = [("squares", False, 10), ("cells-1k", False, 20), ("cells-4k", True, 13)]
+    for name, exact, target in [*cases, ("cells-4k", False, 40), ("single-4k", False, 200)]:
+        seconds, mask = three_pass(name)
+        result = ours(name, device, exact=exact)
+        overlap = dice(result.array, mask if exact else ours(name, device, exact=True, repeats=1).array)
+        times = f"{per_step(result.seconds, result.steps)} a step against {per_step(seconds, result.steps)}"
+        yield Row(
+            f"DRLSE, CUDA, `{name}{' --exact' * exact}`, against `three_pass.cu`",
+            seconds / result.seconds,
+            at_least=target,
+            detail=f"{times}; Dice {overlap:.4f}",
+            valid=overlap >= SAME_MASK,
+        )
+        if exact:
+            yield bandwidth_row(f"`{name} --exact`", result)
+
+
+def bandwidth_row(what, result, target=None):
+    rate = BYTES_IN_STEP * result.array.size * result.steps / result.seconds
+    copy = harness.copy_bandwidth()
+    return Row(
+        f"DRLSE, CUDA, {what}, at 12 bytes a pixel, against a copy's bandwidth",
+        100 * rate / copy,
+        "%",
+        at_least=target,
+        detail=f"{per_step(result.seconds, result.steps)} a step; {rate / 1e9:.0f} against {copy / 1e9:.0f} GB/s",
+    )
+
+
+@benchmark
+def gpu_opencl():
+    opencl, cuda = ours("cells-4k", harness.opencl_twin()), ours("cells-4k", harness.cuda())
+    yield Row(
+        "DRLSE, OpenCL against CUDA, `cells-4k`",
+        cuda.seconds / opencl.seconds,
+        at_least=0.7,
+        detail=f"{per_step(opencl.seconds, opencl.steps)} a step",
+        valid=dice(opencl.array, cuda.array) >= SAME_MASK,
+    )
+
+
+@benchmark
+def gpu_volume():
+    device = harness.cuda()
+    away = np.sqrt(sum((axis - 64.0) ** 2 for axis in np.ogrid[:128, :128, :128]))
+    cell = np.random.default_rng(4).normal(np.where(away < 40, 180, 60), 2).astype(np.uint8)
+    image, inside = np.tile(cell, (4, 4, 4)), np.tile(away < 20, (4, 4, 4))
+    result = fastest(
+        "drlse", image, device=device, volume=True, seeds=inside, steps=200, exact=True, repeats=1
+    )
+    wanted = fastest("drlse", cell, volume=True, seeds=away < 20, steps=200, exact=True, repeats=1)
+    row = bandwidth_row("64 balls in 512³ `--exact`", result, 35)
+    row.valid = dice(result.array[-128:, -128:, -128:], wanted.array) >= SAME_MASK
+    yield row
+
+
+@benchmark
+def cpu_dense():
+    _, inside, settings = scene("cells-1k")
+    forces = {key: settings[key] for key in ("mu", "alpha", "dt", "c0")} | {"lam": settings["lambda"]}
+    g = edges("cells-1k")
+    numpy_step = harness.best_time(lambda: maths.drlse(g, inside, 5, **forces)) / 5
+    with threads(1):
+        one = ours("cells-1k", "cpu", exact=True)
+    with threads(2):
+        two = ours("cells-1k", "cpu", exact=True)
+    yield Row(
+        "DRLSE, CPU, 2 threads, `cells-1k --exact`, against NumPy",
+        numpy_step * two.steps / two.seconds,
+        at_least=250,
+        detail=f"{per_step(two.seconds, two.steps)} a step against {per_step(numpy_step, 1)}",
+    )
+    yield Row("DRLSE, CPU, 2 threads against 1, `cells-1k --exact`", one.seconds / two.seconds, at_least=1.7)
+
+
+@cache
+def at_rest():
+    with threads(2):
+        result = ours("cells-1k", "cpu", steps=None)
+        return result, dice(result.array, ours("cells-1k", "cpu", exact=True, repeats=1).array)
+
+
+def peer_row(peer, seconds, iterations, target):
+    result, overlap = at_rest()
+    return Row(
+        f"DRLSE, CPU, 2 threads, `cells-1k` to rest, against {peer}",
+        seconds / result.seconds,
+        at_least=target,
+        detail=f"{result.seconds * 1e3:.0f} ms ({result.steps} steps, Dice {overlap:.4f}) "
+        f"against {seconds:.2f} s ({iterations} iterations)",
+        valid=overlap >= SAME_MASK,
+    )
+
+
+@benchmark
+def cpu_simpleitk():
+    import SimpleITK as sitk
+
+    _, inside, _ = scene("cells-1k")
+    speed = sitk.GetImageFromArray(edges("cells-1k").astype(np.float32))
+    start = sitk.GetImageFromArray(np.where(inside, -0.5, 0.5).astype(np.float32))
+    contour = sitk.GeodesicActiveContourLevelSetImageFilter()
+    contour.SetNumberOfThreads(2)
+    contour.SetMaximumRMSError(0)
+    contour.SetPropagationScaling(1)
+    contour.SetCurvatureScaling(0.2)
+    contour.SetAdvectionScaling(1)
+    for iterations in range(100, 1001, 50):
+        contour.SetNumberOfIterations(iterations)
+        began = time.perf_counter()
+        level = contour.Execute(start, speed)
+        seconds = time.perf_counter() - began
+        if dice(sitk.GetArrayFromImage(level) < 0, at_rest()[0].array) >= SAME_OBJECTS:
+            yield peer_row("SimpleITK's geodesic active contour", seconds, iterations, 25)
+            return
+    raise RuntimeError("SimpleITK did not reach the objects")
+
+
+@benchmark
+def cpu_skimage():
+    from skimage.segmentation import morphological_geodesic_active_contour
+
+    level, g, seconds = scene("cells-1k")[1], edges("cells-1k"), 0
+    for iterations in range(5, 201, 5):
+        began = time.perf_counter()
+        level = morphological_geodesic_active_contour(g, 5, level, threshold=0.1, balloon=1)
+        seconds += time.perf_counter() - began
+        if dice(level, at_rest()[0].array) >= SAME_OBJECTS:
+            yield peer_row("scikit-image's morphological contour", seconds, iterations, 40)
+            return
+    raise RuntimeError("scikit-image did not reach the objects")
+
+
+@benchmark
+def cpu_scaling():
+    image, inside = scenes.blobs(1024, 1024, 3)
+    large = np.rint(np.random.default_rng(5).normal(60, 2, (4096, 4096))).astype(np.uint8)
+    large[1536:2560, 1536:2560] = image
+    with threads(2):
+        near = fastest("drlse", image, seeds=inside, steps=1000, repeats=5)
+        far = fastest("drlse", large, seeds=np.pad(inside, 1536), steps=1000, repeats=5)
+    yield Row(
+        "DRLSE, CPU, a step on 4096² against 1024², the same object",
+        far.seconds / near.seconds,
+        at_most=1.5,
+        detail=f"{per_step(far.seconds, 1000)} against {per_step(near.seconds, 1000)}",
+        valid=dice(far.array, np.pad(near.array, 1536)) >= SAME_MASK,
+    )
+
+
+@benchmark
+def cpu_memory():
+    image, inside, _ = scene("cells-4k")
+    files = [harness.scratch() / name for name in ("cells.tif", "seeds.tif", "labels.png")]
+    for array, path in zip((image, inside.astype(np.uint8)), files, strict=False):
+        Image.fromarray(np.tile(array, (2, 2))).save(path)
+    options = ["--model", "drlse", "--device", "cpu", "--steps", 200]
+    peak = harness.peak_memory("segment", files[0], "--seeds", files[1], "-o", files[2], *options)
+    yield Row(
+        "DRLSE, CPU, peak memory of `segment` on 8192² of cells, beyond 100 MB",
+        (peak - 100e6) / (4 * image.size),
+        "bytes a pixel",
+        at_most=20,
+        detail=f"{peak / 1e6:.0f} MB",
+    )
