@@ -6,6 +6,7 @@ engine_sources += files(
   'imagej.c',
   'surface.c',
   'svg.c',
+  'table.c',
   'writers.c',
 )
 engine_deps += dependency('libzip')

@@ -1,0 +1,227 @@
+#include "document/recipe-run.h"
+
+#include "core/labels.h"
+#include "document/folder.h"
+#include "document/maps.h"
+#include "document/tracking.h"
+#include "io/image-file.h"
+#include "ops/evolution.h"
+
+typedef struct
+{
+  const LbRecipe *recipe;
+  const char *path;
+  LbProject *project;
+  LbModel *model; /* this thread's own; may be NULL */
+  LbJob *job;
+  int first_frame;
+} Run;
+
+char *
+lb_recipe_find_file (const LbRecipe *self, const char *pattern, const char *image_path)
+{
+  if (pattern == NULL)
+    return NULL;
+
+  g_autofree char *stem = lb_path_stem (image_path);
+  g_autoptr (GString) path = g_string_new (NULL);
+  for (const char *c = pattern; *c != '\0'; c++)
+    if (g_str_has_prefix (c, "{name}") || g_str_has_prefix (c, "{recipe}"))
+      {
+        g_string_append (path, c[1] == 'n' ? stem : self->folder ? self->folder : ".");
+        c = strchr (c, '}');
+      }
+    else
+      g_string_append_c (path, *c);
+
+  g_autofree char *folder = g_path_get_dirname (image_path);
+  return g_path_is_absolute (path->str) ? g_strdup (path->str)
+                                        : g_build_filename (folder, path->str, NULL);
+}
+
+static gboolean
+apply_filter (LbOperation *filter, LbImage **image, LbJob *job, GError **error)
+{
+  g_autoptr (LbImage) input = *image;
+  *image = lb_job_run (job, filter, input, error);
+  return *image != NULL;
+}
+
+/* Replaces the empty @map of @sheet by the file that @pattern names, if any. */
+static gboolean
+read_map (const Run *run, const char *pattern, LbSheet *sheet, LbMap map, GError **error)
+{
+  g_autofree char *path = lb_recipe_find_file (run->recipe, pattern, run->path);
+  const LbExtent *extent = &run->project->work->extent;
+  if (path == NULL)
+    return TRUE;
+
+  g_autoptr (LbTileMap) read = map == LB_MAP_STROKES ? lb_read_seeds (path, extent, error)
+                                                     : lb_read_start (path, extent, error);
+  if (read != NULL)
+    lb_sheet_set (sheet, map, read);
+  return read != NULL;
+}
+
+static gboolean
+seed_from_files (const Run *run, LbSheet *sheet, GError **error)
+{
+  const LbRecipe *recipe = run->recipe;
+  if (!read_map (run, recipe->seeds, sheet, LB_MAP_STROKES, error)
+      || !read_map (run, recipe->init, sheet, LB_MAP_START, error))
+    return FALSE;
+
+  LbMap objects = lb_labels_max (sheet->maps[LB_MAP_STROKES]) > 0 ? LB_MAP_STROKES : LB_MAP_START;
+  if (lb_map_is_blank (sheet->maps[objects]) && run->model != NULL)
+    {
+      g_autofree char *path
+          = lb_recipe_find_file (recipe, recipe->seeds ? recipe->seeds : recipe->init, run->path);
+      return lb_fail (error, LB_ERROR_INVALID, _("No object is painted in “%s”"), path);
+    }
+  if (recipe->split)
+    {
+      g_autoptr (LbTileMap) split = lb_labels_split (sheet->maps[objects]);
+      lb_sheet_set (sheet, objects, split);
+    }
+  return TRUE;
+}
+
+static LbTileMap *
+find_colored_blobs (const Run *run, LbImage *image, GError **error)
+{
+  g_autoptr (LbImage) mask = lb_job_run (run->job, run->recipe->classify, image, error);
+  LbThreshold settings = run->recipe->threshold;
+  settings.polarity = LB_POLARITY_BRIGHT;
+  settings.has_level = TRUE;
+  settings.level = 0;
+  return mask ? lb_threshold_blobs (mask, &settings, run->job, error) : NULL;
+}
+
+/* @image has all its channels; @chosen only those that the model sees. */
+static gboolean
+seed_from_blobs (const Run *run, LbSheet *sheet, LbImage *image, LbImage *chosen, GError **error)
+{
+  g_autoptr (LbTileMap) blobs = run->recipe->method == LB_SEED_COLORS
+                                    ? find_colored_blobs (run, image, error)
+                                    : lb_threshold_blobs (chosen, &run->recipe->threshold, run->job, error);
+  if (blobs == NULL)
+    return FALSE;
+
+  if (run->model == NULL)
+    lb_sheet_set (sheet, LB_MAP_START, blobs);
+  else if (!lb_map_is_blank (blobs))
+    {
+      g_autoptr (LbTileMap) strokes = lb_strokes_from_blobs (blobs, image->info.geometry.spacing);
+      lb_sheet_set (sheet, LB_MAP_STROKES, strokes);
+    }
+  return TRUE;
+}
+
+static gboolean
+seed (const Run *run, int frame, LbSheet *sheet, LbImage *image, LbImage *chosen, GError **error)
+{
+  if (run->recipe->method != LB_SEED_FILES)
+    return seed_from_blobs (run, sheet, image, chosen, error);
+  if (frame == run->first_frame)
+    return seed_from_files (run, sheet, error);
+
+  LbTileMap *before = run->project->work->sheets[frame - 1]->maps[LB_MAP_LABELS];
+  g_autoptr (LbTileMap) start = run->model ? lb_tracking_start (run->model, before) : lb_tile_map_ref (before);
+  lb_sheet_set (sheet, LB_MAP_START, start);
+  return TRUE;
+}
+
+/* Without a model the objects are the first contour and the object strokes, as if drawn by hand. */
+static void
+take_as_it_is (LbSheet *sheet)
+{
+  g_autoptr (LbTileMap) labels = lb_tile_map_copy (sheet->maps[LB_MAP_START]);
+  g_autoptr (GArray) background = g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  g_array_append_vals (background, &(LbLabel){ LB_LABEL_BACKGROUND }, 1);
+  lb_map_overlay (labels, sheet->maps[LB_MAP_STROKES], NULL);
+  lb_map_replace (labels, background, 0);
+  lb_sheet_accept (sheet, labels, NULL);
+  lb_sheet_adopt (sheet, labels);
+}
+
+static gboolean
+evolve (const Run *run, LbSheet *sheet, LbImage *image, GError **error)
+{
+  g_auto (LbProblem) problem = { lb_image_ref (image) };
+  if (!lb_sheet_pose (sheet, NULL, &problem))
+    return TRUE;
+
+  g_autoptr (LbEvolution) evolution = lb_evolution_new (run->model, &problem);
+  g_autoptr (LbFrame) result = lb_evolution_run (evolution, run->job, error);
+  if (result != NULL)
+    lb_sheet_accept (sheet, result->labels, result->phi);
+  return result != NULL;
+}
+
+static gboolean
+run_frame (const Run *run, LbImage *series, int frame, GError **error)
+{
+  const LbRecipe *recipe = run->recipe;
+  LbWork *work = run->project->work;
+  g_autoptr (LbImage) image = lb_image_select_frame (series, frame);
+  for (guint i = 0; i < recipe->filters->len; i++)
+    if (!apply_filter (recipe->filters->pdata[i], &image, run->job, error))
+      return FALSE;
+  if (recipe->filters->len > 0 && work->n_sheets == 1)
+    work->filtered = lb_image_ref (image);
+
+  /* A filter may have left one channel of several. */
+  g_autoptr (LbImage) chosen = recipe->channel < 0 || image->info.channels == 1
+                                   ? lb_image_ref (image)
+                                   : lb_image_select_channel (image, recipe->channel, error);
+  LbSheet *sheet = lb_work_edit_sheet (work, frame);
+  if (chosen == NULL || !seed (run, frame, sheet, image, chosen, error))
+    return FALSE;
+
+  if (run->model == NULL)
+    take_as_it_is (sheet);
+  else if (!evolve (run, sheet, chosen, error))
+    return FALSE;
+  lb_work_list_objects (work, sheet->maps[LB_MAP_LABELS]);
+  return lb_job_check (run->job, error);
+}
+
+static void
+note_choices (const LbRecipe *recipe, LbProject *project)
+{
+  project->channel = recipe->channel;
+  project->model = recipe->model ? lb_operation_copy (recipe->model) : NULL;
+  if (recipe->spacing[0] == 0 && recipe->unit == NULL)
+    return;
+
+  const LbGeometry *own = &project->info.geometry;
+  for (int axis = 0; axis < 3; axis++)
+    project->work->spacing[axis] = recipe->spacing[axis] > 0 ? recipe->spacing[axis] : own->spacing[axis];
+  g_strlcpy (project->work->unit, recipe->unit ? recipe->unit : own->unit, sizeof project->work->unit);
+}
+
+LbProject *
+lb_recipe_run (const LbRecipe *self, LbImage *image, const char *image_path, int frame, LbJob *job,
+               GError **error)
+{
+  if (self->channel >= image->info.channels || frame >= image->info.frames)
+    {
+      if (frame >= image->info.frames)
+        lb_fail (error, LB_ERROR_INVALID, _("The image has no time point %d"), frame + 1);
+      else
+        lb_fail (error, LB_ERROR_INVALID, _("The image has no channel %d"), self->channel + 1);
+      return NULL;
+    }
+
+  g_autoptr (LbProject) project = lb_project_new (image, image_path, NULL);
+  note_choices (self, project);
+  project->time_point = MAX (frame, 0);
+
+  g_autoptr (LbOperation) model = self->model ? lb_operation_copy (self->model) : NULL;
+  g_autoptr (LbImage) series = lb_work_view (project->work, image);
+  Run run = { self, image_path, project, (LbModel *) model, job, project->time_point };
+  for (int t = run.first_frame; t <= (frame < 0 ? image->info.frames - 1 : frame); t++)
+    if (!run_frame (&run, series, t, error))
+      return NULL;
+  return g_steal_pointer (&project);
+}
