@@ -1,0 +1,260 @@
+import json
+import re
+import signal
+import subprocess
+
+import numpy as np
+import pytest
+from support import files
+from support.analysis import ball, read_table
+from support.paths import CLI, ROOT
+
+SHAPE = (60, 130)
+CENTRES = [(25, 20), (28, 41), (30, 75), (35, 108)]  # the first two touch
+AREA = np.pi * 12**2
+
+
+def nuclei(count):
+    mask = np.any([np.zeros(SHAPE, bool), *(ball(SHAPE, centre, 12) for centre in CENTRES[:count])], 0)
+    return (40 + 120 * mask + np.random.default_rng(count).normal(0, 4, SHAPE)).astype(np.uint8)
+
+
+class Batch:
+    def __init__(self, cli):
+        self.cli, self.folder, self.out = cli, cli.folder, cli.folder / "out"
+        self.recipe()
+
+    def recipe(self, **members):
+        (self.folder / "recipe.json").write_text(json.dumps({"version": 1, "model": None} | members))
+
+    def add(self, name, array, **options):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        files.write(self.folder / name, array, **options)
+
+    def __call__(self, *arguments, **options):
+        return self.cli.json("batch", "recipe.json", "--device", "cpu", "-o", "out", *arguments, **options)
+
+    def column(self, key):
+        return [row[key] for row in read_table(self.out / "measurements.csv")]
+
+    def areas(self):
+        return list(map(float, self.column("area")))
+
+    def outputs(self):
+        return sorted(path.name for path in self.out.glob("[!.]*"))
+
+
+@pytest.fixture
+def batch(cli):
+    return Batch(cli)
+
+
+def test_counts_and_measures_a_folder_with_no_settings(batch):
+    (batch.folder / "recipe.json").write_text('\ufeff{"version": 1}')
+    for name, count in [("well 10", 4), ("well 2", 2), ("空", 0)]:
+        batch.add(f"in/{name}.png", nuclei(count))
+    (batch.folder / "in/notes.txt").write_text("not an image")
+    assert batch("in") == {"images": 3, "done": 3, "kept": 0, "failed": 0, "objects": 6, "failures": []}
+    assert batch.outputs() == ["measurements.csv", "well 10.tif", "well 2.tif", "空.tif"]
+    assert batch.column("file") == ["well 2.png"] * 2 + ["well 10.png"] * 4
+    assert batch.areas() == pytest.approx([AREA] * 6, rel=0.08)
+
+
+def test_the_manuals_recipes_are_valid(batch):
+    examples = re.findall(r"```json\n(.*?)```", (ROOT / "docs/recipes.md").read_text(), re.S)
+    batch.add("a.png", np.dstack([nuclei(4)] * 3))
+    assert examples
+    for example in examples:
+        (batch.folder / "recipe.json").write_text(example)
+        assert batch("a.png")["objects"] == 4
+
+
+def test_filters_and_channel_steer_the_search_but_not_the_measurements(batch):
+    image = np.dstack([nuclei(1), nuclei(3), 0 * nuclei(0)])
+    batch.add("a.png", image)
+    blur = {"name": "gaussian", "settings": {"sigma": 2}}
+    batch.recipe(channel=2, filters=[blur], spacing=[0.5, 0.5], unit="µm", exports=["png", "-table.csv"])
+    assert batch("a.png")["objects"] == 3
+    labels = files.read(batch.out / "a.png", "labels").array
+    assert batch.column("max_2") == [str(image[labels == n, 1].max()) for n in (1, 2, 3)]
+    assert batch.areas() == [(labels == n).sum() / 4 for n in (1, 2, 3)]
+    assert [row["unit"] for row in read_table(batch.out / "a-table.csv")] == ["um"] * 3
+    assert batch("a.png", "--channel", 1, "--spacing", "2,2", "--unit", "mm")["objects"] == 1
+    assert batch.areas() == [4 * float(batch.column("pixels")[0])]
+
+
+@pytest.mark.parametrize("colors", ["red.csv", ["#c80a0a"]])
+def test_seeding_by_colours(batch, colors):
+    red, green = ball(SHAPE, CENTRES[0], 12), ball(SHAPE, CENTRES[3], 12)
+    batch.add("a.png", np.dstack([195 * red + 8, 195 * green + 8, 0 * red + 8]).astype(np.uint8))
+    (batch.folder / "red.csv").write_text("r,g,b\n200,10,10\n")
+    batch.recipe(seeding={"method": "colors", "colors": colors, "tolerance": 3})
+    batch("a.png")
+    assert np.array_equal(files.read(batch.out / "a.tif").array, red)
+
+
+@pytest.mark.parametrize("model", [{"name": "auto"}, {"name": "drlse", "settings": {"normalize": True}}])
+def test_seeding_by_files(batch, model):
+    dabs = ball(SHAPE, CENTRES[2], 5) | ball(SHAPE, CENTRES[3], 5)
+    for name in "ab":
+        batch.add(f"in/{name}.png", nuclei(4))
+    batch.add("in/a-seeds.png", dabs * np.uint8(255))
+    batch.recipe(seeding={"method": "files", "seeds": "{name}-seeds.png", "split": True}, model=model)
+    (failure,) = batch("in", status=1)["failures"]
+    assert failure["file"] == "in/b.png"
+    assert "b-seeds.png" in failure["error"]
+    assert batch.areas() == pytest.approx([AREA] * 2, rel=0.2)
+
+
+def test_without_a_model_it_measures_masks_that_exist(batch):
+    labels = np.zeros(SHAPE, np.uint8)
+    labels[:2, :3], labels[9, 9] = 7, 2
+    batch.add("in/a.png", nuclei(0))
+    batch.add("mask.png", labels)
+    batch.recipe(seeding={"method": "files", "init": "{recipe}/mask.png"})
+    batch("in")
+    assert (batch.column("label"), batch.areas()) == (["2", "7"], [1, 6])
+
+
+def test_projects_give_the_same_table(batch):
+    batch.add("a.png", nuclei(4))
+    batch.recipe(model={"name": "auto"}, spacing=[2, 3], unit="mm", exports=[".levelbrush", ".csv"])
+    batch("a.png")
+    batch.cli("export", "out/a.levelbrush", "-o", "again.csv")
+    assert read_table(batch.folder / "again.csv") == read_table(batch.out / "a.csv")
+    assert len(batch.areas()) == 4
+
+
+def test_time_series_have_rows_for_each_frame(batch):
+    tifffile = pytest.importorskip("tifffile")
+    tifffile.imwrite(batch.folder / "a.tif", [nuclei(1), nuclei(3)], imagej=True, metadata={"axes": "TYX"})
+    batch("a.tif")
+    assert batch.column("frame") == ["1", "2", "2", "2"]
+    assert batch("a.tif", "--frame", 2)["objects"] == 3
+    assert "time point 3" in batch("a.tif", "--frame", 3, status=1)["failures"][0]["error"]
+
+
+def test_images_of_different_kinds_share_the_table(batch):
+    batch.add('in/=a,"b"\n.png', nuclei(1))
+    batch.add("in/c.png", np.dstack([nuclei(1)] * 3))
+    batch.add("in/d.tif", ball((20, 20, 20), (10, 10, 10), 6) * np.uint8(9), volume=True)
+    assert batch("in")["objects"] == 3
+    rows = read_table(batch.out / "measurements.csv")
+    assert [row["file"] for row in rows] == ['\'=a,"b"\n.png', "c.png", "d.tif"]
+    assert [[bool(row[key]) for row in rows] for key in ("area", "volume", "mean_3", "unit")] == [
+        [True, True, False],
+        [False, False, True],
+        [False, True, False],
+        [True, True, True],
+    ]
+    assert list(rows[0])[:4] + list(rows[0])[-1:] == ["file", "label", "name", "area", "unit"]
+
+
+def test_outputs_never_share_a_name(batch):
+    inputs = ["x/image.png", "y/image.png", "x/a.png", "x/a.tif", "x/a-png.png", "x/measurements.png"]
+    for name in inputs:
+        batch.add(name, nuclei(1))
+    batch.recipe(exports=[".csv"])
+    assert batch(*inputs, "./x/a.png")["done"] == 6
+    assert len(set(batch.column("file"))) == 6
+    assert len(batch.outputs()) == 7
+    assert {"x-image.csv", "y-image.csv", "a-tif.csv", "a-png.csv"} < set(batch.outputs())
+
+
+def test_it_goes_on_past_bad_files_and_resumes(batch):
+    for name in "abd":
+        batch.add(f"in/{name}.png", nuclei(2))
+    whole = (batch.folder / "in/b.png").read_bytes()
+    (batch.folder / "in/b.png").write_bytes(whole[:200])
+    (batch.folder / "in/c.png").touch()
+    done = batch.cli("batch", "recipe.json", "in", "gone.png", "-o", "out", status=1)
+    assert all(name in done.stderr for name in ("in/b.png", "in/c.png", "gone.png", "3 of 5"))
+    assert batch.outputs() == ["a.tif", "d.tif", "measurements.csv"]
+
+    written = (batch.out / "a.tif").stat().st_mtime_ns
+    (batch.folder / "in/b.png").write_bytes(whole)
+    (batch.folder / "in/c.png").unlink()
+    assert [batch("in")[key] for key in ("done", "kept")] == [1, 3]
+    assert (batch.out / "a.tif").stat().st_mtime_ns == written
+    assert batch.column("file") == sorted(["a.png", "b.png", "d.png"] * 2)
+
+
+def test_what_has_changed_is_done_again(batch):
+    for name in "abc":
+        batch.add(f"in/{name}.png", nuclei(2))
+    batch("in")
+    batch.add("in/a.png", nuclei(3))
+    (batch.out / "b.tif").unlink()
+    assert batch("in").items() >= {"done": 2, "kept": 1, "objects": 7}.items()
+    assert batch("in", "--restart")["done"] == 3
+    batch.recipe(seeding={"split": False})
+    assert batch("in").items() >= {"done": 3, "objects": 4}.items()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_batch_ends_as_if_it_never_was(batch, stop):
+    for i in range(40):
+        batch.add(f"in/{i}.png", np.tile(nuclei(i % 5), (2, 2)))
+    command = [CLI, "batch", "recipe.json", "in", "-o", "out", "--device", "cpu"]
+    with subprocess.Popen(command, cwd=batch.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as first:
+        first.stdout.readline()
+        first.send_signal(stop)
+    assert batch("in", "--jobs", 5)["kept"] >= 1
+    resumed = (batch.out / "measurements.csv").read_bytes()
+    batch("in", "--restart", "--jobs", 1)
+    assert (batch.out / "measurements.csv").read_bytes() == resumed
+
+
+def test_no_output_replaces_an_input(batch):
+    batch.add("out/a.tif", nuclei(1))
+    done = batch.cli("batch", "recipe.json", "out", "-o", "out/../out", status=1)
+    assert "replace an input" in done.stderr
+    assert np.array_equal(files.read(batch.out / "a.tif").array, nuclei(1))
+
+
+def test_the_table_is_the_same_in_german(batch, locales):
+    batch.add("a.png", nuclei(2))
+    batch.recipe(spacing=[0.878906, 0.878906], filters=[{"name": "gaussian", "settings": {"sigma": 1.5}}])
+    batch("a.png")
+    plain = (batch.out / "measurements.csv").read_bytes()
+    assert batch("a.png", env=locales("de_DE"))["kept"] == 1
+    batch("a.png", "--restart", env=locales("de_DE"))
+    assert (batch.out / "measurements.csv").read_bytes() == plain
+
+
+@pytest.mark.parametrize(
+    ("recipe", "cause"),
+    [
+        ("", "JSON"),
+        ('{"version": 1,', "JSON"),
+        pytest.param("[" * 100000, "JSON", id="deep"),
+        ("{}", "version"),
+        ({"version": 2, "new": 1}, "version 2"),
+        ({"exprots": []}, "exprots"),
+        ({"exports": ".png"}, "exports"),
+        ({"exports": [".bmp"]}, ".bmp"),
+        ({"exports": ["/../a.png"]}, "folder"),
+        ({"channel": 0}, "channel"),
+        ({"spacing": [1, -1]}, "spacing"),
+        ({"filters": ["gaussian"]}, "written like"),
+        ({"filters": [{"name": "gaussian", "sigma": 2}]}, "written like"),
+        ({"filters": [{"name": "gaussian", "settings": {"sigma": -1}}]}, "sigma"),
+        ({"filters": [{"name": "noise"}]}, "not a filter"),
+        ({"model": {"name": "mean"}}, "not a model"),
+        ({"seeding": {"method": "magic"}}, "threshold, colors, files"),
+        ({"seeding": {"level": "high"}}, "level"),
+        ({"seeding": {"method": "files"}}, "seeds"),
+        ({"seeding": {"method": "colors", "colors": "gone.csv"}}, "gone.csv"),
+        ({"seeding": {"method": "colors", "colors": ["#12345", 3]}}, "Colour 1"),
+    ],
+)
+def test_a_bad_recipe_is_refused_before_any_work(batch, recipe, cause):
+    batch.add("a.png", nuclei(1))
+    if isinstance(recipe, str):
+        (batch.folder / "recipe.json").write_text(recipe)
+    else:
+        batch.recipe(**recipe)
+    message = batch.cli("batch", "recipe.json", "a.png", "-o", "out", status=1).stderr
+    assert "recipe.json" in message
+    assert cause in message
+    assert not batch.out.exists()
