@@ -5,8 +5,8 @@
 #include "document/project.h"
 #include "document/recipe-format.h"
 #include "io/calibration.h"
+#include "io/color-csv.h"
 #include "io/export/export.h"
-#include "ops/filters/colors.h"
 
 #define MAX_FILE_SIZE (64 << 20)
 

@@ -1,5 +1,6 @@
 # One GLib test program for each test-NAME.c; pytest finds and runs them.
 unit_tests = [
+  'analysis',
   'compute',
   'core',
   'evolution',
