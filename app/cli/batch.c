@@ -2,6 +2,8 @@
 
 #include "document/batch.h"
 
+#include <stdio.h>
+
 static void
 report_item (const LbBatchItem *item, gpointer data)
 {
@@ -15,6 +17,7 @@ report_item (const LbBatchItem *item, gpointer data)
                item->title, item->objects);
   else
     cli_print (ngettext ("%s: %u object", "%s: %u objects", item->objects), item->title, item->objects);
+  (void) fflush (stdout); /* for those who follow a log */
 }
 
 static void
@@ -24,7 +27,7 @@ override_recipe (Cli *cli, LbRecipe *recipe)
     recipe->channel = cli->channel;
   if (cli->spacing[0] > 0)
     memcpy (recipe->spacing, cli->spacing, sizeof recipe->spacing);
-  if (cli->unit != NULL)
+  if (cli->unit[0] != '\0')
     {
       g_free (recipe->unit);
       recipe->unit = g_strdup (cli->unit);
@@ -44,7 +47,7 @@ describe_failure (const LbBatchItem *item)
 
 /* Lists the failures together, at the end, where they do not scroll away. */
 static gboolean
-report (Cli *cli, const LbBatch *batch, GError **error)
+report (Cli *cli, const LbImageBatch *batch, GError **error)
 {
   guint counts[LB_BATCH_FAILED + 1] = { 0 }, objects = 0, total = batch->items->len;
   JsonArray *failures = json_array_new ();
@@ -94,9 +97,9 @@ run_batch (Cli *cli, GError **error)
     return FALSE;
   override_recipe (cli, recipe);
 
-  g_autoptr (LbBatch) batch = lb_batch_new (recipe, (const char *const *) cli->operands + 1,
+  g_autoptr (LbImageBatch) batch = lb_image_batch_new (recipe, (const char *const *) cli->operands + 1,
                                             cli_value (cli, "output"), error);
-  if (batch == NULL || (!cli_has (cli, "force") && !lb_batch_check_outputs (batch, error)))
+  if (batch == NULL || (!cli_has (cli, "force") && !lb_image_batch_check_outputs (batch, error)))
     return FALSE;
 
   batch->frame = cli->frame;
@@ -105,7 +108,7 @@ run_batch (Cli *cli, GError **error)
   batch->restart = cli_has (cli, "restart");
   batch->on_item = report_item;
   batch->data = cli;
-  return lb_batch_run (batch, cli->job, error) && report (cli, batch, error);
+  return lb_image_batch_run (batch, cli->job, error) && report (cli, batch, error);
 }
 
 static const CliFlag batch_flags[] = {

@@ -1,6 +1,7 @@
 commands = static_library('commands',
   files(
     'arguments.c',
+    'batch.c',
     'classify.c',
     'commands.c',
     'devices.c',

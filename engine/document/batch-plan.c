@@ -4,6 +4,7 @@
 #include "io/image-file.h"
 
 #include <glib/gstdio.h>
+#include <stdint.h>
 
 static void
 free_item (gpointer data)
@@ -90,7 +91,7 @@ identify (char *path)
 }
 
 static GHashTable *
-identify_seed_files (const LbBatch *self)
+identify_seed_files (const LbImageBatch *self)
 {
   GHashTable *files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   const char *patterns[] = { self->recipe->seeds, self->recipe->init };
@@ -105,7 +106,7 @@ identify_seed_files (const LbBatch *self)
 
 /* A pattern such as *.png takes in the seed files too, and may name an image twice. */
 static void
-drop_seeds_and_repeats (LbBatch *self)
+drop_seeds_and_repeats (LbImageBatch *self)
 {
   g_autoptr (GHashTable) seed_files = identify_seed_files (self);
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -184,11 +185,11 @@ name_items (GPtrArray *items, gsize field, char *(*make) (const LbBatchItem *, i
     }
 }
 
-LbBatch *
-lb_batch_new (const LbRecipe *recipe, const char *const *inputs, const char *folder, GError **error)
+LbImageBatch *
+lb_image_batch_new (const LbRecipe *recipe, const char *const *inputs, const char *folder, GError **error)
 {
-  g_autoptr (LbBatch) self = g_new (LbBatch, 1);
-  *self = (LbBatch){ recipe, g_strdup (folder), g_ptr_array_new_with_free_func (free_item), LB_ALL_FRAMES };
+  g_autoptr (LbImageBatch) self = g_new (LbImageBatch, 1);
+  *self = (LbImageBatch){ recipe, g_strdup (folder), g_ptr_array_new_with_free_func (free_item), LB_ALL_FRAMES };
   for (; *inputs != NULL; inputs++)
     if (g_file_test (*inputs, G_FILE_TEST_IS_DIR))
       add_folder (self->items, *inputs);
@@ -209,7 +210,7 @@ lb_batch_new (const LbRecipe *recipe, const char *const *inputs, const char *fol
 }
 
 void
-lb_batch_free (LbBatch *self)
+lb_image_batch_free (LbImageBatch *self)
 {
   g_free (self->folder);
   g_ptr_array_unref (self->items);
@@ -217,7 +218,7 @@ lb_batch_free (LbBatch *self)
 }
 
 GStrv
-lb_batch_item_outputs (const LbBatch *self, const LbBatchItem *item)
+lb_image_batch_item_outputs (const LbImageBatch *self, const LbBatchItem *item)
 {
   g_autofree char *base = g_build_filename (self->folder, item->stem, NULL);
   GStrv outputs = g_new0 (char *, g_strv_length (self->recipe->exports) + 1);
@@ -227,7 +228,7 @@ lb_batch_item_outputs (const LbBatch *self, const LbBatchItem *item)
 }
 
 gboolean
-lb_batch_check_outputs (const LbBatch *self, GError **error)
+lb_image_batch_check_outputs (const LbImageBatch *self, GError **error)
 {
   g_autoptr (GHashTable) inputs = identify_seed_files (self);
   for (guint i = 0; i < self->items->len; i++)
@@ -235,7 +236,7 @@ lb_batch_check_outputs (const LbBatch *self, GError **error)
 
   for (guint i = 0; i < self->items->len; i++)
     {
-      g_auto (GStrv) outputs = lb_batch_item_outputs (self, self->items->pdata[i]);
+      g_auto (GStrv) outputs = lb_image_batch_item_outputs (self, self->items->pdata[i]);
       for (char **path = outputs; *path != NULL; path++)
         {
           g_autofree char *id = identify (g_strdup (*path));

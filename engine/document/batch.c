@@ -11,6 +11,7 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <stdint.h>
 
 #define RECORD_FOLDER ".levelbrush-batch"
 /* Each image uses every core; a second fills the gaps while the first is read or written. */
@@ -18,7 +19,7 @@
 
 typedef struct
 {
-  LbBatch *batch;
+  LbImageBatch *batch;
   LbJob *job;
   int n_threads;
   char *settings; /* all that the items' fingerprints share */
@@ -71,7 +72,7 @@ recall (const char *record, const char *fingerprint, GStrv outputs)
 
 /* Stages the exports, and returns the rows. */
 static char *
-stage_results (const LbBatch *batch, const LbBatchItem *item, const LbProject *project,
+stage_results (const LbImageBatch *batch, const LbBatchItem *item, const LbProject *project,
                GStrv outputs, LbStaging *staging, LbJob *job, GError **error)
 {
   const LbWork *work = project->work;
@@ -95,8 +96,8 @@ stage_results (const LbBatch *batch, const LbBatchItem *item, const LbProject *p
 static LbBatchState
 process (const Shared *shared, LbBatchItem *item, LbJob *job, GError **error)
 {
-  const LbBatch *batch = shared->batch;
-  g_auto (GStrv) outputs = lb_batch_item_outputs (batch, item);
+  const LbImageBatch *batch = shared->batch;
+  g_auto (GStrv) outputs = lb_image_batch_item_outputs (batch, item);
   g_autofree char *record = g_build_filename (shared->records, item->stem, NULL);
   g_autofree char *fingerprint = take_fingerprint (shared, item);
   if (!batch->restart && (item->table = recall (record, fingerprint, outputs)) != NULL)
@@ -178,7 +179,7 @@ work_in_threads (Shared *shared)
 }
 
 static gboolean
-write_table (const LbBatch *self, const char *path, GError **error)
+write_table (const LbImageBatch *self, const char *path, GError **error)
 {
   g_autoptr (GPtrArray) tables = g_ptr_array_new ();
   for (guint i = 0; i < self->items->len; i++)
@@ -192,7 +193,7 @@ write_table (const LbBatch *self, const char *path, GError **error)
 }
 
 gboolean
-lb_batch_run (LbBatch *self, LbJob *job, GError **error)
+lb_image_batch_run (LbImageBatch *self, LbJob *job, GError **error)
 {
   g_autofree char *table = g_build_filename (self->folder, LB_BATCH_TABLE, NULL);
   g_autofree char *records = g_build_filename (self->folder, RECORD_FOLDER, NULL);

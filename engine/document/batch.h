@@ -43,19 +43,19 @@ typedef struct
   gboolean restart; /* keep nothing of earlier runs */
   LbBatchFunc on_item;
   gpointer data;
-} LbBatch;
+} LbImageBatch;
 
 /* A folder among @inputs stands for its images, and the recipe's seed files are no inputs. */
-LbBatch *lb_batch_new (const LbRecipe *recipe, const char *const *inputs, const char *folder,
+LbImageBatch *lb_image_batch_new (const LbRecipe *recipe, const char *const *inputs, const char *folder,
                        GError **error);
-void lb_batch_free (LbBatch *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbBatch, lb_batch_free)
+void lb_image_batch_free (LbImageBatch *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbImageBatch, lb_image_batch_free)
 
 /* The paths that an item's exports go to. */
-GStrv lb_batch_item_outputs (const LbBatch *self, const LbBatchItem *item);
+GStrv lb_image_batch_item_outputs (const LbImageBatch *self, const LbBatchItem *item);
 /* Fails where an output would replace an image or a seed file of the batch. */
-gboolean lb_batch_check_outputs (const LbBatch *self, GError **error);
+gboolean lb_image_batch_check_outputs (const LbImageBatch *self, GError **error);
 
 /* Goes on past an item that fails, and writes the table of those that did not. Fails only when
  * cancelled, or when the folder or the table cannot be written. */
-gboolean lb_batch_run (LbBatch *self, LbJob *job, GError **error);
+gboolean lb_image_batch_run (LbImageBatch *self, LbJob *job, GError **error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/threshold.h"
+#include "core/statistics.h"
 #include "ops/operation.h"
 
 #define LB_RECIPE_ENDING ".json"

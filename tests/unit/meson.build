@@ -4,6 +4,7 @@ unit_tests = [
   'compute',
   'core',
   'evolution',
+  'recipe',
 ]
 
 foreach name : unit_tests
