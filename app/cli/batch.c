@@ -13,10 +13,12 @@ report_item (const LbBatchItem *item, gpointer data)
   if (item->state == LB_BATCH_FAILED)
     cli_print (_("%s: failed"), item->title);
   else if (item->state == LB_BATCH_KEPT)
-    cli_print (ngettext ("%s: %u object, done earlier", "%s: %u objects, done earlier", item->objects),
-               item->title, item->objects);
+    cli_print (
+        ngettext ("%s: %u object, done earlier", "%s: %u objects, done earlier", item->objects),
+        item->title, item->objects);
   else
-    cli_print (ngettext ("%s: %u object", "%s: %u objects", item->objects), item->title, item->objects);
+    cli_print (ngettext ("%s: %u object", "%s: %u objects", item->objects), item->title,
+               item->objects);
   (void) fflush (stdout); /* for those who follow a log */
 }
 
@@ -75,7 +77,8 @@ report (Cli *cli, const LbImageBatch *batch, GError **error)
   if (cli->json)
     cli_print_object (summary);
   else if (counts[LB_BATCH_FAILED] < total)
-    cli_print (ngettext ("%u object is measured in %s", "%u objects are measured in %s", objects), objects, table);
+    cli_print (ngettext ("%u object is measured in %s", "%u objects are measured in %s", objects),
+               objects, table);
   return counts[LB_BATCH_FAILED] == 0
          || lb_fail (error, LB_ERROR_INVALID,
                      ngettext ("%d of %u image failed", "%d of %u images failed", total),
@@ -97,8 +100,8 @@ run_batch (Cli *cli, GError **error)
     return FALSE;
   override_recipe (cli, recipe);
 
-  g_autoptr (LbImageBatch) batch = lb_image_batch_new (recipe, (const char *const *) cli->operands + 1,
-                                            cli_value (cli, "output"), error);
+  g_autoptr (LbImageBatch) batch = lb_image_batch_new (
+      recipe, (const char *const *) cli->operands + 1, cli_value (cli, "output"), error);
   if (batch == NULL || (!cli_has (cli, "force") && !lb_image_batch_check_outputs (batch, error)))
     return FALSE;
 
@@ -112,19 +115,16 @@ run_batch (Cli *cli, GError **error)
 }
 
 static const CliFlag batch_flags[] = {
-  { "output", "FOLDER", N_("The folder for the results, which are named after their images"), 'o' },
-  { "jobs", "N", N_("The number of images to work on at once") },
-  { "restart", NULL, N_("Also do the images that an earlier run finished") },
-  { NULL },
-};
+  { "output", "FOLDER",
+    N_("The folder for the results, which are named after their images"), 'o' },
+    { "jobs", "N", N_("The number of images to work on at once") },
+      { "restart", NULL, N_("Also do the images that an earlier run finished") }, { NULL },
+    };
 
 const CliCommand cli_batch_command = {
   .name = "batch",
   .synopsis = "RECIPE IMAGE... -o FOLDER",
   .summary = N_("Follow a recipe on many images, or on folders of them, and measure the objects"),
-  .min_operands = 2,
-  .max_operands = G_MAXINT,
-  .computes = TRUE,
-  .flags = batch_flags,
-  .run = run_batch,
-};
+                 .min_operands = 2, .max_operands = G_MAXINT, .computes = TRUE,
+                 .flags = batch_flags, .run = run_batch,
+  };

@@ -12,11 +12,17 @@ extern const CliCommand cli_export_command;
 extern const CliCommand cli_batch_command;
 
 const CliCommand *const cli_commands[] = {
-  &cli_devices_command,  &cli_info_command,
-  &cli_segment_command,  &cli_mean_command,
-  &cli_gaussian_command, &cli_edges_command,
-  &cli_noise_command,    &cli_classify_command,
-  &cli_export_command, &cli_batch_command,   NULL,
+  &cli_devices_command,
+  &cli_info_command,
+  &cli_segment_command,
+  &cli_mean_command,
+  &cli_gaussian_command,
+  &cli_edges_command,
+  &cli_noise_command,
+  &cli_classify_command,
+  &cli_export_command,
+  &cli_batch_command,
+  NULL,
 };
 
 const CliFlag cli_common_flags[] = {

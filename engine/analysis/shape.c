@@ -52,14 +52,16 @@ share_sphere (const LbCrofton *crofton, const double spacing[3], double shares[1
 LbCrofton
 lb_crofton_new (gboolean is_volume, const double spacing[3])
 {
-  static const int by_angle[8][3] = { { 1, 0 }, { 2, 1 }, { 1, 1 }, { 1, 2 }, { 0, 1 }, { -1, 2 }, { -1, 1 }, { -2, 1 } };
+  static const int by_angle[8][3] = { { 1, 0 }, { 2, 1 },  { 1, 1 },  { 1, 2 },
+                                      { 0, 1 }, { -1, 2 }, { -1, 1 }, { -2, 1 } };
   /* Oblong pixels crowd the diagonals towards one axis, so knight's moves fill the gaps. */
   gboolean is_oblong = !is_volume && fabs (spacing[0] / spacing[1] - 1) > 0.1;
   LbCrofton self = { 0 };
   for (int i = 0; i < 8; i += is_oblong ? 1 : 2)
     memcpy (self.steps[self.n_directions++], by_angle[i], sizeof by_angle[i]);
   for (int i = 0; is_volume && i < 9; i++)
-    memcpy (self.steps[self.n_directions++], (int[]){ i % 3 - 1, i / 3 - 1, 1 }, sizeof by_angle[0]);
+    memcpy (self.steps[self.n_directions++], (int[]){ i % 3 - 1, i / 3 - 1, 1 },
+            sizeof by_angle[0]);
 
   if (is_volume)
     share_sphere (&self, spacing, self.weights);

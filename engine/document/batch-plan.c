@@ -99,7 +99,8 @@ identify_seed_files (const LbImageBatch *self)
     for (gsize p = 0; p < G_N_ELEMENTS (patterns); p++)
       {
         const LbBatchItem *item = self->items->pdata[i];
-        g_hash_table_add (files, identify (lb_recipe_find_file (self->recipe, patterns[p], item->path)));
+        g_hash_table_add (files,
+                          identify (lb_recipe_find_file (self->recipe, patterns[p], item->path)));
       }
   return files;
 }
@@ -145,7 +146,8 @@ static char *
 make_stem (const LbBatchItem *item, int attempt)
 {
   g_autofree char *flat = g_strdelimit (g_strdup (item->title), G_DIR_SEPARATOR_S, '-');
-  return attempt == 0 && item->series == NULL ? lb_path_stem (flat) : g_strdelimit (g_steal_pointer (&flat), ".", '-');
+  return attempt == 0 && item->series == NULL ? lb_path_stem (flat)
+                                              : g_strdelimit (g_steal_pointer (&flat), ".", '-');
 }
 
 /* Names that differ only in case are one file on some disks. */
@@ -174,7 +176,8 @@ name_items (GPtrArray *items, gsize field, char *(*make) (const LbBatchItem *, i
         {
           char **name = G_STRUCT_MEMBER_P (open->pdata[i], field);
           g_autofree char *old = *name;
-          *name = attempt < attempts ? make (open->pdata[i], attempt) : g_strdup_printf ("%s-%u", old, i + 1);
+          *name = attempt < attempts ? make (open->pdata[i], attempt)
+                                     : g_strdup_printf ("%s-%u", old, i + 1);
           if (old != NULL)
             count_name (counts, old, -1);
           count_name (counts, *name, 1);
@@ -186,10 +189,12 @@ name_items (GPtrArray *items, gsize field, char *(*make) (const LbBatchItem *, i
 }
 
 LbImageBatch *
-lb_image_batch_new (const LbRecipe *recipe, const char *const *inputs, const char *folder, GError **error)
+lb_image_batch_new (const LbRecipe *recipe, const char *const *inputs, const char *folder,
+                    GError **error)
 {
   g_autoptr (LbImageBatch) self = g_new (LbImageBatch, 1);
-  *self = (LbImageBatch){ recipe, g_strdup (folder), g_ptr_array_new_with_free_func (free_item), LB_ALL_FRAMES };
+  *self = (LbImageBatch){ recipe, g_strdup (folder), g_ptr_array_new_with_free_func (free_item),
+                          LB_ALL_FRAMES };
   for (; *inputs != NULL; inputs++)
     if (g_file_test (*inputs, G_FILE_TEST_IS_DIR))
       add_folder (self->items, *inputs);
@@ -242,7 +247,8 @@ lb_image_batch_check_outputs (const LbImageBatch *self, GError **error)
           g_autofree char *id = identify (g_strdup (*path));
           if (g_hash_table_contains (inputs, id))
             return lb_fail (error, LB_ERROR_INVALID,
-                            _("The output “%s” would replace an input. Choose another folder"), *path);
+                            _("The output “%s” would replace an input. Choose another folder"),
+                               *path);
         }
     }
   return TRUE;

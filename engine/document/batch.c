@@ -77,8 +77,8 @@ stage_results (const LbImageBatch *batch, const LbBatchItem *item, const LbProje
 {
   const LbWork *work = project->work;
   g_autoptr (LbImage) series = lb_work_view (work, project->image);
-  g_autoptr (LbImage) image
-      = batch->frame < 0 ? lb_image_ref (series) : lb_image_select_frame (series, batch->frame);
+  g_autoptr (LbImage) image =
+      batch->frame < 0 ? lb_image_ref (series) : lb_image_select_frame (series, batch->frame);
   g_autofree LbTileMap **labels = g_new (LbTileMap *, image->info.frames);
   for (int i = 0; i < image->info.frames; i++)
     labels[i] = work->sheets[project->time_point + i]->maps[LB_MAP_LABELS];
@@ -104,11 +104,11 @@ process (const Shared *shared, LbBatchItem *item, LbJob *job, GError **error)
     return LB_BATCH_KEPT;
 
   g_autoptr (LbImage) image = lb_read_image (item->path, item->series, job, error);
-  g_autoptr (LbProject) project
-      = image ? lb_recipe_run (batch->recipe, image, item->path, batch->frame, job, error) : NULL;
+  g_autoptr (LbProject) project =
+      image ? lb_recipe_run (batch->recipe, image, item->path, batch->frame, job, error) : NULL;
   g_autoptr (LbStaging) staging = lb_staging_new ();
-  g_autofree char *table
-      = project ? stage_results (batch, item, project, outputs, staging, job, error) : NULL;
+  g_autofree char *table =
+      project ? stage_results (batch, item, project, outputs, staging, job, error) : NULL;
   if (table == NULL)
     return LB_BATCH_FAILED;
 
@@ -204,7 +204,9 @@ lb_image_batch_run (LbImageBatch *self, LbJob *job, GError **error)
 
   g_autofree char *recipe = lb_recipe_to_json (self->recipe);
   g_autofree char *settings = g_strdup_printf ("%s %d %s", LB_VERSION, self->frame, recipe);
-  int threads = self->threads > 0 ? self->threads : MIN (DEFAULT_THREADS, lb_parallel_get_threads ());
-  work_in_threads (&(Shared){ self, job, MIN (threads, (int) self->items->len), settings, records });
+  int threads =
+      self->threads > 0 ? self->threads : MIN (DEFAULT_THREADS, lb_parallel_get_threads ());
+  work_in_threads (
+      &(Shared){ self, job, MIN (threads, (int) self->items->len), settings, records });
   return lb_job_check (job, error) && write_table (self, table, error);
 }

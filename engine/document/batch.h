@@ -37,17 +37,17 @@ typedef struct
   GPtrArray *items; /* of LbBatchItem */
 
   /* Set these before running. */
-  int frame;   /* LB_ALL_FRAMES at first */
-  int threads; /* images at once; 0 chooses */
+  int frame;             /* LB_ALL_FRAMES at first */
+  int threads;           /* images at once; 0 chooses */
   guint64 device_memory; /* for them all; 0 for no limit */
-  gboolean restart; /* keep nothing of earlier runs */
+  gboolean restart;      /* keep nothing of earlier runs */
   LbBatchFunc on_item;
   gpointer data;
 } LbImageBatch;
 
 /* A folder among @inputs stands for its images, and the recipe's seed files are no inputs. */
-LbImageBatch *lb_image_batch_new (const LbRecipe *recipe, const char *const *inputs, const char *folder,
-                       GError **error);
+LbImageBatch *lb_image_batch_new (const LbRecipe *recipe, const char *const *inputs,
+                                  const char *folder, GError **error);
 void lb_image_batch_free (LbImageBatch *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbImageBatch, lb_image_batch_free)
 

@@ -27,15 +27,28 @@ typedef struct
 } Member;
 
 static const Member root_members[] = {
-  { "format", TEXT },  { "version", NUMBER }, { "channel", NUMBER },
-  { "spacing", LIST }, { "unit", TEXT },      { "filters", LIST },
-  { "seeding", OBJECT }, { "model", OBJECT | NOTHING }, { "exports", LIST }, { NULL },
+  { "format", TEXT },    { "version", NUMBER },
+  { "channel", NUMBER }, { "spacing", LIST },
+  { "unit", TEXT },      { "filters", LIST },
+  { "seeding", OBJECT }, { "model", OBJECT | NOTHING },
+  { "exports", LIST },   { NULL },
 };
 
 static const Member seeding_members[][6] = {
-  [LB_SEED_THRESHOLD] = { { "method", TEXT }, { "split", SWITCH }, { "min_pixels", NUMBER }, { "objects", TEXT }, { "level", NUMBER } },
-  [LB_SEED_COLORS] = { { "method", TEXT }, { "split", SWITCH }, { "min_pixels", NUMBER }, { "colors", TEXT | LIST }, { "tolerance", NUMBER } },
-  [LB_SEED_FILES] = { { "method", TEXT }, { "split", SWITCH }, { "seeds", TEXT }, { "init", TEXT } },
+  [LB_SEED_THRESHOLD] = { { "method", TEXT },
+                          { "split", SWITCH },
+                          { "min_pixels", NUMBER },
+                          { "objects", TEXT },
+                          { "level", NUMBER } },
+  [LB_SEED_COLORS] = { { "method", TEXT },
+                       { "split", SWITCH },
+                       { "min_pixels", NUMBER },
+                       { "colors", TEXT | LIST },
+                       { "tolerance", NUMBER } },
+  [LB_SEED_FILES] = { { "method", TEXT },
+                      { "split", SWITCH },
+                      { "seeds", TEXT },
+                      { "init", TEXT } },
 };
 
 static Kind
@@ -103,8 +116,10 @@ static gboolean
 read_whole (JsonObject *object, const char *key, int min, int max, int *value, GError **error)
 {
   double number = json_object_get_double_member_with_default (object, key, *value);
-  if (json_object_has_member (object, key) && !(number >= min && number <= max && number == floor (number)))
-    return lb_fail (error, LB_ERROR_FORMAT, _("“%s” must be a whole number from %d to %d"), key, min, max);
+  if (json_object_has_member (object, key)
+      && !(number >= min && number <= max && number == floor (number)))
+    return lb_fail (error, LB_ERROR_FORMAT,
+                    _("“%s” must be a whole number from %d to %d"), key, min, max);
   *value = (int) number;
   return TRUE;
 }
@@ -119,7 +134,7 @@ check_version (JsonObject *root, GError **error)
   if (version > LB_RECIPE_VERSION)
     return lb_fail (error, LB_ERROR_FORMAT,
                     _("It is a recipe of version %d, and this Levelbrush reads up to version %d"),
-                    (int) version, LB_RECIPE_VERSION);
+                       (int) version, LB_RECIPE_VERSION);
   return TRUE;
 }
 
@@ -173,8 +188,8 @@ read_model (LbRecipe *self, JsonObject *root, GError **error)
   self->model = entry ? lb_operation_from_json (entry, error) : lb_operation_new ("auto", error);
   return self->model != NULL
          && (LB_IS_MODEL (self->model)
-             || lb_fail (error, LB_ERROR_FORMAT, _("“%s” is not a model"),
-                         lb_operation_get_name (self->model)));
+             || lb_fail (error, LB_ERROR_FORMAT,
+                         _("“%s” is not a model"), lb_operation_get_name (self->model)));
 }
 
 static const char *
@@ -187,7 +202,8 @@ string_at (JsonArray *list, guint index)
 static LbImage *
 parse_colors (JsonArray *list, GError **error)
 {
-  LbImageInfo info = lb_image_info ((LbExtent){ (int) json_array_get_length (list), 1, 1 }, 3, LB_SAMPLE_UINT8);
+  LbImageInfo info =
+      lb_image_info ((LbExtent){ (int) json_array_get_length (list), 1, 1 }, 3, LB_SAMPLE_UINT8);
   gpointer samples;
   g_autoptr (LbImage) colors = lb_image_alloc (&info, &samples, error);
   for (int i = 0; colors != NULL && i < info.extent.width; i++)
@@ -212,7 +228,8 @@ read_colors (LbRecipe *self, JsonObject *seeding, GError **error)
   const char *file = lb_json_get_string (seeding, "colors");
   JsonArray *list = lb_json_get_array (seeding, "colors");
   if (file == NULL && (list == NULL || json_array_get_length (list) == 0))
-    return lb_fail (error, LB_ERROR_FORMAT, _("Seeding by colours needs “colors”: a CSV file, or a list"));
+    return lb_fail (error, LB_ERROR_FORMAT,
+                    _("Seeding by colours needs “colors”: a CSV file, or a list"));
 
   g_autofree char *path = file ? g_canonicalize_filename (file, self->folder) : NULL;
   g_autoptr (LbImage) colors = file ? lb_colors_load (path, error) : parse_colors (list, error);
@@ -299,7 +316,8 @@ read_json (const char *path, GError **error)
   g_autofree char *text = g_malloc (MAX_FILE_SIZE);
   gsize size;
   if (stream == NULL
-      || !g_input_stream_read_all (G_INPUT_STREAM (stream), text, MAX_FILE_SIZE, &size, NULL, error))
+      || !g_input_stream_read_all (G_INPUT_STREAM (stream), text, MAX_FILE_SIZE, &size, NULL,
+                                   error))
     return NULL;
 
   gsize mark = size >= 3 && memcmp (text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;

@@ -74,8 +74,8 @@ seed_from_files (const Run *run, LbSheet *sheet, GError **error)
   LbMap objects = lb_labels_max (sheet->maps[LB_MAP_STROKES]) > 0 ? LB_MAP_STROKES : LB_MAP_START;
   if (lb_map_is_blank (sheet->maps[objects]) && run->model != NULL)
     {
-      g_autofree char *path
-          = lb_recipe_find_file (recipe, recipe->seeds ? recipe->seeds : recipe->init, run->path);
+      g_autofree char *path =
+          lb_recipe_find_file (recipe, recipe->seeds ? recipe->seeds : recipe->init, run->path);
       return lb_fail (error, LB_ERROR_INVALID, _("No object is painted in “%s”"), path);
     }
   if (recipe->split)
@@ -101,9 +101,10 @@ find_colored_blobs (const Run *run, LbImage *image, GError **error)
 static gboolean
 seed_from_blobs (const Run *run, LbSheet *sheet, LbImage *image, LbImage *chosen, GError **error)
 {
-  g_autoptr (LbTileMap) blobs = run->recipe->method == LB_SEED_COLORS
-                                    ? find_colored_blobs (run, image, error)
-                                    : lb_threshold_blobs (chosen, &run->recipe->threshold, run->job, error);
+  g_autoptr (LbTileMap) blobs =
+      run->recipe->method == LB_SEED_COLORS
+          ? find_colored_blobs (run, image, error)
+          : lb_threshold_blobs (chosen, &run->recipe->threshold, run->job, error);
   if (blobs == NULL)
     return FALSE;
 
@@ -126,7 +127,8 @@ seed (const Run *run, int frame, LbSheet *sheet, LbImage *image, LbImage *chosen
     return seed_from_files (run, sheet, error);
 
   LbTileMap *before = run->project->work->sheets[frame - 1]->maps[LB_MAP_LABELS];
-  g_autoptr (LbTileMap) start = run->model ? lb_tracking_start (run->model, before) : lb_tile_map_ref (before);
+  g_autoptr (LbTileMap) start =
+      run->model ? lb_tracking_start (run->model, before) : lb_tile_map_ref (before);
   lb_sheet_set (sheet, LB_MAP_START, start);
   return TRUE;
 }
@@ -196,8 +198,10 @@ note_choices (const LbRecipe *recipe, LbProject *project)
 
   const LbGeometry *own = &project->info.geometry;
   for (int axis = 0; axis < 3; axis++)
-    project->work->spacing[axis] = recipe->spacing[axis] > 0 ? recipe->spacing[axis] : own->spacing[axis];
-  g_strlcpy (project->work->unit, recipe->unit ? recipe->unit : own->unit, sizeof project->work->unit);
+    project->work->spacing[axis] =
+        recipe->spacing[axis] > 0 ? recipe->spacing[axis] : own->spacing[axis];
+  g_strlcpy (project->work->unit, recipe->unit ? recipe->unit : own->unit,
+             sizeof project->work->unit);
 }
 
 LbProject *

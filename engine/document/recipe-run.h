@@ -6,7 +6,8 @@
 
 #define LB_ALL_FRAMES (-1)
 
-/* The file that @pattern, the recipe's seeds or init, names for an image; NULL for a NULL pattern. */
+/* The file that @pattern, the recipe's seeds or init, names for an image; NULL for a NULL pattern.
+ */
 char *lb_recipe_find_file (const LbRecipe *self, const char *pattern, const char *image_path);
 
 /* Finds the objects at one time point, or at all. Any thread may call it, each with its own job.

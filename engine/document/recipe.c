@@ -100,7 +100,8 @@ lb_recipe_to_json (const LbRecipe *self)
 
   json_object_set_array_member (root, "filters", filters);
   json_object_set_object_member (root, "seeding", describe_seeding (self));
-  json_object_set_object_member (root, "model", self->model ? lb_operation_to_json (self->model) : NULL);
+  json_object_set_object_member (root, "model",
+                                 self->model ? lb_operation_to_json (self->model) : NULL);
   json_object_set_array_member (root, "exports", exports);
 
   g_autoptr (JsonNode) node = json_node_new (JSON_NODE_OBJECT);

@@ -127,7 +127,9 @@ def test_projects_give_the_same_table(batch):
 
 def test_time_series_have_rows_for_each_frame(batch):
     tifffile = pytest.importorskip("tifffile")
-    tifffile.imwrite(batch.folder / "a.tif", np.array([nuclei(1), nuclei(3)]), imagej=True, metadata={"axes": "TYX"})
+    tifffile.imwrite(
+        batch.folder / "a.tif", np.array([nuclei(1), nuclei(3)]), imagej=True, metadata={"axes": "TYX"}
+    )
     batch("a.tif")
     assert batch.column("frame") == ["1", "2", "2", "2"]
     assert batch("a.tif", "--frame", 2)["objects"] == 3

@@ -19,7 +19,9 @@ test_census_follows_edits (void)
   g_autoptr (LbCensus) census = lb_census_new ();
   for (int edit = 0; edit < 100; edit++)
     {
-      LbBox box = { g_rand_int_range (random, 0, 150), g_rand_int_range (random, 0, 70), edit % 2, 1, 1, 1 };
+      LbBox box = {
+        g_rand_int_range (random, 0, 150), g_rand_int_range (random, 0, 70), edit % 2, 1, 1, 1
+      };
       fill_box (labels, lb_box_grow (box, g_rand_int_range (random, 0, 90), labels->extent),
                 numbers[g_rand_int_range (random, 0, G_N_ELEMENTS (numbers))]);
       lb_census_update (census, labels);

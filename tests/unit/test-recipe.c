@@ -34,7 +34,8 @@ test_threshold (void)
   recipe->model = lb_operation_new ("drlse", NULL);
   g_ptr_array_add (recipe->filters, lb_operation_new ("gaussian", NULL));
   g_object_set (recipe->filters->pdata[0], "sigma", 2.25, NULL);
-  assert_survives (recipe, (const char *[]){ "0.375", "um", "dark", "-12.5", "77", "drlse", "2.25", NULL });
+  assert_survives (recipe,
+                   (const char *[]){ "0.375", "um", "dark", "-12.5", "77", "drlse", "2.25", NULL });
 }
 
 static void

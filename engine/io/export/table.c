@@ -8,7 +8,8 @@ take_line (const char **text)
   for (char separator = ','; separator == ',';)
     {
       const char *end = *text;
-      for (gboolean is_quoted = FALSE; *end != '\0' && (is_quoted || (*end != ',' && *end != '\n')); end++)
+      for (gboolean is_quoted = FALSE; *end != '\0' && (is_quoted || (*end != ',' && *end != '\n'));
+           end++)
         is_quoted ^= *end == '"';
       g_ptr_array_add (cells, g_strndup (*text, end - *text));
       separator = *end;
@@ -67,7 +68,8 @@ lb_tables_join (const char *const *tables, guint count)
 
   GString *out = g_string_new (NULL);
   for (guint c = 0; c < columns->len; c++)
-    g_string_append_printf (out, "%s%c", (char *) columns->pdata[c], c + 1 < columns->len ? ',' : '\n');
+    g_string_append_printf (out, "%s%c", (char *) columns->pdata[c],
+                            c + 1 < columns->len ? ',' : '\n');
   for (guint i = 0; i < count; i++)
     append_rows (out, columns, tables[i]);
   return g_string_free (out, FALSE);
