@@ -1,6 +1,7 @@
 # One GLib test program for each test-NAME.c; pytest finds and runs them.
 unit_tests = [
   'analysis',
+  'atomic-file',
   'compute',
   'core',
   'evolution',

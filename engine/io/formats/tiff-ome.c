@@ -1,4 +1,4 @@
-/* The OME-XML of a TIFF: the sizes, order and spacing of its first image. */
+/* The OME-XML of a TIFF: the sizes, order and spacing of the first image that lies in the file. */
 #include "io/calibration.h"
 #include "io/formats/tiff.h"
 
@@ -78,6 +78,26 @@ without_prefix (const char *element)
   return colon ? colon + 1 : element;
 }
 
+static guint
+count_runs_elsewhere (const Ome *ome)
+{
+  guint count = 0;
+  for (guint r = 0; r < ome->runs->len; r++)
+    count += g_array_index (ome->runs, Run, r).is_elsewhere;
+  return count;
+}
+
+/* Each file of a set, such as one for each stage position, describes the images of all. */
+static gboolean
+begin_image (Ome *ome)
+{
+  if (ome->n_images == 1 && ome->runs->len > 0 && count_runs_elsewhere (ome) == ome->runs->len)
+    g_array_set_size (ome->runs, 0);
+  else
+    ome->n_images++;
+  return ome->n_images == 1;
+}
+
 static void
 on_start (GMarkupParseContext *context, const char *element, const char **names,
           const char **values, gpointer data, GError **error)
@@ -87,7 +107,7 @@ on_start (GMarkupParseContext *context, const char *element, const char **names,
   element = without_prefix (element);
   if (g_str_equal (element, "OME") && ome->uuid == NULL)
     ome->uuid = g_strdup (get_text (attributes, "UUID", NULL));
-  else if (g_str_equal (element, "Pixels") && ++ome->n_images == 1)
+  else if (g_str_equal (element, "Pixels") && begin_image (ome))
     {
       ome->sizes[AXIS_Z] = get_count (attributes, "SizeZ", 1);
       ome->sizes[AXIS_C] = get_count (attributes, "SizeC", 1);
@@ -167,8 +187,7 @@ arrange (Ome *ome, int samples, guint n_pages, LbTiffStack *stack)
     ome->sizes[AXIS_C] /= samples;
   if (ome->runs->len == 0)
     g_array_append_vals (ome->runs, &(Run){ .count = G_MAXINT }, 1);
-  for (guint r = 0; r < ome->runs->len; r++)
-    stack->is_partial |= g_array_index (ome->runs, Run, r).is_elsewhere;
+  stack->is_partial = count_runs_elsewhere (ome) > 0;
 
   double n_planes = (double) ome->sizes[AXIS_Z] * ome->sizes[AXIS_C] * ome->sizes[AXIS_T];
   if (stack->is_partial || n_planes < 1)

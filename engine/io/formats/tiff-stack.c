@@ -132,7 +132,7 @@ is_stored_raw (TIFF *tiff)
          && (page.bits == 32 || (!is_float && (page.bits == 8 || page.bits == 16)));
 }
 
-static gboolean
+static void
 describe_imagej (TIFF *tiff, const char *description, guint n_pages, LbTiffStack *stack)
 {
   g_auto (GStrv) lines = g_strsplit (description, "\n", -1);
@@ -156,16 +156,15 @@ describe_imagej (TIFF *tiff, const char *description, guint n_pages, LbTiffStack
           (double) TIFFGetSizeProc (tiff) (TIFFClientdata (tiff)) - TIFFGetStrileOffset (tiff, 0);
       if (!is_stored_raw (tiff) || after < 2 * page_size || page_size < 1
           || TIFFCurrentDirOffset (tiff) > TIFFGetStrileOffset (tiff, 0))
-        return TRUE;
+        return;
       stack->is_contiguous = TRUE;
     }
   else if (n_pages != (guint) images)
-    return TRUE;
+    return;
 
   stack->channels = channels;
   stack->depth = depth;
   stack->frames = frames;
-  return TRUE;
 }
 
 static gboolean
@@ -205,7 +204,10 @@ lb_tiff_describe_stack (TIFF *tiff, guint n_pages, LbTiffStack *stack)
   const char *description = "";
   TIFFGetField (tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
   if (g_str_has_prefix (description, "ImageJ="))
-    return describe_imagej (tiff, description, n_pages, stack);
+    {
+ describe_imagej (tiff, description, n_pages, stack);
+ return TRUE;
+}
   if (describe_lsm (tiff, n_pages, stack))
     return TRUE;
 

@@ -1,0 +1,131 @@
+import gzip
+import os
+import shutil
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import files
+from support.engine import EngineError
+from support.samples import noise, pydicom, raw_tiff, write_dicom
+
+nibabel = pytest.importorskip("nibabel")
+tifffile = pytest.importorskip("tifffile")
+
+GREY = noise((24, 32))
+MAKERS = {
+    **{
+        f"a.{ending}": lambda path: Image.fromarray(GREY).save(path)
+        for ending in ("png", "jpg", "bmp", "gif", "pgm", "tif", "tga")
+    },
+    **{
+        f"b.{ending}": lambda path: files.write_labels(path, GREY)
+        for ending in ("tif", "nii", "nii.gz", "nrrd")
+    },
+    "raw.nrrd": lambda path: files.write(path, GREY),
+    "progressive.jpg": lambda path: Image.fromarray(GREY).save(path, progressive=True),
+    "imagej.tif": lambda path: tifffile.imwrite(path, noise((5, 8, 8)), imagej=True),
+    "plain.dcm": lambda path: write_dicom(path, GREY),
+    "rle.dcm": lambda path: write_dicom(path, GREY, pydicom.uid.RLELossless),
+    "deflated.dcm": lambda path: write_dicom(path, GREY, pydicom.uid.DeflatedExplicitVRLittleEndian),
+}
+
+
+def make(folder, name):
+    MAKERS[name](folder / name)
+    return (folder / name).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(None, "No such file"), (b"", "empty"), (b"Dear diary\n" * 40, "not an image")]
+)
+def test_no_image(tmp_path, content, cause):
+    if content is not None:
+        (tmp_path / "a.png").write_bytes(content)
+    with pytest.raises(EngineError, match=f"a.png.*{cause}"):
+        files.read(tmp_path / "a.png")
+
+
+def test_an_empty_folder_and_a_pipe(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(EngineError, match="no DICOM"):
+        files.read(tmp_path)
+    with pytest.raises(EngineError, match="not a regular file"):
+        files.read(tmp_path / "pipe")
+
+
+@pytest.mark.parametrize("name", MAKERS)
+def test_a_truncated_file_is_refused_in_silence(tmp_path, name, capfd):
+    content = make(tmp_path, name)
+    files.read(tmp_path / name)
+    for share in (0.45, 0.6, 0.75, 0.9):
+        (tmp_path / name).write_bytes(content[: int(share * len(content))])
+        with pytest.raises(EngineError, match=f"{name}.*truncated"):
+            files.read(tmp_path / name)
+    assert capfd.readouterr() == ("", "")
+
+
+def patch(content, offset, layout, *values):
+    return content[:offset] + struct.pack(layout, *values) + content[offset + struct.calcsize(layout) :]
+
+
+def lying_files(folder, side):
+    png = patch(make(folder, "a.png"), 16, ">II", side, side)
+    yield patch(png, 29, ">I", zlib.crc32(png[12:29]))
+    yield raw_tiff(bytes(64), side, side, 8)
+    yield raw_tiff(zlib.compress(bytes(64)), side, side, 8, t259=8)
+    yield b"P5 %d %d 255\n" % (side, side) + bytes(64)
+    yield patch(make(folder, "a.bmp"), 18, "<ii", side, side)
+    for encoding in (b"raw", b"gzip", b"ascii"):
+        yield b"NRRD0004\ntype: uint8\ndimension: 2\nsizes: %d %d\nencoding: %s\n\n1 2" % (
+            side,
+            side,
+            encoding,
+        )
+    nifti = patch(nibabel.Nifti2Image(GREY, None).to_bytes(), 24, "<qq", side, side)
+    yield from (nifti, gzip.compress(nifti))
+    if side < 2**16:
+        jpeg = make(folder, "a.jpg")
+        yield patch(jpeg, jpeg.index(b"\xff\xc0") + 5, ">HH", side, side)
+        yield patch(make(folder, "a.gif"), 6, "<HH", side, side)
+        yield write_dicom(folder / "a.dcm", GREY, Rows=side, Columns=side).read_bytes()
+        dicom = make(folder, "plain.dcm")
+        yield patch(dicom, len(dicom) - GREY.size - 4, "<I", side * side)
+
+
+@pytest.mark.parametrize(
+    ("side", "cause"),
+    [(60_000, "less than its header claims"), (2_000_000, "too large|less than its header")],
+)
+def test_a_lying_header_is_refused_for_its_claim(tmp_path, side, cause):
+    for content in lying_files(tmp_path, side):
+        (tmp_path / "liar").write_bytes(content)
+        with pytest.raises(EngineError, match=cause):
+            files.read(tmp_path / "liar")
+
+
+@pytest.mark.parametrize("name", MAKERS)
+def test_damage_gives_an_image_or_an_error(tmp_path, name, capfd):
+    content = np.frombuffer(make(tmp_path, name), np.uint8)
+    random = np.random.default_rng(0)
+    for _ in range(8):
+        damaged = content.copy()
+        damaged[random.integers(0, 420, 6)] = random.integers(0, 256, 6)
+        (tmp_path / name).write_bytes(damaged.tobytes())
+        try:
+            assert files.read(tmp_path / name).samples.size > 0
+        except EngineError as error:
+            assert name in str(error)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_module_that_is_missing_or_dies_is_an_error(tmp_path, monkeypatch):
+    make(tmp_path, "b.nii")
+    monkeypatch.setenv("LEVELBRUSH_MODULE_DIR", str(tmp_path))
+    with pytest.raises(EngineError, match="NIfTI.*not installed"):
+        files.read(tmp_path / "b.nii")
+    shutil.copy(shutil.which("false"), tmp_path / "levelbrush-read-nifti")
+    with pytest.raises(EngineError, match="damaged"):
+        files.read(tmp_path / "b.nii")
