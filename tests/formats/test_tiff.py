@@ -132,6 +132,8 @@ def test_ome_file_of_a_set_gives_its_own_image(path):
     pixels = '<Image><Pixels DimensionOrder="XYCZT" SizeC="{}" SizeZ="{}" SizeT="1">{}</Pixels></Image>'
     data = "<TiffData><UUID>urn:uuid:{}</UUID></TiffData>"
     images = pixels.format(1, 6, data.format("a")) + pixels.format(2, 3, data.format("b"))
-    tifffile.imwrite(path, noise((6, 7, 8)), description=f'<OME UUID="urn:uuid:b">{images}</OME>', metadata=None)
+    tifffile.imwrite(
+        path, noise((6, 7, 8)), description=f'<OME UUID="urn:uuid:b">{images}</OME>', metadata=None
+    )
     picture = files.read(path)
     assert picture.samples.shape == (1, 3, 7, 8, 2) and picture.warnings == []

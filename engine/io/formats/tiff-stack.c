@@ -205,9 +205,9 @@ lb_tiff_describe_stack (TIFF *tiff, guint n_pages, LbTiffStack *stack)
   TIFFGetField (tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
   if (g_str_has_prefix (description, "ImageJ="))
     {
- describe_imagej (tiff, description, n_pages, stack);
- return TRUE;
-}
+      describe_imagej (tiff, description, n_pages, stack);
+      return TRUE;
+    }
   if (describe_lsm (tiff, n_pages, stack))
     return TRUE;
 
