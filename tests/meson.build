@@ -3,6 +3,7 @@ shared_module('probe', 'support/probe.c', 'support/probe-analysis.c', 'support/p
 subdir('unit')
 if get_option('window')
   subdir('gl')
+endif
 if cc.get_id() == 'clang'
   subdir('fuzz')
 endif
