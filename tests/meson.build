@@ -1,5 +1,6 @@
 shared_module('probe', 'support/probe.c', 'support/probe-analysis.c', 'support/probe-files.c', 'training/study.c', dependencies: engine_dep)
 
+subdir('bench')
 subdir('unit')
 if get_option('window')
   subdir('gl')

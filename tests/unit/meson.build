@@ -2,7 +2,10 @@
 unit_tests = [
   'analysis',
   'atomic-file',
+  'colors',
   'compute',
+  'fields',
+  'stream',
   'core',
   'evolution',
   'recipe',

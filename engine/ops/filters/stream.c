@@ -161,9 +161,6 @@ start_worker (Worker *worker, Shared *shared, guint64 memory, gboolean is_caller
 static void
 finish_worker (Worker *worker, LbStreamReport *report)
 {
-  if (worker->thread != NULL)
-    g_thread_join (worker->thread);
-
   LbJob *parent = worker->shared->job;
   g_cancellable_disconnect (lb_job_get_cancellable (parent), worker->cancel_link);
   g_auto (GStrv) warnings = lb_job_take_warnings (worker->job);
@@ -204,6 +201,9 @@ lb_stream_classify (LbJob *job, LbOperation *classify, const LbStream *stream, i
   for (int i = 0; i < threads; i++)
     start_worker (&workers[i], &shared, memory, i == 0);
   work (&workers[0]);
+  for (int i = 0; i < threads; i++)
+    if (workers[i].thread != NULL)
+      g_thread_join (workers[i].thread);
 
   *report = (LbStreamReport){ lb_job_get_device (job), lb_job_get_device_bytes (job) };
   for (int i = 0; i < threads; i++)

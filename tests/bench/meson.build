@@ -1,0 +1,1 @@
+executable('time-filters', 'time-filters.c', dependencies: engine_dep)

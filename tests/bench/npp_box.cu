@@ -1,0 +1,66 @@
+// The baseline for the mean: NPP's box filter on 8192² RGB that is already on the device.
+// nvcc -O3 npp_box.cu -lnppif -lnppc; ./a.out RADIUS... prints the seconds for each.
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <npp.h>
+#include <random>
+#include <vector>
+
+#define REQUIRE(call)                                                                              \
+  if (int status = (call))                                                                         \
+    {                                                                                              \
+      fprintf (stderr, "%s failed with %d\n", #call, status);                                      \
+      exit (1);                                                                                    \
+    }
+
+static NppStreamContext
+default_context ()
+{
+  cudaDeviceProp device;
+  REQUIRE (cudaGetDeviceProperties (&device, 0));
+  NppStreamContext context = {};
+  context.nMultiProcessorCount = device.multiProcessorCount;
+  context.nMaxThreadsPerMultiProcessor = device.maxThreadsPerMultiProcessor;
+  context.nMaxThreadsPerBlock = device.maxThreadsPerBlock;
+  context.nSharedMemPerBlock = device.sharedMemPerBlock;
+  context.nCudaDevAttrComputeCapabilityMajor = device.major;
+  context.nCudaDevAttrComputeCapabilityMinor = device.minor;
+  return context;
+}
+
+int
+main (int argc, char **argv)
+{
+  const int side = 8192, pitch = 3 * side;
+  const size_t bytes = (size_t) pitch * side;
+  std::vector<unsigned long long> pixels (bytes / 8);
+  std::generate (pixels.begin (), pixels.end (), std::mt19937_64 (1));
+
+  Npp8u *source, *target;
+  cudaEvent_t began, ended;
+  REQUIRE (cudaMalloc (&source, bytes));
+  REQUIRE (cudaMalloc (&target, bytes));
+  REQUIRE (cudaMemcpy (source, pixels.data (), bytes, cudaMemcpyHostToDevice));
+  REQUIRE (cudaEventCreate (&began));
+  REQUIRE (cudaEventCreate (&ended));
+  NppStreamContext context = default_context ();
+
+  for (int i = 1; i < argc; i++)
+    {
+      int radius = atoi (argv[i]), length = 2 * radius + 1;
+      float best = 1e30f, milliseconds;
+      for (int round = 0; round < 4; round++)
+        {
+          REQUIRE (cudaEventRecord (began));
+          REQUIRE (nppiFilterBoxBorder_8u_C3R_Ctx (
+              source, pitch, { side, side }, { 0, 0 }, target, pitch, { side, side },
+              { length, length }, { radius, radius }, NPP_BORDER_REPLICATE, context));
+          REQUIRE (cudaEventRecord (ended));
+          REQUIRE (cudaEventSynchronize (ended));
+          REQUIRE (cudaEventElapsedTime (&milliseconds, began, ended));
+          best = std::min (best, milliseconds);
+        }
+      printf ("%g\n", best / 1e3);
+    }
+}
