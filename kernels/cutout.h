@@ -32,9 +32,11 @@ enum
     break;
 
 #ifdef WIDE
+typedef double real;
 #define WIDE_CASES(...)                                                                            \
   SAMPLE_CASE (UINT32, u32, __VA_ARGS__) SAMPLE_CASE (FLOAT64, double, __VA_ARGS__)
 #else
+typedef float real;
 #define WIDE_CASES(...)
 #endif
 

@@ -3,63 +3,62 @@
 
 #include "field.h"
 
+INLINE float
+limited (float value)
+{
+  return clampf (value, -FIELD_LIMIT, FIELD_LIMIT);
+}
+
 INLINE int
 is_finite (float value)
 {
   return (float_bits (value) & 0x7f800000u) != 0x7f800000u;
 }
 
-/* The offset goes before the rounding to a float, which keeps faint detail on a high pedestal.
- * An item is a pixel of the target. */
-#define GREY_KERNEL(name, sample_t, real)                                                          \
-  INLINE float name##_at (GLOBAL const sample_t *source, GreyParams p, int x, int y, int z)        \
-  {                                                                                                \
-    GLOBAL const sample_t *row = source + sample_index (p.source, p.channels, p.source.x, y, z);   \
-    real offset = p.offset, grey = 0;                                                              \
-    ptrdiff_t column = x - p.source.x;                                                             \
-    if (p.channels == 1)                                                                           \
-      grey = row[column] - offset;                                                                 \
-    else if (p.is_color)                                                                           \
-      grey = 0.299f * (row[3 * column] - offset) + 0.587f * (row[3 * column + 1] - offset)         \
-             + 0.114f * (row[3 * column + 2] - offset);                                            \
-    else                                                                                           \
-      for (int c = 0; c < p.channels; c++)                                                         \
-        grey += (row[column * p.channels + c] - offset) / p.channels;                              \
-    return (float) ((grey - p.offset_rest) * p.gain);                                              \
-  }                                                                                                \
-                                                                                                   \
-  INLINE float name##_around (GLOBAL const sample_t *source, GreyParams p, int x, int y, int z)    \
-  {                                                                                                \
-    Axis columns = axis_of (p.source, 1, 0), rows = axis_of (p.source, 1, 1);                      \
-    float sum = 0, count = 0;                                                                      \
-    for (int j = max (y - 1, rows.first); j <= min (y + 1, rows.last); j++)                        \
-      for (int i = max (x - 1, columns.first); i <= min (x + 1, columns.last); i++)                \
-        {                                                                                          \
-          float grey = name##_at (source, p, i, j, z);                                             \
-          sum += is_finite (grey) ? clampf (grey, -FIELD_LIMIT, FIELD_LIMIT) : 0;                  \
-          count += is_finite (grey);                                                               \
-        }                                                                                          \
-    return count > 0 ? sum / count : p.substitute;                                                 \
-  }                                                                                                \
-                                                                                                   \
-  ITEM_KERNEL (name, GreyParams, IN (sample_t, source), OUT (float, field))                        \
-  {                                                                                                \
-    size_t index = ((size_t) z * p.target.height + y) * p.target.width + x;                        \
-    float grey = name##_at (source, p, p.target.x + x, p.target.y + y, p.target.z + z);            \
-    if (IS_FLOAT (sample_t) && !is_finite (grey))                                                  \
-      grey = name##_around (source, p, p.target.x + x, p.target.y + y, p.target.z + z);            \
-    field[index] = clampf (grey, -FIELD_LIMIT, FIELD_LIMIT);                                       \
-  }
+/* The offset goes before the rounding to a float, which keeps faint detail on a high pedestal. */
+#define CENTRED(index) ((real) SAMPLES (source)[index] - p.offset)
+#define LUMA(index)                                                                                \
+  (0.299f * CENTRED (index) + 0.587f * CENTRED ((index) + 1) + 0.114f * CENTRED ((index) + 2))
+#define SCALED(grey) ((float) (((grey) -p.offset_rest) * p.gain))
 
-GREY_KERNEL (grey_uint8, u8, float)
-GREY_KERNEL (grey_int8, i8, float)
-GREY_KERNEL (grey_uint16, u16, float)
-GREY_KERNEL (grey_int16, i16, float)
-GREY_KERNEL (grey_float32, float, float)
-#ifdef HAVE_DOUBLE
-GREY_KERNEL (grey_uint32, u32, double)
-GREY_KERNEL (grey_int32, i32, double)
-GREY_KERNEL (grey_float64, double, double)
+INLINE float
+plain_grey (GLOBAL const u8 *source, GreyParams p, int x, int y, int z)
+{
+  size_t index = sample_index (p.source, p.channels, x, y, z);
+  real grey = 0;
+  if (p.is_color)
+    WITH_SAMPLE_TYPE (p.type, grey = LUMA (index));
+  else
+    WITH_SAMPLE_TYPE (p.type, for (int c = 0; c < p.channels; c++) grey +=
+                              CENTRED (index + c) / p.channels);
+  return SCALED (grey);
+}
+
+INLINE float
+finite_grey (GLOBAL const u8 *source, GreyParams p, int x, int y, int z)
+{
+  float own = plain_grey (source, p, x, y, z), sum = 0, count = 0;
+  if (is_finite (own))
+    return limited (own);
+
+  Axis columns = axis_of (p.source, 1, 0), rows = axis_of (p.source, 1, 1);
+  for (int j = max (y - 1, rows.first); j <= min (y + 1, rows.last); j++)
+    for (int i = max (x - 1, columns.first); i <= min (x + 1, columns.last); i++)
+      {
+        float grey = plain_grey (source, p, i, j, z);
+        sum += is_finite (grey) ? limited (grey) : 0;
+        count += is_finite (grey);
+      }
+  return count > 0 ? sum / count : limited (p.substitute);
+}
+
+#ifndef ON_CPU
+/* An item is a pixel of the target. */
+ITEM_KERNEL (make_grey, GreyParams, IN (u8, source), OUT (float, field))
+{
+  field[((size_t) z * p.target.height + y) * p.target.width + x] =
+      finite_grey (source, p, p.target.x + x, p.target.y + y, p.target.z + z);
+}
 #endif
 
 /* A row of a field and the four beside it, with the border repeated. */

@@ -3,7 +3,7 @@
 typedef struct
 {
   LbBox source, target;
-  int channels, is_color;
+  int type, channels, is_color;
   float offset, offset_rest; /* the two parts of a double */
   float gain;
   float substitute; /* for a pixel with nothing finite around it */

@@ -5,10 +5,8 @@
 #include "gaussian.h"
 
 #ifdef WIDE
-typedef double real;
 #define floor_real floor
 #else
-typedef float real;
 #define floor_real floorf
 #endif
 

@@ -2,6 +2,7 @@
 programs = [
   'classify',
   'field',
+  'field-wide',
   'auto',
   'drlse',
   'drlse-compact',

@@ -25,8 +25,8 @@ typedef struct
 
 /* In this order close values cancel first, exactly, however high their pedestal. */
 #define BEND(a, b, c) (((a) - (b)) - ((b) - (c)))
-#define BEND_ALONG(real, row, step)                                                                \
-  BEND ((real) (row)[0], (real) (row)[step], (real) (row)[2 * (step)])
+#define BEND_ALONG(work_t, row, step)                                                              \
+  BEND ((work_t) (row)[0], (work_t) (row)[step], (work_t) (row)[2 * (step)])
 #define MAGNITUDE(value) ((value) < 0 ? -(value) : (value))
 #define IS_FINITE(value) ((value) - (value) == 0)
 
@@ -49,7 +49,7 @@ fold_group (LOCAL_POINTER Tally *tallies, Tally own, int channels)
 }
 
 /* A thread walks down a column of samples. */
-#define NOISE_KERNEL(name, sample_t, real)                                                         \
+#define NOISE_KERNEL(name, sample_t, work_t)                                                       \
   GROUP_KERNEL (name, NoiseParams, NOISE_THREADS, IN (sample_t, source), OUT (Tally, parts))       \
   {                                                                                                \
     GROUP_POSITION;                                                                                \
@@ -64,12 +64,13 @@ fold_group (LOCAL_POINTER Tally *tallies, Tally own, int channels)
         GLOBAL const sample_t *row =                                                               \
             source + sample_index (p.source, step, p.area.x - 1, p.area.y + top - 1, slice)        \
             + column;                                                                              \
-        real above = BEND_ALONG (real, row, step), here = BEND_ALONG (real, row + pitch, step);    \
+        work_t above = BEND_ALONG (work_t, row, step),                                             \
+               here = BEND_ALONG (work_t, row + pitch, step);                                      \
         u32 count = 0;                                                                             \
         row += 2 * pitch;                                                                          \
         _Pragma ("unroll 8") for (int i = 0; i < rows; i++, row += pitch)                          \
         {                                                                                          \
-          real below = BEND_ALONG (real, row, step), response = BEND (above, here, below);         \
+          work_t below = BEND_ALONG (work_t, row, step), response = BEND (above, here, below);     \
           own.total += IS_FINITE (response) ? MAGNITUDE (response) : 0;                            \
           count += IS_FINITE (response);                                                           \
           above = here;                                                                            \

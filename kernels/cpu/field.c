@@ -1,3 +1,29 @@
+/* A task is a row of the target. The usual pixels go first, in loops that vectorise. */
+TASK_KERNEL (make_grey, GreyParams, IN (u8, source), OUT (float, field))
+{
+  int width = p.target.width, has_unusual = 0;
+  float *row = field + ((size_t) z * p.target.height + y) * width;
+  y += p.target.y;
+  z += p.target.z;
+  size_t start = sample_index (p.source, p.channels, p.target.x, y, z);
+
+  if (p.is_color)
+    WITH_SAMPLE_TYPE (p.type,
+                      for (ptrdiff_t i = 0; i < width; i++) row[i] = SCALED (LUMA (start + 3 * i)));
+  else if (p.channels == 1)
+    WITH_SAMPLE_TYPE (p.type,
+                      for (int i = 0; i < width; i++) row[i] = SCALED (CENTRED (start + i)));
+  else
+    for (int i = 0; i < width; i++)
+      row[i] = plain_grey (source, p, p.target.x + i, y, z);
+
+  for (int i = 0; i < width; i++)
+    has_unusual |= !(fabsf (row[i]) <= FIELD_LIMIT);
+  for (int i = 0; has_unusual && i < width; i++)
+    if (!(fabsf (row[i]) <= FIELD_LIMIT))
+      row[i] = finite_grey (source, p, p.target.x + i, y, z);
+}
+
 /* A task is a row of the area. The border is done apart, which leaves a loop that vectorises. */
 TASK_KERNEL (find_edges, EdgeParams, IN (float, field), OUT (float, edges))
 {

@@ -8,7 +8,7 @@ typedef double column_total_t;
 typedef u32 column_total_t; /* enough for 8,000 rows */
 #endif
 
-#define NOISE_TASK(name, sample_t, real)                                                           \
+#define NOISE_TASK(name, sample_t, work_t)                                                         \
   TASK_KERNEL (name, NoiseParams, IN (sample_t, source), OUT (Tally, parts))                       \
   {                                                                                                \
     int step = p.channels, top = x % p.bands * p.rows, rows = min (p.rows, p.area.height - top);   \
@@ -22,20 +22,20 @@ typedef u32 column_total_t; /* enough for 8,000 rows */
       {                                                                                            \
         int width = min (COLUMNS, p.area.width * step - first);                                    \
         const sample_t *row = band + first;                                                        \
-        real above[COLUMNS], here[COLUMNS];                                                        \
+        work_t above[COLUMNS], here[COLUMNS];                                                      \
         column_total_t totals[COLUMNS] = { 0 };                                                    \
         u32 left_out[COLUMNS] = { 0 };                                                             \
         for (int i = 0; i < width; i++)                                                            \
           {                                                                                        \
-            above[i] = BEND_ALONG (real, row + i, step);                                           \
-            here[i] = BEND_ALONG (real, row + pitch + i, step);                                    \
+            above[i] = BEND_ALONG (work_t, row + i, step);                                         \
+            here[i] = BEND_ALONG (work_t, row + pitch + i, step);                                  \
           }                                                                                        \
         row += 2 * pitch;                                                                          \
         for (int j = 0; j < rows; j++, row += pitch)                                               \
           for (int i = 0; i < width; i++)                                                          \
             {                                                                                      \
-              real below = BEND_ALONG (real, row + i, step);                                       \
-              real response = BEND (above[i], here[i], below), size = MAGNITUDE (response);        \
+              work_t below = BEND_ALONG (work_t, row + i, step);                                   \
+              work_t response = BEND (above[i], here[i], below), size = MAGNITUDE (response);      \
               totals[i] += IS_FINITE (response) ? size : 0;                                        \
               left_out[i] += !IS_FINITE (response);                                                \
               above[i] = here[i];                                                                  \

@@ -110,10 +110,3 @@ lb_sample_items (LbQueue *queue, LbBox area, int channels)
   int width = lb_queue_get_traits (queue)->is_host ? 1 : area.width * channels;
   return (LbExtent){ width, area.height, area.depth };
 }
-
-const char *
-lb_kernel_for_type (const char *stem, LbSampleType type)
-{
-  g_autofree char *name = g_strconcat (stem, "_", lb_sample_name (type), NULL);
-  return g_intern_string (name);
-}

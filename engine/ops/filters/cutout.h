@@ -24,7 +24,4 @@ void lb_cutout_clear (LbCutout *cutout);
 /* What to launch over @area for a kernel that takes a sample at a time, and on the CPU a row. */
 LbExtent lb_sample_items (LbQueue *queue, LbBox area, int channels);
 
-/* "grey_uint8", say. The name lasts as long as the process. */
-const char *lb_kernel_for_type (const char *stem, LbSampleType type);
-
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (LbCutout, lb_cutout_clear)

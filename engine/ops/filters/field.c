@@ -57,17 +57,20 @@ make_grey (LbQueue *queue, const LbImage *image, LbBox box, LbGreyScale scale, d
   LbCutout grey = lb_cutout_alloc (queue, box, 1, LB_SAMPLE_FLOAT32);
 
   double offset = CLAMP (scale.offset, -G_MAXFLOAT, G_MAXFLOAT);
+  gboolean is_wide = lb_blur_working_type (info->type) == LB_SAMPLE_FLOAT64;
   GreyParams params = { .source = source.box,
                         .target = box,
+                        .type = info->type,
                         .channels = info->channels,
                         .is_color = info->channels == 3 && info->display.is_color,
                         .offset = (float) offset,
                         .offset_rest = (float) (offset - (float) offset),
                         .gain = (float) scale.gain,
                         .substitute = (float) ((typical - offset) * scale.gain) };
-  lb_queue_launch (
-      queue, &(LbLaunch){ "field", lb_kernel_for_type ("grey", info->type), lb_box_extent (box),
-                          .buffers = { source.buffer, grey.buffer }, LB_PARAMS (params) });
+  lb_queue_launch (queue,
+                   &(LbLaunch){ is_wide ? "field-wide" : "field", "make_grey",
+                                lb_sample_items (queue, box, 1),
+                                .buffers = { source.buffer, grey.buffer }, LB_PARAMS (params) });
   return grey;
 }
 

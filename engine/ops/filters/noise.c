@@ -50,10 +50,11 @@ lb_noise_reduce (LbQueue *queue, const LbCutout *source, LbBox area)
   FoldParams fold = { channels, params.strips * params.bands * area.depth };
 
   const char *program = is_wide (source->type) ? "noise-wide" : "noise";
+  g_autofree char *kernel = g_strconcat ("noise_", lb_sample_name (source->type), NULL);
   g_autoptr (LbBuffer) parts = lb_queue_alloc (queue, sizeof (Tally) * fold.parts * channels);
   LbBuffer *totals = lb_queue_alloc (queue, sizeof (Tally) * channels);
   lb_queue_launch (queue, &(LbLaunch){ program,
-                                       lb_kernel_for_type ("noise", source->type),
+                                       g_intern_string (kernel),
                                        { fold.parts, 1, 1 },
                                        threads,
                                        { source->buffer, parts },
