@@ -7,10 +7,10 @@
 #include <random>
 #include <vector>
 
-#define REQUIRE(call)                                                                              \
-  if (int status = (call))                                                                         \
+#define REQUIRE(...)                                                                               \
+  if (int status = (__VA_ARGS__))                                                                  \
     {                                                                                              \
-      fprintf (stderr, "%s failed with %d\n", #call, status);                                      \
+      fprintf (stderr, "%s failed with %d\n", #__VA_ARGS__, status);                               \
       exit (1);                                                                                    \
     }
 
@@ -49,13 +49,20 @@ main (int argc, char **argv)
   for (int i = 1; i < argc; i++)
     {
       int radius = atoi (argv[i]), length = 2 * radius + 1;
+      size_t inside = (size_t) radius * (pitch + 3);
       float best = 1e30f, milliseconds;
-      for (int round = 0; round < 4; round++)
+
+      // The quicker of NPP's two forms counts: one has a border, the other leaves it out.
+      for (int round = 0; round < 6; round++)
         {
           REQUIRE (cudaEventRecord (began));
-          REQUIRE (nppiFilterBoxBorder_8u_C3R_Ctx (
-              source, pitch, { side, side }, { 0, 0 }, target, pitch, { side, side },
-              { length, length }, { radius, radius }, NPP_BORDER_REPLICATE, context));
+          REQUIRE (round % 2 ? nppiFilterBoxBorder_8u_C3R_Ctx (
+                       source, pitch, { side, side }, { 0, 0 }, target, pitch, { side, side },
+                       { length, length }, { radius, radius }, NPP_BORDER_REPLICATE, context)
+                             : nppiFilterBox_8u_C3R_Ctx (source + inside, pitch, target, pitch,
+                                                         { side - 2 * radius, side - 2 * radius },
+                                                         { length, length }, { radius, radius },
+                                                         context));
           REQUIRE (cudaEventRecord (ended));
           REQUIRE (cudaEventSynchronize (ended));
           REQUIRE (cudaEventElapsedTime (&milliseconds, began, ended));
