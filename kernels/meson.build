@@ -53,6 +53,7 @@ kernel_sources = [custom_target('programs.c',
   output: 'programs.c',
   depfile: 'programs.c.d',
   command: [python, files('embed.py'), '@OUTPUT@', '@DEPFILE@', '@INPUT@'],
+  env: {'CC': ' '.join(cc.cmd_array())},
 )]
 
 cpu_levels = {'BASELINE': []}
