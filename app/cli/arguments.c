@@ -80,6 +80,17 @@ refuse_other_settings (Cli *cli, LbOperation *chosen, GHashTable *used, GError *
   return TRUE;
 }
 
+static gboolean
+apply_setting (Cli *cli, LbOperation *operation, GParamSpec *spec, const char *flag, GError **error)
+{
+  const char *text = cli_value (cli, flag);
+  if (G_IS_PARAM_SPEC_BOOLEAN (spec))
+    text = g_str_equal (flag, spec->name) ? "true" : "false";
+  else if (cli_setting_is_automatic (spec) && g_ascii_strtod (text, NULL) < 0)
+    return cli_misuse (error, _("--%s cannot be negative"), flag);
+  return lb_operation_set (operation, spec->name, text, error) || cli_blame_usage (error);
+}
+
 LbOperation *
 cli_operation (Cli *cli, const char *name, GError **error)
 {
@@ -93,15 +104,8 @@ cli_operation (Cli *cli, const char *name, GError **error)
     {
       char *flag = cli_setting_flag (*spec);
       g_hash_table_add (used, flag);
-      if (!cli_has (cli, flag))
-        continue;
-      if (G_IS_PARAM_SPEC_BOOLEAN (*spec))
-        g_object_set (operation, (*spec)->name, g_str_equal (flag, (*spec)->name), NULL);
-      else if (!lb_operation_set (operation, (*spec)->name, cli_value (cli, flag), error))
-        {
-          cli_blame_usage (error);
-          return NULL;
-        }
+      if (cli_has (cli, flag) && !apply_setting (cli, operation, *spec, flag, error))
+        return NULL;
     }
   return refuse_other_settings (cli, operation, used, error) ? g_steal_pointer (&operation) : NULL;
 }

@@ -29,11 +29,23 @@ cli_setting_flag (GParamSpec *spec)
   return g_strconcat (is_on ? "no-" : "", spec->name, NULL);
 }
 
+gboolean
+cli_setting_is_automatic (GParamSpec *spec)
+{
+  if (G_IS_PARAM_SPEC_INT (spec))
+    return G_PARAM_SPEC_INT (spec)->minimum == -1 && G_PARAM_SPEC_INT (spec)->default_value == -1;
+  return G_IS_PARAM_SPEC_DOUBLE (spec) && G_PARAM_SPEC_DOUBLE (spec)->minimum == -1
+         && G_PARAM_SPEC_DOUBLE (spec)->default_value == -1;
+}
+
 /* Numbers are shown as they are typed: with a point, in any locale. */
 static char *
 describe_number (GParamSpec *spec, double min, double max, double usual)
 {
   char text[3][G_ASCII_DTOSTR_BUF_SIZE];
+  if (cli_setting_is_automatic (spec))
+    return g_strdup (_(g_param_spec_get_blurb (spec)));
+
   /* Translators: a setting's description, its smallest and largest values, and its default. */
   return g_strdup_printf (_("%s (%s to %s; default %s)"),
                              _(g_param_spec_get_blurb (spec)),

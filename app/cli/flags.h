@@ -19,5 +19,8 @@ GArray *cli_common_options (void);
 /* A setting's flag: its name, after "no-" for a switch that is on by default. */
 char *cli_setting_flag (GParamSpec *spec);
 
+/* Whether its default is -1, which stands for "automatic" and is not for users to type. */
+gboolean cli_setting_is_automatic (GParamSpec *spec);
+
 void cli_print_overview (void);
 void cli_print_help (const CliCommand *command);

@@ -34,7 +34,8 @@ LbFrame *lb_controller_get_frame (LbController *self);
 
 /* Pauses, and takes one step. */
 void lb_controller_step (LbController *self);
-/* Starts again from the strokes and first contours made since labels were last edited directly. */
+/* Starts again from the strokes and first contours made since labels were last edited directly,
+ * or if there are none, from all the strokes. */
 void lb_controller_reset (LbController *self);
 /* Ends the run, or the tracking, where it stands; that contour becomes the labels. */
 void lb_controller_stop (LbController *self);

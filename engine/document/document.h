@@ -16,6 +16,7 @@
  *   "message" (const char *)    an edit failed or has a warning, in words for the user */
 #pragma once
 
+#include "document/brush.h"
 #include "document/object.h"
 #include "ops/operation.h"
 
@@ -47,9 +48,14 @@ gboolean lb_document_can_be_series (LbDocument *self);
 /* A NULL @spacing goes back to the file's. */
 void lb_document_set_spacing (LbDocument *self, const double spacing[3], const char *unit);
 
+/* FALSE where the file's pixel size is in use. */
+gboolean lb_document_get_typed_spacing (LbDocument *self, double spacing[3], const char **unit);
+
 /* Replaces the working image, at every time point, by @filter's result. Undoable. */
 void lb_document_apply_filter (LbDocument *self, LbOperation *filter, LbDevice *device);
 void lb_document_remove_filters (LbDocument *self);
+/* The LbOperations that made the working image, in order. */
+GPtrArray *lb_document_get_filters (LbDocument *self);
 
 /* The maps of the present time point, never NULL. A stroke in progress writes to them in place, so
  * keep an lb_tile_map_copy(), not a reference. Phi is positive exactly where labels are not 0. */
@@ -77,26 +83,6 @@ void lb_document_merge_objects (LbDocument *self, LbLabel from, LbLabel into);
 
 typedef enum
 {
-  LB_AXIS_X,
-  LB_AXIS_Y,
-  LB_AXIS_Z,
-} LbAxis;
-
-/* The plane where @axis equals @index; a flat image is { LB_AXIS_Z, 0 }. Points on it are in
- * pixels along the two other axes in order: (y, z), (x, z) or (x, y). */
-typedef struct
-{
-  LbAxis axis;
-  int index;
-} LbSlice;
-
-typedef struct
-{
-  double u, v;
-} LbSlicePoint;
-
-typedef enum
-{
   LB_PAINT_OBJECT,      /* a stroke of the active object, which is made if there is none */
   LB_PAINT_BACKGROUND,  /* a background stroke */
   LB_PAINT_ERASE,       /* takes strokes and first contours away */
@@ -105,7 +91,8 @@ typedef enum
 } LbPaint;
 
 /* A stroke is one step to undo. @radius is in pixels along u; the tip is round in the world, so
- * along v it is @radius times spacing[u] / spacing[v]. Points may lie outside the image. */
+ * along v it is @radius times spacing[u] / spacing[v]. Points may lie outside the image.
+ * Undo or another time point ends a stroke early; its remaining calls then do nothing. */
 void lb_document_begin_stroke (LbDocument *self, LbPaint paint, LbSlice slice);
 void lb_document_stroke_to (LbDocument *self, LbSlicePoint point, double radius);
 void lb_document_end_stroke (LbDocument *self);
@@ -146,6 +133,10 @@ void lb_document_cut (LbDocument *self, LbSlice slice, LbSlicePoint a, LbSlicePo
 void lb_document_clear (LbDocument *self);
 
 /* History */
+
+/* What is asked for between these two is one step to undo. */
+void lb_document_begin_group (LbDocument *self);
+void lb_document_end_group (LbDocument *self);
 
 gboolean lb_document_can_undo (LbDocument *self);
 gboolean lb_document_can_redo (LbDocument *self);

@@ -2,6 +2,7 @@
 #include "core/statistics.h"
 #include "document/json.h"
 #include "document/maps.h"
+#include "document/operation-json.h"
 #include "document/project-format.h"
 #include "io/image-file.h"
 
@@ -200,25 +201,24 @@ read_objects (JsonArray *list, LbWork *work)
     }
 }
 
-/* The labels stand whatever made them, so an unknown model or setting is passed over. */
-static LbOperation *
-read_model (JsonObject *entry)
+/* The labels and the filtered image stand whatever made them, so an operation that is not
+ * understood is passed over. */
+static void
+read_operations (JsonObject *index, LbProject *project)
 {
-  const char *name = lb_json_get_string (entry, "name");
-  g_autoptr (LbOperation) model = name ? lb_operation_new (name, NULL) : NULL;
-  if (model == NULL || !LB_IS_MODEL (model))
-    return NULL;
+  JsonObject *entry = lb_json_get_object (index, "model");
+  project->model = entry ? lb_operation_from_json (entry, NULL) : NULL;
+  if (project->model != NULL && !LB_IS_MODEL (project->model))
+    g_clear_object (&project->model);
 
-  JsonObject *values = lb_json_get_object (entry, "settings");
-  g_autofree GParamSpec **settings = lb_operation_list_settings (model);
-  for (GParamSpec **spec = settings; values != NULL && *spec != NULL; spec++)
+  JsonArray *filters = lb_json_get_array (index, "filters");
+  for (guint i = 0; filters != NULL && i < json_array_get_length (filters); i++)
     {
-      JsonNode *node = json_object_get_member (values, (*spec)->name);
-      g_autofree char *text = node ? json_to_string (node, FALSE) : NULL;
-      if (text != NULL)
-        lb_operation_set (model, (*spec)->name, text, NULL);
+      entry = lb_json_object_at (filters, i);
+      LbOperation *filter = entry ? lb_operation_from_json (entry, NULL) : NULL;
+      if (filter != NULL)
+        g_ptr_array_add (project->work->filters, filter);
     }
-  return g_steal_pointer (&model);
 }
 
 static gboolean
@@ -241,7 +241,7 @@ read_work (Reader *reader, GError **error)
 
   project->channel = (int) lb_json_get_integer (index, "channel", 1, channels, 0) - 1;
   project->time_point = (int) lb_json_get_integer (index, "frame", 1, work->n_sheets, 1) - 1;
-  project->model = read_model (lb_json_get_object (index, "model"));
+  read_operations (index, project);
   project->original_path = g_uri_unescape_string (lb_json_get_string (index, "recovers"), NULL);
   lb_project_read_spacing (index, work->spacing, work->unit);
   read_objects (lb_json_get_array (index, "objects"), work);

@@ -157,6 +157,8 @@ consider (Search *search, const char *path, const char *series)
     {
       g_clear_pointer (&project->image, lb_image_unref);
       g_free (project->image_path);
+      g_free (project->series);
+      project->series = g_strdup (series);
       project->image = g_steal_pointer (&image);
       project->image_path = g_canonicalize_filename (path, NULL);
     }

@@ -1,6 +1,7 @@
 #include "core/labels.h"
 #include "document/json.h"
 #include "document/maps.h"
+#include "document/operation-json.h"
 #include "document/project-format.h"
 #include "io/image-file.h"
 
@@ -178,22 +179,13 @@ describe_objects (const LbWork *work)
   return list;
 }
 
-static JsonObject *
-describe_model (LbOperation *model)
+static JsonArray *
+describe_filters (const LbWork *work)
 {
-  JsonObject *entry = json_object_new (), *values = json_object_new ();
-  g_autofree GParamSpec **settings = lb_operation_list_settings (model);
-  for (GParamSpec **spec = settings; *spec != NULL; spec++)
-    {
-      g_auto (GValue) value = G_VALUE_INIT;
-      JsonNode *node = json_node_new (JSON_NODE_VALUE);
-      g_object_get_property (G_OBJECT (model), (*spec)->name, &value);
-      json_node_set_value (node, &value);
-      json_object_set_member (values, (*spec)->name, node);
-    }
-  json_object_set_string_member (entry, "name", lb_operation_get_name (model));
-  json_object_set_object_member (entry, "settings", values);
-  return entry;
+  JsonArray *list = json_array_new ();
+  for (guint i = 0; i < work->filters->len; i++)
+    json_array_add_object_element (list, lb_operation_to_json (work->filters->pdata[i]));
+  return list;
 }
 
 static void
@@ -210,7 +202,9 @@ describe_choices (const LbProject *project, JsonObject *index)
       json_object_set_string_member (index, "unit", work->unit);
     }
   if (project->model != NULL)
-    json_object_set_object_member (index, "model", describe_model (project->model));
+    json_object_set_object_member (index, "model", lb_operation_to_json (project->model));
+  if (work->filtered != NULL)
+    json_object_set_array_member (index, "filters", describe_filters (work));
   if (project->original_path != NULL)
     {
       g_autofree char *escaped = g_uri_escape_string (project->original_path, "/ ", TRUE);

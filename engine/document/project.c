@@ -30,6 +30,7 @@ lb_project_copy (const LbProject *self)
   LbProject *copy = g_memdup2 (self, sizeof *self);
   copy->image = self->image ? lb_image_ref (self->image) : NULL;
   copy->image_path = g_strdup (self->image_path);
+  copy->series = g_strdup (self->series);
   copy->work = lb_work_ref (self->work);
   copy->model = self->model ? lb_operation_copy (self->model) : NULL;
   copy->original_path = g_strdup (self->original_path);
@@ -43,6 +44,7 @@ lb_project_free (LbProject *self)
   g_clear_pointer (&self->work, lb_work_unref);
   g_clear_object (&self->model);
   g_free (self->image_path);
+  g_free (self->series);
   g_free (self->original_path);
   g_free (self);
 }

@@ -11,6 +11,7 @@ typedef struct
 {
   LbImage *image;   /* as its file has it; NULL where that was not found */
   char *image_path; /* absolute; NULL where the project holds the image itself */
+  char *series;     /* which one, where that is a DICOM folder; NULL for its largest */
   LbImageInfo info; /* of that image, found or not */
   LbWork *work;
   LbOperation *model; /* with its settings; may be NULL */

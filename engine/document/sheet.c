@@ -98,6 +98,20 @@ lb_sheet_can_rerun (const LbSheet *self)
          || !lb_map_is_blank (self->maps[LB_MAP_START]);
 }
 
+void
+lb_sheet_forget_edits (LbSheet *self, const GArray *locked)
+{
+  g_autoptr (LbTileMap) before = lb_tile_map_ref (self->maps[LB_MAP_BASE_LABELS]);
+  g_autoptr (GArray) stroked = lb_map_list_objects (self->maps[LB_MAP_STROKES]);
+  for (guint i = stroked->len; i-- > 0;)
+    if (lb_labels_contain (locked, g_array_index (stroked, LbLabel, i)))
+      g_array_remove_index_fast (stroked, i);
+
+  lb_map_replace (lb_sheet_edit (self, LB_MAP_BASE_LABELS), stroked, 0);
+  lb_map_replace (lb_sheet_edit (self, LB_MAP_BASE_ANSWERED), stroked, 0);
+  lb_phi_mend (lb_sheet_edit (self, LB_MAP_BASE_PHI), before, self->maps[LB_MAP_BASE_LABELS]);
+}
+
 /* The base, with the locked objects as they are now and without the strokes since erased. */
 static void
 pose_rerun (const LbSheet *self, GArray *locked, LbProblem *problem)

@@ -55,6 +55,9 @@ gboolean lb_sheet_is_blank (const LbSheet *self);
 void lb_sheet_ask_correction (LbSheet *self, LbBox region);
 /* Whether a run from the base would have anything to do. */
 gboolean lb_sheet_can_rerun (const LbSheet *self);
+/* Takes the objects that have strokes, but for @locked, out of the base: a rerun makes them anew.
+ */
+void lb_sheet_forget_edits (LbSheet *self, const GArray *locked);
 /* Fills in the maps of the run that is due; @locked may be NULL. Returns FALSE where there is no
  * object to move, and then the labels that stand are @problem's accepted ones, if any. */
 gboolean lb_sheet_pose (const LbSheet *self, GArray *locked, LbProblem *problem);

@@ -45,6 +45,7 @@ lb_work_new (LbExtent extent, int n_sheets)
   g_autoptr (LbSheet) blank = lb_sheet_new (extent);
   LbWork *self = g_atomic_rc_box_new (LbWork);
   *self = (LbWork){ extent, n_sheets, g_new (LbSheet *, n_sheets), new_records () };
+  self->filters = g_ptr_array_new_with_free_func (g_object_unref);
   for (int i = 0; i < n_sheets; i++)
     self->sheets[i] = lb_sheet_ref (blank);
   return self;
@@ -59,6 +60,7 @@ lb_work_copy (const LbWork *self)
     copy->sheets[i] = lb_sheet_ref (self->sheets[i]);
   copy->objects = new_records ();
   copy_records (self, copy);
+  g_ptr_array_ref (copy->filters);
   if (copy->filtered != NULL)
     lb_image_ref (copy->filtered);
   return copy;
@@ -78,6 +80,7 @@ clear_work (gpointer data)
     lb_sheet_unref (self->sheets[i]);
   g_free (self->sheets);
   g_array_unref (self->objects);
+  g_ptr_array_unref (self->filters);
   g_clear_pointer (&self->filtered, lb_image_unref);
 }
 
@@ -94,6 +97,26 @@ lb_work_edit_sheet (LbWork *self, int index)
   return self->sheets[index] = lb_sheet_copy (old);
 }
 
+static gpointer
+ref_filter (gconstpointer filter, gpointer data)
+{
+  return g_object_ref ((gpointer) filter);
+}
+
+void
+lb_work_set_filtered (LbWork *self, LbImage *image, LbOperation *filter)
+{
+  g_autoptr (GPtrArray) before = self->filters;
+  g_clear_pointer (&self->filtered, lb_image_unref);
+  self->filters = g_ptr_array_new_with_free_func (g_object_unref);
+  if (image == NULL)
+    return;
+
+  self->filtered = lb_image_ref (image);
+  g_ptr_array_extend (self->filters, before, ref_filter, NULL);
+  g_ptr_array_add (self->filters, g_object_ref (filter));
+}
+
 LbWork *
 lb_work_with_series (const LbWork *self, gboolean is_series)
 {
@@ -102,6 +125,7 @@ lb_work_with_series (const LbWork *self, gboolean is_series)
   LbWork *turned = lb_work_new (extent, is_series ? count : 1);
   turned->is_series = is_series;
   turned->filtered = self->filtered ? lb_image_ref (self->filtered) : NULL;
+  g_ptr_array_extend (turned->filters, self->filters, ref_filter, NULL);
   memcpy (turned->spacing, self->spacing, sizeof self->spacing);
   memcpy (turned->unit, self->unit, sizeof self->unit);
   copy_records (self, turned);

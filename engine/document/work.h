@@ -22,6 +22,7 @@ typedef struct
 
   gboolean is_series; /* the source's slices are the time points */
   LbImage *filtered;  /* or NULL; see it through lb_work_view() */
+  GPtrArray *filters; /* the LbOperations that made it; replace the array, never change it */
   double spacing[3];  /* as typed in; 0 for the file's */
   char unit[16];
 } LbWork;
@@ -34,6 +35,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbWork, lb_work_unref)
 
 /* Puts a copy in the sheet's place, and returns it to be changed. */
 LbSheet *lb_work_edit_sheet (LbWork *self, int index);
+/* Notes that @filter made @image from the working image; NULL for both goes back to the source. */
+void lb_work_set_filtered (LbWork *self, LbImage *image, LbOperation *filter);
 /* Turns the slices of a lone time point into time points, or back. */
 LbWork *lb_work_with_series (const LbWork *self, gboolean is_series);
 /* @image, the source or the filtered one, with this work's time points and pixel size. */

@@ -1,7 +1,8 @@
 /* The documents of one window: opens images and projects, steps through a folder keeping each
  * image's work, saves, and keeps copies from which work comes back after a crash.
  *
- * Properties, read-only: "document" (NULL until something is open), "has-next", "has-previous".
+ * Properties, read-only: "document" (NULL until something is open), "has-next", "has-previous",
+ * "progress" (double, of the opening that is under way).
  * Signal: "message" (const char *), a warning in words for the user. */
 #pragma once
 
@@ -15,14 +16,19 @@ G_DECLARE_FINAL_TYPE (LbWorkspace, lb_workspace, LB, WORKSPACE, GObject)
 LbWorkspace *lb_workspace_new (const char *recovery_folder);
 LbDocument *lb_workspace_get_document (LbWorkspace *self);
 
-/* Every asynchronous call below ends with this. One that a later call overtakes is cancelled. */
+/* Every asynchronous call below ends with this. An opening that another overtakes is cancelled. */
 gboolean lb_workspace_finish (LbWorkspace *self, GAsyncResult *result, GError **error);
 
 /* Opens an image or a project. The work on the document that it replaces is kept, and comes back
  * when that image is opened again. */
 void lb_workspace_open_async (LbWorkspace *self, const char *path, GAsyncReadyCallback callback,
                               gpointer user_data);
-/* The same for an image already in memory: pasted, generated, or one series of a DICOM folder. */
+/* The same for one series of a DICOM folder, by its id. */
+void lb_workspace_open_series_async (LbWorkspace *self, const char *folder, const char *series,
+                                     GAsyncReadyCallback callback, gpointer user_data);
+/* Gives up the opening that is under way. */
+void lb_workspace_cancel (LbWorkspace *self);
+/* Shows an image that is already in memory, such as a pasted one; @path may be NULL. */
 void lb_workspace_open_image (LbWorkspace *self, LbImage *image, const char *path);
 /* Opens the next (@direction 1) or previous (-1) image of the folder, with its project if one of
  * the same name lies beside it. */
@@ -34,7 +40,8 @@ void lb_workspace_save_async (LbWorkspace *self, const char *path, GAsyncReadyCa
                               gpointer user_data);
 /* The titles of the documents with unsaved work, the present one and those kept. */
 GStrv lb_workspace_list_unsaved (LbWorkspace *self);
-/* Saves each to its project, or to a new one beside its image. Fails for a picture with neither. */
+/* Saves each to its project, or to a new one beside its image. A picture with neither becomes the
+ * present document, so that it can be given a name, and the call fails. */
 void lb_workspace_save_all_async (LbWorkspace *self, GAsyncReadyCallback callback,
                                   gpointer user_data);
 /* Drops every document and its recovery copy: call it when the user has agreed to close. */

@@ -1,0 +1,385 @@
+#include "document/controller-private.h"
+
+struct _LbLiveRun
+{
+  LbController *controller; /* NULL once that has let go */
+  gboolean is_cancelled;
+
+  /* What it is a run of. */
+  LbSheet *sheet;
+  int time_point, channel;
+  LbImage *image;
+  GArray *locked;
+
+  LbJob *job;
+  LbOperation *model;
+  LbEvolution *evolution; /* NULL in a run that only selects the channel for the next */
+  guint settings_seen;
+};
+
+static void
+free_run (LbLiveRun *run)
+{
+  g_signal_handlers_disconnect_by_data (run->job, run);
+  g_object_unref (run->job);
+  g_object_unref (run->model);
+  g_clear_pointer (&run->evolution, lb_evolution_unref);
+  g_clear_pointer (&run->locked, g_array_unref);
+  lb_image_unref (run->image);
+  lb_sheet_unref (run->sheet);
+  g_free (run);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbLiveRun, free_run)
+
+static LbEvolution *
+live_evolution (LbController *self)
+{
+  return self->run != NULL && !self->run->is_cancelled ? self->run->evolution : NULL;
+}
+
+static void
+drop_frame (LbController *self)
+{
+  if (self->frame == NULL)
+    return;
+  g_clear_pointer (&self->frame, lb_frame_unref);
+  g_signal_emit_by_name (self, "frame");
+}
+
+LbFrame *
+lb_controller_get_frame (LbController *self)
+{
+  LbEvolution *evolution = live_evolution (self);
+  LbDocument *document = self->document;
+  /* The document's other signals come before the one that cancels a run which is out of date. */
+  if (evolution == NULL || self->run->sheet != lb_document_sheet (document)
+      || self->run->time_point != document->time_point)
+    return NULL;
+
+  LbFrame *fresh = lb_evolution_take_frame (evolution);
+  if (fresh != NULL)
+    {
+      g_clear_pointer (&self->frame, lb_frame_unref);
+      self->frame = fresh;
+    }
+  return self->frame;
+}
+
+static void
+show_figures (LbController *self, const LbFrame *frame)
+{
+  if (frame == NULL || (frame->steps == self->steps && frame->device == self->used_device))
+    return;
+
+  double rate = frame->seconds > 0 ? (double) frame->steps / frame->seconds : 0;
+  gboolean has_moved = frame->device != self->used_device;
+  self->steps = frame->steps;
+  self->steps_per_second = self->pace > 0 ? MIN (rate, self->pace) : rate;
+  self->used_device = frame->device;
+  g_object_notify (G_OBJECT (self), "steps");
+  g_object_notify (G_OBJECT (self), "steps-per-second");
+  if (has_moved)
+    g_object_notify (G_OBJECT (self), "used-device");
+}
+
+static void
+pass_on_warnings (LbController *self, LbJob *job)
+{
+  g_auto (GStrv) warnings = lb_job_take_warnings (job);
+  for (char **warning = warnings; *warning != NULL; warning++)
+    lb_controller_warn (self, *warning);
+}
+
+static void
+on_job_changed (LbJob *job, LbLiveRun *run)
+{
+  LbController *self = run->controller;
+  if (self == NULL || run->is_cancelled)
+    return;
+
+  /* At full speed the frame stays in its mailbox until the screen is ready for it. */
+  g_autoptr (LbFrame) frame = NULL;
+  if (self->paused)
+    lb_controller_get_frame (self);
+  if (self->frame != NULL)
+    frame = lb_frame_ref (self->frame);
+  show_figures (self, frame);
+  pass_on_warnings (self, job);
+  g_signal_emit_by_name (self, "frame");
+}
+
+void
+lb_controller_steer (LbController *self)
+{
+  LbEvolution *evolution = live_evolution (self);
+  if (evolution == NULL)
+    return;
+
+  gboolean may_share = self->share_frames && self->pace <= 0;
+  lb_evolution_set_delivery (evolution, may_share ? LB_FRAMES_ON_DEVICE : LB_FRAMES_ON_HOST);
+  lb_evolution_set_pace (evolution, self->pace);
+  lb_evolution_set_paused (evolution, self->paused);
+  for (; self->steps_asked > 0; self->steps_asked--)
+    lb_evolution_step (evolution);
+  if (self->stop_asked)
+    lb_evolution_stop (evolution);
+}
+
+void
+lb_controller_abandon (LbController *self)
+{
+  g_clear_pointer (&self->failed, lb_sheet_unref);
+  if (self->run != NULL && !self->run->is_cancelled)
+    {
+      self->run->is_cancelled = TRUE;
+      lb_job_cancel (self->run->job);
+    }
+  drop_frame (self);
+}
+
+static void
+drop_input (LbController *self)
+{
+  g_clear_pointer (&self->input, lb_image_unref);
+  g_clear_pointer (&self->input_source, lb_image_unref);
+}
+
+void
+lb_controller_release (LbController *self)
+{
+  lb_controller_abandon (self);
+  drop_input (self);
+}
+
+void
+lb_controller_detach (LbController *self)
+{
+  if (self->run != NULL)
+    self->run->controller = NULL;
+  self->run = NULL;
+}
+
+static void
+accept (LbController *self, int time_point, LbTileMap *labels, LbTileMap *phi)
+{
+  g_autoptr (LbWork) work = lb_work_copy (self->document->work);
+  lb_sheet_accept (lb_work_edit_sheet (work, time_point), labels, phi);
+  lb_document_commit (self->document, work, LB_TAG_AMEND);
+}
+
+void
+lb_controller_settle (LbController *self)
+{
+  LbFrame *shown = self->paused || self->pace > 0 ? lb_controller_get_frame (self) : NULL;
+  g_autoptr (LbFrame) frame = shown ? lb_frame_ref (shown) : NULL;
+  lb_controller_end_tracking (self);
+  if (frame != NULL && frame->labels != NULL && self->document != NULL)
+    accept (self, self->document->time_point, frame->labels, frame->phi);
+}
+
+static gpointer
+evolve (LbJob *job, gpointer data, GError **error)
+{
+  LbLiveRun *run = data;
+  LbFrame *frame = lb_evolution_run (run->evolution, job, error);
+  run->settings_seen = g_atomic_int_get (&run->model->changes);
+  return frame;
+}
+
+static gpointer
+select_channel (LbJob *job, gpointer data, GError **error)
+{
+  LbLiveRun *run = data;
+  return lb_image_select_channel (run->image, run->channel, error);
+}
+
+static void
+set_input (LbController *self, LbImage *input, const LbLiveRun *run)
+{
+  drop_input (self);
+  self->input = lb_image_ref (input);
+  self->input_source = lb_image_ref (run->image);
+  self->input_channel = run->channel;
+}
+
+static void
+fail (LbController *self, LbLiveRun *run, const GError *error)
+{
+  g_clear_pointer (&self->failed, lb_sheet_unref);
+  self->failed = lb_sheet_ref (run->sheet);
+  lb_controller_end_tracking (self);
+  g_signal_emit_by_name (self, "message", error->message);
+}
+
+static void
+on_finished (GObject *job, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (LbLiveRun) run = data;
+  g_autoptr (GError) error = NULL;
+  gpointer outcome = lb_job_finish (run->job, result, &error);
+  g_autoptr (LbFrame) frame = run->evolution ? outcome : NULL;
+  g_autoptr (LbImage) input = run->evolution ? NULL : outcome;
+  if (run->controller == NULL)
+    return;
+
+  g_autoptr (LbController) self = g_object_ref (run->controller);
+  self->run = NULL;
+  if (!run->is_cancelled)
+    {
+      g_clear_pointer (&self->frame, lb_frame_unref);
+      self->stop_asked &= run->evolution == NULL;
+      if (outcome == NULL)
+        fail (self, run, error);
+      else if (input != NULL)
+        set_input (self, input, run);
+      else
+        {
+          accept (self, run->time_point, frame->labels, frame->phi);
+          if (run->settings_seen != run->model->changes)
+            lb_controller_rerun (self, FALSE);
+        }
+      show_figures (self, frame);
+      pass_on_warnings (self, run->job);
+      g_signal_emit_by_name (self, "frame");
+    }
+  lb_controller_sync (self);
+}
+
+static gboolean
+is_same_picture (const LbImage *a, const LbImage *b)
+{
+  const double *first = a->info.geometry.spacing, *second = b->info.geometry.spacing;
+  return a->data == b->data && lb_extent_equal (a->info.extent, b->info.extent)
+         && first[0] == second[0] && first[1] == second[1] && first[2] == second[2];
+}
+
+static LbImage *
+picture_at (LbDocument *document, int time_point)
+{
+  const LbWork *work = document->work;
+  g_autoptr (LbImage) all = lb_work_view (work, work->filtered ? work->filtered : document->source);
+  return lb_image_select_frame (all, time_point);
+}
+
+static gboolean
+is_same_list (const GArray *a, const GArray *b)
+{
+  if (a == NULL || b == NULL)
+    return a == b;
+  return a->len == b->len && memcmp (a->data, b->data, a->len * sizeof (LbLabel)) == 0;
+}
+
+static gboolean
+is_current (const LbLiveRun *run, LbDocument *document, int time_point)
+{
+  if (run->time_point != time_point || run->sheet != document->work->sheets[time_point])
+    return FALSE;
+
+  g_autoptr (LbImage) image = picture_at (document, time_point);
+  g_autoptr (GArray) locked = lb_work_list_locked (document->work, FALSE);
+  return run->channel == document->channel && is_same_picture (run->image, image)
+         && is_same_list (run->locked, locked);
+}
+
+/* The time point to run: the one on show if it is due, else the next that is. -1 for none. */
+static int
+find_due (LbController *self)
+{
+  LbDocument *document = self->document;
+  if (document == NULL || lb_document_is_held (document))
+    return -1;
+
+  for (int i = 0; i < document->work->n_sheets; i++)
+    {
+      int time_point = (document->time_point + i) % document->work->n_sheets;
+      const LbSheet *sheet = document->work->sheets[time_point];
+      if (sheet->due != LB_DUE_NOTHING && sheet != self->failed)
+        return time_point;
+    }
+  return -1;
+}
+
+static void
+start (LbController *self, int time_point)
+{
+  LbDocument *document = self->document;
+  LbSheet *sheet = document->work->sheets[time_point];
+  g_autoptr (GArray) locked = lb_work_list_locked (document->work, FALSE);
+  g_auto (LbProblem) problem = { 0 };
+  if (!lb_sheet_pose (sheet, locked, &problem))
+    {
+      g_autoptr (LbTileMap) none = lb_tile_map_new_labels (document->work->extent);
+      accept (self, time_point, problem.accepted ? problem.accepted : none, problem.accepted_phi);
+      return;
+    }
+
+  LbLiveRun *run = self->run = g_new (LbLiveRun, 1);
+  *run = (LbLiveRun){ .controller = self,
+                      .sheet = lb_sheet_ref (sheet),
+                      .time_point = time_point,
+                      .channel = document->channel,
+                      .image = picture_at (document, time_point),
+                      .locked = g_steal_pointer (&locked),
+                      .job = lb_job_new (self->device),
+                      .model = g_object_ref (self->model) };
+  if (self->input == NULL || self->input_channel != run->channel
+      || !is_same_picture (self->input_source, run->image))
+    {
+      if (run->channel >= 0)
+        {
+          lb_job_start (run->job, select_channel, run, NULL, (GDestroyNotify) lb_image_unref,
+                        on_finished, run);
+          return;
+        }
+      set_input (self, run->image, run);
+    }
+
+  problem.image = lb_image_ref (self->input);
+  run->evolution = lb_evolution_new (LB_MODEL (run->model), &problem);
+  lb_controller_steer (self);
+  g_signal_connect (run->job, "changed", G_CALLBACK (on_job_changed), run);
+  lb_job_start (run->job, evolve, run, NULL, (GDestroyNotify) lb_frame_unref, on_finished, run);
+}
+
+static void
+sync_once (LbController *self)
+{
+  lb_controller_advance_tracking (self);
+  int time_point = find_due (self);
+  LbLiveRun *run = self->run;
+  if (run == NULL && time_point >= 0)
+    start (self, time_point);
+  else if (run != NULL && !run->is_cancelled
+           && (time_point < 0 || !is_current (run, self->document, time_point)))
+    lb_controller_abandon (self);
+}
+
+/* Each step here may change the document, which asks for a sync; those become turns of the loop. */
+void
+lb_controller_sync (LbController *self)
+{
+  self->must_sync_again = TRUE;
+  if (self->is_syncing)
+    return;
+
+  self->is_syncing = TRUE;
+  while (self->must_sync_again)
+    {
+      self->must_sync_again = FALSE;
+      sync_once (self);
+    }
+  self->is_syncing = FALSE;
+
+  gboolean running = find_due (self) >= 0;
+  if (!running)
+    {
+      self->stop_asked = FALSE;
+      self->steps_asked = 0;
+    }
+  if (running != self->running)
+    {
+      self->running = running;
+      g_object_notify (G_OBJECT (self), "running");
+    }
+}

@@ -1,0 +1,51 @@
+/* The inside of a workspace: workspace.c keeps the work, and two more files open and save it. */
+#pragma once
+
+#include "document/document-private.h"
+#include "document/recovery.h"
+#include "document/workspace.h"
+
+/* One image's work, on show or put aside. */
+typedef struct
+{
+  char *copy; /* its recovery copy, whose path also tells one piece from another */
+  char *title, *project_path;
+  LbProject *project; /* while put aside; without its image, if a file has that */
+  gboolean is_saved;
+} LbPiece;
+
+struct _LbWorkspace
+{
+  GObject parent_instance;
+  LbDocument *document;
+  LbPiece *present;
+  GPtrArray *aside; /* of LbPiece, the latest last */
+
+  char *recovery_root;
+  LbRecovery *recovery;
+  guint copy_source;
+  LbWork *copied; /* what the present piece's copy holds; NULL if there is none */
+
+  LbJob *opening, *listing;
+  GStrv siblings; /* the images in the present one's folder */
+  int position;   /* among them, of the last one asked for; -1 for none */
+  GQueue saves;   /* of GTask; the first is under way */
+};
+
+/* Takes @project. */
+LbPiece *lb_piece_new (LbWorkspace *workspace, LbProject *project, const char *project_path,
+                       gboolean is_saved);
+void lb_piece_free (LbPiece *piece);
+
+/* Puts the present document aside, if it is worth keeping. */
+void lb_workspace_put_aside (LbWorkspace *self);
+/* After that, takes @piece, whose project has its image, and makes it the present document. */
+void lb_workspace_show (LbWorkspace *self, LbPiece *piece);
+/* Brings the present piece's recovery copy up to date now. */
+void lb_workspace_copy_now (LbWorkspace *self);
+void lb_workspace_pass_on_warnings (LbWorkspace *self, LbJob *job);
+
+void lb_workspace_list_siblings (LbWorkspace *self);
+/* The project that belongs beside an image: a.levelbrush first, then a.png.levelbrush, and so on.
+ */
+char *lb_project_beside (const char *image_path, int choice);

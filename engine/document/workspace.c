@@ -1,0 +1,263 @@
+#include "document/workspace-private.h"
+
+/* How long after a change its recovery copy is written. */
+#define COPY_DELAY_MS 1000
+
+enum
+{
+  PROP_DOCUMENT = 1,
+  PROP_HAS_NEXT,
+  PROP_HAS_PREVIOUS,
+  PROP_PROGRESS,
+  N_PROPS
+};
+
+G_DEFINE_FINAL_TYPE (LbWorkspace, lb_workspace, G_TYPE_OBJECT)
+
+LbPiece *
+lb_piece_new (LbWorkspace *workspace, LbProject *project, const char *project_path,
+              gboolean is_saved)
+{
+  const char *named = project_path ? project_path : project->image_path;
+  LbPiece *piece = g_new (LbPiece, 1);
+  *piece = (LbPiece){ .title = named ? g_filename_display_basename (named)
+                                     : g_strdup (_("Untitled")),
+                                                 .project_path = g_strdup (project_path),
+                                                 .project = project, .is_saved = is_saved };
+  piece->copy = lb_recovery_name_copy (workspace->recovery, piece->title);
+  return piece;
+}
+
+void
+lb_piece_free (LbPiece *piece)
+{
+  g_free (piece->copy);
+  g_free (piece->title);
+  g_free (piece->project_path);
+  g_clear_pointer (&piece->project, lb_project_free);
+  g_free (piece);
+}
+
+static void
+say (LbWorkspace *self, const char *message)
+{
+  g_signal_emit_by_name (self, "message", message);
+}
+
+void
+lb_workspace_pass_on_warnings (LbWorkspace *self, LbJob *job)
+{
+  g_auto (GStrv) warnings = lb_job_take_warnings (job);
+  for (char **warning = warnings; *warning != NULL; warning++)
+    say (self, *warning);
+}
+
+void
+lb_workspace_copy_now (LbWorkspace *self)
+{
+  LbDocument *document = self->document;
+  LbWork *work = lb_document_get_modified (document) ? document->work : NULL;
+  g_clear_handle_id (&self->copy_source, g_source_remove);
+  if (work == self->copied)
+    return;
+
+  LbProject *project = work ? lb_document_to_project (document) : NULL;
+  if (project != NULL)
+    project->original_path = g_strdup (document->project_path);
+  g_clear_pointer (&self->copied, lb_work_unref);
+  self->copied = work ? lb_work_ref (work) : NULL;
+  lb_recovery_store (self->recovery, self->present->copy, project);
+}
+
+static gboolean
+on_copy_due (gpointer data)
+{
+  LbWorkspace *self = data;
+  self->copy_source = 0;
+  lb_workspace_copy_now (self);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+on_work_changed (LbWorkspace *self)
+{
+  if (self->copy_source == 0)
+    self->copy_source = g_timeout_add (COPY_DELAY_MS, on_copy_due, self);
+}
+
+static void
+drop_document (LbWorkspace *self)
+{
+  if (self->document != NULL)
+    g_signal_handlers_disconnect_by_data (self->document, self);
+  g_clear_handle_id (&self->copy_source, g_source_remove);
+  g_clear_pointer (&self->copied, lb_work_unref);
+  g_clear_pointer (&self->present, lb_piece_free);
+  g_clear_object (&self->document);
+}
+
+void
+lb_workspace_put_aside (LbWorkspace *self)
+{
+  LbDocument *document = self->document;
+  if (document == NULL)
+    return;
+
+  lb_document_end_stroke (document);
+  lb_workspace_copy_now (self);
+  LbPiece *piece = self->present;
+  piece->is_saved = !lb_document_get_modified (document);
+  if (!piece->is_saved || (document->project_path != NULL && document->image_path != NULL))
+    {
+      g_free (piece->title);
+      g_free (piece->project_path);
+      piece->title = g_strdup (document->title);
+      piece->project_path = g_strdup (document->project_path);
+      piece->project = lb_document_to_project (document);
+      if (document->image_path != NULL)
+        g_clear_pointer (&piece->project->image, lb_image_unref);
+      g_ptr_array_add (self->aside, g_steal_pointer (&self->present));
+    }
+  drop_document (self);
+}
+
+void
+lb_workspace_show (LbWorkspace *self, LbPiece *piece)
+{
+  g_autoptr (LbProject) project = g_steal_pointer (&piece->project);
+  self->present = piece;
+  self->document = lb_document_new_from_project (project, piece->project_path, piece->is_saved);
+  self->copied = piece->is_saved ? NULL : lb_work_ref (project->work);
+  g_signal_connect_swapped (self->document, "work-changed", G_CALLBACK (on_work_changed), self);
+  g_object_notify (G_OBJECT (self), "document");
+}
+
+LbDocument *
+lb_workspace_get_document (LbWorkspace *self)
+{
+  return self->document;
+}
+
+gboolean
+lb_workspace_finish (LbWorkspace *self, GAsyncResult *result, GError **error)
+{
+  g_return_val_if_fail (g_task_is_valid (result, self), FALSE);
+  return g_task_propagate_boolean (G_TASK (result), error);
+}
+
+GStrv
+lb_workspace_list_unsaved (LbWorkspace *self)
+{
+  g_autoptr (GStrvBuilder) titles = g_strv_builder_new ();
+  if (self->document != NULL && lb_document_get_modified (self->document))
+    g_strv_builder_add (titles, self->document->title);
+  for (guint i = 0; i < self->aside->len; i++)
+    {
+      const LbPiece *piece = self->aside->pdata[i];
+      if (!piece->is_saved)
+        g_strv_builder_add (titles, piece->title);
+    }
+  return g_strv_builder_end (titles);
+}
+
+GStrv
+lb_workspace_list_recoverable (LbWorkspace *self)
+{
+  GStrv copies = lb_recovery_list_orphans (self->recovery_root);
+  for (char **copy = copies; *copy != NULL; copy++)
+    {
+      g_autofree char *path = *copy;
+      *copy = lb_recovery_get_title (path);
+    }
+  return copies;
+}
+
+void
+lb_workspace_discard_recoverable (LbWorkspace *self)
+{
+  g_auto (GStrv) copies = lb_recovery_list_orphans (self->recovery_root);
+  for (char **copy = copies; *copy != NULL; copy++)
+    lb_recovery_discard (*copy);
+}
+
+static void
+begin_recovery (LbWorkspace *self)
+{
+  g_clear_object (&self->recovery);
+  self->recovery = lb_recovery_new (self->recovery_root);
+  g_signal_connect_object (self->recovery, "failed", G_CALLBACK (say), self, G_CONNECT_SWAPPED);
+}
+
+void
+lb_workspace_close (LbWorkspace *self)
+{
+  lb_workspace_cancel (self);
+  drop_document (self);
+  g_ptr_array_set_size (self->aside, 0);
+  lb_recovery_close (self->recovery);
+  begin_recovery (self);
+  lb_workspace_list_siblings (self);
+  g_object_notify (G_OBJECT (self), "document");
+}
+
+LbWorkspace *
+lb_workspace_new (const char *recovery_folder)
+{
+  LbWorkspace *self = g_object_new (LB_TYPE_WORKSPACE, NULL);
+  self->recovery_root =
+      recovery_folder ? g_strdup (recovery_folder)
+                      : g_build_filename (g_get_user_state_dir (), "levelbrush", "recovery", NULL);
+  begin_recovery (self);
+  return self;
+}
+
+static void
+lb_workspace_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+  LbWorkspace *self = LB_WORKSPACE (object);
+  if (id == PROP_DOCUMENT)
+    g_value_set_object (value, self->document);
+  else if (id == PROP_HAS_NEXT)
+    g_value_set_boolean (value, self->position >= 0 && self->siblings[self->position + 1] != NULL);
+  else if (id == PROP_HAS_PREVIOUS)
+    g_value_set_boolean (value, self->position > 0);
+  else
+    g_value_set_double (value, self->opening ? lb_job_get_progress (self->opening) : 0);
+}
+
+static void
+lb_workspace_finalize (GObject *object)
+{
+  LbWorkspace *self = LB_WORKSPACE (object);
+  drop_document (self);
+  g_ptr_array_unref (self->aside);
+  g_object_unref (self->recovery);
+  g_strfreev (self->siblings);
+  g_free (self->recovery_root);
+  G_OBJECT_CLASS (lb_workspace_parent_class)->finalize (object);
+}
+
+static void
+lb_workspace_class_init (LbWorkspaceClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GParamFlags flags = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+  GParamSpec *properties[N_PROPS] = {
+    [PROP_DOCUMENT] = g_param_spec_object ("document", NULL, NULL, LB_TYPE_DOCUMENT, flags),
+    [PROP_HAS_NEXT] = g_param_spec_boolean ("has-next", NULL, NULL, FALSE, flags),
+    [PROP_HAS_PREVIOUS] = g_param_spec_boolean ("has-previous", NULL, NULL, FALSE, flags),
+    [PROP_PROGRESS] = g_param_spec_double ("progress", NULL, NULL, 0, 1, 0, flags),
+  };
+  object_class->get_property = lb_workspace_get_property;
+  object_class->finalize = lb_workspace_finalize;
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+  g_signal_new ("message", LB_TYPE_WORKSPACE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                1, G_TYPE_STRING);
+}
+
+static void
+lb_workspace_init (LbWorkspace *self)
+{
+  self->aside = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_piece_free);
+  self->position = -1;
+}
