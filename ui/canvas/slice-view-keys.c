@@ -107,7 +107,7 @@ key_pressed (LbSliceView *self, guint key, guint code, GdkModifierType modifiers
       return TRUE;
     case GDK_KEY_Page_Up:
     case GDK_KEY_Page_Down:
-      return move_through_slices (self, key == GDK_KEY_Page_Up ? -1 : 1, modifiers);
+      return move_through_slices (self, key == GDK_KEY_Page_Up ? 1 : -1, modifiers);
     case GDK_KEY_Home:
     case GDK_KEY_End:
       return move_through_slices (self, key == GDK_KEY_Home ? -LB_MAX_SIDE : LB_MAX_SIDE,

@@ -162,7 +162,7 @@ scrolled (LbSliceView *self, double dx, double dy, GtkEventControllerScroll *con
     lb_slice_view_zoom_by (self, pow (ZOOM_PER_NOTCH, -notches_y));
   else if (is_volume && !has_shift)
     {
-      self->scrolled += notches_y;
+      self->scrolled -= notches_y;
       int steps = (int) self->scrolled;
       self->scrolled -= steps;
       lb_slice_view_step_slice (self, steps);
