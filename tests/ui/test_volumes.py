@@ -17,7 +17,9 @@ def ball(x, y, z, radius):
 def open_volume(launch, tmp_path, mask):
     pixels = scenes.noisy(1000 + 800.0 * mask, 30).astype(np.uint16)
     metadata = {"axes": "ZYX", "spacing": SLICE_GAP, "unit": "mm"}
-    return launch(scenes.save(tmp_path / "ball.tif", pixels, imagej=True, resolution=(1, 1), metadata=metadata))
+    return launch(
+        scenes.save(tmp_path / "ball.tif", pixels, imagej=True, resolution=(1, 1), metadata=metadata)
+    )
 
 
 def orange_pixels(app, view):

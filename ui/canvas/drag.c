@@ -98,6 +98,10 @@ regularize (const LbDrag *self, LbSlicePoint point)
 static void
 paint_marks (LbDrag *self, LbSlicePoint from, LbSlicePoint to, double radius)
 {
+  LbBrush brush = { lb_scene_get_marks (self->scene), self->viewport.slice,
+                    self->is_opposite ? 0 : LB_LABEL_MARK,
+                    lb_scene_get_image (self->scene)->info.geometry.spacing };
+  lb_brush_line (&brush, from, radius, to, radius);
   lb_scene_marks_painted (self->scene, FALSE);
 }
 
