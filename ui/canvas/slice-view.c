@@ -278,7 +278,8 @@ static void
 lb_slice_view_dispose (GObject *object)
 {
   LbSliceView *self = LB_SLICE_VIEW (object);
-  g_clear_pointer ((GtkWidget **) &self->canvas, gtk_widget_unparent);
+  if (self->canvas != NULL)
+    gtk_widget_unparent (GTK_WIDGET (g_steal_pointer (&self->canvas)));
   G_OBJECT_CLASS (lb_slice_view_parent_class)->dispose (object);
 }
 
