@@ -26,6 +26,7 @@ engine_dep = declare_dependency(
 
 liblevelbrush = shared_library('levelbrush',
   dependencies: engine_dep,
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'include/symbols.map',
   version: meson.project_version(),
   install: true,
 )
@@ -42,6 +43,8 @@ if introspection.found()
   documented_sources = files(
     'compute/device.c',
     'core/image.c',
+    'io/image-reading.c',
+    'io/image-writing.c',
     'ops/job.c',
     'ops/operation.c',
     'ops/registry.c',
