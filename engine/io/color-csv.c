@@ -276,13 +276,15 @@ decode (const char *text, gsize length)
 LbImage *
 lb_colors_parse (const char *text, gsize length, const char *name, GError **error)
 {
-  g_autofree char *contents = decode (text, length);
-  if (contents == NULL)
+  g_autofree char *decoded = decode (text, length);
+  if (decoded == NULL)
     {
       lb_fail (error, LB_ERROR_FORMAT, _("%s is not a text file; save the colours as CSV"), name);
       return NULL;
     }
 
+  /* This makes no-break spaces and full-width digits and commas into plain ones. */
+  g_autofree char *contents = g_utf8_normalize (decoded, -1, G_NORMALIZE_NFKC);
   Layout layout = { 0 };
   g_auto (LbCsvReader) scout = lb_csv_reader_new (contents, find_delimiter (contents));
   find_samples (&scout, &layout);

@@ -1,6 +1,5 @@
 #include "io/csv-reader.h"
 
-#define NO_BREAK_SPACE "\xc2\xa0"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 LbCsvReader
@@ -33,7 +32,7 @@ blank_length (const LbCsvReader *self, const char *at)
 {
   if (*at == ' ' || (*at == '\t' && self->delimiter != '\t'))
     return 1;
-  return strncmp (at, NO_BREAK_SPACE, 2) == 0 ? 2 : strncmp (at, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+  return strncmp (at, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
 }
 
 static const char *
@@ -99,23 +98,26 @@ read_row (LbCsvReader *self)
   self->line = self->next_line;
   self->next = skip_blanks (self, self->next);
 
-  /* "#," heads a column of row numbers. */
-  self->is_comment =
-      self->next[0] == '#' && (self->delimiter == ' ' || self->next[1] != self->delimiter);
+  gboolean has_hash = *self->next == '#';
+  self->is_comment = has_hash && (self->next[1] == ' ' || self->next[1] == '#');
   self->next += self->is_comment;
 
-  gboolean has_text = FALSE;
+  gboolean has_text = FALSE, has_number = FALSE;
   for (gboolean more = TRUE; more;)
     {
       self->next = skip_blanks (self, self->next);
       char *field = read_field (self);
       has_text |= *field != '\0';
+      has_number |= has_hash && lb_csv_parse_number (field, &(double){ 0 });
       g_ptr_array_add (self->fields, field);
 
       self->next = skip_blanks (self, self->next);
       more = !ends_row (*self->next);
       self->next += more && self->delimiter != ' ';
     }
+
+  /* Beside numbers, “#FF0000” and “#DIV/0!” are fields. */
+  self->is_comment |= has_hash && !has_number;
 
   self->next += self->next[0] == '\r' && self->next[1] == '\n';
   self->next += *self->next != '\0';

@@ -16,7 +16,7 @@ typedef struct
 } LbCsvReader;
 
 LbCsvReader lb_csv_reader_new (const char *text, char delimiter);
-/* Passes over rows whose fields are all empty. A comment's fields are those after its “#”. */
+/* Passes over rows whose fields are all empty. A comment, too, is split into fields. */
 gboolean lb_csv_reader_next (LbCsvReader *self);
 void lb_csv_reader_clear (LbCsvReader *self);
 
