@@ -48,33 +48,65 @@ fold_group (LOCAL_POINTER Tally *tallies, Tally own, int channels)
     }
 }
 
-/* A thread walks down a column of samples. */
-#define NOISE_KERNEL(name, sample_t, work_t)                                                       \
+/* The bends along x of a thread's samples. A run comes in two aligned loads, which keep the memory
+ * far busier than single samples do. */
+#define LOAD_BENDS(bends, sample_t, work_t, run)                                                   \
+  if (run == 1)                                                                                    \
+    bends[0] = BEND_ALONG (work_t, row, step);                                                     \
+  else                                                                                             \
+    {                                                                                              \
+      typedef struct __attribute__ ((aligned (NOISE_RUN * sizeof (sample_t))))                     \
+      {                                                                                            \
+        sample_t at[NOISE_RUN];                                                                    \
+      } Run;                                                                                       \
+      typedef struct __attribute__ ((aligned (2 * sizeof (sample_t))))                             \
+      {                                                                                            \
+        sample_t at[2];                                                                            \
+      } Pair;                                                                                      \
+      Run head = *(GLOBAL const Run *) row;                                                        \
+      Pair tail = *(GLOBAL const Pair *) (row + (wanted > 2 ? NOISE_RUN : 0));                     \
+      work_t line[] = { (work_t) head.at[0], (work_t) head.at[1], (work_t) head.at[2],             \
+                        (work_t) head.at[3], (work_t) tail.at[0], (work_t) tail.at[1] };           \
+      UNROLL                                                                                       \
+      for (int j = 0; j < run; j++)                                                                \
+        bends[j] = BEND_ALONG (work_t, line + j, 1);                                               \
+    }                                                                                              \
+  row += pitch
+
+/* A thread walks down @run columns of samples. */
+#define NOISE_COLUMNS(name, sample_t, work_t, run)                                                 \
   GROUP_KERNEL (name, NoiseParams, NOISE_THREADS, IN (sample_t, source), OUT (Tally, parts))       \
   {                                                                                                \
     GROUP_POSITION;                                                                                \
     LOCAL Tally tallies[NOISE_THREADS];                                                            \
-    int lanes = NOISE_THREADS - NOISE_THREADS % p.channels, step = p.channels;                     \
-    int column = x % p.strips * lanes + THREAD, top = x / p.strips % p.bands * p.rows;             \
-    int slice = p.area.z + x / p.strips / p.bands, rows = min (p.rows, p.area.height - top);       \
+    int step = run == 1 ? p.channels : 1, lanes = NOISE_THREADS - NOISE_THREADS % step;            \
+    int column = (x % p.strips * lanes + THREAD) * run, wanted = p.area.width * step - column;     \
+    int top = x / p.strips % p.bands * p.rows, rows = min (p.rows, p.area.height - top);           \
     Tally own = { 0, 0 };                                                                          \
-    if (THREAD < lanes && column < p.area.width * step)                                            \
+    if (THREAD < lanes && wanted > 0)                                                              \
       {                                                                                            \
         size_t pitch = (size_t) p.source.width * step;                                             \
         GLOBAL const sample_t *row =                                                               \
-            source + sample_index (p.source, step, p.area.x - 1, p.area.y + top - 1, slice)        \
-            + column;                                                                              \
-        work_t above = BEND_ALONG (work_t, row, step),                                             \
-               here = BEND_ALONG (work_t, row + pitch, step);                                      \
+            source + column                                                                        \
+            + sample_index (p.source, step, p.area.x - 1, p.area.y + top - 1,                      \
+                            p.area.z + x / p.strips / p.bands);                                    \
+        work_t above[run], here[run], below[run];                                                  \
         u32 count = 0;                                                                             \
-        row += 2 * pitch;                                                                          \
-        _Pragma ("unroll 8") for (int i = 0; i < rows; i++, row += pitch)                          \
+        LOAD_BENDS (above, sample_t, work_t, run);                                                 \
+        LOAD_BENDS (here, sample_t, work_t, run);                                                  \
+        _Pragma ("unroll 4") for (int i = 0; i < rows; i++)                                        \
         {                                                                                          \
-          work_t below = BEND_ALONG (work_t, row, step), response = BEND (above, here, below);     \
-          own.total += IS_FINITE (response) ? MAGNITUDE (response) : 0;                            \
-          count += IS_FINITE (response);                                                           \
-          above = here;                                                                            \
-          here = below;                                                                            \
+          LOAD_BENDS (below, sample_t, work_t, run);                                               \
+          UNROLL                                                                                   \
+          for (int j = 0; j < run; j++)                                                            \
+            {                                                                                      \
+              work_t response = BEND (above[j], here[j], below[j]);                                \
+              int counts = j < wanted && IS_FINITE (response);                                     \
+              own.total += counts ? MAGNITUDE (response) : 0;                                      \
+              count += counts;                                                                     \
+              above[j] = here[j];                                                                  \
+              here[j] = below[j];                                                                  \
+            }                                                                                      \
         }                                                                                          \
         own.count = count;                                                                         \
       }                                                                                            \
@@ -82,6 +114,9 @@ fold_group (LOCAL_POINTER Tally *tallies, Tally own, int channels)
     if (THREAD < step)                                                                             \
       parts[(size_t) x * step + THREAD] = tallies[THREAD];                                         \
   }
+
+#define NOISE_KERNEL(name, sample_t, work_t)                                                       \
+  NOISE_COLUMNS (name, sample_t, work_t, 1) NOISE_COLUMNS (name##_runs, sample_t, work_t, NOISE_RUN)
 
 /* A group is a channel. */
 GROUP_KERNEL (fold_parts, FoldParams, NOISE_THREADS, IN (Tally, parts), OUT (Tally, totals))

@@ -1,6 +1,8 @@
 #pragma once
 
 #define NOISE_THREADS 256
+/* The samples that a thread takes of a single channel, whose rows are padded to a multiple. */
+#define NOISE_RUN 4
 
 typedef struct
 {

@@ -41,16 +41,19 @@ lb_noise_reduce (LbQueue *queue, const LbCutout *source, LbBox area)
 {
   gboolean is_host = lb_queue_get_traits (queue)->is_host;
   int channels = source->channels, threads = is_host ? 0 : NOISE_THREADS;
+  gboolean has_runs = !is_host && channels == 1 && source->box.width % NOISE_RUN == 0;
+  int group_width = has_runs ? NOISE_THREADS * NOISE_RUN : NOISE_THREADS / channels;
   NoiseParams params = { .area = area,
                          .source = source->box,
                          .channels = channels,
                          .rows = ROWS_IN_PART,
-                         .strips = is_host ? 1 : LB_CEIL_DIV (area.width, NOISE_THREADS / channels),
+                         .strips = is_host ? 1 : LB_CEIL_DIV (area.width, group_width),
                          .bands = LB_CEIL_DIV (area.height, ROWS_IN_PART) };
   FoldParams fold = { channels, params.strips * params.bands * area.depth };
 
   const char *program = is_wide (source->type) ? "noise-wide" : "noise";
-  g_autofree char *kernel = g_strconcat ("noise_", lb_sample_name (source->type), NULL);
+  g_autofree char *kernel =
+      g_strconcat ("noise_", lb_sample_name (source->type), has_runs ? "_runs" : "", NULL);
   g_autoptr (LbBuffer) parts = lb_queue_alloc (queue, sizeof (Tally) * fold.parts * channels);
   LbBuffer *totals = lb_queue_alloc (queue, sizeof (Tally) * channels);
   lb_queue_launch (queue, &(LbLaunch){ program,
@@ -73,6 +76,8 @@ add_chunk (LbJob *job, LbBox area, LbBox reach, gpointer data, GError **error)
 {
   Work *work = data;
   LbQueue *queue = lb_job_get_queue (job);
+  if (work->image->info.channels == 1)
+    reach.width = LB_CEIL_DIV (reach.width, NOISE_RUN) * NOISE_RUN;
   g_auto (LbCutout) source = lb_cutout_upload (queue, work->image, reach);
   g_autoptr (LbBuffer) totals = lb_noise_reduce (queue, &source, area);
   Tally tallies[LB_MAX_CHANNELS];
@@ -98,6 +103,7 @@ lb_noise_estimate (LbJob *job, const LbImage *image, double *sigma, GError **err
     .within = extent,
     .halo = 1,
     .is_flat = TRUE,
+    .padding = NOISE_RUN,
     /* With room for the tallies: at worst, one for a column of three pixels. */
     .pixel_bytes = info->channels * (lb_sample_size (info->type) + LB_CEIL_DIV (sizeof (Tally), 3)),
     .fixed_bytes = info->channels * sizeof (Tally),

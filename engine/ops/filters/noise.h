@@ -8,5 +8,5 @@
 gboolean lb_noise_estimate (LbJob *job, const LbImage *image, double *sigma, GError **error);
 
 /* The device's part of that: a buffer with the total and the count, for each channel, of the
- * windows centred on @area. */
+ * windows centred on @area. Unless it is on the CPU, @source starts a column before @area. */
 LbBuffer *lb_noise_reduce (LbQueue *queue, const LbCutout *source, LbBox area);
