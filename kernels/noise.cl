@@ -30,6 +30,12 @@ typedef struct
 #define MAGNITUDE(value) ((value) < 0 ? -(value) : (value))
 #define IS_FINITE(value) ((value) - (value) == 0)
 
+#ifdef ON_CUDA
+/* Asking for fewer groups on a multiprocessor leaves registers for several rows' loads at once. */
+#undef GROUP_SIZE
+#define GROUP_SIZE(threads) __launch_bounds__ (threads, 4)
+#endif
+
 #ifndef ON_CPU
 /* Leaves in the first @channels tallies the sums of every @channels-th. */
 INLINE void
