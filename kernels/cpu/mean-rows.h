@@ -7,7 +7,7 @@
 #define HAVE_SCAN 1
 #endif
 
-/* Up to this radius adding the terms is quicker than either form below. */
+/* Up to this radius adding the terms is quicker than doubling, though not than scanning. */
 #define DIRECT_RADIUS 2
 
 INLINE void
@@ -95,18 +95,21 @@ static void
 sum_along_row (sum_t *sums, const sum_t *row, sum_t *spare, int count, int step, int radius)
 {
   int terms = 2 * radius + 1;
-  if (radius == 1)
-    sum_directly (sums, row, count, step, 3);
-  else if (radius == DIRECT_RADIUS)
-    sum_directly (sums, row, count, step, 2 * DIRECT_RADIUS + 1);
 #ifdef HAVE_SCAN
-  else if (step == 1)
+  if (step == 1)
     sum_by_scanning (sums, row, count, 1, terms);
   else if (step == 3)
     sum_by_scanning (sums, row, count, 3, terms);
   else if (step < LANES)
     sum_by_scanning (sums, row, count, step, terms);
+  if (step < LANES)
+    return;
 #endif
+
+  if (radius == 1)
+    sum_directly (sums, row, count, step, 3);
+  else if (radius == DIRECT_RADIUS)
+    sum_directly (sums, row, count, step, 2 * DIRECT_RADIUS + 1);
   else
     sum_by_doubling (sums, row, spare, count, step, terms);
 }

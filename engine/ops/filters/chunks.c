@@ -101,6 +101,13 @@ lb_chunk_size (LbQueue *queue, gsize per_thread, gsize on_gpu)
   return lb_queue_get_traits (queue)->is_gpu ? on_gpu : per_thread * lb_parallel_get_threads ();
 }
 
+int
+lb_even_piece (int length, gsize wanted)
+{
+  int pieces = (int) LB_CEIL_DIV (length, MAX (wanted, 1));
+  return LB_CEIL_DIV (length, pieces);
+}
+
 LbBands
 lb_bands_new (LbQueue *queue, LbBox area, int pass_axis, double cost)
 {

@@ -29,6 +29,9 @@ gboolean lb_for_each_chunk (LbJob *job, const LbChunkPlan *plan, LbChunkFunc fun
 /* A size for chunks: @per_thread for each of the CPU's threads, or @on_gpu. */
 gsize lb_chunk_size (LbQueue *queue, gsize per_thread, gsize on_gpu);
 
+/* The length, @wanted at most, that cuts @length into pieces of about one size. */
+int lb_even_piece (int length, gsize wanted);
+
 /* The parts of an area for a pass along an axis: cut across that axis, each a few milliseconds. */
 typedef struct
 {

@@ -63,7 +63,9 @@ gaussian_run (LbOperation *operation, LbJob *job, LbImage *input, GError **error
     .halo = lb_gaussian_reach (sigma),
     .pixel_bytes = info->channels * (2 * lb_sample_size (info->type) + between),
     .fixed_bytes = 3 * lb_blur_tap_bytes (sigma),
-    .pixels = lb_chunk_size (lb_job_get_queue (job), 1 << 18, 1 << 25) / info->channels,
+    .pixels =
+        lb_chunk_size (lb_job_get_queue (job), info->extent.depth > 1 ? 1 << 19 : 1 << 22, 1 << 25)
+        / info->channels,
   };
   Work work = { input, result, &mask, { sigma, sigma, sigma } };
   return lb_for_each_chunk (job, &plan, blur_chunk, &work, error) ? g_steal_pointer (&result)

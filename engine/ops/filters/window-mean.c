@@ -110,14 +110,6 @@ run_strips (const LbWindowMean *self, LbQueue *queue, const LbCutout *source,
                                 LB_PARAMS (params) });
 }
 
-/* As near to @wanted as gives equal pieces. */
-static int
-even_piece (int length, gsize wanted)
-{
-  int pieces = (int) LB_CEIL_DIV (length, MAX (wanted, 1));
-  return LB_CEIL_DIV (length, pieces);
-}
-
 static gsize
 sums_per_pixel (const LbWindowMean *self)
 {
@@ -170,8 +162,8 @@ sum_windows (const LbWindowMean *self, LbJob *job, const LbCutout *source, const
                            .axis = axis,
                            .radius = self->radius,
                            .is_masked = mask != NULL,
-                           .tile_width = even_piece (sums->box.width,
-                                                     TILE_ROW_BYTES / sums_per_pixel (self)) };
+                           .tile_width = lb_even_piece (sums->box.width,
+                                                        TILE_ROW_BYTES / sums_per_pixel (self)) };
 
       LbBands bands = lb_bands_new (queue, sums->box, axis, PASS_COST * from.channels);
       while (lb_bands_next (&bands, &params.area))
@@ -193,7 +185,7 @@ static LbExtent
 choose_tiles (const LbWindowMean *self, MeanParams *p)
 {
   gsize radius = self->radius, pixel = sums_per_pixel (self);
-  p->tile_width = even_piece (p->area.width, MAX (TILE_ROW_BYTES / pixel, 8 * radius));
+  p->tile_width = lb_even_piece (p->area.width, MAX (TILE_ROW_BYTES / pixel, 8 * radius));
   int across = LB_CEIL_DIV (p->area.width, p->tile_width);
 
   gsize others = (gsize) across * p->area.depth;
@@ -203,7 +195,7 @@ choose_tiles (const LbWindowMean *self, MeanParams *p)
       TILE_BLOCK_BYTES / ((p->tile_width + 2 * MIN (radius, (gsize) p->image.width)) * pixel);
   if (sum_type (self) == LB_SAMPLE_FLOAT64 && 2 * radius + 1 > kept)
     rows = MIN (rows, kept);
-  p->tile_height = even_piece (p->area.height, rows);
+  p->tile_height = lb_even_piece (p->area.height, rows);
   return (LbExtent){ across, LB_CEIL_DIV (p->area.height, p->tile_height), p->area.depth };
 }
 
