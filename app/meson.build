@@ -5,3 +5,9 @@ executable('levelbrush-cli', 'levelbrush-cli.c',
   dependencies: engine_dep,
   install: true,
 )
+if get_option('window')
+  executable('levelbrush', 'levelbrush.c', schemas,
+    dependencies: [ui_dep, engine_dep],
+    install: true,
+  )
+endif

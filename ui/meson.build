@@ -1,3 +1,60 @@
-ui_sources = []
+ui_deps = [
+  engine_dep.partial_dependency(compile_args: true, includes: true, sources: true),
+  dependency('gtk4', version: '>= 4.8'),
+  dependency('libadwaita-1', version: '>= 1.2'),
+  dependency('epoxy'),
+]
+
+ui_sources = files(
+  'activity-pill.c',
+  'application.c',
+  'color-samples.c',
+  'contour-panel.c',
+  'contrast-group.c',
+  'control-bar.c',
+  'export.c',
+  'fact-row.c',
+  'file-dialog.c',
+  'filter-panel.c',
+  'find-objects.c',
+  'histogram.c',
+  'image-panel.c',
+  'measurements-window.c',
+  'number-entry.c',
+  'object-row.c',
+  'objects-panel.c',
+  'parameter-list.c',
+  'recipe-dialog.c',
+  'results.c',
+  'sample.c',
+  'series-dialog.c',
+  'settings.c',
+  'shortcuts.c',
+  'studio.c',
+  'tool-strip.c',
+  'welcome-page.c',
+  'widgets.c',
+  'window-editing.c',
+  'window-exporting.c',
+  'window-opening.c',
+  'window-saving.c',
+  'window.c',
+)
+ui_sources += gnome.compile_resources('resources', 'levelbrush.gresource.xml', c_name: 'lb_ui')
 
 subdir('canvas')
+
+ui = static_library('ui', ui_sources, dependencies: ui_deps)
+ui_dep = declare_dependency(
+  link_whole: ui,
+  include_directories: '.',
+  dependencies: [ui_deps, canvas_gl_dep],
+)
+
+# Compiled here too, so that the program runs from the build folder.
+schemas = gnome.compile_schemas(depend_files: app_id + '.gschema.xml', build_by_default: true)
+install_data(app_id + '.gschema.xml', install_dir: get_option('datadir') / 'glib-2.0/schemas')
+
+icon_dir = get_option('datadir') / 'icons/hicolor'
+install_data('icons' / app_id + '.svg', install_dir: icon_dir / 'scalable/apps')
+install_data('icons' / app_id + '-symbolic.svg', install_dir: icon_dir / 'symbolic/apps')

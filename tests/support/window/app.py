@@ -1,0 +1,267 @@
+"""One run of the program. Widgets are found by their accessible names, and used by real events."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+
+from ..paths import WINDOW
+from .waiting import PATIENCE, wait_for
+
+CANVAS_MARGIN = 12
+COMPLAINT = re.compile(r"CRITICAL|-WARNING|-ERROR|Sanitizer|runtime error")
+GTK_SETTINGS = """[Settings]
+gtk-enable-animations=false
+gtk-cursor-blink=false
+gtk-font-name=Cantarell 11
+"""
+
+
+class App:
+    def __init__(self, desktop, home, *arguments, env=None):
+        """`home` holds its settings and recovery copies, and is its working folder."""
+        self.desktop, self.home = desktop, Path(home)
+        settings = self.home / "config/gtk-4.0/settings.ini"
+        settings.parent.mkdir(parents=True, exist_ok=True)
+        settings.write_text(GTK_SETTINGS)
+
+        own = {f"XDG_{kind.upper()}_HOME": str(self.home / kind) for kind in ("config", "data", "state")}
+        own |= {"HOME": str(self.home), "XDG_CACHE_HOME": str(desktop.folder / "cache")}
+        own |= {"LC_ALL": "C.UTF-8", "LANGUAGE": "", "GDK_BACKEND": "x11", "GSETTINGS_BACKEND": "memory"}
+        self.log_path = self.home / "levelbrush.log"
+        with self.log_path.open("a") as log:
+            self.process = subprocess.Popen(
+                [WINDOW, *map(str, arguments)],
+                cwd=self.home,
+                env=desktop.env | own | (env or {}),
+                stdout=log,
+                stderr=log,
+            )
+        try:
+            self.peer = self.wait(lambda: desktop.bus.find_peer(self.process.pid), "the program to start")
+            self.window_id = self.wait(lambda: self._window_ids("Levelbrush$"), "the window")[0]
+        except BaseException:
+            self.kill()
+            raise
+
+    # Waiting
+
+    def wait(self, condition, what="the condition"):
+        def while_alive():
+            assert self.process.poll() is None, f"the program ended with {self.process.returncode}:\n{self.log}"
+            return condition()
+
+        return wait_for(while_alive, what)
+
+    @property
+    def log(self):
+        return self.log_path.read_text(errors="replace")
+
+    def complaints(self):
+        return [line for line in self.log.splitlines() if COMPLAINT.search(line)]
+
+    @property
+    def title(self):
+        return self.desktop.xdotool("getwindowname", self.window_id).strip()
+
+    def wait_title(self, text):
+        self.wait(lambda: text in self.title, f"{text!r} in the title")
+
+    def wait_window(self, title):
+        """Waits until the window with this title has the keyboard."""
+        self.wait(
+            lambda: self.desktop.xdotool("getactivewindow", "getwindowname").strip() == title,
+            f"the window {title!r}",
+        )
+
+    def wait_main_window(self):
+        self.wait(lambda: self.desktop.xdotool("getactivewindow").strip() == self.window_id, "the main window")
+
+    def wait_rest(self):
+        """Waits until there is an object, and the contour no longer moves."""
+        undo, stop = self.find("Undo"), self.find("Stop Here")
+        self.wait(lambda: undo.has_state("sensitive") and not stop.has_state("sensitive"), "the contour to rest")
+
+    def catch_up(self):
+        """Returns once the program's main loop has answered."""
+        self.wait(lambda: self.desktop.bus.ping(self.peer), "an answer")
+
+    # Widgets
+
+    def tree(self):
+        return self.desktop.bus.read_tree(self.peer)
+
+    def find_all(self, name, role=None):
+        """`name` is a whole name or a compiled pattern. Without a role, labels come last."""
+        matches = name.search if isinstance(name, re.Pattern) else name.__eq__
+        found = [node for node in self.tree().walk() if matches(node.name) and role in (None, node.role)]
+        return sorted(found, key=lambda node: node.role in ("label", "list item", "group"))
+
+    def find(self, name, role=None):
+        def laid_out():
+            return next((node for node in self.find_all(name, role) if node.extents()[2] > 0), None)
+
+        return self.wait(laid_out, f"the widget {name!r}")
+
+    def wait_text(self, pattern):
+        """Waits for a label, such as a toast's, that matches; returns its text."""
+        return self.find(re.compile(pattern), "label").name
+
+    def _window_ids(self, title):
+        search = ["search", "--all", "--onlyvisible", "--pid", self.process.pid, "--name", title]
+        return self.desktop.xdotool(*search).split()
+
+    def box(self, widget):
+        """x, y, width and height on the screen."""
+        node = self.find(widget) if isinstance(widget, str) else widget
+        window = node.window
+        is_main = window.name.endswith("Levelbrush")
+        window_id = self.window_id if is_main else self.wait(lambda: self._window_ids(f"^{window.name}$"))[0]
+        frame = self.desktop.run("xwininfo", "-id", window_id)
+        left, top, width, height = (
+            int(re.search(rf"{key}:\s+(-?\d+)", frame)[1])
+            for key in ("Absolute upper-left X", "Absolute upper-left Y", "Width", "Height")
+        )
+        # The window draws its own border, around what AT-SPI counts as the window.
+        _, _, inner_width, inner_height = window.extents()
+        x, y, w, h = node.extents()
+        return left + (width - inner_width) // 2 + x, top + (height - inner_height) // 2 + y, w, h
+
+    # Pointer and keys
+
+    def key(self, *keys):
+        self.desktop.xdotool("key", *keys)
+
+    def type(self, text):
+        self.desktop.xdotool("type", "--delay", 2, "--", text)
+
+    def move(self, x, y):
+        self.desktop.xdotool("mousemove", round(x), round(y))
+
+    def drag(self, points, button=1):
+        """Presses at the first point of the screen, and lets go at the last."""
+        first, *rest = (["mousemove", round(x), round(y), "sleep", 0.01] for x, y in points)
+        self.desktop.xdotool(*first, "mousedown", button, *sum(rest, []), "mouseup", button)
+
+    def click(self, widget, role=None, button=1):
+        node = self.find(widget, role) if isinstance(widget, str) else widget
+        self.wait(lambda: node.has_state("sensitive"), f"{node.name!r} to be usable")
+        x, y, width, height = self.box(node)
+        self.drag([(x + width / 2, y + height / 2)], button)
+
+    def fill(self, widget, text, role=None):
+        """Types into an entry or a spin button, in place of what it holds."""
+        x, y, _, height = self.box(self.find(widget, role))
+        self.drag([(x + 12, y + height / 2)])
+        self.key("ctrl+a")
+        self.type(f"{text}\n")
+
+    def menu(self, button, *items):
+        self.click(button)
+        for item in items:
+            self.click(item)
+
+    def choose(self, combo, index):
+        self.click(combo, "combo box")
+        self.key("Home", *["Down"] * index, "Return")
+
+    def choose_file(self, title, path):
+        """Answers the file chooser that has this title."""
+        self.wait_window(title)
+        self.key("ctrl+l", "ctrl+a")
+        self.type(str(path))
+
+        # The chooser ignores Return until it has looked at what was typed.
+        def accepted():
+            if not self._window_ids(f"^{title}$"):
+                return True
+            self.key("Return")
+            try:
+                return wait_for(lambda: not self._window_ids(f"^{title}$"), seconds=3)
+            except TimeoutError:
+                return False
+
+        wait_for(accepted, f"{title!r} to close")
+
+    def export(self, path, menu_item=None):
+        """Exports the mask, or what an item of the Export menu names, and waits for the file."""
+        if menu_item is None:
+            self.key("ctrl+e")
+        else:
+            self.menu("More Exports", menu_item)
+        self.choose_file("Export", path)
+        self.wait(Path(path).exists, f"{path} to be written")
+        self.wait_main_window()
+        return path
+
+    # The picture
+
+    def picture(self, width, height, view="Canvas"):
+        """Where a fitted image of this size lies on the screen."""
+        return Picture(self, self.box(view), width, height)
+
+    def screenshot(self, widget=None):
+        pixels = self.desktop.screenshot()
+        if widget is None:
+            return pixels
+        x, y, width, height = self.box(widget)
+        return pixels[y : y + height, x : x + width]
+
+    def wait_still(self, widget=None):
+        """A screenshot, once three in a row are the same."""
+        shots = []
+
+        def is_still():
+            self.catch_up()
+            shots[:] = [*shots[-2:], self.screenshot(widget)]
+            return len(shots) == 3 and all(np.array_equal(shot, shots[0]) for shot in shots)
+
+        self.wait(is_still, "the screen to come to rest")
+        return shots[0]
+
+    # The end
+
+    def memory(self):
+        """Resident bytes."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return 1024 * int(re.search(r"VmRSS:\s+(\d+)", status)[1])
+
+    def quit(self):
+        """Closes the window, discarding unsaved work, and returns the exit status."""
+        self.desktop.xdotool("windowactivate", "--sync", self.window_id)
+        self.key("ctrl+q")
+
+        def has_ended():
+            if self.process.poll() is None and self._window_ids("^Save Your Work"):
+                for discard in self.find_all("Discard", "button"):
+                    discard.activate()
+            return self.process.poll() is not None
+
+        wait_for(has_ended, "the program to end")
+        return self.process.returncode
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait(PATIENCE)
+
+
+class Picture:
+    def __init__(self, app, box, width, height):
+        x, y, box_width, box_height = box
+        self.app = app
+        self.zoom = min((box_width - 2 * CANVAS_MARGIN) / width, (box_height - 2 * CANVAS_MARGIN) / height)
+        self.left = x + (box_width - self.zoom * width) / 2
+        self.top = y + (box_height - self.zoom * height) / 2
+
+    def on_screen(self, x, y):
+        return self.left + self.zoom * x, self.top + self.zoom * y
+
+    def stroke(self, *points, button=1):
+        """Drags through points of the image."""
+        self.app.drag([self.on_screen(*point) for point in points], button)
+
+    def color(self, x, y):
+        """What the screen shows at a point of the image."""
+        column, row = self.on_screen(x, y)
+        return self.app.desktop.screenshot()[int(row), int(column)].astype(int)

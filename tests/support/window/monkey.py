@@ -1,0 +1,109 @@
+"""Uses the window at random, and never waits for anything to finish."""
+
+import random
+
+import numpy as np
+
+from . import scenes
+
+TOOL_KEYS = [*"bbbbbbxerolpcvmha", "shift+p"]
+KEYS = [
+    *"kjsndgufit01",
+    *("ctrl+z", "ctrl+z", "ctrl+z", "ctrl+shift+z", "ctrl+r", "ctrl+t", "shift+k", "shift+g", "shift+f"),
+    *("shift+m", "shift+h", "Delete", "bracketleft", "bracketright", "plus", "minus", "comma", "period"),
+    *("Page_Up", "Page_Down", "Escape", "alt+1", "alt+2", "alt+3", "alt+4"),
+]
+
+
+def make_folder(folder):
+    """Images of several kinds, and one damaged file, to step through. Returns the first."""
+    folder.mkdir()
+    discs = scenes.disc(70, 90, 40) | scenes.disc(170, 70, 30)
+    grey = scenes.noisy(60 + 130.0 * discs, 8)
+    first = scenes.save(folder / "1-grey.png", grey.astype(np.uint8))
+    scenes.save(folder / "2-color.png", np.dstack([grey, 255 - grey, grey / 2]).astype(np.uint8))
+    scenes.save(folder / "3-float.tif", np.where(grey > 205, np.nan, grey / 255).astype(np.float32))
+    stack = np.array([np.roll(grey[::3, ::3], shift, 1) for shift in range(10)]).astype(np.uint16)
+    scenes.save(folder / "4-volume.tif", stack, imagej=True, metadata={"axes": "ZYX"})
+    scenes.save(folder / "5-film.tif", stack, imagej=True, metadata={"axes": "TYX"})
+    (folder / "6-damaged.png").write_bytes(first.read_bytes()[:900])
+    return first
+
+
+class Monkey:
+    def __init__(self, app, seed):
+        self.app = app
+        self.random = random.Random(seed)
+        self.picture = app.box("Canvas")
+        x, y, width, height = self.picture
+        # The sidebar lies to the right of the picture, and the controls below it.
+        self.sidebar = (x + width + 8, y + 60, 300, height - 60)
+        self.controls = (x, y + height, width - 120, 44)
+
+    def point(self, box):
+        x, y, width, height = box
+        return x + self.random.uniform(0.02, 0.98) * width, y + self.random.uniform(0.02, 0.98) * height
+
+    def paint(self):
+        x, y = self.point(self.picture)
+        wander = [(x + self.random.gauss(0, 25), y + self.random.gauss(0, 25)) for _ in range(3)]
+        self.app.drag([(x, y), *wander[: self.random.randrange(4)]], self.random.choice([1, 1, 1, 1, 2, 3]))
+
+    def take_tool(self):
+        self.app.key(self.random.choice(TOOL_KEYS))
+
+    def press_key(self):
+        self.app.key(self.random.choice(KEYS))
+
+    def scroll(self):
+        self.app.drag([self.point(self.picture)], self.random.choice([4, 5]))
+
+    def open_another(self):
+        self.app.key(self.random.choice(["alt+Left", "alt+Right"]))
+
+    def click_controls(self):
+        self.app.drag([self.point(self.controls)])
+
+    def click_sidebar(self):
+        """Changes a setting, or picks from whatever list that opens."""
+        self.app.drag([self.point(self.sidebar)])
+        self.app.key(*self.random.choices(["Up", "Down"], k=2), "Return", "Escape")
+        self.close_dialogs()
+
+    def switch_device(self):
+        self.app.key("alt+1")
+        for row in self.app.find_all("Device", "combo box"):
+            x, y, width, height = self.app.box(row)
+            self.app.drag([(x + width / 2, y + height / 2)])
+            self.app.key("Home", *["Down"] * self.random.randrange(3), "Return", "Escape")
+        self.close_dialogs()
+
+    def close_and_cancel(self):
+        if "•" in self.app.title:
+            self.app.key("n", "ctrl+q")
+        self.close_dialogs()
+
+    def close_dialogs(self):
+        def is_alone():
+            self.app.catch_up()
+            if self.app.desktop.xdotool("getactivewindow").strip() == self.app.window_id:
+                return True
+            return self.app.key("Escape")
+
+        self.app.wait(is_alone, "the dialogs to close")
+
+    def act(self, count):
+        weights = {
+            self.paint: 34,
+            self.press_key: 30,
+            self.take_tool: 10,
+            self.click_sidebar: 10,
+            self.open_another: 6,
+            self.click_controls: 4,
+            self.scroll: 3,
+            self.switch_device: 2,
+            self.close_and_cancel: 1,
+        }
+        for action in self.random.choices(list(weights), weights.values(), k=count):
+            action()
+            self.app.catch_up()

@@ -1,0 +1,28 @@
+"""LEVELBRUSH_MONKEY=5000 makes it the long run, which also watches memory (add -s to see it)."""
+
+import os
+
+from support.window.monkey import Monkey, make_folder
+
+ACTIONS = int(os.environ.get("LEVELBRUSH_MONKEY", 120))
+SEED = int(os.environ.get("LEVELBRUSH_MONKEY_SEED", 1))
+ROUNDS = 10
+
+
+def test_random_use_causes_no_crash_or_critical(launch, tmp_path):
+    app = launch(make_folder(tmp_path / "images"))
+    monkey = Monkey(app, SEED)
+    megabytes = []
+    for done in range(1, ROUNDS + 1):
+        monkey.act(ACTIONS // ROUNDS)
+        megabytes.append(app.memory() / 1e6)
+        print(f"{done * ACTIONS // ROUNDS} actions: {megabytes[-1]:.0f} MB")
+        assert app.complaints() == []
+
+    # Drivers, caches and the undo history fill during the first half.
+    if ACTIONS >= 2000:
+        assert megabytes[-1] < 1.1 * max(megabytes[: ROUNDS // 2])
+
+    monkey.close_dialogs()
+    monkey.paint()
+    assert app.quit() == 0

@@ -1,0 +1,105 @@
+import csv
+
+import numpy as np
+import pytest
+from support import maths
+from support.window import scenes
+from support.window.scenes import HEIGHT, WIDTH
+
+
+def roughness(app, picture, x):
+    """The deviation of the screen's values in a patch of the image."""
+    left, top = map(int, picture.on_screen(x, 20))
+    return app.screenshot()[top : top + 60, left : left + 60, 0].std()
+
+
+def test_dragging_the_radius_changes_the_preview_and_apply_can_be_undone(launch, tmp_path):
+    noise = np.random.default_rng(0).integers(0, 256, (HEIGHT, WIDTH), np.uint8)
+    app = launch(scenes.save(tmp_path / "noise.png", noise))
+    app.click("Filters")
+    picture = app.picture(WIDTH, HEIGHT)
+    app.fill("Radius", 1, "spin button")
+    app.wait(lambda: 20 < roughness(app, picture, 180) < 30, "the preview of radius 1")
+
+    x, y, width, height = app.box(app.find("Radius", "slider"))
+    app.move(x + 0.1 * width, y + height / 2)
+    app.desktop.xdotool("mousedown", 1)
+    app.move(x + 0.15 * width, y + height / 2)
+    app.move(x + 0.22 * width, y + height / 2)
+    app.wait(lambda: roughness(app, picture, 180) < 6, "the preview to follow the held slider")
+    app.desktop.xdotool("mouseup", 1)
+    assert roughness(app, picture, 20) > 60
+
+    app.click("Apply")
+    app.wait(lambda: roughness(app, picture, 20) < 6, "the whole image to be filtered")
+    radius = int(app.find("Radius", "spin button").value())
+    filtered = scenes.load(app.export(tmp_path / "filtered.png", "Filtered Image…"))
+    assert np.array_equal(filtered, maths.masked_mean(noise, radius))
+
+    app.click("Undo")
+    app.wait(lambda: roughness(app, picture, 20) > 60, "the filter to be undone")
+
+
+def test_painted_colors_become_a_table_and_a_first_contour(launch, tmp_path):
+    red, other_red, blue = scenes.disc(50, 90, 25), scenes.disc(190, 90, 25), scenes.disc(120, 90, 25)
+    pixels = np.full((HEIGHT, WIDTH, 3), 220, np.uint8)
+    pixels[red | other_red], pixels[blue] = (200, 40, 30), (30, 60, 200)
+    app = launch(scenes.save(tmp_path / "grains.png", pixels))
+    app.click("Filters")
+    app.choose("Filter", 3)
+    app.wait_text("Paint over the colors")
+    app.picture(WIDTH, HEIGHT).stroke((45, 90), (55, 90))
+
+    app.click("Save Samples")
+    app.choose_file("Save Samples", tmp_path / "red.csv")
+    app.wait_text("Saved “red.csv”")
+    assert "200,40,30" in (tmp_path / "red.csv").read_text().split()
+
+    app.click("Use as First Contour")
+    app.wait_rest()
+    assert scenes.dice(scenes.load(app.export(tmp_path / "red.png")) > 0, red | other_red) > 0.97
+
+
+def test_objects_are_named_edited_merged_and_measured(launch, tmp_path):
+    discs = [scenes.disc(x, 90, 25) for x in (50, 120, 190)]
+    image = scenes.save_mask_as_image(tmp_path / "discs.png", np.any(discs, axis=0))
+    labels = scenes.save(tmp_path / "labels.png", np.select(discs, [1, 2, 3]).astype(np.uint8))
+    app = launch(image)
+    app.wait_title("discs.png")
+    app.key("ctrl+i")
+    app.choose_file("Import Mask", labels)
+
+    app.click("Image")
+    app.fill("Pixel Width", "0.5")
+    app.click("Objects")
+    app.click("Object 1", "label")
+    app.fill("Object Name", "<b>big & red")
+    app.key("g")
+    app.click("Object 2", "label")
+    app.desktop.xdotool("keydown", "ctrl")
+    app.click("Object 3", "label")
+    app.desktop.xdotool("keyup", "ctrl")
+    app.click("Merge")
+    app.wait_text("2 objects")
+
+    with app.export(tmp_path / "table.csv").open() as table:
+        rows = list(csv.DictReader(table))
+    assert rows[0]["name"] == "<b>big & red"
+    areas = [float(row["area"]) for row in rows]
+    assert areas == pytest.approx([np.pi * 27**2 / 4, 2 * discs[0].sum() / 4], rel=0.02)
+
+    app.key("ctrl+m")
+    app.wait_window("Measurements")
+    app.wait_text("^Perimeter")
+
+
+def test_one_switch_tracks_an_object_through_time(launch, tmp_path):
+    discs = np.array([scenes.disc(80 + 8 * time, 90, 30) for time in range(4)])
+    pixels = scenes.noisy(60 + 130.0 * discs, 4).astype(np.uint8)
+    app = launch(scenes.save(tmp_path / "film.tif", pixels, imagej=True, metadata={"axes": "TYX"}))
+    app.picture(WIDTH, HEIGHT).stroke((80, 90))
+    app.wait_rest()
+    app.click("Track Through Later Time Points")
+    app.wait_text("4 / 4")
+    app.wait_rest()
+    assert scenes.dice(scenes.load(app.export(tmp_path / "tracked.tif")) == 1, discs) > 0.97

@@ -1,0 +1,448 @@
+#include "filter-panel.h"
+
+#include "color-samples.h"
+#include "export.h"
+#include "parameter-list.h"
+#include "widgets.h"
+
+/* A preview that has run for longer gives way to the next; a quicker one is shown first, so that
+ * the picture follows a slider while it is dragged. */
+#define PATIENCE (G_USEC_PER_SEC / 4)
+
+/* Both in the order of their rows. */
+typedef enum
+{
+  KIND_MEAN,
+  KIND_GAUSSIAN,
+  KIND_EDGES,
+  KIND_CLASSIFY,
+  N_KINDS
+} Kind;
+
+typedef enum
+{
+  SCOPE_IMAGE,
+  SCOPE_AREA,
+  SCOPE_OBJECT,
+} Scope;
+
+struct _LbFilterPanel
+{
+  AdwBin parent_instance;
+  LbStudio *studio;
+  AdwComboRow *kind_row, *scope_row;
+  AdwBin *samples_bin;
+  LbParameterList *parameters;
+  GtkSwitch *preview_switch;
+  GtkAdjustment *split;
+  GtkLabel *hint;
+  GtkWidget *area_row, *export_button, *apply_button, *remove_button;
+
+  LbOperation *operations[N_KINDS];
+  LbJob *job;
+  gint64 started;
+  gboolean is_stale;    /* something changed since the job started */
+  LbOperation *applied; /* the copy that made the result, with its mask */
+  LbImage *result;
+};
+
+G_DEFINE_FINAL_TYPE (LbFilterPanel, lb_filter_panel, ADW_TYPE_BIN)
+
+typedef struct
+{
+  LbOperation *operation;
+  LbImage *image;
+  LbTileMap *labels; /* with label: the object to filter, or NULL */
+  LbLabel label;
+} Preview;
+
+static void refresh (LbFilterPanel *self);
+
+static Kind
+get_kind (LbFilterPanel *self)
+{
+  return MIN (adw_combo_row_get_selected (self->kind_row), N_KINDS - 1);
+}
+
+static gboolean
+takes_mask (LbFilterPanel *self)
+{
+  return g_object_class_find_property (G_OBJECT_GET_CLASS (self->operations[get_kind (self)]), "mask")
+         != NULL;
+}
+
+static Scope
+get_scope (LbFilterPanel *self)
+{
+  return takes_mask (self) ? adw_combo_row_get_selected (self->scope_row) : SCOPE_IMAGE;
+}
+
+static LbImage *
+get_colors (LbFilterPanel *self)
+{
+  return lb_color_samples_get (LB_COLOR_SAMPLES (adw_bin_get_child (self->samples_bin)));
+}
+
+static LbImage *
+mask_of_object (const LbTileMap *labels, LbLabel label, GError **error)
+{
+  LbExtent extent = labels->extent;
+  LbImageInfo info = lb_image_info (extent, 1, LB_SAMPLE_UINT8);
+  gpointer samples;
+  LbImage *mask = lb_image_alloc (&info, &samples, error);
+
+  for (int i = 0; mask != NULL && i < labels->n_tiles; i++)
+    {
+      LbBox box = lb_tile_map_tile_box (labels, i);
+      for (int y = 0; labels->tiles[i] != NULL && y < box.height; y++)
+        {
+          guint8 *row = (guint8 *) samples + ((gsize) box.z * extent.height + box.y + y) * extent.width;
+          for (int x = 0; x < box.width; x++)
+            row[box.x + x] = labels->tiles[i][y * LB_TILE_SIDE + x].label == label;
+        }
+    }
+  return mask;
+}
+
+static gpointer
+compute_preview (LbJob *job, gpointer data, GError **error)
+{
+  Preview *preview = data;
+  if (preview->labels != NULL)
+    {
+      g_autoptr (LbImage) mask = mask_of_object (preview->labels, preview->label, error);
+      if (mask == NULL)
+        return NULL;
+      g_object_set (preview->operation, "mask", mask, NULL);
+    }
+  return lb_job_run (job, preview->operation, preview->image, error);
+}
+
+static void
+preview_free (gpointer data)
+{
+  Preview *preview = data;
+  g_object_unref (preview->operation);
+  lb_image_unref (preview->image);
+  g_clear_pointer (&preview->labels, lb_tile_map_unref);
+  g_free (preview);
+}
+
+static void
+show_result (LbFilterPanel *self, LbImage *result, LbOperation *operation)
+{
+  g_autoptr (LbImage) old = self->result;
+  self->result = result != NULL ? lb_image_ref (result) : NULL;
+  g_set_object (&self->applied, operation);
+  lb_view_settings_set_preview (self->studio->view, result,
+                                get_kind (self) < KIND_EDGES ? LB_PREVIEW_SAME_CONTRAST
+                                                             : LB_PREVIEW_OWN_CONTRAST);
+}
+
+static void
+update_buttons (LbFilterPanel *self)
+{
+  gboolean is_ready = self->result != NULL && self->job == NULL;
+  gtk_widget_set_sensitive (self->apply_button, is_ready);
+  gtk_widget_set_sensitive (self->export_button, is_ready);
+}
+
+static void
+on_preview_done (gpointer panel, gpointer result, gpointer data)
+{
+  LbFilterPanel *self = panel;
+  lb_studio_release (self->studio, &self->job);
+  if (result != NULL)
+    show_result (self, result, ((Preview *) data)->operation);
+  else if (self->job == NULL)
+    show_result (self, NULL, NULL);
+
+  if (self->job == NULL && self->is_stale)
+    refresh (self);
+  update_buttons (self);
+}
+
+/* What the user has to do before there can be a preview, or NULL. */
+static const char *
+find_obstacle (LbFilterPanel *self)
+{
+  LbDocument *document = self->studio->document;
+  const LbImageInfo *info = &lb_document_get_image (document)->info;
+  gboolean has_marks;
+  g_object_get (self->studio->viewer, "has-marks", &has_marks, NULL);
+
+  if (get_kind (self) == KIND_CLASSIFY && (info->channels != 3 || info->type != LB_SAMPLE_UINT8))
+    return _("Color classes need an 8-bit color image.");
+  if (get_kind (self) == KIND_CLASSIFY && get_colors (self) == NULL)
+    return _("Paint over the colors to find, or open a table of them.");
+  if (get_scope (self) == SCOPE_AREA && !has_marks)
+    return _("Paint the area to filter.");
+  if (get_scope (self) == SCOPE_OBJECT && lb_document_get_active_label (document) == 0)
+    return _("Select the object to filter.");
+  return NULL;
+}
+
+static void
+start_preview (LbFilterPanel *self)
+{
+  static const LbTaskKind kind = { .activity = N_("Filtering…"),
+                                   .computes = TRUE,
+                                   .run = compute_preview,
+                                   .free_data = preview_free,
+                                   .free_result = (GDestroyNotify) lb_image_unref,
+                                   .done = on_preview_done };
+  LbDocument *document = self->studio->document;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (LbImage) area = NULL;
+  if (get_scope (self) == SCOPE_AREA && !(area = lb_viewer_copy_marks (self->studio->viewer, &error)))
+    {
+      lb_studio_report (self->studio, error);
+      return;
+    }
+
+  Preview *preview = g_new0 (Preview, 1);
+  preview->operation = lb_operation_copy (self->operations[get_kind (self)]);
+  preview->image = lb_image_ref (lb_document_get_image (document));
+  if (area != NULL)
+    g_object_set (preview->operation, "mask", area, NULL);
+  if (get_scope (self) == SCOPE_OBJECT)
+    {
+      preview->labels = lb_tile_map_copy (lb_document_get_labels (document));
+      preview->label = lb_document_get_active_label (document);
+    }
+  self->started = g_get_monotonic_time ();
+  lb_job_replace (&self->job, lb_studio_start (self->studio, &kind, self, preview));
+}
+
+static void
+drop_preview (LbFilterPanel *self)
+{
+  self->is_stale = FALSE;
+  lb_job_replace (&self->job, NULL);
+  show_result (self, NULL, NULL);
+}
+
+static void
+refresh (LbFilterPanel *self)
+{
+  if (self->studio == NULL || self->studio->document == NULL
+      || !gtk_widget_get_mapped (GTK_WIDGET (self)))
+    return;
+
+  const char *obstacle = find_obstacle (self);
+  gtk_label_set_text (self->hint, obstacle);
+  gtk_widget_set_visible (GTK_WIDGET (self->hint), obstacle != NULL);
+
+  self->is_stale = FALSE;
+  if (obstacle != NULL || !gtk_switch_get_active (self->preview_switch))
+    drop_preview (self);
+  else if (self->job != NULL && g_get_monotonic_time () - self->started < PATIENCE)
+    self->is_stale = TRUE;
+  else
+    start_preview (self);
+  update_buttons (self);
+}
+
+static void
+on_setting_changed (LbFilterPanel *self)
+{
+  if (gtk_switch_get_active (self->preview_switch))
+    refresh (self);
+  else
+    gtk_switch_set_active (self->preview_switch, TRUE);
+}
+
+static void
+on_image_changed (LbFilterPanel *self)
+{
+  gboolean is_filtered = FALSE;
+  if (self->studio->document != NULL)
+    g_object_get (self->studio->document, "is-filtered", &is_filtered, NULL);
+  gtk_widget_set_visible (self->remove_button, is_filtered);
+  drop_preview (self);
+  refresh (self);
+}
+
+static void
+on_labels_changed (LbFilterPanel *self)
+{
+  if (get_scope (self) == SCOPE_OBJECT)
+    refresh (self);
+}
+
+static void
+on_marks_changed (LbFilterPanel *self)
+{
+  if (get_scope (self) == SCOPE_AREA)
+    on_setting_changed (self);
+}
+
+static void
+on_colors_changed (LbFilterPanel *self)
+{
+  g_object_set (self->operations[KIND_CLASSIFY], "colors", get_colors (self), NULL);
+}
+
+/* Takes up the marking tool where the panel needs marks, and otherwise puts it down. */
+static void
+choose_tool (LbFilterPanel *self, gboolean needs_marks)
+{
+  if (needs_marks)
+    g_object_set (self->studio->view, "tool", LB_TOOL_MARK, NULL);
+  else if (lb_view_settings_get (self->studio->view)->tool == LB_TOOL_MARK)
+    g_object_set (self->studio->view, "tool", LB_TOOL_BRUSH, NULL);
+}
+
+static void
+on_scope_selected (LbFilterPanel *self)
+{
+  if (self->studio == NULL)
+    return;
+  gtk_widget_set_visible (self->area_row, get_scope (self) == SCOPE_AREA);
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self)))
+    return;
+  choose_tool (self, get_scope (self) == SCOPE_AREA || get_kind (self) == KIND_CLASSIFY);
+  on_setting_changed (self);
+}
+
+static void
+on_kind_selected (LbFilterPanel *self)
+{
+  if (self->studio == NULL)
+    return;
+
+  /* Marks mean colour samples to the classifier, and an area to the others. */
+  gboolean classifies = get_kind (self) == KIND_CLASSIFY;
+  if (classifies != gtk_widget_get_visible (GTK_WIDGET (self->samples_bin)))
+    lb_viewer_clear_marks (self->studio->viewer);
+
+  gtk_widget_set_visible (GTK_WIDGET (self->samples_bin), classifies);
+  gtk_widget_set_visible (GTK_WIDGET (self->scope_row), takes_mask (self));
+  gtk_button_set_label (GTK_BUTTON (self->apply_button),
+                        classifies ? _("Use as First Contour") : _("Apply"));
+  lb_parameter_list_set_operation (self->parameters, self->operations[get_kind (self)]);
+  drop_preview (self);
+  on_scope_selected (self);
+}
+
+static void
+on_clear_area (LbFilterPanel *self)
+{
+  lb_viewer_clear_marks (self->studio->viewer);
+}
+
+static void
+on_apply (LbFilterPanel *self)
+{
+  g_autoptr (LbDevice) device = NULL;
+  g_object_get (self->studio->controller, "device", &device, NULL);
+  if (get_kind (self) == KIND_CLASSIFY)
+    lb_document_import (self->studio->document, self->result, LB_IMPORT_START);
+  else
+    lb_document_apply_filter (self->studio->document, self->applied, device);
+
+  /* A preview would now show the filter applied twice. */
+  gtk_switch_set_active (self->preview_switch, FALSE);
+}
+
+static void
+on_export (LbFilterPanel *self)
+{
+  lb_export_image (self, self->studio, self->result,
+                   get_kind (self) == KIND_CLASSIFY ? "-mask" : "-filtered");
+}
+
+static void
+on_remove (LbFilterPanel *self)
+{
+  lb_document_remove_filters (self->studio->document);
+}
+
+static void
+on_unmap (LbFilterPanel *self)
+{
+  drop_preview (self);
+  choose_tool (self, FALSE);
+  lb_viewer_clear_marks (self->studio->viewer);
+}
+
+LbOperation *
+lb_filter_panel_get_classifier (LbFilterPanel *self)
+{
+  return get_colors (self) != NULL ? self->operations[KIND_CLASSIFY] : NULL;
+}
+
+GtkWidget *
+lb_filter_panel_new (LbStudio *studio)
+{
+  static const char *const names[N_KINDS] = { "mean", "gaussian", "edges", "classify" };
+  LbFilterPanel *self = g_object_new (LB_TYPE_FILTER_PANEL, NULL);
+  self->studio = studio;
+
+  for (int i = 0; i < N_KINDS; i++)
+    {
+      self->operations[i] = lb_operation_new (names[i], NULL);
+      lb_watch (self->operations[i], "notify", on_setting_changed, self);
+    }
+  GtkWidget *samples = lb_color_samples_new (studio);
+  adw_bin_set_child (self->samples_bin, samples);
+  g_object_bind_property (studio->view, "split", self->split, "value", LB_BIND_BOTH_WAYS);
+
+  lb_watch (samples, "changed", on_colors_changed, self);
+  lb_watch (studio, "image-changed", on_image_changed, self);
+  lb_watch (studio, "changed", on_labels_changed, self);
+  lb_watch (studio, "state-changed", on_labels_changed, self);
+  lb_watch (studio->viewer, "marks-changed", on_marks_changed, self);
+  g_signal_connect (self, "map", G_CALLBACK (on_scope_selected), NULL);
+  g_signal_connect (self, "unmap", G_CALLBACK (on_unmap), NULL);
+  on_kind_selected (self);
+  return GTK_WIDGET (self);
+}
+
+static void
+lb_filter_panel_dispose (GObject *object)
+{
+  LbFilterPanel *self = LB_FILTER_PANEL (object);
+  self->studio = NULL;
+  lb_job_replace (&self->job, NULL);
+  g_clear_pointer (&self->result, lb_image_unref);
+  g_clear_object (&self->applied);
+  for (int i = 0; i < N_KINDS; i++)
+    g_clear_object (&self->operations[i]);
+  G_OBJECT_CLASS (lb_filter_panel_parent_class)->dispose (object);
+}
+
+static void
+lb_filter_panel_class_init (LbFilterPanelClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+  G_OBJECT_CLASS (klass)->dispose = lb_filter_panel_dispose;
+
+  g_type_ensure (LB_TYPE_PARAMETER_LIST);
+  gtk_widget_class_set_template_from_resource (widget_class, LB_RESOURCE ("filter-panel.ui"));
+  gtk_widget_class_bind_template_child (widget_class, LbFilterPanel, kind_row);
+  gtk_widget_class_bind_template_child (widget_class, LbFilterPanel, scope_row);
+  gtk_widget_class_bind_template_child (widget_class, LbFilterPanel, samples_bin);
+  gtk_widget_class_bind_template_child (widget_class, LbFilterPanel, parameters);
+  gtk_widget_class_bind_template_child (widget_class, LbFilterPanel, preview_switch);
+  gtk_widget_class_bind_template_child (widget_class, LbFilterPanel, split);
+  gtk_widget_class_bind_template_child (widget_class, LbFilterPanel, hint);
+  gtk_widget_class_bind_template_child (widget_class, LbFilterPanel, area_row);
+  gtk_widget_class_bind_template_child (widget_class, LbFilterPanel, export_button);
+  gtk_widget_class_bind_template_child (widget_class, LbFilterPanel, apply_button);
+  gtk_widget_class_bind_template_child (widget_class, LbFilterPanel, remove_button);
+  gtk_widget_class_bind_template_callback (widget_class, on_apply);
+  gtk_widget_class_bind_template_callback (widget_class, on_clear_area);
+  gtk_widget_class_bind_template_callback (widget_class, on_export);
+  gtk_widget_class_bind_template_callback (widget_class, on_kind_selected);
+  gtk_widget_class_bind_template_callback (widget_class, on_remove);
+  gtk_widget_class_bind_template_callback (widget_class, on_scope_selected);
+  gtk_widget_class_bind_template_callback (widget_class, refresh);
+}
+
+static void
+lb_filter_panel_init (LbFilterPanel *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  lb_widget_prepare (self);
+}

@@ -1,0 +1,62 @@
+#include "find-objects.h"
+
+#include "analysis/threshold.h"
+#include "core/labels.h"
+#include "core/statistics.h"
+
+typedef struct
+{
+  LbImage *image;
+  int channel;
+} Search;
+
+static void
+search_free (gpointer data)
+{
+  lb_image_unref (((Search *) data)->image);
+  g_free (data);
+}
+
+static gpointer
+find_strokes (LbJob *job, gpointer data, GError **error)
+{
+  const Search *search = data;
+  g_autoptr (LbImage) image = search->channel == LB_ALL_CHANNELS
+                                  ? lb_image_ref (search->image)
+                                  : lb_image_select_channel (search->image, search->channel, error);
+  if (image == NULL)
+    return NULL;
+
+  g_autoptr (LbTileMap) blobs = lb_threshold_blobs (image, &(LbThreshold){ 0 }, job, error);
+  if (blobs == NULL)
+    return NULL;
+  if (lb_labels_max (blobs) == 0)
+    {
+      lb_fail (error, LB_ERROR_INVALID, _("Nothing stands out from the background."));
+      return NULL;
+    }
+
+  g_autoptr (LbTileMap) strokes = lb_strokes_from_blobs (blobs, image->info.geometry.spacing);
+  return lb_labels_to_image (strokes, NULL, error);
+}
+
+static void
+on_found (gpointer owner, gpointer strokes, gpointer data)
+{
+  LbStudio *studio = owner;
+  if (strokes != NULL && ((Search *) data)->image == lb_document_get_image (studio->document))
+    lb_document_import (studio->document, strokes, LB_IMPORT_STROKES);
+}
+
+void
+lb_find_objects (LbStudio *studio)
+{
+  static const LbTaskKind kind = { .activity = N_("Finding objects…"),
+                                   .run = find_strokes,
+                                   .free_data = search_free,
+                                   .free_result = (GDestroyNotify) lb_image_unref,
+                                   .done = on_found };
+  Search search = { lb_image_ref (lb_document_get_image (studio->document)),
+                    lb_document_get_channel (studio->document) };
+  lb_studio_start (studio, &kind, studio, g_memdup2 (&search, sizeof search));
+}

@@ -1,0 +1,14 @@
+/* An image's histogram, with the shown range of values ("low" and "high") as two handles. */
+#pragma once
+
+#include "core/image.h"
+
+#include <gtk/gtk.h>
+
+#define LB_TYPE_HISTOGRAM (lb_histogram_get_type ())
+G_DECLARE_FINAL_TYPE (LbHistogram, lb_histogram, LB, HISTOGRAM, GtkWidget)
+
+/* @channel may be LB_ALL_CHANNELS. Takes the same short time for any size of image. */
+void lb_histogram_set_image (LbHistogram *self, const LbImage *image, int channel);
+/* From the least value counted to the greatest. */
+double lb_histogram_get_span (LbHistogram *self);

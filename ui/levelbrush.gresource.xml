@@ -1,0 +1,43 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/levelbrush/Levelbrush">
+    <file>style.css</file>
+    <file>activity-pill.ui</file>
+    <file>color-samples.ui</file>
+    <file>contour-panel.ui</file>
+    <file>contrast-group.ui</file>
+    <file>control-bar.ui</file>
+    <file>filter-panel.ui</file>
+    <file>image-panel.ui</file>
+    <file>measurements-window.ui</file>
+    <file>object-row.ui</file>
+    <file>objects-panel.ui</file>
+    <file>recipe-dialog.ui</file>
+    <file>welcome-page.ui</file>
+    <file>window.ui</file>
+  </gresource>
+  <gresource prefix="/org/levelbrush/Levelbrush/icons/scalable/actions">
+    <file alias="lb-area-symbolic.svg">icons/lb-area-symbolic.svg</file>
+    <file alias="lb-background-symbolic.svg">icons/lb-background-symbolic.svg</file>
+    <file alias="lb-brush-symbolic.svg">icons/lb-brush-symbolic.svg</file>
+    <file alias="lb-contour-symbolic.svg">icons/lb-contour-symbolic.svg</file>
+    <file alias="lb-contrast-symbolic.svg">icons/lb-contrast-symbolic.svg</file>
+    <file alias="lb-cut-symbolic.svg">icons/lb-cut-symbolic.svg</file>
+    <file alias="lb-dabs-symbolic.svg">icons/lb-dabs-symbolic.svg</file>
+    <file alias="lb-ellipse-symbolic.svg">icons/lb-ellipse-symbolic.svg</file>
+    <file alias="lb-eraser-symbolic.svg">icons/lb-eraser-symbolic.svg</file>
+    <file alias="lb-filter-symbolic.svg">icons/lb-filter-symbolic.svg</file>
+    <file alias="lb-lasso-symbolic.svg">icons/lb-lasso-symbolic.svg</file>
+    <file alias="lb-objects-symbolic.svg">icons/lb-objects-symbolic.svg</file>
+    <file alias="lb-pan-symbolic.svg">icons/lb-pan-symbolic.svg</file>
+    <file alias="lb-pencil-erase-symbolic.svg">icons/lb-pencil-erase-symbolic.svg</file>
+    <file alias="lb-pencil-symbolic.svg">icons/lb-pencil-symbolic.svg</file>
+    <file alias="lb-rectangle-symbolic.svg">icons/lb-rectangle-symbolic.svg</file>
+    <file alias="lb-ruler-symbolic.svg">icons/lb-ruler-symbolic.svg</file>
+    <file alias="lb-select-symbolic.svg">icons/lb-select-symbolic.svg</file>
+    <file alias="lb-slow-symbolic.svg">icons/lb-slow-symbolic.svg</file>
+    <file alias="lb-table-symbolic.svg">icons/lb-table-symbolic.svg</file>
+    <file alias="org.levelbrush.Levelbrush-symbolic.svg">icons/org.levelbrush.Levelbrush-symbolic.svg</file>
+    <file alias="org.levelbrush.Levelbrush.svg">icons/org.levelbrush.Levelbrush.svg</file>
+  </gresource>
+</gresources>

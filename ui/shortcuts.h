@@ -1,0 +1,7 @@
+/* The window's keys, and the overview of them: both come from one table. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+void lb_shortcuts_install (GtkWidget *window);
+void lb_shortcuts_show (GtkWindow *parent);
