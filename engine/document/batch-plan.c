@@ -34,13 +34,14 @@ add_item (GPtrArray *items, const char *path, char **files)
 static void
 add_series (GPtrArray *items, const char *folder, GHashTable *taken)
 {
+  g_autofree char *whole = g_canonicalize_filename (folder, NULL);
   g_autoptr (GPtrArray) all = lb_list_series (folder, NULL, NULL);
   for (guint i = 0; all != NULL && i < all->len; i++)
     {
       const LbSeries *series = all->pdata[i];
       if (g_strv_length (series->files) < 2)
         continue;
-      add_item (items, folder, series->files)->series = g_strdup (series->id);
+      add_item (items, whole, series->files)->series = g_strdup (series->id);
       for (char **file = series->files; *file != NULL; file++)
         g_hash_table_add (taken, g_strdup (*file));
     }
@@ -137,8 +138,11 @@ end_of_path (const char *path, int count)
 static char *
 make_title (const LbBatchItem *item, int attempt)
 {
-  g_autofree char *end = end_of_path (item->path, attempt + 1);
-  return item->series ? g_strdup_printf ("%s-%.8s", end, item->series) : g_steal_pointer (&end);
+  if (item->series == NULL || attempt == 0)
+    return end_of_path (item->path, attempt + 1);
+
+  g_autofree char *end = end_of_path (item->path, attempt);
+  return g_strdup_printf ("%s-%.8s", end, item->series);
 }
 
 /* Only images whose titles differ in the ending alone need to keep that. */

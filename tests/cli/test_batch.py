@@ -152,6 +152,14 @@ def test_images_of_different_kinds_share_the_table(batch):
     assert list(rows[0])[:4] + list(rows[0])[-1:] == ["file", "label", "name", "area", "unit"]
 
 
+def test_a_dicom_series_is_one_image(batch, test_data):
+    batch.recipe(exports=[".nii", ".stl", ".coco.json"])
+    assert batch(f"{test_data}/formats/dicom/ct_series/")["images"] == 1
+    assert batch.outputs() == ["ct_series.coco.json", "ct_series.nii", "ct_series.stl", "measurements.csv"]
+    assert set(batch.column("unit")) == {"mm"}
+    assert "ct_series" not in (batch.out / "ct_series.coco.json").read_text()
+
+
 def test_outputs_never_share_a_name(batch):
     inputs = ["x/image.png", "y/image.png", "x/a.png", "x/a.tif", "x/a-png.png", "x/measurements.png"]
     for name in inputs:
