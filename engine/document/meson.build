@@ -13,6 +13,7 @@ engine_sources += files(
   'document.c',
   'folder.c',
   'history.c',
+  'json-text.c',
   'json.c',
   'maps.c',
   'object.c',

@@ -1,5 +1,6 @@
 #include "document/operation-json.h"
 
+#include "document/json-text.h"
 #include "document/json.h"
 
 JsonObject *
@@ -37,7 +38,7 @@ lb_operation_from_json (JsonObject *entry, GError **error)
   g_autoptr (GList) keys = values ? json_object_get_members (values) : NULL;
   for (GList *key = keys; operation != NULL && key != NULL; key = key->next)
     {
-      g_autofree char *text = json_to_string (json_object_get_member (values, key->data), FALSE);
+      g_autofree char *text = lb_json_to_text (json_object_get_member (values, key->data), FALSE);
       if (!lb_operation_set (operation, key->data, text, error))
         return NULL;
     }

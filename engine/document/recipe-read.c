@@ -1,5 +1,6 @@
 /* People write recipes by hand, so a member that is misspelt or of the wrong kind is an error: to
  * pass over it would spoil a whole batch in silence. */
+#include "document/json-text.h"
 #include "document/json.h"
 #include "document/operation-json.h"
 #include "document/project.h"
@@ -66,7 +67,7 @@ find_kind (JsonNode *node)
 static gboolean
 refuse (JsonObject *object, const char *key, GError **error)
 {
-  g_autofree char *text = json_to_string (json_object_get_member (object, key), FALSE);
+  g_autofree char *text = lb_json_to_text (json_object_get_member (object, key), FALSE);
   g_autofree char *start = g_utf8_make_valid (text, (gssize) MIN (strlen (text), 60));
   return lb_fail (error, LB_ERROR_FORMAT, _("“%s” cannot be %s"), key, start);
 }
@@ -265,6 +266,8 @@ read_seeding (LbRecipe *self, JsonObject *seeding, GError **error)
   self->init = g_strdup (lb_json_get_string (seeding, "init"));
   self->split = lb_json_is_true (seeding, "split");
 
+  if (!isfinite (self->threshold.level))
+    return refuse (seeding, "level", error);
   if (method == LB_SEED_FILES && self->seeds == NULL && self->init == NULL)
     return lb_fail (error, LB_ERROR_FORMAT, _("Seeding by files needs “seeds”, “init” or both"));
   return method != LB_SEED_COLORS || read_colors (self, seeding, error);
@@ -313,15 +316,20 @@ read_json (const char *path, GError **error)
 {
   g_autoptr (GFile) file = g_file_new_for_path (path);
   g_autoptr (GFileInputStream) stream = g_file_read (file, NULL, error);
-  g_autofree char *text = g_malloc (MAX_FILE_SIZE);
-  gsize size;
-  if (stream == NULL
-      || !g_input_stream_read_all (G_INPUT_STREAM (stream), text, MAX_FILE_SIZE, &size, NULL,
-                                   error))
+  if (stream == NULL)
     return NULL;
 
-  gsize mark = size >= 3 && memcmp (text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-  g_autoptr (GBytes) bytes = g_bytes_new_static (text + mark, size - mark);
+  /* The limit is for an image that was named in the recipe's place. */
+  g_autoptr (GString) text = g_string_new (NULL);
+  char block[16384];
+  for (gssize size = 1; size > 0 && text->len < MAX_FILE_SIZE;
+       g_string_append_len (text, block, size))
+    if ((size = g_input_stream_read (G_INPUT_STREAM (stream), block, sizeof block, NULL, error))
+        < 0)
+      return NULL;
+
+  gsize mark = g_str_has_prefix (text->str, "\xef\xbb\xbf") ? 3 : 0;
+  g_autoptr (GBytes) bytes = g_bytes_new_static (text->str + mark, text->len - mark);
   return lb_json_parse (bytes, error);
 }
 

@@ -1,3 +1,4 @@
+#include "document/json-text.h"
 #include "document/json.h"
 #include "document/operation-json.h"
 #include "document/recipe-format.h"
@@ -106,7 +107,7 @@ lb_recipe_to_json (const LbRecipe *self)
 
   g_autoptr (JsonNode) node = json_node_new (JSON_NODE_OBJECT);
   json_node_take_object (node, root);
-  g_autofree char *text = json_to_string (node, TRUE);
+  g_autofree char *text = lb_json_to_text (node, TRUE);
   return g_strconcat (text, "\n", NULL);
 }
 

@@ -1,4 +1,5 @@
 #include "analysis/census.h"
+#include "analysis/edit.h"
 #include "analysis/mesh.h"
 
 static void
@@ -67,11 +68,53 @@ test_preview_meshes (void)
     }
 }
 
+/* The history holds a map for each step, so an edit must cost only the tiles that it changes. */
+static void
+test_edits_share_the_other_tiles (void)
+{
+  g_autoptr (LbTileMap) labels = lb_tile_map_new_labels ((LbExtent){ 200, 40, 3 });
+  fill_box (labels, (LbBox){ 5, 5, 0, 20, 20, 3 }, 1);
+  fill_box (labels, (LbBox){ 0, 0, 1, 40, 40, 1 }, 0);
+  fill_box (labels, (LbBox){ 9, 9, 0, 2, 2, 1 }, 0);
+  fill_box (labels, (LbBox){ 150, 5, 0, 20, 20, 3 }, 2);
+  g_autoptr (LbTileMap) before = lb_tile_map_copy (labels);
+
+  g_autoptr (GArray) locked = g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  LbEditScope scope = { .locked = g_array_append_vals (locked, &(LbLabel){ 2 }, 1) };
+  LbLabel next = 3;
+  LbTileMap *results[] = {
+    lb_labels_fill_holes (labels, &scope),
+    lb_labels_drop_specks (labels, &scope, 0),
+    lb_labels_grow (labels, &scope, 2),
+    lb_labels_shrink (labels, &scope, 2),
+    lb_labels_smooth (labels, &scope, 2),
+    lb_labels_delete (labels, &scope),
+    lb_labels_merge (labels, &scope, 7),
+    lb_labels_cut (labels, &scope, 2, (LbCutPoint[]){ { 0, 20 }, { 200, 20 } }, 2, &next),
+    lb_labels_interpolate (labels, &scope, 2),
+  };
+  g_assert_cmpuint (next, ==, 5);
+
+  for (gsize r = 0; r < G_N_ELEMENTS (results); r++)
+    {
+      g_autoptr (LbTileMap) result = results[r];
+      int changed = 0;
+      for (int i = 0; i < labels->n_tiles; i++)
+        {
+          g_assert_true (labels->tiles[i] == before->tiles[i]);
+          g_assert_true (result->tiles[i] == labels->tiles[i] || i % labels->grid.width == 0);
+          changed += result->tiles[i] != labels->tiles[i];
+        }
+      g_assert_cmpint (changed, >, 0);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/analysis/census-follows-edits", test_census_follows_edits);
   g_test_add_func ("/analysis/preview-meshes", test_preview_meshes);
+  g_test_add_func ("/analysis/edits-share-the-other-tiles", test_edits_share_the_other_tiles);
   return g_test_run ();
 }

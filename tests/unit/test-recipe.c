@@ -61,6 +61,46 @@ test_files (void)
   assert_survives (recipe, (const char *[]){ recipe->seeds, recipe->init, "true", NULL });
 }
 
+/* Puts each of several odd values in the place of each word of a recipe. */
+static void
+test_odd_values (gconstpointer seeding)
+{
+  static const char *const odd[] = {
+    "null", "true", "-1",     "0.5", "1e-8", "1e999",    "99999999999999999999",
+    "[]",   "[[]]", "[null]", "{}",  "\"\"", "\"\xff\"", "\"\\u0000\"",
+    ""
+  };
+  g_autofree char *text = g_strdup_printf (
+      "{ \"version\" : 1 , \"channel\" : 1 , \"spacing\" : [ 1 , 2 ] , \"unit\" : \"um\" , "
+      "\"filters\" : [ { \"name\" : \"mean\" , \"settings\" : { \"radius\" : 2 } } ] , "
+      "\"model\" : null , \"exports\" : [ \"png\" ] , \"seeding\" : { %s } }",
+      (const char *) seeding);
+  g_auto (GStrv) words = g_strsplit (text, " ", -1);
+  g_autofree char *folder = g_dir_make_tmp (NULL, NULL);
+  g_autofree char *path = g_build_filename (folder, "recipe.json", NULL);
+  int accepted = 0;
+  for (char **word = words; *word != NULL; word++)
+    for (gsize i = 0; i < G_N_ELEMENTS (odd); i++)
+      {
+        char *own = *word;
+        *word = (char *) odd[i];
+        g_autofree char *changed = g_strjoinv (" ", words);
+        *word = own;
+        g_unlink (path);
+        g_file_set_contents (path, changed, -1, NULL);
+
+        g_autoptr (GError) error = NULL;
+        g_autoptr (LbRecipe) recipe = lb_recipe_load (path, &error);
+        g_assert_true (recipe ? error == NULL : strstr (error->message, path) != NULL);
+        if (recipe != NULL)
+          assert_survives (recipe, (const char *[]){ NULL });
+        accepted += recipe != NULL;
+      }
+  g_assert_cmpint (accepted, >, 0);
+  g_unlink (path);
+  g_rmdir (folder);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -68,5 +108,15 @@ main (int argc, char **argv)
   g_test_add_func ("/recipe/threshold", test_threshold);
   g_test_add_func ("/recipe/colors", test_colors);
   g_test_add_func ("/recipe/files", test_files);
+  g_test_add_data_func (
+      "/recipe/odd-values/threshold",
+      "\"level\" : 3 , \"min_pixels\" : 4 , \"objects\" : \"dark\" , \"split\" : true",
+      test_odd_values);
+  g_test_add_data_func (
+      "/recipe/odd-values/colors",
+      "\"method\" : \"colors\" , \"colors\" : [ \"#102030\" ] , \"tolerance\" : 2",
+      test_odd_values);
+  g_test_add_data_func ("/recipe/odd-values/files",
+                        "\"method\" : \"files\" , \"seeds\" : \"a.png\"", test_odd_values);
   return g_test_run ();
 }
