@@ -111,6 +111,8 @@ lb_map_replace (LbTileMap *self, const GArray *labels, LbLabel into)
             cells = cells ? cells : lb_tile_map_edit (self, i);
             cells[c].label = into;
           }
+      if (cells != NULL && memcmp (cells, zeros, TILE_BYTES) == 0)
+        lb_tile_map_take_tile (self, NULL, i);
     }
 }
 
