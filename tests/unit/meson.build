@@ -2,13 +2,17 @@
 unit_tests = [
   'analysis',
   'atomic-file',
+  'brush',
   'colors',
   'compute',
   'fields',
   'stream',
+  'controller',
   'core',
+  'document',
   'evolution',
   'recipe',
+  'workspace',
 ]
 
 foreach name : unit_tests
