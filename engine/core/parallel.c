@@ -104,7 +104,11 @@ worker (void *data)
 static void
 forget_workers (void)
 {
-  pool.started = pool.inside = pool.asleep = pool.loop = pool.taken = 0;
+  pool.started = 0;
+  pool.inside = 0;
+  pool.asleep = 0;
+  pool.loop = 0;
+  pool.taken = FALSE;
   pthread_mutex_init (&pool.lock, NULL);
   pthread_cond_init (&pool.wake, NULL);
 }
