@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+/* In pixels, of 2 × area / perimeter. Four directions can be 2 % off on a disc, and sixteen under
+ * 1 %; but their longer steps jump over the parts of an object much thinner than this. */
+#define THICK_RADIUS 19
+
 static double
 step_length (const int step[3], const double spacing[3])
 {
@@ -10,13 +14,13 @@ step_length (const int step[3], const double spacing[3])
 
 /* Each direction stands for the share of all directions that is nearest to it. */
 static void
-share_circle (const LbCrofton *crofton, const double spacing[3], double *shares)
+share_circle (const LbLineSet *lines, const double spacing[3], double *shares)
 {
-  int count = crofton->n_directions;
+  int count = lines->n_directions;
   double angle = 0;
   for (int d = 0; d < count; d++)
     {
-      const int *step = crofton->steps[(d + 1) % count];
+      const int *step = lines->steps[(d + 1) % count];
       double next = d + 1 < count ? atan2 (step[1] * spacing[1], step[0] * spacing[0]) : G_PI;
       shares[d] += (next - angle) / (2 * G_PI);
       shares[(d + 1) % count] += (next - angle) / (2 * G_PI);
@@ -26,12 +30,12 @@ share_circle (const LbCrofton *crofton, const double spacing[3], double *shares)
 
 /* On the sphere the shares are counted, over a Fibonacci lattice on its upper half. */
 static void
-share_sphere (const LbCrofton *crofton, const double spacing[3], double shares[13])
+share_sphere (const LbLineSet *lines, const double spacing[3], double shares[13])
 {
   double units[13][3];
   for (int d = 0; d < 13; d++)
     for (int a = 0; a < 3; a++)
-      units[d][a] = crofton->steps[d][a] * spacing[a] / step_length (crofton->steps[d], spacing);
+      units[d][a] = lines->steps[d][a] * spacing[a] / step_length (lines->steps[d], spacing);
 
   const int samples = 20000;
   for (int i = 0; i < samples; i++)
@@ -49,16 +53,18 @@ share_sphere (const LbCrofton *crofton, const double spacing[3], double shares[1
     }
 }
 
-LbCrofton
-lb_crofton_new (gboolean is_volume, const double spacing[3])
+/* Takes the steps in the plane that are at most @reach pixels along either axis. */
+static LbLineSet
+choose_lines (int reach, gboolean is_volume, const double spacing[3])
 {
-  static const int by_angle[8][3] = { { 1, 0 }, { 2, 1 },  { 1, 1 },  { 1, 2 },
-                                      { 0, 1 }, { -1, 2 }, { -1, 1 }, { -2, 1 } };
-  /* Oblong pixels crowd the diagonals towards one axis, so knight's moves fill the gaps. */
-  gboolean is_oblong = !is_volume && fabs (spacing[0] / spacing[1] - 1) > 0.1;
-  LbCrofton self = { 0 };
-  for (int i = 0; i < 8; i += is_oblong ? 1 : 2)
-    memcpy (self.steps[self.n_directions++], by_angle[i], sizeof by_angle[i]);
+  static const int by_angle[16][3] = { { 1, 0 },  { 3, 1 },  { 2, 1 },  { 3, 2 },
+                                       { 1, 1 },  { 2, 3 },  { 1, 2 },  { 1, 3 },
+                                       { 0, 1 },  { -1, 3 }, { -1, 2 }, { -2, 3 },
+                                       { -1, 1 }, { -3, 2 }, { -2, 1 }, { -3, 1 } };
+  LbLineSet self = { 0 };
+  for (int i = 0; i < 16; i++)
+    if (abs (by_angle[i][0]) <= reach && by_angle[i][1] <= reach)
+      memcpy (self.steps[self.n_directions++], by_angle[i], sizeof by_angle[i]);
   for (int i = 0; is_volume && i < 9; i++)
     memcpy (self.steps[self.n_directions++], (int[]){ i % 3 - 1, i / 3 - 1, 1 },
             sizeof by_angle[0]);
@@ -74,17 +80,38 @@ lb_crofton_new (gboolean is_volume, const double spacing[3])
   return self;
 }
 
+LbCrofton
+lb_crofton_new (gboolean is_volume, const double spacing[3])
+{
+  if (is_volume)
+    return (LbCrofton){ choose_lines (1, TRUE, spacing), .min_radius = INFINITY };
+
+  /* Oblong pixels crowd the diagonals towards one axis, so knight's moves fill the gaps. */
+  gboolean is_oblong = fabs (spacing[0] / spacing[1] - 1) > 0.1;
+  return (LbCrofton){ choose_lines (is_oblong ? 2 : 1, FALSE, spacing),
+                      choose_lines (3, FALSE, spacing), THICK_RADIUS * MAX (spacing[0], spacing[1]),
+                      spacing[0] * spacing[1] };
+}
+
+static double
+count_crossings (const LbRegion *region, const LbLineSet *lines)
+{
+  double total = 0;
+  for (int d = 0; d < lines->n_directions; d++)
+    {
+      const int *step = lines->steps[d];
+      guint64 entries = region->pixels - lb_region_overlap (region, step[0], step[1], step[2]);
+      total += lines->weights[d] * (double) entries;
+    }
+  return total;
+}
+
 double
 lb_region_boundary (const LbRegion *region, const LbCrofton *crofton)
 {
-  double total = 0;
-  for (int d = 0; d < crofton->n_directions; d++)
-    {
-      const int *step = crofton->steps[d];
-      guint64 entries = region->pixels - lb_region_overlap (region, step[0], step[1], step[2]);
-      total += crofton->weights[d] * (double) entries;
-    }
-  return total;
+  double boundary = count_crossings (region, &crofton->near);
+  double radius = 2 * crofton->pixel_area * (double) region->pixels / boundary;
+  return radius < crofton->min_radius ? boundary : count_crossings (region, &crofton->far);
 }
 
 static int

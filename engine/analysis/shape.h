@@ -7,8 +7,15 @@
 typedef struct
 {
   int n_directions;
-  int steps[13][3];
-  double weights[13]; /* what each entry of a line into the region adds */
+  int steps[16][3];
+  double weights[16]; /* what each entry of a line into the region adds */
+} LbLineSet;
+
+typedef struct
+{
+  LbLineSet near; /* short steps, which miss no thin part */
+  LbLineSet far;  /* more directions, for flat objects of at least min_radius */
+  double min_radius, pixel_area;
 } LbCrofton;
 
 /* Directions in the plane give a perimeter; in a volume, a surface area. */

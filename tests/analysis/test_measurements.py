@@ -79,21 +79,26 @@ def test_spacing_stretches_every_length(table, shape):
         assert row["feret"] == pytest.approx(widest_span(mask, spacing))
 
 
-ON_THE_GRID = pytest.mark.xfail(
-    strict=True, reason="four directions are 1.2 % short where the rim meets the grid, as in scikit-image"
-)
-
-
 @pytest.mark.parametrize(
     ("radius", "centre", "spacing"),
-    [
-        pytest.param(*case, marks=[ON_THE_GRID] if case == (31, (55.5, 55.5), (1, 1)) else [])
-        for case in product([20, 23.7, 31, 50], [(55, 55), (55.5, 55.5), (55.2, 54.9)], [(1, 1), (0.5, 1)])
-    ],
+    list(product([20, 23.7, 31, 50], [(55, 55), (55.5, 55.5), (55.2, 54.9)], [(1, 1), (0.5, 1)])),
 )
 def test_perimeter_of_a_disc(table, radius, centre, spacing):
     (row,) = table(ball((220, 110), centre, radius, spacing), spacing=(*spacing[::-1], 1))
     assert row["perimeter"] == pytest.approx(2 * np.pi * radius, rel=0.01)
+
+
+def test_perimeters_of_discs_on_and_off_the_grid(table):
+    radii = np.repeat(np.arange(20, 46), 6)
+    shifts = np.tile([[0, 0], [0.5, 0.5], [0.5, 0], [0, 0], [0.3, 0.1], [0.2, 0.7]], (26, 1))
+    y, x = np.mgrid[:100, :100] - 50
+    # Every other disc leaves out the pixels that lie exactly on its rim.
+    discs = [
+        (np.hypot(x - dx, y - dy) <= radius - 1e-9 * (i % 2)) * (i + 1)
+        for i, (radius, (dx, dy)) in enumerate(zip(radii, shifts, strict=True))
+    ]
+    rows = table(np.vstack(discs).astype(np.uint8))
+    assert [row["perimeter"] for row in rows] == pytest.approx(2 * np.pi * radii, rel=0.01)
 
 
 @pytest.mark.parametrize("depth", [1, 4])
