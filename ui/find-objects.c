@@ -18,7 +18,7 @@ search_free (gpointer data)
 }
 
 static gpointer
-find_strokes (LbJob *job, gpointer data, GError **error)
+find_blobs (LbJob *job, gpointer data, GError **error)
 {
   const Search *search = data;
   g_autoptr (LbImage) image = search->channel == LB_ALL_CHANNELS
@@ -36,23 +36,22 @@ find_strokes (LbJob *job, gpointer data, GError **error)
       return NULL;
     }
 
-  g_autoptr (LbTileMap) strokes = lb_strokes_from_blobs (blobs, image->info.geometry.spacing);
-  return lb_labels_to_image (strokes, NULL, error);
+  return lb_labels_to_image (blobs, NULL, error);
 }
 
 static void
-on_found (gpointer owner, gpointer strokes, gpointer data)
+on_found (gpointer owner, gpointer blobs, gpointer data)
 {
   LbStudio *studio = owner;
-  if (strokes != NULL && ((Search *) data)->image == lb_document_get_image (studio->document))
-    lb_document_import (studio->document, strokes, LB_IMPORT_STROKES);
+  if (blobs != NULL && ((Search *) data)->image == lb_document_get_image (studio->document))
+    lb_document_import (studio->document, blobs, LB_IMPORT_START);
 }
 
 void
 lb_find_objects (LbStudio *studio)
 {
   static const LbTaskKind kind = { .activity = N_("Finding objects…"),
-                                   .run = find_strokes,
+                                   .run = find_blobs,
                                    .free_data = search_free,
                                    .free_result = (GDestroyNotify) lb_image_unref,
                                    .done = on_found };

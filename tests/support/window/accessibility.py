@@ -43,7 +43,7 @@ class Node:
         return reply[0] if reply else None
 
     def has_state(self, state):
-        return bool((self.call(ACCESSIBLE, "GetState") or [0])[0] >> STATES[state] & 1)
+        return bool(self.bus.with_state([self], state))
 
     def extents(self):
         """x, y, width and height inside its window."""
@@ -95,6 +95,10 @@ class Bus:
 
     def call(self, *call):
         return self.call_all([call])[0]
+
+    def with_state(self, nodes, state):
+        replies = self.call_all([(node.peer, node.path, ACCESSIBLE, "GetState", None) for node in nodes])
+        return [node for node, reply in zip(nodes, replies, strict=True) if reply and reply[0][0] >> STATES[state] & 1]
 
     def ping(self, peer):
         return self.call(peer, ROOT, ACCESSIBLE, "GetRoleName", None) is not None

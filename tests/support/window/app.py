@@ -158,9 +158,10 @@ class App:
         self.type(f"{text}\n")
 
     def menu(self, button, *items):
+        """Items are activated over AT-SPI, because GTK misplaces what is inside a popover."""
         self.click(button)
         for item in items:
-            self.click(item)
+            self.find(item).activate()
 
     def choose(self, combo, index):
         self.click(combo, "combo box")
@@ -194,6 +195,18 @@ class App:
         self.wait(Path(path).exists, f"{path} to be written")
         self.wait_main_window()
         return path
+
+    def unreached_by_tab(self, nodes):
+        """The names of the usable ones among `nodes` that no number of Tabs gives the focus."""
+        left = [node for node in nodes if node.has_state("sensitive") and node.has_state("focusable")]
+        for _ in range(3 * len(left)):
+            self.key("Tab")
+            self.catch_up()
+            focused = self.desktop.bus.with_state(left, "focused")
+            left = [node for node in left if not any(node is other for other in focused)]
+            if not left:
+                break
+        return [node.name for node in left]
 
     # The picture
 
