@@ -112,12 +112,16 @@ class App:
         search = ["search", "--all", "--onlyvisible", "--pid", self.process.pid, "--name", title]
         return self.desktop.xdotool(*search).split()
 
+    def _active_dialog(self):
+        active = self.desktop.xdotool("getactivewindow").strip()
+        return active if active != self.window_id else None
+
     def box(self, widget):
         """x, y, width and height on the screen."""
         node = self.find(widget) if isinstance(widget, str) else widget
         window = node.window
         is_main = window.name.endswith("Levelbrush")
-        window_id = self.window_id if is_main else self.wait(lambda: self._window_ids(f"^{window.name}$"))[0]
+        window_id = self.window_id if is_main else self.wait(self._active_dialog, "a dialog")
         frame = self.desktop.run("xwininfo", "-id", window_id)
         left, top, width, height = (
             int(re.search(rf"{key}:\s+(-?\d+)", frame)[1])

@@ -11,6 +11,8 @@ from .waiting import wait_for
 
 REGISTRY = "/usr/libexec/at-spi2-registryd"
 PROGRAMS = ["Xvfb", "xdotool", "xprop", "xwininfo", "xclip", "openbox", "dbus-daemon", REGISTRY]
+# With no mouse bindings it grabs no clicks, which on a busy machine would reorder them.
+OPENBOX = '<openbox_config xmlns="http://openbox.org/3.4/rc"/>'
 
 
 class Desktop:
@@ -35,7 +37,8 @@ class Desktop:
         screen = f"{self.width}x{self.height}x24"
         xvfb = ["Xvfb", "-displayfd", "1", "-screen", "0", screen, "-fbdir", self.folder]
         self.env["DISPLAY"] = ":" + self._first_line([*xvfb, "-nolisten", "tcp", "-noreset"])
-        self.spawn(["openbox", "--sm-disable"])
+        (self.folder / "openbox.xml").write_text(OPENBOX)
+        self.spawn(["openbox", "--sm-disable", "--config-file", self.folder / "openbox.xml"])
         bus = ["dbus-daemon", "--session", "--nofork", "--print-address", "--address=unix:tmpdir=/tmp"]
         self.env["AT_SPI_BUS_ADDRESS"] = self._first_line(bus)
         self.spawn([REGISTRY])
