@@ -1,5 +1,6 @@
 #include "application.h"
 
+#include "canvas/gl/program.h"
 #include "settings.h"
 #include "widgets.h"
 #include "window.h"
@@ -39,6 +40,24 @@ apply_color_scheme (LbApplication *self)
                                       g_settings_get_enum (lb_settings (), "color-scheme"));
 }
 
+/* Where OpenGL is emulated, as in a virtual machine or a remote desktop, GTK's own OpenGL renderer
+ * repaints the whole window for each move of the pointer. Cairo repaints only what has changed. */
+static void
+choose_renderer (GdkDisplay *display)
+{
+  if (g_getenv ("GSK_RENDERER") != NULL)
+    return;
+
+  g_autoptr (GdkGLContext) context = gdk_display_create_gl_context (display, NULL);
+  if (context == NULL || !gdk_gl_context_realize (context, NULL))
+    return;
+
+  gdk_gl_context_make_current (context);
+  if (lb_gl_is_software ())
+    g_object_set_data (G_OBJECT (display), "gsk-renderer", "cairo");
+  gdk_gl_context_clear_current ();
+}
+
 static void
 lb_application_startup (GApplication *application)
 {
@@ -46,6 +65,7 @@ lb_application_startup (GApplication *application)
 
   G_APPLICATION_CLASS (lb_application_parent_class)->startup (application);
   gtk_window_set_default_icon_name (LB_APP_ID);
+  choose_renderer (gdk_display_get_default ());
 
   /* GTK 4.8 names its accessible objects after the default application's path on the session bus,
    * and crashes where there is a screen reader but no such bus. */

@@ -37,10 +37,11 @@ ask_to_replace (Choice *choice)
 {
   g_autofree char *name = g_filename_display_basename (choice->path);
   g_autofree char *body = g_strdup_printf (_("A file named “%s” already exists."), name);
-  AdwMessageDialog *dialog = lb_ask (choice->parent, _("Replace File?"), body);
+  AdwMessageDialog *dialog = lb_question_new (choice->parent, _("Replace File?"), body);
   adw_message_dialog_add_response (dialog, "replace", _("_Replace"));
   adw_message_dialog_set_response_appearance (dialog, "replace", ADW_RESPONSE_DESTRUCTIVE);
   g_signal_connect_swapped (dialog, "response", G_CALLBACK (on_replace_response), choice);
+  gtk_window_present (GTK_WINDOW (dialog));
 }
 
 /* "cells-0.5" has none. */

@@ -8,6 +8,7 @@ ui_deps = [
 ui_sources = files(
   'activity-pill.c',
   'application.c',
+  'clipboard.c',
   'color-samples.c',
   'contour-panel.c',
   'contrast-group.c',
@@ -36,6 +37,7 @@ ui_sources = files(
   'widgets.c',
   'window-editing.c',
   'window-exporting.c',
+  'window-importing.c',
   'window-opening.c',
   'window-saving.c',
   'window.c',

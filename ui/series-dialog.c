@@ -68,7 +68,7 @@ lb_choose_series (gpointer parent, const char *folder, GPtrArray *series, LbSeri
     }
   g_object_set (list, "margin-start", 3, "margin-end", 3, "margin-top", 3, "margin-bottom", 3, NULL);
 
-  AdwMessageDialog *dialog = lb_ask (parent, _("Choose a Series"), _("This folder holds several."));
+  AdwMessageDialog *dialog = lb_question_new (parent, _("Choose a Series"), _("This folder holds several."));
   adw_message_dialog_set_extra_child (
       dialog, g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", list, "hscrollbar-policy",
                             GTK_POLICY_NEVER, "propagate-natural-height", TRUE,
@@ -79,4 +79,5 @@ lb_choose_series (gpointer parent, const char *folder, GPtrArray *series, LbSeri
   adw_message_dialog_set_default_response (dialog, "open");
   g_signal_connect_data (dialog, "response", G_CALLBACK (on_response), choice, choice_free,
                          G_CONNECT_SWAPPED);
+  gtk_window_present (GTK_WINDOW (dialog));
 }

@@ -137,14 +137,13 @@ lb_format_titles (GStrv titles)
 }
 
 AdwMessageDialog *
-lb_ask (gpointer parent, const char *heading, const char *body)
+lb_question_new (gpointer parent, const char *heading, const char *body)
 {
   GtkWindow *window = GTK_WINDOW (gtk_widget_get_root (parent));
   AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG (adw_message_dialog_new (window, heading, body));
   adw_message_dialog_add_response (dialog, "cancel", _("_Cancel"));
   adw_message_dialog_set_close_response (dialog, "cancel");
   gtk_window_set_title (GTK_WINDOW (dialog), heading);
-  gtk_window_present (GTK_WINDOW (dialog));
   return dialog;
 }
 

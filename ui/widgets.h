@@ -29,7 +29,7 @@ char *lb_format_unit (const char *unit, int power);
 /* The first few of @titles, in quotes, for use in a sentence. */
 char *lb_format_titles (GStrv titles);
 
-/* Shows a question with a Cancel button; add the other responses to it. */
-AdwMessageDialog *lb_ask (gpointer parent, const char *heading, const char *body);
+/* A dialog with a Cancel button; add the other responses, then present it. */
+AdwMessageDialog *lb_question_new (gpointer parent, const char *heading, const char *body);
 
 void lb_action_set_enabled (gpointer map, const char *name, gboolean enabled);

@@ -1,4 +1,5 @@
-/* Every way in: dialog, command line, drop, paste, recent files, the folder, imports, recovery. */
+/* Every way in: dialog, command line, drop, paste, recent files, the folder, recovery. */
+#include "clipboard.h"
 #include "file-dialog.h"
 #include "io/image-file.h"
 #include "sample.h"
@@ -210,7 +211,7 @@ open_value (LbWindow *self, const GValue *value)
 }
 
 static void
-on_pasted (GObject *clipboard, GAsyncResult *result, gpointer window)
+on_files_pasted (GObject *clipboard, GAsyncResult *result, gpointer window)
 {
   g_autoptr (LbWindow) self = window;
   const GValue *value = gdk_clipboard_read_value_finish (GDK_CLIPBOARD (clipboard), result, NULL);
@@ -218,17 +219,37 @@ on_pasted (GObject *clipboard, GAsyncResult *result, gpointer window)
     lb_studio_say (self->studio, _("There is no image on the clipboard."));
 }
 
+static gpointer
+decode (LbJob *job, gpointer bytes, GError **error)
+{
+  return lb_decode_image (bytes, error);
+}
+
+static void
+on_picture_pasted (GObject *clipboard, GAsyncResult *result, gpointer window)
+{
+  static const LbTaskKind decoding = { .activity = N_("Opening…"),
+                                       .run = decode,
+                                       .free_data = (GDestroyNotify) g_bytes_unref,
+                                       .free_result = (GDestroyNotify) lb_image_unref,
+                                       .done = on_image_made };
+  g_autoptr (LbWindow) self = window;
+  g_autoptr (GBytes) bytes = lb_clipboard_read_picture_finish (result, NULL);
+  if (self->may_close)
+    return;
+
+  if (bytes != NULL)
+    prepare (self, &decoding, g_steal_pointer (&bytes));
+  else
+    gdk_clipboard_read_value_async (GDK_CLIPBOARD (clipboard), GDK_TYPE_FILE_LIST,
+                                    G_PRIORITY_DEFAULT, NULL, on_files_pasted, g_object_ref (self));
+}
+
 static void
 paste (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  GdkClipboard *clipboard = gtk_widget_get_clipboard (window);
-  gboolean has_files
-      = gdk_content_formats_contain_gtype (gdk_clipboard_get_formats (clipboard), GDK_TYPE_FILE_LIST);
-  gboolean has_picture
-      = gdk_content_formats_contain_gtype (gdk_clipboard_get_formats (clipboard), GDK_TYPE_TEXTURE);
-  gdk_clipboard_read_value_async (clipboard,
-                                  has_files && !has_picture ? GDK_TYPE_FILE_LIST : GDK_TYPE_TEXTURE,
-                                  G_PRIORITY_DEFAULT, NULL, on_pasted, g_object_ref (window));
+  lb_clipboard_read_picture_async (gtk_widget_get_clipboard (window), on_picture_pasted,
+                                   g_object_ref (window));
 }
 
 static void
@@ -237,38 +258,6 @@ step_in_folder (GSimpleAction *action, GVariant *parameter, gpointer window)
   LbWindow *self = window;
   int direction = g_str_equal (g_action_get_name (G_ACTION (action)), "next-image") ? 1 : -1;
   lb_workspace_step_async (self->studio->workspace, direction, on_loaded, begin_loading (self));
-}
-
-static void
-import_path (gpointer window, const char *path, gpointer as)
-{
-  lb_document_import_file (LB_WINDOW (window)->studio->document, path, GPOINTER_TO_INT (as));
-}
-
-static void
-choose_import (LbWindow *self, const char *title, LbImport as)
-{
-  LbFileRequest request = { title, GTK_FILE_CHOOSER_ACTION_OPEN, _("Images"),
-                            lb_readable_endings (), self->studio->document };
-  lb_choose_file (self, &request, import_path, GINT_TO_POINTER (as));
-}
-
-static void
-import_labels (GSimpleAction *action, GVariant *parameter, gpointer window)
-{
-  choose_import (window, _("Import Mask"), LB_IMPORT_LABELS);
-}
-
-static void
-import_start (GSimpleAction *action, GVariant *parameter, gpointer window)
-{
-  choose_import (window, _("Import Mask to Refine"), LB_IMPORT_START);
-}
-
-static void
-import_strokes (GSimpleAction *action, GVariant *parameter, gpointer window)
-{
-  choose_import (window, _("Import Strokes"), LB_IMPORT_STROKES);
 }
 
 static void
@@ -290,13 +279,14 @@ lb_window_offer_recovery (LbWindow *self)
   g_autofree char *list = lb_format_titles (titles);
   g_autofree char *body
       = g_strdup_printf (_("Levelbrush ended before the work on %s was saved."), list);
-  AdwMessageDialog *dialog = lb_ask (self, _("Recover Unsaved Work?"), body);
+  AdwMessageDialog *dialog = lb_question_new (self, _("Recover Unsaved Work?"), body);
   adw_message_dialog_set_response_label (dialog, "cancel", _("_Later"));
   adw_message_dialog_add_responses (dialog, "discard", _("_Discard"), "recover", _("_Recover"), NULL);
   adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
   adw_message_dialog_set_response_appearance (dialog, "recover", ADW_RESPONSE_SUGGESTED);
   adw_message_dialog_set_default_response (dialog, "recover");
   lb_watch (dialog, "response", on_recovery_response, self);
+  gtk_window_present (GTK_WINDOW (dialog));
 }
 
 static void
@@ -322,12 +312,10 @@ update_recent_menu (LbWindow *self)
 static void
 update_actions (LbWindow *self)
 {
-  static const char *const imports[] = { "import-labels", "import-start", "import-strokes", NULL };
   gboolean has_next, has_previous;
   g_object_get (self->studio->workspace, "has-next", &has_next, "has-previous", &has_previous, NULL);
   lb_action_set_enabled (self, "next-image", has_next);
   lb_action_set_enabled (self, "previous-image", has_previous);
-  lb_window_need_document (self, imports);
 }
 
 void
@@ -341,9 +329,6 @@ lb_window_init_opening (LbWindow *self)
     { "paste", paste },
     { "next-image", step_in_folder },
     { "previous-image", step_in_folder },
-    { "import-labels", import_labels },
-    { "import-start", import_start },
-    { "import-strokes", import_strokes },
   };
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);
 

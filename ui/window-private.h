@@ -37,6 +37,7 @@ void lb_window_update_page (LbWindow *self);
 /* Each adds its actions, and keeps them enabled when they can be used. */
 void lb_window_init_editing (LbWindow *self);
 void lb_window_init_opening (LbWindow *self);
+void lb_window_init_importing (LbWindow *self);
 void lb_window_init_saving (LbWindow *self);
 void lb_window_init_exporting (LbWindow *self);
 

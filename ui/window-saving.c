@@ -129,12 +129,13 @@ lb_window_ask_before_closing (LbWindow *self)
   g_autofree char *list = lb_format_titles (titles);
   g_autofree char *body = g_strdup_printf (
       _("The strokes and objects of %s will be lost unless they are saved as a project."), list);
-  AdwMessageDialog *dialog = lb_ask (self, _("Save Your Work?"), body);
+  AdwMessageDialog *dialog = lb_question_new (self, _("Save Your Work?"), body);
   adw_message_dialog_add_responses (dialog, "discard", _("_Discard"), "save", _("_Save"), NULL);
   adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
   adw_message_dialog_set_response_appearance (dialog, "save", ADW_RESPONSE_SUGGESTED);
   adw_message_dialog_set_default_response (dialog, "save");
   lb_watch (dialog, "response", on_close_response, self);
+  gtk_window_present (GTK_WINDOW (dialog));
   return TRUE;
 }
 

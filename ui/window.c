@@ -198,6 +198,7 @@ lb_window_new (GtkApplication *application)
 
   lb_window_init_editing (self);
   lb_window_init_opening (self);
+  lb_window_init_importing (self);
   lb_window_init_saving (self);
   lb_window_init_exporting (self);
   lb_shortcuts_install (GTK_WIDGET (self));

@@ -110,3 +110,5 @@ def test_a_pasted_picture_opens(launch, desktop, tmp_path):
     app.key("ctrl+v")
     picture = app.picture(WIDTH, HEIGHT)
     app.wait(lambda: picture.color(120, 90)[0] > picture.color(20, 20)[0] + 100, "the disc to show")
+    app.click("Image")
+    app.wait_text("1 channel of uint8")

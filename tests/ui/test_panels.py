@@ -8,9 +8,10 @@ from support.window.scenes import HEIGHT, WIDTH
 
 
 def roughness(app, picture, x):
-    """The deviation of the screen's values in a patch of the image."""
-    left, top = map(int, picture.on_screen(x, 20))
-    return app.screenshot()[top : top + 60, left : left + 60, 0].std()
+    """How unlike their neighbours the pixels of a patch are, whatever the contrast: 1.1 for noise."""
+    columns, rows = picture.on_screen(x + np.arange(50) + 0.5, np.arange(20, 160) + 0.5)
+    patch = app.screenshot()[rows.astype(int)][:, columns.astype(int), 0].astype(float)
+    return np.abs(np.diff(patch, axis=0)).mean() / (patch.std() + 1e-9)
 
 
 def test_dragging_the_radius_changes_the_preview_and_apply_can_be_undone(launch, tmp_path):
@@ -19,25 +20,25 @@ def test_dragging_the_radius_changes_the_preview_and_apply_can_be_undone(launch,
     app.click("Filters")
     picture = app.picture(WIDTH, HEIGHT)
     app.fill("Radius", 1, "spin button")
-    app.wait(lambda: 20 < roughness(app, picture, 180) < 30, "the preview of radius 1")
+    app.wait(lambda: 0.55 < roughness(app, picture, 180) < 0.75, "the preview of radius 1")
 
     x, y, width, height = app.box(app.find("Radius", "slider"))
     app.move(x + 0.1 * width, y + height / 2)
     app.desktop.xdotool("mousedown", 1)
     app.move(x + 0.15 * width, y + height / 2)
     app.move(x + 0.22 * width, y + height / 2)
-    app.wait(lambda: roughness(app, picture, 180) < 6, "the preview to follow the held slider")
+    app.wait(lambda: roughness(app, picture, 180) < 0.4, "the preview to follow the held slider")
     app.desktop.xdotool("mouseup", 1)
-    assert roughness(app, picture, 20) > 60
+    assert roughness(app, picture, 20) > 1
 
     app.click("Apply")
-    app.wait(lambda: roughness(app, picture, 20) < 6, "the whole image to be filtered")
+    app.wait(lambda: roughness(app, picture, 20) < 0.4, "the whole image to be filtered")
     radius = int(app.find("Radius", "spin button").value())
     filtered = scenes.load(app.export(tmp_path / "filtered.png", "Filtered Image…"))
     assert np.array_equal(filtered, maths.masked_mean(noise, radius))
 
     app.click("Undo")
-    app.wait(lambda: roughness(app, picture, 20) > 60, "the filter to be undone")
+    app.wait(lambda: roughness(app, picture, 20) > 1, "the filter to be undone")
 
 
 def test_painted_colors_become_a_table_and_a_first_contour(launch, tmp_path):

@@ -159,7 +159,8 @@ class App:
         x, y, _, height = self.box(self.find(widget, role))
         self.drag([(x + 12, y + height / 2)])
         self.key("ctrl+a")
-        self.type(f"{text}\n")
+        self.type(str(text))
+        self.key("Return")
 
     def menu(self, button, *items):
         """Items are activated over AT-SPI, because GTK misplaces what is inside a popover."""

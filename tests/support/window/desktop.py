@@ -36,7 +36,7 @@ class Desktop:
     def _start(self):
         screen = f"{self.width}x{self.height}x24"
         xvfb = ["Xvfb", "-displayfd", "1", "-screen", "0", screen, "-fbdir", self.folder]
-        self.env["DISPLAY"] = ":" + self._first_line([*xvfb, "-nolisten", "tcp", "-noreset"])
+        self.env["DISPLAY"] = ":" + self._first_line([*xvfb, "-nolisten", "tcp", "-noreset", "-nocursor"])
         (self.folder / "openbox.xml").write_text(OPENBOX)
         self.spawn(["openbox", "--sm-disable", "--config-file", self.folder / "openbox.xml"])
         bus = ["dbus-daemon", "--session", "--nofork", "--print-address", "--address=unix:tmpdir=/tmp"]
