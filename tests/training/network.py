@@ -19,7 +19,7 @@ class Network(NamedTuple):
         return np.maximum(cues @ self.input + self.bias, 0) @ self.output + self.output_bias
 
 
-def fit(cues, wanted, weight, steps=5000, decay=1.5e-4, noise=0.12):
+def fit(cues, wanted, weight, steps=6000, decay=1.5e-4, noise=0.12):
     """Weighted cross-entropy, by Adam. Noise on the cues keeps it from leaning on any one."""
     rng = np.random.default_rng(0)
     mean, spread, order = cues.mean(0), cues.std(0) + 0.05, rng.permutation(len(cues))
@@ -33,9 +33,8 @@ def fit(cues, wanted, weight, steps=5000, decay=1.5e-4, noise=0.12):
         batch = slice(first := step * BATCH % (len(cues) - BATCH), first + BATCH)
         seen = cues[batch] + jitter[rng.integers(7 * BATCH) :][:BATCH]
         hidden = np.maximum(seen @ net.input + net.bias, 0)
-        miss = (0.5 + np.tanh((hidden @ net.output + net.output_bias) / 2) / 2 - wanted[batch]) * weight[
-            batch
-        ]
+        odds = hidden @ net.output + net.output_bias
+        miss = (0.5 + np.tanh(odds / 2) / 2 - wanted[batch]) * weight[batch]
         back = np.outer(miss, net.output) * (hidden > 0)
         slopes = (
             seen.T @ back + decay * net.input,

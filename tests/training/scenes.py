@@ -74,3 +74,27 @@ def vary(rng, image, truth):
     image = cv2.resize(np.ascontiguousarray(image, np.float32), size)
     truth = cv2.resize(np.ascontiguousarray(truth), size, interpolation=cv2.INTER_NEAREST_EXACT)
     return np.uint8(255 * ((image - image.min()) / np.ptp(image)) ** rng.uniform(0.7, 1.4)), truth
+
+
+def distort(rng, image, truth):
+    """Another task from the same picture: fewer objects or a closer view, in other colours and grain."""
+    parts, count = ndimage.label(truth == 255)
+    if count > 2:
+        left_out = (parts > 0) & (rng.random(count + 1) > rng.uniform(0.1, 0.7))[parts]
+        truth = truth if (left_out == (parts > 0)).all() else np.where(left_out, 0, truth).astype(np.uint8)
+    middle, reach = rng.choice(np.argwhere(truth == 255)), np.array(truth.shape) * rng.uniform(0.25, 0.7, 2)
+    crop = tuple(map(slice, np.maximum(middle - reach, 0).astype(int), (middle + reach).astype(int)))
+    if (truth[crop] == 0).mean() > 0.35:
+        image, truth = image[crop], truth[crop]
+
+    image = np.atleast_3d(image).astype(np.float32) / 255
+    if image.shape[2] == 3 and rng.random() < 0.5:
+        image = image @ np.float32(rng.dirichlet([1] * 3)[:, None])
+    shape, scale = truth.shape, min(truth.shape)
+    shift = [smooth_noise(rng, shape, scale / 3) * scale * 0.035 for _ in shape]
+    y, x = np.float32(np.indices(shape) + shift)
+    image = np.atleast_3d(cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT))
+    truth = cv2.remap(np.ascontiguousarray(truth), x, y, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REFLECT)
+    for size in 2, scale / 2:
+        image = image + smooth_noise(rng, shape, size)[..., None] * rng.uniform(0, 0.2) * image.std()
+    return image, truth

@@ -64,7 +64,7 @@ void
 lb_study_read_marks (LbStudy *study, gint32 *marks)
 {
   LB_AUTO_FOR_NODES (study->graph, i)
-  marks[i] = study->graph->nodes[i].mark;
+    marks[i] = study->graph->nodes[i].mark;
 }
 
 void

@@ -19,10 +19,10 @@ from support.paths import ROOT
 
 from training import network
 from training.marks import BACKGROUND, draw_start, draw_strokes
-from training.scenes import make_scene, vary
+from training.scenes import distort, make_scene, vary
 
 ROUNDS = 2
-NODES_FROM_EACH = 600
+NODES_FROM_EACH = 400
 
 
 @dataclass
@@ -151,11 +151,14 @@ def make_examples(rng, cases):
     examples = []
     for case in cases:
         examples += [case, without_background(case)]
-        for how in ["both"] * 6 + ["objects"] * 2 + ["dab", "start"]:
+        for how in ["both"] * 5 + ["objects"] * 2 + ["dab", "start"]:
             kind = "redrawn" if case.truth.ndim == 2 else "revolume"
             examples.append(mark(rng, Example(case.source, kind, *vary(rng, case.image, case.truth)), how))
-    for number in range(260):
-        scene = Example(number, "generated", *make_scene(rng, 3 if number % 5 == 0 else 2))
+        for how in (["both"] * 7 + ["objects"] * 2 + ["dab"] * 2 + ["start"]) * (case.truth.ndim == 2):
+            task = distort(rng, *vary(rng, case.image, case.truth))
+            examples.append(mark(rng, Example(case.source, "distorted", *task), how))
+    for number in range(400):
+        scene = Example(number, "generated", *make_scene(rng, 3 if number % 4 == 0 else 2))
         examples.append(mark(rng, scene, rng.choice(["both", "objects", "dab", "dab", "start"])))
     return [
         e for e in examples if (e.truth == 255).any() and (e.init if e.seeds is None else e.seeds == 1).any()
@@ -173,9 +176,8 @@ def corrections(example, count):
 
 def make_corrected(rng, examples):
     """Corrections answer the mistakes of the weights that are built in now."""
-    chosen = [e for e in examples if e.kind == "given"] + [e for e in examples if e.kind == "redrawn both"][
-        ::6
-    ]
+    shares = {"given": 1, "redrawn both": 7, "distorted both": 8, "generated both": 4}
+    chosen = [e for e in examples if e.truth.ndim == 2 and rng.random() * shares.get(e.kind, np.inf) < 1]
     runs = ([example for example, _ in corrections(start, 5)] for start in chosen)
     return [run[count] for run in runs for count in (rng.integers(1, 3), rng.integers(3, 6))]
 

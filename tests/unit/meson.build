@@ -4,6 +4,7 @@ unit_tests = [
   'atomic-file',
   'brush',
   'colors',
+  'auto',
   'compute',
   'fields',
   'stream',

@@ -4,7 +4,7 @@
 #include "ops/auto/graph.h"
 
 #define LB_AUTO_FIRST_CUES 39 /* from the strokes alone */
-#define LB_AUTO_CUES 62       /* with those from an earlier verdict */
+#define LB_AUTO_CUES 64       /* with those from an earlier verdict */
 
 typedef struct _LbAutoCues LbAutoCues;
 

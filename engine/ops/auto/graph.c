@@ -30,24 +30,24 @@ measure_strokes (const LbAutoRaster *raster)
   LbAutoStroke *strokes = g_new0 (LbAutoStroke, raster->n_strokes + 1);
 
   FOR_CELLS (raster->size, at, cell)
-  {
-    gint32 mark = raster->marks[cell];
+    {
+      gint32 mark = raster->marks[cell];
 
-    if (mark > 0)
-      strokes[mark].cells++;
-    else if (raster->start != NULL)
-      mark = raster->start[cell];
-    if (mark <= 0)
-      continue;
-    moments[mark].count++;
-    for (int axis = 0; axis < 3; axis++)
-      {
-        double place = (double) at[axis] * raster->pitch[axis];
+      if (mark > 0)
+        strokes[mark].cells++;
+      else if (raster->start != NULL)
+        mark = raster->start[cell];
+      if (mark <= 0)
+        continue;
+      moments[mark].count++;
+      for (int axis = 0; axis < 3; axis++)
+        {
+          double place = (double) at[axis] * raster->pitch[axis];
 
-        moments[mark].sum[axis] += place;
-        moments[mark].squares += place * place;
-      }
-  }
+          moments[mark].sum[axis] += place;
+          moments[mark].squares += place * place;
+        }
+    }
   for (int mark = 1; mark <= raster->n_strokes; mark++)
     {
       double count = MAX (moments[mark].count, 1), variance = moments[mark].squares / count;
@@ -59,6 +59,7 @@ measure_strokes (const LbAutoRaster *raster)
           strokes[mark].center[axis] = (float) mean;
           variance -= mean * mean;
         }
+      strokes[mark].label = raster->labels[mark];
       strokes[mark].length = (float) sqrt (12 * MAX (variance, 0) + 1);
       /* A piece of the first contour stands for the stroke that one would draw in it. */
       if (strokes[mark].cells == 0)
@@ -75,35 +76,35 @@ describe_nodes (LbAutoGraph *graph, const LbAutoRaster *raster)
   float floor;
 
   FOR_CELLS (raster->size, at, cell)
-  {
-    LbAutoNode *node = &graph->nodes[graph->node_at[cell]];
+    {
+      LbAutoNode *node = &graph->nodes[graph->node_at[cell]];
 
-    node->volume++;
-    node->gradient += raster->gradient[cell];
-    for (int c = 0; c < LB_AUTO_COLORS; c++)
-      {
-        float value = raster->color[(gsize) cell * LB_AUTO_COLORS + c];
+      node->volume++;
+      node->gradient += raster->gradient[cell];
+      for (int c = 0; c < LB_AUTO_COLORS; c++)
+        {
+          float value = raster->color[(gsize) cell * LB_AUTO_COLORS + c];
 
-        node->traits[c] += value;
-        node->variance += value * value;
-      }
-    for (int axis = 0; axis < graph->dimensions; axis++)
-      {
-        node->position[axis] += (float) at[axis] * raster->pitch[axis];
-        if (at[axis] == 0 || at[axis] == raster->size[axis] - 1)
-          node->frame += cell_volume / raster->pitch[axis];
-      }
-    if (raster->marks[cell] != 0)
-      {
-        node->mark = raster->marks[cell];
-        node->painted++;
-      }
-    if (raster->start != NULL && raster->start[cell] != 0)
-      {
-        node->piece = raster->start[cell];
-        node->started++;
-      }
-  }
+          node->traits[c] += value;
+          node->variance += value * value;
+        }
+      for (int axis = 0; axis < graph->dimensions; axis++)
+        {
+          node->position[axis] += (float) at[axis] * raster->pitch[axis];
+          if (at[axis] == 0 || at[axis] == raster->size[axis] - 1)
+            node->frame += cell_volume / raster->pitch[axis];
+        }
+      if (raster->marks[cell] != 0)
+        {
+          node->mark = raster->marks[cell];
+          node->painted++;
+        }
+      if (raster->start != NULL && raster->start[cell] != 0)
+        {
+          node->piece = raster->start[cell];
+          node->started++;
+        }
+    }
 
   for (LbAutoNode *node = graph->nodes; node < graph->nodes + graph->n_nodes; node++)
     {
@@ -139,32 +140,32 @@ find_links (LbAutoGraph *graph, const LbAutoRaster *raster, gint32 *heads)
 
   memset (heads, -1, graph->n_nodes * sizeof *heads);
   FOR_CELLS (raster->size, at, cell)
-  for (int axis = 0; axis < graph->dimensions; axis++)
-    {
-      gint32 a = graph->node_at[cell], b, index;
-      float face;
-      Link *link;
+    for (int axis = 0; axis < graph->dimensions; axis++)
+      {
+        gint32 a = graph->node_at[cell], b, index;
+        float face;
+        Link *link;
 
-      if (at[axis] + 1 == raster->size[axis] || (b = graph->node_at[cell + strides[axis]]) == a)
-        continue;
-      index = heads[MIN (a, b)];
-      while (index >= 0 && g_array_index (links, Link, index).to != MAX (a, b))
-        index = g_array_index (links, Link, index).next;
-      if (index < 0)
-        {
-          Link added = { .to = MAX (a, b), .next = heads[MIN (a, b)] };
+        if (at[axis] + 1 == raster->size[axis] || (b = graph->node_at[cell + strides[axis]]) == a)
+          continue;
+        index = heads[MIN (a, b)];
+        while (index >= 0 && g_array_index (links, Link, index).to != MAX (a, b))
+          index = g_array_index (links, Link, index).next;
+        if (index < 0)
+          {
+            Link added = { .to = MAX (a, b), .next = heads[MIN (a, b)] };
 
-          heads[MIN (a, b)] = index = (gint32) links->len;
-          g_array_append_val (links, added);
-          graph->first[a + 1]++;
-          graph->first[b + 1]++;
-        }
-      link = &g_array_index (links, Link, index);
-      face = cell_volume / raster->pitch[axis];
-      link->contact += face;
-      link->gradient +=
-          face * (raster->gradient[cell] + raster->gradient[cell + strides[axis]]) / 2;
-    }
+            heads[MIN (a, b)] = index = (gint32) links->len;
+            g_array_append_val (links, added);
+            graph->first[a + 1]++;
+            graph->first[b + 1]++;
+          }
+        link = &g_array_index (links, Link, index);
+        face = cell_volume / raster->pitch[axis];
+        link->contact += face;
+        link->gradient +=
+            face * (raster->gradient[cell] + raster->gradient[cell + strides[axis]]) / 2;
+      }
   return links;
 }
 
@@ -214,14 +215,14 @@ widen_texture (LbAutoGraph *graph)
       float sum = node->traits[LB_AUTO_COLORS], total = 1;
 
       LB_AUTO_FOR_EDGES (graph, i, edge)
-      {
-        const LbAutoNode *other = &graph->nodes[graph->to[edge]];
-        float weight =
-            1 / (1 + 4 * lb_auto_distance2 (node->traits, other->traits, LB_AUTO_COLORS));
+        {
+          const LbAutoNode *other = &graph->nodes[graph->to[edge]];
+          float weight =
+              1 / (1 + 4 * lb_auto_distance2 (node->traits, other->traits, LB_AUTO_COLORS));
 
-        sum += weight * other->traits[LB_AUTO_COLORS];
-        total += weight;
-      }
+          sum += weight * other->traits[LB_AUTO_COLORS];
+          total += weight;
+        }
       node->traits[LB_AUTO_COLORS + 1] = 1.5F * sum / total;
     }
 }

@@ -17,10 +17,12 @@ typedef struct
   gint32 *marks;   /* 0, LB_AUTO_BACKGROUND, or a connected stroke counted from 1 */
   gint32 *start;   /* 0, or the piece of the first contour, counted on from the strokes; nullable */
   int n_strokes;   /* strokes and pieces together */
+  const guint32 *labels; /* the object of each of those */
 } LbAutoRaster;
 
 typedef struct
 {
+  guint32 label;
   float center[3];
   float length; /* end to end */
   float cells;  /* 0 for a piece of the first contour */
@@ -65,7 +67,7 @@ typedef struct
   for (int edge = (graph)->first[node]; edge < (graph)->first[(node) + 1]; edge++)
 
 /* Each layout cuts the raster into other regions. */
-#define LB_AUTO_LAYOUTS 4
+#define LB_AUTO_LAYOUTS 3
 LbAutoGraph *lb_auto_graph_new (const LbAutoRaster *raster, int layout);
 void lb_auto_graph_free (LbAutoGraph *graph);
 

@@ -90,7 +90,7 @@ settle (const LbAutoPatch *patch, LbQueue *queue, LbBuffer *colors, Drive drive,
 static float
 force_scale (LbAutoStyle style)
 {
-  return (float) (1 / (0.25 + 0.75 * style.smooth * style.smooth));
+  return (float) (1 / (0.25 + 0.75 * pow (style.smooth, 3)));
 }
 
 gboolean
@@ -99,7 +99,7 @@ lb_auto_settle_cells (LbAutoPatch *patch, LbJob *job, LbAutoStyle style, LbAutoF
 {
   LbQueue *queue = lb_job_get_queue (job);
   Drive drive = { 1.0F * force_scale (style), 4.0F * force_scale (style),
-                  (int) ceil (CELL_STEPS * style.smooth * sqrt (style.smooth)) };
+                  (int) ceil (CELL_STEPS * style.smooth) };
   g_autoptr (LbBuffer) phi = NULL;
 
   field->grid = patch->grid;

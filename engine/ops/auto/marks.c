@@ -10,19 +10,20 @@ lb_auto_visit (const LbTileMap *map, LbBox box, LbAutoPixelFunc func, gpointer d
 
   LbBox tiles = lb_auto_tiles_of (box);
   LB_AUTO_FOR_BOX (tiles, column, row, slice)
-  {
-    int index = lb_tile_map_index (map, column * LB_TILE_SIDE, row * LB_TILE_SIDE, slice);
-    if (map->tiles[index] == NULL)
-      continue;
-
-    LbBox part = lb_box_intersect (lb_tile_map_tile_box (map, index), box);
-    LB_AUTO_FOR_BOX (part, x, y, z)
     {
-      LbLabel value = map->tiles[index][y % LB_TILE_SIDE * LB_TILE_SIDE + x % LB_TILE_SIDE].label;
-      if (value != 0)
-        func (data, x, y, z, value);
+      int index = lb_tile_map_index (map, column * LB_TILE_SIDE, row * LB_TILE_SIDE, slice);
+      if (map->tiles[index] == NULL)
+        continue;
+
+      LbBox part = lb_box_intersect (lb_tile_map_tile_box (map, index), box);
+      LB_AUTO_FOR_BOX (part, x, y, z)
+        {
+          LbLabel value =
+              map->tiles[index][y % LB_TILE_SIDE * LB_TILE_SIDE + x % LB_TILE_SIDE].label;
+          if (value != 0)
+            func (data, x, y, z, value);
+        }
     }
-  }
 }
 
 static void

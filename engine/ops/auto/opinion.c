@@ -16,29 +16,29 @@ describe_nodes (LbAutoOpinion *self)
   const LbAutoGraph *graph = self->graph;
 
   LB_AUTO_FOR_NODES (graph, i)
-  {
-    const LbAutoNode *node = &graph->nodes[i];
-    AutoNode *described = &self->nodes[i];
-    float width = node->width, variance = node->variance, count = 1;
-    gboolean agreed = TRUE;
-
-    LB_AUTO_FOR_EDGES (graph, i, edge)
     {
-      const AutoNode *other = &self->nodes[graph->to[edge]];
+      const LbAutoNode *node = &graph->nodes[i];
+      AutoNode *described = &self->nodes[i];
+      float width = node->width, variance = node->variance, count = 1;
+      gboolean agreed = TRUE;
 
-      agreed &=
-          fabsf (other->belief - described->belief) < AGREEMENT && other->label == described->label;
-      width += graph->nodes[graph->to[edge]].width;
-      variance += graph->nodes[graph->to[edge]].variance;
-      count++;
+      LB_AUTO_FOR_EDGES (graph, i, edge)
+        {
+          const AutoNode *other = &self->nodes[graph->to[edge]];
+
+          agreed &= fabsf (other->belief - described->belief) < AGREEMENT
+                    && other->label == described->label;
+          width += graph->nodes[graph->to[edge]].width;
+          variance += graph->nodes[graph->to[edge]].variance;
+          count++;
+        }
+      memcpy (described->color, node->traits, sizeof described->color);
+      memcpy (described->position, node->position, sizeof described->position);
+      described->sharpness = 0.4F / lb_auto_square (width / count);
+      described->pickiness = 1 / (3 * variance / count + 1e-3F);
+      described->first_edge = graph->first[i];
+      described->last_edge = graph->first[agreed ? i : i + 1];
     }
-    memcpy (described->color, node->traits, sizeof described->color);
-    memcpy (described->position, node->position, sizeof described->position);
-    described->sharpness = 0.4F / lb_auto_square (width / count);
-    described->pickiness = 1 / (3 * variance / count + 1e-3F);
-    described->first_edge = graph->first[i];
-    described->last_edge = graph->first[agreed ? i : i + 1];
-  }
 }
 
 /* Sums of colour over the nodes on one side of the outline. */
@@ -71,45 +71,44 @@ describe_edges (LbAutoOpinion *self)
   g_autofree Side *sides = g_new0 (Side, 2 * (gsize) graph->n_nodes);
 
   LB_AUTO_FOR_NODES (graph, i)
-  {
-    const LbAutoNode *node = &graph->nodes[i];
-    gboolean inside = self->nodes[i].belief > 0;
-    Side *side = &sides[2 * i + inside];
+    {
+      const LbAutoNode *node = &graph->nodes[i];
+      gboolean inside = self->nodes[i].belief > 0;
+      Side *side = &sides[2 * i + inside];
 
-    side->weight = lb_auto_square (self->nodes[i].belief) + 1e-3F;
-    LB_AUTO_FOR_EDGES (graph, i, edge)
-    if ((self->nodes[graph->to[edge]].belief > 0) != inside)
-      side->weight = MIN (side->weight, 0.05F);
-    side->squares = side->weight * node->variance;
-    for (int c = 0; c < LB_AUTO_COLORS; c++)
-      {
-        side->color[c] = side->weight * node->traits[c];
-        side->squares += side->color[c] * node->traits[c];
-      }
-  }
+      side->weight = lb_auto_square (self->nodes[i].belief) + 1e-3F;
+      LB_AUTO_FOR_EDGES (graph, i, edge)
+        if ((self->nodes[graph->to[edge]].belief > 0) != inside)
+          side->weight = MIN (side->weight, 0.05F);
+      side->squares = side->weight * node->variance;
+      for (int c = 0; c < LB_AUTO_COLORS; c++)
+        {
+          side->color[c] = side->weight * node->traits[c];
+          side->squares += side->color[c] * node->traits[c];
+        }
+    }
   lb_auto_blur (graph, graph->contact, (float *) sides, 2 * sizeof (Side) / sizeof (float),
                 EDGE_REACH);
 
   LB_AUTO_FOR_NODES (graph, i)
-  {
-    Side *out = &sides[2 * i], *in = out + 1;
-    AutoEdge *edge = &self->edges[i];
+    {
+      Side *out = &sides[2 * i], *in = out + 1;
+      AutoEdge *edge = &self->edges[i];
 
-    if (MIN (in->weight, out->weight) < 1e-8F)
-      continue;
-    edge->variance = (finish_side (in) + finish_side (out)) / 2;
-    edge->contrast = lb_auto_distance2 (in->color, out->color, LB_AUTO_COLORS);
-    for (int c = 0; c < LB_AUTO_COLORS; c++)
-      {
-        edge->axis[c] = 2 * (in->color[c] - out->color[c]) / (edge->contrast + 1e-6F);
-        edge->middle += edge->axis[c] * (in->color[c] + out->color[c]) / 2;
-      }
-  }
+      if (MIN (in->weight, out->weight) < 1e-8F)
+        continue;
+      edge->variance = (finish_side (in) + finish_side (out)) / 2;
+      edge->contrast = lb_auto_distance2 (in->color, out->color, LB_AUTO_COLORS);
+      for (int c = 0; c < LB_AUTO_COLORS; c++)
+        {
+          edge->axis[c] = 2 * (in->color[c] - out->color[c]) / (edge->contrast + 1e-6F);
+          edge->middle += edge->axis[c] * (in->color[c] + out->color[c]) / 2;
+        }
+    }
 }
 
 void
-lb_auto_opinion_form (LbAutoOpinion *self, const LbAutoRaster *raster, int layout,
-                      const guint32 *labels)
+lb_auto_opinion_form (LbAutoOpinion *self, const LbAutoRaster *raster, int layout)
 {
   LbAutoGraph *graph = lb_auto_graph_new (raster, layout);
   g_autoptr (LbAutoCues) cues = lb_auto_cues_new (graph);
@@ -121,10 +120,10 @@ lb_auto_opinion_form (LbAutoOpinion *self, const LbAutoRaster *raster, int layou
   if (cues != NULL)
     lb_auto_judge (graph, cues, odds, owner);
   LB_AUTO_FOR_NODES (graph, i)
-  {
-    self->nodes[i].belief = cues != NULL ? tanhf (odds[i] / 2) : -1;
-    self->nodes[i].label = cues != NULL ? labels[owner[i]] : 0;
-  }
+    {
+      self->nodes[i].belief = cues != NULL ? tanhf (odds[i] / 2) : -1;
+      self->nodes[i].label = cues != NULL ? raster->labels[owner[i]] : 0;
+    }
   describe_nodes (self);
   describe_edges (self);
 }

@@ -12,7 +12,5 @@ typedef struct
   AutoEdge *edges; /* one for each node */
 } LbAutoOpinion;
 
-/* @labels has the object of each of the raster's strokes. */
-void lb_auto_opinion_form (LbAutoOpinion *self, const LbAutoRaster *raster, int layout,
-                           const guint32 *labels);
+void lb_auto_opinion_form (LbAutoOpinion *self, const LbAutoRaster *raster, int layout);
 void lb_auto_opinion_clear (LbAutoOpinion *self);

@@ -69,6 +69,7 @@ lb_auto_patch_new (LbJob *job, const LbImage *image, const LbAutoMarks *marks,
   if (marks->pieces.marks->len > 1)
     self->raster.start = rasterize_layer (self, &marks->pieces, probes);
   self->raster.n_strokes = (int) self->labels_of_marks->len - 1;
+  self->raster.labels = (const guint32 *) self->labels_of_marks->data;
   self->raster.color = g_malloc (bytes * LB_AUTO_COLORS);
   self->raster.gradient = g_malloc (bytes);
 
@@ -113,8 +114,7 @@ form_opinions (gpointer data, gsize begin, gsize end)
   Panel *panel = data;
 
   for (gsize layout = begin; layout < end; layout++)
-    lb_auto_opinion_form (&panel->opinions[layout], &panel->patch->raster, (int) layout,
-                          (const guint32 *) panel->patch->labels_of_marks->data);
+    lb_auto_opinion_form (&panel->opinions[layout], &panel->patch->raster, (int) layout);
 }
 
 static LbBuffer *
@@ -132,7 +132,7 @@ lb_auto_patch_judge (LbAutoPatch *self, LbJob *job, GError **error)
   LbQueue *queue = lb_job_get_queue (job);
   gsize bytes = lb_auto_grid_count (&self->grid) * sizeof (float);
   /* Crowded windows hold small objects, whose regions are near to pixels in any layout. */
-  int n_opinions = self->raster.n_strokes > 64 ? 2 : LB_AUTO_LAYOUTS;
+  int n_opinions = self->raster.n_strokes > 64 ? 1 : LB_AUTO_LAYOUTS;
   Panel panel = { self };
 
   lb_parallel_for (n_opinions, 1, form_opinions, &panel);

@@ -46,14 +46,13 @@ heap_pop (Heap *heap)
   return (int) (guint32) top;
 }
 
-int
+void
 lb_auto_find_paths (const LbAutoGraph *graph, const float *cost, LbAutoPathKind kind,
                     float *distance, int *origin, int *order)
 {
   g_autofree Entry *entries = g_new (Entry, graph->n_nodes + graph->n_edges);
   g_autofree guint8 *done = g_new0 (guint8, graph->n_nodes);
   Heap heap = { entries, 0 };
-  int reached = 0;
 
   for (int i = 0; i < graph->n_nodes; i++)
     {
@@ -70,25 +69,23 @@ lb_auto_find_paths (const LbAutoGraph *graph, const float *cost, LbAutoPathKind 
         continue;
       done[node] = TRUE;
       if (order != NULL)
-        order[reached] = node;
-      reached++;
+        *order++ = node;
       LB_AUTO_FOR_EDGES (graph, node, edge)
-      {
-        int other = graph->to[edge];
-        /* The small share of the sum breaks ties by the nearer source. */
-        float through = kind == LB_AUTO_PATH_SUM ? distance[node] + cost[edge]
-                                                 : MAX (distance[node], cost[edge]) + 1e-4F;
+        {
+          int other = graph->to[edge];
+          /* The small share of the sum breaks ties by the nearer source. */
+          float through = kind == LB_AUTO_PATH_SUM ? distance[node] + cost[edge]
+                                                   : MAX (distance[node], cost[edge]) + 1e-4F;
 
-        if (through < distance[other])
-          {
-            distance[other] = through;
-            if (origin != NULL)
-              origin[other] = origin[node];
-            heap_push (&heap, through, other);
-          }
-      }
+          if (through < distance[other])
+            {
+              distance[other] = through;
+              if (origin != NULL)
+                origin[other] = origin[node];
+              heap_push (&heap, through, other);
+            }
+        }
     }
-  return reached;
 }
 
 void
@@ -113,14 +110,14 @@ lb_auto_rate_outlines (const LbAutoGraph *graph, const int *order, const gint32 
       /* The frame is no edge, yet objects are cut by it: it counts against an outline by half. */
       outline->area += graph->nodes[node].frame / 2;
       LB_AUTO_FOR_EDGES (graph, node, edge)
-      {
-        int other = graph->to[edge];
-        Outline *changed = inside[other] ? &outlines[owner[other]] : outline;
-        float area = inside[other] ? -graph->contact[edge] : graph->contact[edge];
+        {
+          int other = graph->to[edge];
+          Outline *changed = inside[other] ? &outlines[owner[other]] : outline;
+          float area = inside[other] ? -graph->contact[edge] : graph->contact[edge];
 
-        changed->area += area;
-        changed->strength += area * strength[edge];
-      }
+          changed->area += area;
+          changed->strength += area * strength[edge];
+        }
       outline->ended |= graph->nodes[node].mark == LB_AUTO_BACKGROUND;
       if (graph->nodes[node].mark > 0)
         outline->best = 0;
@@ -145,7 +142,7 @@ multiply (const LbAutoGraph *graph, const float *conductance, const float *diago
       float sum = diagonal[i] * value[i];
 
       LB_AUTO_FOR_EDGES (graph, i, edge)
-      sum -= conductance[edge] * value[graph->to[edge]];
+        sum -= conductance[edge] * value[graph->to[edge]];
       product[i] = sum;
     }
 }
@@ -164,7 +161,7 @@ lb_auto_diffuse (const LbAutoGraph *graph, const float *conductance, const float
     {
       diagonal[i] = pull[i] + 1e-9F;
       LB_AUTO_FOR_EDGES (graph, i, edge)
-      diagonal[i] += conductance[edge];
+        diagonal[i] += conductance[edge];
     }
   multiply (graph, conductance, diagonal, value, product);
   for (gsize i = 0; i < n; i++)
@@ -214,13 +211,13 @@ lb_auto_blur (const LbAutoGraph *graph, const float *weight, float *values, int 
           for (int k = 0; k < width; k++)
             sum[k] *= total;
           LB_AUTO_FOR_EDGES (graph, i, edge)
-          {
-            const float *restrict other = before + (gsize) graph->to[edge] * width;
+            {
+              const float *restrict other = before + (gsize) graph->to[edge] * width;
 
-            total += weight[edge];
-            for (int k = 0; k < width; k++)
-              sum[k] += weight[edge] * other[k];
-          }
+              total += weight[edge];
+              for (int k = 0; k < width; k++)
+                sum[k] += weight[edge] * other[k];
+            }
           for (int k = 0; k < width; k++)
             sum[k] = 0.75F / total * sum[k] + 0.25F * before[(gsize) i * width + k];
         }

@@ -12,9 +12,9 @@ typedef enum
 } LbAutoPathKind;
 
 /* @distance comes in as 0 at the sources and LB_AUTO_UNREACHED elsewhere. @origin gets each
- * node's source, and @order the nodes by distance; both are nullable. Returns the count reached. */
-int lb_auto_find_paths (const LbAutoGraph *graph, const float *cost, LbAutoPathKind kind,
-                        float *distance, int *origin, int *order);
+ * node's source, and @order the nodes by distance; both are nullable. */
+void lb_auto_find_paths (const LbAutoGraph *graph, const float *cost, LbAutoPathKind kind,
+                         float *distance, int *origin, int *order);
 
 /* Grows each owner's region through @order, and rates every outline on the way by its mean
  * @strength. A node gets the best rating of the outlines that leave it out, and of those that

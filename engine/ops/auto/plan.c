@@ -166,17 +166,17 @@ lb_auto_plan_reconsider (LbAutoPlan *self, const LbAutoGrid *window, LbAutoReque
   gboolean is_coarse = window->factor[0] * window->factor[1] * window->factor[2] > 1;
 
   /* A request may zoom out and then in, but never out again, so the asking ends. */
-  if (answer->cells < scales->few_cells && is_coarse && closer < 0.7 * MIN (side, request.side))
-    {
-      request.zoom = -1;
-      add_request (self, request, answer->box, closer);
-      return TRUE;
-    }
   if (answer->is_open && request.zoom >= 0
       && !lb_extent_equal (lb_box_extent (box), self->image->info.extent))
     {
       request.zoom = 1;
       add_request (self, request, answer->box, 4 * side);
+      return TRUE;
+    }
+  if (answer->cells < scales->few_cells && is_coarse && closer < 0.7 * MIN (side, request.side))
+    {
+      request.zoom = -1;
+      add_request (self, request, answer->box, closer);
       return TRUE;
     }
   return FALSE;

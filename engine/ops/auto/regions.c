@@ -15,9 +15,7 @@ typedef struct
   float roundness; /* the difference in colour that counts as a region's width, in mean gradients */
 } Layout;
 
-static const Layout layouts[LB_AUTO_LAYOUTS] = {
-  { 0.85F, 2.5F }, { 1.4F, 3.5F }, { 1.0F, 5.0F }, { 1.18F, 2.0F }
-};
+static const Layout layouts[LB_AUTO_LAYOUTS] = { { 0.85F, 2.5F }, { 1.4F, 3.5F }, { 1.1F, 5.0F } };
 
 typedef struct
 {

@@ -4,7 +4,8 @@
 
 /* The cells beyond an answer in which the pixels' own front may come to rest. */
 #define SLACK 2
-/* An outline rests on an edge where the gradient is this many times the window's mean. */
+/* An outline rests on an edge where the gradient is this many times the window's mean; a short
+ * one needs more, since noise alone could give it that. */
 #define EDGE_RATIO 1.4
 
 typedef struct
@@ -102,8 +103,9 @@ find_part (Search *search, int start)
   part.last = search->n_found;
   part.answer =
       (LbAutoAnswer){ lb_auto_grid_pixels (search->grid, low, high), part.last - part.first };
-  part.answer.is_open = gradient <= EDGE_RATIO * search->mean_gradient * outline
-                        || reaches_own_frame (search, part.answer.box);
+  part.answer.is_open =
+      gradient <= (EDGE_RATIO * outline + 4 * sqrt (outline)) * search->mean_gradient
+      || reaches_own_frame (search, part.answer.box);
   g_array_append_val (search->parts, part);
   return &g_array_index (search->parts, Part, number - 1);
 }
@@ -158,7 +160,7 @@ list_marked_cells (const Search *search, const LbAutoRequest *request, LbBox *bo
 static LbAutoAnswer
 measure_answer (Search *search, LbLabel label, GArray *cells, LbBox mark_box)
 {
-  LbAutoAnswer answer = { mark_box };
+  LbAutoAnswer answer = { mark_box, .is_open = TRUE };
 
   for (guint i = 0; i < cells->len; i++)
     if (answer_at (search, g_array_index (cells, int, i)) == label)
@@ -273,13 +275,13 @@ sample_labels (const LbTileMap *map, const LbAutoGrid *grid)
   LbBox cells = lb_box_whole (lb_auto_grid_extent (grid));
 
   LB_AUTO_FOR_BOX (cells, x, y, z)
-  {
-    int at[3] = { x, y, z };
-    for (int axis = 0; axis < 3; axis++)
-      at[axis] = MIN (grid->origin[axis] + at[axis] * grid->factor[axis] + grid->factor[axis] / 2,
-                      grid->end[axis] - 1);
-    labels[lb_auto_grid_index (grid, x, y, z)] = lb_tile_map_get (map, at[0], at[1], at[2]).label;
-  }
+    {
+      int at[3] = { x, y, z };
+      for (int axis = 0; axis < 3; axis++)
+        at[axis] = MIN (grid->origin[axis] + at[axis] * grid->factor[axis] + grid->factor[axis] / 2,
+                        grid->end[axis] - 1);
+      labels[lb_auto_grid_index (grid, x, y, z)] = lb_tile_map_get (map, at[0], at[1], at[2]).label;
+    }
   return labels;
 }
 
@@ -339,19 +341,19 @@ lb_auto_scope_find_front (const LbAutoScope *self, const LbAutoField *field, LbB
   lb_auto_grid_cells (grid, lb_box_grow (box, reach, within), low, high);
   LbBox cells = lb_auto_box (low, high);
   LB_AUTO_FOR_BOX (cells, x, y, z)
-  {
-    int cell = lb_auto_grid_index (grid, x, y, z);
-    int before[3] = { lb_auto_grid_index (grid, MAX (x - 1, 0), y, z),
-                      lb_auto_grid_index (grid, x, MAX (y - 1, 0), z),
-                      lb_auto_grid_index (grid, x, y, MAX (z - 1, 0)) };
-    gboolean inside = field->phi[cell] > 0, differs = FALSE;
+    {
+      int cell = lb_auto_grid_index (grid, x, y, z);
+      int before[3] = { lb_auto_grid_index (grid, MAX (x - 1, 0), y, z),
+                        lb_auto_grid_index (grid, x, MAX (y - 1, 0), z),
+                        lb_auto_grid_index (grid, x, y, MAX (z - 1, 0)) };
+      gboolean inside = field->phi[cell] > 0, differs = FALSE;
 
-    for (int axis = 0; axis < 3 && self->rights[cell] != 0; axis++)
-      differs |= (field->phi[before[axis]] > 0) != inside
-                 || (inside && field->labels[before[axis]] != field->labels[cell]);
-    if (differs)
-      front = lb_box_union (front, (LbBox){ x, y, z, 1, 1, 1 });
-  }
+      for (int axis = 0; axis < 3 && self->rights[cell] != 0; axis++)
+        differs |= (field->phi[before[axis]] > 0) != inside
+                   || (inside && field->labels[before[axis]] != field->labels[cell]);
+      if (differs)
+        front = lb_box_union (front, (LbBox){ x, y, z, 1, 1, 1 });
+    }
   if (lb_box_is_empty (front))
     return front;
   lb_auto_box_corners (front, low, high);

@@ -1,0 +1,150 @@
+#include "ops/auto/evidence.h"
+
+float *
+lb_auto_measure_from (const LbAutoCues *cues, Source source, const float *cost, LbAutoPathKind kind,
+                      int *origin, int *order)
+{
+  const LbAutoGraph *graph = cues->graph;
+  float *distance = new_node_values (graph);
+
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      gint32 mark = graph->nodes[i].mark;
+      gboolean starts =
+          source == FROM_OBJECT
+              ? mark > 0
+              : mark == LB_AUTO_BACKGROUND || (source == FROM_REMOTE && cues->remote[i] > 0);
+
+      distance[i] = starts ? 0 : LB_AUTO_UNREACHED;
+    }
+  lb_auto_find_paths (graph, cost, kind, distance, origin, order);
+  return distance;
+}
+
+void
+lb_auto_add_outlines (LbAutoCues *cues, const int *order, const gint32 *owner,
+                      const float *strength)
+{
+  float *better = add_row (cues), *passed = add_row (cues);
+
+  lb_auto_rate_outlines (cues->graph, order, owner, strength, passed, better);
+  LB_AUTO_FOR_NODES (cues->graph, i)
+    better[i] = squash (6 * (better[i] - passed[i]));
+}
+
+void
+lb_auto_add_paths (LbAutoCues *cues, const float *cost, LbAutoPathKind kind, const float *strength)
+{
+  const LbAutoGraph *graph = cues->graph;
+  g_autofree int *origin = g_new (int, graph->n_nodes);
+  g_autofree int *order = g_new (int, graph->n_nodes);
+  g_autofree float *object = lb_auto_measure_from (cues, FROM_OBJECT, cost, kind, origin, order);
+  g_autofree float *background =
+      lb_auto_measure_from (cues, FROM_BACKGROUND, cost, kind, NULL, NULL);
+  g_autofree float *remote = lb_auto_measure_from (cues, FROM_REMOTE, cost, kind, NULL, NULL);
+  float *to_background = add_row (cues), *to_remote = add_row (cues), *far = add_row (cues);
+
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      to_background[i] = cues->has_background ? balance (background[i], object[i]) : 0;
+      to_remote[i] = balance (remote[i], object[i]);
+      far[i] = balance (object[i], remote[origin[i]]);
+      origin[i] = graph->nodes[origin[i]].mark;
+    }
+  lb_auto_add_outlines (cues, order, origin, strength);
+}
+
+void
+lb_auto_add_paths_over_chance (LbAutoCues *cues, const float *chance)
+{
+  const LbAutoGraph *graph = cues->graph;
+  g_autofree float *cost = new_edge_values (graph);
+  g_autofree float *strength = new_edge_values (graph);
+
+  LB_AUTO_FOR_NODES (graph, i)
+    LB_AUTO_FOR_EDGES (graph, i, edge)
+      {
+        float change = fabsf (chance[i] - chance[graph->to[edge]]);
+
+        cost[edge] = change + 0.03F * cues->strength[edge] + 0.002F;
+        strength[edge] = sqrtf (change * cues->strength[edge]);
+      }
+  lb_auto_add_paths (cues, cost, LB_AUTO_PATH_SUM, strength);
+}
+
+float *
+lb_auto_new_conductance (const LbAutoCues *cues)
+{
+  const LbAutoGraph *graph = cues->graph;
+  float *conductance = new_edge_values (graph);
+
+  LB_AUTO_FOR_NODES (graph, i)
+    LB_AUTO_FOR_EDGES (graph, i, edge)
+      {
+        float open = expf (-7 * cues->strength[edge]);
+
+        conductance[edge] = open * graph->contact[edge] / graph->length[edge];
+      }
+  return conductance;
+}
+
+float
+lb_auto_fit_fall (const LbAutoGraph *graph, int inner, int outer, const void *data)
+{
+  const float *values = data;
+
+  return squash (values[inner] - values[outer]);
+}
+
+float
+lb_auto_fit_change (const LbAutoGraph *graph, int inner, int outer, const void *data)
+{
+  const LbAutoCues *cues = data;
+
+  return squash (sqrtf (lb_auto_distance2 (graph->nodes[inner].traits, graph->nodes[outer].traits,
+                                           LB_AUTO_TRAITS))
+                 / (2 * cues->contrast));
+}
+
+void
+lb_auto_add_star (LbAutoCues *cues, LbAutoStarFit fit, const void *data)
+{
+  float *inside = add_row (cues), *trusted = add_row (cues);
+
+  lb_auto_stars_trace (cues->stars, fit, data, inside, trusted);
+  LB_AUTO_FOR_NODES (cues->graph, i)
+    trusted[i] *= 2 * inside[i] - 1;
+}
+
+void
+lb_auto_add_star_over_chance (LbAutoCues *cues, const float *chance)
+{
+  g_autofree float *values = new_node_values (cues->graph);
+
+  LB_AUTO_FOR_NODES (cues->graph, i)
+    values[i] = 3 * chance[i];
+  lb_auto_add_star (cues, lb_auto_fit_fall, values);
+}
+
+void
+lb_auto_measure_depth (const LbAutoCues *cues, const float *share, float *depth)
+{
+  const LbAutoGraph *graph = cues->graph;
+  g_autofree float *deepest = g_new0 (float, graph->n_strokes + 1);
+
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      depth[i] = LB_AUTO_UNREACHED;
+      LB_AUTO_FOR_EDGES (graph, i, edge)
+        if ((share[i] > 0.5F) != (share[graph->to[edge]] > 0.5F))
+          depth[i] = MIN (depth[i], graph->length[edge] / 2);
+    }
+  lb_auto_find_paths (graph, graph->length, LB_AUTO_PATH_SUM, depth, NULL, NULL);
+  LB_AUTO_FOR_NODES (graph, i)
+    if (share[i] > 0.5F)
+      deepest[cues->owner[i]] = MAX (deepest[cues->owner[i]], depth[i]);
+  LB_AUTO_FOR_NODES (graph, i)
+    depth[i] = deepest[cues->owner[i]] > 0
+                   ? squash ((share[i] > 0.5F ? 3 : -3) * depth[i] / deepest[cues->owner[i]])
+                   : 0;
+}

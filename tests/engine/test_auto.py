@@ -1,0 +1,184 @@
+"""The automatic model on generated scenes, on every device."""
+
+import numpy as np
+import pytest
+from support import engine
+
+BACKGROUND = 255
+
+
+def ball(shape, middle, radius, spacing=(1, 1, 1)):
+    """`middle` and `spacing` run in the array's order; `middle` counts pixels."""
+    axes = np.ogrid[tuple(map(slice, shape))]
+    return sum(((a - m) * s) ** 2 for a, m, s in zip(axes, middle, spacing, strict=False)) <= radius**2
+
+
+def picture(mask, noise=0.0, low=60, high=180):
+    grain = np.random.default_rng(0).normal(0, noise * (high - low), mask.shape) if noise else 0
+    return np.where(mask, high, low) + grain
+
+
+def grey(mask, noise=0.05):
+    return np.clip(np.rint(picture(mask, noise)), 0, 255).astype(np.uint8)
+
+
+def dice(found, wanted):
+    found = found > 0
+    return 2 * (found & wanted).sum() / (found.sum() + wanted.sum())
+
+
+SHAPE = (200, 260)
+DISC = ball(SHAPE, (95, 140), 55)
+DAB = ball(SHAPE, (105, 130), 3).astype(np.uint8)
+
+
+def with_holes(image):
+    image = image.astype(np.float32)
+    draws = np.random.default_rng(1).random(image.shape)
+    image[draws < 0.02], image[draws > 0.995] = np.nan, np.inf
+    image[10:30, 10:40], image[150, 20] = np.nan, 1e30
+    return image
+
+
+DISCS = {
+    "clean": lambda: grey(DISC, 0),
+    "dark": lambda: 255 - grey(DISC),
+    "noisy 16-bit": lambda: picture(DISC, 0.25, 2000, 2600).astype(np.uint16),
+    "float": lambda: picture(DISC, 0.05, 0.2, 0.7).astype(np.float32),
+    "not finite": lambda: with_holes(picture(DISC, 0.05)),
+    "hue alone": lambda: np.dstack([grey(DISC), grey(~DISC), grey(DISC & False)]),
+    "one channel of seven": lambda: np.random.default_rng(2).normal(
+        DISC[..., None] * (np.arange(7) == 5), 0.1
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", DISCS)
+def test_a_dab_finds_a_disc(run, kind):
+    result = run("auto", DISCS[kind](), seeds=DAB)
+    assert dice(result.array, DISC) > 0.995
+    assert np.array_equal(result.phi > 0, result.array > 0)
+
+
+def test_every_instruction_set_finds_it(cpu_level):
+    assert np.array_equal(engine.run("auto", grey(DISC, 0), seeds=DAB).array > 0, DISC)
+
+
+@pytest.mark.parametrize("side,radius", [(24, 7), (1500, 9), (1500, 600), (3000, 1200)])
+def test_a_dab_finds_any_size(run, side, radius):
+    middle = (side * 0.45, side * 0.55)
+    disc = ball((side, side), middle, radius)
+    assert dice(run("auto", grey(disc), seeds=ball(disc.shape, middle, 2)).array, disc) > 0.995
+
+
+def test_corners_and_holes_are_kept(run):
+    frame = np.zeros(SHAPE, bool)
+    frame[40:160, 50:210] = True
+    frame[80:130, 110:170] = False
+    assert (run("auto", grey(frame, 0), seeds=ball(SHAPE, (60, 80), 4)).array != frame).sum() <= 4
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 40), (40, 1), (2, 3), (30, 30)])
+def test_flat_and_tiny_images_keep_their_stroke(run, shape):
+    seeds = np.zeros(shape, np.uint8)
+    seeds[0, 0] = 7
+    for value in 0.0, np.nan:
+        assert run("auto", np.full(shape, value), seeds=seeds).array[0, 0] == 7
+
+
+def test_scaled_and_shifted_values_give_the_same_mask(run):
+    image = np.clip(picture(DISC, 0.5, 110, 140) + np.linspace(-30, 30, SHAPE[1]), 0, 255).astype(np.uint8)
+    expected = run("auto", image, seeds=DAB).array
+    assert dice(expected, DISC) > 0.97
+    wide = image.astype(np.int64)
+    for same in np.uint16(wide * 16), np.int16(wide * 7 - 900), np.float32(wide / 255), wide * 1e-3 + 1e6:
+        assert np.array_equal(run("auto", same, seeds=DAB).array, expected)
+
+
+def test_unmarked_objects_are_left(run):
+    others = ball(SHAPE, (40, 40), 25) | ball(SHAPE, (150, 222), 28)
+    assert dice(run("auto", grey(DISC | others), seeds=DAB).array, DISC) > 0.995
+
+
+def test_strokes_are_law(run):
+    seeds = np.random.default_rng(3).choice(np.uint8([0, 1, 2, BACKGROUND]), SHAPE, p=[0.997] + [0.001] * 3)
+    found = run("auto", grey(DISC), seeds=seeds, grow=-3, smooth=4).array
+    assert np.array_equal(found[seeds > 0], np.where(seeds == BACKGROUND, 0, seeds)[seeds > 0])
+
+
+@pytest.mark.parametrize("kind", [1, BACKGROUND])
+def test_a_stray_stroke_harms_only_its_own_pixels(run, kind):
+    seeds = DAB.copy()
+    seeds[93:98, slice(130, 204) if kind == 1 else slice(188, 255)] = kind
+    expected = np.where(seeds > 0, seeds == 1, DISC)
+    assert (run("auto", grey(DISC), seeds=seeds).array != expected).sum() <= 10
+
+
+@pytest.mark.parametrize("box", [np.s_[20:180, 60:230], np.s_[80:110, 120:160], np.s_[60:185, 110:240]])
+def test_a_first_contour_shrinks_grows_or_both(run, box):
+    start = np.zeros(SHAPE, np.uint8)
+    start[box] = 1
+    assert dice(run("auto", grey(DISC), init=start).array, DISC) > 0.995
+
+
+@pytest.mark.parametrize("wall", [False, True])
+def test_touching_cells_meet_between_them(run, wall):
+    left, right = ball(SHAPE, (100, 90), 50), ball(SHAPE, (100, 162), 34)
+    before_neck = np.arange(SHAPE[1]) < 135
+    image = grey(left | right)
+    if wall:
+        image[:, 134:136] = np.minimum(image[:, 134:136], 130)
+    seeds = np.uint8(ball(SHAPE, (92, 80), 3) + 2 * ball(SHAPE, (100, 165), 3))
+    found = run("auto", image, seeds=seeds).array
+    assert dice(found == 1, left & before_neck) > 0.98
+    assert dice(found == 2, right & ~before_neck) > 0.97
+
+
+def test_a_thousand_objects(run):
+    cell, dab = ball((32, 32), (16, 16), 11), ball((32, 32), (15, 17), 2)
+    numbers = np.arange(1, 1025, dtype=np.uint16).reshape(32, 32)
+    expected = np.kron(numbers, cell)
+    found = run("auto", grey(expected > 0), seeds=np.kron(numbers, dab)).array
+    assert np.bincount(np.maximum(found, expected)[found != expected], minlength=1).max() <= 8
+
+
+@pytest.mark.parametrize("grow", [-6, 1.5, 12])
+def test_grow_moves_the_outline_by_pixels(run, grow):
+    area = run("auto", grey(DISC), seeds=DAB, grow=grow).array.sum()
+    assert np.sqrt(area / np.pi) - 55 == pytest.approx(grow, abs=0.7)
+
+
+def test_smoothness_shortens_the_outline(run):
+    y, x = np.indices(SHAPE)
+    cog = np.hypot(y - 95, x - 140) < 55 + 5 * np.sin(20 * np.arctan2(y - 95, x - 140))
+    masks = [run("auto", grey(cog), seeds=DAB, smooth=smooth).array > 0 for smooth in (0, 3, 10)]
+    lengths = [np.diff(mask, axis=0).sum() + np.diff(mask, axis=1).sum() for mask in masks]
+    assert lengths[0] > lengths[1] >= lengths[2]
+    assert lengths[2] < 0.7 * lengths[0]
+    assert dice(masks[2], cog) > 0.92
+
+
+@pytest.mark.parametrize("shape,radius,thickness", [((48, 50, 52), 15, 1), ((32, 128, 128), 44, 4)])
+def test_one_stroke_on_one_slice_finds_a_ball(run, shape, radius, thickness):
+    middle = np.array(shape) // 2
+    organ = ball(shape, middle, radius, (thickness, 1, 1))
+    seeds = np.zeros(shape, np.uint8)
+    seeds[middle[0] + 1, middle[1], middle[2] - 4 : middle[2] + 4] = 1
+    image = picture(organ, 0.15, 900, 1300).astype(np.int16)
+    assert dice(run("auto", image, seeds=seeds, volume=True, spacing=(1, 1, thickness)).array, organ) > 0.995
+
+
+def test_growth_respects_the_spacing(run):
+    shape, spacing = (32, 100, 100), (4, 1, 1)
+    organ, seeds = ball(shape, (16, 50, 50), 26, spacing), ball(shape, (16, 50, 50), 3, spacing)
+    found = run("auto", grey(organ), seeds=seeds, volume=True, spacing=spacing[::-1], grow=8).array
+    assert dice(found, ball(shape, (16, 50, 50), 34, spacing)) > 0.94
+
+
+def test_a_volume_larger_than_the_device_runs_in_parts(run):
+    shape = (120, 160, 160)
+    organ = ball(shape, (60, 80, 80), 40)
+    image = np.float64(picture(organ, 0.1))
+    result = run("auto", image, seeds=ball(shape, (60, 80, 80), 4), volume=True, memory=20 << 20)
+    assert result.device_bytes < image.nbytes
+    assert dice(result.array, organ) > 0.995
