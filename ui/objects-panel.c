@@ -199,7 +199,9 @@ add_object (GSimpleAction *action, GVariant *parameter, gpointer panel)
 static void
 find_objects (GSimpleAction *action, GVariant *parameter, gpointer panel)
 {
-  lb_find_objects (LB_OBJECTS_PANEL (panel)->studio);
+  LbStudio *studio = LB_OBJECTS_PANEL (panel)->studio;
+  lb_find_objects (studio);
+  gtk_widget_grab_focus (GTK_WIDGET (studio->viewer));
 }
 
 static void

@@ -36,12 +36,14 @@ static const Shortcut shortcuts[] = {
   { N_("Find Objects"), "<Control>f", "objects.find" },
   { N_("Delete Object"), "Delete", "objects.delete" },
   { N_("Merge"), "<Shift>m", "objects.merge" },
+  { N_("Measurements"), "<Control>m", "win.measure" },
+
+  { N_("Refining") },
   { N_("Grow"), "g", "objects.edit", "grow" },
   { N_("Shrink"), "<Shift>g", "objects.edit", "shrink" },
   { N_("Smooth"), "u", "objects.edit", "smooth" },
   { N_("Fill Holes"), "f", "objects.edit", "fill-holes" },
   { N_("Drop Specks"), "<Shift>f", "objects.edit", "drop-specks" },
-  { N_("Measurements"), "<Control>m", "win.measure" },
 
   { N_("Files") },
   { N_("Open"), "<Control>o", "win.open" },
@@ -53,8 +55,6 @@ static const Shortcut shortcuts[] = {
   { N_("Export the Mask"), "<Control>e", "win.export-mask" },
   { N_("Save the Project"), "<Control>s", "win.save" },
   { N_("Save the Project As"), "<Control><Shift>s", "win.save-as" },
-  { N_("Keyboard Shortcuts"), "<Control>question", "win.shortcuts" },
-  { N_("Quit"), "<Control>q <Control>w", "window.close" },
 
   { N_("View") },
   { N_("Zoom In"), "plus equal KP_Add <Control>plus <Control>equal", "win.zoom-in" },
@@ -63,11 +63,15 @@ static const Shortcut shortcuts[] = {
   { N_("Actual Size"), "1 KP_1 <Control>1", "win.zoom-actual" },
   { N_("Show Objects"), "t", "win.show-objects" },
   { N_("Show Strokes"), "<Shift>t", "win.show-strokes" },
+
+  { N_("Window") },
   { N_("Sidebar"), "F9", "win.show-sidebar" },
   { N_("Contour Page"), "<Alt>1", "win.show-panel", "contour" },
   { N_("Objects Page"), "<Alt>2", "win.show-panel", "objects" },
   { N_("Image Page"), "<Alt>3", "win.show-panel", "image" },
   { N_("Filters Page"), "<Alt>4", "win.show-panel", "filters" },
+  { N_("Keyboard Shortcuts"), "<Control>question", "win.shortcuts" },
+  { N_("Quit"), "<Control>q <Control>w", "window.close" },
 
   { N_("Volumes and Time Series") },
   { N_("Next Slice"), "Page_Up" },
@@ -83,9 +87,13 @@ static GArray *
 list_shortcuts (void)
 {
   GArray *all = g_array_new (FALSE, FALSE, sizeof (Shortcut));
-  g_array_append_vals (all, &(Shortcut){ N_("Tools") }, 1);
   for (const LbToolInfo *tool = lb_tools; tool->nick != NULL; tool++)
-    g_array_append_vals (all, &(Shortcut){ tool->title, tool->key, "win.tool", tool->nick }, 1);
+    {
+      Shortcut heading = { tool->group }, row = { tool->title, tool->key, "win.tool", tool->nick };
+      if (tool->group != NULL)
+        g_array_append_val (all, heading);
+      g_array_append_val (all, row);
+    }
   return g_array_append_vals (all, shortcuts, G_N_ELEMENTS (shortcuts));
 }
 
@@ -133,7 +141,7 @@ lb_shortcuts_show (GtkWindow *parent)
   g_autoptr (GArray) all = list_shortcuts ();
   g_autoptr (GString) xml = g_string_new (
       "<interface><object class='GtkShortcutsWindow' id='window'><child>"
-      "<object class='GtkShortcutsSection'><property name='max-height'>13</property>");
+      "<object class='GtkShortcutsSection'><property name='max-height'>10</property>");
 
   for (guint i = 0; i < all->len; i++)
     {

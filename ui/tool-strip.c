@@ -10,16 +10,16 @@ struct _LbToolStrip
 G_DEFINE_FINAL_TYPE (LbToolStrip, lb_tool_strip, ADW_TYPE_BIN)
 
 const LbToolInfo lb_tools[] = {
-  { "brush", "b", N_("Object Brush"), "lb-brush-symbolic" },
+  { "brush", "b", N_("Object Brush"), "lb-brush-symbolic", N_("Strokes") },
   { "background", "x", N_("Background Brush"), "lb-background-symbolic" },
   { "eraser", "e", N_("Stroke Eraser"), "lb-eraser-symbolic" },
-  { "rectangle", "r", N_("Rectangle"), "lb-rectangle-symbolic", TRUE },
+  { "rectangle", "r", N_("Rectangle"), "lb-rectangle-symbolic", N_("First Contours") },
   { "ellipse", "o", N_("Ellipse"), "lb-ellipse-symbolic" },
   { "lasso", "l", N_("Lasso"), "lb-lasso-symbolic" },
-  { "label-brush", "p", N_("Paint Label"), "lb-pencil-symbolic", TRUE },
+  { "label-brush", "p", N_("Paint Label"), "lb-pencil-symbolic", N_("Direct Edits") },
   { "label-eraser", "<Shift>p", N_("Erase Label"), "lb-pencil-erase-symbolic" },
   { "cut", "c", N_("Cut Along a Line"), "lb-cut-symbolic" },
-  { "select", "v", N_("Select"), "lb-select-symbolic", TRUE },
+  { "select", "v", N_("Select"), "lb-select-symbolic", N_("Other Tools") },
   { "ruler", "m", N_("Ruler"), "lb-ruler-symbolic" },
   { "pan", "h", N_("Pan"), "lb-pan-symbolic" },
   { "mark", "a", N_("Paint an Area or Color Samples") },
@@ -54,7 +54,7 @@ lb_tool_strip_init (LbToolStrip *self)
   gtk_widget_add_css_class (box, "tool-strip");
   for (const LbToolInfo *tool = lb_tools; tool->nick != NULL; tool++)
     {
-      if (tool->starts_group)
+      if (tool->group != NULL && tool != lb_tools)
         gtk_box_append (GTK_BOX (box), gtk_separator_new (GTK_ORIENTATION_HORIZONTAL));
       if (tool->icon != NULL)
         gtk_box_append (GTK_BOX (box), button_new (tool));

@@ -9,7 +9,7 @@ typedef struct
   const char *key;
   const char *title; /* marked with N_() */
   const char *icon;  /* NULL where the button is in a panel */
-  gboolean starts_group;
+  const char *group; /* the title of the group that it starts, or NULL */
 } LbToolInfo;
 
 /* Ends with a NULL nick. */

@@ -27,10 +27,18 @@ on_saved (GObject *workspace, GAsyncResult *result, gpointer window)
 }
 
 static void
+close_window (gpointer window)
+{
+  gtk_window_close (window);
+  g_object_unref (window);
+}
+
+/* From an idle, because a dialog that is still answering must not outlive its parent. */
+static void
 close_now (LbWindow *self)
 {
   self->may_close = TRUE;
-  gtk_window_close (GTK_WINDOW (self));
+  g_idle_add_once (close_window, g_object_ref (self));
 }
 
 static void

@@ -35,7 +35,7 @@ def test_dragging_the_radius_changes_the_preview_and_apply_can_be_undone(launch,
     app.wait(lambda: roughness(app, picture, 20) < 0.4, "the whole image to be filtered")
     radius = int(app.find("Radius", "spin button").value())
     filtered = scenes.load(app.export(tmp_path / "filtered.png", "Filtered Image…"))
-    assert np.array_equal(filtered, maths.masked_mean(noise, radius))
+    assert np.array_equal(filtered, maths.masked_mean(noise[..., None], radius)[..., 0])
 
     app.click("Undo")
     app.wait(lambda: roughness(app, picture, 20) > 1, "the filter to be undone")
