@@ -28,19 +28,22 @@ def point_at(app, spot, x, y):
 def test_shapes_start_a_contour(launch, tmp_path):
     app, picture = open_disc(launch, tmp_path)
     ring = [(120 + 62 * np.cos(angle), 90 + 62 * np.sin(angle)) for angle in np.linspace(0, 6, 12)]
+    near_the_edge = [(73, 90), (67, 90), (120, 136), (120, 143), (152, 58), (158, 52)]
     for key, points in [("r", [(60, 30), (180, 150)]), ("o", [(185, 155), (55, 25)]), ("l", ring)]:
         app.key(key)
         picture.stroke(*points)
         app.wait(lambda: is_tinted(picture, 120, 90), "the object to show")
-        app.wait_rest()
-        assert scenes.dice(scenes.load(app.export(tmp_path / f"{key}.png")) > 0, scenes.disc()) > 0.95
+        app.wait(
+            lambda: all(is_tinted(picture, x, y) == scenes.disc()[y, x] for x, y in near_the_edge),
+            "the contour to reach the edge",
+        )
         app.key("ctrl+z")
         app.wait(lambda: not is_tinted(picture, 120, 90), "the object to go")
 
 
 def test_direct_tools_change_the_pixels_that_they_touch(launch, tmp_path):
     app, picture = open_disc(launch, tmp_path)
-    app.key("p", *["bracketright"] * 7)
+    app.key("p", *["bracketright"] * 6)
     app.wait_text("^13 px$")
     picture.stroke((20, 20.5), (220, 20.5))
     picture.stroke((60, 0), (60, 40), button=3)
