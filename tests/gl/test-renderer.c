@@ -240,7 +240,8 @@ test_objects (void)
 
   drawing.selected = 2;
   g_autoptr (LbImage) selected = render_whole (&drawing);
-  g_assert_cmpint (LB_COLOR_RED (color_at (selected, 9, 5)), >, 100);
+  g_assert_cmpint (LB_COLOR_GREEN (color_at (selected, 5, 5)), >, 0x50);
+  g_assert_cmpint (LB_COLOR_GREEN (color_at (selected, 9, 5)), ==, 255);
   g_assert_cmphex (color_at (selected, 10, 5), ==, color_at (picture, 10, 5));
 }
 

@@ -128,6 +128,12 @@ def test_the_keyboard_alone_outlines_an_object(launch, tmp_path):
     assert scenes.dice(scenes.load(app.export(tmp_path / "labels.png")) == 1, scenes.disc()) > 0.97
 
 
+def test_opengl_es_is_enough(launch, tmp_path):
+    app, picture = open_disc(launch, tmp_path, env={"GDK_DEBUG": "gl-gles", "GDK_DISABLE": "gl-api"})
+    picture.stroke((120, 90))
+    app.wait(lambda: is_tinted(picture, 150, 70), "the disc to be found")
+
+
 def test_without_opengl_the_window_says_what_to_do(launch, tmp_path):
     image = scenes.save_mask_as_image(tmp_path / "disc.png", scenes.disc())
     app = launch(image, env={"GDK_DEBUG": "gl-disable", "GDK_DISABLE": "gl"})

@@ -11,6 +11,18 @@ struct _LbCanvas
 
 G_DEFINE_FINAL_TYPE (LbCanvas, lb_canvas, GTK_TYPE_GL_AREA)
 
+GdkGLContext *
+lb_gl_area_create_context (GtkGLArea *area)
+{
+  g_autoptr (GError) error = NULL;
+  GdkSurface *surface = gtk_native_get_surface (gtk_widget_get_native (GTK_WIDGET (area)));
+  g_autoptr (GdkGLContext) context = gdk_surface_create_gl_context (surface, &error);
+  if (context != NULL && gdk_gl_context_realize (context, &error))
+    return g_steal_pointer (&context);
+  gtk_gl_area_set_error (area, error);
+  return NULL;
+}
+
 gboolean
 lb_gl_area_activate (GtkGLArea *area)
 {
@@ -112,6 +124,7 @@ lb_canvas_class_init (LbCanvasClass *klass)
   GTK_WIDGET_CLASS (klass)->realize = lb_canvas_realize;
   GTK_WIDGET_CLASS (klass)->unmap = lb_canvas_unmap;
   GTK_GL_AREA_CLASS (klass)->render = lb_canvas_render;
+  GTK_GL_AREA_CLASS (klass)->create_context = lb_gl_area_create_context;
   gtk_widget_class_set_accessible_role (GTK_WIDGET_CLASS (klass), GTK_ACCESSIBLE_ROLE_PRESENTATION);
 }
 

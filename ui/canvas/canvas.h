@@ -12,6 +12,8 @@ G_DECLARE_FINAL_TYPE (LbCanvas, lb_canvas, LB, CANVAS, GtkGLArea)
 LbCanvas *lb_canvas_new (LbScene *scene, const LbViewport *viewport);
 void lb_canvas_invalidate (LbCanvas *self);
 
+/* GtkGLArea's own insists on desktop OpenGL; this takes OpenGL ES too. */
+GdkGLContext *lb_gl_area_create_context (GtkGLArea *area);
 /* Makes a realized area's context current; FALSE where it has none that works. */
 gboolean lb_gl_area_activate (GtkGLArea *area);
 

@@ -207,5 +207,7 @@ lb_slice_view_snapshot_guides (LbSliceView *self, GtkSnapshot *snapshot)
     draw_shape (self, snapshot, self->drag);
   if (self->has_pointer)
     draw_pointer (self, snapshot);
-  lb_mark_focus (GTK_WIDGET (self), snapshot);
+  /* A tool's key makes the focus visible too, which only distracts the hand on the mouse. */
+  if (!self->has_pointer || self->is_keyboard_pointer)
+    lb_mark_focus (GTK_WIDGET (self), snapshot);
 }

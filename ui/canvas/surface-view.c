@@ -255,6 +255,7 @@ lb_surface_view_class_init (LbSurfaceViewClass *klass)
   widget_class->map = lb_surface_view_map;
   widget_class->unmap = lb_surface_view_unmap;
   GTK_GL_AREA_CLASS (klass)->render = lb_surface_view_render;
+  GTK_GL_AREA_CLASS (klass)->create_context = lb_gl_area_create_context;
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_IMG);
 }
 

@@ -123,8 +123,8 @@ main ()
   bool is_selected = (near.a > 0.0 ? border.near : border.far) == selected;
   float half_line = is_selected ? selected_half_width : half_width;
   float coverage = line.a * clamp (half_line + 0.5 - sqrt (border.distance_squared), 0.0, 1.0);
-  vec3 line_color = mix (line.rgb * line_brightness, vec3 (1.0), is_selected ? 0.45 : 0.0);
 
   vec4 fill = swatch (label);
-  color = mix (vec4 (fill.rgb, 1.0) * fill.a * fill_opacity, vec4 (line_color, 1.0), coverage);
+  fill.a *= label == selected ? fill_opacity * (2.0 - fill_opacity) : fill_opacity;
+  color = mix (vec4 (fill.rgb, 1.0) * fill.a, vec4 (line.rgb * line_brightness, 1.0), coverage);
 }
