@@ -190,11 +190,7 @@ solve (Run *run, int time_point, int neighbour, GError **error)
   LbSheet *sheet = lb_work_edit_sheet (work, time_point);
   sheet->due = LB_DUE_RERUN;
   if (neighbour != time_point)
-    {
-      g_autoptr (LbTileMap) start =
-          lb_tracking_start (run->model, work->sheets[neighbour]->maps[LB_MAP_LABELS]);
-      lb_sheet_follow (sheet, start);
-    }
+    lb_sheet_follow (sheet, work->sheets[neighbour]->maps[LB_MAP_LABELS], neighbour - time_point);
 
   g_auto (LbProblem) problem = { lb_image_select_frame (run->image, time_point - run->first) };
   if (!lb_sheet_pose (sheet, NULL, &problem))
@@ -202,6 +198,10 @@ solve (Run *run, int time_point, int neighbour, GError **error)
       sheet->due = LB_DUE_NOTHING;
       return TRUE;
     }
+
+  g_autoptr (LbImage) before = lb_image_select_frame (run->image, neighbour - run->first);
+  if (neighbour != time_point)
+    lb_tracking_guide (run->model, &problem, before);
 
   g_autoptr (LbEvolution) evolution = lb_evolution_new (run->model, &problem);
   g_autoptr (LbFrame) frame = lb_evolution_run (evolution, run->cli->job, error);

@@ -1,5 +1,7 @@
 #include "cli.h"
 
+#include "document/json-text.h"
+
 #include <glib-unix.h>
 #include <stdio.h>
 
@@ -71,7 +73,7 @@ cli_set_number (JsonObject *object, const char *key, double value)
 static void
 print_node (JsonNode *node)
 {
-  g_autofree char *text = json_to_string (node, FALSE);
+  g_autofree char *text = lb_json_to_text (node, FALSE);
   cli_print ("%s", text);
   json_node_unref (node);
 }

@@ -1,4 +1,5 @@
 #include "document/controller-private.h"
+#include "document/tracking.h"
 
 struct _LbLiveRun
 {
@@ -13,7 +14,9 @@ struct _LbLiveRun
 
   LbJob *job;
   LbOperation *model;
-  LbEvolution *evolution; /* NULL in a run that only selects the channel for the next */
+  LbProblem problem;
+  LbImage *leader;        /* when tracking, the image that the first contour was found on */
+  LbEvolution *evolution; /* NULL while the problem is being prepared */
   guint settings_seen;
 };
 
@@ -25,6 +28,8 @@ free_run (LbLiveRun *run)
   g_object_unref (run->model);
   g_clear_pointer (&run->evolution, lb_evolution_unref);
   g_clear_pointer (&run->locked, g_array_unref);
+  g_clear_pointer (&run->leader, lb_image_unref);
+  lb_problem_clear (&run->problem);
   lb_image_unref (run->image);
   lb_sheet_unref (run->sheet);
   g_free (run);
@@ -187,20 +192,25 @@ evolve (LbJob *job, gpointer data, GError **error)
   return frame;
 }
 
-static gpointer
-select_channel (LbJob *job, gpointer data, GError **error)
+static LbImage *
+select_channel (LbImage *image, int channel, GError **error)
 {
-  LbLiveRun *run = data;
-  return lb_image_select_channel (run->image, run->channel, error);
+  return channel < 0 ? lb_image_ref (image) : lb_image_select_channel (image, channel, error);
 }
 
-static void
-set_input (LbController *self, LbImage *input, const LbLiveRun *run)
+static gpointer
+prepare (LbJob *job, gpointer data, GError **error)
 {
-  drop_input (self);
-  self->input = lb_image_ref (input);
-  self->input_source = lb_image_ref (run->image);
-  self->input_channel = run->channel;
+  LbLiveRun *run = data;
+  if (run->problem.image == NULL)
+    run->problem.image = select_channel (run->image, run->channel, error);
+  if (run->problem.image == NULL || run->leader == NULL)
+    return run->problem.image;
+
+  g_autoptr (LbImage) leader = select_channel (run->leader, run->channel, error);
+  if (leader != NULL)
+    lb_tracking_guide (LB_MODEL (run->model), &run->problem, leader);
+  return leader ? run : NULL;
 }
 
 static void
@@ -212,14 +222,11 @@ fail (LbController *self, LbLiveRun *run, const GError *error)
   g_signal_emit_by_name (self, "message", error->message);
 }
 
+/* Frees the run, after handing its @frame to the document or its @error to the user. */
 static void
-on_finished (GObject *job, GAsyncResult *result, gpointer data)
+conclude (LbLiveRun *ended, LbFrame *frame, const GError *error)
 {
-  g_autoptr (LbLiveRun) run = data;
-  g_autoptr (GError) error = NULL;
-  gpointer outcome = lb_job_finish (run->job, result, &error);
-  g_autoptr (LbFrame) frame = run->evolution ? outcome : NULL;
-  g_autoptr (LbImage) input = run->evolution ? NULL : outcome;
+  g_autoptr (LbLiveRun) run = ended;
   if (run->controller == NULL)
     return;
 
@@ -228,11 +235,9 @@ on_finished (GObject *job, GAsyncResult *result, gpointer data)
   if (!run->is_cancelled)
     {
       g_clear_pointer (&self->frame, lb_frame_unref);
-      self->stop_asked &= run->evolution == NULL;
-      if (outcome == NULL)
+      self->stop_asked = FALSE;
+      if (frame == NULL)
         fail (self, run, error);
-      else if (input != NULL)
-        set_input (self, input, run);
       else
         {
           accept (self, run->time_point, frame->labels, frame->phi);
@@ -244,6 +249,39 @@ on_finished (GObject *job, GAsyncResult *result, gpointer data)
       g_signal_emit_by_name (self, "frame");
     }
   lb_controller_sync (self);
+}
+
+static void
+on_evolved (GObject *job, GAsyncResult *result, gpointer run)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (LbFrame) frame = lb_job_finish (LB_JOB (job), result, &error);
+  conclude (run, frame, error);
+}
+
+static void
+begin_evolution (LbController *self, LbLiveRun *run)
+{
+  drop_input (self);
+  self->input = lb_image_ref (run->problem.image);
+  self->input_source = lb_image_ref (run->image);
+  self->input_channel = run->channel;
+
+  run->evolution = lb_evolution_new (LB_MODEL (run->model), &run->problem);
+  lb_controller_steer (self);
+  g_signal_connect (run->job, "changed", G_CALLBACK (on_job_changed), run);
+  lb_job_start (run->job, evolve, run, NULL, (GDestroyNotify) lb_frame_unref, on_evolved, run);
+}
+
+static void
+on_prepared (GObject *job, GAsyncResult *result, gpointer data)
+{
+  LbLiveRun *run = data;
+  g_autoptr (GError) error = NULL;
+  if (lb_job_finish (run->job, result, &error) != NULL && !run->is_cancelled)
+    begin_evolution (run->controller, run);
+  else
+    conclude (run, NULL, error);
 }
 
 static gboolean
@@ -323,23 +361,18 @@ start (LbController *self, int time_point)
                       .locked = g_steal_pointer (&locked),
                       .job = lb_job_new (self->device),
                       .model = g_object_ref (self->model) };
-  if (self->input == NULL || self->input_channel != run->channel
-      || !is_same_picture (self->input_source, run->image))
-    {
-      if (run->channel >= 0)
-        {
-          lb_job_start (run->job, select_channel, run, NULL, (GDestroyNotify) lb_image_unref,
-                        on_finished, run);
-          return;
-        }
-      set_input (self, run->image, run);
-    }
+  run->problem = problem;
+  problem = (LbProblem){ 0 };
+  if (sheet->due == LB_DUE_RERUN && sheet->leader != 0)
+    run->leader = picture_at (document, time_point + sheet->leader);
 
-  problem.image = lb_image_ref (self->input);
-  run->evolution = lb_evolution_new (LB_MODEL (run->model), &problem);
-  lb_controller_steer (self);
-  g_signal_connect (run->job, "changed", G_CALLBACK (on_job_changed), run);
-  lb_job_start (run->job, evolve, run, NULL, (GDestroyNotify) lb_frame_unref, on_finished, run);
+  if (self->input != NULL && self->input_channel == run->channel
+      && is_same_picture (self->input_source, run->image))
+    run->problem.image = lb_image_ref (self->input);
+  if (run->problem.image != NULL && run->leader == NULL)
+    begin_evolution (self, run);
+  else
+    lb_job_start (run->job, prepare, run, NULL, NULL, on_prepared, run);
 }
 
 static void

@@ -1,7 +1,6 @@
 /* Tracking poses one time point after another, and the ordinary runs do the rest. */
 #include "document/controller-private.h"
 #include "document/maps.h"
-#include "document/tracking.h"
 
 void
 lb_controller_end_tracking (LbController *self)
@@ -39,10 +38,8 @@ lb_controller_advance_tracking (LbController *self)
       return;
     }
 
-  g_autoptr (LbTileMap) start =
-      lb_tracking_start (LB_MODEL (self->model), sheet->maps[LB_MAP_LABELS]);
   g_autoptr (LbWork) work = lb_work_copy (document->work);
-  lb_sheet_follow (lb_work_edit_sheet (work, next), start);
+  lb_sheet_follow (lb_work_edit_sheet (work, next), sheet->maps[LB_MAP_LABELS], -1);
   if (self->tracked == self->track_origin)
     self->track_tag = lb_document_new_tag (document);
   self->tracked = next;

@@ -16,6 +16,7 @@ engine_sources += files(
   'json-text.c',
   'json.c',
   'maps.c',
+  'motion.c',
   'object.c',
   'operation-json.c',
   'project-read.c',

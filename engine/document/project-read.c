@@ -172,6 +172,8 @@ read_sheets (Reader *reader, GError **error)
       for (LbDue due = 0; due <= LB_DUE_RERUN; due++)
         if (g_strcmp0 (lb_json_get_string (entry, "due"), lb_project_due_names[due]) == 0)
           sheet->due = due;
+      int leader = (int) (lb_json_get_integer (entry, "follows", 1, work->n_sheets, last) - last);
+      sheet->leader = ABS (leader) == 1 ? leader : 0;
       sheet->region = read_region (entry, work->extent);
       if (!lb_job_check (reader->job, error) || !read_maps (reader, entry, sheet, error))
         return FALSE;

@@ -1,4 +1,5 @@
 #include "core/labels.h"
+#include "document/json-text.h"
 #include "document/json.h"
 #include "document/maps.h"
 #include "document/operation-json.h"
@@ -147,6 +148,9 @@ add_sheet (Writer *writer, JsonArray *list, int index, GError **error)
   if (sheet->due != LB_DUE_NOTHING)
     json_object_set_string_member (entry, "due", lb_project_due_names[sheet->due]);
 
+  if (sheet->leader != 0)
+    json_object_set_int_member (entry, "follows", index + 1 + sheet->leader);
+
   LbBox box = sheet->region;
   if (!lb_box_is_empty (box))
     lb_json_set_numbers (entry, "region",
@@ -240,7 +244,7 @@ make_index (Writer *writer, const char *path, GError **error)
       return NULL;
 
   g_autoptr (JsonNode) root = json_node_init_object (json_node_alloc (), index);
-  return json_to_string (root, TRUE);
+  return lb_json_to_text (root, TRUE);
 }
 
 static gboolean

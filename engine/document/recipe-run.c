@@ -15,6 +15,7 @@ typedef struct
   LbModel *model; /* this thread's own; may be NULL */
   LbJob *job;
   int first_frame;
+  LbImage *previous; /* what the model saw of the last time point */
 } Run;
 
 char *
@@ -127,9 +128,10 @@ seed (const Run *run, int frame, LbSheet *sheet, LbImage *image, LbImage *chosen
     return seed_from_files (run, sheet, error);
 
   LbTileMap *before = run->project->work->sheets[frame - 1]->maps[LB_MAP_LABELS];
-  g_autoptr (LbTileMap) start =
-      run->model ? lb_tracking_start (run->model, before) : lb_tile_map_ref (before);
-  lb_sheet_set (sheet, LB_MAP_START, start);
+  if (run->model != NULL)
+    lb_sheet_follow (sheet, before, -1);
+  else
+    lb_sheet_set (sheet, LB_MAP_START, before);
   return TRUE;
 }
 
@@ -153,6 +155,9 @@ evolve (const Run *run, LbSheet *sheet, LbImage *image, GError **error)
   if (!lb_sheet_pose (sheet, NULL, &problem))
     return TRUE;
 
+  if (sheet->leader != 0)
+    lb_tracking_guide (run->model, &problem, run->previous);
+
   g_autoptr (LbEvolution) evolution = lb_evolution_new (run->model, &problem);
   g_autoptr (LbFrame) result = lb_evolution_run (evolution, run->job, error);
   if (result != NULL)
@@ -161,7 +166,7 @@ evolve (const Run *run, LbSheet *sheet, LbImage *image, GError **error)
 }
 
 static gboolean
-run_frame (const Run *run, LbImage *series, int frame, GError **error)
+run_frame (Run *run, LbImage *series, int frame, GError **error)
 {
   const LbRecipe *recipe = run->recipe;
   LbWork *work = run->project->work;
@@ -184,6 +189,8 @@ run_frame (const Run *run, LbImage *series, int frame, GError **error)
     take_as_it_is (sheet);
   else if (!evolve (run, sheet, chosen, error))
     return FALSE;
+  g_clear_pointer (&run->previous, lb_image_unref);
+  run->previous = lb_image_ref (chosen);
   lb_work_list_objects (work, sheet->maps[LB_MAP_LABELS]);
   return lb_job_check (run->job, error);
 }
@@ -224,8 +231,9 @@ lb_recipe_run (const LbRecipe *self, LbImage *image, const char *image_path, int
   g_autoptr (LbOperation) model = self->model ? lb_operation_copy (self->model) : NULL;
   g_autoptr (LbImage) series = lb_work_view (project->work, image);
   Run run = { self, image_path, project, (LbModel *) model, job, project->time_point };
-  for (int t = run.first_frame; t <= (frame < 0 ? image->info.frames - 1 : frame); t++)
-    if (!run_frame (&run, series, t, error))
-      return NULL;
-  return g_steal_pointer (&project);
+  gboolean done = TRUE;
+  for (int t = run.first_frame; done && t <= (frame < 0 ? image->info.frames - 1 : frame); t++)
+    done = run_frame (&run, series, t, error);
+  g_clear_pointer (&run.previous, lb_image_unref);
+  return done ? g_steal_pointer (&project) : NULL;
 }

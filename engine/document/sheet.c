@@ -174,6 +174,7 @@ rebase (LbSheet *self)
   lb_sheet_set (self, LB_MAP_BASE_PHI, self->maps[LB_MAP_PHI]);
   lb_sheet_set (self, LB_MAP_BASE_ANSWERED, self->maps[LB_MAP_ANSWERED]);
   blank_map (self, LB_MAP_BASE_START);
+  self->leader = 0;
 }
 
 void
@@ -232,13 +233,14 @@ lb_sheet_adopt (LbSheet *self, LbTileMap *labels)
 }
 
 void
-lb_sheet_follow (LbSheet *self, const LbTileMap *start)
+lb_sheet_follow (LbSheet *self, const LbTileMap *labels, int leader)
 {
   g_autoptr (GArray) settled = lb_map_list_objects (self->maps[LB_MAP_BASE_LABELS]);
-  g_autoptr (LbTileMap) rest = lb_tile_map_copy (start);
+  g_autoptr (LbTileMap) rest = lb_tile_map_copy (labels);
   if (settled->len > 0)
     lb_map_replace (rest, settled, 0);
   lb_sheet_set (self, LB_MAP_BASE_START, rest);
+  self->leader = leader;
   self->due = LB_DUE_RERUN;
 }
 

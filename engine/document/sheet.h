@@ -32,6 +32,7 @@ typedef struct
   LbTileMap *maps[LB_N_MAPS]; /* never NULL */
   LbDue due;
   LbBox region; /* unless empty, the correction that is due stays inside it */
+  int leader; /* 1 or -1 where the base's first contour is the next or the previous labels; or 0 */
 } LbSheet;
 
 static inline gboolean
@@ -66,7 +67,8 @@ void lb_sheet_accept (LbSheet *self, LbTileMap *labels, LbTileMap *phi);
 
 /* Takes labels that were edited directly. Strokes follow their pixels, lest they undo the edit. */
 void lb_sheet_adopt (LbSheet *self, LbTileMap *labels);
-/* Makes @start the first contour of a run from the base, for the objects that the base lacks. */
-void lb_sheet_follow (LbSheet *self, const LbTileMap *start);
+/* Makes the @labels of the neighbour @leader the first contour of a run from the base, for the
+ * objects that the base lacks. Such a run needs lb_tracking_guide(). */
+void lb_sheet_follow (LbSheet *self, const LbTileMap *labels, int leader);
 /* Gives every pixel of object @from, in every map, to @into, which may be 0. */
 void lb_sheet_relabel (LbSheet *self, LbLabel from, LbLabel into);

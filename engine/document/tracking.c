@@ -1,32 +1,122 @@
 #include "document/tracking.h"
 
 #include "analysis/edit.h"
-#include "analysis/threshold.h"
+#include "analysis/patch.h"
 #include "document/maps.h"
+#include "document/motion.h"
 
-/* How far an object may move, in pixels, under a contour that only shrinks. */
-#define MARGIN 6
+/* An outline may change by this share of its object's depth from one time point to the next, or by
+ * this many pixels. With more freedom it drifts off weak edges, as each result teaches the next. */
+#define BAND_SHARE 0.2
+#define LEAST_BAND 3.0
+/* A contour that is pushed outwards starts this deep. */
+#define CORE_SHARE 0.5
 
-static LbTileMap *
-find_cores (const LbTileMap *labels)
+static float
+paint_core (const LbRegion *piece, const double steps[3], double share, LbTileMap *cores)
 {
-  LbTileMap *strokes = lb_strokes_from_blobs (labels, NULL);
-  g_autoptr (GArray) background = g_array_new (FALSE, FALSE, sizeof (LbLabel));
-  g_array_append_vals (background, &(LbLabel){ LB_LABEL_BACKGROUND }, 1);
-  lb_map_replace (strokes, background, 0);
+  g_auto (LbPatch) depth = lb_region_depth (piece, lb_box_whole (cores->extent), steps);
+  float deepest = 0;
+  for (gsize i = 0; i < depth.count; i++)
+    deepest = fmaxf (deepest, depth.values[i]);
+  if (isinf (deepest))
+    deepest = 1;
+
+  double level = MIN (MAX (share * deepest, LEAST_BAND - 0.5), 0.75 * deepest);
+  g_autoptr (LbRegion) core = lb_patch_above (&depth, (float) level, piece->label);
+  lb_region_paint (core, cores, piece->label);
+  return deepest;
+}
+
+/* Each piece without its outer @share, and in @band, how wide that is for a typical pixel. */
+static LbTileMap *
+find_cores (const LbTileMap *labels, const double *spacing, double share, double *band)
+{
+  double steps[3], depths = 0, pixels = 0;
+  lb_relative_steps (spacing, labels->extent, steps);
+  LbTileMap *cores = lb_tile_map_new_labels (labels->extent);
+  g_autoptr (GPtrArray) regions = lb_regions_from_labels (labels);
+  for (guint i = 0; i < regions->len; i++)
+    {
+      g_autoptr (GPtrArray) pieces = lb_region_split (regions->pdata[i], LB_TOUCH_CORNERS);
+      for (guint p = 0; p < pieces->len; p++)
+        {
+          const LbRegion *piece = pieces->pdata[p];
+          depths += (double) piece->pixels * paint_core (piece, steps, share, cores);
+          pixels += (double) piece->pixels;
+        }
+    }
+  *band = MAX (LEAST_BAND, share * depths / MAX (pixels, 1));
+  return cores;
+}
+
+/* Gives @value to the cells of @map where @mask is 0, or where it is not. */
+static void
+paint_where (LbTileMap *map, const LbTileMap *mask, gboolean is_set, LbLabel value)
+{
+  for (int i = 0; i < map->n_tiles; i++)
+    {
+      const LbCell *from = mask->tiles[i];
+      LbBox box = lb_tile_map_tile_box (map, i);
+      LbCell *cells = from != NULL || !is_set ? lb_tile_map_edit (map, i) : NULL;
+      for (int y = 0; cells != NULL && y < box.height; y++)
+        for (int c = y * LB_TILE_SIDE; c < y * LB_TILE_SIDE + box.width; c++)
+          if ((from != NULL && from[c].label != 0) == is_set)
+            cells[c].label = value;
+    }
+}
+
+/* Strokes on both sides of the old outline. Background ones would fence in the user's own. */
+static LbTileMap *
+draw_guides (const LbProblem *problem, const double *spacing)
+{
+  double band;
+  LbTileMap *strokes = find_cores (problem->start, spacing, BAND_SHARE, &band);
+  if (problem->strokes == NULL || lb_map_is_blank (problem->strokes))
+    {
+      g_autoptr (LbTileMap) near =
+          lb_labels_grow (problem->start, &(LbEditScope){ .spacing = spacing }, band);
+      paint_where (strokes, near, FALSE, LB_LABEL_BACKGROUND);
+    }
+  if (problem->accepted != NULL)
+    paint_where (strokes, problem->accepted, TRUE, 0);
+  if (problem->strokes != NULL)
+    lb_map_overlay (strokes, problem->strokes, NULL);
   return strokes;
 }
 
-/* A contour that is pushed one way never comes back over an edge that has passed it, so it must
- * start well on the near side. A model without such a push finds its way from the old outline. */
-LbTileMap *
-lb_tracking_start (LbModel *model, const LbTileMap *labels)
+static void
+replace (LbTileMap **map, LbTileMap *value)
 {
-  double push = 0;
-  if (g_object_class_find_property (G_OBJECT_GET_CLASS (model), "alpha") != NULL)
-    g_object_get (model, "alpha", &push, NULL);
+  g_clear_pointer (map, lb_tile_map_unref);
+  *map = value;
+}
 
+void
+lb_tracking_guide (LbModel *model, LbProblem *problem, const LbImage *before)
+{
+  if (problem->start == NULL)
+    return;
+
+  LbTileMap *moved = lb_labels_follow (problem->start, before, problem->image);
+  if (lb_map_is_blank (moved))
+    lb_tile_map_unref (moved);
+  else
+    replace (&problem->start, moved);
+
+  const double *spacing = problem->image->info.geometry.spacing;
+  if (g_object_class_find_property (G_OBJECT_GET_CLASS (model), "alpha") == NULL)
+    {
+      replace (&problem->strokes, draw_guides (problem, spacing));
+      return;
+    }
+
+  /* A contour that is pushed one way never comes back over an edge that has passed it, so it must
+   * start well on the near side. */
+  double push, band;
+  g_object_get (model, "alpha", &push, NULL);
   if (push > 0)
-    return find_cores (labels);
-  return push < 0 ? lb_labels_grow (labels, NULL, MARGIN) : lb_tile_map_copy (labels);
+    replace (&problem->start, find_cores (problem->start, spacing, CORE_SHARE, &band));
+  else if (push < 0)
+    replace (&problem->start, lb_labels_grow (problem->start, NULL, 2 * LEAST_BAND));
 }

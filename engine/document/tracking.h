@@ -3,5 +3,6 @@
 
 #include "ops/model.h"
 
-/* The first contour that @labels give @model on a neighbouring time point. */
-LbTileMap *lb_tracking_start (LbModel *model, const LbTileMap *labels);
+/* Fits @problem to @model, given that its first contour is the labels of the neighbouring time
+ * point, whose image is @before. This takes a while, so keep it off the main thread. */
+void lb_tracking_guide (LbModel *model, LbProblem *problem, const LbImage *before);

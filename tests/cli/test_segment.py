@@ -74,6 +74,15 @@ def test_tracking(cli, scene, movie, model, seeds):
     assert read_table(scene.folder / "b.csv") == rows
 
 
+def test_tracking_follows_a_fast_object(cli, scene):
+    truth = np.stack([ball(scene.image.shape, (20 + 4 * t, 18 + 12 * t), 14) for t in range(7)])
+    movie = np.random.default_rng(2).normal(60 + 120 * truth, 4).astype(np.uint8)
+    scene.write("movie.tif", movie, volume=True)
+    scene.write("seeds.png", ball(scene.image.shape, (20, 18), 4).astype(np.uint8))
+    cli("segment", "movie.tif", "--track", "--seeds", "seeds.png", "--device", "cpu", "-o", "a.tif")
+    assert dice(scene.read("a.tif")[6] > 0, truth[6]) > 0.97
+
+
 def test_volume_keeps_its_geometry(cli, scene):
     truth = ball((16, 40, 40), (8, 10, 10), 6, (1, 0.5, 0.5))
     seeds = np.zeros(truth.shape, np.uint8)
