@@ -154,59 +154,6 @@ lb_labels_max (const LbTileMap *labels)
   return above - 1;
 }
 
-typedef struct
-{
-  int x, y, z;
-} Voxel;
-
-/* Numbers the stroke that holds @seed; the pixels of @split that are still 0 are yet to visit. */
-static void
-flood_stroke (const LbTileMap *strokes, LbTileMap *split, Voxel seed, LbLabel number, GArray *stack)
-{
-  LbLabel own = lb_tile_map_get (strokes, seed.x, seed.y, seed.z).label;
-  lb_tile_map_set (split, seed.x, seed.y, seed.z, (LbCell){ .label = number });
-  g_array_append_val (stack, seed);
-  while (stack->len > 0)
-    {
-      Voxel at = g_array_index (stack, Voxel, stack->len - 1);
-      g_array_set_size (stack, stack->len - 1);
-      LbBox near = lb_box_grow ((LbBox){ at.x, at.y, at.z, 1, 1, 1 }, 1, strokes->extent);
-      for (int z = near.z; z < near.z + near.depth; z++)
-        for (int y = near.y; y < near.y + near.height; y++)
-          for (int x = near.x; x < near.x + near.width; x++)
-            if (lb_tile_map_get (split, x, y, z).label == 0
-                && lb_tile_map_get (strokes, x, y, z).label == own)
-              {
-                lb_tile_map_set (split, x, y, z, (LbCell){ .label = number });
-                g_array_append_vals (stack, &(Voxel){ x, y, z }, 1);
-              }
-    }
-}
-
-LbTileMap *
-lb_labels_split (const LbTileMap *strokes)
-{
-  LbTileMap *split = lb_tile_map_new_labels (strokes->extent);
-  g_autoptr (GArray) stack = g_array_new (FALSE, FALSE, sizeof (Voxel));
-  LbLabel count = 0;
-  for (int z = 0; z < strokes->extent.depth; z++)
-    for (int y = 0; y < strokes->extent.height; y++)
-      for (int x = 0; x < strokes->extent.width; x++)
-        {
-          if (strokes->tiles[lb_tile_map_index (strokes, x, y, z)] == NULL)
-            {
-              x += LB_TILE_SIDE - 1;
-              continue;
-            }
-          LbCell cell = lb_tile_map_get (strokes, x, y, z);
-          if (cell.label == LB_LABEL_BACKGROUND)
-            lb_tile_map_set (split, x, y, z, cell);
-          else if (cell.label != 0 && lb_tile_map_get (split, x, y, z).label == 0)
-            flood_stroke (strokes, split, (Voxel){ x, y, z }, ++count, stack);
-        }
-  return split;
-}
-
 static LbImage *
 alloc_for_map (const LbTileMap *map, LbSampleType type, const LbGeometry *geometry,
                gpointer *samples, GError **error)

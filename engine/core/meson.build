@@ -7,6 +7,7 @@ engine_sources += files(
   'parallel.c',
   'pixels.c',
   'sample.c',
+  'split.c',
   'statistics.c',
   'tile-map.c',
   'translations.c',
