@@ -1,4 +1,4 @@
-/* The mean of an unsigned 8- or 16-bit plane without a mask, in one pass over a GPU's memory.
+/* The mean of a grey or colour plane without a mask, in one pass over a GPU's memory.
  *
  * A group walks down a strip. Each thread keeps the running sums of a few columns in registers,
  * and shows them and their total to the others in local memory. It then adds up its first window
@@ -9,8 +9,9 @@
 
 #ifndef ON_CPU
 
-#define MAX_SAMPLES (STRIP_RUN * STRIP_MAX_CHANNELS)
-#define MAX_WORDS (2 * STRIP_MAX_CHANNELS)
+#define MAX_CHANNELS 3
+#define MAX_SAMPLES (STRIP_RUN * MAX_CHANNELS)
+#define MAX_WORDS 3
 #define TOTAL STRIP_RUN
 
 /* Neighbouring threads have neighbouring words, so any shift reads without bank conflicts. */
@@ -76,7 +77,7 @@ INLINE void
 write_run (GLOBAL u64 *to, LOCAL_POINTER const u32 *shown, int radius, const u32 *counts,
            const u32 *inverses, int channels, int size)
 {
-  u32 window[STRIP_MAX_CHANNELS], halves[2 * MAX_WORDS] = { 0 };
+  u32 window[MAX_CHANNELS], halves[2 * MAX_WORDS] = { 0 };
   sum_first_window (window, shown, radius, channels);
   UNROLL
   for (int j = 0; j < STRIP_RUN; j++)
@@ -122,7 +123,7 @@ mean_strip (GLOBAL const u64 *source, GLOBAL u64 *target, LOCAL_POINTER u32 *sho
 
   for (int y = top, counted_rows = 0; y <= bottom; y++)
     {
-      u32 totals[STRIP_MAX_CHANNELS] = { 0 };
+      u32 totals[MAX_CHANNELS] = { 0 };
       UNROLL
       for (int i = 0; i < n_samples; i++)
         {
@@ -166,13 +167,9 @@ mean_strip (GLOBAL const u64 *source, GLOBAL u64 *target, LOCAL_POINTER u32 *sho
     mean_strip (source, target, shown, p, x, y, channels, size);                                   \
   }
 
-STRIP_KERNEL (mean_uint8_1, 1, 1)
-STRIP_KERNEL (mean_uint8_2, 2, 1)
-STRIP_KERNEL (mean_uint8_3, 3, 1)
-STRIP_KERNEL (mean_uint8_4, 4, 1)
-STRIP_KERNEL (mean_uint16_1, 1, 2)
-STRIP_KERNEL (mean_uint16_2, 2, 2)
-STRIP_KERNEL (mean_uint16_3, 3, 2)
-STRIP_KERNEL (mean_uint16_4, 4, 2)
+/* The usual images alone: each of these takes some OpenCL drivers seconds to build. */
+STRIP_KERNEL (mean_grey8, 1, 1)
+STRIP_KERNEL (mean_rgb8, 3, 1)
+STRIP_KERNEL (mean_grey16, 1, 2)
 
 #endif

@@ -3,7 +3,6 @@
 #define STRIP_THREADS 128
 /* A thread's pixels. Buffers are a multiple of this wide, so their rows load as aligned words. */
 #define STRIP_RUN 8
-#define STRIP_MAX_CHANNELS 4
 
 typedef struct
 {

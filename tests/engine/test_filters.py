@@ -124,7 +124,7 @@ def test_mean_over_many_tiles_and_wide_windows(run, kind):
     small = random_image(rng, kind, (20, 30, 3))
     np.testing.assert_array_equal(exact_mean(small, 4), maths.masked_mean(small, 4))
 
-    for radius, channels in [(2, 3), (7, 1), (16, 4), (63, 2), (90, 1), (91, 1), (255, 3), (1000, 1)]:
+    for radius, channels in [(2, 3), (7, 1), (16, 3), (63, 2), (90, 1), (91, 1), (255, 3), (1000, 1)]:
         # Two neighbouring values at the top of the range put many means close to a tie.
         image = np.iinfo(kind).max - rng.integers(0, 2, (200, 3301 // channels, channels), kind)
         found = run("mean", image, radius=radius).array

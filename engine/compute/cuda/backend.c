@@ -64,6 +64,16 @@ cuda_release (LbBuffer *buffer)
     lb_cuda.cuMemFree (address (buffer, 0));
 }
 
+/* Unlike the other queries, this one is no error for ordinary memory, which tools would report. */
+static gboolean
+is_pinned (gconstpointer host)
+{
+  CUpointer_attribute which = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+  unsigned type = 0;
+  lb_cuda.cuPointerGetAttributes (1, &which, (void *[]){ &type }, (CUdeviceptr) host);
+  return type != 0;
+}
+
 static gboolean
 cuda_write (gpointer stream, LbBuffer *buffer, LbRows rows, gconstpointer host, gboolean block,
             GError **error)
@@ -83,10 +93,7 @@ cuda_write (gpointer stream, LbBuffer *buffer, LbRows rows, gconstpointer host, 
     return FALSE;
 
   /* The driver has already taken a copy of ordinary memory; only pinned memory is read later. */
-  unsigned flags;
-  if (block && lb_cuda.cuMemHostGetFlags (&flags, (gpointer) host) == CUDA_SUCCESS)
-    return CHECK (cuStreamSynchronize (stream));
-  return TRUE;
+  return !block || !is_pinned (host) || CHECK (cuStreamSynchronize (stream));
 }
 
 static gboolean

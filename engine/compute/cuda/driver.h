@@ -15,7 +15,7 @@ CUresult cuGraphicsGLRegisterImage (CUgraphicsResource *resource, unsigned image
   X (cuDeviceGetName) X (cuDeviceGetAttribute) X (cuDeviceTotalMem) X (cuDevicePrimaryCtxRetain) \
   X (cuCtxSetCurrent) X (cuStreamCreate) X (cuStreamDestroy) X (cuStreamSynchronize) \
   X (cuStreamBeginCapture) X (cuStreamEndCapture) X (cuMemGetInfo) X (cuMemAlloc) X (cuMemFree) \
-  X (cuMemAllocHost) X (cuMemFreeHost) X (cuMemHostGetFlags) X (cuMemcpyHtoDAsync) \
+  X (cuMemAllocHost) X (cuMemFreeHost) X (cuPointerGetAttributes) X (cuMemcpyHtoDAsync) \
   X (cuMemcpyDtoHAsync) X (cuMemcpyDtoDAsync) X (cuMemcpy2DAsync) X (cuModuleLoadData) \
   X (cuModuleGetFunction) X (cuLaunchKernel) X (cuGraphInstantiateWithFlags) X (cuGraphLaunch) \
   X (cuGraphDestroy) X (cuGraphExecDestroy) X (cuGraphicsGLRegisterImage) \

@@ -3,10 +3,12 @@
 #include "ops/filters/chunks.h"
 #include "ops/filters/field.h"
 
+#include "core/parallel.h"
 #include "kernels/gaussian.h"
 
 /* For small sigmas, the rows of a tile's window then stay in the first-level cache. */
 #define TILE_SAMPLES 512
+#define TILE_ROWS(reach) (128 + 32 * (reach))
 
 LbSampleType
 lb_blur_working_type (LbSampleType type)
@@ -42,8 +44,14 @@ upload_taps (LbQueue *queue, double sigma, LbSampleType type)
 static LbExtent
 choose_tiles (BlurParams *p)
 {
-  p->tile_width = lb_even_piece (p->area.width, MAX (TILE_SAMPLES / p->channels, 16));
-  p->tile_height = p->axis == 2 ? 1 : lb_even_piece (p->area.height, 128 + 32 * p->reach);
+  int share = MAX (LB_CEIL_DIV (p->area.width, lb_parallel_get_threads ()), LB_LEAST_COLUMNS);
+  int wanted = MAX (TILE_SAMPLES / p->channels, 16);
+
+  /* A wide window makes tiles tall, so it is their columns that the threads share. */
+  gboolean is_one_tall =
+      p->axis == 1 && p->area.depth == 1 && p->area.height <= TILE_ROWS (p->reach);
+  p->tile_width = lb_even_piece (p->area.width, is_one_tall ? MIN (wanted, share) : wanted);
+  p->tile_height = p->axis == 2 ? 1 : lb_even_piece (p->area.height, TILE_ROWS (p->reach));
   return (LbExtent){ LB_CEIL_DIV (p->area.width, p->tile_width),
                      LB_CEIL_DIV (p->area.height, p->tile_height),
                      p->axis == 2 ? 1 : p->area.depth };

@@ -115,7 +115,8 @@ lb_bands_new (LbQueue *queue, LbBox area, int pass_axis, double cost)
   int length = axis == 0 ? area.width : axis == 1 ? area.height : area.depth;
   double work = cost * lb_extent_count (lb_box_extent (area));
   double step = length * (lb_chunk_size (queue, BAND_PER_THREAD, BAND_ON_GPU) / work);
-  return (LbBands){ area, axis, (int) CLAMP (step, axis == 0 ? 64 : 1, LB_MAX_SIDE) };
+  double least = axis == 0 ? lb_chunk_size (queue, LB_LEAST_COLUMNS, LB_LEAST_COLUMNS) : 1;
+  return (LbBands){ area, axis, (int) CLAMP (step, least, LB_MAX_SIDE) };
 }
 
 static LbBox

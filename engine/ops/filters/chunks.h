@@ -4,6 +4,9 @@
 
 #include "ops/job.h"
 
+/* Fewer than this to a thread would leave its vectors, or a GPU's loads, half empty. */
+#define LB_LEAST_COLUMNS 64
+
 typedef struct
 {
   LbBox area;        /* to be computed */

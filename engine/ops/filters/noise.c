@@ -5,7 +5,7 @@
 #include "ops/filters/chunks.h"
 #include "ops/operation.h"
 
-#define ROWS_IN_PART 64
+#define ROWS_IN_PART 128
 
 typedef LbOperation LbNoise;
 typedef LbOperationClass LbNoiseClass;

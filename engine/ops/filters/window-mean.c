@@ -6,7 +6,7 @@
 
 /* Beyond this, a strip is mostly margin. */
 #define MAX_STRIP_RADIUS 255
-#define STRIPS_PER_UNIT 10
+#define STRIPS_PER_UNIT 8
 
 /* A tile's rows of sums stay in the first-level cache, and the rows that the doubles' form keeps
  * do not grow without bound. */
@@ -14,7 +14,9 @@
 #define TILE_BLOCK_BYTES (16 << 20)
 
 /* Operations for each sample, to size the bands by. */
-#define PASS_COST 16
+#define PASS_COST 64
+#define TILE_COST 16
+#define INTEGER_TILE_COST 2
 
 static LbSampleType
 sum_type (const LbWindowMean *self)
@@ -33,14 +35,21 @@ program (const LbWindowMean *self)
   return sum_type (self) == LB_SAMPLE_INT32 ? "mean" : "mean-wide";
 }
 
+static const char *
+strip_kernel (const LbImageInfo *image)
+{
+  if (image->type == LB_SAMPLE_UINT8)
+    return image->channels == 1 ? "mean_grey8" : image->channels == 3 ? "mean_rgb8" : NULL;
+  return image->type == LB_SAMPLE_UINT16 && image->channels == 1 ? "mean_grey16" : NULL;
+}
+
 static gboolean
 uses_strips (const LbWindowMean *self, LbQueue *queue)
 {
   const LbImageInfo *image = self->image;
   const LbDeviceTraits *traits = lb_queue_get_traits (queue);
   return !traits->is_host && traits->max_group_size >= STRIP_THREADS && !self->is_masked
-         && image->extent.depth == 1 && image->channels <= STRIP_MAX_CHANNELS
-         && (image->type == LB_SAMPLE_UINT8 || image->type == LB_SAMPLE_UINT16)
+         && image->extent.depth == 1 && strip_kernel (image) != NULL
          && self->radius <= MAX_STRIP_RADIUS && sum_type (self) == LB_SAMPLE_INT32;
 }
 
@@ -80,10 +89,6 @@ static void
 run_strips (const LbWindowMean *self, LbQueue *queue, const LbCutout *source,
             const LbCutout *target, LbBox area)
 {
-  static const char *const kernels[2][STRIP_MAX_CHANNELS] = {
-    { "mean_uint8_1", "mean_uint8_2", "mean_uint8_3", "mean_uint8_4" },
-    { "mean_uint16_1", "mean_uint16_2", "mean_uint16_3", "mean_uint16_4" },
-  };
   int runs = source->box.width / STRIP_RUN, margin = self->radius / STRIP_RUN + 1;
   int strips = LB_CEIL_DIV (runs, STRIP_THREADS - 2 * margin);
 
@@ -101,13 +106,12 @@ run_strips (const LbWindowMean *self, LbQueue *queue, const LbCutout *source,
                          .radius = self->radius,
                          .runs = LB_CEIL_DIV (runs, strips),
                          .rows = rows };
-  lb_queue_launch (queue,
-                   &(LbLaunch){ "mean-strip",
-                                kernels[source->type == LB_SAMPLE_UINT16][source->channels - 1],
-                                { strips, LB_CEIL_DIV (area.height, rows), 1 },
-                                STRIP_THREADS,
-                                { source->buffer, target->buffer },
-                                LB_PARAMS (params) });
+  lb_queue_launch (queue, &(LbLaunch){ "mean-strip",
+                                       strip_kernel (self->image),
+                                       { strips, LB_CEIL_DIV (area.height, rows), 1 },
+                                       STRIP_THREADS,
+                                       { source->buffer, target->buffer },
+                                       LB_PARAMS (params) });
 }
 
 static gsize
@@ -228,7 +232,8 @@ lb_window_mean_run (const LbWindowMean *self, LbJob *job, const LbCutout *source
                         .radius = self->radius,
                         .is_masked = self->is_masked };
   gboolean is_light = is_host && area.depth == 1 && sum_type (self) == LB_SAMPLE_INT32;
-  LbBands bands = lb_bands_new (queue, area, 0, (is_light ? 2 : PASS_COST) * source->channels);
+  LbBands bands =
+      lb_bands_new (queue, area, 0, (is_light ? INTEGER_TILE_COST : TILE_COST) * source->channels);
   while (lb_bands_next (&bands, &params.area))
     {
       LbExtent extent = is_host ? choose_tiles (self, &params)
