@@ -18,12 +18,26 @@ struct _LbActivityPill
 
 G_DEFINE_FINAL_TYPE (LbActivityPill, lb_activity_pill, GTK_TYPE_BOX)
 
+static void
+hide (LbActivityPill *self)
+{
+  g_clear_handle_id (&self->timer, g_source_remove);
+  self->ticks = 0;
+  gtk_widget_set_visible (GTK_WIDGET (self), FALSE);
+}
+
 static gboolean
 tick (gpointer data)
 {
   LbActivityPill *self = data;
   LbActivity activity = lb_studio_get_activity (self->studio);
-  if (activity.title == NULL || ++self->ticks < TICKS_BEFORE_SHOWING)
+  if (activity.title == NULL)
+    {
+      self->timer = 0;
+      hide (self);
+      return G_SOURCE_REMOVE;
+    }
+  if (++self->ticks < TICKS_BEFORE_SHOWING)
     return G_SOURCE_CONTINUE;
 
   if (activity.progress > 0)
@@ -40,11 +54,7 @@ static void
 on_activity_changed (LbActivityPill *self)
 {
   if (lb_studio_get_activity (self->studio).title == NULL)
-    {
-      g_clear_handle_id (&self->timer, g_source_remove);
-      self->ticks = 0;
-      gtk_widget_set_visible (GTK_WIDGET (self), FALSE);
-    }
+    hide (self);
   else if (self->timer == 0)
     self->timer = g_timeout_add (TICK_MILLISECONDS, tick, self);
 }

@@ -94,7 +94,12 @@ start_once_settled (gpointer data)
                                    .done = on_written };
   Export *export = data;
   LbStudio *studio = export->studio;
-  if (export->image == NULL && export->document == studio->document && !lb_studio_settle (studio))
+  if (export->image == NULL && export->document != studio->document)
+    {
+      lb_studio_say (studio, _("Nothing was exported, because another image was opened first."));
+      return G_SOURCE_REMOVE;
+    }
+  if (export->image == NULL && !lb_studio_settle (studio))
     return G_SOURCE_CONTINUE;
 
   g_autoptr (GError) error = NULL;
@@ -117,9 +122,12 @@ export_to (gpointer parent, const char *path, gpointer data)
     }
 
   export->path = g_strdup (path);
-  if (start_once_settled (export) == G_SOURCE_CONTINUE)
-    g_timeout_add_full (G_PRIORITY_DEFAULT, SETTLE_MILLISECONDS, start_once_settled,
-                        g_rc_box_acquire (export), export_unref);
+  if (start_once_settled (export) == G_SOURCE_REMOVE)
+    return;
+
+  lb_studio_say (export->studio, _("The export follows when the contour rests."));
+  g_timeout_add_full (G_PRIORITY_DEFAULT, SETTLE_MILLISECONDS, start_once_settled,
+                      g_rc_box_acquire (export), export_unref);
 }
 
 static const char *

@@ -10,6 +10,7 @@ typedef struct
   gpointer data;
   GDestroyNotify free_data;
   char *ending, *path;
+  gboolean insists;
 } Choice;
 
 static void
@@ -63,7 +64,7 @@ on_response (Choice *choice, int response)
     {
       g_autofree char *typed
           = g_file_peek_path (file) != NULL ? g_file_get_path (file) : g_file_get_uri (file);
-      gboolean needs_ending = choice->ending != NULL && !has_ending (typed);
+      gboolean needs_ending = choice->insists ? !g_str_has_suffix (typed, choice->ending) : choice->ending != NULL && !has_ending (typed);
       choice->path = g_strconcat (typed, needs_ending ? choice->ending : "", NULL);
 
       /* The chooser has asked about the name as typed, not about this one. */
@@ -134,6 +135,7 @@ lb_choose_file (gpointer parent, const LbFileRequest *request, LbPathFunc func, 
         request->title, GTK_WINDOW (gtk_widget_get_root (parent)), request->action, NULL, NULL),
     .func = func,
     .data = data,
+    .insists = request->insists,
     .free_data = request->free_data,
     .ending = g_strdup (request->ending),
   };

@@ -18,6 +18,7 @@ typedef struct
   LbDocument *document;
   const char *suffix; /* "-mask" */
   const char *ending; /* ".png"; also given to a name that is typed without one */
+  gboolean insists;   /* and to one that is typed with another */
   GDestroyNotify free_data; /* called whatever the answer; may be NULL */
 } LbFileRequest;
 

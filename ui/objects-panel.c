@@ -5,6 +5,8 @@
 #include "settings.h"
 #include "widgets.h"
 
+#define NO_COLOR 0x9a9996
+
 struct _LbObjectsPanel
 {
   GtkBox parent_instance;
@@ -93,8 +95,7 @@ on_color_set (LbObjectsPanel *self)
 static void
 update_details (LbObjectsPanel *self)
 {
-  GdkRGBA color = lb_color_to_rgba (self->shown != NULL ? lb_object_get_color (self->shown) : 0);
-  color.alpha = self->shown != NULL;
+  GdkRGBA color = lb_color_to_rgba (self->shown ? lb_object_get_color (self->shown) : NO_COLOR);
   gtk_color_chooser_set_rgba (self->color_button, &color);
   gtk_editable_set_text (self->name_entry, self->shown ? lb_object_get_name (self->shown) : "");
   gtk_widget_set_sensitive (self->details, self->shown != NULL);

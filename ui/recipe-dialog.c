@@ -122,7 +122,7 @@ on_save (LbRecipeDialog *self)
 {
   const char *const endings[] = { &LB_RECIPE_ENDING[1], NULL };
   LbFileRequest request = { _("Name the Recipe"), GTK_FILE_CHOOSER_ACTION_SAVE, _("Recipes"), endings,
-                            self->studio->document, "-recipe", LB_RECIPE_ENDING };
+                            self->studio->document, "-recipe", LB_RECIPE_ENDING, .insists = TRUE };
   lb_choose_file (self, &request, save_to, NULL);
 }
 

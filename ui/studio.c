@@ -145,8 +145,11 @@ static Task *
 find_visible_task (LbStudio *self)
 {
   for (GList *link = self->tasks; link != NULL; link = link->next)
-    if (((Task *) link->data)->kind->activity != NULL)
-      return link->data;
+    {
+      Task *task = link->data;
+      if (task->kind->activity != NULL && lb_job_check (task->job, NULL))
+        return task;
+    }
   return NULL;
 }
 

@@ -23,6 +23,7 @@ struct _LbWindow
   LbFilterPanel *filter_panel;
   GtkWindow *measurements;
   AdwToast *toast; /* weak */
+  gint64 toast_time;
 
   /* Opening */
   LbJob *preparation;

@@ -85,7 +85,7 @@ choose_project (LbWindow *self, gboolean then_close)
   const char *const endings[] = { &LB_PROJECT_ENDING[1], NULL };
   LbFileRequest request = { _("Save Project"),      GTK_FILE_CHOOSER_ACTION_SAVE,
                             _("Projects"),          endings,
-                            self->studio->document, .ending = LB_PROJECT_ENDING };
+                            self->studio->document, .ending = LB_PROJECT_ENDING, .insists = TRUE };
   lb_choose_file (self, &request, save_to, GINT_TO_POINTER (then_close));
 }
 

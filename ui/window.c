@@ -15,11 +15,26 @@
 
 G_DEFINE_FINAL_TYPE (LbWindow, lb_window, ADW_TYPE_APPLICATION_WINDOW)
 
+/* A new toast replaces the last, so it repeats what there has been no time to read. */
+static char *
+join_to_unread (LbWindow *self, const char *text)
+{
+  gint64 now = g_get_monotonic_time ();
+  if (self->toast == NULL || now - self->toast_time > G_USEC_PER_SEC / 4)
+    {
+      self->toast_time = now;
+      return g_strdup (text);
+    }
+  const char *unread = gtk_label_get_text (GTK_LABEL (adw_toast_get_custom_title (self->toast)));
+  return strstr (unread, text) != NULL ? g_strdup (unread) : g_strjoin ("\n", unread, text, NULL);
+}
+
 /* A toast's own title is markup on a single line, which would cut off the cause of an error. */
 static void
 show_message (LbWindow *self, const char *text)
 {
-  g_autofree char *valid = g_utf8_make_valid (text, -1);
+  g_autofree char *fresh = g_utf8_make_valid (text, -1);
+  g_autofree char *valid = join_to_unread (self, fresh);
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", valid, "wrap", TRUE, "wrap-mode",
                                    PANGO_WRAP_WORD_CHAR, "max-width-chars", 70, "lines", 6,
                                    "ellipsize", PANGO_ELLIPSIZE_END, "xalign", 0.0, "margin-top", 4,

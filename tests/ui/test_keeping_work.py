@@ -55,9 +55,7 @@ def test_closing_asks_and_saves_the_work_on_each_image_of_a_folder(launch, cli, 
 def test_the_window_fits_a_small_screen_and_remembers_its_state(launch, desktop, tmp_path):
     app = launch(scenes.save(tmp_path / "flat.png", np.zeros((HEIGHT, WIDTH), np.uint8)))
     app.click("Image")
-    desktop.xdotool("windowsize", app.window_id, 1024, 560)
-    app.wait(lambda: "1024x560" in desktop.xdotool("getwindowgeometry", app.window_id), "the new size")
-    app.wait(lambda: app.find("Canvas").window.extents()[2] <= 1024, "the new layout")
+    app.resize(1024, 560)
     assert app.quit() == 0
 
     app = launch()

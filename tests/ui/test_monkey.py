@@ -23,6 +23,6 @@ def test_random_use_causes_no_crash_or_critical(launch, tmp_path):
     if ACTIONS >= 2000:
         assert megabytes[-1] < 1.1 * max(megabytes[: ROUNDS // 2])
 
-    monkey.close_dialogs()
+    app.close_dialogs()
     monkey.paint()
     assert app.quit() == 0

@@ -104,3 +104,35 @@ def test_one_switch_tracks_an_object_through_time(launch, tmp_path):
     app.wait_text("4 / 4")
     app.wait_rest()
     assert scenes.dice(scenes.load(app.export(tmp_path / "tracked.tif")) == 1, discs) > 0.97
+
+
+def test_a_filter_keeps_to_the_selected_object(launch, tmp_path):
+    disc = scenes.disc()
+    image = scenes.save_mask_as_image(tmp_path / "disc.png", disc)
+    app = launch(image, "--seeds", scenes.save(tmp_path / "seeds.png", scenes.disc(radius=5).astype(np.uint8)))
+    app.wait_rest()
+    app.key("v")
+    app.picture(WIDTH, HEIGHT).stroke((120, 90))
+    app.click("Filters")
+    app.choose("Where", 2)
+    app.click("Export…")
+    app.choose_file("Export", tmp_path / "smooth.png")
+    app.wait_text("Saved “smooth.png”")
+
+    changed = scenes.load(tmp_path / "smooth.png") != scenes.load(image)
+    assert changed[disc].mean() > 0.8 and not changed[~scenes.disc(radius=52)].any()
+
+
+def test_a_saved_recipe_runs_as_a_batch(launch, cli, tmp_path):
+    discs = scenes.disc(60, 90, 30) | scenes.disc(170, 90, 20)
+    image = scenes.save_mask_as_image(tmp_path / "discs.png", discs)
+    app = launch(image)
+    app.wait_title("discs.png")
+    app.menu("Main Menu", "Save Recipe…")
+    app.click("Save…")
+    app.choose_file("Name the Recipe", tmp_path / "nuclei")
+    app.wait_text("Saved “nuclei.json”")
+
+    cli("batch", "nuclei.json", image, "-o", "results")
+    labels = scenes.load(next((tmp_path / "results").glob("*.tif")))
+    assert labels.max() == 2 and scenes.dice(labels > 0, discs) > 0.97

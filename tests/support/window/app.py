@@ -1,5 +1,6 @@
 """One run of the program. Widgets are found by their accessible names, and used by real events."""
 
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -27,7 +28,9 @@ class App:
         settings.write_text(GTK_SETTINGS)
 
         own = {f"XDG_{kind.upper()}_HOME": str(self.home / kind) for kind in ("config", "data", "state")}
-        own |= {"HOME": str(self.home), "XDG_CACHE_HOME": str(desktop.folder / "cache")}
+        # The cache stays the user's, so that kernels and shaders are compiled once for all tests.
+        cache = os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")
+        own |= {"HOME": str(self.home), "XDG_CACHE_HOME": str(cache)}
         own |= {"LC_ALL": "C.UTF-8", "LANGUAGE": "", "GDK_BACKEND": "x11", "GSETTINGS_BACKEND": "memory"}
         self.log_path = self.home / "levelbrush.log"
         with self.log_path.open("a") as log:
@@ -77,6 +80,24 @@ class App:
 
     def wait_main_window(self):
         self.wait(lambda: self.desktop.xdotool("getactivewindow").strip() == self.window_id, "the main window")
+
+    def resize(self, width, height):
+        self.desktop.xdotool("windowsize", self.window_id, width, height)
+        window = self.find("Canvas").window
+        self.wait(lambda: width - 20 < window.extents()[2] <= width, "the new width")
+        self.wait(lambda: height - 20 < window.extents()[3] <= height, "the new height")
+
+    def close_dialogs(self):
+        def is_alone():
+            self.catch_up()
+            if self.desktop.xdotool("getactivewindow").strip() == self.window_id:
+                return True
+            self.key("Escape")
+            if not self._active_dialog():
+                self.desktop.xdotool("windowactivate", self.window_id)
+            return False
+
+        self.wait(is_alone, "the dialogs to close")
 
     def wait_rest(self):
         """Waits until there is an object, and the contour no longer moves."""

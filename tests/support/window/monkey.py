@@ -34,6 +34,8 @@ class Monkey:
     def __init__(self, app, seed):
         self.app = app
         self.random = random.Random(seed)
+        app.resize(1024, 600)
+        self.device_row = app.find("Device", "combo box")
         self.picture = app.box("Canvas")
         x, y, width, height = self.picture
         # The sidebar lies to the right of the picture, and the controls below it.
@@ -68,29 +70,23 @@ class Monkey:
         """Changes a setting, or picks from whatever list that opens."""
         self.app.drag([self.point(self.sidebar)])
         self.app.key(*self.random.choices(["Up", "Down"], k=2), "Return", "Escape")
-        self.close_dialogs()
+        self.app.close_dialogs()
 
     def switch_device(self):
         self.app.key("alt+1")
-        for row in self.app.find_all("Device", "combo box"):
-            x, y, width, height = self.app.box(row)
-            self.app.drag([(x + width / 2, y + height / 2)])
-            self.app.key("Home", *["Down"] * self.random.randrange(3), "Return", "Escape")
-        self.close_dialogs()
+        self.app.move(self.sidebar[0], self.sidebar[1] + 100)
+        self.app.desktop.xdotool("click", "--repeat", 12, "--delay", 1, 5)
+        self.app.catch_up()
+        x, y, width, height = self.app.box(self.device_row)
+        self.app.drag([(x + width / 2, min(y + height / 2, self.sidebar[1] + self.sidebar[3]))])
+        self.app.key("Home", *["Down"] * self.random.randrange(3), "Return", "Escape")
+        self.app.desktop.xdotool("click", "--repeat", 12, "--delay", 1, 4)
+        self.app.close_dialogs()
 
     def close_and_cancel(self):
         if "•" in self.app.title:
             self.app.key("n", "ctrl+q")
-        self.close_dialogs()
-
-    def close_dialogs(self):
-        def is_alone():
-            self.app.catch_up()
-            if self.app.desktop.xdotool("getactivewindow").strip() == self.app.window_id:
-                return True
-            return self.app.key("Escape")
-
-        self.app.wait(is_alone, "the dialogs to close")
+        self.app.close_dialogs()
 
     def act(self, count):
         weights = {
