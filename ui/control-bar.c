@@ -46,8 +46,10 @@ update_status (LbControlBar *self)
 {
   g_autofree char *text = NULL;
   g_object_get (self->studio->viewer, "pointer-text", &text, NULL);
-  LbTool tool = lb_view_settings_get (self->studio->view)->tool;
-  gtk_label_set_text (self->status, text != NULL && *text != '\0' ? text : tool_hint (tool));
+  gboolean paused;
+  g_object_get (self->studio->controller, "paused", &paused, NULL);
+  const char *hint = paused ? _("The contour is paused") : tool_hint (lb_view_settings_get (self->studio->view)->tool);
+  gtk_label_set_text (self->status, text != NULL && *text != '\0' ? text : hint);
 }
 
 static void
@@ -120,6 +122,7 @@ lb_control_bar_new (LbStudio *studio)
   lb_watch (studio->view, "notify::brush-size", update_brush, self);
   lb_watch (studio->view, "notify::tool", update_status, self);
   lb_watch (studio->viewer, "notify::pointer-text", update_status, self);
+  lb_watch (studio->controller, "notify::paused", update_status, self);
   lb_watch (studio->viewer, "notify::zoom", update_zoom, self);
   update_brush (self);
   update_status (self);

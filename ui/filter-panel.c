@@ -283,7 +283,7 @@ on_colors_changed (LbFilterPanel *self)
   g_object_set (self->operations[KIND_CLASSIFY], "colors", get_colors (self), NULL);
 }
 
-/* Takes up the marking tool where the panel needs marks, and otherwise puts it down. */
+/* Takes up the marking tool where the panel needs marks, and otherwise puts both away. */
 static void
 choose_tool (LbFilterPanel *self, gboolean needs_marks)
 {
@@ -291,6 +291,8 @@ choose_tool (LbFilterPanel *self, gboolean needs_marks)
     g_object_set (self->studio->view, "tool", LB_TOOL_MARK, NULL);
   else if (lb_view_settings_get (self->studio->view)->tool == LB_TOOL_MARK)
     g_object_set (self->studio->view, "tool", LB_TOOL_BRUSH, NULL);
+  if (!needs_marks)
+    lb_viewer_clear_marks (self->studio->viewer);
 }
 
 static void
@@ -363,7 +365,6 @@ on_unmap (LbFilterPanel *self)
 {
   drop_preview (self);
   choose_tool (self, FALSE);
-  lb_viewer_clear_marks (self->studio->viewer);
 }
 
 LbOperation *

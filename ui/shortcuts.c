@@ -3,6 +3,8 @@
 #include "tool-strip.h"
 #include "widgets.h"
 
+#define ROWS_ON_A_PAGE 10
+
 /* A row with a title alone starts a group. One with no action is the picture area's own. */
 typedef struct
 {
@@ -141,7 +143,7 @@ lb_shortcuts_show (GtkWindow *parent)
   g_autoptr (GArray) all = list_shortcuts ();
   g_autoptr (GString) xml = g_string_new (
       "<interface><object class='GtkShortcutsWindow' id='window'><child>"
-      "<object class='GtkShortcutsSection'><property name='max-height'>10</property>");
+      "<object class='GtkShortcutsSection' id='section'><property name='max-height'>999</property>");
 
   for (guint i = 0; i < all->len; i++)
     {
@@ -161,6 +163,9 @@ lb_shortcuts_show (GtkWindow *parent)
   g_string_append (xml, "</object></child></object></child></object></interface>");
 
   g_autoptr (GtkBuilder) builder = gtk_builder_new_from_string (xml->str, xml->len);
+  /* Only now, because GTK shuffles the groups when it pages them anew for each one added. */
+  g_object_set (gtk_builder_get_object (builder, "section"), "max-height", ROWS_ON_A_PAGE, NULL);
+
   GtkWindow *window = GTK_WINDOW (gtk_builder_get_object (builder, "window"));
   g_object_set (window, "transient-for", parent, "modal", TRUE, "destroy-with-parent", TRUE,
                 "title", _("Keyboard Shortcuts"), NULL);
