@@ -108,12 +108,13 @@ lb_application_handle_local_options (GApplication *application, GVariantDict *op
       return EXIT_SUCCESS;
     }
   if (n_images > 1)
-    return refuse_usage (_("Give one image; the window steps through the rest of its folder."));
+    return refuse_usage (_ ("Give one image; the window steps through the rest of its folder."));
   if (self->seeds != NULL && n_images == 0)
-    return refuse_usage (_("--seeds needs an image to go with it."));
+    return refuse_usage (_ ("--seeds needs an image to go with it."));
   if (!gtk_init_check ())
     {
-      g_printerr ("levelbrush: %s\n", _("No display was found. levelbrush-cli works without one."));
+      g_printerr ("levelbrush: %s\n",
+                  _ ("No display was found. levelbrush-cli works without one."));
       return EXIT_FAILURE;
     }
   return -1;
@@ -159,16 +160,16 @@ static void
 lb_application_init (LbApplication *self)
 {
   const GOptionEntry options[] = {
-    { "seeds", 0, 0, G_OPTION_ARG_FILENAME, &self->seeds, N_("Start from the strokes in this file"),
-      N_("SEEDS") },
-    { "sample", 0, 0, G_OPTION_ARG_NONE, &self->wants_sample, N_("Open the built-in sample") },
-    { "version", 0, 0, G_OPTION_ARG_NONE, &self->wants_version, N_("Print the version") },
-    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->files, NULL, N_("[FILE]") },
+    { "seeds", 0, 0, G_OPTION_ARG_FILENAME, &self->seeds,
+      N_ ("Start from the strokes in this file"), N_ ("SEEDS") },
+    { "sample", 0, 0, G_OPTION_ARG_NONE, &self->wants_sample, N_ ("Open the built-in sample") },
+    { "version", 0, 0, G_OPTION_ARG_NONE, &self->wants_version, N_ ("Print the version") },
+    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->files, NULL, N_ ("[FILE]") },
     { NULL },
   };
   g_application_add_main_option_entries (G_APPLICATION (self), options);
   g_application_set_option_context_summary (
-      G_APPLICATION (self), _("Outline objects in an image, a DICOM folder or a project."));
+      G_APPLICATION (self), _ ("Outline objects in an image, a DICOM folder or a project."));
 }
 
 /* Each start is a process of its own, so that one image's trouble never costs another's work. */

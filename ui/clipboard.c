@@ -18,8 +18,8 @@ on_opened (GObject *clipboard, GAsyncResult *result, gpointer data)
 {
   g_autoptr (GTask) task = data;
   GError *error = NULL;
-  g_autoptr (GInputStream) input
-      = gdk_clipboard_read_finish (GDK_CLIPBOARD (clipboard), result, NULL, &error);
+  g_autoptr (GInputStream) input =
+      gdk_clipboard_read_finish (GDK_CLIPBOARD (clipboard), result, NULL, &error);
   if (input == NULL)
     {
       g_task_return_error (task, error);
@@ -36,8 +36,8 @@ void
 lb_clipboard_read_picture_async (GdkClipboard *clipboard, GAsyncReadyCallback callback,
                                  gpointer user_data)
 {
-  static const char *types[]
-      = { "image/png", "image/tiff", "image/bmp", "image/jpeg", "image/webp", "image/gif", NULL };
+  static const char *types[] = { "image/png",  "image/tiff", "image/bmp", "image/jpeg",
+                                 "image/webp", "image/gif",  NULL };
   gdk_clipboard_read_async (clipboard, types, G_PRIORITY_DEFAULT, NULL, on_opened,
                             g_task_new (clipboard, NULL, callback, user_data));
 }

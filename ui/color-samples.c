@@ -148,7 +148,7 @@ on_loaded (gpointer samples, gpointer colors, gpointer path)
 static void
 load_path (gpointer samples, const char *path, gpointer data)
 {
-  static const LbTaskKind kind = { .activity = N_("Opening…"),
+  static const LbTaskKind kind = { .activity = N_ ("Opening…"),
                                    .run = load,
                                    .free_data = g_free,
                                    .free_result = (GDestroyNotify) lb_image_unref,
@@ -159,7 +159,7 @@ load_path (gpointer samples, const char *path, gpointer data)
 static void
 on_open (LbColorSamples *self)
 {
-  LbFileRequest request = { _("Open Samples"), GTK_FILE_CHOOSER_ACTION_OPEN, _("Color Tables"),
+  LbFileRequest request = { _ ("Open Samples"), GTK_FILE_CHOOSER_ACTION_OPEN, _ ("Color Tables"),
                             csv_endings, self->studio->document };
   lb_choose_file (self, &request, load_path, NULL);
 }
@@ -180,9 +180,11 @@ on_saved (gpointer samples, gpointer path, gpointer data)
 static void
 save_to (gpointer samples, const char *path, gpointer data)
 {
-  static const LbTaskKind kind = {
-    .activity = N_("Saving…"), .writes = TRUE, .run = save, .free_data = work_free, .done = on_saved
-  };
+  static const LbTaskKind kind = { .activity = N_ ("Saving…"),
+                                   .writes = TRUE,
+                                   .run = save,
+                                   .free_data = work_free,
+                                   .done = on_saved };
   LbColorSamples *self = samples;
   if (self->colors == NULL)
     return;
@@ -196,8 +198,13 @@ save_to (gpointer samples, const char *path, gpointer data)
 static void
 on_save (LbColorSamples *self)
 {
-  LbFileRequest request = { _("Save Samples"), GTK_FILE_CHOOSER_ACTION_SAVE, _("Color Tables"),
-                            csv_endings, self->studio->document, "-colors", ".csv" };
+  LbFileRequest request = { _ ("Save Samples"),
+                            GTK_FILE_CHOOSER_ACTION_SAVE,
+                            _ ("Color Tables"),
+                            csv_endings,
+                            self->studio->document,
+                            "-colors",
+                            ".csv" };
   lb_choose_file (self, &request, save_to, NULL);
 }
 

@@ -42,8 +42,9 @@ show_speed (gpointer data)
                 "used-device", &device, NULL);
   self->speed_timer = 0;
 
-  g_autofree char *count = g_strdup_printf (ngettext ("%ld step", "%ld steps", steps), (long) steps);
-  g_autofree char *rate = g_strdup_printf (_("%.0f steps per second"), speed);
+  g_autofree char *count =
+      g_strdup_printf (ngettext ("%ld step", "%ld steps", steps), (long) steps);
+  g_autofree char *rate = g_strdup_printf (_ ("%.0f steps per second"), speed);
   if (device != NULL && steps > 0)
     lb_fact_row_set (self->speed_row, "%s\n%s · %s", rate, count, lb_device_get_id (device));
   else if (!lb_controller_get_running (self->studio->controller))
@@ -100,7 +101,8 @@ on_devices_listed (gpointer panel, gpointer result, gpointer data)
   for (guint i = 0; i < devices->len; i++)
     {
       const char *id = lb_device_get_id (devices->pdata[i]);
-      g_autofree char *name = g_strdup_printf ("%s · %s", id, lb_device_get_name (devices->pdata[i]));
+      g_autofree char *name =
+          g_strdup_printf ("%s · %s", id, lb_device_get_name (devices->pdata[i]));
       gtk_string_list_append (self->device_names, name);
       if (g_str_equal (id, remembered))
         row = i + 1;

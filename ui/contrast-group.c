@@ -23,8 +23,9 @@ static const struct
   const char *title;
   double level, width;
 } ct_presets[] = {
-  { N_("CT: Soft Tissue"), 40, 400 }, { N_("CT: Lung"), -600, 1500 }, { N_("CT: Bone"), 400, 1800 },
-  { N_("CT: Brain"), 40, 80 },        { N_("CT: Liver"), 60, 160 },
+  { N_ ("CT: Soft Tissue"), 40, 400 }, { N_ ("CT: Lung"), -600, 1500 },
+  { N_ ("CT: Bone"), 400, 1800 },      { N_ ("CT: Brain"), 40, 80 },
+  { N_ ("CT: Liver"), 60, 160 },
 };
 
 static LbImage *
@@ -102,7 +103,7 @@ update (LbContrastGroup *self)
   g_menu_remove_all (self->ct_section);
   for (guint i = 0; hints->is_ct && i < G_N_ELEMENTS (ct_presets); i++)
     {
-      g_autoptr (GMenuItem) item = g_menu_item_new (_(ct_presets[i].title), NULL);
+      g_autoptr (GMenuItem) item = g_menu_item_new (_ (ct_presets[i].title), NULL);
       g_menu_item_set_action_and_target (item, "contrast.ct", "u", i);
       g_menu_append_item (self->ct_section, item);
     }
@@ -128,7 +129,8 @@ lb_contrast_group_new (LbStudio *studio)
   g_object_bind_property (studio->view, "white", self->histogram, "high", LB_BIND_BOTH_WAYS);
   g_object_bind_property (studio->view, "black", self->black_entry, "value", LB_BIND_BOTH_WAYS);
   g_object_bind_property (studio->view, "white", self->white_entry, "value", LB_BIND_BOTH_WAYS);
-  g_object_bind_property (studio->view, "inverted", self->invert_button, "active", LB_BIND_BOTH_WAYS);
+  g_object_bind_property (studio->view, "inverted", self->invert_button, "active",
+                          LB_BIND_BOTH_WAYS);
 
   lb_watch (studio, "image-changed", update, self);
   g_signal_connect (self, "map", G_CALLBACK (update), NULL);

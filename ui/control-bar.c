@@ -27,15 +27,15 @@ tool_hint (LbTool tool)
   switch (tool)
     {
     case LB_TOOL_BRUSH:
-      return _("Dab on an object; right-click marks background");
+      return _ ("Dab on an object; right-click marks background");
     case LB_TOOL_BACKGROUND:
-      return _("Paint on what is not an object");
+      return _ ("Paint on what is not an object");
     case LB_TOOL_RECTANGLE:
     case LB_TOOL_ELLIPSE:
     case LB_TOOL_LASSO:
-      return _("Drag around an object");
+      return _ ("Drag around an object");
     case LB_TOOL_CUT:
-      return _("Drag a line across an object");
+      return _ ("Drag a line across an object");
     default:
       return "";
     }
@@ -48,7 +48,8 @@ update_status (LbControlBar *self)
   g_object_get (self->studio->viewer, "pointer-text", &text, NULL);
   gboolean paused;
   g_object_get (self->studio->controller, "paused", &paused, NULL);
-  const char *hint = paused ? _("The contour is paused") : tool_hint (lb_view_settings_get (self->studio->view)->tool);
+  const char *hint = paused ? _ ("The contour is paused")
+                            : tool_hint (lb_view_settings_get (self->studio->view)->tool);
   gtk_label_set_text (self->status, text != NULL && *text != '\0' ? text : hint);
 }
 
@@ -58,14 +59,14 @@ update_zoom (LbControlBar *self)
   double zoom;
   g_object_get (self->studio->viewer, "zoom", &zoom, NULL);
   /* Translators: the zoom, as a percentage. */
-  set_label (self->zoom_label, g_strdup_printf (_("%.0f%%"), 100 * zoom));
+  set_label (self->zoom_label, g_strdup_printf (_ ("%.0f%%"), 100 * zoom));
 }
 
 static void
 update_brush (LbControlBar *self)
 {
   double size = lb_view_settings_get (self->studio->view)->brush_size;
-  set_label (self->brush_label, g_strdup_printf (_("%.0f px"), size));
+  set_label (self->brush_label, g_strdup_printf (_ ("%.0f px"), size));
 }
 
 static void

@@ -87,7 +87,7 @@ gather (Export *export, GError **error)
 static gboolean
 start_once_settled (gpointer data)
 {
-  static const LbTaskKind kind = { .activity = N_("Exporting…"),
+  static const LbTaskKind kind = { .activity = N_ ("Exporting…"),
                                    .writes = TRUE,
                                    .run = write_file,
                                    .free_data = export_unref,
@@ -96,7 +96,7 @@ start_once_settled (gpointer data)
   LbStudio *studio = export->studio;
   if (export->image == NULL && export->document != studio->document)
     {
-      lb_studio_say (studio, _("Nothing was exported, because another image was opened first."));
+      lb_studio_say (studio, _ ("Nothing was exported, because another image was opened first."));
       return G_SOURCE_REMOVE;
     }
   if (export->image == NULL && !lb_studio_settle (studio))
@@ -117,7 +117,7 @@ export_to (gpointer parent, const char *path, gpointer data)
   if (source != NULL && lb_same_file (path, source))
     {
       g_autofree char *name = g_filename_display_basename (path);
-      lb_studio_say (export->studio, _("“%s” is the image itself. Choose another name."), name);
+      lb_studio_say (export->studio, _ ("“%s” is the image itself. Choose another name."), name);
       return;
     }
 
@@ -125,7 +125,7 @@ export_to (gpointer parent, const char *path, gpointer data)
   if (start_once_settled (export) == G_SOURCE_REMOVE)
     return;
 
-  lb_studio_say (export->studio, _("The export follows when the contour rests."));
+  lb_studio_say (export->studio, _ ("The export follows when the contour rests."));
   g_timeout_add_full (G_PRIORITY_DEFAULT, SETTLE_MILLISECONDS, start_once_settled,
                       g_rc_box_acquire (export), export_unref);
 }
@@ -148,9 +148,9 @@ choose_path (gpointer parent, Export export, const char *suffix, const char *end
 
   g_object_ref (export.studio);
   export.document = g_object_ref (export.studio->document);
-  LbFileRequest request = { _("Export"),
+  LbFileRequest request = { _ ("Export"),
                             GTK_FILE_CHOOSER_ACTION_SAVE,
-                            is_image ? _("Images") : _(lb_export_find_format (example)->title),
+                            is_image ? _ ("Images") : _ (lb_export_find_format (example)->title),
                             is_image ? images : others,
                             export.document,
                             is_image ? suffix : NULL,
@@ -166,7 +166,8 @@ lb_export_result (gpointer parent, LbStudio *studio, LbResult result, const char
                                           [LB_RESULT_OUTLINE_IMAGE] = "-outlines",
                                           [LB_RESULT_PHI] = "-phi",
                                           [LB_RESULT_OVERLAY] = "-overlay" };
-  LbImageInfo labels = lb_image_info_like (lb_document_get_series (studio->document), 1, LB_SAMPLE_UINT8);
+  LbImageInfo labels =
+      lb_image_info_like (lb_document_get_series (studio->document), 1, LB_SAMPLE_UINT8);
   choose_path (parent, (Export){ studio, .result = result }, suffixes[result],
                ending != NULL ? ending : usual_ending (&labels));
 }

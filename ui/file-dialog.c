@@ -37,9 +37,9 @@ static void
 ask_to_replace (Choice *choice)
 {
   g_autofree char *name = g_filename_display_basename (choice->path);
-  g_autofree char *body = g_strdup_printf (_("A file named “%s” already exists."), name);
-  AdwMessageDialog *dialog = lb_question_new (choice->parent, _("Replace File?"), body);
-  adw_message_dialog_add_response (dialog, "replace", _("_Replace"));
+  g_autofree char *body = g_strdup_printf (_ ("A file named “%s” already exists."), name);
+  AdwMessageDialog *dialog = lb_question_new (choice->parent, _ ("Replace File?"), body);
+  adw_message_dialog_add_response (dialog, "replace", _ ("_Replace"));
   adw_message_dialog_set_response_appearance (dialog, "replace", ADW_RESPONSE_DESTRUCTIVE);
   g_signal_connect_swapped (dialog, "response", G_CALLBACK (on_replace_response), choice);
   gtk_window_present (GTK_WINDOW (dialog));
@@ -62,9 +62,10 @@ on_response (Choice *choice, int response)
 
   if (file != NULL)
     {
-      g_autofree char *typed
-          = g_file_peek_path (file) != NULL ? g_file_get_path (file) : g_file_get_uri (file);
-      gboolean needs_ending = choice->insists ? !g_str_has_suffix (typed, choice->ending) : choice->ending != NULL && !has_ending (typed);
+      g_autofree char *typed =
+          g_file_peek_path (file) != NULL ? g_file_get_path (file) : g_file_get_uri (file);
+      gboolean needs_ending = choice->insists ? !g_str_has_suffix (typed, choice->ending)
+                                              : choice->ending != NULL && !has_ending (typed);
       choice->path = g_strconcat (typed, needs_ending ? choice->ending : "", NULL);
 
       /* The chooser has asked about the name as typed, not about this one. */
@@ -93,7 +94,7 @@ add_filters (GtkFileChooser *chooser, const LbFileRequest *request)
   gtk_file_chooser_add_filter (chooser, usual);
 
   g_autoptr (GtkFileFilter) all = gtk_file_filter_new ();
-  gtk_file_filter_set_name (all, _("All Files"));
+  gtk_file_filter_set_name (all, _ ("All Files"));
   gtk_file_filter_add_pattern (all, "*");
   gtk_file_chooser_add_filter (chooser, all);
 }

@@ -16,9 +16,9 @@ typedef struct
   const char *const *endings;
   /* The dialog starts beside this document's image, and a new file is named after it. */
   LbDocument *document;
-  const char *suffix; /* "-mask" */
-  const char *ending; /* ".png"; also given to a name that is typed without one */
-  gboolean insists;   /* and to one that is typed with another */
+  const char *suffix;       /* "-mask" */
+  const char *ending;       /* ".png"; also given to a name that is typed without one */
+  gboolean insists;         /* and to one that is typed with another */
   GDestroyNotify free_data; /* called whatever the answer; may be NULL */
 } LbFileRequest;
 

@@ -3,6 +3,7 @@
 #include "color-samples.h"
 #include "export.h"
 #include "parameter-list.h"
+#include "preview.h"
 #include "widgets.h"
 
 /* A preview that has run for longer gives way to the next; a quicker one is shown first, so that
@@ -48,14 +49,6 @@ struct _LbFilterPanel
 
 G_DEFINE_FINAL_TYPE (LbFilterPanel, lb_filter_panel, ADW_TYPE_BIN)
 
-typedef struct
-{
-  LbOperation *operation;
-  LbImage *image;
-  LbTileMap *labels; /* with label: the object to filter, or NULL */
-  LbLabel label;
-} Preview;
-
 static void refresh (LbFilterPanel *self);
 
 static Kind
@@ -67,7 +60,8 @@ get_kind (LbFilterPanel *self)
 static gboolean
 takes_mask (LbFilterPanel *self)
 {
-  return g_object_class_find_property (G_OBJECT_GET_CLASS (self->operations[get_kind (self)]), "mask")
+  return g_object_class_find_property (G_OBJECT_GET_CLASS (self->operations[get_kind (self)]),
+                                       "mask")
          != NULL;
 }
 
@@ -81,51 +75,6 @@ static LbImage *
 get_colors (LbFilterPanel *self)
 {
   return lb_color_samples_get (LB_COLOR_SAMPLES (adw_bin_get_child (self->samples_bin)));
-}
-
-static LbImage *
-mask_of_object (const LbTileMap *labels, LbLabel label, GError **error)
-{
-  LbExtent extent = labels->extent;
-  LbImageInfo info = lb_image_info (extent, 1, LB_SAMPLE_UINT8);
-  gpointer samples;
-  LbImage *mask = lb_image_alloc (&info, &samples, error);
-
-  for (int i = 0; mask != NULL && i < labels->n_tiles; i++)
-    {
-      LbBox box = lb_tile_map_tile_box (labels, i);
-      for (int y = 0; labels->tiles[i] != NULL && y < box.height; y++)
-        {
-          guint8 *row = (guint8 *) samples + ((gsize) box.z * extent.height + box.y + y) * extent.width;
-          for (int x = 0; x < box.width; x++)
-            row[box.x + x] = labels->tiles[i][y * LB_TILE_SIDE + x].label == label;
-        }
-    }
-  return mask;
-}
-
-static gpointer
-compute_preview (LbJob *job, gpointer data, GError **error)
-{
-  Preview *preview = data;
-  if (preview->labels != NULL)
-    {
-      g_autoptr (LbImage) mask = mask_of_object (preview->labels, preview->label, error);
-      if (mask == NULL)
-        return NULL;
-      g_object_set (preview->operation, "mask", mask, NULL);
-    }
-  return lb_job_run (job, preview->operation, preview->image, error);
-}
-
-static void
-preview_free (gpointer data)
-{
-  Preview *preview = data;
-  g_object_unref (preview->operation);
-  lb_image_unref (preview->image);
-  g_clear_pointer (&preview->labels, lb_tile_map_unref);
-  g_free (preview);
 }
 
 static void
@@ -153,7 +102,7 @@ on_preview_done (gpointer panel, gpointer result, gpointer data)
   LbFilterPanel *self = panel;
   lb_studio_release (self->studio, &self->job);
   if (result != NULL)
-    show_result (self, result, ((Preview *) data)->operation);
+    show_result (self, result, ((LbPreview *) data)->operation);
   else if (self->job == NULL)
     show_result (self, NULL, NULL);
 
@@ -172,35 +121,36 @@ find_obstacle (LbFilterPanel *self)
   g_object_get (self->studio->viewer, "has-marks", &has_marks, NULL);
 
   if (get_kind (self) == KIND_CLASSIFY && (info->channels != 3 || info->type != LB_SAMPLE_UINT8))
-    return _("Color classes need an 8-bit color image.");
+    return _ ("Color classes need an 8-bit color image.");
   if (get_kind (self) == KIND_CLASSIFY && get_colors (self) == NULL)
-    return _("Paint over the colors to find, or open a table of them.");
+    return _ ("Paint over the colors to find, or open a table of them.");
   if (get_scope (self) == SCOPE_AREA && !has_marks)
-    return _("Paint the area to filter.");
+    return _ ("Paint the area to filter.");
   if (get_scope (self) == SCOPE_OBJECT && lb_document_get_active_label (document) == 0)
-    return _("Select the object to filter.");
+    return _ ("Select the object to filter.");
   return NULL;
 }
 
 static void
 start_preview (LbFilterPanel *self)
 {
-  static const LbTaskKind kind = { .activity = N_("Filtering…"),
+  static const LbTaskKind kind = { .activity = N_ ("Filtering…"),
                                    .computes = TRUE,
-                                   .run = compute_preview,
-                                   .free_data = preview_free,
+                                   .run = lb_preview_compute,
+                                   .free_data = lb_preview_free,
                                    .free_result = (GDestroyNotify) lb_image_unref,
                                    .done = on_preview_done };
   LbDocument *document = self->studio->document;
   g_autoptr (GError) error = NULL;
   g_autoptr (LbImage) area = NULL;
-  if (get_scope (self) == SCOPE_AREA && !(area = lb_viewer_copy_marks (self->studio->viewer, &error)))
+  if (get_scope (self) == SCOPE_AREA
+      && !(area = lb_viewer_copy_marks (self->studio->viewer, &error)))
     {
       lb_studio_report (self->studio, error);
       return;
     }
 
-  Preview *preview = g_new0 (Preview, 1);
+  LbPreview *preview = g_new0 (LbPreview, 1);
   preview->operation = lb_operation_copy (self->operations[get_kind (self)]);
   preview->image = lb_image_ref (lb_document_get_image (document));
   if (area != NULL)
@@ -321,7 +271,7 @@ on_kind_selected (LbFilterPanel *self)
   gtk_widget_set_visible (GTK_WIDGET (self->samples_bin), classifies);
   gtk_widget_set_visible (GTK_WIDGET (self->scope_row), takes_mask (self));
   gtk_button_set_label (GTK_BUTTON (self->apply_button),
-                        classifies ? _("Use as First Contour") : _("Apply"));
+                        classifies ? _ ("Use as First Contour") : _ ("Apply"));
   lb_parameter_list_set_operation (self->parameters, self->operations[get_kind (self)]);
   drop_preview (self);
   on_scope_selected (self);

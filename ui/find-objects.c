@@ -32,7 +32,7 @@ find_blobs (LbJob *job, gpointer data, GError **error)
     return NULL;
   if (lb_labels_max (blobs) == 0)
     {
-      lb_fail (error, LB_ERROR_INVALID, _("Nothing stands out from the background."));
+      lb_fail (error, LB_ERROR_INVALID, _ ("Nothing stands out from the background."));
       return NULL;
     }
 
@@ -50,7 +50,7 @@ on_found (gpointer owner, gpointer blobs, gpointer data)
 void
 lb_find_objects (LbStudio *studio)
 {
-  static const LbTaskKind kind = { .activity = N_("Finding objects…"),
+  static const LbTaskKind kind = { .activity = N_ ("Finding objects…"),
                                    .run = find_blobs,
                                    .free_data = search_free,
                                    .free_result = (GDestroyNotify) lb_image_unref,

@@ -65,7 +65,7 @@ on_surveyed (gpointer panel, gpointer result, gpointer image)
   g_autofree char *max = lb_format_number (facts->statistics.max, 5);
   g_autofree char *mean = lb_format_number (facts->statistics.mean, 5);
   /* Translators: the least and the greatest value of an image. */
-  lb_fact_row_set (self->range_row, _("%s to %s"), min, max);
+  lb_fact_row_set (self->range_row, _ ("%s to %s"), min, max);
   lb_fact_row_set (self->mean_row, "%s", mean);
 
   int channels = lb_image_get_channels (image);
@@ -100,12 +100,12 @@ update_facts (LbImagePanel *self, LbImage *image)
 static void
 list_channels (LbImagePanel *self, const LbImageInfo *info)
 {
-  const char *const colors[] = { _("Red"), _("Green"), _("Blue") };
+  const char *const colors[] = { _ ("Red"), _ ("Green"), _ ("Blue") };
   gboolean is_color = info->display.is_color && info->channels == G_N_ELEMENTS (colors);
   if (self->listed_channels == info->channels && self->listed_as_color == is_color)
     return;
 
-  g_autoptr (GtkStringList) names = gtk_string_list_new ((const char *[]){ _("All"), NULL });
+  g_autoptr (GtkStringList) names = gtk_string_list_new ((const char *[]){ _ ("All"), NULL });
   for (int i = 0; i < info->channels; i++)
     gtk_string_list_take (names, is_color ? g_strdup (colors[i]) : g_strdup_printf ("%d", i + 1));
   adw_combo_row_set_model (self->channel_row, G_LIST_MODEL (names));
@@ -119,7 +119,8 @@ update_axes (LbImagePanel *self, LbDocument *document, const LbImageInfo *info)
   gboolean is_series, can_be_series = lb_document_can_be_series (document);
   g_object_get (document, "is-series", &is_series, NULL);
   list_channels (self, info);
-  adw_combo_row_set_selected (self->channel_row, lb_document_get_channel (document) - LB_ALL_CHANNELS);
+  adw_combo_row_set_selected (self->channel_row,
+                              lb_document_get_channel (document) - LB_ALL_CHANNELS);
   gtk_switch_set_active (self->series_switch, is_series);
   gtk_widget_set_visible (GTK_WIDGET (self->channel_row), info->channels > 1);
   gtk_widget_set_visible (self->series_row, can_be_series);
@@ -131,8 +132,8 @@ update_spacing (LbImagePanel *self, const LbImageInfo *info)
 {
   g_object_set (self->x_entry, "value", info->geometry.spacing[0], NULL);
   g_object_set (self->y_entry, "value", info->geometry.spacing[1], NULL);
-  g_object_set (self->z_entry, "value", info->geometry.spacing[2], "visible", info->extent.depth > 1,
-                NULL);
+  g_object_set (self->z_entry, "value", info->geometry.spacing[2], "visible",
+                info->extent.depth > 1, NULL);
 
   guint row = 0, n_rows = g_list_model_get_n_items (G_LIST_MODEL (self->unit_names));
   while (row < G_N_ELEMENTS (units) && !g_str_equal (units[row], info->geometry.unit))
@@ -194,7 +195,7 @@ apply_spacing (LbImagePanel *self)
     lb_document_set_spacing (self->studio->document, spacing, unit);
   else
     {
-      lb_studio_say (self->studio, _("A pixel’s size must be greater than 0."));
+      lb_studio_say (self->studio, _ ("A pixel’s size must be greater than 0."));
       update (self);
     }
 }

@@ -42,7 +42,9 @@ name_of (LbMeasurementsWindow *self, const LbMeasurement *row)
 static double
 value_of (const LbMeasurement *row, int index)
 {
-  return index == COLUMN_LABEL ? row->label : index == COLUMN_TIME ? row->frame + 1 : row->values[index];
+  return index == COLUMN_LABEL  ? row->label
+         : index == COLUMN_TIME ? row->frame + 1
+                                : row->values[index];
 }
 
 static int
@@ -54,7 +56,8 @@ compare_rows (gconstpointer a, gconstpointer b, gpointer data)
   if (column->index == COLUMN_NAME)
     {
       g_autofree char *first = g_utf8_collate_key_for_filename (name_of (column->window, left), -1);
-      g_autofree char *second = g_utf8_collate_key_for_filename (name_of (column->window, right), -1);
+      g_autofree char *second =
+          g_utf8_collate_key_for_filename (name_of (column->window, right), -1);
       return gtk_ordering_from_cmpfunc (strcmp (first, second));
     }
 
@@ -67,8 +70,10 @@ setup_cell (const Column *column, GtkListItem *item)
 {
   gboolean is_name = column->index == COLUMN_NAME;
   GtkWidget *cell = g_object_new (GTK_TYPE_INSCRIPTION, "xalign", is_name ? 0.0 : 1.0, "min-chars",
-                                  is_name ? 14 : column->index < 0 ? 4 : 9, "text-overflow",
-                                  GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
+                                  is_name             ? 14
+                                  : column->index < 0 ? 4
+                                                      : 9,
+                                  "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
   gtk_widget_add_css_class (cell, "numeric");
   gtk_list_item_set_child (item, cell);
 }
@@ -106,7 +111,8 @@ list_headings (const LbMeasurements *measurements)
     {
       const LbColumn *column = &g_array_index (measurements->columns, LbColumn, i);
       g_autofree char *unit = lb_format_unit (measurements->unit, column->unit_power);
-      headings[i] = *unit ? g_strdup_printf ("%s (%s)", column->title, unit) : g_strdup (column->title);
+      headings[i] =
+          *unit ? g_strdup_printf ("%s (%s)", column->title, unit) : g_strdup (column->title);
     }
   return headings;
 }
@@ -130,10 +136,10 @@ update_columns (LbMeasurementsWindow *self)
       gtk_column_view_remove_column (self->table, column);
     }
 
-  add_column (self, COLUMN_LABEL, _("Label"));
-  add_column (self, COLUMN_NAME, _("Name"));
+  add_column (self, COLUMN_LABEL, _ ("Label"));
+  add_column (self, COLUMN_NAME, _ ("Name"));
   if (self->measurements->n_frames > 1)
-    add_column (self, COLUMN_TIME, _("Time Point"));
+    add_column (self, COLUMN_TIME, _ ("Time Point"));
   for (int i = 0; headings[i] != NULL; i++)
     add_column (self, i, headings[i]);
 }
@@ -142,8 +148,8 @@ static gpointer
 measure (LbJob *job, gpointer data, GError **error)
 {
   const LbExport *results = data;
-  LbMeasurements *measurements
-      = lb_measure (results->labels, results->n_frames, results->image, NULL, job, error);
+  LbMeasurements *measurements =
+      lb_measure (results->labels, results->n_frames, results->image, NULL, job, error);
   return measurements != NULL ? g_memdup2 (&measurements, sizeof measurements) : NULL;
 }
 
@@ -180,7 +186,7 @@ on_measured (gpointer window, gpointer slot, gpointer data)
 static void
 update (LbMeasurementsWindow *self)
 {
-  static const LbTaskKind kind = { .activity = N_("Measuring…"),
+  static const LbTaskKind kind = { .activity = N_ ("Measuring…"),
                                    .run = measure,
                                    .free_data = (GDestroyNotify) lb_results_free,
                                    .free_result = free_slot,
@@ -193,8 +199,8 @@ update (LbMeasurementsWindow *self)
 static void
 on_activate (LbMeasurementsWindow *self, guint position)
 {
-  g_autoptr (GObject) item
-      = g_list_model_get_item (G_LIST_MODEL (gtk_column_view_get_model (self->table)), position);
+  g_autoptr (GObject) item =
+      g_list_model_get_item (G_LIST_MODEL (gtk_column_view_get_model (self->table)), position);
   const LbMeasurement *row = g_object_get_data (item, "row");
   LbLabel label = row->label;
   if (lb_document_find_object (self->studio->document, label) == NULL
@@ -223,13 +229,13 @@ on_text_made (gpointer window, gpointer text, gpointer data)
   if (text == NULL)
     return;
   gdk_clipboard_set_text (gtk_widget_get_clipboard (window), text);
-  lb_studio_say (LB_MEASUREMENTS_WINDOW (window)->studio, _("The table is on the clipboard."));
+  lb_studio_say (LB_MEASUREMENTS_WINDOW (window)->studio, _ ("The table is on the clipboard."));
 }
 
 static void
 on_copy (LbMeasurementsWindow *self)
 {
-  static const LbTaskKind kind = { .activity = N_("Measuring…"),
+  static const LbTaskKind kind = { .activity = N_ ("Measuring…"),
                                    .run = make_text,
                                    .free_data = (GDestroyNotify) lb_results_free,
                                    .free_result = g_free,
@@ -240,12 +246,14 @@ on_copy (LbMeasurementsWindow *self)
 GtkWindow *
 lb_measurements_window_new (GtkWindow *parent, LbStudio *studio)
 {
-  LbMeasurementsWindow *self = g_object_new (LB_TYPE_MEASUREMENTS_WINDOW, "transient-for", parent, NULL);
+  LbMeasurementsWindow *self =
+      g_object_new (LB_TYPE_MEASUREMENTS_WINDOW, "transient-for", parent, NULL);
   self->studio = g_object_ref (studio);
   self->rows = g_list_store_new (G_TYPE_OBJECT);
 
-  GtkSortListModel *sorted = gtk_sort_list_model_new (
-      g_object_ref (G_LIST_MODEL (self->rows)), g_object_ref (gtk_column_view_get_sorter (self->table)));
+  GtkSortListModel *sorted =
+      gtk_sort_list_model_new (g_object_ref (G_LIST_MODEL (self->rows)),
+                               g_object_ref (gtk_column_view_get_sorter (self->table)));
   g_autoptr (GtkSingleSelection) selection = gtk_single_selection_new (G_LIST_MODEL (sorted));
   gtk_single_selection_set_autoselect (selection, FALSE);
   gtk_column_view_set_model (self->table, GTK_SELECTION_MODEL (selection));
@@ -275,7 +283,8 @@ lb_measurements_window_class_init (LbMeasurementsWindowClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   G_OBJECT_CLASS (klass)->dispose = lb_measurements_window_dispose;
 
-  gtk_widget_class_set_template_from_resource (widget_class, LB_RESOURCE ("measurements-window.ui"));
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               LB_RESOURCE ("measurements-window.ui"));
   gtk_widget_class_bind_template_child (widget_class, LbMeasurementsWindow, pages);
   gtk_widget_class_bind_template_child (widget_class, LbMeasurementsWindow, table);
   gtk_widget_class_bind_template_callback (widget_class, on_activate);

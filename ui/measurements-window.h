@@ -4,6 +4,7 @@
 #include "studio.h"
 
 #define LB_TYPE_MEASUREMENTS_WINDOW (lb_measurements_window_get_type ())
-G_DECLARE_FINAL_TYPE (LbMeasurementsWindow, lb_measurements_window, LB, MEASUREMENTS_WINDOW, AdwWindow)
+G_DECLARE_FINAL_TYPE (LbMeasurementsWindow, lb_measurements_window, LB, MEASUREMENTS_WINDOW,
+                      AdwWindow)
 
 GtkWindow *lb_measurements_window_new (GtkWindow *parent, LbStudio *studio);

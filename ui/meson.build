@@ -25,6 +25,7 @@ ui_sources = files(
   'object-row.c',
   'objects-panel.c',
   'parameter-list.c',
+  'preview.c',
   'recipe-dialog.c',
   'results.c',
   'sample.c',

@@ -170,7 +170,8 @@ on_selection_changed (LbObjectsPanel *self)
   commit_name (self);
   if (gtk_bitset_is_empty (selected))
     lb_document_set_active_label (document, 0);
-  else if (!gtk_bitset_contains (selected, position_of (self, lb_document_get_active_label (document))))
+  else if (!gtk_bitset_contains (selected,
+                                 position_of (self, lb_document_get_active_label (document))))
     lb_document_set_active_label (document, label_at (self, gtk_bitset_get_minimum (selected)));
   update_actions (self);
 }
@@ -234,8 +235,8 @@ edit_selected (LbObjectsPanel *self, LbEdit edit, double amount)
 {
   LbDocument *document = self->studio->document;
   g_autoptr (GArray) labels = selected_labels (self);
-  g_autoptr (GVariant) edits_all
-      = g_action_group_get_action_state (G_ACTION_GROUP (self->actions), "edit-all");
+  g_autoptr (GVariant) edits_all =
+      g_action_group_get_action_state (G_ACTION_GROUP (self->actions), "edit-all");
 
   lb_document_begin_group (document);
   if (labels->len == 0 || g_variant_get_boolean (edits_all)
@@ -251,14 +252,18 @@ static void
 edit (GSimpleAction *action, GVariant *name, gpointer panel)
 {
   static const char *const names[] = {
-    [LB_EDIT_FILL_HOLES] = "fill-holes", [LB_EDIT_DROP_SPECKS] = "drop-specks",
-    [LB_EDIT_GROW] = "grow",             [LB_EDIT_SHRINK] = "shrink",
+    [LB_EDIT_FILL_HOLES] = "fill-holes",
+    [LB_EDIT_DROP_SPECKS] = "drop-specks",
+    [LB_EDIT_GROW] = "grow",
+    [LB_EDIT_SHRINK] = "shrink",
     [LB_EDIT_SMOOTH] = "smooth",
   };
   LbObjectsPanel *self = panel;
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
     if (g_strcmp0 (names[i], g_variant_get_string (name, NULL)) == 0)
-      edit_selected (self, i, gtk_adjustment_get_value (i == LB_EDIT_DROP_SPECKS ? self->speck_size : self->distance));
+      edit_selected (
+          self, i,
+          gtk_adjustment_get_value (i == LB_EDIT_DROP_SPECKS ? self->speck_size : self->distance));
 }
 
 static void
@@ -278,9 +283,13 @@ GtkWidget *
 lb_objects_panel_new (LbStudio *studio)
 {
   static const GActionEntry entries[] = {
-    { "new", add_object }, { "find", find_objects },       { "delete", delete_selected },
-    { "merge", merge_selected }, { "edit", edit, "s" },
-    { "interpolate", interpolate }, { "edit-all", .state = "false" },
+    { "new", add_object },
+    { "find", find_objects },
+    { "delete", delete_selected },
+    { "merge", merge_selected },
+    { "edit", edit, "s" },
+    { "interpolate", interpolate },
+    { "edit-all", .state = "false" },
   };
   LbObjectsPanel *self = g_object_new (LB_TYPE_OBJECTS_PANEL, NULL);
   self->studio = studio;
@@ -294,8 +303,10 @@ lb_objects_panel_new (LbStudio *studio)
   gtk_list_view_set_model (self->list, self->selection);
 
   lb_widget_prepare (self->refine_popover);
-  g_settings_bind (lb_settings (), "edit-distance", self->distance, "value", G_SETTINGS_BIND_DEFAULT);
-  g_settings_bind (lb_settings (), "speck-size", self->speck_size, "value", G_SETTINGS_BIND_DEFAULT);
+  g_settings_bind (lb_settings (), "edit-distance", self->distance, "value",
+                   G_SETTINGS_BIND_DEFAULT);
+  g_settings_bind (lb_settings (), "speck-size", self->speck_size, "value",
+                   G_SETTINGS_BIND_DEFAULT);
 
   lb_watch (self->selection, "selection-changed", on_selection_changed, self);
   lb_watch (studio, "document-changed", on_document_changed, self);

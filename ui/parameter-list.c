@@ -68,7 +68,7 @@ show_automatic (GtkSpinButton *spin)
 {
   if (gtk_spin_button_get_value (spin) >= 0)
     return FALSE;
-  gtk_editable_set_text (GTK_EDITABLE (spin), _("Auto"));
+  gtk_editable_set_text (GTK_EDITABLE (spin), _ ("Auto"));
   return TRUE;
 }
 
@@ -114,7 +114,7 @@ spin_button_new (GParamSpec *spec)
 static GtkWidget *
 row_new (LbOperation *operation, GParamSpec *spec, gboolean wants_slider)
 {
-  const char *title = _(g_param_spec_get_nick (spec));
+  const char *title = _ (g_param_spec_get_nick (spec));
   gboolean is_switch = G_IS_PARAM_SPEC_BOOLEAN (spec);
 
   GtkWidget *control = is_switch ? gtk_switch_new () : spin_button_new (spec);
@@ -124,8 +124,9 @@ row_new (LbOperation *operation, GParamSpec *spec, gboolean wants_slider)
                           G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
 
   GtkWidget *grid = g_object_new (GTK_TYPE_GRID, "column-spacing", 6, NULL);
-  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", title, "xalign", 0.0, "hexpand", TRUE,
-                                   "vexpand", TRUE, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
+  GtkWidget *label =
+      g_object_new (GTK_TYPE_LABEL, "label", title, "xalign", 0.0, "hexpand", TRUE, "vexpand", TRUE,
+                    "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
   gtk_widget_add_css_class (grid, "parameter");
   gtk_grid_attach (GTK_GRID (grid), label, 0, 0, 1, 1);
   gtk_grid_attach (GTK_GRID (grid), control, 1, 0, 1, 1);
@@ -141,7 +142,7 @@ row_new (LbOperation *operation, GParamSpec *spec, gboolean wants_slider)
 
   GtkWidget *row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", grid, "activatable", FALSE,
                                  "focusable", FALSE, "vexpand", FALSE, NULL);
-  gtk_widget_set_tooltip_text (row, _(g_param_spec_get_blurb (spec)));
+  gtk_widget_set_tooltip_text (row, _ (g_param_spec_get_blurb (spec)));
   return row;
 }
 
@@ -161,7 +162,8 @@ lb_parameter_list_set_operation (LbParameterList *self, LbOperation *operation)
   GtkWidget *list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
   gtk_widget_add_css_class (list, "boxed-list");
   for (int i = 0; i < count; i++)
-    gtk_list_box_append (GTK_LIST_BOX (list), row_new (operation, specs[i], numbers <= MAX_SLIDERS));
+    gtk_list_box_append (GTK_LIST_BOX (list),
+                         row_new (operation, specs[i], numbers <= MAX_SLIDERS));
   lb_widget_prepare (list);
 
   adw_bin_set_child (ADW_BIN (self), list);

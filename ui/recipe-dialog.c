@@ -108,34 +108,38 @@ on_saved (gpointer dialog, gpointer path, gpointer data)
 static void
 save_to (gpointer dialog, const char *path, gpointer data)
 {
-  static const LbTaskKind kind = { .activity = N_("Saving…"),
+  static const LbTaskKind kind = { .activity = N_ ("Saving…"),
                                    .writes = TRUE,
                                    .run = save,
                                    .free_data = saving_free,
                                    .done = on_saved };
   Saving saving = { make_recipe (dialog), g_strdup (path) };
-  lb_studio_start (LB_RECIPE_DIALOG (dialog)->studio, &kind, dialog, g_memdup2 (&saving, sizeof saving));
+  lb_studio_start (LB_RECIPE_DIALOG (dialog)->studio, &kind, dialog,
+                   g_memdup2 (&saving, sizeof saving));
 }
 
 static void
 on_save (LbRecipeDialog *self)
 {
   const char *const endings[] = { &LB_RECIPE_ENDING[1], NULL };
-  LbFileRequest request = { _("Name the Recipe"), GTK_FILE_CHOOSER_ACTION_SAVE, _("Recipes"), endings,
-                            self->studio->document, "-recipe", LB_RECIPE_ENDING, .insists = TRUE };
+  LbFileRequest request = { _ ("Name the Recipe"),  GTK_FILE_CHOOSER_ACTION_SAVE,
+                            _ ("Recipes"),          endings,
+                            self->studio->document, "-recipe",
+                            LB_RECIPE_ENDING,       .insists = TRUE };
   lb_choose_file (self, &request, save_to, NULL);
 }
 
 static void
 add_export (LbRecipeDialog *self, const LbExportFormat *format)
 {
-  GtkWidget *check = g_object_new (GTK_TYPE_CHECK_BUTTON, "name", format->ending, "active",
-                                   g_str_equal (format->ending, ".tif"), "valign", GTK_ALIGN_CENTER, NULL);
-  AdwActionRow *row = g_object_new (ADW_TYPE_ACTION_ROW, "title", _(format->title), NULL);
+  GtkWidget *check =
+      g_object_new (GTK_TYPE_CHECK_BUTTON, "name", format->ending, "active",
+                    g_str_equal (format->ending, ".tif"), "valign", GTK_ALIGN_CENTER, NULL);
+  AdwActionRow *row = g_object_new (ADW_TYPE_ACTION_ROW, "title", _ (format->title), NULL);
   adw_action_row_add_prefix (row, check);
   adw_action_row_set_activatable_widget (row, check);
   adw_preferences_group_add (self->exports_group, GTK_WIDGET (row));
-  lb_widget_set_name (check, _(format->title));
+  lb_widget_set_name (check, _ (format->title));
   g_ptr_array_add (self->export_checks, check);
 }
 

@@ -30,7 +30,10 @@ lb_results_new (LbDocument *document)
                                    lb_object_get_color (object) };
     }
 
-  LbExport results = { labels, n_frames, styles, n_styles,
+  LbExport results = { labels,
+                       n_frames,
+                       styles,
+                       n_styles,
                        .image = lb_image_ref (lb_document_get_series (document)),
                        .image_path = g_strdup (lb_document_get_image_path (document)) };
   return g_memdup2 (&results, sizeof results);

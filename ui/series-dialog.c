@@ -66,15 +66,17 @@ lb_choose_series (gpointer parent, const char *folder, GPtrArray *series, LbSeri
       gtk_list_box_append (GTK_LIST_BOX (list), row_new (series->pdata[i], radio));
       previous = radio;
     }
-  g_object_set (list, "margin-start", 3, "margin-end", 3, "margin-top", 3, "margin-bottom", 3, NULL);
+  g_object_set (list, "margin-start", 3, "margin-end", 3, "margin-top", 3, "margin-bottom", 3,
+                NULL);
 
-  AdwMessageDialog *dialog = lb_question_new (parent, _("Choose a Series"), _("This folder holds several."));
+  AdwMessageDialog *dialog =
+      lb_question_new (parent, _ ("Choose a Series"), _ ("This folder holds several."));
   adw_message_dialog_set_extra_child (
-      dialog, g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", list, "hscrollbar-policy",
-                            GTK_POLICY_NEVER, "propagate-natural-height", TRUE,
-                            "min-content-height", MIN (series->len * 62, 280), "max-content-height",
-                            280, NULL));
-  adw_message_dialog_add_response (dialog, "open", _("_Open"));
+      dialog,
+      g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", list, "hscrollbar-policy", GTK_POLICY_NEVER,
+                    "propagate-natural-height", TRUE, "min-content-height",
+                    MIN (series->len * 62, 280), "max-content-height", 280, NULL));
+  adw_message_dialog_add_response (dialog, "open", _ ("_Open"));
   adw_message_dialog_set_response_appearance (dialog, "open", ADW_RESPONSE_SUGGESTED);
   adw_message_dialog_set_default_response (dialog, "open");
   g_signal_connect_data (dialog, "response", G_CALLBACK (on_response), choice, choice_free,

@@ -18,10 +18,10 @@ find_schema (void)
   for (guint i = 0; i < G_N_ELEMENTS (folders); i++)
     {
       g_autofree char *folder = g_build_filename (home, folders[i], NULL);
-      g_autoptr (GSettingsSchemaSource) source
-          = g_settings_schema_source_new_from_directory (folder, NULL, FALSE, NULL);
-      GSettingsSchema *schema
-          = source != NULL ? g_settings_schema_source_lookup (source, LB_APP_ID, FALSE) : NULL;
+      g_autoptr (GSettingsSchemaSource) source =
+          g_settings_schema_source_new_from_directory (folder, NULL, FALSE, NULL);
+      GSettingsSchema *schema =
+          source != NULL ? g_settings_schema_source_lookup (source, LB_APP_ID, FALSE) : NULL;
       if (schema != NULL)
         return schema;
     }
@@ -42,10 +42,10 @@ lb_settings (void)
     g_error ("The settings schema %s is not installed", LB_APP_ID);
 
   /* A key file, unlike dconf, also works with no session bus, as over SSH or in a container. */
-  g_autofree char *path
-      = g_build_filename (g_get_user_config_dir (), "levelbrush", "settings.ini", NULL);
-  g_autoptr (GSettingsBackend) backend
-      = g_keyfile_settings_backend_new (path, g_settings_schema_get_path (schema), "Levelbrush");
+  g_autofree char *path =
+      g_build_filename (g_get_user_config_dir (), "levelbrush", "settings.ini", NULL);
+  g_autoptr (GSettingsBackend) backend =
+      g_keyfile_settings_backend_new (path, g_settings_schema_get_path (schema), "Levelbrush");
   settings = g_settings_new_full (schema, backend, NULL);
   g_settings_delay (settings);
   return settings;

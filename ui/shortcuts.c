@@ -15,74 +15,74 @@ typedef struct
 } Shortcut;
 
 static const Shortcut shortcuts[] = {
-  { N_("Painting") },
-  { N_("Smaller Brush"), "bracketleft", "win.brush-smaller" },
-  { N_("Larger Brush"), "bracketright", "win.brush-larger" },
-  { N_("Undo"), "<Control>z", "win.undo" },
-  { N_("Redo"), "<Control><Shift>z <Control>y", "win.redo" },
-  { N_("Move the Tool"), "Left Right Up Down" },
-  { N_("Put the Tool Down, or Lift It"), "Return" },
-  { N_("The Same, for Background"), "<Control>Return" },
-  { N_("Cancel the Stroke"), "Escape" },
+  { N_ ("Painting") },
+  { N_ ("Smaller Brush"), "bracketleft", "win.brush-smaller" },
+  { N_ ("Larger Brush"), "bracketright", "win.brush-larger" },
+  { N_ ("Undo"), "<Control>z", "win.undo" },
+  { N_ ("Redo"), "<Control><Shift>z <Control>y", "win.redo" },
+  { N_ ("Move the Tool"), "Left Right Up Down" },
+  { N_ ("Put the Tool Down, or Lift It"), "Return" },
+  { N_ ("The Same, for Background"), "<Control>Return" },
+  { N_ ("Cancel the Stroke"), "Escape" },
 
-  { N_("Contour") },
-  { N_("Pause"), "k", "win.paused" },
-  { N_("One Step"), "j", "win.step" },
-  { N_("Stop Here"), "<Shift>k", "win.stop" },
-  { N_("Reset the Contour"), "<Control>r", "win.reset" },
-  { N_("Slow Motion"), "s", "win.slow-motion" },
+  { N_ ("Contour") },
+  { N_ ("Pause"), "k", "win.paused" },
+  { N_ ("One Step"), "j", "win.step" },
+  { N_ ("Stop Here"), "<Shift>k", "win.stop" },
+  { N_ ("Reset the Contour"), "<Control>r", "win.reset" },
+  { N_ ("Slow Motion"), "s", "win.slow-motion" },
 
-  { N_("Objects") },
-  { N_("New Object"), "n", "objects.new" },
-  { N_("New Object With Each Dab"), "d", "win.new-object-per-dab" },
-  { N_("Find Objects"), "<Control>f", "objects.find" },
-  { N_("Delete Object"), "Delete", "objects.delete" },
-  { N_("Merge"), "<Shift>m", "objects.merge" },
-  { N_("Measurements"), "<Control>m", "win.measure" },
+  { N_ ("Objects") },
+  { N_ ("New Object"), "n", "objects.new" },
+  { N_ ("New Object With Each Dab"), "d", "win.new-object-per-dab" },
+  { N_ ("Find Objects"), "<Control>f", "objects.find" },
+  { N_ ("Delete Object"), "Delete", "objects.delete" },
+  { N_ ("Merge"), "<Shift>m", "objects.merge" },
+  { N_ ("Measurements"), "<Control>m", "win.measure" },
 
-  { N_("Refining") },
-  { N_("Grow"), "g", "objects.edit", "grow" },
-  { N_("Shrink"), "<Shift>g", "objects.edit", "shrink" },
-  { N_("Smooth"), "u", "objects.edit", "smooth" },
-  { N_("Fill Holes"), "f", "objects.edit", "fill-holes" },
-  { N_("Drop Specks"), "<Shift>f", "objects.edit", "drop-specks" },
+  { N_ ("Refining") },
+  { N_ ("Grow"), "g", "objects.edit", "grow" },
+  { N_ ("Shrink"), "<Shift>g", "objects.edit", "shrink" },
+  { N_ ("Smooth"), "u", "objects.edit", "smooth" },
+  { N_ ("Fill Holes"), "f", "objects.edit", "fill-holes" },
+  { N_ ("Drop Specks"), "<Shift>f", "objects.edit", "drop-specks" },
 
-  { N_("Files") },
-  { N_("Open"), "<Control>o", "win.open" },
-  { N_("Open a DICOM Folder"), "<Control><Shift>o", "win.open-folder" },
-  { N_("Paste an Image"), "<Control>v", "win.paste" },
-  { N_("Previous Image"), "<Alt>Left", "win.previous-image" },
-  { N_("Next Image"), "<Alt>Right", "win.next-image" },
-  { N_("Import a Mask"), "<Control>i", "win.import-labels" },
-  { N_("Export the Mask"), "<Control>e", "win.export-mask" },
-  { N_("Save the Project"), "<Control>s", "win.save" },
-  { N_("Save the Project As"), "<Control><Shift>s", "win.save-as" },
+  { N_ ("Files") },
+  { N_ ("Open"), "<Control>o", "win.open" },
+  { N_ ("Open a DICOM Folder"), "<Control><Shift>o", "win.open-folder" },
+  { N_ ("Paste an Image"), "<Control>v", "win.paste" },
+  { N_ ("Previous Image"), "<Alt>Left", "win.previous-image" },
+  { N_ ("Next Image"), "<Alt>Right", "win.next-image" },
+  { N_ ("Import a Mask"), "<Control>i", "win.import-labels" },
+  { N_ ("Export the Mask"), "<Control>e", "win.export-mask" },
+  { N_ ("Save the Project"), "<Control>s", "win.save" },
+  { N_ ("Save the Project As"), "<Control><Shift>s", "win.save-as" },
 
-  { N_("View") },
-  { N_("Zoom In"), "plus equal KP_Add <Control>plus <Control>equal", "win.zoom-in" },
-  { N_("Zoom Out"), "minus KP_Subtract <Control>minus", "win.zoom-out" },
-  { N_("Fit to Window"), "0 KP_0 <Control>0", "win.zoom-fit" },
-  { N_("Actual Size"), "1 KP_1 <Control>1", "win.zoom-actual" },
-  { N_("Show Objects"), "t", "win.show-objects" },
-  { N_("Show Strokes"), "<Shift>t", "win.show-strokes" },
+  { N_ ("View") },
+  { N_ ("Zoom In"), "plus equal KP_Add <Control>plus <Control>equal", "win.zoom-in" },
+  { N_ ("Zoom Out"), "minus KP_Subtract <Control>minus", "win.zoom-out" },
+  { N_ ("Fit to Window"), "0 KP_0 <Control>0", "win.zoom-fit" },
+  { N_ ("Actual Size"), "1 KP_1 <Control>1", "win.zoom-actual" },
+  { N_ ("Show Objects"), "t", "win.show-objects" },
+  { N_ ("Show Strokes"), "<Shift>t", "win.show-strokes" },
 
-  { N_("Window") },
-  { N_("Sidebar"), "F9", "win.show-sidebar" },
-  { N_("Contour Page"), "<Alt>1", "win.show-panel", "contour" },
-  { N_("Objects Page"), "<Alt>2", "win.show-panel", "objects" },
-  { N_("Image Page"), "<Alt>3", "win.show-panel", "image" },
-  { N_("Filters Page"), "<Alt>4", "win.show-panel", "filters" },
-  { N_("Keyboard Shortcuts"), "<Control>question", "win.shortcuts" },
-  { N_("Quit"), "<Control>q <Control>w", "window.close" },
+  { N_ ("Window") },
+  { N_ ("Sidebar"), "F9", "win.show-sidebar" },
+  { N_ ("Contour Page"), "<Alt>1", "win.show-panel", "contour" },
+  { N_ ("Objects Page"), "<Alt>2", "win.show-panel", "objects" },
+  { N_ ("Image Page"), "<Alt>3", "win.show-panel", "image" },
+  { N_ ("Filters Page"), "<Alt>4", "win.show-panel", "filters" },
+  { N_ ("Keyboard Shortcuts"), "<Control>question", "win.shortcuts" },
+  { N_ ("Quit"), "<Control>q <Control>w", "window.close" },
 
-  { N_("Volumes and Time Series") },
-  { N_("Next Slice"), "Page_Up" },
-  { N_("Previous Slice"), "Page_Down" },
-  { N_("Hold Corrections to the Slice"), "<Shift>h", "win.hold-to-slice" },
-  { N_("Interpolate Between Slices"), "i", "objects.interpolate" },
-  { N_("Previous Time Point"), "comma", "win.previous-time" },
-  { N_("Next Time Point"), "period", "win.next-time" },
-  { N_("Track Through Later Time Points"), "<Control>t", "win.track" },
+  { N_ ("Volumes and Time Series") },
+  { N_ ("Next Slice"), "Page_Up" },
+  { N_ ("Previous Slice"), "Page_Down" },
+  { N_ ("Hold Corrections to the Slice"), "<Shift>h", "win.hold-to-slice" },
+  { N_ ("Interpolate Between Slices"), "i", "objects.interpolate" },
+  { N_ ("Previous Time Point"), "comma", "win.previous-time" },
+  { N_ ("Next Time Point"), "period", "win.next-time" },
+  { N_ ("Track Through Later Time Points"), "<Control>t", "win.track" },
 };
 
 static GArray *
@@ -132,7 +132,7 @@ static void
 open_element (GString *xml, const char *type, const Shortcut *row)
 {
   g_autofree char *text = g_markup_printf_escaped (
-      "<child><object class='%s'><property name='title'>%s</property>", type, _(row->title));
+      "<child><object class='%s'><property name='title'>%s</property>", type, _ (row->title));
   g_string_append (xml, text);
 }
 
@@ -141,9 +141,10 @@ void
 lb_shortcuts_show (GtkWindow *parent)
 {
   g_autoptr (GArray) all = list_shortcuts ();
-  g_autoptr (GString) xml = g_string_new (
-      "<interface><object class='GtkShortcutsWindow' id='window'><child>"
-      "<object class='GtkShortcutsSection' id='section'><property name='max-height'>999</property>");
+  g_autoptr (GString) xml =
+      g_string_new ("<interface><object class='GtkShortcutsWindow' id='window'><child>"
+                    "<object class='GtkShortcutsSection' id='section'><property "
+                    "name='max-height'>999</property>");
 
   for (guint i = 0; i < all->len; i++)
     {
@@ -168,6 +169,6 @@ lb_shortcuts_show (GtkWindow *parent)
 
   GtkWindow *window = GTK_WINDOW (gtk_builder_get_object (builder, "window"));
   g_object_set (window, "transient-for", parent, "modal", TRUE, "destroy-with-parent", TRUE,
-                "title", _("Keyboard Shortcuts"), NULL);
+                "title", _ ("Keyboard Shortcuts"), NULL);
   gtk_window_present (window);
 }

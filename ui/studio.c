@@ -56,7 +56,7 @@ lb_studio_say_saved (LbStudio *self, const char *path)
   if (path == NULL)
     return;
   g_autofree char *name = g_filename_display_basename (path);
-  lb_studio_say (self, _("Saved “%s”"), name);
+  lb_studio_say (self, _ ("Saved “%s”"), name);
 }
 
 void
@@ -158,16 +158,16 @@ lb_studio_get_activity (LbStudio *self)
 {
   Task *task = find_visible_task (self);
   if (task != NULL)
-    return (LbActivity){ _(task->kind->activity), lb_job_get_progress (task->job), TRUE };
+    return (LbActivity){ _ (task->kind->activity), lb_job_get_progress (task->job), TRUE };
 
   if (self->n_opening > 0)
     {
-      LbActivity opening = { _("Opening…"), .can_cancel = TRUE };
+      LbActivity opening = { _ ("Opening…"), .can_cancel = TRUE };
       g_object_get (self->workspace, "progress", &opening.progress, NULL);
       return opening;
     }
   gboolean is_editing = self->document != NULL && lb_document_get_busy (self->document);
-  return (LbActivity){ is_editing ? _("Editing…") : NULL };
+  return (LbActivity){ is_editing ? _ ("Editing…") : NULL };
 }
 
 void

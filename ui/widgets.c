@@ -68,8 +68,8 @@ lb_widget_prepare (gpointer root)
   if (GTK_IS_SPIN_BUTTON (root))
     {
       lb_widget_set_name (gtk_widget_get_prev_sibling (gtk_widget_get_last_child (root)),
-                          _("Decrease"));
-      lb_widget_set_name (gtk_widget_get_last_child (root), _("Increase"));
+                          _ ("Decrease"));
+      lb_widget_set_name (gtk_widget_get_last_child (root), _ ("Increase"));
     }
 
   if (is_number || GTK_IS_BUTTON (root) || GTK_IS_MENU_BUTTON (root) || GTK_IS_CHECK_BUTTON (root)
@@ -131,7 +131,7 @@ lb_format_titles (GStrv titles)
       if (i == MAX_TITLES)
         return g_string_free (g_string_append (list, "…"), FALSE);
       /* Translators: the quotation marks around a file's name. */
-      g_string_append_printf (list, _("“%s”"), titles[i]);
+      g_string_append_printf (list, _ ("“%s”"), titles[i]);
     }
   return g_string_free (list, FALSE);
 }
@@ -141,7 +141,7 @@ lb_question_new (gpointer parent, const char *heading, const char *body)
 {
   GtkWindow *window = GTK_WINDOW (gtk_widget_get_root (parent));
   AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG (adw_message_dialog_new (window, heading, body));
-  adw_message_dialog_add_response (dialog, "cancel", _("_Cancel"));
+  adw_message_dialog_add_response (dialog, "cancel", _ ("_Cancel"));
   adw_message_dialog_set_close_response (dialog, "cancel");
   gtk_window_set_title (GTK_WINDOW (dialog), heading);
   return dialog;

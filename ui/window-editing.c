@@ -98,9 +98,10 @@ set_state (LbWindow *self, const char *name, gboolean state)
 static void
 update_actions (LbWindow *self)
 {
-  static const char *const need_document[]
-      = { "clear",    "reset",    "previous-time", "next-time", "zoom-in",
-          "zoom-out", "zoom-fit", "zoom-actual",   "measure",   NULL };
+  static const char *const need_document[] = { "clear",     "reset",       "previous-time",
+                                               "next-time", "zoom-in",     "zoom-out",
+                                               "zoom-fit",  "zoom-actual", "measure",
+                                               NULL };
   LbDocument *document = self->studio->document;
   gboolean running, tracking, is_held = FALSE, is_volume = FALSE, has_later_times = FALSE;
 
@@ -109,8 +110,8 @@ update_actions (LbWindow *self)
     {
       g_object_get (document, "hold-to-slice", &is_held, NULL);
       is_volume = lb_document_get_image (document)->info.extent.depth > 1;
-      has_later_times
-          = lb_document_get_time_point (document) + 1 < lb_document_get_n_time_points (document);
+      has_later_times =
+          lb_document_get_time_point (document) + 1 < lb_document_get_n_time_points (document);
     }
 
   lb_window_need_document (self, need_document);
@@ -156,8 +157,8 @@ lb_window_init_editing (LbWindow *self)
     { "measure", show_measurements },
     { "shortcuts", show_shortcuts },
   };
-  static const char *const view_properties[]
-      = { "tool", "show-objects", "show-strokes", "show-scale-bar" };
+  static const char *const view_properties[] = { "tool", "show-objects", "show-strokes",
+                                                 "show-scale-bar" };
   LbStudio *studio = self->studio;
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);

@@ -52,7 +52,7 @@ update_formats (LbWindow *self, LbDocument *document)
       if (!lb_results_fit (document, format))
         continue;
 
-      g_autofree char *label = g_strconcat (_(format->title), "…", NULL);
+      g_autofree char *label = g_strconcat (_ (format->title), "…", NULL);
       g_autoptr (GMenuItem) item = g_menu_item_new (label, NULL);
       g_menu_item_set_action_and_target (item, "win.export-as", "s", format->ending);
       g_menu_append_item (self->formats_section, item);
@@ -62,8 +62,8 @@ update_formats (LbWindow *self, LbDocument *document)
 static void
 update_actions (LbWindow *self)
 {
-  static const char *const names[]
-      = { "export-mask", "export-as", "export-outline", "export-phi", "export-overlay", NULL };
+  static const char *const names[] = { "export-mask", "export-as",      "export-outline",
+                                       "export-phi",  "export-overlay", NULL };
   LbDocument *document = self->studio->document;
   gboolean is_filtered = FALSE;
 

@@ -12,7 +12,7 @@ import_path (gpointer window, const char *path, gpointer as)
 static void
 choose_import (LbWindow *self, const char *title, LbImport as)
 {
-  LbFileRequest request = { title, GTK_FILE_CHOOSER_ACTION_OPEN, _("Images"),
+  LbFileRequest request = { title, GTK_FILE_CHOOSER_ACTION_OPEN, _ ("Images"),
                             lb_readable_endings (), self->studio->document };
   lb_choose_file (self, &request, import_path, GINT_TO_POINTER (as));
 }
@@ -20,19 +20,19 @@ choose_import (LbWindow *self, const char *title, LbImport as)
 static void
 import_labels (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  choose_import (window, _("Import Mask"), LB_IMPORT_LABELS);
+  choose_import (window, _ ("Import Mask"), LB_IMPORT_LABELS);
 }
 
 static void
 import_start (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  choose_import (window, _("Import Mask to Refine"), LB_IMPORT_START);
+  choose_import (window, _ ("Import Mask to Refine"), LB_IMPORT_START);
 }
 
 static void
 import_strokes (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  choose_import (window, _("Import Strokes"), LB_IMPORT_STROKES);
+  choose_import (window, _ ("Import Strokes"), LB_IMPORT_STROKES);
 }
 
 static void

@@ -86,7 +86,7 @@ make_sample (LbJob *job, gpointer data, GError **error)
 void
 lb_window_open_sample (LbWindow *self, const char *seeds)
 {
-  static const LbTaskKind kind = { .activity = N_("Opening…"),
+  static const LbTaskKind kind = { .activity = N_ ("Opening…"),
                                    .run = make_sample,
                                    .free_result = (GDestroyNotify) lb_image_unref,
                                    .done = on_image_made };
@@ -123,7 +123,7 @@ on_series_listed (gpointer window, gpointer result, gpointer folder)
 void
 lb_window_open (LbWindow *self, GFile *file, const char *seeds)
 {
-  static const LbTaskKind listing = { .activity = N_("Looking through the folder…"),
+  static const LbTaskKind listing = { .activity = N_ ("Looking through the folder…"),
                                       .run = list_series,
                                       .free_data = g_free,
                                       .free_result = (GDestroyNotify) g_ptr_array_unref,
@@ -135,7 +135,7 @@ lb_window_open (LbWindow *self, GFile *file, const char *seeds)
   if (path == NULL)
     {
       g_autofree char *name = g_file_get_parse_name (file);
-      lb_studio_say (self->studio, _("“%s” is not on this computer. Save a copy, and open that."),
+      lb_studio_say (self->studio, _ ("“%s” is not on this computer. Save a copy, and open that."),
                      name);
     }
   else if (g_file_test (path, G_FILE_TEST_IS_DIR))
@@ -159,15 +159,16 @@ choose_image (GSimpleAction *action, GVariant *parameter, gpointer window)
   g_strv_builder_add (builder, &LB_PROJECT_ENDING[1]);
   g_auto (GStrv) endings = g_strv_builder_end (builder);
 
-  LbFileRequest request = { _("Open Image"), GTK_FILE_CHOOSER_ACTION_OPEN, _("Images and Projects"),
-                            (const char *const *) endings, LB_WINDOW (window)->studio->document };
+  LbFileRequest request = { _ ("Open Image"), GTK_FILE_CHOOSER_ACTION_OPEN,
+                            _ ("Images and Projects"), (const char *const *) endings,
+                            LB_WINDOW (window)->studio->document };
   lb_choose_file (window, &request, open_name, NULL);
 }
 
 static void
 choose_folder (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  LbFileRequest request = { _("Open DICOM Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER,
+  LbFileRequest request = { _ ("Open DICOM Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER,
                             .document = LB_WINDOW (window)->studio->document };
   lb_choose_file (window, &request, open_name, NULL);
 }
@@ -195,7 +196,7 @@ convert_texture (LbJob *job, gpointer texture, GError **error)
 static gboolean
 open_value (LbWindow *self, const GValue *value)
 {
-  static const LbTaskKind converting = { .activity = N_("Opening…"),
+  static const LbTaskKind converting = { .activity = N_ ("Opening…"),
                                          .run = convert_texture,
                                          .free_data = g_object_unref,
                                          .free_result = (GDestroyNotify) lb_image_unref,
@@ -216,7 +217,7 @@ on_files_pasted (GObject *clipboard, GAsyncResult *result, gpointer window)
   g_autoptr (LbWindow) self = window;
   const GValue *value = gdk_clipboard_read_value_finish (GDK_CLIPBOARD (clipboard), result, NULL);
   if (!self->may_close && (value == NULL || !open_value (self, value)))
-    lb_studio_say (self->studio, _("There is no image on the clipboard."));
+    lb_studio_say (self->studio, _ ("There is no image on the clipboard."));
 }
 
 static gpointer
@@ -228,7 +229,7 @@ decode (LbJob *job, gpointer bytes, GError **error)
 static void
 on_picture_pasted (GObject *clipboard, GAsyncResult *result, gpointer window)
 {
-  static const LbTaskKind decoding = { .activity = N_("Opening…"),
+  static const LbTaskKind decoding = { .activity = N_ ("Opening…"),
                                        .run = decode,
                                        .free_data = (GDestroyNotify) g_bytes_unref,
                                        .free_result = (GDestroyNotify) lb_image_unref,
@@ -277,11 +278,12 @@ lb_window_offer_recovery (LbWindow *self)
     return;
 
   g_autofree char *list = lb_format_titles (titles);
-  g_autofree char *body
-      = g_strdup_printf (_("Levelbrush ended before the work on %s was saved."), list);
-  AdwMessageDialog *dialog = lb_question_new (self, _("Recover Unsaved Work?"), body);
-  adw_message_dialog_set_response_label (dialog, "cancel", _("_Later"));
-  adw_message_dialog_add_responses (dialog, "discard", _("_Discard"), "recover", _("_Recover"), NULL);
+  g_autofree char *body =
+      g_strdup_printf (_ ("Levelbrush ended before the work on %s was saved."), list);
+  AdwMessageDialog *dialog = lb_question_new (self, _ ("Recover Unsaved Work?"), body);
+  adw_message_dialog_set_response_label (dialog, "cancel", _ ("_Later"));
+  adw_message_dialog_add_responses (dialog, "discard", _ ("_Discard"), "recover", _ ("_Recover"),
+                                    NULL);
   adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
   adw_message_dialog_set_response_appearance (dialog, "recover", ADW_RESPONSE_SUGGESTED);
   adw_message_dialog_set_default_response (dialog, "recover");
@@ -313,7 +315,8 @@ static void
 update_actions (LbWindow *self)
 {
   gboolean has_next, has_previous;
-  g_object_get (self->studio->workspace, "has-next", &has_next, "has-previous", &has_previous, NULL);
+  g_object_get (self->studio->workspace, "has-next", &has_next, "has-previous", &has_previous,
+                NULL);
   lb_action_set_enabled (self, "next-image", has_next);
   lb_action_set_enabled (self, "previous-image", has_previous);
 }

@@ -1,8 +1,8 @@
 /* Shared by window.c and the files that hold the window's actions. */
 #pragma once
 
-#include "studio.h"
 #include "filter-panel.h"
+#include "studio.h"
 #include "widgets.h"
 #include "window.h"
 

@@ -83,9 +83,10 @@ static void
 choose_project (LbWindow *self, gboolean then_close)
 {
   const char *const endings[] = { &LB_PROJECT_ENDING[1], NULL };
-  LbFileRequest request = { _("Save Project"),      GTK_FILE_CHOOSER_ACTION_SAVE,
-                            _("Projects"),          endings,
-                            self->studio->document, .ending = LB_PROJECT_ENDING, .insists = TRUE };
+  LbFileRequest request = { _ ("Save Project"),     GTK_FILE_CHOOSER_ACTION_SAVE,
+                            _ ("Projects"),         endings,
+                            self->studio->document, .ending = LB_PROJECT_ENDING,
+                            .insists = TRUE };
   lb_choose_file (self, &request, save_to, GINT_TO_POINTER (then_close));
 }
 
@@ -109,8 +110,8 @@ static void
 save_recipe (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   LbWindow *self = window;
-  gtk_window_present (
-      lb_recipe_dialog_new (window, self->studio, lb_filter_panel_get_classifier (self->filter_panel)));
+  gtk_window_present (lb_recipe_dialog_new (window, self->studio,
+                                            lb_filter_panel_get_classifier (self->filter_panel)));
 }
 
 static void
@@ -136,9 +137,9 @@ lb_window_ask_before_closing (LbWindow *self)
 
   g_autofree char *list = lb_format_titles (titles);
   g_autofree char *body = g_strdup_printf (
-      _("The strokes and objects of %s will be lost unless they are saved as a project."), list);
-  AdwMessageDialog *dialog = lb_question_new (self, _("Save Your Work?"), body);
-  adw_message_dialog_add_responses (dialog, "discard", _("_Discard"), "save", _("_Save"), NULL);
+      _ ("The strokes and objects of %s will be lost unless they are saved as a project."), list);
+  AdwMessageDialog *dialog = lb_question_new (self, _ ("Save Your Work?"), body);
+  adw_message_dialog_add_responses (dialog, "discard", _ ("_Discard"), "save", _ ("_Save"), NULL);
   adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
   adw_message_dialog_set_response_appearance (dialog, "save", ADW_RESPONSE_SUGGESTED);
   adw_message_dialog_set_default_response (dialog, "save");

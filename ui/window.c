@@ -35,10 +35,10 @@ show_message (LbWindow *self, const char *text)
 {
   g_autofree char *fresh = g_utf8_make_valid (text, -1);
   g_autofree char *valid = join_to_unread (self, fresh);
-  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", valid, "wrap", TRUE, "wrap-mode",
-                                   PANGO_WRAP_WORD_CHAR, "max-width-chars", 70, "lines", 6,
-                                   "ellipsize", PANGO_ELLIPSIZE_END, "xalign", 0.0, "margin-top", 4,
-                                   "margin-bottom", 4, NULL);
+  GtkWidget *label =
+      g_object_new (GTK_TYPE_LABEL, "label", valid, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
+                    "max-width-chars", 70, "lines", 6, "ellipsize", PANGO_ELLIPSIZE_END, "xalign",
+                    0.0, "margin-top", 4, "margin-bottom", 4, NULL);
   guint seconds = TOAST_SECONDS + g_utf8_strlen (valid, -1) / CHARACTERS_READ_IN_A_SECOND;
   AdwToast *toast = g_object_new (ADW_TYPE_TOAST, "custom-title", label, "timeout", seconds, NULL);
 
@@ -56,7 +56,8 @@ update_title (LbWindow *self)
     return;
 
   const char *name = lb_document_get_title (document);
-  g_autofree char *marked = g_strconcat (lb_document_get_modified (document) ? "• " : "", name, NULL);
+  g_autofree char *marked =
+      g_strconcat (lb_document_get_modified (document) ? "• " : "", name, NULL);
   g_autofree char *title = g_strdup_printf ("%s – Levelbrush", marked);
   if (g_strcmp0 (title, gtk_window_get_title (GTK_WINDOW (self))) == 0)
     return;
@@ -114,12 +115,12 @@ add_studio_widgets (LbWindow *self)
   gtk_box_append (self->picture_column, lb_control_bar_new (studio));
   gtk_overlay_add_overlay (self->overlay, lb_activity_pill_new (studio));
 
-  add_panel (self, lb_contour_panel_new (studio), "contour", _("Contour"), "lb-contour-symbolic");
-  GtkWidget *objects = add_panel (self, lb_objects_panel_new (studio), "objects", _("Objects"),
+  add_panel (self, lb_contour_panel_new (studio), "contour", _ ("Contour"), "lb-contour-symbolic");
+  GtkWidget *objects = add_panel (self, lb_objects_panel_new (studio), "objects", _ ("Objects"),
                                   "lb-objects-symbolic");
-  add_panel (self, lb_image_panel_new (studio), "image", _("Image"), "lb-contrast-symbolic");
-  self->filter_panel = LB_FILTER_PANEL (
-      add_panel (self, lb_filter_panel_new (studio), "filters", _("Filters"), "lb-filter-symbolic"));
+  add_panel (self, lb_image_panel_new (studio), "image", _ ("Image"), "lb-contrast-symbolic");
+  self->filter_panel = LB_FILTER_PANEL (add_panel (self, lb_filter_panel_new (studio), "filters",
+                                                   _ ("Filters"), "lb-filter-symbolic"));
   gtk_widget_insert_action_group (GTK_WIDGET (self), "objects",
                                   lb_objects_panel_get_actions (LB_OBJECTS_PANEL (objects)));
 }

@@ -109,7 +109,9 @@ def test_one_switch_tracks_an_object_through_time(launch, tmp_path):
 def test_a_filter_keeps_to_the_selected_object(launch, tmp_path):
     disc = scenes.disc()
     image = scenes.save_mask_as_image(tmp_path / "disc.png", disc)
-    app = launch(image, "--seeds", scenes.save(tmp_path / "seeds.png", scenes.disc(radius=5).astype(np.uint8)))
+    app = launch(
+        image, "--seeds", scenes.save(tmp_path / "seeds.png", scenes.disc(radius=5).astype(np.uint8))
+    )
     app.wait_rest()
     app.key("v")
     app.picture(WIDTH, HEIGHT).stroke((120, 90))

@@ -98,7 +98,11 @@ class Bus:
 
     def with_state(self, nodes, state):
         replies = self.call_all([(node.peer, node.path, ACCESSIBLE, "GetState", None) for node in nodes])
-        return [node for node, reply in zip(nodes, replies, strict=True) if reply and reply[0][0] >> STATES[state] & 1]
+        return [
+            node
+            for node, reply in zip(nodes, replies, strict=True)
+            if reply and reply[0][0] >> STATES[state] & 1
+        ]
 
     def ping(self, peer):
         return self.call(peer, ROOT, ACCESSIBLE, "GetRoleName", None) is not None
@@ -121,7 +125,9 @@ class Bus:
             ]
             replies = iter(self.call_all([(peer, node.path, *ask) for node in level for ask in questions]))
             for node in level:
-                children, node.role, node.name, node.description = ((next(replies) or [""])[0] for _ in questions)
+                children, node.role, node.name, node.description = (
+                    (next(replies) or [""])[0] for _ in questions
+                )
                 node.name = spoken(node.name)
                 node.children = [Node(self, peer, path, node) for _, path in children]
             level = [child for node in level for child in node.children]

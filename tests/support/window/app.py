@@ -52,7 +52,9 @@ class App:
 
     def wait(self, condition, what="the condition"):
         def while_alive():
-            assert self.process.poll() is None, f"the program ended with {self.process.returncode}:\n{self.log}"
+            assert self.process.poll() is None, (
+                f"the program ended with {self.process.returncode}:\n{self.log}"
+            )
             return condition()
 
         return wait_for(while_alive, what)
@@ -79,7 +81,9 @@ class App:
         )
 
     def wait_main_window(self):
-        self.wait(lambda: self.desktop.xdotool("getactivewindow").strip() == self.window_id, "the main window")
+        self.wait(
+            lambda: self.desktop.xdotool("getactivewindow").strip() == self.window_id, "the main window"
+        )
 
     def resize(self, width, height):
         self.desktop.xdotool("windowsize", self.window_id, width, height)
@@ -102,7 +106,9 @@ class App:
     def wait_rest(self):
         """Waits until there is an object, and the contour no longer moves."""
         undo, stop = self.find("Undo"), self.find("Stop Here")
-        self.wait(lambda: undo.has_state("sensitive") and not stop.has_state("sensitive"), "the contour to rest")
+        self.wait(
+            lambda: undo.has_state("sensitive") and not stop.has_state("sensitive"), "the contour to rest"
+        )
 
     def catch_up(self):
         """Returns once the program's main loop has answered."""
@@ -143,7 +149,7 @@ class App:
         window = node.window
         is_main = window.name.endswith("Levelbrush")
         window_id = self.window_id if is_main else self.wait(self._active_dialog, "a dialog")
-        frame = self.desktop.run("xwininfo", "-id", window_id)
+        frame = self.wait(lambda: self.desktop.run("xwininfo", "-id", window_id), "the window's place")
         left, top, width, height = (
             int(re.search(rf"{key}:\s+(-?\d+)", frame)[1])
             for key in ("Absolute upper-left X", "Absolute upper-left Y", "Width", "Height")

@@ -59,7 +59,9 @@ class Desktop:
             return output.readline().strip()
 
     def run(self, *command):
-        done = subprocess.run(list(map(str, command)), env=self.env, capture_output=True, text=True, timeout=120)
+        done = subprocess.run(
+            list(map(str, command)), env=self.env, capture_output=True, text=True, timeout=120
+        )
         return done.stdout
 
     def xdotool(self, *arguments):
