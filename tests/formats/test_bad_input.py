@@ -129,3 +129,27 @@ def test_a_module_that_is_missing_or_dies_is_an_error(tmp_path, monkeypatch):
     shutil.copy(shutil.which("false"), tmp_path / "levelbrush-read-nifti")
     with pytest.raises(EngineError, match="damaged"):
         files.read(tmp_path / "b.nii")
+
+
+class TestFuzzerFindings:
+    def test_nifti_2_with_countless_axes(self, tmp_path):
+        (tmp_path / "a").write_bytes(patch(nibabel.Nifti2Image(GREY, None).to_bytes(), 16, "<q", 1 << 40))
+        with pytest.raises(EngineError, match="damaged"):
+            files.read(tmp_path / "a")
+
+    def test_bmp_that_claims_billions_of_colours(self, tmp_path):
+        (tmp_path / "a").write_bytes(patch(make(tmp_path, "a.bmp"), 46, "<I", 0xFD000002))
+        assert np.array_equal(files.read(tmp_path / "a").array, GREY)
+
+    def test_dicom_on_which_gdcm_aborts(self, tmp_path):
+        (tmp_path / "a").write_bytes(make(tmp_path, "plain.dcm")[:300])
+        with pytest.raises(EngineError, match="damaged"):
+            files.read(tmp_path / "a")
+
+    def test_dicom_larger_than_its_compressed_stream(self, tmp_path):
+        packed = pydicom.encaps.encapsulate([make(tmp_path, "a.jpg")])
+        write_dicom(
+            tmp_path / "a", GREY, pydicom.uid.JPEGBaseline8Bit, PixelData=packed, Rows=6000, Columns=6000
+        )
+        with pytest.raises(EngineError, match="Rows, Columns"):
+            files.read(tmp_path / "a")

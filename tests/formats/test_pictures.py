@@ -124,3 +124,11 @@ def test_colour_makes_a_mask_but_no_seeds(tmp_path):
     assert files.read(tmp_path / "a.png", "mask").array.tolist() == [0, 1]
     with pytest.raises(EngineError, match="a.png.*grey or indexed"):
         files.read(tmp_path / "a.png", "seeds")
+
+
+def test_webp_whole_and_truncated(tmp_path):
+    Image.fromarray(noise((19, 21, 3))).save(tmp_path / "a.webp", lossless=True)
+    assert np.array_equal(files.read(tmp_path / "a.webp").array, noise((19, 21, 3)))
+    (tmp_path / "a.webp").write_bytes((tmp_path / "a.webp").read_bytes()[:-99])
+    with pytest.raises(EngineError, match="truncated"):
+        files.read(tmp_path / "a.webp")

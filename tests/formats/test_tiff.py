@@ -137,3 +137,10 @@ def test_ome_file_of_a_set_gives_its_own_image(path):
     )
     picture = files.read(path)
     assert picture.samples.shape == (1, 3, 7, 8, 2) and picture.warnings == []
+
+
+def test_imagej_micrometres_with_a_resolution_per_centimetre(path):
+    tags = {"description": "ImageJ=\nunit=um\n", "resolution": (20000, 20000), "resolutionunit": "CENTIMETER"}
+    tifffile.imwrite(path, noise((4, 5)), metadata=None, **tags)
+    picture = files.read(path)
+    assert (picture.spacing, picture.unit) == ((0.5, 0.5, 1), "um")

@@ -1,7 +1,7 @@
 # Only tests/fuzz/run builds these, with clang.
 fuzzer = {
   'include_directories': engine_includes,
-  'link_with': engine,
+  'link_whole': engine,
   'link_args': '-fsanitize=fuzzer',
   'build_by_default': false,
 }

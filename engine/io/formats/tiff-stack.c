@@ -96,8 +96,13 @@ calibrate_imagej (TIFF *tiff, char **lines, LbGeometry *geometry)
   else
     {
       lb_geometry_set_unit (geometry, unit);
+      /* Bio-Formats names micrometres here, yet gives the resolution per centimetre. */
+      guint16 resolution_unit = RESUNIT_NONE;
+      TIFFGetField (tiff, TIFFTAG_RESOLUTIONUNIT, &resolution_unit);
+      gboolean is_per_cm =
+          resolution_unit == RESUNIT_CENTIMETER && g_str_equal (geometry->unit, "um");
       if (get_resolution (tiff, per_unit))
-        set_spacing_from_resolution (geometry, 1, per_unit);
+        set_spacing_from_resolution (geometry, is_per_cm ? 1e4 : 1, per_unit);
     }
   lb_geometry_set_spacing (geometry, 2, fabs (find_number (lines, "spacing")));
   if (find_value (lines, "tunit") == NULL)

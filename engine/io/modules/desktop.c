@@ -1,7 +1,8 @@
 /* Reads the desktop's formats through GdkPixbuf.
  *
- * GdkPixbuf gives only RGB, and accepts a truncated file. So BMP and GIF are first checked here,
- * and their palette swapped for a grey ramp, which makes the decoded colours the indices. */
+ * GdkPixbuf gives only RGB, and accepts a truncated file. So the length is first checked here,
+ * and the palette of a BMP or GIF swapped for a grey ramp, which makes the decoded colours the
+ * indices. */
 #include "io/formats/tga.h"
 #include "io/modules/module.h"
 
@@ -64,6 +65,10 @@ prepare_bmp (Picture *picture)
   double stored = has_runs ? get_number (picture, 34, 4) : ceil (width * bits / 32) * 4 * height;
   if (!holds (picture, start + stored))
     return FALSE;
+
+  /* GdkPixbuf allocates for as many colours as the header claims; 0 claims the usual number. */
+  if (!is_os2 && get_number (picture, 46, 4) > 256)
+    memset (picture->data + 46, 0, 4);
 
   gsize entry_size = is_os2 ? 3 : 4;
   if (bits <= 8 && start > 14 + header)
@@ -237,8 +242,10 @@ lb_module_read (const char *path, gboolean wants_samples, LbModuleReply *reply)
 
   gboolean is_bmp = g_str_has_prefix (content, "BM"), is_gif = g_str_has_prefix (content, "GIF8");
   gboolean is_tga = lb_is_tga (picture.data, picture.size);
+  gboolean is_webp = lb_has_magic (picture.data, picture.size, 8, "WEBP", 4);
   if ((is_bmp && !prepare_bmp (&picture)) || (is_gif && !prepare_gif (&picture))
-      || (is_tga && !prepare_tga (&picture)))
+      || (is_tga && !prepare_tga (&picture))
+      || (is_webp && !holds (&picture, 8.0 + get_number (&picture, 4, 4))))
     return FALSE;
 
   g_autoptr (GdkPixbuf) pixbuf = decode (&picture, is_bmp   ? "bmp"

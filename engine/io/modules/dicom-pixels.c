@@ -2,12 +2,6 @@
 #include "io/modules/dicom.h"
 
 #define SYNTAX_BIG_ENDIAN "1.2.840.10008.1.2.2"
-#define SYNTAX_RLE "1.2.840.10008.1.2.5"
-#define SYNTAX_VIDEO_PREFIX "1.2.840.10008.1.2.4.10"
-#define RLE_RATIO 64
-#define RLE_HEADER_SIZE 64
-/* JPEG-LS and JPEG 2000 spend next to nothing on a blank image. */
-#define CODEC_RATIO 65536
 
 static const guint8 *
 find_floats (const LbGdcmSet *root, gsize *size)
@@ -79,95 +73,10 @@ lb_dicom_describe_pixels (LbGdcmFile *file, LbGdcmLayout *layout, LbModuleReply 
   return lb_module_check (reply, 0, 0);
 }
 
-static gsize
-count_samples (const LbGdcmLayout *layout)
-{
-  return (gsize) layout->width * layout->height * layout->frames * layout->samples;
-}
-
-static gsize
-sample_size (const LbGdcmLayout *layout)
-{
-  return LB_CEIL_DIV (layout->bits_allocated, 8);
-}
-
-/* PackBits, to every @stride-th byte. */
-static gboolean
-expand_segment (const guint8 *from, const guint8 *end, guint8 *to, gsize stride, gsize count)
-{
-  for (gsize done = 0; done < count;)
-    {
-      if (end - from < 2)
-        return FALSE;
-      gsize code = *from++;
-      gboolean repeats = code > 128;
-      gsize run = code == 128 ? 0 : repeats ? 257 - code : code + 1, stored = repeats ? 1 : run;
-      if (stored > (gsize) (end - from))
-        return FALSE;
-      run = MIN (run, count - done);
-      lb_copy_strided (to + done * stride, stride, from, !repeats, 1, run);
-      from += stored;
-      done += run;
-    }
-  return TRUE;
-}
-
-/* GDCM scrambles RLE with colours of more than 8 bits. A frame has a segment for each byte of a
- * pixel, the highest byte of a sample first. */
-static gboolean
-decode_rle (LbGdcmFile *file, LbGdcmLayout *layout, guint8 *samples)
-{
-  gsize sample = sample_size (layout), pixel = sample * layout->samples;
-  gsize count = (gsize) layout->width * layout->height;
-  layout->is_planar = FALSE;
-  for (gsize frame = 0; frame < (gsize) layout->frames; frame++)
-    {
-      gsize size;
-      const guint8 *data = lb_gdcm_fragment (file, frame, &size);
-      if (size < RLE_HEADER_SIZE || lb_read_uint (data, 4, FALSE) != pixel)
-        return FALSE;
-      for (gsize segment = 0; segment < pixel; segment++)
-        {
-          gsize start = lb_read_uint (data + 4 + 4 * segment, 4, FALSE);
-          gsize byte = G_BYTE_ORDER == G_BIG_ENDIAN ? segment : segment ^ (sample - 1);
-          if (start > size
-              || !expand_segment (data + start, data + size, samples + frame * count * pixel + byte,
-                                  pixel, count))
-            return FALSE;
-        }
-    }
-  return TRUE;
-}
-
-static guint8 *
-decompress (LbGdcmFile *file, LbGdcmLayout *layout, double file_size, LbModuleReply *reply)
-{
-  const char *syntax = lb_gdcm_syntax (file);
-  if (g_str_has_prefix (syntax, SYNTAX_VIDEO_PREFIX) || layout->bits_allocated == 1)
-    {
-      lb_module_refuse (reply, LB_MODULE_UNSUPPORTED, syntax);
-      return NULL;
-    }
-
-  gsize size = count_samples (layout) * sample_size (layout);
-  gboolean has_every_frame = lb_gdcm_count_fragments (file) >= (gsize) layout->frames;
-  gboolean is_rle = g_str_equal (syntax, SYNTAX_RLE);
-  double ratio = is_rle ? RLE_RATIO : CODEC_RATIO;
-  if (!lb_module_check (reply, size, has_every_frame ? file_size * ratio : 0))
-    return NULL;
-
-  g_autofree guint8 *samples = lb_module_alloc (reply, size);
-  if (samples == NULL
-      || !(is_rle ? decode_rle (file, layout, samples)
-                  : lb_gdcm_decode (file, layout, samples, size)))
-    return NULL;
-  return g_steal_pointer (&samples);
-}
-
 static guint8 *
 unpack (LbGdcmFile *file, LbGdcmLayout *layout, LbModuleReply *reply)
 {
-  gsize held, count = count_samples (layout), size = count * sample_size (layout);
+  gsize held, count = lb_dicom_count_samples (layout), size = count * lb_dicom_sample_size (layout);
   const guint8 *floats = find_floats (lb_gdcm_root (file), &held);
   const guint8 *data =
       floats ? floats : lb_gdcm_value (lb_gdcm_root (file), LB_DICOM_PIXEL_DATA, &held);
@@ -204,7 +113,7 @@ unpack (LbGdcmFile *file, LbGdcmLayout *layout, LbModuleReply *reply)
 static gboolean
 interleave (guint8 *samples, const LbGdcmLayout *layout, LbModuleReply *reply)
 {
-  gsize size = sample_size (layout), count = (gsize) layout->width * layout->height;
+  gsize size = lb_dicom_sample_size (layout), count = (gsize) layout->width * layout->height;
   g_autofree guint8 *planes = lb_module_alloc (reply, 3 * count * size);
   for (gsize frame = 0; planes != NULL && frame < (gsize) layout->frames; frame++)
     {
@@ -223,7 +132,7 @@ keep_stored_bits (guint8 *samples, const LbGdcmLayout *layout, int high_bit)
   int low_bit =
       CLAMP (high_bit + 1, layout->bits_stored, layout->bits_allocated) - layout->bits_stored;
   guint32 mask = (1u << layout->bits_stored) - 1, sign = layout->is_signed ? mask / 2 + 1 : 0;
-  gsize count = count_samples (layout);
+  gsize count = lb_dicom_count_samples (layout);
 
 #define KEEP(type)                                                                                 \
   for (gsize i = 0; i < count; i++)                                                                \
@@ -247,7 +156,7 @@ ybr_to_rgb (guint8 *samples, const LbGdcmLayout *layout)
   float top = (float) ((1 << layout->bits_stored) - 1), middle = (top + 1) / 2;
   float black = is_partial ? middle / 8 : 0, y_gain = is_partial ? 255 / 219.0f : 1,
         gain = is_partial ? 255 / 224.0f : 1;
-  for (gsize i = 0, count = count_samples (layout); i < count; i += 3)
+  for (gsize i = 0, count = lb_dicom_count_samples (layout); i < count; i += 3)
     {
       float y = ((is_wide ? wide[i] : samples[i]) - black) * y_gain;
       float blue = ((is_wide ? wide[i + 1] : samples[i + 1]) - middle) * gain;
@@ -266,7 +175,7 @@ static guint8 *
 apply_table (const guint8 *samples, const LbGdcmLayout *layout, const guint16 *table,
              LbModuleReply *reply)
 {
-  gsize count = count_samples (layout);
+  gsize count = lb_dicom_count_samples (layout);
   guint16 *values = lb_module_alloc (reply, count * sizeof *values);
   for (gsize i = 0; values != NULL && i < count; i++)
     values[i] = table[layout->bits_allocated == 8 ? samples[i] : ((const guint16 *) samples)[i]];
@@ -279,8 +188,8 @@ lb_dicom_read_pixels (LbGdcmFile *file, LbGdcmLayout layout, double file_size, L
   const LbGdcmSet *root = lb_gdcm_root (file);
   gboolean is_float = lb_sample_is_float (reply->info.type);
   gboolean is_compressed = !is_float && lb_gdcm_count_fragments (file) > 0;
-  g_autofree guint8 *samples =
-      is_compressed ? decompress (file, &layout, file_size, reply) : unpack (file, &layout, reply);
+  g_autofree guint8 *samples = is_compressed ? lb_dicom_decompress (file, &layout, file_size, reply)
+                                             : unpack (file, &layout, reply);
   if (samples == NULL
       || (layout.samples == 3 && layout.is_planar && !interleave (samples, &layout, reply)))
     return NULL;

@@ -66,11 +66,27 @@ double lb_dicom_number (const LbGdcmSet *set, guint32 tag, double fallback);
 /* Value number @index of a binary unsigned short. */
 int lb_dicom_short (const LbGdcmSet *set, guint32 tag, gsize index, int fallback);
 
+static inline gsize
+lb_dicom_count_samples (const LbGdcmLayout *layout)
+{
+  return (gsize) layout->width * layout->height * layout->frames * layout->samples;
+}
+
+static inline gsize
+lb_dicom_sample_size (const LbGdcmLayout *layout)
+{
+  return LB_CEIL_DIV (layout->bits_allocated, 8);
+}
+
 /* Fills in the size and sample type, and says whether the pixels can be read at all. */
 gboolean lb_dicom_describe_pixels (LbGdcmFile *file, LbGdcmLayout *layout, LbModuleReply *reply);
 /* Grey values, indices or interleaved RGB, to g_free(). The file can hold @file_size bytes. */
 guint8 *lb_dicom_read_pixels (LbGdcmFile *file, LbGdcmLayout layout, double file_size,
                               LbModuleReply *reply);
+
+/* Its part for compressed data, which updates @layout to what the codec made. */
+guint8 *lb_dicom_decompress (LbGdcmFile *file, LbGdcmLayout *layout, double file_size,
+                             LbModuleReply *reply);
 
 /* Lookup tables, with an entry for each stored value, as its bits read without sign. */
 gboolean lb_dicom_read_palette (const LbGdcmSet *root, const LbGdcmLayout *layout, guint8 *palette);

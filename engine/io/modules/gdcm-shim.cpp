@@ -21,10 +21,16 @@ static size_t largest_allocation = SIZE_MAX;
 static bool claimed_too_much;
 
 void *
-operator new (size_t size)
+operator new (size_t size, const std::nothrow_t &) noexcept
 {
   claimed_too_much |= size > largest_allocation;
-  void *memory = size > largest_allocation ? nullptr : malloc (MAX (size, 1));
+  return size > largest_allocation ? nullptr : malloc (MAX (size, 1));
+}
+
+void *
+operator new (size_t size)
+{
+  void *memory = operator new (size, std::nothrow);
   if (memory == nullptr)
     throw std::bad_alloc ();
   return memory;

@@ -7,7 +7,10 @@ endforeach
 
 reader_modules = {
   'desktop': [files('desktop.c'), dependency('gdk-pixbuf-2.0')],
-  'dicom': [files('dicom-pixels.c', 'dicom-tables.c', 'dicom.c', 'gdcm-shim.cpp'), gdcm_deps],
+  'dicom': [
+    files('dicom-codecs.c', 'dicom-pixels.c', 'dicom-tables.c', 'dicom.c', 'gdcm-shim.cpp'),
+    gdcm_deps,
+  ],
   'nifti': [files('nifti.c'), [cc.find_library('nifti2'), nifti_headers]],
   'nrrd': [files('nrrd.c'), cc.find_library('teem')],
 }

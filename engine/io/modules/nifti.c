@@ -24,6 +24,10 @@ read_header (gzFile file, gboolean *has_data, gint64 *least_offset)
   if (version < 0 || (version == 2 && size < (int) sizeof header.two))
     return NULL;
 
+  /* The library runs through as many axes as a version 2 header claims. */
+  if (version == 2 && lb_read_uint ((guint8 *) header.two.dim, 8, *(guint8 *) &header == 0) > 7)
+    return NULL;
+
   *has_data = version > 0 && (version == 2 ? header.two.magic : header.one.magic)[1] == '+';
   *least_offset =
       *has_data ? (version == 2 ? sizeof header.two : sizeof header.one) + sizeof (nifti1_extender)
