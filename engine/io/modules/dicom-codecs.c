@@ -1,12 +1,17 @@
 /* Compressed DICOM pixel data: RLE here, the JPEG family through GDCM. */
 #include "io/modules/dicom.h"
 
+#include <dlfcn.h>
+#include <sys/resource.h>
+
 #define SYNTAX_RLE "1.2.840.10008.1.2.5"
 #define SYNTAX_VIDEO_PREFIX "1.2.840.10008.1.2.4.10"
 #define RLE_RATIO 64
 #define RLE_HEADER_SIZE 64
 /* JPEG-LS and JPEG 2000 spend next to nothing on a blank image. */
 #define CODEC_RATIO 65536
+/* With room for the stacks of a thread on each of many cores. */
+#define CODEC_BASE_MEMORY (1e9 + 16e6 * g_get_num_processors ())
 #define FRAME_MARKERS "\xc0\xc1\xc2\xc3\xc9\xca\xcb\xf7"
 
 /* PackBits, to every @stride-th byte. */
@@ -93,6 +98,18 @@ stream_agrees (LbGdcmFile *file, const LbGdcmLayout *layout)
          || (width == (guint64) layout->width && height == (guint64) layout->height);
 }
 
+/* Streams can claim more in other ways too, and the codecs believe them. ASan reserves far more
+ * than any limit. */
+static void
+limit_memory (double bytes)
+{
+  struct rlimit limit;
+  if (dlsym (RTLD_DEFAULT, "__asan_init") != NULL || getrlimit (RLIMIT_DATA, &limit) != 0)
+    return;
+  limit.rlim_cur = MIN ((rlim_t) bytes, limit.rlim_max);
+  setrlimit (RLIMIT_DATA, &limit);
+}
+
 guint8 *
 lb_dicom_decompress (LbGdcmFile *file, LbGdcmLayout *layout, double file_size, LbModuleReply *reply)
 {
@@ -116,6 +133,7 @@ lb_dicom_decompress (LbGdcmFile *file, LbGdcmLayout *layout, double file_size, L
       return NULL;
     }
 
+  limit_memory (CODEC_BASE_MEMORY + 32.0 * size + 8 * file_size);
   g_autofree guint8 *samples = lb_module_alloc (reply, size);
   if (samples == NULL
       || !(is_rle ? decode_rle (file, layout, samples)
