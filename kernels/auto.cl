@@ -66,20 +66,11 @@ saturate_smoothly (float value)
   return v * (27.0f + v * v) / (27.0f + 9.0f * v * v);
 }
 
-/* The mean colour of each cell's pixels. */
-ITEM_KERNEL (auto_gather, AutoGatherParams, IN (u8, samples), IN (AutoChannel, channels),
-             OUT (float, colors))
+/* The mean colour of the pixels from @from up to @to, @stride apart. */
+INLINE void
+gather_cell (const AutoGatherParams p, GLOBAL const u8 *samples, GLOBAL const AutoChannel *channels,
+             const int from[3], const int to[3], const int stride[3], GLOBAL float *result)
 {
-  const int at[3] = { x, y, z };
-  int from[3], to[3], stride[3];
-  for (int axis = 0; axis < 3; axis++)
-    {
-      from[axis] = p.origin[axis] + at[axis] * p.factor[axis];
-      to[axis] = min (from[axis] + p.factor[axis], p.end[axis]);
-      stride[axis] = (p.factor[axis] + MOST_TAPS) / (MOST_TAPS + 1);
-      from[axis] = min (from[axis] + stride[axis] / 2, to[axis] - 1);
-    }
-
   float color[AUTO_COLORS] = { 0, 0, 0, 0 };
   int found = 0;
   for (int c = 0; c < p.channels; c++)
@@ -107,10 +98,34 @@ ITEM_KERNEL (auto_gather, AutoGatherParams, IN (u8, samples), IN (AutoChannel, c
           found = 1;
         }
     }
-
-  int cell = cell_at (p.size, p.first[0] + x, p.first[1] + y, p.first[2] + z);
   for (int k = 0; k < AUTO_COLORS; k++)
-    colors[cell * AUTO_COLORS + k] = found ? color[k] : MISSING;
+    result[k] = found ? color[k] : MISSING;
+}
+
+ITEM_KERNEL (auto_gather, AutoGatherParams, IN (u8, samples), IN (AutoChannel, channels),
+             OUT (float, colors))
+{
+  const int at[3] = { x, y, z };
+  int from[3], to[3], stride[3];
+  for (int axis = 0; axis < 3; axis++)
+    {
+      from[axis] = p.origin[axis] + at[axis] * p.factor[axis];
+      to[axis] = min (from[axis] + p.factor[axis], p.end[axis]);
+      stride[axis] = (p.factor[axis] + MOST_TAPS) / (MOST_TAPS + 1);
+      from[axis] = min (from[axis] + stride[axis] / 2, to[axis] - 1);
+    }
+  int cell = cell_at (p.size, p.first[0] + x, p.first[1] + y, p.first[2] + z);
+  gather_cell (p, samples, channels, from, to, stride, colors + cell * AUTO_COLORS);
+}
+
+/* The same for cells of one pixel, where the loops over pixels fall away. */
+ITEM_KERNEL (auto_convert, AutoGatherParams, IN (u8, samples), IN (AutoChannel, channels),
+             OUT (float, colors))
+{
+  const int from[3] = { p.origin[0] + x, p.origin[1] + y, p.origin[2] + z };
+  const int to[3] = { from[0] + 1, from[1] + 1, from[2] + 1 }, stride[3] = { 1, 1, 1 };
+  int cell = cell_at (p.size, p.first[0] + x, p.first[1] + y, p.first[2] + z);
+  gather_cell (p, samples, channels, from, to, stride, colors + cell * AUTO_COLORS);
 }
 
 /* The weight of a neighbour along an axis, beside the cell's own 1. */
@@ -259,46 +274,52 @@ ITEM_KERNEL (auto_force, AutoForceParams, IN (float, colors), IN (float, coarse_
 }
 
 INLINE float
-row_mean (GLOBAL const float *row, int x, int width, float weight)
+row_sum (GLOBAL const float *row, int x, int width, float weight)
 {
-  /* Selecting after the load, not before, lets the CPU read whole vectors. */
-  float middle = row[x], left = x > 0 ? row[x - 1] : middle,
-        right = x + 1 < width ? row[x + 1] : middle;
-  return (middle + weight * (left + right)) / (1 + 2 * weight);
+  float middle = row[x];
+  return middle + weight * ((x > 0 ? row[x - 1] : middle) + (x + 1 < width ? row[x + 1] : middle));
 }
 
 INLINE float
-plane_mean (GLOBAL const float *phi, const AutoGridParams p, int x, int y, int z)
+plane_sum (GLOBAL const float *phi, const AutoGridParams p, int x, int y, int z)
 {
   float along = tap_weight (1, 1, p.pitch[0]), across = tap_weight (1, 1, p.pitch[1]);
-  return (row_mean (phi + cell_near (p.size, 0, y, z), x, p.size[0], along)
-          + across * row_mean (phi + cell_near (p.size, 0, y - 1, z), x, p.size[0], along)
-          + across * row_mean (phi + cell_near (p.size, 0, y + 1, z), x, p.size[0], along))
-         / (1 + 2 * across);
+  return row_sum (phi + cell_near (p.size, 0, y, z), x, p.size[0], along)
+         + across
+               * (row_sum (phi + cell_near (p.size, 0, y - 1, z), x, p.size[0], along)
+                  + row_sum (phi + cell_near (p.size, 0, y + 1, z), x, p.size[0], along));
 }
 
 INLINE float
-local_mean (GLOBAL const float *phi, const AutoGridParams p, int x, int y, int z)
+local_mean (GLOBAL const float *phi, const AutoGridParams p, int x, int y, int z, int is_volume)
 {
-  float deep = tap_weight (1, 1, p.pitch[2]), mean = plane_mean (phi, p, x, y, z);
-  if (p.size[2] == 1)
-    return mean;
-  return (mean + deep * (plane_mean (phi, p, x, y, z - 1) + plane_mean (phi, p, x, y, z + 1)))
-         / (1 + 2 * deep);
+  float share =
+      1 / ((1 + 2 * tap_weight (1, 1, p.pitch[0])) * (1 + 2 * tap_weight (1, 1, p.pitch[1])));
+  float deep = tap_weight (1, 1, p.pitch[2]), sum = plane_sum (phi, p, x, y, z);
+  if (!is_volume)
+    return share * sum;
+  return share / (1 + 2 * deep)
+         * (sum + deep * (plane_sum (phi, p, x, y, z - 1) + plane_sum (phi, p, x, y, z + 1)));
 }
 
 /* One step of the level set, as a phase field: the front moves by its curvature and the force. */
 ITEM_KERNEL (auto_step, AutoGridParams, IN (float, forces), IN (float, phi), OUT (float, next))
 {
   int cell = cell_at (p.size, x, y, z);
-  next[cell] = saturate_smoothly (COHESION * local_mean (phi, p, x, y, z) + forces[cell]);
+  next[cell] = saturate_smoothly (COHESION * local_mean (phi, p, x, y, z, 0) + forces[cell]);
+}
+
+ITEM_KERNEL (auto_step_3d, AutoGridParams, IN (float, forces), IN (float, phi), OUT (float, next))
+{
+  int cell = cell_at (p.size, x, y, z);
+  next[cell] = saturate_smoothly (COHESION * local_mean (phi, p, x, y, z, 1) + forces[cell]);
 }
 
 /* Widens the front, so that a finer level may move it. */
 ITEM_KERNEL (auto_widen, AutoGridParams, IN (float, phi), OUT (float, next))
 {
   int cell = cell_at (p.size, x, y, z);
-  next[cell] = 0.6f * phi[cell] + 0.4f * local_mean (phi, p, x, y, z);
+  next[cell] = 0.6f * phi[cell] + 0.4f * local_mean (phi, p, x, y, z, p.size[2] > 1);
 }
 
 /* Moves the front outwards by p.amount, which is from -1 to 1. */

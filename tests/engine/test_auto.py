@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 from support import engine
 
 BACKGROUND = 255
@@ -182,3 +183,20 @@ def test_a_volume_larger_than_the_device_runs_in_parts(run):
     result = run("auto", image, seeds=ball(shape, (60, 80, 80), 4), volume=True, memory=20 << 20)
     assert result.device_bytes < image.nbytes
     assert dice(result.array, organ) > 0.995
+
+
+def test_a_long_thin_object_is_followed_to_the_frame(run):
+    y, x = np.indices(SHAPE)
+    vessel = np.abs(y - 100 - 60 * np.sin(x / 37)) < 11
+    assert dice(run("auto", grey(vessel), seeds=ball(SHAPE, (160, 58), 2)).array, vessel) > 0.99
+
+
+def test_real_cases_keep_their_accuracy(test_data):
+    """The weights were fitted with these cases, so this only shows that cues and weights still agree."""
+    scores = []
+    for path in sorted(test_data.glob("cases/*/image.*")):
+        seeds, truth = (np.array(Image.open(path.with_name(f"{name}.png"))) for name in ("seeds", "truth"))
+        found = engine.run("auto", np.atleast_3d(Image.open(path))[..., :3], seeds=seeds).array
+        scores.append(dice(found * (truth != 128), truth == 255))
+    assert np.mean(scores) >= 0.87
+    assert sum(score < 0.7 for score in scores) <= 3

@@ -21,7 +21,11 @@ def make_blob(rng, shape, radius):
     place = np.tensordot(turn, np.indices(shape, np.float32) - middle.reshape(-1, *[1] * axes), 1)
     distance = np.abs(place).max(0) if rng.random() < 0.15 else np.sqrt((place**2).sum(0))
     mask = distance + rng.choice([0, 0.1, 0.25]) * smooth_noise(rng, shape, 0.6 * radius) < 1
-    if rng.random() < 0.1:
+    if rng.random() < 0.12:
+        mask = np.abs(place[0] + smooth_noise(rng, shape, 2 * radius) / 2) < rng.uniform(0.15, 0.6)
+        mask &= (place[1:] ** 2).sum(0) < rng.uniform(2, 6) ** 2
+        mask &= np.abs(place[-1]) < 0.6 if axes == 3 else True
+    elif rng.random() < 0.1:
         mask &= distance > rng.uniform(0.3, 0.6)
     parts, _ = ndimage.label(mask)
     return parts == np.bincount(parts.ravel(), minlength=2)[1:].argmax() + 1

@@ -45,6 +45,8 @@ lb_study_open (LbStudy *study, LbModel *model, LbImage *image, int layout, GErro
   memcpy (study, &window, G_STRUCT_OFFSET (LbAutoGrid, pitch));
   study->graph = lb_auto_graph_new (&patch->raster, layout % LB_AUTO_LAYOUTS);
   study->cues = lb_auto_cues_new (study->graph);
+  for (int group = 0; group < LB_AUTO_GROUPS; group++)
+    lb_auto_cues_gather (study->cues, group);
   study->n_nodes = study->graph->n_nodes;
   study->n_first_cues = LB_AUTO_FIRST_CUES;
   study->n_cues = LB_AUTO_CUES;
@@ -70,7 +72,9 @@ lb_study_read_marks (LbStudy *study, gint32 *marks)
 void
 lb_study_revise (LbStudy *study, const float *verdict)
 {
-  lb_auto_cues_revise (study->cues, verdict);
+  lb_auto_cues_set_verdict (study->cues, verdict);
+  for (int group = 0; group < LB_AUTO_GROUPS; group++)
+    lb_auto_cues_revise (study->cues, group);
 }
 
 void

@@ -1,7 +1,7 @@
-"""Fits the weights of the automatic model: python -m training.train DATA [--folds N], from tests/.
+"""Fits the weights of the automatic model: python -m training.train DATA --write, from tests/.
 
-DATA has the folders cases/ and volumes/. Without --folds this rewrites engine/ops/auto/weights.c.
-With it, each case is scored by the whole engine under weights fitted without that case.
+DATA has the folders cases/ and volumes/. --write rewrites engine/ops/auto/weights.c.
+With --folds N, each case is scored by the whole engine under weights fitted without that case.
 """
 
 import argparse
@@ -161,17 +161,21 @@ def make_examples(rng, cases):
         scene = Example(number, "generated", *make_scene(rng, 3 if number % 4 == 0 else 2))
         examples.append(mark(rng, scene, rng.choice(["both", "objects", "dab", "dab", "start"])))
     return [
-        e for e in examples if (e.truth == 255).any() and (e.init if e.seeds is None else e.seeds == 1).any()
+        e
+        for e in examples
+        if 0 < (e.truth == 255).mean() < 0.9 and (e.init if e.seeds is None else e.seeds == 1).any()
     ]
 
 
 def corrections(example, count):
     """The example with no correction, with one, and so on, each with its Dice."""
-    for _ in range(count + 1):
-        found = example.segment()
-        yield example, dice(found, example.truth)
+    found = example.segment()
+    yield example, dice(found, example.truth)
+    for _ in range(count):
         example = replace(example, kind="corrected", seeds=example.seeds.copy())
         correct(example.seeds, found, example.truth)
+        found = example.segment()
+        yield example, dice(found, example.truth)
 
 
 def make_corrected(rng, examples):
@@ -203,15 +207,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--folds", type=int)
+    parser.add_argument("--write", action="store_true")
     arguments = parser.parse_args()
     rng, cases = np.random.default_rng(1), read_cases(arguments.data)
     examples = make_examples(rng, cases)
     examples += make_corrected(rng, examples)
     studies = [Study(example, layout) for layout, example in enumerate(examples)]
+    if arguments.write:
+        (ROOT / "engine/ops/auto/weights.c").write_text(network.to_c(fit(studies)))
     if arguments.folds:
         cross_validate(cases, studies, arguments.folds)
-    else:
-        (ROOT / "engine/ops/auto/weights.c").write_text(network.to_c(fit(studies)))
 
 
 if __name__ == "__main__":

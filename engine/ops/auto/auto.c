@@ -71,9 +71,11 @@ open_window (Solver *self, GError **error)
 {
   LbAutoGrid window;
   g_autoptr (GArray) requests = lb_auto_plan_take (&self->plan, &window);
+  /* In a crowd, the slight gain of further opinions is not worth their time. */
+  int n_opinions = self->plan.crowd_side > 0 ? 1 : LB_AUTO_LAYOUTS;
 
   self->patch = lb_auto_patch_new (self->job, self->problem->image, &self->marks, &window, error);
-  if (self->patch == NULL || !lb_auto_patch_judge (self->patch, self->job, error)
+  if (self->patch == NULL || !lb_auto_patch_judge (self->patch, self->job, n_opinions, error)
       || !lb_auto_settle_cells (self->patch, self->job, self->style, &self->field, error))
     return FALSE;
   lb_auto_scope_init (&self->scope, self->problem, &self->marks, self->patch, &self->field,

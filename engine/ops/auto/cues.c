@@ -79,6 +79,32 @@ add_places (LbAutoCues *cues)
     }
 }
 
+/* What a stroke reaches without crossing an edge is not remote, however far it lies. */
+static void
+spare_the_reachable (LbAutoCues *cues)
+{
+  const LbAutoGraph *graph = cues->graph;
+  g_autofree float *barrier =
+      lb_auto_measure_from (cues, FROM_OBJECT, cues->strength, LB_AUTO_PATH_HIGHEST, NULL, NULL);
+  g_autofree float *sum = g_new0 (float, graph->n_strokes + 1);
+  g_autofree float *count = g_new0 (float, graph->n_strokes + 1);
+
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      sum[cues->owner[i]] += cues->remote[i] * barrier[i];
+      count[cues->owner[i]] += cues->remote[i];
+    }
+  LB_AUTO_FOR_NODES (graph, i)
+    if (barrier[i] * count[cues->owner[i]] < 0.6F * sum[cues->owner[i]])
+      cues->remote[i] = 0;
+}
+
+static void
+add_star_of_edges (LbAutoCues *cues)
+{
+  lb_auto_add_star (cues, lb_auto_fit_change, cues);
+}
+
 static void
 add_edge_paths (LbAutoCues *cues)
 {
@@ -87,6 +113,11 @@ add_edge_paths (LbAutoCues *cues)
   for (int edge = 0; edge < cues->graph->n_edges; edge++)
     cost[edge] = lb_auto_square (cues->step[edge]) + 0.02F;
   lb_auto_add_paths (cues, cost, LB_AUTO_PATH_SUM, cues->strength);
+}
+
+static void
+add_watershed (LbAutoCues *cues)
+{
   lb_auto_add_paths (cues, cues->strength, LB_AUTO_PATH_HIGHEST, cues->strength);
 }
 
@@ -208,7 +239,8 @@ lb_auto_cues_new (LbAutoGraph *graph)
   cues->strength = new_edge_values (graph);
   cues->looks = lb_auto_looks_new (graph);
   lb_auto_drop_strays (graph, cues->looks);
-  lb_auto_mark_hearts (graph, cues->looks);
+  if (graph->has_start)
+    lb_auto_mark_hearts (graph, cues->looks);
 
   gboolean has_object = FALSE;
   LB_AUTO_FOR_NODES (graph, i)
@@ -225,14 +257,20 @@ lb_auto_cues_new (LbAutoGraph *graph)
   add_places (cues);
   add_start (cues);
   measure_edges (cues);
+  spare_the_reachable (cues);
   cues->stars = lb_auto_stars_new (graph, cues->owner);
-  add_edge_paths (cues);
-  add_walk (cues);
-  lb_auto_add_star (cues, lb_auto_fit_change, cues);
-  add_departure (cues);
-  add_looks (cues);
-  g_assert (cues->n_rows == LB_AUTO_FIRST_CUES);
   return cues;
+}
+
+void
+lb_auto_cues_gather (const LbAutoCues *cues, int group)
+{
+  static const LbAutoGroup groups[LB_AUTO_GROUPS] = {
+    { add_edge_paths, 5 },    { add_watershed, 5 }, { add_walk, 3 },
+    { add_star_of_edges, 2 }, { add_departure, 3 }, { add_looks, 11 },
+  };
+
+  lb_auto_fill_group (cues, groups, group, LB_AUTO_FIRST_CUES);
 }
 
 void

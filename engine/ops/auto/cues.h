@@ -12,8 +12,12 @@ typedef struct _LbAutoCues LbAutoCues;
 LbAutoCues *lb_auto_cues_new (LbAutoGraph *graph);
 void lb_auto_cues_free (LbAutoCues *cues);
 
-/* Learns again from @verdict, the log odds of each node. */
-void lb_auto_cues_revise (LbAutoCues *cues, const float *verdict);
+/* A round's cues come in groups, which threads may gather at the same time. The first round needs
+ * the strokes alone; a later one learns from a verdict, the log odds of each node. */
+#define LB_AUTO_GROUPS 6
+void lb_auto_cues_gather (const LbAutoCues *cues, int group);
+void lb_auto_cues_set_verdict (LbAutoCues *cues, const float *verdict);
+void lb_auto_cues_revise (const LbAutoCues *cues, int group);
 
 /* Gives each node the stroke that reaches it over the fewest edges and the widest way. */
 void lb_auto_cues_find_owners (const LbAutoCues *cues, const float *verdict, gint32 *owner);

@@ -148,3 +148,15 @@ lb_auto_measure_depth (const LbAutoCues *cues, const float *share, float *depth)
                    ? squash ((share[i] > 0.5F ? 3 : -3) * depth[i] / deepest[cues->owner[i]])
                    : 0;
 }
+
+void
+lb_auto_fill_group (const LbAutoCues *cues, const LbAutoGroup *groups, int group, int end_row)
+{
+  LbAutoCues own = *cues;
+
+  for (int later = group + 1; later < LB_AUTO_GROUPS; later++)
+    end_row -= groups[later].n_rows;
+  own.n_rows = end_row - groups[group].n_rows;
+  groups[group].add (&own);
+  g_assert (own.n_rows == end_row);
+}

@@ -21,9 +21,10 @@ struct _LbAutoCues
   float contrast; /* the typical difference between neighbours */
 
   /* For each node. */
-  gint32 *owner; /* the nearest object stroke */
-  float *reach;  /* the distance to it, in lengths of that stroke */
-  float *remote; /* 1 where it is taken for background until more is known */
+  const float *chance; /* by the last verdict */
+  gint32 *owner;       /* the nearest object stroke */
+  float *reach;        /* the distance to it, in lengths of that stroke */
+  float *remote;       /* 1 where it is taken for background until more is known */
 
   /* For each edge. */
   float *step;     /* the difference across it, in units of the contrast */
@@ -91,3 +92,12 @@ void lb_auto_add_star (LbAutoCues *cues, LbAutoStarFit fit, const void *data);
 void lb_auto_add_star_over_chance (LbAutoCues *cues, const float *chance);
 /* The signed distance to the outline of the nodes whose @share is over a half, squashed. */
 void lb_auto_measure_depth (const LbAutoCues *cues, const float *share, float *depth);
+
+typedef struct
+{
+  void (*add) (LbAutoCues *cues);
+  int n_rows;
+} LbAutoGroup;
+
+/* Fills the rows of one of @groups, which together end at @end_row. */
+void lb_auto_fill_group (const LbAutoCues *cues, const LbAutoGroup *groups, int group, int end_row);

@@ -235,6 +235,7 @@ lb_auto_graph_new (const LbAutoRaster *raster, int layout)
   memcpy (graph->size, raster->size, sizeof graph->size);
   memcpy (graph->pitch, raster->pitch, sizeof graph->pitch);
   graph->dimensions = raster->size[2] > 1 ? 3 : 2;
+  graph->has_start = raster->start != NULL;
   graph->n_strokes = raster->n_strokes;
   graph->strokes = measure_strokes (raster);
   graph->node_at = g_new (gint32, lb_auto_count_cells (raster->size));

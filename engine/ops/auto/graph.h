@@ -50,6 +50,7 @@ typedef struct
   int n_edges;
   int n_strokes;
   int dimensions;
+  gboolean has_start;
   int size[3];
   float pitch[3];
   LbAutoNode *nodes;

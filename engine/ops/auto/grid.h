@@ -54,6 +54,12 @@ lb_auto_grid_count (const LbAutoGrid *grid)
   return lb_extent_count (lb_auto_grid_extent (grid));
 }
 
+static inline gboolean
+lb_auto_grid_is_coarse (const LbAutoGrid *grid)
+{
+  return grid->factor[0] > 1 || grid->factor[1] > 1 || grid->factor[2] > 1;
+}
+
 static inline int
 lb_auto_grid_index (const LbAutoGrid *grid, int x, int y, int z)
 {

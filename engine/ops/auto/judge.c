@@ -5,13 +5,14 @@
 #define CERTAIN 8.0F
 
 void
-lb_auto_weigh (const LbAutoGraph *graph, const LbAutoCues *cues, int round, float *odds)
+lb_auto_weigh (const LbAutoGraph *graph, const LbAutoCues *cues, int round, int first, int end,
+               float *odds)
 {
   const LbAutoWeights *weights = &lb_auto_weights[round];
   const float *table = lb_auto_cues_get_table (cues);
   int n_cues = round == 0 ? LB_AUTO_FIRST_CUES : LB_AUTO_CUES;
 
-  LB_AUTO_FOR_NODES (graph, i)
+  for (int i = first; i < end; i++)
     {
       float hidden[LB_AUTO_HIDDEN];
 
@@ -29,16 +30,4 @@ lb_auto_weigh (const LbAutoGraph *graph, const LbAutoCues *cues, int round, floa
       if (graph->nodes[i].mark != 0)
         odds[i] = graph->nodes[i].mark > 0 ? CERTAIN : -CERTAIN;
     }
-}
-
-void
-lb_auto_judge (const LbAutoGraph *graph, LbAutoCues *cues, float *odds, gint32 *owner)
-{
-  for (int round = 0; round < LB_AUTO_ROUNDS; round++)
-    {
-      if (round > 0)
-        lb_auto_cues_revise (cues, odds);
-      lb_auto_weigh (graph, cues, round, odds);
-    }
-  lb_auto_cues_find_owners (cues, odds, owner);
 }

@@ -18,8 +18,6 @@ typedef struct
 /* One for each round; tests/training/train.py writes them. */
 extern const LbAutoWeights *lb_auto_weights;
 
-/* Fills @odds with the log odds that each node is in an object. */
-void lb_auto_weigh (const LbAutoGraph *graph, const LbAutoCues *cues, int round, float *odds);
-
-/* Runs every round, and gives each node the stroke that it would belong with. */
-void lb_auto_judge (const LbAutoGraph *graph, LbAutoCues *cues, float *odds, gint32 *owner);
+/* Fills @odds with the log odds that the nodes from @first up to @end are in an object. */
+void lb_auto_weigh (const LbAutoGraph *graph, const LbAutoCues *cues, int round, int first, int end,
+                    float *odds);

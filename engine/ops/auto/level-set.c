@@ -71,7 +71,8 @@ settle (const LbAutoPatch *patch, LbQueue *queue, LbBuffer *colors, Drive drive,
                                 LB_PARAMS (params) });
   for (int step = 0; step < drive.steps; step++)
     {
-      LB_AUTO_LAUNCH (queue, "auto_step", grid, 0, forces, phi, next);
+      LB_AUTO_LAUNCH (queue, grid->size[2] > 1 ? "auto_step_3d" : "auto_step", grid, 0, forces, phi,
+                      next);
       swap (&phi, &next);
     }
   int shifts = (int) ceil (fabs (grow));

@@ -1,5 +1,6 @@
 #include "ops/auto/opinion.h"
 
+#include "core/parallel.h"
 #include "ops/auto/judge.h"
 #include "ops/auto/paths.h"
 
@@ -8,6 +9,7 @@
 
 /* Neighbours whose beliefs differ by less than this need no blending. */
 #define AGREEMENT 0.03F
+#define WEIGHED_PARTS 4
 #define EDGE_REACH 6 /* rounds of blur */
 
 static void
@@ -107,25 +109,101 @@ describe_edges (LbAutoOpinion *self)
     }
 }
 
-void
-lb_auto_opinion_form (LbAutoOpinion *self, const LbAutoRaster *raster, int layout)
+/* The opinions are formed side by side, a stage at a time, so that many threads find work. */
+typedef struct
 {
-  LbAutoGraph *graph = lb_auto_graph_new (raster, layout);
-  g_autoptr (LbAutoCues) cues = lb_auto_cues_new (graph);
-  g_autofree float *odds = g_new (float, graph->n_nodes);
-  g_autofree gint32 *owner = g_new (gint32, graph->n_nodes);
+  const LbAutoRaster *raster;
+  LbAutoOpinion *opinions;
+  int count, round;
+  LbAutoCues *cues[LB_AUTO_LAYOUTS]; /* NULL where no object is marked */
+  float *odds[LB_AUTO_LAYOUTS];
+} Panel;
 
-  *self = (LbAutoOpinion){ graph, g_new0 (AutoNode, graph->n_nodes),
-                           g_new0 (AutoEdge, graph->n_nodes) };
-  if (cues != NULL)
-    lb_auto_judge (graph, cues, odds, owner);
-  LB_AUTO_FOR_NODES (graph, i)
+static void
+begin (gpointer data, gsize first, gsize end)
+{
+  Panel *panel = data;
+
+  for (gsize layout = first; layout < end; layout++)
     {
-      self->nodes[i].belief = cues != NULL ? tanhf (odds[i] / 2) : -1;
-      self->nodes[i].label = cues != NULL ? raster->labels[owner[i]] : 0;
+      LbAutoGraph *graph = lb_auto_graph_new (panel->raster, (int) layout);
+
+      panel->opinions[layout] = (LbAutoOpinion){ graph, g_new0 (AutoNode, graph->n_nodes),
+                                                 g_new0 (AutoEdge, graph->n_nodes) };
+      panel->cues[layout] = lb_auto_cues_new (graph);
+      panel->odds[layout] = g_new (float, graph->n_nodes);
     }
-  describe_nodes (self);
-  describe_edges (self);
+}
+
+static void
+gather (gpointer data, gsize first, gsize end)
+{
+  Panel *panel = data;
+
+  for (int task = (int) first; task < (int) end; task++)
+    if (panel->cues[task % panel->count] != NULL)
+      (panel->round == 0 ? lb_auto_cues_gather : lb_auto_cues_revise) (
+          panel->cues[task % panel->count], task / panel->count);
+}
+
+static void
+weigh (gpointer data, gsize first, gsize end)
+{
+  Panel *panel = data;
+
+  for (int task = (int) first; task < (int) end; task++)
+    {
+      int layout = task % panel->count, part = task / panel->count;
+      const LbAutoGraph *graph = panel->opinions[layout].graph;
+
+      if (panel->cues[layout] != NULL)
+        lb_auto_weigh (graph, panel->cues[layout], panel->round,
+                       graph->n_nodes * part / WEIGHED_PARTS,
+                       graph->n_nodes * (part + 1) / WEIGHED_PARTS, panel->odds[layout]);
+    }
+}
+
+static void
+conclude (gpointer data, gsize first, gsize end)
+{
+  Panel *panel = data;
+
+  for (gsize layout = first; layout < end; layout++)
+    {
+      LbAutoOpinion *self = &panel->opinions[layout];
+      g_autoptr (LbAutoCues) cues = panel->cues[layout];
+      g_autofree float *odds = panel->odds[layout];
+      g_autofree gint32 *owner = g_new0 (gint32, self->graph->n_nodes);
+
+      /* The first layout alone gives the labels and the edges. */
+      if (cues != NULL && layout == 0)
+        lb_auto_cues_find_owners (cues, odds, owner);
+      LB_AUTO_FOR_NODES (self->graph, i)
+        {
+          self->nodes[i].belief = cues != NULL ? tanhf (odds[i] / 2) : -1;
+          self->nodes[i].label = panel->raster->labels[owner[i]];
+        }
+      describe_nodes (self);
+      if (layout == 0)
+        describe_edges (self);
+    }
+}
+
+void
+lb_auto_opinions_form (LbAutoOpinion *opinions, int count, const LbAutoRaster *raster)
+{
+  Panel panel = { raster, opinions, count };
+
+  lb_parallel_for (count, 1, begin, &panel);
+  for (; panel.round < LB_AUTO_ROUNDS; panel.round++)
+    {
+      for (int layout = 0; layout < count && panel.round > 0; layout++)
+        if (panel.cues[layout] != NULL)
+          lb_auto_cues_set_verdict (panel.cues[layout], panel.odds[layout]);
+      lb_parallel_for (count * LB_AUTO_GROUPS, 1, gather, &panel);
+      lb_parallel_for (count * WEIGHED_PARTS, 1, weigh, &panel);
+    }
+  lb_parallel_for (count, 1, conclude, &panel);
 }
 
 void

@@ -12,5 +12,6 @@ typedef struct
   AutoEdge *edges; /* one for each node */
 } LbAutoOpinion;
 
-void lb_auto_opinion_form (LbAutoOpinion *self, const LbAutoRaster *raster, int layout);
+/* Forms an opinion from each of the first @count layouts. */
+void lb_auto_opinions_form (LbAutoOpinion *opinions, int count, const LbAutoRaster *raster);
 void lb_auto_opinion_clear (LbAutoOpinion *self);

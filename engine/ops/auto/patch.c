@@ -1,6 +1,5 @@
 #include "ops/auto/patch.h"
 
-#include "core/parallel.h"
 #include "ops/auto/kernels.h"
 #include "ops/auto/opinion.h"
 
@@ -102,21 +101,6 @@ lb_auto_patch_free (LbAutoPatch *self)
   g_free (self);
 }
 
-typedef struct
-{
-  const LbAutoPatch *patch;
-  LbAutoOpinion opinions[LB_AUTO_LAYOUTS];
-} Panel;
-
-static void
-form_opinions (gpointer data, gsize begin, gsize end)
-{
-  Panel *panel = data;
-
-  for (gsize layout = begin; layout < end; layout++)
-    lb_auto_opinion_form (&panel->opinions[layout], &panel->patch->raster, (int) layout);
-}
-
 static LbBuffer *
 send (LbQueue *queue, gconstpointer host, gsize size)
 {
@@ -127,22 +111,20 @@ send (LbQueue *queue, gconstpointer host, gsize size)
 }
 
 gboolean
-lb_auto_patch_judge (LbAutoPatch *self, LbJob *job, GError **error)
+lb_auto_patch_judge (LbAutoPatch *self, LbJob *job, int n_opinions, GError **error)
 {
   LbQueue *queue = lb_job_get_queue (job);
   gsize bytes = lb_auto_grid_count (&self->grid) * sizeof (float);
-  /* Crowded windows hold small objects, whose regions are near to pixels in any layout. */
-  int n_opinions = self->raster.n_strokes > 64 ? 1 : LB_AUTO_LAYOUTS;
-  Panel panel = { self };
+  LbAutoOpinion opinions[LB_AUTO_LAYOUTS];
 
-  lb_parallel_for (n_opinions, 1, form_opinions, &panel);
+  lb_auto_opinions_form (opinions, n_opinions, &self->raster);
   self->beliefs = lb_queue_alloc (queue, bytes);
   self->labels = lb_queue_alloc (queue, bytes);
   lb_queue_fill (queue, self->beliefs, 0);
   /* The first layout goes last, and so gives the labels and edges. */
   for (int layout = n_opinions - 1; layout >= 0; layout--)
     {
-      LbAutoOpinion *opinion = &panel.opinions[layout];
+      LbAutoOpinion *opinion = &opinions[layout];
       const LbAutoGraph *graph = opinion->graph;
       g_autoptr (LbBuffer) node_at = send (queue, graph->node_at, bytes);
       g_autoptr (LbBuffer) nodes = send (queue, opinion->nodes, graph->n_nodes * sizeof (AutoNode));

@@ -24,7 +24,7 @@ LbAutoPatch *lb_auto_patch_new (LbJob *job, const LbImage *image, const LbAutoMa
                                 const LbAutoGrid *window, GError **error);
 void lb_auto_patch_free (LbAutoPatch *self);
 
-/* Sets the beliefs, labels and edges, from several graphs of different layout. */
-gboolean lb_auto_patch_judge (LbAutoPatch *self, LbJob *job, GError **error);
+/* Sets the beliefs, labels and edges, from that many graphs of different layout. */
+gboolean lb_auto_patch_judge (LbAutoPatch *self, LbJob *job, int n_opinions, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbAutoPatch, lb_auto_patch_free)

@@ -1,5 +1,8 @@
 #include "ops/auto/plan.h"
 
+/* More marks than this are a crowd, whose spacing tells how large its objects can be. */
+#define CROWD 64
+
 typedef struct
 {
   gsize most_cells;     /* in a window */
@@ -66,7 +69,7 @@ add_first_request (LbAutoPlan *self, LbAutoAsk ask, guint number, const LbAutoMa
 
   if (ask == LB_AUTO_ASK_REMOVAL)
     side = MAX (scales->finest_side, 6 * length);
-  add_request (self, (LbAutoRequest){ ask, number, mark->label }, mark->box, side);
+  add_request (self, (LbAutoRequest){ ask, number, mark->label, mark->box }, mark->box, side);
 }
 
 typedef struct
@@ -100,6 +103,32 @@ add_layer (LbAutoPlan *self, LbAutoAsk ask, const LbAutoLayer *layer, const LbTi
       add_first_request (self, ask, number, lb_auto_layer_get (layer, number));
 }
 
+/* Starts with windows that hold some hundred marks each, rather than with a useless overview. */
+static void
+fit_to_crowd (LbAutoPlan *self)
+{
+  g_autoptr (GArray) requests = g_steal_pointer (&self->waiting);
+  int axes = self->image->info.extent.depth > 1 ? 3 : 2;
+  LbBox all = { 0 };
+  float pitch[3];
+
+  for (guint i = 0; i < requests->len; i++)
+    all = lb_box_union (all, g_array_index (requests, LbAutoRequest, i).mark);
+  lb_auto_pixel_pitch (self->image, pitch);
+  double room = (double) lb_extent_count (lb_box_extent (all)) * pitch[0] * pitch[1] * pitch[2]
+                / requests->len;
+  self->crowd_side = MAX (get_scales (self->image)->finest_side, pow (150 * room, 1.0 / axes));
+
+  self->waiting = g_array_new (FALSE, FALSE, sizeof (LbAutoRequest));
+  for (guint i = 0; i < requests->len; i++)
+    {
+      LbAutoRequest request = g_array_index (requests, LbAutoRequest, i);
+      add_request (self, request, request.mark,
+                   CLAMP (6 * longest_side (self->image, request.mark),
+                          MIN (self->crowd_side, request.side), request.side));
+    }
+}
+
 void
 lb_auto_plan_init (LbAutoPlan *self, const LbProblem *problem, const LbAutoMarks *marks)
 {
@@ -112,6 +141,8 @@ lb_auto_plan_init (LbAutoPlan *self, const LbProblem *problem, const LbAutoMarks
     add_first_request (self, LB_AUTO_ASK_REMOVAL, 0,
                        &g_array_index (marks->corrected, LbAutoMark, i));
   self->n_requests = self->waiting->len;
+  if (self->n_requests > CROWD)
+    fit_to_crowd (self);
 }
 
 void
@@ -163,7 +194,7 @@ lb_auto_plan_reconsider (LbAutoPlan *self, const LbAutoGrid *window, LbAutoReque
   LbBox box = lb_auto_grid_box (window);
   double side = longest_side (self->image, box);
   double closer = MAX (scales->finest_side, 4 * longest_side (self->image, answer->box));
-  gboolean is_coarse = window->factor[0] * window->factor[1] * window->factor[2] > 1;
+  gboolean is_coarse = lb_auto_grid_is_coarse (window);
 
   /* A request may zoom out and then in, but never out again, so the asking ends. */
   if (answer->is_open && request.zoom >= 0
@@ -173,7 +204,8 @@ lb_auto_plan_reconsider (LbAutoPlan *self, const LbAutoGrid *window, LbAutoReque
       add_request (self, request, answer->box, 4 * side);
       return TRUE;
     }
-  if (answer->cells < scales->few_cells && is_coarse && closer < 0.7 * MIN (side, request.side))
+  if (answer->cells < scales->few_cells / (self->crowd_side > 0 ? 4 : 1) && is_coarse
+      && closer < 0.7 * MIN (side, request.side))
     {
       request.zoom = -1;
       add_request (self, request, answer->box, closer);

@@ -16,6 +16,7 @@ typedef struct
   LbAutoAsk ask;
   guint number; /* in its layer */
   LbLabel label;
+  LbBox mark;
   LbBox needed; /* what its window must hold */
   double side;  /* of that window, in pixels along the finest axis */
   int zoom;     /* below 0 once it has asked for a smaller window, above 0 for a larger one */
@@ -26,6 +27,7 @@ typedef struct
   const LbImage *image;
   GArray *waiting; /* of LbAutoRequest */
   guint n_requests;
+  double crowd_side; /* of the first windows where there are very many marks, else 0 */
 } LbAutoPlan;
 
 void lb_auto_plan_init (LbAutoPlan *self, const LbProblem *problem, const LbAutoMarks *marks);

@@ -6,8 +6,10 @@
 #include <string.h>
 
 #define FINEST_WIDTH 2.0F
-#define N_BUCKETS 1024
-#define BUCKETS_PER_UNIT 96.0F
+#define N_BUCKETS 256
+#define TAKEN (-1)
+
+typedef float Vector __attribute__ ((vector_size (LB_AUTO_COLORS * sizeof (float)), aligned (4)));
 
 typedef struct
 {
@@ -19,8 +21,7 @@ static const Layout layouts[LB_AUTO_LAYOUTS] = { { 0.85F, 2.5F }, { 1.4F, 3.5F }
 
 typedef struct
 {
-  float color[LB_AUTO_COLORS];
-  float position[3];
+  Vector color, position;
   float count;
   float inverse_width2;
 } Region;
@@ -39,6 +40,7 @@ typedef struct
   GArray *regions;
   Claim *claims;
   gint32 n_claims;
+  gint16 *bids; /* the best bucket that each cell is in, or TAKEN */
   gint32 heads[N_BUCKETS];
   int lowest;
 } Growth;
@@ -142,74 +144,112 @@ mean_gradient (const LbAutoRaster *raster)
   return (float) (sum / (double) total);
 }
 
+static inline Vector
+load_color (const LbAutoRaster *raster, gint32 cell)
+{
+  Vector color;
+  memcpy (&color, raster->color + (gsize) cell * LB_AUTO_COLORS, sizeof color);
+  return color;
+}
+
+static inline float
+norm2 (Vector vector)
+{
+  vector *= vector;
+  return (vector[0] + vector[1]) + (vector[2] + vector[3]);
+}
+
+/* A float's leading bits are its logarithm, which gives small costs the finer buckets. */
+static inline int
+bucket_of (float cost)
+{
+  float shifted = cost + 0.25F;
+  gint32 bits;
+
+  memcpy (&bits, &shifted, sizeof bits);
+  return CLAMP ((bits - 0x3e800000) >> 19, 0, N_BUCKETS - 1);
+}
+
+/* Adds a cell to a region, which then bids for the cell's neighbours. */
+G_ALWAYS_INLINE static inline void
+take_cell (Growth *growth, Claim taken, int axes, float color_weight)
+{
+  const LbAutoRaster *raster = growth->raster;
+  const int *size = raster->size, strides[3] = { 1, size[0], size[0] * size[1] };
+  const Vector pitch = { raster->pitch[0], raster->pitch[1], raster->pitch[2] };
+  Region *region = &g_array_index (growth->regions, Region, taken.region);
+  int z = axes == 3 ? taken.cell / strides[2] : 0, within = taken.cell - z * strides[2];
+  const int at[3] = { within % size[0], within / size[0], z };
+  Vector place = (Vector){ (float) at[0], (float) at[1], (float) at[2] } * pitch;
+  float share = 1 / ++region->count;
+  Vector color = region->color += share * (load_color (raster, taken.cell) - region->color);
+  Vector offset = place - (region->position += share * (place - region->position));
+  float spread = norm2 (offset);
+
+  growth->bids[taken.cell] = TAKEN;
+#pragma GCC unroll 6
+  for (int side = 0; side < 2 * axes; side++)
+    {
+      int axis = side / 2, step = side % 2 * 2 - 1;
+      gint32 cell = taken.cell + step * strides[axis];
+      float move = (float) step * pitch[axis];
+
+      if ((guint) (at[axis] + step) >= (guint) size[axis] || growth->bids[cell] == TAKEN)
+        continue;
+      int bucket = bucket_of ((spread + move * (2 * offset[axis] + move)) * region->inverse_width2
+                              + color_weight * norm2 (load_color (raster, cell) - color));
+      if (bucket < growth->bids[cell])
+        {
+          growth->bids[cell] = (gint16) bucket;
+          claim (growth, cell, taken.region, bucket);
+        }
+    }
+}
+
+/* Cells come from all over the raster, and waiting for their colours would take most of the time.
+ */
+static inline void
+prefetch_around (const LbAutoRaster *raster, gint32 cell)
+{
+  gint32 last = (gint32) lb_auto_count_cells (raster->size) - 1;
+
+  for (int row = -1; row <= 1; row++)
+    __builtin_prefetch (raster->color
+                        + (gsize) CLAMP (cell + row * raster->size[0], 0, last) * LB_AUTO_COLORS);
+}
+
 /* Grows all regions at once, the best-fitting cell first (simple non-iterative clustering). */
 static void
 grow (Growth *growth, float roundness, gint32 *node_at)
 {
   const LbAutoRaster *raster = growth->raster;
-  const int *size = raster->size;
-  const int strides[3] = { 1, size[0], size[0] * size[1] };
-  const int axes = is_volume (raster) ? 3 : 2;
   const float color_weight = 1 / lb_auto_square (roundness * mean_gradient (raster) + 1e-3F);
+  gsize total = lb_auto_count_cells (raster->size);
+  g_autofree gint16 *bids = growth->bids = g_new (gint16, total);
 
-  /* A cell not yet taken holds its best bid so far, as a negative number. */
-  for (gsize i = 0; i < lb_auto_count_cells (size); i++)
-    node_at[i] = -1 - N_BUCKETS;
-
+  for (gsize i = 0; i < total; i++)
+    bids[i] = N_BUCKETS;
   while (growth->lowest < N_BUCKETS)
     {
-      Claim taken;
-      Region *region;
-      int at[3];
-      float offset[3], share, spread = 0;
+      /* A whole bucket goes at once: its cells do not wait on each other, so their work overlaps.
+       */
+      gint32 next = growth->heads[growth->lowest];
 
-      if (growth->heads[growth->lowest] < 0)
+      growth->heads[growth->lowest++] = -1;
+      while (next >= 0)
         {
-          growth->lowest++;
-          continue;
-        }
-      taken = growth->claims[growth->heads[growth->lowest]];
-      growth->heads[growth->lowest] = taken.next;
-      if (node_at[taken.cell] >= 0)
-        continue;
+          Claim taken = growth->claims[next];
 
-      node_at[taken.cell] = taken.region;
-      region = &g_array_index (growth->regions, Region, taken.region);
-      at[2] = axes == 3 ? taken.cell / strides[2] : 0;
-      at[1] = (taken.cell - at[2] * strides[2]) / size[0];
-      at[0] = taken.cell - at[2] * strides[2] - at[1] * size[0];
-      share = 1 / ++region->count;
-      for (int c = 0; c < LB_AUTO_COLORS; c++)
-        region->color[c] +=
-            share * (raster->color[(gsize) taken.cell * LB_AUTO_COLORS + c] - region->color[c]);
-      for (int axis = 0; axis < axes; axis++)
-        {
-          float place = (float) at[axis] * raster->pitch[axis];
-
-          region->position[axis] += share * (place - region->position[axis]);
-          offset[axis] = place - region->position[axis];
-          spread += lb_auto_square (offset[axis]);
-        }
-
-      for (int side = 0; side < 2 * axes; side++)
-        {
-          int axis = side / 2, step = side % 2 * 2 - 1, bucket;
-          gint32 cell = taken.cell + step * strides[axis];
-          float move = (float) step * raster->pitch[axis], cost;
-
-          if ((guint) (at[axis] + step) >= (guint) size[axis] || node_at[cell] >= 0)
+          next = taken.next;
+          if (next >= 0)
+            prefetch_around (raster, growth->claims[next].cell);
+          if (bids[taken.cell] == TAKEN)
             continue;
-          cost = (spread + move * (2 * offset[axis] + move)) * region->inverse_width2
-                 + color_weight
-                       * lb_auto_distance2 (raster->color + (gsize) cell * LB_AUTO_COLORS,
-                                            region->color, LB_AUTO_COLORS);
-          cost = sqrtf (MAX (cost, 0));
-          bucket = (int) ((N_BUCKETS - 1) * cost / (cost + N_BUCKETS / BUCKETS_PER_UNIT));
-          if (-1 - bucket > node_at[cell])
-            {
-              node_at[cell] = -1 - bucket;
-              claim (growth, cell, taken.region, bucket);
-            }
+          node_at[taken.cell] = taken.region;
+          if (is_volume (raster))
+            take_cell (growth, taken, 3, color_weight);
+          else
+            take_cell (growth, taken, 2, color_weight);
         }
     }
 }

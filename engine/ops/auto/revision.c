@@ -3,9 +3,10 @@
 
 /* The verdict of a node's neighbourhood: plain, and within edges. */
 static void
-add_consensus (LbAutoCues *cues, const float *chance)
+add_consensus (LbAutoCues *cues)
 {
   const LbAutoGraph *graph = cues->graph;
+  const float *chance = cues->chance;
   gsize bytes = graph->n_nodes * sizeof (float);
   g_autofree float *conductance = lb_auto_new_conductance (cues);
   g_autofree float *pull = new_node_values (graph);
@@ -23,7 +24,7 @@ add_consensus (LbAutoCues *cues, const float *chance)
 
 /* Whether a node's colour is nearer to that of the object or of the background around it. */
 static void
-add_local_colors (LbAutoCues *cues, const float *chance)
+add_local_colors (LbAutoCues *cues)
 {
   enum
   {
@@ -31,6 +32,7 @@ add_local_colors (LbAutoCues *cues, const float *chance)
     WIDTH = 12
   };
   const LbAutoGraph *graph = cues->graph;
+  const float *chance = cues->chance;
   g_autofree float *sums = g_new0 (float, (gsize) graph->n_nodes *WIDTH);
   float *side = add_row (cues), *clear = add_row (cues);
 
@@ -59,9 +61,10 @@ add_local_colors (LbAutoCues *cues, const float *chance)
 
 /* Whether a node is cut off from the strokes, or shut in by the object. */
 static void
-add_connection (LbAutoCues *cues, const float *chance)
+add_connection (LbAutoCues *cues)
 {
   const LbAutoGraph *graph = cues->graph;
+  const float *chance = cues->chance;
   g_autofree float *cost = new_edge_values (graph);
   g_autofree int *order = g_new (int, graph->n_nodes);
   g_autofree int *origin = g_new (int, graph->n_nodes);
@@ -85,9 +88,10 @@ add_connection (LbAutoCues *cues, const float *chance)
 }
 
 static void
-add_learnt_looks (LbAutoCues *cues, const float *chance)
+add_learnt_looks (LbAutoCues *cues)
 {
   const LbAutoGraph *graph = cues->graph;
+  const float *chance = cues->chance;
   g_autofree float *weight = new_node_values (graph);
   g_autofree float *others = new_node_values (graph);
   float *alike = add_row (cues);
@@ -107,28 +111,13 @@ add_learnt_looks (LbAutoCues *cues, const float *chance)
   lb_auto_add_star_over_chance (cues, weight);
 }
 
-typedef struct
-{
-  const LbAutoCues *cues;
-  const float *chance;
-} Guided;
-
-static float
-fit_guided (const LbAutoGraph *graph, int inner, int outer, const void *data)
-{
-  const Guided *guided = data;
-  float middle = (guided->chance[inner] + guided->chance[outer]) / 2;
-
-  return lb_auto_fit_change (graph, inner, outer, guided->cues) * 2.5F
-         * sqrtf (middle * (1 - middle));
-}
-
 /* Lets the sure nodes of both sides compete for the doubtful ones, which moves the outline to the
  * strongest edge between them. */
 static void
-add_contest (LbAutoCues *cues, const float *chance)
+add_contest (LbAutoCues *cues)
 {
   const LbAutoGraph *graph = cues->graph;
+  const float *chance = cues->chance;
   g_autofree float *cost = new_edge_values (graph);
   g_autofree float *outer = new_node_values (graph);
   float *inner = add_row (cues);
@@ -148,9 +137,10 @@ add_contest (LbAutoCues *cues, const float *chance)
 
 /* How sharp the outline of a node's stroke is as a whole: a vague one is likely to be wrong. */
 static void
-add_sharpness (LbAutoCues *cues, const float *chance)
+add_sharpness (LbAutoCues *cues)
 {
   const LbAutoGraph *graph = cues->graph;
+  const float *chance = cues->chance;
   g_autofree float *strength = g_new0 (float, graph->n_strokes + 1);
   g_autofree float *area = g_new0 (float, graph->n_strokes + 1);
   float *sharpness = add_row (cues);
@@ -167,27 +157,50 @@ add_sharpness (LbAutoCues *cues, const float *chance)
     sharpness[i] = strength[cues->owner[i]] / (area[cues->owner[i]] + 1e-3F);
 }
 
-void
-lb_auto_cues_revise (LbAutoCues *cues, const float *verdict)
+static void
+add_outline (LbAutoCues *cues)
 {
-  const LbAutoGraph *graph = cues->graph;
-  float *odds, *chance;
+  add_contest (cues);
+  add_sharpness (cues);
+  lb_auto_measure_depth (cues, cues->chance, add_row (cues));
+}
 
+static float
+fit_near_outline (const LbAutoGraph *graph, int inner, int outer, const void *data)
+{
+  const LbAutoCues *cues = data;
+  float middle = (cues->chance[inner] + cues->chance[outer]) / 2;
+
+  return lb_auto_fit_change (graph, inner, outer, cues) * 2.5F * sqrtf (middle * (1 - middle));
+}
+
+static void
+add_star_near_outline (LbAutoCues *cues)
+{
+  lb_auto_add_star (cues, fit_near_outline, cues);
+}
+
+void
+lb_auto_cues_set_verdict (LbAutoCues *cues, const float *verdict)
+{
   cues->n_rows = LB_AUTO_FIRST_CUES;
-  odds = add_row (cues);
-  chance = add_row (cues);
-  LB_AUTO_FOR_NODES (graph, i)
+
+  float *odds = add_row (cues), *chance = add_row (cues);
+  LB_AUTO_FOR_NODES (cues->graph, i)
     {
-      odds[i] = CLAMP (verdict[i], -8, 8) / 4;
-      chance[i] = logistic (4 * odds[i]);
+      odds[i] = verdict[i] / 4;
+      chance[i] = logistic (verdict[i]);
     }
-  add_consensus (cues, chance);
-  add_local_colors (cues, chance);
-  add_connection (cues, chance);
-  add_learnt_looks (cues, chance);
-  add_contest (cues, chance);
-  add_sharpness (cues, chance);
-  lb_auto_measure_depth (cues, chance, add_row (cues));
-  lb_auto_add_star (cues, fit_guided, &(Guided){ cues, chance });
-  g_assert (cues->n_rows == LB_AUTO_CUES);
+  cues->chance = chance;
+}
+
+void
+lb_auto_cues_revise (const LbAutoCues *cues, int group)
+{
+  static const LbAutoGroup groups[LB_AUTO_GROUPS] = {
+    { add_consensus, 4 },    { add_local_colors, 2 }, { add_connection, 4 },
+    { add_learnt_looks, 8 }, { add_outline, 3 },      { add_star_near_outline, 2 },
+  };
+
+  lb_auto_fill_group (cues, groups, group, LB_AUTO_CUES);
 }

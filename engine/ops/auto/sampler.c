@@ -245,6 +245,7 @@ lb_auto_sampler_gather (const LbAutoSampler *self, LbQueue *queue, const LbAutoG
                   * lb_sample_size (info->type);
   guint64 room = MIN (lb_queue_get_room (queue) / 2, SLAB_BYTES);
   int layers = (int) CLAMP (room * grid->size[axis] / bytes, 1, (guint64) grid->size[axis]);
+  const char *kernel = lb_auto_grid_is_coarse (grid) ? "auto_gather" : "auto_convert";
   AutoGatherParams params = { .channels = info->channels, .type = info->type };
 
   memcpy (params.size, grid->size, sizeof params.size);
@@ -255,9 +256,8 @@ lb_auto_sampler_gather (const LbAutoSampler *self, LbQueue *queue, const LbAutoG
       high[axis] = MIN (params.first[axis] + layers, high[axis]);
       g_autoptr (LbBuffer) samples = send_samples (
           self->image, queue, lb_auto_grid_pixels (grid, params.first, high), &params);
-      lb_queue_launch (queue, &(LbLaunch){ "auto", "auto_gather",
-                                           lb_box_extent (lb_auto_box (params.first, high)),
-                                           .buffers = { samples, self->channels, colors },
-                                           LB_PARAMS (params) });
+      lb_queue_launch (
+          queue, &(LbLaunch){ "auto", kernel, lb_box_extent (lb_auto_box (params.first, high)),
+                              .buffers = { samples, self->channels, colors }, LB_PARAMS (params) });
     }
 }

@@ -151,8 +151,7 @@ list_marked_cells (const Search *search, const LbAutoRequest *request, LbBox *bo
                       removal ? LB_LABEL_BACKGROUND : request->number };
 
   *box =
-      lb_box_intersect (removal ? request->needed : lb_auto_layer_get (layer, request->number)->box,
-                        lb_auto_grid_box (search->grid));
+      lb_box_intersect (removal ? request->needed : request->mark, lb_auto_grid_box (search->grid));
   lb_auto_visit (removal ? search->marks->news : layer->map, *box, add_cell, &listing);
   return listing.cells;
 }
