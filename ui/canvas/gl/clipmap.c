@@ -149,8 +149,8 @@ lb_clipmap_blocks_near (const LbClipmap *self, LbBox pixels, int margin)
   return divide_box (lb_box_grow (texels, margin, self->texels), LB_BLOCK_SIDE, LB_BLOCK_SIDE);
 }
 
-static LbBox
-window_texels (const LbClipmap *self)
+LbBox
+lb_clipmap_window_texels (const LbClipmap *self)
 {
   return scale_box (self->window, LB_BLOCK_SIDE, LB_BLOCK_SIDE, self->texels);
 }
@@ -160,7 +160,7 @@ static void
 bind_placement (const LbClipmap *self)
 {
   const LbViewport *viewport = &self->viewport;
-  LbBox window = window_texels (self);
+  LbBox window = lb_clipmap_window_texels (self);
   LbSlicePoint corner = { window.x * self->step[0], window.y * self->step[1] };
   LbScreenPoint at = lb_viewport_to_screen (viewport, corner);
   double to_x = 2.0 / viewport->width, to_y = -2.0 / viewport->height;
@@ -197,7 +197,7 @@ void
 lb_clipmap_bind_whole (const LbClipmap *self)
 {
   const int *step = self->step, *size = self->viewport.size;
-  LbBox window = window_texels (self);
+  LbBox window = lb_clipmap_window_texels (self);
   bind_placement (self);
   glUniform2iv (lb_uniform ("stride"), 1, step);
   glUniform2i (lb_uniform ("shift"), window.x * step[0] + step[0] / 2,
@@ -212,7 +212,7 @@ lb_clipmap_draw (const LbClipmap *self, const LbBox *boxes, guint count)
   if (count == 0)
     return;
 
-  LbBox window = window_texels (self);
+  LbBox window = lb_clipmap_window_texels (self);
   double right = (double) self->viewport.size[0] / self->step[0];
   double bottom = (double) self->viewport.size[1] / self->step[1];
   g_autofree float *rectangles = g_new (float, 4 * count);
@@ -241,6 +241,6 @@ lb_clipmap_draw (const LbClipmap *self, const LbBox *boxes, guint count)
 void
 lb_clipmap_draw_window (const LbClipmap *self)
 {
-  LbBox window = window_texels (self);
+  LbBox window = lb_clipmap_window_texels (self);
   lb_clipmap_draw (self, &window, 1);
 }

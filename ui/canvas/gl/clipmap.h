@@ -10,6 +10,7 @@
 
 #define LB_BLOCK_SIDE 64
 #define LB_BLOCK_TEXELS (LB_BLOCK_SIDE * LB_BLOCK_SIDE)
+#define LB_BLOCK_PATCHES 8 /* along each side */
 /* How far beyond a fragment's own texel a shader may read. */
 #define LB_SHADER_REACH 3
 
@@ -24,7 +25,7 @@ typedef struct
 {
   int x, y;
   LbBlockState state;
-  LbBox ink; /* the texels that have something to draw */
+  LbLabel patches[LB_BLOCK_PATCHES][LB_BLOCK_PATCHES]; /* a map's summary; see map-textures.c */
 } LbBlock;
 
 /* Arrays of two are for u and v. */
@@ -53,6 +54,7 @@ LbBlock *lb_clipmap_find (const LbClipmap *self, int x, int y);
 /* Where a block starts in the texture, along u (0) or v (1). */
 int lb_clipmap_slot_origin (const LbClipmap *self, const LbBlock *block, int axis);
 
+LbBox lb_clipmap_window_texels (const LbClipmap *self);
 LbBox lb_clipmap_block_texels (const LbClipmap *self, const LbBlock *block);
 LbBox lb_clipmap_to_pixels (const LbClipmap *self, LbBox texels);
 /* The blocks that hold any of @pixels, or a texel within @margin of them. */

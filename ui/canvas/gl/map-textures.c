@@ -3,8 +3,14 @@
 #include "core/parallel.h"
 #include "downsample.h"
 
-/* Fragments are drawn within reach of a label, and read within reach of themselves. */
-#define READ_MARGIN (2 * LB_SHADER_REACH)
+/* A block is summed up in patches: the one label that each holds, or MIXED. The square between the
+ * centres of four equal patches is out of reach of any outline, so it needs no search for one. */
+#define PATCH_SIDE (LB_BLOCK_SIDE / LB_BLOCK_PATCHES)
+#define MIXED (LB_LABEL_BACKGROUND - 2)
+G_STATIC_ASSERT (PATCH_SIDE / 2 >= LB_SHADER_REACH);
+
+/* How far from a label a shader may read. */
+#define READ_MARGIN (2 * PATCH_SIDE)
 #define BATCH_BLOCKS 128
 
 typedef struct
@@ -84,32 +90,26 @@ is_near_labels (const LbMapTextures *self, const LbBlock *block)
   return FALSE;
 }
 
-static LbBox
-find_ink (const LbCell *labels, LbBox texels)
+static void
+sum_up (LbBlock *block, const LbCell *labels, LbBox texels)
 {
-  LbLabel columns[LB_BLOCK_SIDE] = { 0 };
-  int top = LB_BLOCK_SIDE, bottom = 0;
-  for (int y = 0; y < texels.height; y++)
+  for (int top = 0; top < texels.height; top += PATCH_SIDE)
     {
-      LbLabel any = 0;
-      for (int x = 0; x < LB_BLOCK_SIDE; x++)
+      const LbCell *first_row = labels + top * LB_BLOCK_SIDE;
+      LbLabel changes[LB_BLOCK_SIDE] = { 0 };
+      for (int y = 1; y < MIN (PATCH_SIDE, texels.height - top); y++)
+        for (int x = 0; x < LB_BLOCK_SIDE; x++)
+          changes[x] |= first_row[y * LB_BLOCK_SIDE + x].label ^ first_row[x].label;
+
+      LbLabel *patches = block->patches[top / PATCH_SIDE];
+      for (int x = 0; x < texels.width; x++)
         {
-          columns[x] |= labels[y * LB_BLOCK_SIDE + x].label;
-          any |= labels[y * LB_BLOCK_SIDE + x].label;
-        }
-      if (any != 0)
-        {
-          top = MIN (top, y);
-          bottom = y + 1;
+          LbLabel *patch = &patches[x / PATCH_SIDE];
+          gboolean is_first = x % PATCH_SIDE == 0;
+          gboolean is_same = changes[x] == 0 && (is_first || *patch == first_row[x].label);
+          *patch = is_same ? first_row[x].label : MIXED;
         }
     }
-
-  int left = 0, right = texels.width;
-  while (left < right && columns[left] == 0)
-    left++;
-  while (left < right && columns[right - 1] == 0)
-    right--;
-  return (LbBox){ texels.x + left, texels.y + top, 0, right - left, bottom - top, 1 };
 }
 
 static void
@@ -127,7 +127,7 @@ fill_blocks (gpointer data, gsize begin, gsize end)
       lb_downsample_map (&self->clipmap, texels, self->last_labels, self->last_phi == NULL, cells);
       if (self->last_phi != NULL)
         lb_downsample_map (&self->clipmap, texels, self->last_phi, FALSE, cells + LB_BLOCK_TEXELS);
-      batch->blocks[i]->ink = find_ink (cells, texels);
+      sum_up (batch->blocks[i], cells, texels);
     }
 }
 
@@ -175,7 +175,7 @@ refresh_blocks (LbMapTextures *self)
         continue;
 
       changed = lb_box_union (changed, lb_clipmap_block_texels (clipmap, block));
-      block->ink = (LbBox){ 0 };
+      memset (block->patches, 0, sizeof block->patches);
       block->state = is_near_labels (self, block) ? LB_BLOCK_READY : LB_BLOCK_DRAFT;
       if (block->state == LB_BLOCK_READY)
         batch.blocks[batch.count++] = block;
@@ -227,39 +227,68 @@ lb_map_textures_update (LbMapTextures *self, const LbViewport *viewport, double 
   return refresh_blocks (self);
 }
 
-/* Within the block, so that no fragment is blended twice. */
-static LbBox
-area_to_draw (const LbClipmap *clipmap, const LbBlock *block)
+/* Beyond the window, the nearest patch, as in the shaders. */
+static LbLabel
+patch_at (const LbClipmap *clipmap, LbBox window, int x, int y)
 {
-  LbBox texels = lb_clipmap_block_texels (clipmap, block);
-  LbBox area = { 0 };
-  for (int i = 0; i < 9; i++)
+  x = CLAMP (x, window.x, window.x + window.width - 1);
+  y = CLAMP (y, window.y, window.y + window.height - 1);
+  const LbBlock *block = lb_clipmap_find (clipmap, x / LB_BLOCK_SIDE, y / LB_BLOCK_SIDE);
+  return block->patches[y % LB_BLOCK_SIDE / PATCH_SIDE][x % LB_BLOCK_SIDE / PATCH_SIDE];
+}
+
+/* Adds the runs of @area in the row of squares whose middles lie at @y. */
+static void
+list_runs (const LbClipmap *clipmap, LbBox window, int y, LbArea area, GArray *runs)
+{
+  LbLabel left = patch_at (clipmap, window, window.x, y);
+  LbBox run = { 0 };
+  for (int x = window.x; x - PATCH_SIDE / 2 < window.x + window.width; x += PATCH_SIDE)
     {
-      const LbBlock *other = lb_clipmap_find (clipmap, block->x + i % 3 - 1, block->y + i / 3 - 1);
-      if (other == NULL || lb_box_is_empty (other->ink))
-        continue;
-      LbBox reach = lb_box_grow (other->ink, LB_SHADER_REACH, clipmap->texels);
-      area = lb_box_union (area, lb_box_intersect (reach, texels));
+      LbLabel right = patch_at (clipmap, window, x, y);
+      if (right != patch_at (clipmap, window, x, y - 1))
+        right = MIXED;
+      LbArea found = left != right || left == MIXED ? LB_AREA_BORDER
+                     : left != 0                    ? LB_AREA_SOLID
+                                                    : LB_AREA_EMPTY;
+      left = right;
+
+      LbBox square = { x - PATCH_SIDE / 2, y - PATCH_SIDE / 2, 0, PATCH_SIDE, PATCH_SIDE, 1 };
+      if (found == area)
+        run = lb_box_union (run, lb_box_intersect (square, window));
+      else if (run.width > 0)
+        {
+          g_array_append_val (runs, run);
+          run = (LbBox){ 0 };
+        }
     }
-  return area;
+  if (run.width > 0)
+    g_array_append_val (runs, run);
+}
+
+static gboolean
+has_labels (const LbClipmap *clipmap)
+{
+  for (int i = 0; i < lb_clipmap_count (clipmap); i++)
+    if (lb_clipmap_nth (clipmap, i)->state == LB_BLOCK_READY)
+      return TRUE;
+  return FALSE;
 }
 
 void
-lb_map_textures_draw (const LbMapTextures *self)
+lb_map_textures_draw (const LbMapTextures *self, LbArea area)
 {
   const LbClipmap *clipmap = &self->clipmap;
-  g_autofree LbBox *areas = g_new (LbBox, lb_clipmap_count (clipmap));
-  guint count = 0;
-  for (int i = 0; i < lb_clipmap_count (clipmap); i++)
-    {
-      areas[count] = area_to_draw (clipmap, lb_clipmap_nth (clipmap, i));
-      count += !lb_box_is_empty (areas[count]);
-    }
-  if (count == 0)
+  if (!has_labels (clipmap))
     return;
+
+  LbBox window = lb_clipmap_window_texels (clipmap);
+  g_autoptr (GArray) runs = g_array_new (FALSE, FALSE, sizeof (LbBox));
+  for (int y = window.y; y - PATCH_SIDE / 2 < window.y + window.height; y += PATCH_SIDE)
+    list_runs (clipmap, window, y, area, runs);
 
   lb_texture_bind (self->labels, 0, "labels");
   lb_texture_bind (self->phi, 1, "phi");
   lb_clipmap_bind (clipmap);
-  lb_clipmap_draw (clipmap, areas, count);
+  lb_clipmap_draw (clipmap, (const LbBox *) runs->data, runs->len);
 }

@@ -4,6 +4,13 @@
 
 #include "clipmap.h"
 
+typedef enum
+{
+  LB_AREA_EMPTY,
+  LB_AREA_SOLID,  /* deep inside one region */
+  LB_AREA_BORDER, /* within a shader's reach of an outline */
+} LbArea;
+
 typedef struct
 {
   LbClipmap clipmap;
@@ -16,6 +23,6 @@ typedef struct
 /* @phi is NULL for strokes, and NULL @labels free the textures. Returns the pixels that changed. */
 LbBox lb_map_textures_update (LbMapTextures *self, const LbViewport *viewport, double least_size,
                               const LbTileMap *labels, const LbTileMap *phi);
-/* Draws, with the program in use, wherever a label or its outline may be. */
-void lb_map_textures_draw (const LbMapTextures *self);
+/* Draws with the program in use. The two kinds of area never overlap. */
+void lb_map_textures_draw (const LbMapTextures *self, LbArea area);
 void lb_map_textures_clear (LbMapTextures *self);

@@ -16,6 +16,7 @@ typedef enum
   PROGRAM_CONTOUR,
   PROGRAM_SOLE_CONTOUR,
   PROGRAM_SKETCH,
+  PROGRAM_SOLID,
   N_PROGRAMS,
 } Program;
 
@@ -189,6 +190,7 @@ use_style (LbRenderer *self, Program program, Style style, const LbViewport *vie
     [PROGRAM_CONTOUR] = "#define HAVE_PHI\n#define HAVE_LABELS\n",
     [PROGRAM_SOLE_CONTOUR] = "#define HAVE_PHI\n",
     [PROGRAM_SKETCH] = "#define HAVE_LABELS\n",
+    [PROGRAM_SOLID] = "#define HAVE_LABELS\n#define IS_SOLID\n",
   };
   if (self->programs[program] == 0)
     self->programs[program] = lb_program_new (defines[program], "blocks.vert",
@@ -208,26 +210,43 @@ use_style (LbRenderer *self, Program program, Style style, const LbViewport *vie
 }
 
 static gboolean
-draw_regions (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
+draw_map (LbRenderer *self, const LbMapTextures *map, Style style, const LbViewport *viewport,
+          const LbDrawing *drawing, GError **error)
+{
+  Program for_borders = map == &self->contour ? PROGRAM_CONTOUR : PROGRAM_SKETCH;
+  if (!use_style (self, for_borders, style, viewport, drawing, error))
+    return FALSE;
+  lb_map_textures_draw (map, LB_AREA_BORDER);
+  if (!use_style (self, PROGRAM_SOLID, style, viewport, drawing, error))
+    return FALSE;
+  lb_map_textures_draw (map, LB_AREA_SOLID);
+  return TRUE;
+}
+
+static gboolean
+draw_contour (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
               GError **error)
 {
   const LbFrame *frame = self->shared.frame;
   Style style = { 1.6, 1, drawing->fill_opacity, drawing->selected };
-  Program program = frame && !frame->device_labels ? PROGRAM_SOLE_CONTOUR : PROGRAM_CONTOUR;
+  if (frame == NULL)
+    return draw_map (self, &self->contour, style, viewport, drawing, error);
+
+  Program program = frame->device_labels ? PROGRAM_CONTOUR : PROGRAM_SOLE_CONTOUR;
   if (!use_style (self, program, style, viewport, drawing, error))
     return FALSE;
-  if (frame != NULL)
-    lb_shared_textures_draw (&self->shared, viewport, LEAST_TEXEL_SIZE * viewport->density);
-  else
-    lb_map_textures_draw (&self->contour);
-
-  for (int i = 0; i < LB_N_SKETCHES; i++)
-    {
-      if (!use_style (self, PROGRAM_SKETCH, sketch_styles[i], viewport, drawing, error))
-        return FALSE;
-      lb_map_textures_draw (&self->sketches[i]);
-    }
+  lb_shared_textures_draw (&self->shared, viewport, LEAST_TEXEL_SIZE * viewport->density);
   return TRUE;
+}
+
+static gboolean
+draw_regions (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
+              GError **error)
+{
+  gboolean drawn = draw_contour (self, viewport, drawing, error);
+  for (int i = 0; drawn && i < LB_N_SKETCHES; i++)
+    drawn = draw_map (self, &self->sketches[i], sketch_styles[i], viewport, drawing, error);
+  return drawn;
 }
 
 static gboolean

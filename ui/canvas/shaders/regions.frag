@@ -2,7 +2,8 @@
  *
  * The outline is traced by marching squares through the cells near the fragment. A cell lies
  * between the centres of four texels. With HAVE_PHI, it crosses a cell's side where phi is zero;
- * without HAVE_LABELS, all that is inside belongs to sole_label. */
+ * without HAVE_LABELS, all that is inside belongs to sole_label. IS_SOLID is for areas known to
+ * have no outline. */
 uniform highp usampler2D labels;
 uniform highp sampler2D phi;
 uniform vec2 sample_place; /* the centre of the pixel that a texel was taken from, within it */
@@ -86,6 +87,14 @@ border_in_cell (ivec2 cell, vec2 point)
                          piece (vec2 (x.w, y.w), middle, label.w, label.x)));
 }
 
+vec4
+fill_of (uint label)
+{
+  vec4 fill = swatch (label);
+  fill.a *= label == selected ? fill_opacity * (2.0 - fill_opacity) : fill_opacity;
+  return vec4 (fill.rgb, 1.0) * fill.a;
+}
+
 bool
 is_uniform (ivec2 first, ivec2 last, uint label)
 {
@@ -100,11 +109,14 @@ void
 main ()
 {
   vec2 point = position - sample_place;
-  vec2 reach = (selected_half_width + 0.5) / texel_size;
   ivec2 home = ivec2 (floor (point));
-  ivec2 first = ivec2 (floor (point - reach)), last = ivec2 (floor (point + reach));
-
   uint label = label_at (home);
+
+#ifdef IS_SOLID
+  color = fill_of (label);
+#else
+  vec2 reach = (selected_half_width + 0.5) / texel_size;
+  ivec2 first = ivec2 (floor (point - reach)), last = ivec2 (floor (point + reach));
   Border border = NO_BORDER;
   /* An empty loop is the one branch that software renderers are sure to skip. */
   int last_row = is_uniform (first, last + 1, label) ? first.y - 1 : last.y;
@@ -123,8 +135,6 @@ main ()
   bool is_selected = (near.a > 0.0 ? border.near : border.far) == selected;
   float half_line = is_selected ? selected_half_width : half_width;
   float coverage = line.a * clamp (half_line + 0.5 - sqrt (border.distance_squared), 0.0, 1.0);
-
-  vec4 fill = swatch (label);
-  fill.a *= label == selected ? fill_opacity * (2.0 - fill_opacity) : fill_opacity;
-  color = mix (vec4 (fill.rgb, 1.0) * fill.a, vec4 (line.rgb * line_brightness, 1.0), coverage);
+  color = mix (fill_of (label), vec4 (line.rgb * line_brightness, 1.0), coverage);
+#endif
 }
