@@ -2,6 +2,7 @@
 headless_deps = [canvas_gl_dep, engine_dep]
 
 executable('test-renderer', 'test-renderer.c', 'headless.c', dependencies: headless_deps)
+executable('test-drag', 'test-drag.c', 'headless.c', canvas_model_sources, dependencies: headless_deps)
 executable('bench-routes', 'bench-routes.c', 'headless.c', dependencies: headless_deps)
 executable('test-routes', 'test-routes.c', 'headless.c',
   dependencies: headless_deps,

@@ -119,6 +119,23 @@ test_channels (void)
     }
 }
 
+/* One stain has a hundredth of the other's range. */
+static void
+test_faint_channel (void)
+{
+  guint16 *samples;
+  g_autoptr (LbImage) image = image_new ((LbExtent){ 8, 1, 1 }, 2, LB_SAMPLE_UINT16, &samples);
+  for (int x = 0; x < 8; x++)
+    samples[2 * x + x / 4] = x < 4 ? 30000 : 300;
+
+  LbBalance balance = lb_balance_channels (image);
+  LbDrawing drawing = drawing_of (image);
+  drawing.contrast = (LbContrast){ 0, 30000, FALSE, &balance };
+  g_autoptr (LbImage) picture = render_whole (&drawing);
+  g_assert_cmphex (color_at (picture, 0, 0), ==, GREEN);
+  g_assert_cmphex (color_at (picture, 7, 0), ==, RED | BLUE);
+}
+
 static void
 test_not_finite (void)
 {
@@ -390,6 +407,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/renderer/sample-types", test_sample_types);
   g_test_add_func ("/renderer/channels", test_channels);
+  g_test_add_func ("/renderer/faint-channel", test_faint_channel);
   g_test_add_func ("/renderer/not-finite", test_not_finite);
   g_test_add_func ("/renderer/crisp-when-enlarged", test_crisp_when_enlarged);
   g_test_add_func ("/renderer/smooth-when-reduced", test_smooth_when_reduced);

@@ -8,7 +8,7 @@ from support.paths import BUILD
 
 
 @pytest.mark.parametrize("api", ["gl", "gles"])
-@pytest.mark.parametrize("name", ["test-renderer", "test-routes"])
+@pytest.mark.parametrize("name", ["test-drag", "test-renderer", "test-routes"])
 def test_program(name, api):
     environment = os.environ | ({"LEVELBRUSH_TEST_GLES": "1"} if api == "gles" else {})
     done = subprocess.run(

@@ -119,6 +119,27 @@ def test_the_ruler_measures_in_the_units_of_the_file(launch, tmp_path):
     assert float(re.search(r"↔ (\S+) µm", app.wait_text("↔ (49|50)"))[1]) == pytest.approx(50, abs=0.2)
 
 
+def test_a_filter_keeps_to_the_painted_area(launch, tmp_path):
+    stripes = np.tile(np.uint8([0, 0, 0, 240, 240, 240]), (HEIGHT, WIDTH // 6))
+    app = launch(scenes.save(tmp_path / "stripes.png", stripes))
+    picture = app.picture(WIDTH, HEIGHT)
+    app.key("alt+4")
+    app.choose("Where", 1)
+    app.key("a", *["bracketright"] * 8)
+    picture.stroke((150, 40), (220, 40))
+    picture.stroke((200, 20), (200, 60), button=3)
+
+    def is_blurred(x, y):
+        return 40 < picture.color(x + 0.5, y)[2] < 150
+
+    app.wait(lambda: is_blurred(168, 40), "the preview to show")
+    app.wait(lambda: not is_blurred(198, 40), "the right button to take the area away")
+    assert not is_blurred(168, 120)
+
+    app.drag([picture.on_screen(120, 150), picture.on_screen(180, 150), picture.on_screen(235, 150)])
+    app.wait(lambda: not is_blurred(168, 40), "the split to move past the area")
+
+
 def test_the_keyboard_alone_outlines_an_object(launch, tmp_path):
     app, _ = open_disc(launch, tmp_path)
     app.move(0, 0)

@@ -1,5 +1,9 @@
 #include "canvas.h"
 
+/* Where OpenGL is software, a moving contour rests this many times as long as it took to draw. */
+#define REST_FACTOR 4
+#define MAX_REST (400 * G_TIME_SPAN_MILLISECOND)
+
 struct _LbCanvas
 {
   GtkGLArea parent_instance;
@@ -7,6 +11,9 @@ struct _LbCanvas
   const LbViewport *viewport;
   LbRenderer *renderer;
   guint refine_source;
+
+  GSignalGroup *clock_signals; /* has a target only where OpenGL is software */
+  gint64 paint_start;
 };
 
 G_DEFINE_FINAL_TYPE (LbCanvas, lb_canvas, GTK_TYPE_GL_AREA)
@@ -102,9 +109,35 @@ lb_canvas_realize (GtkWidget *widget)
 }
 
 static void
+paint_began (LbCanvas *self)
+{
+  self->paint_start = g_get_monotonic_time ();
+}
+
+/* The whole frame counts, since GTK's part of it is software too. */
+static void
+paint_ended (LbCanvas *self)
+{
+  if (self->paint_start > 0)
+    lb_scene_rest (self->scene,
+                   MIN (REST_FACTOR * (g_get_monotonic_time () - self->paint_start), MAX_REST));
+}
+
+static void
+lb_canvas_map (GtkWidget *widget)
+{
+  LbCanvas *self = LB_CANVAS (widget);
+  GTK_WIDGET_CLASS (lb_canvas_parent_class)->map (widget);
+  self->paint_start = 0;
+  if (lb_gl_area_activate (GTK_GL_AREA (self)) && lb_gl_is_software ())
+    g_signal_group_set_target (self->clock_signals, gtk_widget_get_frame_clock (widget));
+}
+
+static void
 lb_canvas_unmap (GtkWidget *widget)
 {
   LbCanvas *self = LB_CANVAS (widget);
+  g_signal_group_set_target (self->clock_signals, NULL);
   g_clear_handle_id (&self->refine_source, g_source_remove);
   drop_renderer (self);
   GTK_WIDGET_CLASS (lb_canvas_parent_class)->unmap (widget);
@@ -113,6 +146,7 @@ lb_canvas_unmap (GtkWidget *widget)
 static void
 lb_canvas_finalize (GObject *object)
 {
+  g_object_unref (LB_CANVAS (object)->clock_signals);
   g_object_unref (LB_CANVAS (object)->scene);
   G_OBJECT_CLASS (lb_canvas_parent_class)->finalize (object);
 }
@@ -122,6 +156,7 @@ lb_canvas_class_init (LbCanvasClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = lb_canvas_finalize;
   GTK_WIDGET_CLASS (klass)->realize = lb_canvas_realize;
+  GTK_WIDGET_CLASS (klass)->map = lb_canvas_map;
   GTK_WIDGET_CLASS (klass)->unmap = lb_canvas_unmap;
   GTK_GL_AREA_CLASS (klass)->render = lb_canvas_render;
   GTK_GL_AREA_CLASS (klass)->create_context = lb_gl_area_create_context;
@@ -132,6 +167,11 @@ static void
 lb_canvas_init (LbCanvas *self)
 {
   gtk_widget_set_can_target (GTK_WIDGET (self), FALSE);
+  self->clock_signals = g_signal_group_new (GDK_TYPE_FRAME_CLOCK);
+  g_signal_group_connect_swapped (self->clock_signals, "before-paint", G_CALLBACK (paint_began),
+                                  self);
+  g_signal_group_connect_swapped (self->clock_signals, "after-paint", G_CALLBACK (paint_ended),
+                                  self);
 }
 
 LbCanvas *

@@ -2,6 +2,7 @@
 epoxy_dep = dependency('epoxy')
 canvas_gl = static_library('canvas-gl',
   'gl/clipmap.c',
+  'gl/contrast.c',
   'gl/downsample.c',
   'gl/map-textures.c',
   'gl/picture-layer.c',
@@ -23,19 +24,19 @@ canvas_gl_dep = declare_dependency(
   dependencies: epoxy_dep,
 )
 
-ui_sources += files(
+# These know no GTK either.
+canvas_model_sources = files('drag.c', 'scene.c', 'view-settings.c')
+
+ui_sources += canvas_model_sources + files(
   'canvas.c',
-  'drag.c',
   'marker.c',
   'mesher.c',
   'pane.c',
   'readout.c',
-  'scene.c',
   'slice-view-guides.c',
   'slice-view-keys.c',
   'slice-view-pointer.c',
   'slice-view.c',
   'surface-view.c',
-  'view-settings.c',
   'viewer.c',
 )

@@ -96,3 +96,23 @@ lb_find_object_voxel (const LbTileMap *labels, LbLabel label, int voxel[3])
   memcpy (voxel, search.nearest, sizeof search.nearest);
   return TRUE;
 }
+
+LbImage *
+lb_mask_from_map (const LbTileMap *map, const LbImage *model, GError **error)
+{
+  LbImageInfo info = lb_image_info_like (model, 1, LB_SAMPLE_UINT8);
+  gpointer samples;
+  LbImage *image = lb_image_alloc (&info, &samples, error);
+  for (int tile = 0; image != NULL && tile < map->n_tiles; tile++)
+    {
+      LbBox box = lb_tile_map_tile_box (map, tile);
+      for (int y = 0; map->tiles[tile] != NULL && y < box.height; y++)
+        {
+          gsize first =
+              ((gsize) box.z * info.extent.height + box.y + y) * info.extent.width + box.x;
+          for (int x = 0; x < box.width; x++)
+            ((guint8 *) samples)[first + x] = map->tiles[tile][y * LB_TILE_SIDE + x].label != 0;
+        }
+    }
+  return image;
+}

@@ -7,3 +7,5 @@
 char *lb_describe_voxel (LbScene *scene, const int voxel[3]);
 /* A voxel of the object, near its middle; FALSE where it has none. */
 gboolean lb_find_object_voxel (const LbTileMap *labels, LbLabel label, int voxel[3]);
+/* 1 where @map is not 0, with the geometry of @model. */
+LbImage *lb_mask_from_map (const LbTileMap *map, const LbImage *model, GError **error);

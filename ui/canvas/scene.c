@@ -18,6 +18,8 @@ struct _LbScene
   int time_point;
   double spread;
 
+  gboolean is_composite;
+  LbBalance balance;
   LbContrast preview_contrast; /* where it has its own */
   GArray *swatches;            /* NULL until they are needed */
   LbTileMap *marks;
@@ -133,12 +135,15 @@ lb_scene_get_drawing (LbScene *self)
   if (self->swatches == NULL)
     self->swatches = list_swatches (self->document);
 
+  LbContrast contrast = state->contrast;
+  contrast.balance = self->is_composite ? &self->balance : NULL;
+  gboolean has_own = state->preview_contrast == LB_PREVIEW_OWN_CONTRAST;
+
   LbDrawing drawing = {
     .image = lb_scene_get_image (self),
     .channel = lb_document_get_channel (self->document),
-    .contrast = state->contrast,
-    .preview_contrast = state->preview_contrast == LB_PREVIEW_OWN_CONTRAST ? self->preview_contrast
-                                                                           : state->contrast,
+    .contrast = contrast,
+    .preview_contrast = has_own ? self->preview_contrast : contrast,
     .split = state->split,
     .sketches[LB_SKETCH_MARKS] = self->marks,
     .swatches = self->swatches,
@@ -278,6 +283,10 @@ choose_contrast (LbScene *self)
   LbImage *image = lb_scene_get_image (self);
   const LbDisplayHints *hints = &image->info.display;
   int channel = lb_document_get_channel (self->document);
+  self->is_composite = channel == LB_ALL_CHANNELS && image->info.channels > 1 && !hints->is_color;
+  if (self->is_composite)
+    self->balance = lb_balance_channels (image);
+
   if (hints->has_window && image == lb_document_get_source (self->document))
     g_object_set (self->settings, "black", hints->window_low, "white", hints->window_high, NULL);
   else if (hints->is_color && image->info.type == LB_SAMPLE_UINT8 && channel == LB_ALL_CHANNELS)
@@ -296,10 +305,8 @@ channel_changed (LbScene *self)
 static double
 measure_spread (LbImage *image)
 {
-  static const double fractions[] = { 0.001, 0.999 };
-  double range[2];
-  lb_image_quantiles (image, LB_ALL_CHANNELS, fractions, 2, range);
-  return range[1] - range[0];
+  LbRange range = lb_usual_range (image, LB_ALL_CHANNELS);
+  return range.high - range.low;
 }
 
 static void

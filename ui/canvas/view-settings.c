@@ -83,23 +83,21 @@ lb_view_settings_get (LbViewSettings *self)
 void
 lb_view_settings_auto_contrast (LbViewSettings *self, LbImage *image, int channel)
 {
-  static const double fractions[] = { 0.001, 0.999 };
-  double range[2];
-  lb_image_quantiles (image, channel, fractions, 2, range);
+  LbRange range = lb_usual_range (image, channel);
 
   /* A few bright specks on an even ground lie beyond both quantiles. */
-  if (range[1] <= range[0])
+  if (range.high <= range.low)
     {
       LbStatistics statistics = lb_image_statistics (image, channel);
-      range[0] = statistics.min;
-      range[1] = statistics.max;
+      range.low = statistics.min;
+      range.high = statistics.max;
     }
-  if (range[1] <= range[0])
+  if (range.high <= range.low)
     {
-      range[0] = MIN (range[0], 0);
-      range[1] = MAX (range[1], image->info.type == LB_SAMPLE_UINT8 ? 255 : 1);
+      range.low = MIN (range.low, 0);
+      range.high = MAX (range.high, image->info.type == LB_SAMPLE_UINT8 ? 255 : 1);
     }
-  g_object_set (self, "black", range[0], "white", range[1], NULL);
+  g_object_set (self, "black", range.low, "white", range.high, NULL);
 }
 
 void

@@ -6,9 +6,6 @@
 #include "slice-view.h"
 #include "surface-view.h"
 
-/* Where OpenGL is software, a moving contour rests this many times as long as it took to draw. */
-#define REST_FACTOR 4
-#define MAX_REST (400 * G_TIME_SPAN_MILLISECOND)
 /* A smaller picture is exported enlarged; a larger one gets thicker lines for each multiple. */
 #define EXPORT_SIZE 1024
 
@@ -23,9 +20,6 @@ struct _LbViewer
   LbSurfaceView *surface;
   LbLayout last_used;
 
-  GSignalGroup *clock_signals;
-  gint64 paint_start;
-  gboolean is_software;
   char *renderer;
   char *failure;
   guint failure_source, status_source;
@@ -137,22 +131,7 @@ lb_viewer_copy_marks (LbViewer *self, GError **error)
 {
   const LbTileMap *marks = lb_scene_get_marks (self->scene);
   g_return_val_if_fail (marks != NULL, NULL);
-
-  LbImageInfo info = lb_image_info_like (lb_scene_get_image (self->scene), 1, LB_SAMPLE_UINT8);
-  gpointer samples;
-  LbImage *image = lb_image_alloc (&info, &samples, error);
-  for (int tile = 0; image != NULL && tile < marks->n_tiles; tile++)
-    {
-      LbBox box = lb_tile_map_tile_box (marks, tile);
-      for (int y = 0; marks->tiles[tile] != NULL && y < box.height; y++)
-        {
-          gsize first =
-              ((gsize) box.z * info.extent.height + box.y + y) * info.extent.width + box.x;
-          for (int x = 0; x < box.width; x++)
-            ((guint8 *) samples)[first + x] = marks->tiles[tile][y * LB_TILE_SIDE + x].label != 0;
-        }
-    }
-  return image;
+  return lb_mask_from_map (marks, lb_scene_get_image (self->scene), error);
 }
 
 void
@@ -192,6 +171,12 @@ lb_viewer_render_overlay (LbViewer *self, GError **error)
 static void
 choose_route (LbViewer *self)
 {
+  if (self->renderer == NULL && activate_gl (self))
+    {
+      self->renderer = g_strdup ((const char *) glGetString (GL_RENDERER));
+      notify (self, PROP_RENDERER);
+    }
+
   g_autoptr (LbDevice) device = NULL;
   g_object_get (self->controller, "used-device", &device, NULL);
   LbImage *image = lb_scene_get_image (self->scene);
@@ -290,27 +275,6 @@ marks_changed (LbViewer *self)
 }
 
 static void
-paint_began (LbViewer *self)
-{
-  self->paint_start = g_get_monotonic_time ();
-}
-
-static void
-paint_ended (LbViewer *self)
-{
-  gint64 now = g_get_monotonic_time ();
-  if (self->renderer == NULL && activate_gl (self))
-    {
-      self->renderer = g_strdup ((const char *) glGetString (GL_RENDERER));
-      self->is_software = lb_gl_is_software ();
-      notify (self, PROP_RENDERER);
-      choose_route (self);
-    }
-  if (self->is_software && self->paint_start > 0)
-    lb_scene_rest (self->scene, MIN (REST_FACTOR * (now - self->paint_start), MAX_REST));
-}
-
-static void
 follow (LbViewer *self, gpointer source, const char *signal, GCallback handler)
 {
   g_signal_connect_object (source, signal, handler, self, G_CONNECT_SWAPPED);
@@ -370,15 +334,8 @@ static void
 lb_viewer_map (GtkWidget *widget)
 {
   GTK_WIDGET_CLASS (lb_viewer_parent_class)->map (widget);
-  g_signal_group_set_target (LB_VIEWER (widget)->clock_signals,
-                             gtk_widget_get_frame_clock (widget));
-}
-
-static void
-lb_viewer_unmap (GtkWidget *widget)
-{
-  g_signal_group_set_target (LB_VIEWER (widget)->clock_signals, NULL);
-  GTK_WIDGET_CLASS (lb_viewer_parent_class)->unmap (widget);
+  if (LB_VIEWER (widget)->scene != NULL)
+    choose_route (LB_VIEWER (widget));
 }
 
 static const char *
@@ -436,7 +393,6 @@ lb_viewer_dispose (GObject *object)
   g_clear_object (&self->scene);
   g_clear_object (&self->controller);
   g_clear_object (&self->settings);
-  g_clear_object (&self->clock_signals);
   g_clear_pointer (&self->renderer, g_free);
   g_clear_pointer (&self->failure, g_free);
   g_clear_handle_id (&self->failure_source, g_source_remove);
@@ -453,7 +409,6 @@ lb_viewer_class_init (LbViewerClass *klass)
   object_class->dispose = lb_viewer_dispose;
   widget_class->grab_focus = lb_viewer_grab_focus;
   widget_class->map = lb_viewer_map;
-  widget_class->unmap = lb_viewer_unmap;
 
   GParamFlags readable = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
   properties[PROP_CONTROLLER] = g_param_spec_object ("controller", NULL, NULL, LB_TYPE_CONTROLLER,
@@ -476,9 +431,4 @@ static void
 lb_viewer_init (LbViewer *self)
 {
   self->last_used = LB_LAYOUT_Z;
-  self->clock_signals = g_signal_group_new (GDK_TYPE_FRAME_CLOCK);
-  g_signal_group_connect_swapped (self->clock_signals, "before-paint", G_CALLBACK (paint_began),
-                                  self);
-  g_signal_group_connect_swapped (self->clock_signals, "after-paint", G_CALLBACK (paint_ended),
-                                  self);
 }

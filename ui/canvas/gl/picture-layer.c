@@ -3,8 +3,6 @@
 #include "core/statistics.h"
 #include "downsample.h"
 
-#define MAX_LAYERS 2
-#define MAX_SHOWN_CHANNELS (4 * MAX_LAYERS)
 /* Four blended texels of this size or more show no aliasing. */
 #define LEAST_TEXEL_SIZE 0.66
 
@@ -122,7 +120,7 @@ upload_blocks (LbPictureLayer *self, gint64 deadline)
         continue;
 
       if (scratch == NULL)
-        scratch = g_malloc0 (LB_BLOCK_TEXELS * MAX_SHOWN_CHANNELS * sizeof (float));
+        scratch = g_malloc0 (LB_BLOCK_TEXELS * LB_MAX_SHOWN_CHANNELS * sizeof (float));
       upload_block (self, block, is_late, scratch);
       changed = lb_box_union (changed, lb_clipmap_block_texels (clipmap, block));
     }
@@ -144,7 +142,7 @@ lb_picture_layer_update (LbPictureLayer *self, const LbViewport *viewport, LbIma
 
   gboolean shows_all = channel == LB_ALL_CHANNELS || channel >= image->info.channels;
   int first_channel = shows_all ? 0 : channel;
-  int n_channels = shows_all ? MIN (image->info.channels, MAX_SHOWN_CHANNELS) : 1;
+  int n_channels = shows_all ? MIN (image->info.channels, LB_MAX_SHOWN_CHANNELS) : 1;
   if (image != self->image || first_channel != self->first_channel
       || n_channels != self->n_channels)
     {
@@ -175,16 +173,32 @@ bind_tints (const LbPictureLayer *self)
   static const Tint grey[] = { { 1, 1, 1 } };
   static const Tint color[] = { { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 } };
   /* Green and magenta come first: the colour-blind tell them apart, and together they are white. */
-  static const Tint composite[MAX_SHOWN_CHANNELS] = { { 0, 1, 0 },    { 1, 0, 1 },
-                                                      { 0, 0.5f, 1 }, { 1, 0.7f, 0 },
-                                                      { 1, 0.1f, 0 }, { 0, 0.8f, 0.7f },
-                                                      { 0.5f, 0, 1 }, { 0.5f, 0.5f, 0.5f } };
+  static const Tint composite[LB_MAX_SHOWN_CHANNELS] = { { 0, 1, 0 },    { 1, 0, 1 },
+                                                         { 0, 0.5f, 1 }, { 1, 0.7f, 0 },
+                                                         { 1, 0.1f, 0 }, { 0, 0.8f, 0.7f },
+                                                         { 0.5f, 0, 1 }, { 0.5f, 0.5f, 0.5f } };
 
   gboolean is_color = self->n_channels == 3 && self->image->info.display.is_color;
   const Tint *chosen = self->n_channels == 1 ? grey : is_color ? color : composite;
-  Tint tints[MAX_SHOWN_CHANNELS] = { 0 };
+  Tint tints[LB_MAX_SHOWN_CHANNELS] = { 0 };
   memcpy (tints, chosen, self->n_channels * sizeof (Tint));
   glUniformMatrix4x3fv (lb_uniform ("tints"), count_layers (self), GL_FALSE, tints[0]);
+}
+
+static void
+bind_contrast (const LbPictureLayer *self, LbContrast contrast)
+{
+  float black[LB_MAX_SHOWN_CHANNELS] = { 0 }, gain[LB_MAX_SHOWN_CHANNELS] = { 0 };
+  for (int i = 0; i < self->n_channels; i++)
+    {
+      LbRange range = lb_contrast_for_channel (contrast, i);
+      double slope = 1 / (range.high - range.low);
+      black[i] = CLAMP (range.low, -G_MAXFLOAT, G_MAXFLOAT);
+      gain[i] = CLAMP (slope, -1e30, 1e30);
+    }
+  glUniform4fv (lb_uniform ("black"), count_layers (self), black);
+  glUniform4fv (lb_uniform ("gain"), count_layers (self), gain);
+  glUniform1i (lb_uniform ("inverted"), contrast.inverted);
 }
 
 static gboolean
@@ -212,10 +226,7 @@ lb_picture_layer_draw (LbPictureLayer *self, LbContrast contrast, GError **error
   if (!use_program (self, error))
     return FALSE;
 
-  double gain = 1 / (contrast.white - contrast.black);
-  glUniform1f (lb_uniform ("black"), CLAMP (contrast.black, -G_MAXFLOAT, G_MAXFLOAT));
-  glUniform1f (lb_uniform ("gain"), CLAMP (gain, -1e30, 1e30));
-  glUniform1i (lb_uniform ("inverted"), contrast.inverted);
+  bind_contrast (self, contrast);
   bind_tints (self);
   glBindTexture (GL_TEXTURE_2D_ARRAY, self->texture);
   lb_clipmap_bind (&self->clipmap);

@@ -1,6 +1,6 @@
 /* The image. SAMPLER suits its sample type, and each of LAYERS holds four channels. */
 uniform highp SAMPLER samples;
-uniform float black, gain;
+uniform vec4 black[LAYERS], gain[LAYERS];
 uniform bool inverted;
 uniform mat4x3 tints[LAYERS];
 
@@ -10,7 +10,7 @@ vec4
 brightness (ivec2 texel, int layer)
 {
   vec4 value = vec4 (texelFetch (samples, ivec3 (address (texel), layer), 0));
-  return (value - black) * gain;
+  return (value - black[layer]) * gain[layer];
 }
 
 /* Clamping first keeps an extreme value from bleeding into its neighbours. */
