@@ -159,8 +159,8 @@ load_path (gpointer samples, const char *path, gpointer data)
 static void
 on_open (LbColorSamples *self)
 {
-  LbFileRequest request = { _ ("Open Samples"), GTK_FILE_CHOOSER_ACTION_OPEN, _ ("Color Tables"),
-                            csv_endings, self->studio->document };
+  LbFileRequest request = { _ ("Open Color Samples"), GTK_FILE_CHOOSER_ACTION_OPEN,
+                            _ ("Color Tables"), csv_endings, self->studio->document };
   lb_choose_file (self, &request, load_path, NULL);
 }
 
@@ -198,7 +198,7 @@ save_to (gpointer samples, const char *path, gpointer data)
 static void
 on_save (LbColorSamples *self)
 {
-  LbFileRequest request = { _ ("Save Samples"),
+  LbFileRequest request = { _ ("Save Color Samples"),
                             GTK_FILE_CHOOSER_ACTION_SAVE,
                             _ ("Color Tables"),
                             csv_endings,

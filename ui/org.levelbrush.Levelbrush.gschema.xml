@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<schemalist>
+<schemalist gettext-domain="levelbrush">
   <enum id="org.levelbrush.Levelbrush.ColorScheme">
     <value nick="system" value="0"/>
     <value nick="light" value="1"/>

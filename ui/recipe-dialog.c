@@ -122,7 +122,7 @@ static void
 on_save (LbRecipeDialog *self)
 {
   const char *const endings[] = { &LB_RECIPE_ENDING[1], NULL };
-  LbFileRequest request = { _ ("Name the Recipe"),  GTK_FILE_CHOOSER_ACTION_SAVE,
+  LbFileRequest request = { _ ("Save Recipe As"),   GTK_FILE_CHOOSER_ACTION_SAVE,
                             _ ("Recipes"),          endings,
                             self->studio->document, "-recipe",
                             LB_RECIPE_ENDING,       .insists = TRUE };

@@ -70,7 +70,7 @@ lb_choose_series (gpointer parent, const char *folder, GPtrArray *series, LbSeri
                 NULL);
 
   AdwMessageDialog *dialog =
-      lb_question_new (parent, _ ("Choose a Series"), _ ("This folder holds several."));
+      lb_question_new (parent, _ ("Choose a Series"), _ ("This folder holds several series."));
   adw_message_dialog_set_extra_child (
       dialog,
       g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", list, "hscrollbar-policy", GTK_POLICY_NEVER,

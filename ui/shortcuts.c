@@ -45,7 +45,7 @@ static const Shortcut shortcuts[] = {
   { N_ ("Shrink"), "<Shift>g", "objects.edit", "shrink" },
   { N_ ("Smooth"), "u", "objects.edit", "smooth" },
   { N_ ("Fill Holes"), "f", "objects.edit", "fill-holes" },
-  { N_ ("Drop Specks"), "<Shift>f", "objects.edit", "drop-specks" },
+  { N_ ("Remove Specks"), "<Shift>f", "objects.edit", "drop-specks" },
 
   { N_ ("Files") },
   { N_ ("Open"), "<Control>o", "win.open" },

@@ -26,6 +26,38 @@ ignore_scroll_wheel (GtkWidget *widget)
     }
 }
 
+/* A list that opened from a control out of sight could lie off the screen, which GTK 4.8 cannot
+ * place. The first press therefore only scrolls to the control. */
+static gboolean
+reveal_before_activating (GtkScrolledWindow *scrolled, guint key)
+{
+  GtkWidget *focus = gtk_root_get_focus (gtk_widget_get_root (GTK_WIDGET (scrolled)));
+  gboolean activates = key == GDK_KEY_Return || key == GDK_KEY_KP_Enter || key == GDK_KEY_space;
+  graphene_rect_t bounds;
+  if (!activates || focus == NULL
+      || gtk_widget_get_native (focus) != gtk_widget_get_native (GTK_WIDGET (scrolled))
+      || !gtk_widget_compute_bounds (focus, gtk_scrolled_window_get_child (scrolled), &bounds))
+    return GDK_EVENT_PROPAGATE;
+
+  GtkAdjustment *position = gtk_scrolled_window_get_vadjustment (scrolled);
+  double middle = bounds.origin.y + bounds.size.height / 2;
+  if (middle >= 0 && middle <= gtk_adjustment_get_page_size (position))
+    return GDK_EVENT_PROPAGATE;
+
+  double top = gtk_adjustment_get_value (position) + bounds.origin.y;
+  gtk_adjustment_clamp_page (position, top, top + bounds.size.height);
+  return GDK_EVENT_STOP;
+}
+
+static void
+guard_hidden_focus (GtkWidget *scrolled)
+{
+  GtkEventController *keys = gtk_event_controller_key_new ();
+  gtk_event_controller_set_propagation_phase (keys, GTK_PHASE_CAPTURE);
+  g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (reveal_before_activating), scrolled);
+  gtk_widget_add_controller (scrolled, keys);
+}
+
 static const char *
 find_name (GtkWidget *control)
 {
@@ -60,6 +92,9 @@ lb_widget_prepare (gpointer root)
 {
   if (GTK_IS_STACK (gtk_widget_get_parent (root)))
     lb_widget_prepare_page (root);
+  if (GTK_IS_SCROLLED_WINDOW (root) && gtk_widget_get_focusable (root)
+      && GTK_IS_VIEWPORT (gtk_scrolled_window_get_child (root)))
+    guard_hidden_focus (root);
 
   gboolean is_number = GTK_IS_SPIN_BUTTON (root) || GTK_IS_RANGE (root);
   if (is_number && !GTK_IS_SCROLLBAR (gtk_widget_get_parent (root)))
@@ -127,7 +162,7 @@ lb_format_titles (GStrv titles)
   for (int i = 0; titles[i] != NULL; i++)
     {
       if (i > 0)
-        g_string_append (list, ", ");
+        g_string_append (list, C_ ("list separator", ", "));
       if (i == MAX_TITLES)
         return g_string_free (g_string_append (list, "…"), FALSE);
       /* Translators: the quotation marks around a file's name. */

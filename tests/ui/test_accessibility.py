@@ -45,6 +45,17 @@ def test_every_control_has_a_name(launch, tmp_path):
         app.key("Escape")
 
 
+def test_a_key_first_reveals_a_control_that_was_scrolled_away(launch):
+    app = launch("--sample")
+    app.resize(1024, 600)
+    app.choose("Device", 0)
+    device = app.find("Device", "combo box")
+    app.find("Classic DRLSE").activate()
+    app.wait(lambda: device.extents()[1] > 800, "the row to leave the screen")
+    app.key("space")
+    app.wait(lambda: device.extents()[1] < 600, "the row to come back")
+
+
 def test_tab_reaches_every_control(launch):
     app = launch("--sample")
     app.find("Canvas")

@@ -51,8 +51,8 @@ def test_painted_colors_become_a_table_and_a_first_contour(launch, tmp_path):
     app.wait_text("Paint over the colors")
     app.picture(WIDTH, HEIGHT).stroke((45, 90), (55, 90))
 
-    app.click("Save Samples")
-    app.choose_file("Save Samples", tmp_path / "red.csv")
+    app.click("Save Color Samples")
+    app.choose_file("Save Color Samples", tmp_path / "red.csv")
     app.wait_text("Saved “red.csv”")
     assert "200,40,30" in (tmp_path / "red.csv").read_text().split()
 
@@ -132,7 +132,7 @@ def test_a_saved_recipe_runs_as_a_batch(launch, cli, tmp_path):
     app.wait_title("discs.png")
     app.menu("Main Menu", "Save Recipe…")
     app.click("Save…")
-    app.choose_file("Name the Recipe", tmp_path / "nuclei")
+    app.choose_file("Save Recipe As", tmp_path / "nuclei")
     app.wait_text("Saved “nuclei.json”")
 
     cli("batch", "nuclei.json", image, "-o", "results")
