@@ -1,5 +1,8 @@
 #pragma once
 
+/* Of the CPU's direct form for bytes. Beyond it, running sums measure as quick. */
+#define MAX_DIRECT_RADIUS 3
+
 /* Sums over the window along one axis. */
 typedef struct
 {

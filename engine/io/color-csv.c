@@ -222,7 +222,7 @@ read_value (const LbCsvReader *row, guint column, const char *name, guint8 *valu
   const char *field = column < row->fields->len ? row->fields->pdata[column] : "";
   if (*field == '\0')
     return lb_fail (error, LB_ERROR_FORMAT,
-                    _("%s, line %d: a colour needs three values, red, green and blue"), name,
+                    _("%s, line %d: a color needs three values, red, green and blue"), name,
                        row->line);
 
   double number;
@@ -279,7 +279,7 @@ lb_colors_parse (const char *text, gsize length, const char *name, GError **erro
   g_autofree char *decoded = decode (text, length);
   if (decoded == NULL)
     {
-      lb_fail (error, LB_ERROR_FORMAT, _("%s is not a text file; save the colours as CSV"), name);
+      lb_fail (error, LB_ERROR_FORMAT, _("%s is not a text file; save the colors as CSV"), name);
       return NULL;
     }
 
@@ -291,7 +291,7 @@ lb_colors_parse (const char *text, gsize length, const char *name, GError **erro
   if (layout.first_line == 0)
     {
       lb_fail (error, LB_ERROR_FORMAT,
-               _("%s holds no colours; each line should be r,g,b, such as 200,180,40"), name);
+               _("%s holds no colors; each line should be r,g,b, such as 200,180,40"), name);
       return NULL;
     }
   if (layout.header_line > 0 ? !check_named_columns (&scout, &layout, name, error)

@@ -2,6 +2,9 @@
  * the division, a row at a time, so only a volume's sums along z ever leave the cache. */
 #include "mean-columns.h"
 #include "mean-rows.h"
+#ifndef WIDE
+#include "mean-direct.h"
+#endif
 
 /* Under this count, floats divide sums of bytes exactly. */
 #define FLOAT_COUNT_LIMIT 16384

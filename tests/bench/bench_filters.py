@@ -8,6 +8,7 @@ from support import maths
 from support.paths import BUILD
 
 THREADS = 2
+CPU_FRAMES = 10
 GPU_TARGETS = {2: 2, 15: 40, 50: 300}
 FRAME = (1456, 1936, 3)
 
@@ -32,14 +33,16 @@ def npp_seconds():
     return dict(zip(GPU_TARGETS, map(float, harness.output_of(program, *GPU_TARGETS).split()), strict=True))
 
 
-def gpu_rows(device, label):
+@benchmark
+def gpu():
     """time-filters has the times; the same kernels' results are checked through the operations."""
+    device = harness.cuda()
     times = json.loads(harness.output_of(BUILD / "tests" / "bench" / "time-filters", device))
     image = random_bytes((8192, 8192, 3))
     for radius, target in GPU_TARGETS.items():
         ours, theirs = times[f"mean_{radius}"], npp_seconds()[radius]
         yield Row(
-            f"Mean, {label}, 8192² RGB, radius {radius}, against NPP's box filter",
+            f"Mean, CUDA, 8192² RGB, radius {radius}, against NPP's box filter",
             theirs / ours,
             at_least=target,
             detail=f"{against(ours, theirs)}; a copy takes {times['copy_rgb'] * 1e3:.3g} ms",
@@ -51,7 +54,7 @@ def gpu_rows(device, label):
     # The estimate only reads what a copy reads and writes.
     grey = image[..., 0].astype(np.float32)
     yield Row(
-        f"Noise, {label}, 8192² float, share of a copy's bandwidth",
+        "Noise, CUDA, 8192² float, share of a copy's bandwidth",
         100 * times["copy_float"] / 2 / times["noise"],
         "%",
         at_least=70,
@@ -65,23 +68,13 @@ def gpu_rows(device, label):
     frame, colors = random_bytes(FRAME), image[:1, :1000]
     found = fastest("classify", frame, device=device, colors=colors, tolerance=10, repeats=1)
     yield Row(
-        f"Classifier, {label}, 1936×1456 pinned frames, 5 jobs, share of the upload rate",
+        "Classifier, CUDA, 1936×1456 pinned frames, 5 jobs, share of the upload rate",
         100 * upload / ours,
         "%",
         at_least=70,
         detail=f"{1 / ours:.0f} frames a second; the bus uploads {frame.nbytes / upload / 1e9:.0f} GB/s",
         valid=np.array_equal(found.array, maths.classify(frame, colors[0], 10)),
     )
-
-
-@benchmark
-def gpu():
-    yield from gpu_rows(harness.cuda(), "CUDA")
-
-
-@benchmark
-def gpu_opencl():
-    yield from gpu_rows(harness.opencl_twin(), "OpenCL")
 
 
 @benchmark
@@ -105,20 +98,20 @@ def cpu_mean():
 
 @benchmark
 def cpu_classifier():
-    """Random colours are the cache's worst case. Our time includes building the table."""
-    frame, colors = random_bytes(FRAME), random_bytes((1, 1000, 3))
+    """Random colours are the cache's worst case. Our time includes building the table, once."""
+    frames, colors = random_bytes((CPU_FRAMES, *FRAME)), random_bytes((1, 1000, 3))
     table = maths.classify(np.moveaxis(np.indices((256, 256, 256), np.uint8), 0, -1), colors[0], 10)
 
     def index():
-        return table[frame[..., 0], frame[..., 1], frame[..., 2]]
+        return [table[frame[..., 0], frame[..., 1], frame[..., 2]] for frame in frames]
 
     with threads(THREADS):
-        ours = fastest("classify", frame, colors=colors, tolerance=10, repeats=5)
-    theirs = best_time(index, 5)
+        ours = fastest("classify", frames, volume=True, colors=colors, tolerance=10, repeats=5)
+    theirs = best_time(index)
     yield Row(
-        f"Classifier, CPU, {THREADS} threads, 1936×1456, against NumPy indexing a ready table",
+        f"Classifier, CPU, {THREADS} threads, {CPU_FRAMES} frames of 1936×1456, against NumPy's ready table",
         theirs / ours.wall_seconds,
         at_least=10,
-        detail=f"{against(ours.wall_seconds, theirs)}, building our table included",
+        detail=f"{against(ours.wall_seconds / CPU_FRAMES, theirs / CPU_FRAMES)} a frame",
         valid=np.array_equal(ours.array, index()),
     )

@@ -124,11 +124,20 @@ def test_mean_over_many_tiles_and_wide_windows(run, kind):
     small = random_image(rng, kind, (20, 30, 3))
     np.testing.assert_array_equal(exact_mean(small, 4), maths.masked_mean(small, 4))
 
-    for radius, channels in [(2, 3), (7, 1), (16, 3), (63, 2), (90, 1), (91, 1), (255, 3), (1000, 1)]:
+    windows = [(1, 5), (2, 3), (3, 1), (7, 1), (16, 3), (63, 2), (90, 1), (91, 1), (255, 3), (1000, 1)]
+    for radius, channels in windows:
         # Two neighbouring values at the top of the range put many means close to a tie.
         image = np.iinfo(kind).max - rng.integers(0, 2, (200, 3301 // channels, channels), kind)
         found = run("mean", image, radius=radius).array
         assert_same_mean(found, exact_mean(image, radius))
+
+
+def test_mean_of_bytes_at_small_radii(run):
+    rng = np.random.default_rng(10)
+    for radius in (1, 2, 3, 4):
+        for shape in [(1, 1, 3), (2, 40, 1), (40, 2, 3), (7, 7, 2), (150, 131, 3)]:
+            image = random_image(rng, "uint8", shape)
+            assert_same_mean(run("mean", image, radius=radius).array, maths.masked_mean(image, radius))
 
 
 def test_gaussian_within_a_mask(run):
@@ -266,7 +275,7 @@ def test_a_failing_device_hands_over_to_the_cpu(device, name, monkeypatch):
     [
         ("mean", (4, 5), {"mask": np.ones((5, 4), bool)}, "mask has 4×5 pixels, but the image has 5×4"),
         ("mean", (4, 5), {"radius": 1001}, "from 0 to 1000"),
-        ("classify", (4, 5, 3), {}, "needs sample colours"),
+        ("classify", (4, 5, 3), {}, "needs sample colors"),
         ("classify", (4, 5), {"colors": np.zeros((1, 1, 3), np.uint8)}, "8-bit RGB image"),
     ],
 )

@@ -29,16 +29,16 @@ static const struct
 {
   const char *text, *message;
 } unreadable[] = {
-  { "", "holds no colours" },
-  { "r,g,b\n", "holds no colours" },
+  { "", "holds no colors" },
+  { "r,g,b\n", "holds no colors" },
   { "r,g,b\r\n1,2,3\r\n\r\n4,256,6\r\n", "line 4: “256”" },
   { "1,2,3\n-1,2,3\n", "line 2: “-1”" },
   { "0.1,0.5,1.0\n", "line 1: “0.1”" },
   { "r,g,b\n#DIV/0!,2,3\n4,5,6\n", "line 2: “#DIV/0!”" },
   { "1,x,3\n4,5,6\n", "line 1: “x”" },
   { "r,g,b\nnan,nan,3\n4,5,6\n", "line 2: “nan”" },
-  { "\"a\nb\",1,2,3\nc,4,5\n", "line 3: a colour needs three" },
-  { "1,2,3\n4,,6\n", "line 2: a colour needs three" },
+  { "\"a\nb\",1,2,3\nc,4,5\n", "line 3: a color needs three" },
+  { "1,2,3\n4,,6\n", "line 2: a color needs three" },
   { "1,2,3\n4,5,0,6\n", "line 2: the row has more" },
   { "9,2,3,4\n5,6,7,8\n", "line 1: it is unclear" },
   { "blue,green,rde\n1,2,3\n", "line 1: the header" },

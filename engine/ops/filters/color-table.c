@@ -1,5 +1,6 @@
 #include "ops/filters/color-table.h"
 
+#include "core/parallel.h"
 #include "kernels/classify.h"
 #include "ops/filters/chunks.h"
 
@@ -9,6 +10,7 @@
 #define ROW_WORDS 8
 #define PLANE_WORDS (256 * ROW_WORDS)
 #define TABLE_WORDS (256 * PLANE_WORDS)
+#define COLUMN_WORDS 32
 
 struct _LbColorTable
 {
@@ -27,26 +29,51 @@ mark_reds (guint32 *row, int first, int last)
         G_MAXUINT32 << MAX (first - 32 * word, 0) & G_MAXUINT32 >> MAX (32 * word + 31 - last, 0);
 }
 
-static void
-merge_row (guint32 *restrict to, const guint32 *restrict from)
+static inline void
+merge (guint32 *restrict to, const guint32 *restrict from, int words)
 {
-  for (int i = 0; i < ROW_WORDS; i++)
+#pragma GCC unroll 32
+  for (int i = 0; i < words; i++)
     to[i] |= from[i];
 }
 
-/* Spreads the bits of 256 slabs of @words each to the slabs within @reach. Each round about
- * doubles the distance covered: first towards the start, then towards the end. */
-static void
-spread (guint32 *bits, int words, int reach)
+/* Spreads the bits of 256 runs of @words, @stride apart, to the runs within @reach. Each round
+ * about doubles the distance covered: first towards the start, then towards the end. */
+G_ALWAYS_INLINE static inline void
+spread (guint32 *bits, int words, int stride, int reach)
 {
   for (int done = 0, step; done < reach; done += step)
     {
       step = MIN (done + 1, reach - done);
-      int shift = step * words, end = 256 * words;
-      for (int i = 0; i < end - shift; i += ROW_WORDS)
-        merge_row (bits + i, bits + i + shift);
-      for (int i = end - ROW_WORDS; i >= shift; i -= ROW_WORDS)
-        merge_row (bits + i, bits + i - shift);
+      for (int i = 0; i + step < 256; i++)
+        merge (bits + i * stride, bits + (i + step) * stride, words);
+      for (int i = 255; i >= step; i--)
+        merge (bits + i * stride, bits + (i - step) * stride, words);
+    }
+}
+
+static void
+spread_greens (gpointer data, gsize begin, gsize end)
+{
+  LbColorTable *self = data;
+  for (gsize blue = begin; blue < end; blue++)
+    spread (self->bits + blue * PLANE_WORDS, ROW_WORDS, ROW_WORDS, self->tolerance);
+}
+
+/* On a packed copy: planes lie a power of two apart, and would evict each other from the cache. */
+static void
+spread_blues (gpointer data, gsize begin, gsize end)
+{
+  LbColorTable *self = data;
+  guint32 packed[256][COLUMN_WORDS];
+  for (guint32 *column = self->bits + begin * COLUMN_WORDS; begin < end;
+       begin++, column += COLUMN_WORDS)
+    {
+      for (int blue = 0; blue < 256; blue++)
+        memcpy (packed[blue], column + blue * PLANE_WORDS, sizeof *packed);
+      spread ((guint32 *) packed, COLUMN_WORDS, COLUMN_WORDS, self->tolerance);
+      for (int blue = 0; blue < 256; blue++)
+        memcpy (column + blue * PLANE_WORDS, packed[blue], sizeof *packed);
     }
 }
 
@@ -64,9 +91,11 @@ lb_color_table_new (LbImage *colors, int tolerance)
   for (; color < end; color += 3)
     mark_reds (self->bits + color[2] * PLANE_WORDS + color[1] * ROW_WORDS,
                MAX (color[0] - tolerance, 0), MIN (color[0] + tolerance, 255));
-  for (int blue = 0; blue < 256; blue++)
-    spread (self->bits + blue * PLANE_WORDS, ROW_WORDS, tolerance);
-  spread (self->bits, PLANE_WORDS, tolerance);
+  if (tolerance > 0)
+    {
+      lb_parallel_for (256, 16, spread_greens, self);
+      lb_parallel_for (PLANE_WORDS / COLUMN_WORDS, 4, spread_blues, self);
+    }
   return self;
 }
 

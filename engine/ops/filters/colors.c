@@ -19,8 +19,8 @@ lb_colors_check_image (const LbImage *image, GError **error)
   return lb_fail (
       error, LB_ERROR_INVALID,
       g_dngettext (GETTEXT_PACKAGE,
-                   "Colour classes need an 8-bit RGB image, but this one has %d channel of %s",
-                   "Colour classes need an 8-bit RGB image, but this one has %d channels of %s",
+                   "Color classes need an 8-bit RGB image, but this one has %d channel of %s",
+                   "Color classes need an 8-bit RGB image, but this one has %d channels of %s",
                    info->channels),
       info->channels, lb_sample_name (info->type));
 }
@@ -33,7 +33,7 @@ lb_colors_pick (const LbImage *image, const LbImage *mask, GError **error)
     return NULL;
   if (lb_box_is_empty (marked.bounds))
     {
-      lb_fail (error, LB_ERROR_INVALID, _("Nothing is painted to take colours from"));
+      lb_fail (error, LB_ERROR_INVALID, _("Nothing is painted to take colors from"));
       return NULL;
     }
 

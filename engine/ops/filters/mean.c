@@ -73,7 +73,7 @@ lb_mean_class_init (LbMeanClass *klass)
   lb_operation_class_add (
       klass, G_STRUCT_OFFSET (LbMean, radius),
       g_param_spec_int ("radius", N_("Radius"),
-                                      N_("How far the window reaches from its centre, in pixels"),
+                                      N_("How far the window reaches from its center, in pixels"),
                                           0, MAX_RADIUS, 1, LB_PARAM_FLAGS));
   lb_operation_class_add (
       klass, G_STRUCT_OFFSET (LbMean, mask),

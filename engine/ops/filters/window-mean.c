@@ -53,6 +53,13 @@ uses_strips (const LbWindowMean *self, LbQueue *queue)
          && self->radius <= MAX_STRIP_RADIUS && sum_type (self) == LB_SAMPLE_INT32;
 }
 
+static gboolean
+uses_direct_form (const LbWindowMean *self)
+{
+  return self->image->type == LB_SAMPLE_UINT8 && self->image->extent.depth == 1 && !self->is_masked
+         && self->radius <= MAX_DIRECT_RADIUS;
+}
+
 LbChunkPlan
 lb_window_mean_plan (const LbWindowMean *self, LbQueue *queue, LbBox area)
 {
@@ -231,19 +238,22 @@ lb_window_mean_run (const LbWindowMean *self, LbJob *job, const LbCutout *source
                         .channels = source->channels,
                         .radius = self->radius,
                         .is_masked = self->is_masked };
+  LbLaunch launch = { program (self), is_host ? "mean_tile" : "divide_sums",
+                      .buffers = { source->buffer, mask->buffer, sums.buffer,
+                                   self->is_masked ? counts.buffer : sums.buffer, target->buffer },
+                      LB_PARAMS (params) };
+  if (is_host && uses_direct_form (self))
+    launch = (LbLaunch){ "mean", "mean_direct", .buffers = { source->buffer, target->buffer },
+                         LB_PARAMS (params) };
+
   gboolean is_light = is_host && area.depth == 1 && sum_type (self) == LB_SAMPLE_INT32;
   LbBands bands =
       lb_bands_new (queue, area, 0, (is_light ? INTEGER_TILE_COST : TILE_COST) * source->channels);
   while (lb_bands_next (&bands, &params.area))
     {
-      LbExtent extent = is_host ? choose_tiles (self, &params)
-                                : lb_sample_items (queue, params.area, params.channels);
-      lb_queue_launch (
-          queue,
-          &(LbLaunch){ program (self), is_host ? "mean_tile" : "divide_sums", extent,
-                       .buffers = { source->buffer, mask->buffer, sums.buffer,
-                                    self->is_masked ? counts.buffer : sums.buffer, target->buffer },
-                       LB_PARAMS (params) });
+      launch.extent = is_host ? choose_tiles (self, &params)
+                              : lb_sample_items (queue, params.area, params.channels);
+      lb_queue_launch (queue, &launch);
       if (!lb_bands_pause (&bands, job, error))
         return FALSE;
     }
