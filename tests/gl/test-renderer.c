@@ -161,7 +161,7 @@ test_crisp_when_enlarged (void)
   g_autoptr (LbImage) picture = render (&viewport, &drawing);
   for (int y = 0; y < 40; y++)
     for (int x = 0; x < 40; x++)
-      assert_grey (picture, x, y, samples[y / 20 * 2 + x / 20]);
+      assert_grey (picture, x, y, samples[2 * (y >= 20) + (x >= 20)]);
 }
 
 /* The image is wider than any texture, and its stripes would alias to black or to white. */
