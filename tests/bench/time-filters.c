@@ -57,7 +57,8 @@ report (Bench *bench, const char *name, void (*call) (Bench *), int calls, int u
       times[round] = g_get_monotonic_time () - began;
     }
   qsort (times, ROUNDS, sizeof *times, compare_times);
-  printf ("  \"%s\": %g,\n", name, 1e-6 * times[ROUNDS / 2] / units);
+  gint64 median = times[ROUNDS / 2];
+  printf ("  \"%s\": %g,\n", name, 1e-6 * median / units);
 }
 
 static void

@@ -9,8 +9,7 @@ static const char *const readable[] = {
   "12,0,255\n200,180,40",
   "r,g,b\r\n12,0,255\r\n200,180,40\r\n",
   "12,0,255\r200,180,40\r\x1a",
-  "\xef\xbb\xbf"
-  "12;0;255\n\n;;\n 200 ; 180 ; 40 ;\n",
+  "\ufeff12;0;255\n\n;;\n 200 ; 180 ; 40 ;\n",
   "Blue\tRED\tgreen\n255\t12\t0\n40\t200\t180\n",
   "Grains, lot 7 (Gr\xfcn)\n\n  12   0 255\n200\t180  40 \n",
   "Red, green and blue of 2 grains\nsep=;\nB;G;R\n255,0;0,0;12,0\n40,0;180,0;200,0\n",
