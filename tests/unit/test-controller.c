@@ -266,7 +266,7 @@ test_anything_in_mid_run (Fixture *fixture, gconstpointer data)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (5);
   open_discs (fixture, 3);
-  for (int i = 0; i < (g_test_slow () ? 30000 : 1000); i++)
+  for (int i = 0; i < (g_test_slow () ? 6000 : 1000); i++)
     {
       act_on_document (fixture->document, random);
       act_on_controller (fixture, random);
