@@ -164,7 +164,7 @@ run_classify (Cli *cli, GError **error)
 }
 
 static const CliFlag classify_flags[] = {
-  { "colors", "CSV", N_("The colours to find, as rows of r,g,b") },
+  { "colors", "CSV", N_("The colors to find, as rows of r,g,b") },
     { "output", "OUT",
       N_("The mask to write, or a folder for masks named after their images"), 'o' },
       { "jobs", "N", N_("The number of images to work on at once") }, { NULL },
@@ -173,7 +173,7 @@ static const CliFlag classify_flags[] = {
 const CliCommand cli_classify_command = {
   .name = "classify",
   .synopsis = "IMAGE... --colors SAMPLES.csv -o OUT|FOLDER",
-  .summary = N_("Mask the pixels whose colours are near those of some samples"), .min_operands = 1,
+  .summary = N_("Mask the pixels whose colors are near those of some samples"), .min_operands = 1,
                  .max_operands = G_MAXINT, .computes = TRUE, .flags = classify_flags,
                  .operations = (const char *const[]){ "classify", NULL }, .run = run_classify,
   };

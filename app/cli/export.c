@@ -102,8 +102,8 @@ write_outputs (Cli *cli, LbProject *project, GError **error)
   int first = MAX (cli->frame, 0), count = cli->frame < 0 ? work->n_sheets : 1;
   if (first >= work->n_sheets)
     return lb_fail (error, LB_ERROR_INVALID,
-                    ngettext ("There is no frame %d in “%s”, which has %d time point",
-                              "There is no frame %d in “%s”, which has %d time points",
+                    ngettext ("There is no time point %d in “%s”, which has %d time point",
+                              "There is no time point %d in “%s”, which has %d time points",
                               work->n_sheets),
                     first + 1, cli->operands[0], work->n_sheets);
   for (int i = 0; outputs[i] != NULL; i++)

@@ -16,8 +16,9 @@ cli_check_selection (Cli *cli, const LbImage *image, const char *path, GError **
                     cli->channel + 1, path, channels);
   if (cli->frame >= frames)
     return lb_fail (error, LB_ERROR_INVALID,
-                    ngettext ("There is no frame %d in “%s”, which has %d time point",
-                              "There is no frame %d in “%s”, which has %d time points", frames),
+                    ngettext ("There is no time point %d in “%s”, which has %d time point",
+                              "There is no time point %d in “%s”, which has %d time points",
+                              frames),
                     cli->frame + 1, path, frames);
   return TRUE;
 }

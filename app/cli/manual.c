@@ -29,9 +29,9 @@ print_man_options (GArray *options)
         printf ("\\fB\\-%c\\fR, ", option->letter);
 
       g_autofree char *term = g_strjoin (" ", option->name, option->value, NULL);
-      g_autofree char *help = option->operation
-                                  ? g_strdup_printf ("With --model %s: %s.", option->operation, option->help)
-                                  : g_strconcat (option->help, ".", NULL);
+      g_autofree char *help = option->operation ? g_strdup_printf ("With --model %s: %s.",
+                                                                   option->operation, option->help)
+                                                : g_strconcat (option->help, ".", NULL);
       print_roff ("\\fB\\-\\-", term);
       print_roff ("\\fR", help);
     }
@@ -47,7 +47,8 @@ print_man_page (void)
   for (int i = 0; cli_commands[i] != NULL; i++)
     {
       g_autoptr (GArray) options = cli_own_options (cli_commands[i]);
-      g_autofree char *title = g_strjoin (" ", cli_commands[i]->name, cli_commands[i]->synopsis, NULL);
+      g_autofree char *title =
+          g_strjoin (" ", cli_commands[i]->name, cli_commands[i]->synopsis, NULL);
       g_autofree char *summary = g_strconcat (cli_commands[i]->summary, ".", NULL);
       print_roff (".SS ", g_strchomp (title));
       print_roff ("", summary);
@@ -85,7 +86,8 @@ print_completion (void)
       append_words (words, own);
       append_words (words, common);
       g_string_append_printf (names, " %s", cli_commands[i]->name);
-      cli_print ("    %s) [[ $word == -* ]] && words='%s' ;;", cli_commands[i]->name, words->str + 1);
+      cli_print ("    %s) [[ $word == -* ]] && words='%s' ;;", cli_commands[i]->name,
+                 words->str + 1);
     }
   cli_print ("  esac\n"
              "  case ${COMP_WORDS[COMP_CWORD-1]} in\n"

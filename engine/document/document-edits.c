@@ -266,7 +266,9 @@ cut (LbDocumentEdit *edit, LbWork *work, LbJob *job, GError **error)
 void
 lb_document_cut (LbDocument *self, LbSlice slice, LbSlicePoint a, LbSlicePoint b)
 {
-  queue_label_edit (self, (LbDocumentEdit){ cut, .slice = slice, .points = { a, b } });
+  LbSlicePoint ends[] = { a, b };
+  queue_label_edit (
+      self, (LbDocumentEdit){ cut, .slice = slice, .points = g_memdup2 (ends, sizeof ends) });
 }
 
 static gboolean

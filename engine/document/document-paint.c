@@ -218,49 +218,79 @@ lb_document_cancel_stroke (LbDocument *self)
   finish_stroke (self, FALSE);
 }
 
-/* Either @box fills between the first two points, or they are a lasso's. */
-static void
-add_shape (LbDocument *self, LbSlice slice, void (*box) (LbBrush *, LbSlicePoint, LbSlicePoint),
-           const LbSlicePoint *points, int count)
+enum
 {
+  SHAPE_RECTANGLE,
+  SHAPE_ELLIPSE,
+  SHAPE_LASSO,
+};
+
+static gboolean
+fill_shape (LbDocumentEdit *edit, LbWork *work, LbJob *job, GError **error)
+{
+  LbSheet *sheet = lb_work_edit_sheet (work, edit->time_point);
+  LbBrush brush = { lb_sheet_edit (sheet, LB_MAP_START), edit->slice, edit->label };
+  if (edit->kind == SHAPE_RECTANGLE)
+    lb_brush_rectangle (&brush, edit->points[0], edit->points[1]);
+  else if (edit->kind == SHAPE_ELLIPSE)
+    lb_brush_ellipse (&brush, edit->points[0], edit->points[1]);
+  else
+    lb_brush_polygon (&brush, edit->points, edit->n_points);
+
+  /* An edit ahead of this one may have removed the object. */
+  lb_work_edit_object (work, edit->label);
+  lb_sheet_ask_correction (sheet, edit->region);
+  return TRUE;
+}
+
+/* Whether the box around the points overlaps the image: some point is inside each of six sides. */
+static gboolean
+reaches_image (LbDocument *self, LbSlice slice, const LbSlicePoint *points, int count)
+{
+  LbExtent extent = self->work->extent;
+  const int sizes[3] = { extent.width, extent.height, extent.depth };
+  guint sides = 0;
+  for (int i = 0; i < count; i++)
+    {
+      double position[3];
+      lb_slice_locate (slice, points[i], position);
+      for (int axis = 0; axis < 3; axis++)
+        sides |= (position[axis] > 0) << axis | (position[axis] < sizes[axis]) << (axis + 3);
+    }
+  return sides == (1U << 6) - 1;
+}
+
+/* A shape can cover a hundred million pixels, so it is filled on the queue's thread. */
+static void
+add_shape (LbDocument *self, int shape, LbSlice slice, const LbSlicePoint *points, int count)
+{
+  if (!reaches_image (self, slice, points, count))
+    return;
+
   lb_document_end_stroke (self);
   LbTag tag = lb_document_new_tag (self);
   LbLabel label = lb_document_claim_object (self, TRUE, tag);
-  if (label == 0)
-    return;
-
-  g_autoptr (LbWork) work = lb_work_copy (self->work);
-  LbSheet *sheet = lb_work_edit_sheet (work, self->time_point);
-  LbBrush brush = { lb_sheet_edit (sheet, LB_MAP_START), slice, label };
-  if (box != NULL)
-    box (&brush, points[0], points[1]);
-  else
-    lb_brush_polygon (&brush, points, count);
-  lb_sheet_ask_correction (sheet, region_of (self, slice));
-
-  if (!lb_box_is_empty (brush.changed))
-    lb_document_commit (self, work, tag);
-  else
-    {
-      withdraw (self, tag);
-      lb_document_announce (self);
-    }
+  if (label != 0)
+    lb_document_queue_edit (
+        self, (LbDocumentEdit){ fill_shape, shape, label, .slice = slice,
+                                .points = g_memdup2 (points, count * sizeof *points),
+                                .n_points = count, .region = region_of (self, slice), .tag = tag });
 }
 
 void
 lb_document_add_rectangle (LbDocument *self, LbSlice slice, LbSlicePoint a, LbSlicePoint b)
 {
-  add_shape (self, slice, lb_brush_rectangle, (LbSlicePoint[]){ a, b }, 2);
+  add_shape (self, SHAPE_RECTANGLE, slice, (LbSlicePoint[]){ a, b }, 2);
 }
 
 void
 lb_document_add_ellipse (LbDocument *self, LbSlice slice, LbSlicePoint a, LbSlicePoint b)
 {
-  add_shape (self, slice, lb_brush_ellipse, (LbSlicePoint[]){ a, b }, 2);
+  add_shape (self, SHAPE_ELLIPSE, slice, (LbSlicePoint[]){ a, b }, 2);
 }
 
 void
 lb_document_add_lasso (LbDocument *self, LbSlice slice, const LbSlicePoint *points, int count)
 {
-  add_shape (self, slice, NULL, points, count);
+  add_shape (self, SHAPE_LASSO, slice, points, count);
 }

@@ -100,7 +100,7 @@ typedef struct _LbDocumentEdit LbDocumentEdit;
  * meanwhile, so whatever is slow and does not depend on the maps belongs in @self. */
 typedef gboolean (*LbEditFunc) (LbDocumentEdit *self, LbWork *work, LbJob *job, GError **error);
 
-/* The queue takes the references, and sets the last three. */
+/* The queue takes what it points to, and sets the last three; a tag that is given stays. */
 struct _LbDocumentEdit
 {
   LbEditFunc func;
@@ -108,7 +108,9 @@ struct _LbDocumentEdit
   LbLabel label, other_label;
   double amount;
   LbSlice slice;
-  LbSlicePoint points[2];
+  LbSlicePoint *points;
+  int n_points;
+  LbBox region;
   char *path;
   LbImage *image;
   LbOperation *operation;

@@ -14,6 +14,7 @@ clear_edit (gpointer data)
 {
   LbDocumentEdit *edit = data;
   g_free (edit->path);
+  g_free (edit->points);
   g_clear_pointer (&edit->image, lb_image_unref);
   g_clear_object (&edit->operation);
   lb_image_unref (edit->source);
@@ -91,7 +92,8 @@ lb_document_queue_edit (LbDocument *self, LbDocumentEdit edit)
   lb_document_end_stroke (self);
   edit.source = lb_image_ref (self->source);
   edit.time_point = self->time_point;
-  edit.tag = lb_document_new_tag (self);
+  if (edit.tag == LB_TAG_AMEND)
+    edit.tag = lb_document_new_tag (self);
   g_queue_push_tail (&self->edits, g_atomic_rc_box_dup (sizeof edit, &edit));
   lb_document_run_edits (self);
   lb_document_announce (self);

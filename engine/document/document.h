@@ -98,7 +98,8 @@ void lb_document_stroke_to (LbDocument *self, LbSlicePoint point, double radius)
 void lb_document_end_stroke (LbDocument *self);
 void lb_document_cancel_stroke (LbDocument *self);
 
-/* First contours of the active object. The first two fill the box between two corners. */
+/* First contours of the active object. The first two fill the box between two corners. Like the
+ * edits below, they are computed on another thread. */
 void lb_document_add_rectangle (LbDocument *self, LbSlice slice, LbSlicePoint a, LbSlicePoint b);
 void lb_document_add_ellipse (LbDocument *self, LbSlice slice, LbSlicePoint a, LbSlicePoint b);
 void lb_document_add_lasso (LbDocument *self, LbSlice slice, const LbSlicePoint *points, int count);

@@ -15,6 +15,12 @@ lb_labels_contain (const GArray *labels, LbLabel label)
   return FALSE;
 }
 
+static gboolean
+are_same_tiles (gconstpointer a, gconstpointer b)
+{
+  return memcmp (a, b, TILE_BYTES) == 0;
+}
+
 static const LbCell *
 label_cells (const LbTileMap *map, int index)
 {
@@ -25,7 +31,7 @@ gboolean
 lb_map_is_blank (const LbTileMap *self)
 {
   for (int i = 0; i < self->n_tiles; i++)
-    if (self->tiles[i] != NULL && memcmp (self->tiles[i], zeros, TILE_BYTES) != 0)
+    if (self->tiles[i] != NULL && !are_same_tiles (self->tiles[i], zeros))
       return FALSE;
   return TRUE;
 }
@@ -34,8 +40,7 @@ gboolean
 lb_map_equal (const LbTileMap *a, const LbTileMap *b)
 {
   for (int i = 0; a != b && i < a->n_tiles; i++)
-    if (a->tiles[i] != b->tiles[i]
-        && memcmp (label_cells (a, i), label_cells (b, i), TILE_BYTES) != 0)
+    if (a->tiles[i] != b->tiles[i] && !are_same_tiles (label_cells (a, i), label_cells (b, i)))
       return FALSE;
   return TRUE;
 }
@@ -111,7 +116,7 @@ lb_map_replace (LbTileMap *self, const GArray *labels, LbLabel into)
             cells = cells ? cells : lb_tile_map_edit (self, i);
             cells[c].label = into;
           }
-      if (cells != NULL && memcmp (cells, zeros, TILE_BYTES) == 0)
+      if (cells != NULL && are_same_tiles (cells, zeros))
         lb_tile_map_take_tile (self, NULL, i);
     }
 }

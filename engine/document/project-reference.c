@@ -226,7 +226,7 @@ lb_reference_resolve (JsonObject *reference, const char *project_path, const cha
     lb_project_damaged (error, "path");
   else
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                 _("Its image “%s” was not found; put that beside the project"),
+                 _("Its image “%s” was not found; put it beside the project"),
                     (char *) places->pdata[0]);
   return FALSE;
 }

@@ -230,7 +230,7 @@ read_colors (LbRecipe *self, JsonObject *seeding, GError **error)
   JsonArray *list = lb_json_get_array (seeding, "colors");
   if (file == NULL && (list == NULL || json_array_get_length (list) == 0))
     return lb_fail (error, LB_ERROR_FORMAT,
-                    _("Seeding by colours needs “colors”: a CSV file, or a list"));
+                    _("Seeding by colors needs “colors”: a CSV file, or a list"));
 
   g_autofree char *path = file ? g_canonicalize_filename (file, self->folder) : NULL;
   g_autoptr (LbImage) colors = file ? lb_colors_load (path, error) : parse_colors (list, error);
@@ -345,6 +345,6 @@ lb_recipe_load (const char *path, GError **error)
     return g_steal_pointer (&self);
 
   g_autofree char *name = g_filename_display_name (path);
-  g_prefix_error (error, _("Cannot use the recipe “%s”: "), name);
+  g_prefix_error (error, _("Could not use the recipe “%s”: "), name);
   return NULL;
 }

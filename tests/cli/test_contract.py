@@ -60,7 +60,7 @@ def test_wrong_usage(cli, scene, line, cause):
         ("segment image.png --seeds blank.png", ["blank.png", "nothing is painted"]),
         ("segment image.png --init blank.png", ["blank.png", "empty"]),
         (f"{SEGMENT} --channel 2", ["image.png", "channel 2"]),
-        (f"{SEGMENT} --frame 2", ["image.png", "frame 2"]),
+        (f"{SEGMENT} --frame 2", ["image.png", "time point 2"]),
         (f"{SEGMENT} --device cuda:99", ["cuda:99"]),
         (f"{SEGMENT} -o nowhere/out.csv", ["nowhere/out.csv"]),
         (f"{SEGMENT} -o out.stl", ["out.stl"]),

@@ -130,7 +130,25 @@ def test_no_patient_identifier(cli, scene):
     assert "scan.dcm" in stored and not any(value in stored for value in tags.values())
 
 
-ODD_VALUES = [None, True, -1, 0, 2, 70, 2**20, 2**31, 2**63, 1e308, "", "%", "%00", "/", "1/labels.tif", [], {}]
+ODD_VALUES = [
+    None,
+    True,
+    -1,
+    0,
+    2,
+    70,
+    2**20,
+    2**31,
+    2**63,
+    1e308,
+    "",
+    "%",
+    "%00",
+    "/",
+    "1/labels.tif",
+    [],
+    {},
+]
 
 
 def mutate(node, rng):
@@ -169,7 +187,11 @@ def test_damaged_projects_give_errors(scene):
         outputs = ["-o", "b.levelbrush"] if seed % 3 else ["-o", "b.csv"]
         environment = os.environ | {"G_DEBUG": "fatal-warnings"}
         done = subprocess.run(
-            [CLI, "export", path, *outputs], cwd=scene.folder, env=environment, capture_output=True, timeout=120
+            [CLI, "export", path, *outputs],
+            cwd=scene.folder,
+            env=environment,
+            capture_output=True,
+            timeout=120,
         )
         lines = done.stderr.splitlines()
         assert done.returncode in (0, 1), (seed, done.stderr)

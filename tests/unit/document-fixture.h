@@ -79,7 +79,8 @@ is_on (gpointer object, const char *property)
 static inline void
 assert_phi_fits (LbDocument *document)
 {
-  const LbTileMap *labels = lb_document_get_labels (document), *phi = lb_document_get_phi (document);
+  const LbTileMap *labels = lb_document_get_labels (document),
+                  *phi = lb_document_get_phi (document);
   for (int z = 0; z < labels->extent.depth; z++)
     for (int y = 0; y < HEIGHT; y++)
       for (int x = 0; x < WIDTH; x++)

@@ -24,7 +24,8 @@ random_point (GRand *random, double margin)
 
 /* How far a point lies outside the nearest of the tips along the line. */
 static double
-distance_to_stroke (LbSlicePoint at, const LbSlicePoint ends[2], const double radii[2], double aspect)
+distance_to_stroke (LbSlicePoint at, const LbSlicePoint ends[2], const double radii[2],
+                    double aspect)
 {
   double least = INFINITY;
   for (int i = 0; i <= 200; i++)
@@ -48,7 +49,8 @@ test_line_is_the_swept_tip (void)
       g_autoptr (LbTileMap) map = lb_tile_map_new_labels (size);
       LbBrush brush = { map, { round % 3, 66 }, 5, spacing };
       LbSlicePoint ends[2] = { random_point (random, 20), random_point (random, 20) };
-      double radii[2] = { g_rand_double_range (random, 3, 40), g_rand_double_range (random, 3, 40) };
+      double radii[2] = { g_rand_double_range (random, 3, 40),
+                          g_rand_double_range (random, 3, 40) };
       lb_brush_line (&brush, ends[0], radii[0], ends[1], radii[1]);
 
       LbBox bounds = lb_tile_map_bounds (map), slice = lb_slice_box (brush.slice, size);
@@ -62,7 +64,8 @@ test_line_is_the_swept_tip (void)
             double at[3], distance = distance_to_stroke (centre, ends, radii, aspects[round % 3]);
             lb_slice_locate (brush.slice, centre, at);
             if (fabs (distance) > 0.1)
-              g_assert_cmpuint (lb_tile_map_get (map, at[0], at[1], at[2]).label, ==, distance < 0 ? 5 : 0);
+              g_assert_cmpuint (lb_tile_map_get (map, at[0], at[1], at[2]).label, ==,
+                                distance < 0 ? 5 : 0);
           }
     }
 }
@@ -74,7 +77,8 @@ test_thin_line_has_no_gaps (void)
   for (int round = 0; round < 100; round++)
     {
       g_autoptr (LbTileMap) map = lb_tile_map_new_labels ((LbExtent){ 130, 70, 1 });
-      LbSlicePoint from = random_point (random, 0), to = round > 0 ? random_point (random, 0) : from;
+      LbSlicePoint from = random_point (random, 0),
+                   to = round > 0 ? random_point (random, 0) : from;
       guint pieces = 0;
       lb_brush_line (&(LbBrush){ map, { LB_AXIS_Z }, 1 }, from, 0.01, to, 0.01);
       count_cells (map, &pieces);

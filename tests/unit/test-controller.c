@@ -51,13 +51,15 @@ static void
 wait_for_step (Fixture *fixture, gint64 steps)
 {
   LbFrame *frame;
-  WAIT_UNTIL ((frame = lb_controller_get_frame (fixture->controller)) != NULL && frame->steps == steps);
+  WAIT_UNTIL ((frame = lb_controller_get_frame (fixture->controller)) != NULL
+              && frame->steps == steps);
 }
 
 static void
 assert_disc (Fixture *fixture, LbLabel label)
 {
-  g_assert_cmpfloat_with_epsilon (pixels_of (fixture->document, label), DISC_PIXELS, 0.2 * DISC_PIXELS);
+  g_assert_cmpfloat_with_epsilon (pixels_of (fixture->document, label), DISC_PIXELS,
+                                  0.2 * DISC_PIXELS);
 }
 
 static void
@@ -138,7 +140,8 @@ test_pause_step_reset_stop (Fixture *fixture, gconstpointer data)
 
   lb_controller_stop (fixture->controller);
   come_to_rest (fixture);
-  g_assert_true (pixels_of (fixture->document, 1) > 0 && pixels_of (fixture->document, 1) < DISC_PIXELS / 2);
+  g_assert_true (pixels_of (fixture->document, 1) > 0
+                 && pixels_of (fixture->document, 1) < DISC_PIXELS / 2);
 
   g_object_set (fixture->controller, "paused", FALSE, NULL);
   lb_controller_reset (fixture->controller);
@@ -182,7 +185,8 @@ test_tracking (Fixture *fixture, gconstpointer data)
   WAIT_UNTIL (!is_on (fixture->controller, "tracking"));
   g_assert_cmpint (lb_document_get_time_point (fixture->document), ==, 7);
   assert_disc (fixture, 1);
-  g_assert_cmpfloat_with_epsilon (lb_tile_map_bounds (lb_document_get_labels (fixture->document)).x, 15 + 14, 1.5);
+  g_assert_cmpfloat_with_epsilon (lb_tile_map_bounds (lb_document_get_labels (fixture->document)).x,
+                                  15 + 14, 1.5);
 
   lb_document_undo (fixture->document);
   g_assert_cmpint (lb_document_get_time_point (fixture->document), ==, 0);
@@ -193,7 +197,8 @@ test_tracking (Fixture *fixture, gconstpointer data)
 static void
 act_on_document (LbDocument *document, GRand *random)
 {
-  LbSlicePoint point = { g_rand_double_range (random, 0, WIDTH), g_rand_double_range (random, 0, HEIGHT) };
+  LbSlicePoint point = { g_rand_double_range (random, 0, WIDTH),
+                         g_rand_double_range (random, 0, HEIGHT) };
   LbLabel label = g_rand_int_range (random, 1, 5);
   LbObject *object = lb_document_find_object (document, label);
   int choice = g_rand_int_range (random, 0, 20);
@@ -293,15 +298,23 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add ("/controller/strokes-in-mid-run", Fixture, NULL, set_up, test_strokes_in_mid_run, tear_down);
-  g_test_add ("/controller/correction-leaves-accepted-work", Fixture, NULL, set_up, test_correction_leaves_accepted_work, tear_down);
-  g_test_add ("/controller/locked-object-ignores-settings", Fixture, NULL, set_up, test_locked_object_ignores_settings, tear_down);
-  g_test_add ("/controller/erasing-a-stroke-takes-its-object", Fixture, NULL, set_up, test_erasing_a_stroke_takes_its_object, tear_down);
-  g_test_add ("/controller/pause-step-reset-stop", Fixture, NULL, set_up, test_pause_step_reset_stop, tear_down);
-  g_test_add ("/controller/failure-is-told-once-and-mended", Fixture, NULL, set_up, test_failure_is_told_once_and_mended, tear_down);
+  g_test_add ("/controller/strokes-in-mid-run", Fixture, NULL, set_up, test_strokes_in_mid_run,
+              tear_down);
+  g_test_add ("/controller/correction-leaves-accepted-work", Fixture, NULL, set_up,
+              test_correction_leaves_accepted_work, tear_down);
+  g_test_add ("/controller/locked-object-ignores-settings", Fixture, NULL, set_up,
+              test_locked_object_ignores_settings, tear_down);
+  g_test_add ("/controller/erasing-a-stroke-takes-its-object", Fixture, NULL, set_up,
+              test_erasing_a_stroke_takes_its_object, tear_down);
+  g_test_add ("/controller/pause-step-reset-stop", Fixture, NULL, set_up,
+              test_pause_step_reset_stop, tear_down);
+  g_test_add ("/controller/failure-is-told-once-and-mended", Fixture, NULL, set_up,
+              test_failure_is_told_once_and_mended, tear_down);
   g_test_add ("/controller/hold-to-slice", Fixture, NULL, set_up, test_hold_to_slice, tear_down);
   g_test_add ("/controller/tracking", Fixture, NULL, set_up, test_tracking, tear_down);
-  g_test_add ("/controller/anything-in-mid-run", Fixture, NULL, set_up, test_anything_in_mid_run, tear_down);
-  g_test_add ("/controller/closing-in-mid-run", Fixture, NULL, set_up, test_closing_in_mid_run, tear_down);
+  g_test_add ("/controller/anything-in-mid-run", Fixture, NULL, set_up, test_anything_in_mid_run,
+              tear_down);
+  g_test_add ("/controller/closing-in-mid-run", Fixture, NULL, set_up, test_closing_in_mid_run,
+              tear_down);
   return g_test_run ();
 }

@@ -82,7 +82,8 @@ test_each_dab_starts_an_object (Fixture *fixture, gconstpointer data)
   for (LbLabel i = 0; i < 3; i++)
     {
       dab (fixture->document, LB_PAINT_OBJECT, discs[i], 4);
-      g_assert_cmpuint (label_at (lb_document_get_strokes (fixture->document), discs[i]), ==, i + 1);
+      g_assert_cmpuint (label_at (lb_document_get_strokes (fixture->document), discs[i]), ==,
+                        i + 1);
     }
 }
 
@@ -227,16 +228,26 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add ("/document/stroke-and-its-object-are-one-step", Fixture, NULL, set_up, test_stroke_and_its_object_are_one_step, tear_down);
-  g_test_add ("/document/stroke-that-comes-to-nothing", Fixture, NULL, set_up, test_stroke_that_comes_to_nothing, tear_down);
-  g_test_add ("/document/each-dab-starts-an-object", Fixture, NULL, set_up, test_each_dab_starts_an_object, tear_down);
-  g_test_add ("/document/locked-objects-are-spared", Fixture, NULL, set_up, test_locked_objects_are_spared, tear_down);
-  g_test_add ("/document/group-of-edits-is-one-step", Fixture, NULL, set_up, test_group_of_edits_is_one_step, tear_down);
-  g_test_add ("/document/painting-during-an-edit-loses-neither", Fixture, NULL, set_up, test_painting_during_an_edit_loses_neither, tear_down);
-  g_test_add ("/document/cut-moves-the-strokes-too", Fixture, NULL, set_up, test_cut_moves_the_strokes_too, tear_down);
-  g_test_add ("/document/filter-is-undone", Fixture, NULL, set_up, test_filter_is_undone, tear_down);
+  g_test_add ("/document/stroke-and-its-object-are-one-step", Fixture, NULL, set_up,
+              test_stroke_and_its_object_are_one_step, tear_down);
+  g_test_add ("/document/stroke-that-comes-to-nothing", Fixture, NULL, set_up,
+              test_stroke_that_comes_to_nothing, tear_down);
+  g_test_add ("/document/each-dab-starts-an-object", Fixture, NULL, set_up,
+              test_each_dab_starts_an_object, tear_down);
+  g_test_add ("/document/locked-objects-are-spared", Fixture, NULL, set_up,
+              test_locked_objects_are_spared, tear_down);
+  g_test_add ("/document/group-of-edits-is-one-step", Fixture, NULL, set_up,
+              test_group_of_edits_is_one_step, tear_down);
+  g_test_add ("/document/painting-during-an-edit-loses-neither", Fixture, NULL, set_up,
+              test_painting_during_an_edit_loses_neither, tear_down);
+  g_test_add ("/document/cut-moves-the-strokes-too", Fixture, NULL, set_up,
+              test_cut_moves_the_strokes_too, tear_down);
+  g_test_add ("/document/filter-is-undone", Fixture, NULL, set_up, test_filter_is_undone,
+              tear_down);
   g_test_add ("/document/import", Fixture, NULL, set_up, test_import, tear_down);
-  g_test_add ("/document/slices-become-time-points", Fixture, NULL, set_up, test_slices_become_time_points, tear_down);
-  g_test_add ("/document/history-keeps-to-its-budget", Fixture, NULL, set_up, test_history_keeps_to_its_budget, tear_down);
+  g_test_add ("/document/slices-become-time-points", Fixture, NULL, set_up,
+              test_slices_become_time_points, tear_down);
+  g_test_add ("/document/history-keeps-to-its-budget", Fixture, NULL, set_up,
+              test_history_keeps_to_its_budget, tear_down);
   return g_test_run ();
 }

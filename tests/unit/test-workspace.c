@@ -111,14 +111,16 @@ test_project_keeps_everything (Fixture *fixture, gconstpointer data)
   LbDocument *document = open_file (fixture, names[0]);
   g_autoptr (LbController) controller = lb_controller_new ();
   g_autoptr (LbOperation) blur = lb_operation_new ("gaussian", NULL);
-  g_object_set (controller, "device", lb_device_get_cpu (), "document", document, "model-name", "drlse", NULL);
+  g_object_set (controller, "device", lb_device_get_cpu (), "document", document, "model-name",
+                "drlse", NULL);
   g_object_set (lb_controller_get_model (controller), "alpha", 2.5, NULL);
   lb_document_set_spacing (document, (double[]){ 0.25, 0.25, 1 }, "µm");
   lb_document_apply_filter (document, blur, lb_device_get_cpu ());
   dab (document, LB_PAINT_OBJECT, discs[0], 6);
   dab (document, LB_PAINT_BACKGROUND, discs[1], 4);
   WAIT_UNTIL (!lb_document_get_busy (document) && !lb_controller_get_running (controller));
-  g_object_set (lb_document_find_object (document, 1), "name", "\"核\" <b>", "color", 0x123456, "locked", TRUE, NULL);
+  g_object_set (lb_document_find_object (document, 1), "name", "\"核\" <b>", "color", 0x123456,
+                "locked", TRUE, NULL);
   lb_workspace_save_async (fixture->workspace, "work.levelbrush", on_done, fixture);
   g_assert_true (succeeds (fixture));
   g_assert_false (lb_document_get_modified (document));
@@ -127,8 +129,10 @@ test_project_keeps_everything (Fixture *fixture, gconstpointer data)
   LbDocument *again = open_file (fixture, "work.levelbrush");
   LbObject *object = lb_document_find_object (again, 1);
   g_assert_true (lb_map_equal (lb_document_get_labels (document), lb_document_get_labels (again)));
-  g_assert_true (lb_map_equal (lb_document_get_strokes (document), lb_document_get_strokes (again)));
-  g_assert_true (g_bytes_equal (lb_document_get_image (document)->bytes, lb_document_get_image (again)->bytes));
+  g_assert_true (
+      lb_map_equal (lb_document_get_strokes (document), lb_document_get_strokes (again)));
+  g_assert_true (g_bytes_equal (lb_document_get_image (document)->bytes,
+                                lb_document_get_image (again)->bytes));
   g_assert_cmpstr (lb_image_get_unit (lb_document_get_image (again)), ==, "um");
   g_assert_cmpuint (lb_document_get_filters (again)->len, ==, 1);
   g_assert_cmpstr (lb_object_get_name (object), ==, "\"核\" <b>");
@@ -181,7 +185,8 @@ test_failed_save_loses_nothing (Fixture *fixture, gconstpointer data)
   dab (document, LB_PAINT_LABEL, discs[0], 6);
   for (int i = 0; i < 2; i++)
     {
-      lb_workspace_save_async (fixture->workspace, i ? names[0] : "nowhere/a.levelbrush", on_done, fixture);
+      lb_workspace_save_async (fixture->workspace, i ? names[0] : "nowhere/a.levelbrush", on_done,
+                               fixture);
       g_assert_false (succeeds (fixture));
       g_assert_true (lb_document_get_modified (document));
     }
@@ -252,7 +257,8 @@ test_work_survives_a_kill (Fixture *fixture, gconstpointer data)
   g_assert_true (lb_document_get_modified (document));
 
   /* The stroke had not been answered, so its contour runs now. */
-  g_autoptr (LbController) controller = g_object_new (LB_TYPE_CONTROLLER, "device", lb_device_get_cpu (), "document", document, NULL);
+  g_autoptr (LbController) controller =
+      g_object_new (LB_TYPE_CONTROLLER, "device", lb_device_get_cpu (), "document", document, NULL);
   WAIT_UNTIL (!lb_controller_get_running (controller));
   g_assert_cmpuint (pixels_of (document, 1), >, 0.9 * DISC_PIXELS);
   g_assert_cmpuint (count_and_free (lb_workspace_list_recoverable (fixture->workspace)), ==, 0);
@@ -270,11 +276,17 @@ main (int argc, char **argv)
   g_autofree char *program = g_canonicalize_filename (argv[0], NULL);
   argv[0] = program;
   g_test_init (&argc, &argv, NULL);
-  g_test_add ("/workspace/project-keeps-everything", Fixture, NULL, set_up, test_project_keeps_everything, tear_down);
-  g_test_add ("/workspace/stepping-keeps-each-images-work", Fixture, NULL, set_up, test_stepping_keeps_each_images_work, tear_down);
-  g_test_add ("/workspace/stepping-passes-a-bad-file", Fixture, NULL, set_up, test_stepping_passes_a_bad_file, tear_down);
-  g_test_add ("/workspace/failed-save-loses-nothing", Fixture, NULL, set_up, test_failed_save_loses_nothing, tear_down);
-  g_test_add ("/workspace/pasted-picture-gets-a-home", Fixture, NULL, set_up, test_pasted_picture_gets_a_home, tear_down);
-  g_test_add ("/workspace/work-survives-a-kill", Fixture, NULL, set_up, test_work_survives_a_kill, tear_down);
+  g_test_add ("/workspace/project-keeps-everything", Fixture, NULL, set_up,
+              test_project_keeps_everything, tear_down);
+  g_test_add ("/workspace/stepping-keeps-each-images-work", Fixture, NULL, set_up,
+              test_stepping_keeps_each_images_work, tear_down);
+  g_test_add ("/workspace/stepping-passes-a-bad-file", Fixture, NULL, set_up,
+              test_stepping_passes_a_bad_file, tear_down);
+  g_test_add ("/workspace/failed-save-loses-nothing", Fixture, NULL, set_up,
+              test_failed_save_loses_nothing, tear_down);
+  g_test_add ("/workspace/pasted-picture-gets-a-home", Fixture, NULL, set_up,
+              test_pasted_picture_gets_a_home, tear_down);
+  g_test_add ("/workspace/work-survives-a-kill", Fixture, NULL, set_up, test_work_survives_a_kill,
+              tear_down);
   return g_test_run ();
 }
