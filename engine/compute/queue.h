@@ -24,6 +24,7 @@ typedef struct
   LbBuffer *buffers[LB_MAX_KERNEL_BUFFERS]; /* no gaps: repeat one where a kernel ignores another */
   gconstpointer params;
   gsize params_size;
+  gboolean may_start_early; /* the kernel begins with AWAIT_EARLIER_LAUNCH () */
 } LbLaunch;
 
 #define LB_PARAMS(value) .params = &(value), .params_size = sizeof (value)

@@ -29,6 +29,14 @@ typedef long long i64;
 #define THREAD ((int) threadIdx.x)
 #define BARRIER() __syncthreads ()
 
+/* Lets a kernel be set up while the one before it still runs, which hides the gap between them. */
+#if __CUDA_ARCH__ >= 900
+#define AWAIT_EARLIER_LAUNCH()                                                                     \
+  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory")
+#else
+#define AWAIT_EARLIER_LAUNCH()
+#endif
+
 #define float_bits(value) __float_as_uint (value)
 #define bits_float(bits) __uint_as_float (bits)
 #define fast_rsqrt(value) rsqrtf (value)

@@ -30,6 +30,7 @@ typedef long i64;
 #define GLOBAL_ID(axis, index) ((int) get_global_id (index))
 #define THREAD ((int) get_local_id (0))
 #define BARRIER() barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define AWAIT_EARLIER_LAUNCH()
 
 #define sqrtf sqrt
 #define fabsf fabs

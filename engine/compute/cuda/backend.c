@@ -152,11 +152,21 @@ cuda_launch (LbDevice *device, gpointer stream, const LbDispatch *dispatch, GErr
   arguments[dispatch->n_buffers] = (gpointer) dispatch->launch->params;
   arguments[dispatch->n_buffers + 1] = (gpointer) dispatch->range;
 
+  if (!lb_cuda_enter (device, error))
+    return FALSE;
+
+  /* AWAIT_EARLIER_LAUNCH () does something only in code built for compute capability 9.0 and up. */
+  int capability = 0;
+  if (dispatch->launch->may_start_early
+      && !CHECK (cuFuncGetAttribute (&capability, CU_FUNC_ATTRIBUTE_PTX_VERSION, dispatch->kernel)))
+    return FALSE;
+
   LbExtent grid = dispatch->groups;
-  return lb_cuda_enter (device, error)
-         && CHECK (cuLaunchKernel (dispatch->kernel, grid.width, grid.height, grid.depth,
-                                   dispatch->group_width, dispatch->group_height, 1, 0, stream,
-                                   arguments, NULL));
+  CUlaunchAttribute early = { .id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                              .value.programmaticStreamSerializationAllowed = 1 };
+  CUlaunchConfig config = { grid.width, grid.height, grid.depth, dispatch->group_width,
+                            dispatch->group_height, 1, 0, stream, &early, capability >= 90 };
+  return CHECK (cuLaunchKernelEx (&config, dispatch->kernel, arguments, NULL));
 }
 
 static gboolean

@@ -17,10 +17,10 @@ CUresult cuGraphicsGLRegisterImage (CUgraphicsResource *resource, unsigned image
   X (cuStreamBeginCapture) X (cuStreamEndCapture) X (cuMemGetInfo) X (cuMemAlloc) X (cuMemFree) \
   X (cuMemAllocHost) X (cuMemFreeHost) X (cuPointerGetAttributes) X (cuMemcpyHtoDAsync) \
   X (cuMemcpyDtoHAsync) X (cuMemcpyDtoDAsync) X (cuMemcpy2DAsync) X (cuModuleLoadData) \
-  X (cuModuleGetFunction) X (cuLaunchKernel) X (cuGraphInstantiateWithFlags) X (cuGraphLaunch) \
+  X (cuModuleGetFunction) X (cuLaunchKernelEx) X (cuGraphInstantiateWithFlags) X (cuGraphLaunch) \
   X (cuGraphDestroy) X (cuGraphExecDestroy) X (cuGraphicsGLRegisterImage) \
   X (cuGraphicsUnregisterResource) X (cuGraphicsMapResources) X (cuGraphicsUnmapResources) \
-  X (cuGraphicsSubResourceGetMappedArray)
+  X (cuGraphicsSubResourceGetMappedArray) X (cuFuncGetAttribute)
 /* clang-format on */
 
 typedef struct
