@@ -1,8 +1,10 @@
-/* 2D DRLSE in regions of 64×32, for devices with 32 KiB of local memory. */
+/* 2D DRLSE in groups that any OpenCL device can hold. */
 #include "dialect.h"
 
 #ifndef ON_CPU
-#define PATCH_HEIGHT 4
-#define PATCHES_DOWN 8
-#include "drlse/plane.h"
+#define PATCHES_ACROSS 16
+#define PATCHES_DOWN 16
+#define MAY_SLEEP 1
+#define RESIDENT_GROUPS 4
+#include "drlse/patches.h"
 #endif

@@ -1,8 +1,10 @@
-/* 2D DRLSE in regions of 64×40 with small patches, for the shortest step on a small image. */
+/* 2D DRLSE with the shortest step, for images whose tiles all run at once. */
 #include "dialect.h"
 
 #ifndef ON_CPU
-#define PATCH_HEIGHT 2
-#define PATCHES_DOWN 20
-#include "drlse/plane.h"
+#define PATCHES_ACROSS 24
+#define PATCHES_DOWN 16
+#define MAY_SLEEP 0
+#define RESIDENT_GROUPS 2
+#include "drlse/patches.h"
 #endif

@@ -3,11 +3,12 @@
 #include "dialect.h"
 
 #ifndef ON_CPU
-#include "drlse/formulas.h"
-#include "drlse/schedule.h"
+#define ROW_WIDTH 4
+#define RESIDENT_GROUPS 2
+#include "drlse/row.h"
 
-#define ACROSS DRLSE_PATCHES_ACROSS
-#define THREADS (ACROSS * DRLSE_SHEET_HEIGHT)
+#define ACROSS 16
+#define THREADS DRLSE_VOLUME_THREADS
 
 /* A thread's voxels of some field, and those around them. */
 typedef struct
@@ -44,14 +45,6 @@ typedef struct
 } Place;
 
 INLINE void
-repeat_border (Row *row, Place place)
-{
-  EACH_COLUMN (i)
-  if (i > 0 && i >= place.columns)
-    row->at[i] = row->at[max (i - 1, 0)];
-}
-
-INLINE void
 load_within_slice (Stencil *stencil, GLOBAL const float *centre, Place place)
 {
   stencil->above = ROW_AT (centre + place.above);
@@ -64,7 +57,7 @@ INLINE void
 find_slopes (Stencil phi, Place place, DrlseForces forces, Row *diffused, Flow *flux, Flow *normal)
 {
   if (place.columns < 4)
-    repeat_border (&phi.centre, place);
+    phi.centre = repeat_border (phi.centre, place.columns);
   EACH_COLUMN (i)
   {
     float left = BEFORE (phi.centre, i, phi.left), right = AFTER (phi.centre, i, phi.right);
@@ -79,12 +72,12 @@ find_slopes (Stencil phi, Place place, DrlseForces forces, Row *diffused, Flow *
     normal->z.at[i] = rounded_product (per_length, dz);
     float around =
         (left + right) + (phi.above.at[i] + phi.below.at[i]) + (phi.front.at[i] + phi.back.at[i]);
-    diffused->at[i] = diffuse (phi.centre.at[i], around, 6.0f, forces);
+    diffused->at[i] = diffuse_3d (phi.centre.at[i], around, forces);
   }
   if (place.columns < 4)
     {
-      repeat_border (&flux->x, place);
-      repeat_border (&normal->x, place);
+      flux->x = repeat_border (flux->x, place.columns);
+      normal->x = repeat_border (normal->x, place.columns);
     }
 }
 
@@ -107,14 +100,6 @@ divergence_in_slice (LOCAL_POINTER const Rims *rims, Row along_x, Place place)
   return sum;
 }
 
-INLINE int
-meets_contour (Row phi, DrlseForces forces)
-{
-  return fminf (fminf (fabsf (phi.at[0]), fabsf (phi.at[1])),
-                fminf (fabsf (phi.at[2]), fabsf (phi.at[3])))
-         < forces.epsilon;
-}
-
 INLINE void
 move_contour (Row *next, Row phi, const Slice *slice, Row bend_z, Stencil edge, DrlseForces forces)
 {
@@ -129,21 +114,13 @@ move_contour (Row *next, Row phi, const Slice *slice, Row bend_z, Stencil edge, 
   }
 }
 
-INLINE int
-has_moved (Row phi, Row old, Place place, DrlsePass pass)
-{
-  int moved = 0;
-  EACH_COLUMN (i)
-  moved |= (i < place.columns) & (fabsf (phi.at[i] - old.at[i]) > tolerance_at (phi.at[i], pass));
-  return moved;
-}
-
-GROUP_KERNEL (drlse_volume, DrlsePass, THREADS, IN (float, source), OUT (float, target),
+GROUP_KERNEL (drlse_step, DrlsePass, THREADS, IN (float, source), OUT (float, target),
               IN (float, edges), OUT (int, schedule), OUT (int, touched))
 {
   /* Slices take turns between two copies, which saves a barrier. */
   LOCAL Rims flux_rims[2], normal_rims[2];
   LOCAL int moved;
+  AWAIT_EARLIER_LAUNCH ();
   DrlseLayout layout = p.layout;
   ptrdiff_t slice = (ptrdiff_t) layout.height * layout.pitch;
   int count = count_live_tiles (p, schedule), last_z = layout.depth - 1;
@@ -160,7 +137,7 @@ GROUP_KERNEL (drlse_volume, DrlsePass, THREADS, IN (float, source), OUT (float, 
         moved = 0;
 
       /* A thread beyond the border repeats the voxels on it, slopes and all. */
-      x = clampi (x, 0, (layout.width - 1) & ~3);
+      x = nearest_column (x, layout);
       y = clampi (y, 0, layout.height - 1);
       Place place = { x, y, layout.width - x, y > 0 ? -layout.pitch : 0,
                       y < layout.height - 1 ? layout.pitch : 0 };
@@ -203,7 +180,7 @@ GROUP_KERNEL (drlse_volume, DrlsePass, THREADS, IN (float, source), OUT (float, 
                     add_well (waiting.diffused.at[i], flux.z.at[i] - older_flux_z.at[i], p.forces);
                 bend_z.at[i] = normal.z.at[i] - older_normal_z.at[i];
               }
-              if (meets_contour (old, p.forces))
+              if (least_size (old) < p.forces.epsilon)
                 {
                   Stencil edge;
                   edge.centre = ROW_AT (edges + finished);
@@ -215,9 +192,9 @@ GROUP_KERNEL (drlse_volume, DrlsePass, THREADS, IN (float, source), OUT (float, 
               if (!evolves)
                 next = old;
               *(GLOBAL Row *) (target + finished) = next;
-              if (p.may_sleep && has_moved (next, old, place, p))
+              if (p.may_sleep && has_moved (next, old, place.columns, p))
                 sides |=
-                    sides_reached (z - 1, z, tile.first_z, tile.end_z, layout.halo, MOVED_FRONT);
+                    sides_reached (z - 1, z, tile.first_z, tile.end_z, p.margin, MOVED_FRONT);
             }
 
           older_flux_z = waiting.flux_z;
@@ -237,8 +214,8 @@ GROUP_KERNEL (drlse_volume, DrlsePass, THREADS, IN (float, source), OUT (float, 
       if (sides != 0)
         ATOMIC_OR (
             &moved,
-            sides | sides_reached (x, x + 4, tile.first_x, tile.end_x, layout.halo, MOVED_LEFT)
-                | sides_reached (y, y + 1, tile.first_y, tile.end_y, layout.halo, MOVED_TOP));
+            sides | sides_reached (x, x + 4, tile.first_x, tile.end_x, p.margin, MOVED_LEFT)
+                | sides_reached (y, y + 1, tile.first_y, tile.end_y, p.margin, MOVED_TOP));
       BARRIER ();
       sides = moved;
       BARRIER ();

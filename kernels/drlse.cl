@@ -48,7 +48,7 @@ GROUP_KERNEL (drlse_survey, DrlsePass, DRLSE_SURVEY_THREADS, IN (float, phi), IN
            row += DRLSE_SURVEY_THREADS / DRLSE_SQUARE)
         {
           float value = phi[row_start (p.layout, row, z) + column];
-          DRLSE_SUM_UP (own, value, float_bits (value));
+          DRLSE_SUM_UP (own.area, own.contour, own.peak, value, float_bits (value));
         }
       ATOMIC_ADD (&total.area, own.area);
       ATOMIC_ADD (&total.contour, own.contour);

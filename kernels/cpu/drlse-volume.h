@@ -62,7 +62,7 @@ find_row_slopes (const float *phi, RowNeighbours to, int first, int end, float *
       REAL_AT (slopes + NORMAL_Y * stride) = per_length * dy;
       REAL_AT (slopes + NORMAL_Z * stride) = per_length * dz;
       REAL_AT (slopes + DIFFUSED * stride) =
-          diffuse (centre, (left + right) + (above + below) + (front + back), 6.0f, pass.forces);
+          diffuse_3d (centre, (left + right) + (above + below) + (front + back), pass.forces);
     }
 }
 
@@ -111,8 +111,8 @@ evolve_block (const float *source, float *target, const float *edges, Tile tile,
   ptrdiff_t slice = (ptrdiff_t) layout.height * layout.pitch;
   ptrdiff_t stride = (layout.tile_width + 2 + 15) / 16 * 16, row_size = SLOPE_FIELDS * stride;
   ptrdiff_t slice_size = (bottom - top) * row_size;
-  float *finished = lb_cpu_scratch ((stride + 3 * slice_size) * sizeof (float));
-  float *slopes = finished + stride;
+  float *finished = lb_cpu_scratch ((layout.tile_height * stride + 3 * slice_size) * sizeof (float));
+  float *slopes = finished + layout.tile_height * stride;
 
   int moved = 0, sloped = max (tile.first_z - 1, 0);
   for (int z = tile.first_z; z < tile.end_z; z++)
@@ -132,9 +132,9 @@ evolve_block (const float *source, float *target, const float *edges, Tile tile,
                       slopes + z % 3 * slice_size + (y - top) * row_size + tile.first_x - left,
                       row_neighbours (layout, y, z, row_size, ((z + 2) % 3 - z % 3) * slice_size,
                                       ((z + 1) % 3 - z % 3) * slice_size),
-                      stride, tile, finished, pass);
-          moved |= store_row (finished, source, target, tile, y, z, pass);
+                      stride, tile, finished + (y - tile.first_y) * stride, pass);
         }
+      moved |= store_slice (finished, stride, source, target, tile, z, pass);
     }
   return moved;
 }

@@ -13,7 +13,7 @@ copy_tile (const float *source, float *target, DrlseLayout layout, Tile tile)
       }
 }
 
-TASK_KERNEL (drlse_tile, DrlsePass, IN (float, source), OUT (float, target), IN (float, edges),
+TASK_KERNEL (drlse_step, DrlsePass, IN (float, source), OUT (float, target), IN (float, edges),
              OUT (int, schedule), OUT (int, touched))
 {
   if (x == 0)
@@ -36,6 +36,26 @@ TASK_KERNEL (drlse_tile, DrlsePass, IN (float, source), OUT (float, target), IN 
     pass_on (p, schedule, touched, tile, evolves, moved, neighbour);
 }
 
+/* Sums down the columns first, which vectorises without a reduction in each row. */
+static DrlseSummary
+sum_up (const float *values, int width, int height, int pitch)
+{
+  int areas[DRLSE_SQUARE] = { 0 }, contours[DRLSE_SQUARE] = { 0 };
+  u32 peaks[DRLSE_SQUARE] = { 0 };
+  for (int y = 0; y < height; y++, values += pitch)
+    for (int i = 0; i < width; i++)
+      DRLSE_SUM_UP (areas[i], contours[i], peaks[i], values[i], float_bits (values[i]));
+
+  DrlseSummary summary = { .is_fresh = 1 };
+  for (int i = 0; i < width; i++)
+    {
+      summary.area += areas[i];
+      summary.contour += contours[i];
+      summary.peak = max (summary.peak, peaks[i]);
+    }
+  return summary;
+}
+
 TASK_KERNEL (drlse_survey, DrlsePass, IN (float, phi), IN (int, touched),
              OUT (DrlseSummary, summaries))
 {
@@ -44,14 +64,11 @@ TASK_KERNEL (drlse_survey, DrlsePass, IN (float, phi), IN (int, touched),
   int end_row = min ((y + 1) * DRLSE_SQUARE, p.layout.height);
   for (int square = 0; square < across; square++)
     {
-      DrlseSummary summary = { is_touched (p, touched, square, y, z) };
       int first = square * DRLSE_SQUARE, width = min (DRLSE_SQUARE, p.layout.width - first);
-      for (int row = y * DRLSE_SQUARE; summary.is_fresh && row < end_row; row++)
-        {
-          const float *values = phi + row_start (p.layout, row, z) + first;
-          for (int i = 0; i < width; i++)
-            DRLSE_SUM_UP (summary, values[i], float_bits (values[i]));
-        }
+      DrlseSummary summary = { 0 };
+      if (is_touched (p, touched, square, y, z))
+        summary = sum_up (phi + row_start (p.layout, y * DRLSE_SQUARE, z) + first, width,
+                          end_row - y * DRLSE_SQUARE, p.layout.pitch);
       summaries[(z * down + y) * across + square] = summary;
     }
 }

@@ -91,6 +91,18 @@ real_abs (Real value)
   return (Real) ((RealBits) value & 0x7fffffff);
 }
 
+INLINE Real
+real_max (Real a, Real b)
+{
+#if defined(__AVX512DQ__)
+  return _mm512_max_ps (a, b);
+#elif defined(__AVX2__)
+  return _mm256_max_ps (a, b);
+#else
+  return if_less (b, a, a, b);
+#endif
+}
+
 /* The smaller of |@a| and |@b|. */
 INLINE Real
 least_size (Real a, Real b)

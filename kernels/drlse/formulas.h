@@ -12,21 +12,8 @@
 #include "cpu/lanes.h"
 #else
 typedef float Real;
-/* Four pixels along x, moved by one instruction. */
-typedef struct __attribute__ ((aligned (16)))
-{
-  float at[4];
-} Row;
-#define EACH_COLUMN(i)                                                                             \
-  UNROLL                                                                                           \
-  for (int i = 0; i < 4; i++)
-#define ROW_AT(pointer) (*(GLOBAL const Row *) (pointer))
-#define BEFORE(row, i, outer) (i > 0 ? (row).at[max (i - 1, 0)] : (outer))
-#define AFTER(row, i, outer) (i < 3 ? (row).at[min (i + 1, 3)] : (outer))
-
 #define splat(value) (value)
 #define real_rsqrt(value) fast_rsqrt (value)
-#define if_less(a, b, then, otherwise) ((a) < (b) ? (then) : (otherwise))
 #ifdef ON_CUDA
 #define mul_add(a, b, c) fmaf (a, b, c)
 #define rounded_product(a, b) __fmul_rn (a, b)
@@ -35,6 +22,13 @@ typedef struct __attribute__ ((aligned (16)))
 #define mul_add(a, b, c) mad (a, b, c)
 #define rounded_product(a, b) ((a) * (b))
 #endif
+
+/* A function, so that both values are found and the choice is no branch. */
+INLINE Real
+if_less (Real a, Real b, Real then, Real otherwise)
+{
+  return a < b ? then : otherwise;
+}
 #endif
 
 /* The squared length of a difference. Its floor makes the normal of flat ground zero. */
@@ -50,10 +44,12 @@ steepness_3d (Real dx, Real dy, Real dz)
   return mul_add (dz, dz, steepness_2d (dx, dy));
 }
 
-/* The double well's diffusion rate less one, at slope s: sinc (2 s) - 1 up to 1 (a minimax fit,
- * within 4e-7), then -1 / s. @q is 4 s², and @per_length its reciprocal root. */
+/* The double well's diffusion rate less one. At a slope s up to 1 it is sinc (2 s) - 1, here a
+ * minimax fit within 4e-7; beyond, it is -1 / s. @q is 4 s², and @per_length its reciprocal root. */
+#define SHALLOW 4.0f
+
 INLINE Real
-well (Real q, Real per_length)
+shallow_well (Real q)
 {
   Real fit = mul_add (q, splat (-3.89857557e-6f), splat (1.30532615e-4f));
   fit = mul_add (q, fit, splat (-2.28955633e-3f));
@@ -61,7 +57,19 @@ well (Real q, Real per_length)
   fit = mul_add (q, fit, splat (-0.190656328f));
   fit = mul_add (q, fit, splat (0.811698981f));
   fit = mul_add (q, fit, splat (-1.64492737f));
-  return if_less (splat (4.0f), q, -2.0f * per_length, q * fit);
+  return q * fit;
+}
+
+INLINE Real
+steep_well (Real per_length)
+{
+  return -2.0f * per_length;
+}
+
+INLINE Real
+well (Real q, Real per_length)
+{
+  return if_less (splat (SHALLOW), q, steep_well (per_length), shallow_well (q));
 }
 
 /* The same, as precisely and more cheaply, up to a steepness of GENTLE. */
@@ -73,11 +81,17 @@ gentle_well (Real q)
   return q * mul_add (q, mul_add (q, splat (-0.18683f), splat (0.811595f)), splat (-1.6449333f));
 }
 
-/* Phi after the Laplacian's share of a step. @around is the sum of its @count neighbours. */
+/* Phi after the Laplacian's share of a step. @around is the sum of its neighbours. */
 INLINE Real
-diffuse (Real phi, Real around, float count, DrlseForces forces)
+diffuse_2d (Real phi, Real around, DrlseForces forces)
 {
-  return mul_add (splat (forces.regular), around - rounded_product (splat (count), phi), phi);
+  return mul_add (splat (forces.regular), mul_add (splat (-4.0f), phi, around), phi);
+}
+
+INLINE Real
+diffuse_3d (Real phi, Real around, DrlseForces forces)
+{
+  return mul_add (splat (forces.regular), around - rounded_product (splat (6.0f), phi), phi);
 }
 
 /* Adds the well's share. @spread is the divergence of well () times the difference. */

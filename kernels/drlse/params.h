@@ -29,6 +29,7 @@ typedef struct
   int may_sleep; /* else every tile is live, and the schedule is not used */
   /* A tile sleeps once a pass changes it by no more than these, near the contour and elsewhere. */
   float near_tolerance, far_tolerance;
+  int margin; /* a greater change this close to a side wakes the tile beyond it */
 } DrlsePass;
 
 /* The schedule is one buffer of ints. Each pass works through one list of tiles and draws up the
@@ -56,9 +57,8 @@ typedef struct
   unsigned int peak; /* the bits of the largest |phi|, which put NaN above infinity */
 } DrlseSummary;
 
-/* A group of the 2D GPU kernel holds a region this wide, in patches of 4 columns to a thread. */
-#define DRLSE_REGION_WIDTH 64
-#define DRLSE_PATCHES_ACROSS (DRLSE_REGION_WIDTH / 4)
+/* The width, with its halo, of a CPU tile that may sleep. */
+#define DRLSE_NARROW_REGION 48
 
-/* A group of the 3D GPU kernel is as wide and this high; its outermost threads are the halo. */
-#define DRLSE_SHEET_HEIGHT 16
+#define DRLSE_MARCH_THREADS 128
+#define DRLSE_VOLUME_THREADS 256

@@ -65,9 +65,9 @@ must_evolve (DrlsePass pass, GLOBAL const int *schedule, Tile tile)
 
 /* The MOVED bits along one axis for a change in the pixels from @from up to @to. */
 INLINE int
-sides_reached (int from, int to, int first, int end, int halo, int low_side)
+sides_reached (int from, int to, int first, int end, int margin, int low_side)
 {
-  return MOVED | (from < first + halo ? low_side : 0) | (to > end - halo ? 2 * low_side : 0);
+  return MOVED | (from < first + margin ? low_side : 0) | (to > end - margin ? 2 * low_side : 0);
 }
 
 /* One thread of each pass calls this. */

@@ -9,8 +9,6 @@ from support import maths
 
 BYTES_IN_STEP = 12
 SAME_MASK = 0.995
-# A peer's outline lies elsewhere on the blurred edge, so it has the same objects at this overlap.
-SAME_OBJECTS = 0.97
 
 
 @cache
@@ -75,7 +73,7 @@ def bandwidth_row(what, result, target=None):
         100 * rate / copy,
         "%",
         at_least=target,
-        detail=f"{per_step(result.seconds, result.steps)} a step; {rate / 1e9:.0f} against {copy / 1e9:.0f} GB/s",
+        detail=f"{per_step(result.seconds, result.steps)}; {rate / 1e9:.0f} against {copy / 1e9:.0f} GB/s",
     )
 
 
@@ -157,12 +155,12 @@ def cpu_simpleitk():
     contour.SetPropagationScaling(1)
     contour.SetCurvatureScaling(0.2)
     contour.SetAdvectionScaling(1)
-    for iterations in range(100, 1001, 50):
+    for iterations in range(300, 1001, 25):
         contour.SetNumberOfIterations(iterations)
         began = time.perf_counter()
         level = contour.Execute(start, speed)
         seconds = time.perf_counter() - began
-        if dice(sitk.GetArrayFromImage(level) < 0, at_rest()[0].array) >= SAME_OBJECTS:
+        if dice(sitk.GetArrayFromImage(level) < 0, at_rest()[0].array) >= SAME_MASK:
             yield peer_row("SimpleITK's geodesic active contour", seconds, iterations, 25)
             return
     raise RuntimeError("SimpleITK did not reach the objects")
@@ -177,7 +175,7 @@ def cpu_skimage():
         began = time.perf_counter()
         level = morphological_geodesic_active_contour(g, 5, level, threshold=0.1, balloon=1)
         seconds += time.perf_counter() - began
-        if dice(level, at_rest()[0].array) >= SAME_OBJECTS:
+        if dice(level, at_rest()[0].array) >= SAME_MASK:
             yield peer_row("scikit-image's morphological contour", seconds, iterations, 40)
             return
     raise RuntimeError("scikit-image did not reach the objects")

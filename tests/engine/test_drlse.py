@@ -37,7 +37,7 @@ def ball(shape, radius, dab=5, centre=None):
     return (np.where(away < radius, 180, 60) + noise).astype(np.uint8), away < dab, away < radius
 
 
-SHAPES = [(1, 1), (1, 9), (9, 1), (2, 2), (16, 32), (33, 17), (61, 78), (130, 259), (301, 290)]
+SHAPES = [(1, 1), (1, 9), (9, 1), (2, 2), (16, 32), (33, 17), (61, 78), (130, 259), (401, 523)]
 SHAPES += [(2, 1, 1), (2, 3, 5), (17, 29, 58), (35, 16, 131), (67, 9, 16)]
 
 
@@ -175,7 +175,7 @@ def test_objects_keep_their_numbers(run):
         assert (labels[25:45, columns] == number).all()
 
 
-@pytest.mark.parametrize(("shape", "memory"), [((310, 283), 400_000), ((41, 50, 62), 900_000)])
+@pytest.mark.parametrize(("shape", "memory"), [((410, 383), 700_000), ((41, 50, 62), 900_000)])
 def test_chunks_give_the_same_result(run, device, shape, memory):
     if device == "cpu":
         pytest.skip("the CPU has no memory limit")

@@ -89,7 +89,7 @@ survey_tiles (gpointer data, gsize begin, gsize end)
       DrlseSummary summary = { .is_fresh = cells != NULL };
       for (int y = 0; cells != NULL && y < box.height; y++, cells += LB_TILE_SIDE)
         for (int x = 0; x < box.width; x++)
-          DRLSE_SUM_UP (summary, cells[x].value, cells[x].label);
+          DRLSE_SUM_UP (summary.area, summary.contour, summary.peak, cells[x].value, cells[x].label);
       self->stepper.summaries[i] = summary;
     }
 }

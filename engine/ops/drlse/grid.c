@@ -2,11 +2,13 @@
 
 #include "ops/drlse/plan.h"
 
-#include <stdlib.h>
-
 #define BATCH_PASSES (4 * DRLSE_PHASES)
 /* The plateaus keep diffusing faintly, which hardly reaches the contour. */
 #define FAR_TOLERANCE_FACTOR 10
+/* A front disturbs the plateau ahead of it, which gives a tile enough warning. */
+#define WAKE_MARGIN 2
+/* Sorting goes through the span of tiles that the list covers, unless that is this much longer. */
+#define SORTED_SPAN 32
 #define CELLS_IN_TRANSFER (1 << 20)
 
 typedef struct
@@ -54,25 +56,21 @@ static DrlsePass
 describe_pass (const Grid *self, int phase, int steps)
 {
   float tolerance = self->rules.tolerance * (float) steps;
-  return (DrlsePass){ self->plan.layout,
-                      self->rules.forces,
-                      steps,
-                      phase % DRLSE_PHASES,
-                      self->plan.may_sleep,
-                      tolerance,
-                      FAR_TOLERANCE_FACTOR * tolerance };
+  int margin = tolerance > 0 ? WAKE_MARGIN : self->plan.layout.halo;
+  return (DrlsePass){ self->plan.layout, self->rules.forces, steps, phase % DRLSE_PHASES,
+                      self->plan.may_sleep, tolerance, FAR_TOLERANCE_FACTOR * tolerance, margin };
 }
 
 static LbLaunch
 describe_launch (const Grid *self, const DrlsePass *pass)
 {
   return (LbLaunch){ self->plan.program,
-                     self->plan.kernel,
+                     "drlse_step",
                      { self->plan.groups, 1, 1 },
                      self->plan.group_size,
                      { self->phi[pass->phase % 2], self->phi[1 - pass->phase % 2], self->edges,
                        self->schedule, self->touched },
-                     LB_PARAMS (*pass) };
+                     LB_PARAMS (*pass), .may_start_early = TRUE };
 }
 
 static gboolean
@@ -81,10 +79,24 @@ is_on_host (const Grid *self)
   return lb_queue_get_traits (self->queue)->is_host;
 }
 
+/* In order, each thread meets the tiles that are still in its cache. Returns their count. */
 static int
-compare_ints (const void *a, const void *b)
+sort_live_tiles (int *schedule, DrlsePass pass)
 {
-  return *(const int *) a - *(const int *) b;
+  int *list = schedule + DRLSE_LIST (pass.layout, pass.phase), count = schedule[DRLSE_COUNT (pass.phase)];
+  const int *orders = schedule + DRLSE_ORDERS (pass.layout, pass.phase);
+  int first = pass.layout.tiles, last = -1;
+  for (int slot = 0; slot < count; slot++)
+    {
+      first = MIN (first, list[slot]);
+      last = MAX (last, list[slot]);
+    }
+  for (int tile = first, slot = 0; tile <= last && last - first < SORTED_SPAN * count; tile++)
+    {
+      list[slot] = tile;
+      slot += orders[tile] != 0;
+    }
+  return count;
 }
 
 static void
@@ -94,10 +106,7 @@ launch_pass (Grid *self, int steps)
   LbLaunch launch = describe_launch (self, &pass);
   if (is_on_host (self) && pass.may_sleep)
     {
-      /* In order, each thread meets the tiles that are still in its cache. */
-      int *schedule = lb_buffer_get_host (self->schedule);
-      int count = schedule[DRLSE_COUNT (pass.phase)];
-      qsort (schedule + DRLSE_LIST (pass.layout, pass.phase), count, sizeof (int), compare_ints);
+      int count = sort_live_tiles (lb_buffer_get_host (self->schedule), pass);
       launch.extent.width = MAX (count, 1);
     }
   lb_queue_launch (self->queue, &launch);

@@ -2,38 +2,30 @@
 
 typedef struct
 {
-  const char *program, *kernel;
-  int group_size;
+  const char *program;
+  int group_size, tiles_in_group;
+  int resident_groups; /* on each compute unit */
   int steps;
   LbExtent tile;
 } Shape;
 
-#define PLANE_THREADS(patches_down) (DRLSE_PATCHES_ACROSS * (patches_down))
-#define VOLUME_THREADS (DRLSE_PATCHES_ACROSS * DRLSE_SHEET_HEIGHT)
+#define MARCH DRLSE_MARCH_THREADS, DRLSE_MARCH_THREADS / 32
 
-/* With their halos, the CPU's tiles are whole vectors wide, and the GPU's fit its regions. Large
- * tiles waste less on halos; small ones follow the contour more closely. */
-static const Shape cpu_dense = { "drlse", "drlse_tile", 0, 4, { 256, 128, 1 } };
-static const Shape cpu_sparse = { "drlse", "drlse_tile", 0, 2, { 56, 32, 1 } };
-static const Shape cpu_dense_3d = { "drlse", "drlse_tile", 0, 1, { 126, 16, 32 } };
-static const Shape cpu_sparse_3d = { "drlse", "drlse_tile", 0, 1, { 30, 12, 12 } };
-static const Shape gpu_wide = { "drlse-wide", "drlse_plane", PLANE_THREADS (16), 4, { 48, 48, 1 } };
-static const Shape gpu_quick = {
-  "drlse-quick", "drlse_plane", PLANE_THREADS (20), 4, { 32, 16, 1 }
-};
-static const Shape gpu_compact = {
-  "drlse-compact", "drlse_plane", PLANE_THREADS (8), 2, { 56, 24, 1 }
-};
-static const Shape gpu_dense_3d = {
-  "drlse-volume", "drlse_volume", VOLUME_THREADS, 1, { 56, 14, 64 }
-};
-static const Shape gpu_sparse_3d = {
-  "drlse-volume", "drlse_volume", VOLUME_THREADS, 1, { 56, 14, 8 }
-};
+/* With their halos, the CPU's tiles are whole vectors wide, and the GPU's fit its programs' groups.
+ * Large tiles waste less on halos; small ones follow the contour more closely. */
+static const Shape cpu_dense = { "drlse", 0, 1, 1, 4, { 256, 128, 1 } };
+static const Shape cpu_sparse = { "drlse", 0, 1, 1, 2, { DRLSE_NARROW_REGION - 8, 32, 1 } };
+static const Shape cpu_dense_3d = { "drlse", 0, 1, 1, 1, { 126, 16, 32 } };
+static const Shape cpu_sparse_3d = { "drlse", 0, 1, 1, 1, { 30, 12, 12 } };
+static const Shape gpu_compact = { "drlse-compact", 16 * 16, 1, 4, 2, { 24, 24, 1 } };
+static const Shape gpu_quick = { "drlse-quick", 24 * 16, 1, 2, 4, { 32, 16, 1 } };
+static const Shape gpu_dense = { "drlse-dense", MARCH, 5, 2, { 56, 32, 1 } };
+static const Shape gpu_sparse = { "drlse-sparse", MARCH, 5, 2, { 24, 8, 1 } };
+static const Shape gpu_dense_3d = { "drlse-volume", DRLSE_VOLUME_THREADS, 1, 2, 1, { 56, 14, 32 } };
+static const Shape gpu_sparse_3d = { "drlse-volume", DRLSE_VOLUME_THREADS, 1, 2, 1, { 56, 14, 8 } };
 
-#define WIDE_LOCAL_MEMORY (48 << 10)
-/* Enough to fill a device, yet few enough to cost nothing when hardly any tile is live. */
-#define GROUPS_PER_UNIT 2
+#define SHORTEST_TILE 8
+#define QUICK_LOCAL_MEMORY (40 << 10)
 
 static int
 count_tiles (Shape shape, LbExtent extent)
@@ -43,24 +35,37 @@ count_tiles (Shape shape, LbExtent extent)
          * LB_CEIL_DIV (extent.depth, shape.tile.depth);
 }
 
+/* Shortens the tiles of a small image until there are two rounds of them. */
+static Shape
+fill_device (Shape shape, const LbDeviceTraits *traits, LbExtent extent)
+{
+  int *length = extent.depth > 1 ? &shape.tile.depth : &shape.tile.height;
+  int at_once = traits->compute_units * shape.resident_groups * shape.tiles_in_group;
+  while (*length > MAX (SHORTEST_TILE, 4 * shape.steps) && count_tiles (shape, extent) < 2 * at_once)
+    *length -= SHORTEST_TILE;
+  return shape;
+}
+
 static Shape
 choose_shape (const LbDeviceTraits *traits, LbExtent extent, gboolean *may_sleep)
 {
   if (traits->is_host && extent.depth > 1)
-    return *may_sleep ? cpu_sparse_3d : cpu_dense_3d;
+    return *may_sleep ? cpu_sparse_3d : fill_device (cpu_dense_3d, traits, extent);
   if (traits->is_host)
-    return *may_sleep || count_tiles (cpu_dense, extent) < traits->compute_units ? cpu_sparse
-                                                                                 : cpu_dense;
+    return *may_sleep ? cpu_sparse : fill_device (cpu_dense, traits, extent);
   if (extent.depth > 1)
-    return *may_sleep ? gpu_sparse_3d : gpu_dense_3d;
-  if (traits->local_memory < WIDE_LOCAL_MEMORY || traits->max_group_size < gpu_quick.group_size)
-    return gpu_compact;
-  if (count_tiles (gpu_quick, extent) > GROUPS_PER_UNIT * traits->compute_units)
-    return gpu_wide;
+    return *may_sleep ? gpu_sparse_3d : fill_device (gpu_dense_3d, traits, extent);
 
-  /* All tiles run at once, so keeping a list would only lengthen each pass. */
-  *may_sleep = FALSE;
-  return gpu_quick;
+  /* Where all tiles run at once, keeping a list would only lengthen each pass. */
+  if (traits->local_memory >= QUICK_LOCAL_MEMORY && traits->max_group_size >= gpu_quick.group_size
+      && count_tiles (gpu_quick, extent) <= gpu_quick.resident_groups * traits->compute_units)
+    {
+      *may_sleep = FALSE;
+      return gpu_quick;
+    }
+  if (traits->warp_size != 32)
+    return gpu_compact;
+  return *may_sleep ? gpu_sparse : fill_device (gpu_dense, traits, extent);
 }
 
 LbDrlsePlan
@@ -76,17 +81,16 @@ lb_drlse_plan (const LbDeviceTraits *traits, LbExtent extent, gboolean may_sleep
     shape.tile.width,
     shape.tile.height,
     shape.tile.depth,
-    .halo = extent.depth > 1 ? 3 : 2 * shape.steps,
+    .halo = 2 * shape.steps,
     LB_CEIL_DIV (extent.width, shape.tile.width),
     LB_CEIL_DIV (extent.height, shape.tile.height),
     LB_CEIL_DIV (extent.depth, shape.tile.depth),
     count_tiles (shape, extent),
   };
-  int groups = layout.tiles;
+  int groups = LB_CEIL_DIV (layout.tiles, shape.tiles_in_group);
   if (may_sleep && !traits->is_host)
-    groups = MIN (groups, GROUPS_PER_UNIT * traits->compute_units);
-  return (LbDrlsePlan){ layout, shape.program, shape.kernel, shape.group_size,
-                        groups, shape.steps,   may_sleep };
+    groups = MIN (groups, shape.resident_groups * traits->compute_units);
+  return (LbDrlsePlan){ layout, shape.program, shape.group_size, groups, shape.steps, may_sleep };
 }
 
 gsize

@@ -7,7 +7,7 @@
 typedef struct
 {
   DrlseLayout layout;
-  const char *program, *kernel;
+  const char *program;
   int group_size;
   int groups; /* to launch; they share out the live tiles */
   int steps;  /* the most in one pass */

@@ -7,11 +7,14 @@
 #include "ops/drlse/numbering.h"
 #include "ops/drlse/rest.h"
 
-/* A tile sleeps once its contour, at its present speed, would move less than this many pixels in
- * the whole run. A run to rest counts as lasting REST_HORIZON; a short one skips only what is
- * unchanged. */
-#define SLACK 0.4
-#define REST_HORIZON 1000.0
+/* A tile may sleep once its contour has slowed to this share of alpha, taken within
+ * the bounds below. With a step count it must also be too slow to move SLACK pixels in the
+ * whole run. A short run skips only what does not change at all. */
+#define RESTING_SHARE 6e-4
+#define LEAST_ALPHA 0.3
+#define USUAL_ALPHA 3.0
+#define SLACK 1.0
+#define USUAL_RUN 1000
 #define SHORT_RUN 200
 
 /* A run rests after this long without progress, at a dt of 1 or more. */
@@ -79,9 +82,9 @@ adopt_settings (Solver *self, LbDrlseSettings settings)
 static LbDrlseRules
 make_rules (LbDrlseSettings s)
 {
-  double tolerance = s.steps < 0           ? SLACK / REST_HORIZON * MIN (s.dt, 1)
-                     : s.steps > SHORT_RUN ? SLACK / MAX (s.steps, REST_HORIZON)
-                                           : 0;
+  double tolerance = RESTING_SHARE * CLAMP (fabs (s.alpha), LEAST_ALPHA, USUAL_ALPHA) * MIN (s.dt, 1);
+  if (s.steps >= 0)
+    tolerance = s.steps > SHORT_RUN ? MIN (tolerance, SLACK / MAX (s.steps, USUAL_RUN)) : 0;
   DrlseForces forces = { (float) (s.mu * s.dt), (float) (s.lambda * s.dt / (2 * s.epsilon)),
                          (float) (s.alpha * s.dt / s.epsilon), (float) s.epsilon,
                          (float) (1 / (s.epsilon * s.epsilon)) };

@@ -1,0 +1,9 @@
+/* 2D DRLSE with the most pixels a second, for exact runs. */
+#include "dialect.h"
+
+#ifdef HAVE_WARPS
+#define ROW_WIDTH 2
+#define MAY_SLEEP 0
+#define RESIDENT_GROUPS 5
+#include "drlse/march.h"
+#endif
