@@ -78,7 +78,7 @@ find_stream_size (const guint8 *data, gsize size, guint64 *width, guint64 *heigh
 
   for (gsize at = 2; at + 9 <= size && data[at] == 0xff;
        at += 2 + lb_read_uint (data + at + 2, 2, TRUE))
-    if (memchr (FRAME_MARKERS, data[at + 1], strlen (FRAME_MARKERS)) != NULL)
+    if (data[at + 1] != 0 && strchr (FRAME_MARKERS, data[at + 1]) != NULL)
       {
         *height = lb_read_uint (data + at + 5, 2, TRUE);
         *width = lb_read_uint (data + at + 7, 2, TRUE);
