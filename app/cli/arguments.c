@@ -48,7 +48,7 @@ cli_value (Cli *cli, const char *flag)
 gboolean
 cli_require (Cli *cli, const char *flag, GError **error)
 {
-  return cli_has (cli, flag) || cli_misuse (error, _("--%s is missing"), flag);
+  return cli_has (cli, flag) || cli_misuse (error, _ ("--%s is missing"), flag);
 }
 
 gboolean
@@ -59,8 +59,8 @@ cli_integer (Cli *cli, const char *flag, int min, int max, int *value, GError **
   if (text == NULL)
     return TRUE;
   if (!g_ascii_string_to_signed (text, 10, min, max, &number, NULL))
-    return cli_misuse (error, _("--%s needs a whole number from %d to %d, not “%s”"), flag, min,
-                                 max, text);
+    return cli_misuse (error, _ ("--%s needs a whole number from %d to %d, not “%s”"), flag, min,
+                       max, text);
   *value = (int) number;
   return TRUE;
 }
@@ -74,8 +74,8 @@ refuse_other_settings (Cli *cli, LbOperation *chosen, GHashTable *used, GError *
       const CliOption *option = &g_array_index (options, CliOption, i);
       if (option->operation != NULL && cli_has (cli, option->name)
           && !g_hash_table_contains (used, option->name))
-        return cli_misuse (error, _("--%s is a setting of --model %s, not of %s"), option->name,
-                                     option->operation, lb_operation_get_name (chosen));
+        return cli_misuse (error, _ ("--%s is a setting of --model %s, not of %s"), option->name,
+                           option->operation, lb_operation_get_name (chosen));
     }
   return TRUE;
 }
@@ -87,7 +87,7 @@ apply_setting (Cli *cli, LbOperation *operation, GParamSpec *spec, const char *f
   if (G_IS_PARAM_SPEC_BOOLEAN (spec))
     text = g_str_equal (flag, spec->name) ? "true" : "false";
   else if (cli_setting_is_automatic (spec) && g_ascii_strtod (text, NULL) < 0)
-    return cli_misuse (error, _("--%s cannot be negative"), flag);
+    return cli_misuse (error, _ ("--%s cannot be negative"), flag);
   return lb_operation_set (operation, spec->name, text, error) || cli_blame_usage (error);
 }
 
@@ -168,8 +168,8 @@ parse_spacing (Cli *cli, GError **error)
   if (count == 1)
     cli->spacing[1] = cli->spacing[0];
   return is_valid
-         || cli_misuse (error, _("--spacing needs positive numbers such as 0.5,0.5,2, not “%s”"),
-                                  text);
+         || cli_misuse (error, _ ("--spacing needs positive numbers such as 0.5,0.5,2, not “%s”"),
+                        text);
 }
 
 static gboolean
@@ -180,7 +180,7 @@ parse_unit (Cli *cli, GError **error)
     return TRUE;
   if (*text == '\0' || strlen (text) >= sizeof cli->unit || !g_utf8_validate (text, -1, NULL)
       || strpbrk (text, "\n\r\t") != NULL)
-    return cli_misuse (error, _("--unit needs a short name such as mm or um"));
+    return cli_misuse (error, _ ("--unit needs a short name such as mm or um"));
 
   LbGeometry geometry = LB_GEOMETRY_INIT;
   lb_geometry_set_unit (&geometry, text);
@@ -194,10 +194,10 @@ check_operands (Cli *cli, GError **error)
   const CliCommand *command = cli->command;
   int count = (int) g_strv_length (cli->operands);
   if (count < command->min_operands)
-    return cli_misuse (error, _("A file is missing; the command is: %s %s"), command->name,
-                                 command->synopsis);
+    return cli_misuse (error, _ ("A file is missing; the command is: %s %s"), command->name,
+                       command->synopsis);
   if (count > command->max_operands)
-    return cli_misuse (error, _("Unexpected argument “%s”"), cli->operands[command->max_operands]);
+    return cli_misuse (error, _ ("Unexpected argument “%s”"), cli->operands[command->max_operands]);
   return TRUE;
 }
 

@@ -11,7 +11,7 @@ report_item (const LbBatchItem *item, gpointer data)
   if (cli->json)
     return;
   if (item->state == LB_BATCH_FAILED)
-    cli_print (_("%s: failed"), item->title);
+    cli_print (_ ("%s: failed"), item->title);
   else if (item->state == LB_BATCH_KEPT)
     cli_print (
         ngettext ("%s: %u object, done earlier", "%s: %u objects, done earlier", item->objects),
@@ -93,7 +93,7 @@ run_batch (Cli *cli, GError **error)
       || !cli_integer (cli, "device-memory", 1, G_MAXINT, &mebibytes, error))
     return FALSE;
   if (cli_values (cli, "output")[1] != NULL)
-    return cli_misuse (error, _("For several images, -o names one folder"));
+    return cli_misuse (error, _ ("For several images, -o names one folder"));
 
   g_autoptr (LbRecipe) recipe = lb_recipe_load (cli->operands[0], error);
   if (recipe == NULL)
@@ -115,16 +115,20 @@ run_batch (Cli *cli, GError **error)
 }
 
 static const CliFlag batch_flags[] = {
-  { "output", "FOLDER",
-    N_("The folder for the results, which are named after their images"), 'o' },
-    { "jobs", "N", N_("The number of images to work on at once") },
-      { "restart", NULL, N_("Also do the images that an earlier run finished") }, { NULL },
-    };
+  { "output", "FOLDER", N_ ("The folder for the results, which are named after their images"),
+    'o' },
+  { "jobs", "N", N_ ("The number of images to work on at once") },
+  { "restart", NULL, N_ ("Also do the images that an earlier run finished") },
+  { NULL },
+};
 
 const CliCommand cli_batch_command = {
   .name = "batch",
   .synopsis = "RECIPE IMAGE... -o FOLDER",
-  .summary = N_("Follow a recipe on many images, or on folders of them, and measure the objects"),
-                 .min_operands = 2, .max_operands = G_MAXINT, .computes = TRUE,
-                 .flags = batch_flags, .run = run_batch,
-  };
+  .summary = N_ ("Follow a recipe on many images, or on folders of them, and measure the objects"),
+  .min_operands = 2,
+  .max_operands = G_MAXINT,
+  .computes = TRUE,
+  .flags = batch_flags,
+  .run = run_batch,
+};

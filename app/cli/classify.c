@@ -66,7 +66,7 @@ expand_folders (Cli *cli, GError **error)
       else if (images[0] != NULL)
         g_strv_builder_addv (builder, (const char **) images);
       else
-        return lb_fail (error, LB_ERROR_INVALID, _("The folder “%s” holds no images"), *path);
+        return lb_fail (error, LB_ERROR_INVALID, _ ("The folder “%s” holds no images"), *path);
     }
   g_strfreev (cli->operands);
   cli->operands = g_strv_builder_end (builder);
@@ -106,11 +106,11 @@ plan_outputs (Frames *frames, GError **error)
            && cli_check_outputs (frames->cli, outputs, error);
 
   if (outputs[1] != NULL || (!is_folder && lb_is_image_ending (outputs[0])))
-    return cli_misuse (error, _("For several images, -o names one folder"));
+    return cli_misuse (error, _ ("For several images, -o names one folder"));
   if (g_mkdir_with_parents (outputs[0], 0777) != 0)
     {
       g_set_error (error, G_IO_ERROR, g_io_error_from_errno (errno),
-                   _("Could not make the folder “%s”: %s"), outputs[0], g_strerror (errno));
+                   _ ("Could not make the folder “%s”: %s"), outputs[0], g_strerror (errno));
       return FALSE;
     }
   frames->outputs = name_outputs (frames->inputs, outputs[0]);
@@ -164,16 +164,21 @@ run_classify (Cli *cli, GError **error)
 }
 
 static const CliFlag classify_flags[] = {
-  { "colors", "CSV", N_("The colors to find, as rows of r,g,b") },
-    { "output", "OUT",
-      N_("The mask to write, or a folder for masks named after their images"), 'o' },
-      { "jobs", "N", N_("The number of images to work on at once") }, { NULL },
-    };
+  { "colors", "CSV", N_ ("The colors to find, as rows of r,g,b") },
+  { "output", "OUT", N_ ("The mask to write, or a folder for masks named after their images"),
+    'o' },
+  { "jobs", "N", N_ ("The number of images to work on at once") },
+  { NULL },
+};
 
 const CliCommand cli_classify_command = {
   .name = "classify",
   .synopsis = "IMAGE... --colors SAMPLES.csv -o OUT|FOLDER",
-  .summary = N_("Mask the pixels whose colors are near those of some samples"), .min_operands = 1,
-                 .max_operands = G_MAXINT, .computes = TRUE, .flags = classify_flags,
-                 .operations = (const char *const[]){ "classify", NULL }, .run = run_classify,
-  };
+  .summary = N_ ("Mask the pixels whose colors are near those of some samples"),
+  .min_operands = 1,
+  .max_operands = G_MAXINT,
+  .computes = TRUE,
+  .flags = classify_flags,
+  .operations = (const char *const[]){ "classify", NULL },
+  .run = run_classify,
+};

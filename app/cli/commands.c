@@ -26,16 +26,16 @@ const CliCommand *const cli_commands[] = {
 };
 
 const CliFlag cli_common_flags[] = {
-  { "device", "DEVICE", N_("Where to compute: auto (the fastest), cpu, opencl[:N] or cuda[:N]") },
-    { "channel", "N", N_("Use one channel, counted from 1") },
-      { "frame", "N", N_("Use one time point, counted from 1") },
-        { "spacing", "X,Y[,Z]", N_("The size of a pixel, in place of the file’s") },
-          { "unit", "UNIT", N_("The unit of that size, such as mm or um") },
-            { "threads", "N", N_("The number of CPU threads; all cores by default") },
-              { "device-memory", "MIB",
-                N_("The most memory to hold on a device; larger work runs in chunks, or on the CPU") },
-                { "force", NULL, N_("Let an output replace one of the inputs") },
-                  { "json", NULL,
-                    N_("Print one JSON value on standard output, and nothing else") },
-                    { "help", NULL, N_("Show the command’s options"), 'h' }, { NULL },
-                  };
+  { "device", "DEVICE", N_ ("Where to compute: auto (the fastest), cpu, opencl[:N] or cuda[:N]") },
+  { "channel", "N", N_ ("Use one channel, counted from 1") },
+  { "frame", "N", N_ ("Use one time point, counted from 1") },
+  { "spacing", "X,Y[,Z]", N_ ("The size of a pixel, in place of the file’s") },
+  { "unit", "UNIT", N_ ("The unit of that size, such as mm or um") },
+  { "threads", "N", N_ ("The number of CPU threads; all cores by default") },
+  { "device-memory", "MIB",
+    N_ ("The most memory to hold on a device; larger work runs in chunks, or on the CPU") },
+  { "force", NULL, N_ ("Let an output replace one of the inputs") },
+  { "json", NULL, N_ ("Print one JSON value on standard output, and nothing else") },
+  { "help", NULL, N_ ("Show the command’s options"), 'h' },
+  { NULL },
+};

@@ -39,12 +39,13 @@ run_devices (Cli *cli, GError **error)
 
   if (!LB_HAVE_CUDA)
     (cli->json ? cli_warn : cli_print) ("%s",
-                                        _("This build has no CUDA: it was made without nvcc."));
+                                        _ ("This build has no CUDA: it was made without nvcc."));
   return TRUE;
 }
 
 const CliCommand cli_devices_command = {
   .name = "devices",
   .synopsis = "",
-  .summary = N_("List the devices that can compute"), .run = run_devices,
-  };
+  .summary = N_ ("List the devices that can compute"),
+  .run = run_devices,
+};

@@ -21,9 +21,10 @@ fit_labels (Cli *cli, LbImage *labels, LbImage *image, GError **error)
       g_autofree char *ours = lb_extent_to_string (labels->info.extent);
       g_autofree char *theirs = lb_extent_to_string (image->info.extent);
       lb_fail (error, LB_ERROR_INVALID,
-               _("The labels “%s” (%s; time points: %d) are not the size of the image “%s” (%s; time points: %d)"),
-                  cli->operands[0], ours, labels->info.frames, cli_value (cli, "image"), theirs,
-                  image->info.frames);
+               _ ("The labels “%s” (%s; time points: %d) are not the size of the image “%s” (%s; "
+                  "time points: %d)"),
+               cli->operands[0], ours, labels->info.frames, cli_value (cli, "image"), theirs,
+               image->info.frames);
       return NULL;
     }
 
@@ -41,7 +42,7 @@ fill_work (LbWork *work, LbImage *labels, int first, const char *path, GError **
       g_autoptr (LbTileMap) map = lb_labels_from_image (frame, error);
       if (map == NULL)
         {
-          g_prefix_error (error, _("Could not use “%s”: "), path);
+          g_prefix_error (error, _ ("Could not use “%s”: "), path);
           return FALSE;
         }
       lb_sheet_adopt (lb_work_edit_sheet (work, first + t), map);
@@ -146,15 +147,17 @@ run_export (Cli *cli, GError **error)
 }
 
 static const CliFlag export_flags[] = {
-  { "output", "OUT", N_("A file to write, in the format of its ending; may repeat"), 'o' },
-    { "image", "IMAGE",
-      N_("The image that the labels lie on, for its values and its pixel size") },
-      { NULL },
-  };
+  { "output", "OUT", N_ ("A file to write, in the format of its ending; may repeat"), 'o' },
+  { "image", "IMAGE", N_ ("The image that the labels lie on, for its values and its pixel size") },
+  { NULL },
+};
 
 const CliCommand cli_export_command = {
   .name = "export",
   .synopsis = "LABELS|PROJECT [--image IMAGE] -o OUT...",
-  .summary = N_("Turn labels or a project into outlines, tables, surfaces or other labels"),
-                 .min_operands = 1, .max_operands = 1, .flags = export_flags, .run = run_export,
-  };
+  .summary = N_ ("Turn labels or a project into outlines, tables, surfaces or other labels"),
+  .min_operands = 1,
+  .max_operands = 1,
+  .flags = export_flags,
+  .run = run_export,
+};

@@ -59,8 +59,8 @@ static gboolean
 refuse_to_replace (const char *output, GError **error)
 {
   return lb_fail (error, LB_ERROR_INVALID,
-                  _("“%s” is an input; choose another output, or add --force to replace it"),
-                     output);
+                  _ ("“%s” is an input; choose another output, or add --force to replace it"),
+                  output);
 }
 
 gboolean
@@ -115,7 +115,7 @@ cli_check_outputs (Cli *cli, const char *const *outputs, GError **error)
     {
       char *id = identify_output (*outputs);
       if (!g_hash_table_add (seen, id))
-        return cli_misuse (error, _("The output “%s” is named twice"), *outputs);
+        return cli_misuse (error, _ ("The output “%s” is named twice"), *outputs);
       if (g_hash_table_contains (inputs, id) && !cli_has (cli, "force"))
         return refuse_to_replace (*outputs, error);
       if (!lb_check_writable (*outputs, error))
@@ -129,8 +129,8 @@ cli_check_image_endings (const char *const *outputs, GError **error)
 {
   for (; *outputs != NULL; outputs++)
     if (!lb_is_image_ending (*outputs))
-      return cli_misuse (error, _("“%s” must end in .png, .tif, .nii, .nii.gz or .nrrd"),
-                                   *outputs);
+      return cli_misuse (error, _ ("“%s” must end in .png, .tif, .nii, .nii.gz or .nrrd"),
+                         *outputs);
   return TRUE;
 }
 

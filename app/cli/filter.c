@@ -141,37 +141,50 @@ run_edges (Cli *cli, GError **error)
 
 #define OUTPUT_FLAG                                                                                \
   {                                                                                                \
-    "output", "OUT",                                                                               \
-        N_("The image to write: .png, .tif, .nii, .nii.gz or .nrrd; may repeat"), 'o'             \
+    "output", "OUT", N_ ("The image to write: .png, .tif, .nii, .nii.gz or .nrrd; may repeat"),    \
+        'o'                                                                                        \
   }
 
 static const CliFlag plain_flags[] = { OUTPUT_FLAG, { NULL } };
 
 static const CliFlag mean_flags[] = {
   OUTPUT_FLAG,
-  { "mask", "MASK", N_("Filter only where this image is not 0") }, { NULL },
-  };
+  { "mask", "MASK", N_ ("Filter only where this image is not 0") },
+  { NULL },
+};
 
 const CliCommand cli_mean_command = {
   .name = "mean",
   .synopsis = "IMAGE --radius R [--mask MASK] -o OUT",
-  .summary = N_("Replace each pixel by the mean of the square around it"), .min_operands = 1,
-                 .max_operands = 1, .computes = TRUE, .flags = mean_flags,
-                 .operations = (const char *const[]){ "mean", NULL }, .run = run_mean,
-  };
+  .summary = N_ ("Replace each pixel by the mean of the square around it"),
+  .min_operands = 1,
+  .max_operands = 1,
+  .computes = TRUE,
+  .flags = mean_flags,
+  .operations = (const char *const[]){ "mean", NULL },
+  .run = run_mean,
+};
 
 const CliCommand cli_gaussian_command = {
   .name = "gaussian",
   .synopsis = "IMAGE --sigma S -o OUT",
-  .summary = N_("Blur an image"), .min_operands = 1, .max_operands = 1, .computes = TRUE,
-                 .flags = plain_flags, .operations = (const char *const[]){ "gaussian", NULL },
-                 .run = run_gaussian,
-  };
+  .summary = N_ ("Blur an image"),
+  .min_operands = 1,
+  .max_operands = 1,
+  .computes = TRUE,
+  .flags = plain_flags,
+  .operations = (const char *const[]){ "gaussian", NULL },
+  .run = run_gaussian,
+};
 
 const CliCommand cli_edges_command = {
   .name = "edges",
   .synopsis = "IMAGE --sigma S -o OUT",
-  .summary = N_("Write the edge map that a classic contour stops on"), .min_operands = 1,
-                 .max_operands = 1, .computes = TRUE, .flags = plain_flags,
-                 .operations = (const char *const[]){ "edges", NULL }, .run = run_edges,
-  };
+  .summary = N_ ("Write the edge map that a classic contour stops on"),
+  .min_operands = 1,
+  .max_operands = 1,
+  .computes = TRUE,
+  .flags = plain_flags,
+  .operations = (const char *const[]){ "edges", NULL },
+  .run = run_edges,
+};

@@ -15,8 +15,8 @@ options_from_flags (const CliFlag *flags)
   g_array_set_clear_func (options, clear_option);
   for (const CliFlag *flag = flags; flag != NULL && flag->name != NULL; flag++)
     {
-      CliOption option = { g_strdup (flag->name), flag->value,
-                           g_strdup (_(flag->help)), flag->letter };
+      CliOption option = { g_strdup (flag->name), flag->value, g_strdup (_ (flag->help)),
+                           flag->letter };
       g_array_append_val (options, option);
     }
   return options;
@@ -44,14 +44,13 @@ describe_number (GParamSpec *spec, double min, double max, double usual)
 {
   char text[3][G_ASCII_DTOSTR_BUF_SIZE];
   if (cli_setting_is_automatic (spec))
-    return g_strdup (_(g_param_spec_get_blurb (spec)));
+    return g_strdup (_ (g_param_spec_get_blurb (spec)));
 
   /* Translators: a setting's description, its smallest and largest values, and its default. */
-  return g_strdup_printf (_("%s (%s to %s; default %s)"),
-                             _(g_param_spec_get_blurb (spec)),
-                                g_ascii_formatd (text[0], sizeof text[0], "%.10g", min),
-                                g_ascii_formatd (text[1], sizeof text[1], "%.10g", max),
-                                g_ascii_formatd (text[2], sizeof text[2], "%.10g", usual));
+  return g_strdup_printf (_ ("%s (%s to %s; default %s)"), _ (g_param_spec_get_blurb (spec)),
+                          g_ascii_formatd (text[0], sizeof text[0], "%.10g", min),
+                          g_ascii_formatd (text[1], sizeof text[1], "%.10g", max),
+                          g_ascii_formatd (text[2], sizeof text[2], "%.10g", usual));
 }
 
 static CliOption
@@ -71,9 +70,9 @@ option_from_setting (GParamSpec *spec)
       option.help = describe_number (spec, range->minimum, range->maximum, range->default_value);
     }
   else if (g_str_equal (option.name, spec->name))
-    option.help = g_strdup (_(g_param_spec_get_blurb (spec)));
+    option.help = g_strdup (_ (g_param_spec_get_blurb (spec)));
   else
-    option.help = g_strdup_printf (_("Turn this off: %s"), _(g_param_spec_get_blurb (spec)));
+    option.help = g_strdup_printf (_ ("Turn this off: %s"), _ (g_param_spec_get_blurb (spec)));
   return option;
 }
 

@@ -45,7 +45,7 @@ print_options (GArray *options, const char *heading)
         {
           operation = option->operation;
           cli_print ("%s", "");
-          cli_print (_("With --model %s:"), operation);
+          cli_print (_ ("With --model %s:"), operation);
         }
       else if (i == 0)
         cli_print ("\n%s", heading);
@@ -65,22 +65,22 @@ cli_print_help (const CliCommand *command)
 {
   g_autoptr (GArray) own = cli_own_options (command);
   g_autoptr (GArray) common = cli_common_options ();
-  cli_print (_("Usage: %s %s %s"), CLI_PROGRAM, command->name, command->synopsis);
-  cli_print ("%s", _(command->summary));
-  print_options (own, _("Options:"));
-  print_options (common, _("Options of every command:"));
+  cli_print (_ ("Usage: %s %s %s"), CLI_PROGRAM, command->name, command->synopsis);
+  cli_print ("%s", _ (command->summary));
+  print_options (own, _ ("Options:"));
+  print_options (common, _ ("Options of every command:"));
 }
 
 void
 cli_print_overview (void)
 {
-  cli_print (_("Usage: %s COMMAND [OPTION...]"), CLI_PROGRAM);
-  cli_print ("%s\n\n%s", _("Outline objects in images and volumes"), _("Commands:"));
+  cli_print (_ ("Usage: %s COMMAND [OPTION...]"), CLI_PROGRAM);
+  cli_print ("%s\n\n%s", _ ("Outline objects in images and volumes"), _ ("Commands:"));
   for (int i = 0; cli_commands[i] != NULL; i++)
     {
       g_autofree char *term = g_strconcat ("  ", cli_commands[i]->name, NULL);
-      print_entry (term, _(cli_commands[i]->summary), 12);
+      print_entry (term, _ (cli_commands[i]->summary), 12);
     }
   cli_print ("%s", "");
-  cli_print (_("Run “%s COMMAND --help” for a command’s options."), CLI_PROGRAM);
+  cli_print (_ ("Run “%s COMMAND --help” for a command’s options."), CLI_PROGRAM);
 }

@@ -29,15 +29,15 @@ print_text (const LbImageInfo *info, LbStatistics values)
 {
   const double *spacing = info->geometry.spacing;
   g_autofree char *size = lb_extent_to_string (info->extent);
-  cli_print (_("Size: %s"), size);
-  cli_print (_("Channels: %d of %s"), info->channels, lb_sample_name (info->type));
-  cli_print (_("Time points: %d"), info->frames);
-  cli_print (_("Values: %.10g to %.10g, mean %g"), values.min, values.max, values.mean);
+  cli_print (_ ("Size: %s"), size);
+  cli_print (_ ("Channels: %d of %s"), info->channels, lb_sample_name (info->type));
+  cli_print (_ ("Time points: %d"), info->frames);
+  cli_print (_ ("Values: %.10g to %.10g, mean %g"), values.min, values.max, values.mean);
   if (info->extent.depth > 1)
-    cli_print (_("Voxel size: %g × %g × %g %s"), spacing[0], spacing[1], spacing[2],
-                  info->geometry.unit);
+    cli_print (_ ("Voxel size: %g × %g × %g %s"), spacing[0], spacing[1], spacing[2],
+               info->geometry.unit);
   else
-    cli_print (_("Pixel size: %g × %g %s"), spacing[0], spacing[1], info->geometry.unit);
+    cli_print (_ ("Pixel size: %g × %g %s"), spacing[0], spacing[1], info->geometry.unit);
 }
 
 static gboolean
@@ -55,6 +55,8 @@ run_info (Cli *cli, GError **error)
 const CliCommand cli_info_command = {
   .name = "info",
   .synopsis = "IMAGE",
-  .summary = N_("Show an image’s size, type, values and pixel size"), .min_operands = 1,
-                 .max_operands = 1, .run = run_info,
-  };
+  .summary = N_ ("Show an image’s size, type, values and pixel size"),
+  .min_operands = 1,
+  .max_operands = 1,
+  .run = run_info,
+};

@@ -19,7 +19,7 @@ find_command (const char *name, GError **error)
   for (int i = 0; cli_commands[i] != NULL; i++)
     if (g_str_equal (cli_commands[i]->name, name))
       return cli_commands[i];
-  cli_misuse (error, _("There is no command “%s”"), name);
+  cli_misuse (error, _ ("There is no command “%s”"), name);
   return NULL;
 }
 
@@ -32,7 +32,7 @@ make_job (Cli *cli, GError **error)
 
   const char *id = cli_has (cli, "device") ? cli_value (cli, "device") : "auto";
   if (!g_regex_match_simple ("^(auto|cpu|(opencl|cuda)(:[0-9]+)?)$", id, G_REGEX_RAW, 0))
-    return cli_misuse (error, _("--device needs auto, cpu, opencl[:N] or cuda[:N], not “%s”"), id);
+    return cli_misuse (error, _ ("--device needs auto, cpu, opencl[:N] or cuda[:N], not “%s”"), id);
 
   gboolean is_idle = !cli->command->computes && g_str_equal (id, "auto");
   LbDevice *device = is_idle ? lb_device_get_cpu () : lb_device_find (id, error);
@@ -68,7 +68,7 @@ static gboolean
 dispatch (Cli *cli, char **argv, int *signal_number, GError **error)
 {
   if (argv[0] == NULL)
-    return cli_misuse (error, _("A command is missing"));
+    return cli_misuse (error, _ ("A command is missing"));
 
   if (g_str_equal (argv[0], "--version"))
     cli_print ("%s %s", CLI_PROGRAM, LB_VERSION);
@@ -92,7 +92,7 @@ report_failure (const CliCommand *command, const GError *error)
     return STATUS_FAILED;
 
   g_autofree char *call = g_strjoin (" ", CLI_PROGRAM, command ? command->name : NULL, NULL);
-  cli_warn (_("Run “%s --help” for the usage."), call);
+  cli_warn (_ ("Run “%s --help” for the usage."), call);
   return STATUS_MISUSED;
 }
 
@@ -115,7 +115,7 @@ cli_main (int argc, char **argv)
 
   if (fflush (stdout) != 0 || ferror (stdout))
     {
-      cli_warn (_("Could not write to standard output: %s"), g_strerror (errno));
+      cli_warn (_ ("Could not write to standard output: %s"), g_strerror (errno));
       status = STATUS_FAILED;
     }
 

@@ -22,7 +22,7 @@ run_noise (Cli *cli, GError **error)
       double value = lb_image_value (sigma, 0, 0, 0, channel);
       json_array_add_double_element (list, value);
       if (!cli->json)
-        cli_print (_("Channel %d: sigma %g"), MAX (cli->channel, 0) + channel + 1, value);
+        cli_print (_ ("Channel %d: sigma %g"), MAX (cli->channel, 0) + channel + 1, value);
     }
   if (cli->json)
     cli_print_object (report);
@@ -32,7 +32,10 @@ run_noise (Cli *cli, GError **error)
 const CliCommand cli_noise_command = {
   .name = "noise",
   .synopsis = "IMAGE",
-  .summary = N_("Estimate the standard deviation of each channel’s noise"), .min_operands = 1,
-                 .max_operands = 1, .computes = TRUE,
-                 .operations = (const char *const[]){ "noise", NULL }, .run = run_noise,
-  };
+  .summary = N_ ("Estimate the standard deviation of each channel’s noise"),
+  .min_operands = 1,
+  .max_operands = 1,
+  .computes = TRUE,
+  .operations = (const char *const[]){ "noise", NULL },
+  .run = run_noise,
+};

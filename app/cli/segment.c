@@ -34,9 +34,9 @@ check_usage (Run *run, GError **error)
   const char *name = cli_has (cli, "model") ? cli_value (cli, "model") : "auto";
   const char *phi = cli_value (cli, "phi");
   if (!g_strv_contains (cli->command->operations, name))
-    return cli_misuse (error, _("--model needs auto or drlse, not “%s”"), name);
+    return cli_misuse (error, _ ("--model needs auto or drlse, not “%s”"), name);
   if (!cli_has (cli, "seeds") && !cli_has (cli, "init"))
-    return cli_misuse (error, _("There is nothing to start from: give --seeds, --init or both"));
+    return cli_misuse (error, _ ("There is nothing to start from: give --seeds, --init or both"));
   if ((phi == NULL && !cli->json && !cli_require (cli, "output", error))
       || !cli_check_result_endings (cli_values (cli, "output"), error)
       || !cli_check_image_endings ((const char *[]){ phi, NULL }, error))
@@ -68,7 +68,7 @@ read_image (Run *run, GError **error)
   if (!cli_check_selection (cli, all, path, error))
     return FALSE;
   if (!tracks && cli->frame < 0 && all->info.frames > 1)
-    cli_warn (_("“%s” has several time points; using the first. See --frame and --track."), path);
+    cli_warn (_ ("“%s” has several time points; using the first. See --frame and --track."), path);
 
   g_autoptr (LbWork) work = lb_work_new (all->info.extent, all->info.frames);
   work->is_series = is_series;
@@ -164,13 +164,13 @@ find_beginning (Run *run, GError **error)
 
   const char *seeds = cli_value (run->cli, "seeds");
   if (seeds == NULL)
-    return lb_fail (error, LB_ERROR_INVALID,
-                    _("The first contour “%s” is empty"), cli_value (run->cli, "init"));
+    return lb_fail (error, LB_ERROR_INVALID, _ ("The first contour “%s” is empty"),
+                    cli_value (run->cli, "init"));
   if (lb_map_is_blank (project->work->sheets[last]->maps[LB_MAP_STROKES]))
-    return lb_fail (error, LB_ERROR_INVALID,
-                    _("The seeds “%s” are empty: nothing is painted"), seeds);
+    return lb_fail (error, LB_ERROR_INVALID, _ ("The seeds “%s” are empty: nothing is painted"),
+                    seeds);
   return lb_fail (error, LB_ERROR_INVALID,
-                  _("The seeds “%s” have background strokes only: no object is painted"), seeds);
+                  _ ("The seeds “%s” have background strokes only: no object is painted"), seeds);
 }
 
 static void
@@ -272,13 +272,13 @@ report (Run *run)
 
   int objects = (int) json_object_get_int_member (object, "objects");
   if (objects == 0)
-    cli_warn ("%s", _("Warning: the contour vanished, so the result is empty."));
+    cli_warn ("%s", _ ("Warning: the contour vanished, so the result is empty."));
   if (run->cli->json)
     cli_print_object (object);
   else
-    cli_print (_("Objects: %d; pixels inside: %lld; steps: %lld; %.3f s on %s"), objects,
-                  (long long) json_object_get_int_member (object, "inside"), (long long) run->steps,
-                  run->seconds, device);
+    cli_print (_ ("Objects: %d; pixels inside: %lld; steps: %lld; %.3f s on %s"), objects,
+               (long long) json_object_get_int_member (object, "inside"), (long long) run->steps,
+               run->seconds, device);
 }
 
 static gboolean
@@ -297,20 +297,25 @@ run_segment (Cli *cli, GError **error)
 
 static const CliFlag segment_flags[] = {
   { "seeds", "SEEDS",
-    N_("The strokes, as an image: 0 is unpainted, 1 and up are objects, and the type’s largest value is background") },
-    { "init", "MASK", N_("A first contour, such as a box or an old mask") },
-      { "output", "OUT", N_("A file to write, in the format of its ending; may repeat"), 'o' },
-        { "model", "MODEL", N_("The model: auto (the default) or drlse") },
-          { "split", NULL, N_("Make each connected stroke an object of its own") },
-            { "track", NULL, N_("Take a stack as a time series, each result starting the next") },
-              { "phi", "OUT", N_("Also write the level set function, as 32-bit floats") },
-                { NULL },
-            };
+    N_ ("The strokes, as an image: 0 is unpainted, 1 and up are objects, and the type’s largest "
+        "value is background") },
+  { "init", "MASK", N_ ("A first contour, such as a box or an old mask") },
+  { "output", "OUT", N_ ("A file to write, in the format of its ending; may repeat"), 'o' },
+  { "model", "MODEL", N_ ("The model: auto (the default) or drlse") },
+  { "split", NULL, N_ ("Make each connected stroke an object of its own") },
+  { "track", NULL, N_ ("Take a stack as a time series, each result starting the next") },
+  { "phi", "OUT", N_ ("Also write the level set function, as 32-bit floats") },
+  { NULL },
+};
 
 const CliCommand cli_segment_command = {
   .name = "segment",
   .synopsis = "IMAGE [--seeds SEEDS] [--init MASK] -o OUT...",
-  .summary = N_("Outline the objects that strokes or a first contour mark"), .min_operands = 1,
-                 .max_operands = 1, .computes = TRUE, .flags = segment_flags,
-                 .operations = (const char *const[]){ "auto", "drlse", NULL }, .run = run_segment,
-  };
+  .summary = N_ ("Outline the objects that strokes or a first contour mark"),
+  .min_operands = 1,
+  .max_operands = 1,
+  .computes = TRUE,
+  .flags = segment_flags,
+  .operations = (const char *const[]){ "auto", "drlse", NULL },
+  .run = run_segment,
+};

@@ -125,7 +125,7 @@ print_warnings (void)
 {
   g_auto (GStrv) warnings = lb_job_take_warnings (watch.job);
   for (int i = 0; warnings != NULL && warnings[i] != NULL; i++)
-    cli_warn (_("Warning: %s"), warnings[i]);
+    cli_warn (_ ("Warning: %s"), warnings[i]);
 }
 
 static gboolean

@@ -42,66 +42,28 @@ static const struct
   int applies_to, unit_power;
   gboolean is_whole;
 } figures[N_FIGURES] = {
-  [AREA] = {
-      "area", N_("Area"), FLAT, 2 },
-      [VOLUME] = {
-          "volume", N_("Volume"), SOLID, 3 },
-          [PERIMETER] = {
-              "perimeter", N_("Perimeter"), FLAT, 1 },
-              [SURFACE_AREA] = {
-                  "surface_area", N_("Surface Area"), SOLID, 2 },
-                  [CENTROID_X] = {
-                      "centroid_x", N_("Centroid X"), BOTH, 1 },
-                      [CENTROID_Y] = {
-                          "centroid_y", N_("Centroid Y"), BOTH, 1 },
-                          [CENTROID_Z] = {
-                              "centroid_z", N_("Centroid Z"), SOLID, 1 },
-                              [CIRCULARITY] = {
-                                  "circularity", N_("Circularity"), FLAT },
-                                  [SPHERICITY] = {
-                                      "sphericity", N_("Sphericity"), SOLID },
-                                      [BBOX_X] = {
-                                          "bbox_x", N_("Box X"), BOTH, 1 },
-                                          [BBOX_Y] = {
-                                              "bbox_y",
-                                              N_("Box Y"), BOTH,
-                                                  1 },
-                                              [BBOX_Z] = {
-                                                  "bbox_z",
-                                                  N_("Box Z"), SOLID, 1 },
-                                                  [BBOX_WIDTH] = {
-                                                      "bbox_width", N_("Box Width"), BOTH, 1 },
-                                                      [BBOX_HEIGHT] = {
-                                                          "bbox_height",
-                                                          N_("Box Height"), BOTH, 1 },
-                                                          [BBOX_DEPTH] = {
-                                                              "bbox_depth",
-                                                              N_("Box Depth"), SOLID, 1 },
-                                                              [MAJOR_AXIS] = {
-                                                                  "major_axis",
-                                                                  N_("Major Axis"), BOTH, 1 },
-                                                                  [MIDDLE_AXIS] = {
-                                                                      "middle_axis",
-                                                                      N_("Middle Axis"), SOLID,
-                                                                          1 },
-                                                                      [MINOR_AXIS] = {
-                                                                          "minor_axis",
-                                                                          N_("Minor Axis"), BOTH,
-                                                                              1 },
-                                                                          [FERET] = {
-                                                                              "feret",
-                                                                              N_("Feret Diameter"),
-                                                                                  BOTH, 1 },
-                                                                              [PIXELS] = {
-                                                                                  "pixels",
-                                                                                  N_("Pixels"),
-                                                                                      BOTH, 0,
-                                                                                      TRUE },
-                                                                                  [TOUCHES_FRAME] = { "touches_frame",
-                                                                                                      N_("Touches Frame"),
-                                                                                                          BOTH,
-                                                                                                          0, TRUE },
-                                                                                  };
+  [AREA] = { "area", N_ ("Area"), FLAT, 2 },
+  [VOLUME] = { "volume", N_ ("Volume"), SOLID, 3 },
+  [PERIMETER] = { "perimeter", N_ ("Perimeter"), FLAT, 1 },
+  [SURFACE_AREA] = { "surface_area", N_ ("Surface Area"), SOLID, 2 },
+  [CENTROID_X] = { "centroid_x", N_ ("Centroid X"), BOTH, 1 },
+  [CENTROID_Y] = { "centroid_y", N_ ("Centroid Y"), BOTH, 1 },
+  [CENTROID_Z] = { "centroid_z", N_ ("Centroid Z"), SOLID, 1 },
+  [CIRCULARITY] = { "circularity", N_ ("Circularity"), FLAT },
+  [SPHERICITY] = { "sphericity", N_ ("Sphericity"), SOLID },
+  [BBOX_X] = { "bbox_x", N_ ("Box X"), BOTH, 1 },
+  [BBOX_Y] = { "bbox_y", N_ ("Box Y"), BOTH, 1 },
+  [BBOX_Z] = { "bbox_z", N_ ("Box Z"), SOLID, 1 },
+  [BBOX_WIDTH] = { "bbox_width", N_ ("Box Width"), BOTH, 1 },
+  [BBOX_HEIGHT] = { "bbox_height", N_ ("Box Height"), BOTH, 1 },
+  [BBOX_DEPTH] = { "bbox_depth", N_ ("Box Depth"), SOLID, 1 },
+  [MAJOR_AXIS] = { "major_axis", N_ ("Major Axis"), BOTH, 1 },
+  [MIDDLE_AXIS] = { "middle_axis", N_ ("Middle Axis"), SOLID, 1 },
+  [MINOR_AXIS] = { "minor_axis", N_ ("Minor Axis"), BOTH, 1 },
+  [FERET] = { "feret", N_ ("Feret Diameter"), BOTH, 1 },
+  [PIXELS] = { "pixels", N_ ("Pixels"), BOTH, 0, TRUE },
+  [TOUCHES_FRAME] = { "touches_frame", N_ ("Touches Frame"), BOTH, 0, TRUE },
+};
 
 enum
 {
@@ -117,12 +79,12 @@ static const struct
 {
   const char *key, *title;
 } intensities[N_INTENSITIES] = {
-  [SUM] = { "sum", N_("Sum") },
-            [MEAN] = { "mean", N_("Mean") },
-                       [DEVIATION] = { "std", N_("Deviation") },
-                                       [MINIMUM] = { "min", N_("Minimum") },
-                                                     [MAXIMUM] = { "max", N_("Maximum") },
-                                                     };
+  [SUM] = { "sum", N_ ("Sum") },
+  [MEAN] = { "mean", N_ ("Mean") },
+  [DEVIATION] = { "std", N_ ("Deviation") },
+  [MINIMUM] = { "min", N_ ("Minimum") },
+  [MAXIMUM] = { "max", N_ ("Maximum") },
+};
 
 /* One time point's work. */
 typedef struct
@@ -248,22 +210,20 @@ list_columns (int kind, int channels)
   for (int i = 0; i < N_FIGURES; i++)
     if (figures[i].applies_to & kind)
       {
-        LbColumn column = { g_strdup (figures[i].key), g_strdup (_(figures[i].title)),
-                                                                 figures[i].unit_power,
-                                                                 figures[i].is_whole };
+        LbColumn column = { g_strdup (figures[i].key), g_strdup (_ (figures[i].title)),
+                            figures[i].unit_power, figures[i].is_whole };
         g_array_append_val (columns, column);
       }
 
   for (int channel = 1; channel <= channels; channel++)
     for (int i = 0; i < N_INTENSITIES; i++)
       {
-        const char *key = intensities[i].key, *title = _(intensities[i].title);
+        const char *key = intensities[i].key, *title = _ (intensities[i].title);
         LbColumn column = {
           channels == 1 ? g_strdup (key) : g_strdup_printf ("%s_%d", key, channel),
           /* Translators: a column's title, such as "Mean", and the number of a channel. */
-          channels == 1 ? g_strdup (title)
-                        : g_strdup_printf (_("%s, Channel %d"), title, channel),
-          };
+          channels == 1 ? g_strdup (title) : g_strdup_printf (_ ("%s, Channel %d"), title, channel),
+        };
         g_array_append_val (columns, column);
       }
   return columns;

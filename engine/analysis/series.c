@@ -20,13 +20,13 @@ lb_check_labels_on_image (LbExtent extent, int n_frames, const LbImage *image, G
     {
       g_autofree char *labels_size = lb_extent_to_string (extent);
       g_autofree char *image_size = lb_extent_to_string (image->info.extent);
-      return lb_fail (error, LB_ERROR_INVALID,
-                      _("The labels are %s pixels, but the image is %s"), labels_size, image_size);
+      return lb_fail (error, LB_ERROR_INVALID, _ ("The labels are %s pixels, but the image is %s"),
+                      labels_size, image_size);
     }
   if (n_frames > image->info.frames)
     return lb_fail (error, LB_ERROR_INVALID,
-                    _("The labels have more time points (%d) than the image (%d)"), n_frames,
-                       image->info.frames);
+                    _ ("The labels have more time points (%d) than the image (%d)"), n_frames,
+                    image->info.frames);
   return TRUE;
 }
 

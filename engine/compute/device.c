@@ -135,17 +135,16 @@ explain_missing (const char *id, const Family *family, GError **error)
 {
   if (family == &cuda && !LB_HAVE_CUDA)
     lb_fail (error, LB_ERROR_NO_DEVICE,
-             _("There is no device “%s”: this build has no CUDA, as nvcc was not found"), id);
+             _ ("There is no device “%s”: this build has no CUDA, as nvcc was not found"), id);
   else if (family->devices->len > 0)
-    lb_fail (error, LB_ERROR_NO_DEVICE,
-             _("There is no device “%s”: the last of its kind is “%s”"), id,
-                lb_device_get_id (family->devices->pdata[family->devices->len - 1]));
+    lb_fail (error, LB_ERROR_NO_DEVICE, _ ("There is no device “%s”: the last of its kind is “%s”"),
+             id, lb_device_get_id (family->devices->pdata[family->devices->len - 1]));
   else if (family == &cuda)
     lb_fail (error, LB_ERROR_NO_DEVICE,
-             _("There is no device “%s”: no NVIDIA GPU with a working CUDA driver was found"), id);
+             _ ("There is no device “%s”: no NVIDIA GPU with a working CUDA driver was found"), id);
   else
-    lb_fail (error, LB_ERROR_NO_DEVICE,
-             _("There is no device “%s”: no OpenCL driver offers one"), id);
+    lb_fail (error, LB_ERROR_NO_DEVICE, _ ("There is no device “%s”: no OpenCL driver offers one"),
+             id);
 }
 
 /**
@@ -181,7 +180,7 @@ lb_device_find (const char *id, GError **error)
     }
 
   lb_fail (error, LB_ERROR_INVALID,
-           _("“%s” is not a device: use auto, cpu, opencl[:N] or cuda[:N]"), id);
+           _ ("“%s” is not a device: use auto, cpu, opencl[:N] or cuda[:N]"), id);
   return NULL;
 }
 

@@ -50,7 +50,7 @@ static gboolean
 is_working (LbQueue *self)
 {
   if (self->error == NULL && self->calls_to_fault > 0 && --self->calls_to_fault == 0)
-    lb_fail (&self->error, LB_ERROR_DEVICE, _("LEVELBRUSH_FAULT asked for this failure"));
+    lb_fail (&self->error, LB_ERROR_DEVICE, _ ("LEVELBRUSH_FAULT asked for this failure"));
   return self->error == NULL;
 }
 
@@ -136,7 +136,7 @@ lb_queue_alloc (LbQueue *self, gsize size)
       g_autofree char *room = g_format_size_full (
           MIN (self->limit, self->device->traits.max_buffer_size), G_FORMAT_SIZE_IEC_UNITS);
       lb_fail (&self->error, LB_ERROR_DEVICE_MEMORY,
-               _("The work does not fit in the %s that it may use on the device"), room);
+               _ ("The work does not fit in the %s that it may use on the device"), room);
       return NULL;
     }
 

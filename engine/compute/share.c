@@ -19,8 +19,8 @@ lb_shared_texture_new (LbDevice *device, guint texture, GError **error)
 {
   if (!lb_device_can_share (device))
     {
-      lb_fail (error, LB_ERROR_DEVICE,
-               _("The device “%s” cannot write to OpenGL textures"), device->id);
+      lb_fail (error, LB_ERROR_DEVICE, _ ("The device “%s” cannot write to OpenGL textures"),
+               device->id);
       return NULL;
     }
 

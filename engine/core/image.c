@@ -23,11 +23,10 @@ lb_image_info_check (const LbImageInfo *info, GError **error)
 {
   LbExtent size = info->extent;
   if (size.width < 1 || size.height < 1 || size.depth < 1 || info->frames < 1 || info->channels < 1)
-    return lb_fail (error, LB_ERROR_INVALID, _("The image has no pixels"));
+    return lb_fail (error, LB_ERROR_INVALID, _ ("The image has no pixels"));
   if (info->channels > LB_MAX_CHANNELS)
-    return lb_fail (error, LB_ERROR_TOO_LARGE,
-                    _("The image has %d channels; the limit is %d"), info->channels,
-                       LB_MAX_CHANNELS);
+    return lb_fail (error, LB_ERROR_TOO_LARGE, _ ("The image has %d channels; the limit is %d"),
+                    info->channels, LB_MAX_CHANNELS);
 
   double pixels = (double) size.width * size.height * size.depth * info->frames;
   if (MAX (MAX (size.width, size.height), size.depth) <= LB_MAX_SIDE && pixels <= LB_MAX_PIXELS)
@@ -35,8 +34,9 @@ lb_image_info_check (const LbImageInfo *info, GError **error)
 
   g_autofree char *claimed = lb_extent_to_string (size);
   return lb_fail (error, LB_ERROR_TOO_LARGE,
-                  _("The image is too large (%s pixels); the limits are %d pixels a side and 4 gigapixels in all"),
-                     claimed, LB_MAX_SIDE);
+                  _ ("The image is too large (%s pixels); the limits are %d pixels a side and 4 "
+                     "gigapixels in all"),
+                  claimed, LB_MAX_SIDE);
 }
 
 gsize
@@ -153,9 +153,8 @@ lb_image_new (int width, int height, int depth, int channels, LbSampleType type,
   gconstpointer data = g_bytes_get_data (samples, &size);
   if (size != lb_image_info_bytes (&info))
     {
-      lb_fail (error, LB_ERROR_INVALID,
-               _("The image needs %zu bytes of samples, but got %zu"), lb_image_info_bytes (&info),
-                  size);
+      lb_fail (error, LB_ERROR_INVALID, _ ("The image needs %zu bytes of samples, but got %zu"),
+               lb_image_info_bytes (&info), size);
       return NULL;
     }
   if ((guintptr) data % 16 == 0)

@@ -68,8 +68,8 @@ import_image (const LbImage *image, double background, GError **error)
     {
       lb_fail (
           error, LB_ERROR_INVALID,
-          _("Seeds, masks and labels must be grey or indexed, but this image has %d channels"),
-             image->info.channels);
+          _ ("Seeds, masks and labels must be grey or indexed, but this image has %d channels"),
+          image->info.channels);
       return NULL;
     }
 
@@ -79,7 +79,7 @@ import_image (const LbImage *image, double background, GError **error)
   if (import.has_bad_value)
     {
       lb_fail (error, LB_ERROR_INVALID,
-               _("Seeds, masks and labels must hold whole numbers from 0 up"));
+               _ ("Seeds, masks and labels must hold whole numbers from 0 up"));
       return NULL;
     }
   return g_steal_pointer (&map);

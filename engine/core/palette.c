@@ -23,5 +23,5 @@ lb_palette_name (LbLabel label)
 char *
 lb_palette_display_name (LbLabel label)
 {
-  return g_strdup_printf (_("Object %u"), label);
+  return g_strdup_printf (_ ("Object %u"), label);
 }

@@ -15,8 +15,8 @@ lb_pixels_alloc (gsize size, GError **error)
   if (block == NULL)
     {
       g_autofree char *amount = g_format_size (size);
-      lb_fail (error, LB_ERROR_TOO_LARGE,
-               _("There is not enough memory for %s of pixels"), amount);
+      lb_fail (error, LB_ERROR_TOO_LARGE, _ ("There is not enough memory for %s of pixels"),
+               amount);
       return NULL;
     }
 

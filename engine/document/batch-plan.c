@@ -208,7 +208,7 @@ lb_image_batch_new (const LbRecipe *recipe, const char *const *inputs, const cha
   drop_seeds_and_repeats (self);
   if (self->items->len == 0)
     {
-      lb_fail (error, LB_ERROR_INVALID, _("There are no images among the inputs"));
+      lb_fail (error, LB_ERROR_INVALID, _ ("There are no images among the inputs"));
       return NULL;
     }
 
@@ -251,8 +251,8 @@ lb_image_batch_check_outputs (const LbImageBatch *self, GError **error)
           g_autofree char *id = identify (g_strdup (*path));
           if (g_hash_table_contains (inputs, id))
             return lb_fail (error, LB_ERROR_INVALID,
-                            _("The output “%s” would replace an input. Choose another folder"),
-                               *path);
+                            _ ("The output “%s” would replace an input. Choose another folder"),
+                            *path);
         }
     }
   return TRUE;

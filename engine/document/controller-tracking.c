@@ -31,7 +31,7 @@ lb_controller_advance_tracking (LbController *self)
   if (next == document->work->n_sheets || lb_map_is_blank (sheet->maps[LB_MAP_LABELS]))
     {
       g_autofree char *loss =
-          g_strdup_printf (_("There is no object at time point %d to follow"), next);
+          g_strdup_printf (_ ("There is no object at time point %d to follow"), next);
       if (next < document->work->n_sheets)
         g_signal_emit_by_name (self, "message", loss);
       lb_controller_end_tracking (self);

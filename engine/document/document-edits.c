@@ -23,8 +23,8 @@ filter_image (LbDocumentEdit *edit, LbWork *work, LbJob *job, GError **error)
         return FALSE;
       if (!lb_extent_equal (edit->image->info.extent, work->extent))
         return lb_fail (error, LB_ERROR_INVALID,
-                        _("The result of “%s” is not an image to work on"),
-                           lb_operation_get_name (edit->operation));
+                        _ ("The result of “%s” is not an image to work on"),
+                        lb_operation_get_name (edit->operation));
     }
   lb_work_set_filtered (work, edit->image, edit->operation);
   return TRUE;
@@ -125,8 +125,8 @@ fit_mask (LbImage *mask, const LbWork *work, GError **error)
   g_autofree char *own = lb_extent_to_string (mask->info.extent);
   g_autofree char *wanted = lb_extent_to_string (work->extent);
   lb_fail (error, LB_ERROR_INVALID,
-           _("Its size is %s pixels (time points: %d), but the image’s is %s (time points: %d)"),
-              own, mask->info.frames, wanted, work->n_sheets);
+           _ ("Its size is %s pixels (time points: %d), but the image’s is %s (time points: %d)"),
+           own, mask->info.frames, wanted, work->n_sheets);
   return NULL;
 }
 
@@ -153,7 +153,7 @@ import_image (LbDocumentEdit *edit, LbWork *work, GError **error)
       lb_work_list_objects (work, map);
       merge_import (lb_work_edit_sheet (work, first + t), map, edit->kind, locked);
     }
-  return !is_empty || lb_fail (error, LB_ERROR_INVALID, _("It is empty: nothing is painted"));
+  return !is_empty || lb_fail (error, LB_ERROR_INVALID, _ ("It is empty: nothing is painted"));
 }
 
 static gboolean
@@ -168,9 +168,9 @@ import (LbDocumentEdit *edit, LbWork *work, LbJob *job, GError **error)
 
   g_autofree char *name = edit->path ? g_filename_display_basename (edit->path) : NULL;
   if (name != NULL)
-    g_prefix_error (error, _("Could not use “%s”: "), name);
+    g_prefix_error (error, _ ("Could not use “%s”: "), name);
   else
-    g_prefix_error_literal (error, _("Could not use the mask: "));
+    g_prefix_error_literal (error, _ ("Could not use the mask: "));
   return FALSE;
 }
 
@@ -212,7 +212,7 @@ static gboolean
 adopt_if_changed (LbWork *work, int time_point, LbTileMap *labels, GError **error)
 {
   if (lb_map_equal (labels, work->sheets[time_point]->maps[LB_MAP_LABELS]))
-    return lb_fail (error, LB_ERROR_INVALID, _("There was nothing to change"));
+    return lb_fail (error, LB_ERROR_INVALID, _ ("There was nothing to change"));
   lb_sheet_adopt (lb_work_edit_sheet (work, time_point), labels);
   return TRUE;
 }
@@ -256,7 +256,7 @@ cut (LbDocumentEdit *edit, LbWork *work, LbJob *job, GError **error)
       lb_labels_cut (work->sheets[edit->time_point]->maps[LB_MAP_LABELS],
                      &(LbEditScope){ .locked = locked }, edit->slice.axis, ends, 2, &next);
   if (next == first)
-    return lb_fail (error, LB_ERROR_INVALID, _("To cut an object, draw the line right across it"));
+    return lb_fail (error, LB_ERROR_INVALID, _ ("To cut an object, draw the line right across it"));
 
   for (LbLabel label = first; label != next; label++)
     lb_work_edit_object (work, label);

@@ -156,7 +156,7 @@ lb_document_is_locked (LbDocument *self, LbLabel label)
   LbObject *object = lb_document_find_object (self, label);
   if (object == NULL || !lb_object_get_locked (object))
     return FALSE;
-  lb_document_say (self, _("“%s” is locked"), lb_object_get_name (object));
+  lb_document_say (self, _ ("“%s” is locked"), lb_object_get_name (object));
   return TRUE;
 }
 

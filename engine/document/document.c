@@ -206,7 +206,7 @@ set_project_path (LbDocument *self, const char *path)
   const char *named = path ? path : self->image_path;
   self->project_path = path ? g_canonicalize_filename (path, NULL) : NULL;
   g_free (self->title);
-  self->title = named ? g_filename_display_basename (named) : g_strdup (_("Untitled"));
+  self->title = named ? g_filename_display_basename (named) : g_strdup (_ ("Untitled"));
 }
 
 void

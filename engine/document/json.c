@@ -45,9 +45,9 @@ lb_json_parse (GBytes *text, GError **error)
         return json_node_dup_object (root);
     }
   if (line > 0)
-    lb_fail (error, LB_ERROR_FORMAT, _("It is not valid JSON (line %d)"), line);
+    lb_fail (error, LB_ERROR_FORMAT, _ ("It is not valid JSON (line %d)"), line);
   else
-    lb_fail (error, LB_ERROR_FORMAT, _("It is not valid JSON"));
+    lb_fail (error, LB_ERROR_FORMAT, _ ("It is not valid JSON"));
   return NULL;
 }
 

@@ -28,9 +28,8 @@ lb_operation_from_json (JsonObject *entry, GError **error)
   JsonObject *values = lb_json_get_object (entry, "settings");
   if (name == NULL || json_object_get_size (entry) != (values ? 2 : 1))
     {
-      lb_fail (error, LB_ERROR_FORMAT,
-               _("A filter or a model is written like this: %s"),
-                  "{\"name\": \"gaussian\", \"settings\": {\"sigma\": 2}}");
+      lb_fail (error, LB_ERROR_FORMAT, _ ("A filter or a model is written like this: %s"),
+               "{\"name\": \"gaussian\", \"settings\": {\"sigma\": 2}}");
       return NULL;
     }
 

@@ -33,7 +33,7 @@ open_archive (const char *path, GError **error)
   if (g_access (path, R_OK) != 0)
     g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (errno), g_strerror (errno));
   else
-    lb_fail (error, LB_ERROR_FORMAT, _("It is not a project, or it is cut short"));
+    lb_fail (error, LB_ERROR_FORMAT, _ ("It is not a project, or it is cut short"));
   return NULL;
 }
 
@@ -261,9 +261,10 @@ check_version (JsonObject *index, GError **error)
     return lb_project_damaged (error, "version");
   if (version > LB_PROJECT_VERSION)
     return lb_fail (error, LB_ERROR_FORMAT,
-                    _("It has the newer format version %d, written by %s; this is Levelbrush %s, which reads up to version %d"),
-                       (int) version, program ? program : "Levelbrush", LB_VERSION,
-                       LB_PROJECT_VERSION);
+                    _ ("It has the newer format version %d, written by %s; this is Levelbrush %s, "
+                       "which reads up to version %d"),
+                    (int) version, program ? program : "Levelbrush", LB_VERSION,
+                    LB_PROJECT_VERSION);
   return TRUE;
 }
 
@@ -294,7 +295,7 @@ find_image (Reader *reader, const char *path, const char *image_path, gboolean n
       return FALSE;
     }
   if (reader->job != NULL)
-    lb_job_warn (reader->job, _("Going on without the image of “%s”: %s"), path, failure->message);
+    lb_job_warn (reader->job, _ ("Going on without the image of “%s”: %s"), path, failure->message);
   return TRUE;
 }
 
@@ -313,6 +314,6 @@ lb_project_read (const char *path, const char *image_path, gboolean needs_image,
     return g_steal_pointer (&project);
 
   g_autofree char *name = g_filename_display_name (path);
-  g_prefix_error (error, _("Could not open the project “%s”: "), name);
+  g_prefix_error (error, _ ("Could not open the project “%s”: "), name);
   return NULL;
 }

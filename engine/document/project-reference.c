@@ -141,8 +141,8 @@ consider (Search *search, const char *path, const char *series)
     {
       g_autofree char *size = lb_extent_to_string (project->info.extent);
       lb_fail (&error, LB_ERROR_INVALID,
-               _("“%s” is not the size of the project’s image (%s pixels; time points: %d)"), path,
-                  size, project->info.frames);
+               _ ("“%s” is not the size of the project’s image (%s pixels; time points: %d)"), path,
+               size, project->info.frames);
     }
   if (error != NULL)
     {
@@ -215,8 +215,8 @@ lb_reference_resolve (JsonObject *reference, const char *project_path, const cha
     {
       project->info = project->image->info;
       if (!search.is_exact && job != NULL)
-        lb_job_warn (job, _("The pixels of “%s” are not those that the project was saved with."),
-                             project->image_path);
+        lb_job_warn (job, _ ("The pixels of “%s” are not those that the project was saved with."),
+                     project->image_path);
       return TRUE;
     }
 
@@ -226,7 +226,7 @@ lb_reference_resolve (JsonObject *reference, const char *project_path, const cha
     lb_project_damaged (error, "path");
   else
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                 _("Its image “%s” was not found; put it beside the project"),
-                    (char *) places->pdata[0]);
+                 _ ("Its image “%s” was not found; put it beside the project"),
+                 (char *) places->pdata[0]);
   return FALSE;
 }

@@ -287,8 +287,8 @@ stage_archive (LbStaging *staging, const char *path, const char *index, GPtrArra
 {
   g_autoptr (zip_source_t) memory = zip_source_buffer_create (NULL, 0, 0, NULL);
   if (memory == NULL || !pack (memory, index, parts) || zip_source_open (memory) != 0)
-    return lb_fail (error, LB_ERROR_TOO_LARGE,
-                    _("There is not enough memory to write “%s”"), path);
+    return lb_fail (error, LB_ERROR_TOO_LARGE, _ ("There is not enough memory to write “%s”"),
+                    path);
 
   GOutputStream *stream = lb_staging_open (staging, path, error);
   gboolean done = stream != NULL;
@@ -316,8 +316,8 @@ gboolean
 lb_project_write (const LbProject *self, const char *path, LbProjectCache *cache, GError **error)
 {
   if (self->image_path != NULL && lb_same_file (path, self->image_path))
-    return lb_fail (error, LB_ERROR_INVALID,
-                    _("The project cannot replace its own image “%s”"), path);
+    return lb_fail (error, LB_ERROR_INVALID, _ ("The project cannot replace its own image “%s”"),
+                    path);
 
   g_autoptr (LbStaging) staging = lb_staging_new ();
   return lb_project_stage (self, staging, path, cache, error) && lb_staging_commit (staging, error);

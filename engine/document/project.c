@@ -73,5 +73,5 @@ lb_looks_like_project (const char *path)
 gboolean
 lb_project_damaged (GError **error, const char *key)
 {
-  return lb_fail (error, LB_ERROR_FORMAT, _("Its entry “%s” is missing or damaged"), key);
+  return lb_fail (error, LB_ERROR_FORMAT, _ ("Its entry “%s” is missing or damaged"), key);
 }

@@ -69,14 +69,14 @@ refuse (JsonObject *object, const char *key, GError **error)
 {
   g_autofree char *text = lb_json_to_text (json_object_get_member (object, key), FALSE);
   g_autofree char *start = g_utf8_make_valid (text, (gssize) MIN (strlen (text), 60));
-  return lb_fail (error, LB_ERROR_FORMAT, _("“%s” cannot be %s"), key, start);
+  return lb_fail (error, LB_ERROR_FORMAT, _ ("“%s” cannot be %s"), key, start);
 }
 
 static gboolean
 refuse_word (const char *word, const char *const *choices, GError **error)
 {
   g_autofree char *list = g_strjoinv (", ", (char **) choices);
-  return lb_fail (error, LB_ERROR_FORMAT, _("“%s” is not one of these: %s"), word, list);
+  return lb_fail (error, LB_ERROR_FORMAT, _ ("“%s” is not one of these: %s"), word, list);
 }
 
 static gboolean
@@ -119,8 +119,8 @@ read_whole (JsonObject *object, const char *key, int min, int max, int *value, G
   double number = json_object_get_double_member_with_default (object, key, *value);
   if (json_object_has_member (object, key)
       && !(number >= min && number <= max && number == floor (number)))
-    return lb_fail (error, LB_ERROR_FORMAT,
-                    _("“%s” must be a whole number from %d to %d"), key, min, max);
+    return lb_fail (error, LB_ERROR_FORMAT, _ ("“%s” must be a whole number from %d to %d"), key,
+                    min, max);
   *value = (int) number;
   return TRUE;
 }
@@ -131,11 +131,11 @@ check_version (JsonObject *root, GError **error)
   gint64 version = lb_json_get_integer (root, "version", 1, G_MAXINT, 0);
   const char *format = lb_json_get_string (root, "format");
   if (version == 0 || (format != NULL && !g_str_equal (format, LB_RECIPE_FORMAT)))
-    return lb_fail (error, LB_ERROR_FORMAT, _("It is not a recipe, or its “version” is missing"));
+    return lb_fail (error, LB_ERROR_FORMAT, _ ("It is not a recipe, or its “version” is missing"));
   if (version > LB_RECIPE_VERSION)
     return lb_fail (error, LB_ERROR_FORMAT,
-                    _("It is a recipe of version %d, and this Levelbrush reads up to version %d"),
-                       (int) version, LB_RECIPE_VERSION);
+                    _ ("It is a recipe of version %d, and this Levelbrush reads up to version %d"),
+                    (int) version, LB_RECIPE_VERSION);
   return TRUE;
 }
 
@@ -174,7 +174,7 @@ read_filters (LbRecipe *self, JsonArray *list, GError **error)
       /* These two give a number and a mask, not a picture. */
       const char *name = lb_operation_get_name (filter);
       if (LB_IS_MODEL (filter) || g_str_equal (name, "noise") || g_str_equal (name, "classify"))
-        return lb_fail (error, LB_ERROR_FORMAT, _("“%s” is not a filter"), name);
+        return lb_fail (error, LB_ERROR_FORMAT, _ ("“%s” is not a filter"), name);
     }
   return TRUE;
 }
@@ -189,8 +189,8 @@ read_model (LbRecipe *self, JsonObject *root, GError **error)
   self->model = entry ? lb_operation_from_json (entry, error) : lb_operation_new ("auto", error);
   return self->model != NULL
          && (LB_IS_MODEL (self->model)
-             || lb_fail (error, LB_ERROR_FORMAT,
-                         _("“%s” is not a model"), lb_operation_get_name (self->model)));
+             || lb_fail (error, LB_ERROR_FORMAT, _ ("“%s” is not a model"),
+                         lb_operation_get_name (self->model)));
 }
 
 static const char *
@@ -214,7 +214,7 @@ parse_colors (JsonArray *list, GError **error)
       if (text[0] != '#' || strlen (text) != 7
           || !g_ascii_string_to_unsigned (text + 1, 16, 0, 0xffffff, &color, NULL))
         {
-          lb_fail (error, LB_ERROR_FORMAT, _("Colour %d is not written like “#ff8000”"), i + 1);
+          lb_fail (error, LB_ERROR_FORMAT, _ ("Colour %d is not written like “#ff8000”"), i + 1);
           return NULL;
         }
       memcpy ((guint8 *) samples + 3 * i,
@@ -230,7 +230,7 @@ read_colors (LbRecipe *self, JsonObject *seeding, GError **error)
   JsonArray *list = lb_json_get_array (seeding, "colors");
   if (file == NULL && (list == NULL || json_array_get_length (list) == 0))
     return lb_fail (error, LB_ERROR_FORMAT,
-                    _("Seeding by colors needs “colors”: a CSV file, or a list"));
+                    _ ("Seeding by colors needs “colors”: a CSV file, or a list"));
 
   g_autofree char *path = file ? g_canonicalize_filename (file, self->folder) : NULL;
   g_autoptr (LbImage) colors = file ? lb_colors_load (path, error) : parse_colors (list, error);
@@ -269,7 +269,7 @@ read_seeding (LbRecipe *self, JsonObject *seeding, GError **error)
   if (!isfinite (self->threshold.level))
     return refuse (seeding, "level", error);
   if (method == LB_SEED_FILES && self->seeds == NULL && self->init == NULL)
-    return lb_fail (error, LB_ERROR_FORMAT, _("Seeding by files needs “seeds”, “init” or both"));
+    return lb_fail (error, LB_ERROR_FORMAT, _ ("Seeding by files needs “seeds”, “init” or both"));
   return method != LB_SEED_COLORS || read_colors (self, seeding, error);
 }
 
@@ -286,7 +286,7 @@ read_exports (LbRecipe *self, JsonArray *list, GError **error)
       const char *text = string_at (list, i);
       g_autofree char *ending = g_strconcat (strchr ("._-", text[0]) ? "" : ".", text, NULL);
       if (strchr (ending, G_DIR_SEPARATOR) != NULL)
-        return lb_fail (error, LB_ERROR_FORMAT, _("The ending “%s” cannot name a folder"), text);
+        return lb_fail (error, LB_ERROR_FORMAT, _ ("The ending “%s” cannot name a folder"), text);
       if (!lb_is_project_ending (ending) && !lb_export_check_ending (ending, error))
         return FALSE;
       if (!g_strv_contains ((const char *const *) self->exports, ending))
@@ -345,6 +345,6 @@ lb_recipe_load (const char *path, GError **error)
     return g_steal_pointer (&self);
 
   g_autofree char *name = g_filename_display_name (path);
-  g_prefix_error (error, _("Could not use the recipe “%s”: "), name);
+  g_prefix_error (error, _ ("Could not use the recipe “%s”: "), name);
   return NULL;
 }

@@ -77,7 +77,7 @@ seed_from_files (const Run *run, LbSheet *sheet, GError **error)
     {
       g_autofree char *path =
           lb_recipe_find_file (recipe, recipe->seeds ? recipe->seeds : recipe->init, run->path);
-      return lb_fail (error, LB_ERROR_INVALID, _("No object is painted in “%s”"), path);
+      return lb_fail (error, LB_ERROR_INVALID, _ ("No object is painted in “%s”"), path);
     }
   if (recipe->split)
     {
@@ -218,9 +218,9 @@ lb_recipe_run (const LbRecipe *self, LbImage *image, const char *image_path, int
   if (self->channel >= image->info.channels || frame >= image->info.frames)
     {
       if (frame >= image->info.frames)
-        lb_fail (error, LB_ERROR_INVALID, _("The image has no time point %d"), frame + 1);
+        lb_fail (error, LB_ERROR_INVALID, _ ("The image has no time point %d"), frame + 1);
       else
-        lb_fail (error, LB_ERROR_INVALID, _("The image has no channel %d"), self->channel + 1);
+        lb_fail (error, LB_ERROR_INVALID, _ ("The image has no channel %d"), self->channel + 1);
       return NULL;
     }
 

@@ -105,7 +105,7 @@ on_written (GObject *job, GAsyncResult *result, gpointer data)
   if (error != NULL && !self->has_failed)
     {
       g_autofree char *message = g_strdup_printf (
-          _("Your work would not survive a crash, so save it soon. %s"), error->message);
+          _ ("Your work would not survive a crash, so save it soon. %s"), error->message);
       self->has_failed = TRUE;
       g_signal_emit_by_name (self, "failed", message);
     }

@@ -268,7 +268,7 @@ lb_workspace_step_async (LbWorkspace *self, int direction, GAsyncReadyCallback c
   if (self->position < 0 || position < 0 || self->siblings[position] == NULL)
     {
       g_task_report_new_error (self, callback, user_data, NULL, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                               "%s", _("The folder has no more images"));
+                               "%s", _ ("The folder has no more images"));
       return;
     }
   open_request (self, self->siblings[position], NULL, TRUE,
@@ -331,7 +331,7 @@ on_copies_read (GObject *job, GAsyncResult *result, gpointer data)
   if (newest == NULL)
     {
       g_task_return_new_error (task, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "%s",
-                               _("No work could be recovered"));
+                               _ ("No work could be recovered"));
       return;
     }
   lb_workspace_put_aside (self);

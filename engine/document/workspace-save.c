@@ -113,7 +113,7 @@ check_homes (LbWorkspace *self, GError **error)
     }
   return !is_shown
          || lb_fail (error, LB_ERROR_INVALID,
-                     _("This picture has no file yet; save it under a name of its own"));
+                     _ ("This picture has no file yet; save it under a name of its own"));
 }
 
 static void start_first (LbWorkspace *self);

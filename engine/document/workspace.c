@@ -20,10 +20,11 @@ lb_piece_new (LbWorkspace *workspace, LbProject *project, const char *project_pa
 {
   const char *named = project_path ? project_path : project->image_path;
   LbPiece *piece = g_new (LbPiece, 1);
-  *piece = (LbPiece){ .title = named ? g_filename_display_basename (named)
-                                     : g_strdup (_("Untitled")),
-                                                 .project_path = g_strdup (project_path),
-                                                 .project = project, .is_saved = is_saved };
+  *piece =
+      (LbPiece){ .title = named ? g_filename_display_basename (named) : g_strdup (_ ("Untitled")),
+                 .project_path = g_strdup (project_path),
+                 .project = project,
+                 .is_saved = is_saved };
   piece->copy = lb_recovery_name_copy (workspace->recovery, piece->title);
   return piece;
 }

@@ -245,8 +245,8 @@ lb_job_attempt (LbJob *self, LbJobFunc func, gpointer data, GError **error)
   gpointer result = func (self, data, &failure);
   if (result == NULL && can_go_on_on_cpu (self, failure))
     {
-      lb_job_warn (self, _("%s could not do the work, so it goes on on the CPU. %s"),
-                            lb_device_get_name (lb_job_get_device (self)), failure->message);
+      lb_job_warn (self, _ ("%s could not do the work, so it continues on the CPU. %s"),
+                   lb_device_get_name (lb_job_get_device (self)), failure->message);
       drop_queue (self);
       g_mutex_lock (&self->lock);
       self->device = lb_device_get_cpu ();

@@ -68,18 +68,18 @@ lb_model_class_init (LbModelClass *klass)
 
   lb_operation_class_add (
       klass, offsetof (LbModel, seeds),
-      g_param_spec_boxed ("seeds", N_("Seeds"),
-                                       N_("Strokes that mark the objects and the background"),
-                                           LB_TYPE_IMAGE, LB_PARAM_FLAGS));
-  lb_operation_class_add (
-      klass, offsetof (LbModel, init),
-      g_param_spec_boxed ("init", N_("First Contour"), N_("A mask where the contour starts"),
-                                                            LB_TYPE_IMAGE, LB_PARAM_FLAGS));
+      g_param_spec_boxed ("seeds", N_ ("Seeds"),
+                          N_ ("Strokes that mark the objects and the background"), LB_TYPE_IMAGE,
+                          LB_PARAM_FLAGS));
+  lb_operation_class_add (klass, offsetof (LbModel, init),
+                          g_param_spec_boxed ("init", N_ ("First Contour"),
+                                              N_ ("A mask where the contour starts"), LB_TYPE_IMAGE,
+                                              LB_PARAM_FLAGS));
   lb_operation_class_add (
       klass, offsetof (LbModel, split),
-      g_param_spec_boolean ("split", N_("Split"),
-                                         N_("Make each connected stroke an object of its own"),
-                                             FALSE, LB_PARAM_FLAGS));
+      g_param_spec_boolean ("split", N_ ("Split"),
+                            N_ ("Make each connected stroke an object of its own"), FALSE,
+                            LB_PARAM_FLAGS));
 }
 
 static void

@@ -125,9 +125,9 @@ parse_number (GParamSpec *spec, const char *text, double *number, GError **error
   g_ascii_formatd (from, sizeof from, "%.10g", low);
   g_ascii_formatd (to, sizeof to, "%.10g", high);
   return lb_fail (error, LB_ERROR_INVALID,
-                  is_whole
-                  ? _("%s must be a whole number from %s to %s, not “%s”")
-                  : _("%s must be a number from %s to %s, not “%s”"), spec->name, from, to, text);
+                  is_whole ? _ ("%s must be a whole number from %s to %s, not “%s”")
+                           : _ ("%s must be a number from %s to %s, not “%s”"),
+                  spec->name, from, to, text);
 }
 
 /**
@@ -148,16 +148,16 @@ lb_operation_set (LbOperation *self, const char *parameter, const char *text, GE
 
   GParamSpec *spec = g_object_class_find_property (G_OBJECT_GET_CLASS (self), parameter);
   if (spec == NULL || G_IS_PARAM_SPEC_BOXED (spec))
-    return lb_fail (error, LB_ERROR_INVALID,
-                    _("%s has no setting “%s”"), lb_operation_get_name (self), parameter);
+    return lb_fail (error, LB_ERROR_INVALID, _ ("%s has no setting “%s”"),
+                    lb_operation_get_name (self), parameter);
 
   double number;
   if (G_IS_PARAM_SPEC_BOOLEAN (spec))
     {
       number = g_ascii_strcasecmp (text, "true") == 0;
       if (number == 0 && g_ascii_strcasecmp (text, "false") != 0)
-        return lb_fail (error, LB_ERROR_INVALID,
-                        _("%s must be true or false, not “%s”"), spec->name, text);
+        return lb_fail (error, LB_ERROR_INVALID, _ ("%s must be true or false, not “%s”"),
+                        spec->name, text);
     }
   else if (!parse_number (spec, text, &number, error))
     return FALSE;

@@ -51,9 +51,9 @@ check_size (const LbProblem *self, const LbTileMap *map, GError **error)
   g_autofree char *wanted = lb_extent_to_string (self->image->info.extent);
   return lb_fail (error, LB_ERROR_INVALID,
                   map == self->strokes
-                  ? _("The size of the seeds is %s pixels, but the image’s is %s")
-                  : _("The size of the first contour is %s pixels, but the image’s is %s"), own,
-                       wanted);
+                      ? _ ("The size of the seeds is %s pixels, but the image’s is %s")
+                      : _ ("The size of the first contour is %s pixels, but the image’s is %s"),
+                  own, wanted);
 }
 
 gboolean
@@ -66,5 +66,5 @@ lb_problem_check (const LbProblem *self, GError **error)
     return TRUE;
   return lb_fail (
       error, LB_ERROR_INVALID,
-      _("Nothing is painted as an object: paint a stroke inside one, or give a first contour"));
+      _ ("Nothing is painted as an object: paint a stroke inside one, or give a first contour"));
 }

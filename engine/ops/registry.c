@@ -45,6 +45,6 @@ lb_operation_new (const char *name, GError **error)
     if (g_str_equal (operations[i].name, name))
       return g_object_new (operations[i].get_type (), NULL);
 
-  lb_fail (error, LB_ERROR_INVALID, _("There is no operation “%s”"), name);
+  lb_fail (error, LB_ERROR_INVALID, _ ("There is no operation “%s”"), name);
   return NULL;
 }

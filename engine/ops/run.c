@@ -43,7 +43,7 @@ run_frames (LbJob *job, LbOperation *operation, LbImage *input, GError **error)
       if (info.type != series->info.type)
         {
           lb_fail (error, LB_ERROR_INVALID,
-                   _("The time points give results of different types; run them one by one"));
+                   _ ("The time points give results of different types; run them one by one"));
           return NULL;
         }
       memcpy ((guint8 *) samples + index * size, result->data, size);

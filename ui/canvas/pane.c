@@ -16,11 +16,11 @@ static const char *
 choose_title (LbPane *self, const LbGeometry *geometry)
 {
   static const char *const planes[] = { "YZ", "XZ", "XY" };
-  static const char *const anatomical[] = { N_("Sagittal"), N_("Coronal"), N_("Axial") };
+  static const char *const anatomical[] = { N_ ("Sagittal"), N_ ("Coronal"), N_ ("Axial") };
   if (self->place == LB_LAYOUT_SURFACE)
-    return _("3D");
+    return _ ("3D");
   if (geometry->has_orientation)
-    return _(anatomical[lb_main_axis (geometry->direction[self->place])]);
+    return _ (anatomical[lb_main_axis (geometry->direction[self->place])]);
   return planes[self->place];
 }
 
@@ -55,7 +55,7 @@ update (LbPane *self)
   if (!is_volume)
     return;
 
-  const char *action = is_alone ? _("Show All Views") : _("Show This View Alone");
+  const char *action = is_alone ? _ ("Show All Views") : _ ("Show This View Alone");
   gtk_button_set_icon_name (GTK_BUTTON (self->button),
                             is_alone ? "view-restore-symbolic" : "view-fullscreen-symbolic");
   gtk_widget_set_tooltip_text (self->button, action);
@@ -89,14 +89,14 @@ slider_moved (LbPane *self)
 static void
 add_slider (LbPane *self)
 {
-  static const char *const names[] = { N_("X Position"), N_("Y Position"), N_("Z Position") };
+  static const char *const names[] = { N_ ("X Position"), N_ ("Y Position"), N_ ("Z Position") };
   self->slice = gtk_adjustment_new (1, 1, 1, 1, 10, 0);
   g_signal_connect_swapped (self->slice, "value-changed", G_CALLBACK (slider_moved), self);
 
   GtkWidget *slider = g_object_new (GTK_TYPE_SCALE, "adjustment", self->slice, "round-digits", 0,
                                     "has-origin", FALSE, "hexpand", TRUE, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (slider), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _(names[self->place]), -1);
+                                  _ (names[self->place]), -1);
   gtk_box_append (GTK_BOX (self->bar), slider);
 
   self->number = g_object_new (GTK_TYPE_LABEL, "xalign", 1.0, "css-classes",

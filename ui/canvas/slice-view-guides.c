@@ -95,10 +95,10 @@ draw_split (LbSliceView *self, GtkSnapshot *snapshot)
   /* Clear of the letter at the top of a volume's slice. */
   double y = lb_scene_is_volume (self->scene) ? 5 * EDGE : EDGE;
   gtk_snapshot_push_clip (snapshot, &GRAPHENE_RECT_INIT (0, 0, x, viewport->height));
-  put_text (self, snapshot, _("Before"), x - EDGE, y, 1, 0);
+  put_text (self, snapshot, _ ("Before"), x - EDGE, y, 1, 0);
   gtk_snapshot_pop (snapshot);
   gtk_snapshot_push_clip (snapshot, &GRAPHENE_RECT_INIT (x, 0, viewport->width, viewport->height));
-  put_text (self, snapshot, _("After"), x + EDGE, y, 0, 0);
+  put_text (self, snapshot, _ ("After"), x + EDGE, y, 0, 0);
   gtk_snapshot_pop (snapshot);
 }
 

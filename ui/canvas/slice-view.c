@@ -214,11 +214,11 @@ crosshair_moved (LbSliceView *self)
 static void
 reset (LbSliceView *self)
 {
-  static const char *const names[] = { N_("YZ Slice"), N_("XZ Slice"), N_("XY Slice") };
+  static const char *const names[] = { N_ ("YZ Slice"), N_ ("XZ Slice"), N_ ("XY Slice") };
   LbAxis axis = self->viewport.slice.axis;
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  lb_scene_is_volume (self->scene) ? _(names[axis])
-                                                                   : _("Canvas"), -1);
+                                  lb_scene_is_volume (self->scene) ? _ (names[axis]) : _ ("Canvas"),
+                                  -1);
 
   self->viewport.slice.index = lb_scene_get_crosshair (self->scene)[axis];
   self->has_ruler = FALSE;
@@ -313,7 +313,7 @@ lb_slice_view_init (LbSliceView *self)
                 GTK_OVERFLOW_HIDDEN, NULL);
   gtk_accessible_update_property (
       GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
-      _("The arrow keys move the tool. Enter puts it down, and lifts it again."), -1);
+      _ ("The arrow keys move the tool. Enter puts it down, and lifts it again."), -1);
   g_signal_connect (self, "notify::scale-factor", G_CALLBACK (gtk_widget_queue_allocate), NULL);
   lb_slice_view_init_pointer (self);
   lb_slice_view_init_keys (self);

@@ -274,8 +274,8 @@ lb_surface_view_init (LbSurfaceView *self)
                 NULL);
   gtk_widget_set_cursor_from_name (GTK_WIDGET (self), "grab");
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Surface"), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
-                                     _("The arrow keys turn the volume."), -1);
+                                  _ ("Surface"), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                  _ ("The arrow keys turn the volume."), -1);
 
   GtkGesture *drag =
       add_controller (self, gtk_gesture_drag_new (), "drag-update", G_CALLBACK (dragged));

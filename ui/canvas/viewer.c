@@ -155,7 +155,7 @@ lb_viewer_render_overlay (LbViewer *self, GError **error)
   g_return_val_if_fail (lb_scene_get_document (self->scene) != NULL, NULL);
   if (!activate_gl (self))
     {
-      lb_fail (error, LB_ERROR_DEVICE, _("The overlay cannot be drawn without OpenGL."));
+      lb_fail (error, LB_ERROR_DEVICE, _ ("The overlay cannot be drawn without OpenGL."));
       return NULL;
     }
 
@@ -197,15 +197,14 @@ show_failure (gpointer data)
   LbViewer *self = data;
   self->failure_source = 0;
   g_autofree char *description = g_markup_printf_escaped (
-      _("Levelbrush needs OpenGL 3.3 or OpenGL ES 3.0 to show images. Install or update the "
-        "graphics driver, or install Mesa (the package libgl1-mesa-dri) and start Levelbrush with "
-        "LIBGL_ALWAYS_SOFTWARE=1. The command levelbrush-cli works without OpenGL.\n\n%s"),
-         self->failure);
+      _ ("Levelbrush needs OpenGL 3.3 or OpenGL ES 3.0 to show images. Install or update the "
+         "graphics driver, or install Mesa (the package libgl1-mesa-dri) and start Levelbrush with "
+         "LIBGL_ALWAYS_SOFTWARE=1. The command levelbrush-cli works without OpenGL.\n\n%s"),
+      self->failure);
   adw_bin_set_child (ADW_BIN (self),
                      g_object_new (ADW_TYPE_STATUS_PAGE, "icon-name", "dialog-warning-symbolic",
-                                   "title",
-                                   _("OpenGL Is Not Working"), "description", description,
-                                      "hexpand", TRUE, "vexpand", TRUE, NULL));
+                                   "title", _ ("OpenGL Is Not Working"), "description", description,
+                                   "hexpand", TRUE, "vexpand", TRUE, NULL));
 }
 
 /* This comes in mid-frame, when widgets must stay as they are. */

@@ -164,8 +164,10 @@ cuda_launch (LbDevice *device, gpointer stream, const LbDispatch *dispatch, GErr
   LbExtent grid = dispatch->groups;
   CUlaunchAttribute early = { .id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                               .value.programmaticStreamSerializationAllowed = 1 };
-  CUlaunchConfig config = { grid.width, grid.height, grid.depth, dispatch->group_width,
-                            dispatch->group_height, 1, 0, stream, &early, capability >= 90 };
+  CUlaunchConfig config = {
+    grid.width, grid.height, grid.depth, dispatch->group_width, dispatch->group_height, 1,
+    0,          stream,      &early,     capability >= 90
+  };
   return CHECK (cuLaunchKernelEx (&config, dispatch->kernel, arguments, NULL));
 }
 

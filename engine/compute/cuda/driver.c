@@ -14,7 +14,7 @@ lb_cuda_check (CUresult result, GError **error)
   lb_cuda.cuGetErrorString (result, &reason);
   return lb_fail (error,
                   result == CUDA_ERROR_OUT_OF_MEMORY ? LB_ERROR_DEVICE_MEMORY : LB_ERROR_DEVICE,
-                  _("CUDA error %d: %s"), result, reason ? reason : "?");
+                  _ ("CUDA error %d: %s"), result, reason ? reason : "?");
 }
 
 gboolean

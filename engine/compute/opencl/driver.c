@@ -12,8 +12,8 @@ lb_opencl_check (cl_int status, GError **error)
   if (status == CL_SUCCESS)
     return TRUE;
   if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_INVALID_BUFFER_SIZE)
-    return lb_fail (error, LB_ERROR_DEVICE_MEMORY, _("The OpenCL device is out of memory"));
-  return lb_fail (error, LB_ERROR_DEVICE, _("OpenCL error %d"), status);
+    return lb_fail (error, LB_ERROR_DEVICE_MEMORY, _ ("The OpenCL device is out of memory"));
+  return lb_fail (error, LB_ERROR_DEVICE, _ ("OpenCL error %d"), status);
 }
 
 char *

@@ -69,8 +69,8 @@ report_log (LbOpenclState *state, cl_program program, const char *name, GError *
   g_autofree char *log = g_malloc0 (size + 1);
   lb_opencl.clGetProgramBuildInfo (program, state->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
   g_autofree char *text = g_utf8_make_valid (g_strstrip (log), -1);
-  lb_fail (error, LB_ERROR_DEVICE,
-           _("The OpenCL compiler refused the “%s” kernels:\n%s"), name, text);
+  lb_fail (error, LB_ERROR_DEVICE, _ ("The OpenCL compiler refused the “%s” kernels:\n%s"), name,
+           text);
 }
 
 gpointer

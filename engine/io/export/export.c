@@ -20,35 +20,19 @@ enum
 
 static const LbExportFormat formats[N_FORMATS + 1] = {
   /* ending, title, and whether it holds volumes, flat images and series */
-  [PNG] = { ".png", N_("Labels (PNG)"), FALSE, TRUE, FALSE },
-            [TIFF] = {
-                ".tif", N_("Labels (TIFF)"), TRUE, TRUE, TRUE },
-                [NIFTI] = {
-                    ".nii", N_("Labels (NIfTI)"), TRUE, TRUE, TRUE },
-                    [NIFTI_GZ] = {
-                        ".nii.gz", N_("Labels (Compressed NIfTI)"), TRUE, TRUE, TRUE },
-                        [NRRD] = {
-                            ".nrrd", N_("Labels (NRRD)"), TRUE, TRUE, TRUE },
-                            [GEOJSON] = {
-                                ".geojson", N_("Outlines (GeoJSON)"), TRUE, TRUE, TRUE },
-                                [SVG] = { ".svg", N_("Outlines (SVG)"), FALSE, TRUE, FALSE },
-                                          [COCO] = {
-                                              ".coco.json",
-                                              N_("Outlines (COCO)"), TRUE, TRUE, TRUE },
-                                              [ROI_SET] = {
-                                                  ".roi.zip",
-                                                  N_("Outlines (ImageJ ROI Set)"), TRUE, TRUE,
-                                                      TRUE },
-                                                  [CSV] = {
-                                                      ".csv",
-                                                      N_("Measurements (CSV)"), TRUE, TRUE, TRUE },
-                                                      [STL] = { ".stl",
-                                                                N_("Surfaces (STL)"), TRUE, FALSE,
-                                                                    FALSE },
-                                                                [PLY] = { ".ply",
-                                                                          N_("Surfaces (PLY)"),
-                                                                              TRUE, FALSE, FALSE },
-                                                                };
+  [PNG] = { ".png", N_ ("Labels (PNG)"), FALSE, TRUE, FALSE },
+  [TIFF] = { ".tif", N_ ("Labels (TIFF)"), TRUE, TRUE, TRUE },
+  [NIFTI] = { ".nii", N_ ("Labels (NIfTI)"), TRUE, TRUE, TRUE },
+  [NIFTI_GZ] = { ".nii.gz", N_ ("Labels (Compressed NIfTI)"), TRUE, TRUE, TRUE },
+  [NRRD] = { ".nrrd", N_ ("Labels (NRRD)"), TRUE, TRUE, TRUE },
+  [GEOJSON] = { ".geojson", N_ ("Outlines (GeoJSON)"), TRUE, TRUE, TRUE },
+  [SVG] = { ".svg", N_ ("Outlines (SVG)"), FALSE, TRUE, FALSE },
+  [COCO] = { ".coco.json", N_ ("Outlines (COCO)"), TRUE, TRUE, TRUE },
+  [ROI_SET] = { ".roi.zip", N_ ("Outlines (ImageJ ROI Set)"), TRUE, TRUE, TRUE },
+  [CSV] = { ".csv", N_ ("Measurements (CSV)"), TRUE, TRUE, TRUE },
+  [STL] = { ".stl", N_ ("Surfaces (STL)"), TRUE, FALSE, FALSE },
+  [PLY] = { ".ply", N_ ("Surfaces (PLY)"), TRUE, FALSE, FALSE },
+};
 
 /* The formats without one are images. */
 static const LbWriter writers[N_FORMATS] = {
@@ -83,8 +67,8 @@ lb_export_check_ending (const char *path, GError **error)
   for (const LbExportFormat *format = formats; format->ending != NULL; format++)
     g_string_append_printf (endings, format == formats ? "%s" : " %s", format->ending);
   g_autofree char *name = g_filename_display_name (path);
-  return lb_fail (error, LB_ERROR_FORMAT,
-                  _("“%s” has no known ending. Use one of these: %s"), name, endings->str);
+  return lb_fail (error, LB_ERROR_FORMAT, _ ("“%s” has no known ending. Use one of these: %s"),
+                  name, endings->str);
 }
 
 gboolean
@@ -97,16 +81,16 @@ lb_export_check_fits (const char *path, LbExtent extent, int n_frames, GError **
   g_autofree char *name = g_filename_display_name (path);
   if (extent.depth > 1 && !format->holds_volumes)
     return lb_fail (error, LB_ERROR_FORMAT,
-                    _("“%s” cannot hold a volume. Use .tif, .nii, .nrrd or .geojson instead"),
-                       name);
+                    _ ("“%s” cannot hold a volume. Use .tif, .nii, .nrrd or .geojson instead"),
+                    name);
   if (extent.depth == 1 && !format->holds_flat_images)
     return lb_fail (error, LB_ERROR_FORMAT,
-                    _("“%s” holds the surfaces of a volume, but this image has only one slice"),
-                       name);
+                    _ ("“%s” holds the surfaces of a volume, but this image has only one slice"),
+                    name);
   if (n_frames > 1 && !format->holds_series)
     return lb_fail (error, LB_ERROR_FORMAT,
-                    _("“%s” cannot hold a time series. Use .tif, .nii, .nrrd or .geojson instead"),
-                       name);
+                    _ ("“%s” cannot hold a time series. Use .tif, .nii, .nrrd or .geojson instead"),
+                    name);
 
   LbImageInfo info = lb_image_info (extent, 1, LB_SAMPLE_UINT8);
   info.frames = n_frames;
@@ -148,7 +132,7 @@ check_target (const LbExport *self, const char *path, GError **error)
 
   g_autofree char *name = g_filename_display_name (path);
   return lb_fail (error, LB_ERROR_INVALID,
-                  _("“%s” is the image itself. Choose another name for the export"), name);
+                  _ ("“%s” is the image itself. Choose another name for the export"), name);
 }
 
 gboolean
@@ -193,7 +177,7 @@ lb_export_stage_outline (const LbExport *self, LbStaging *staging, const char *p
   g_autofree char *name = g_filename_display_name (path);
   if (!lb_is_image_ending (path))
     return lb_fail (error, LB_ERROR_FORMAT,
-                    _("“%s” is not the name of an image. End it in .png or .tif"), name);
+                    _ ("“%s” is not the name of an image. End it in .png or .tif"), name);
 
   g_autoptr (GPtrArray) maps = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_tile_map_unref);
   LbExtent extent = lb_series_extent (self->labels, self->n_frames);

@@ -215,7 +215,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (zip_source_t, zip_source_free)
 static gboolean
 fail_to_pack (GError **error)
 {
-  return lb_fail (error, LB_ERROR_TOO_LARGE, _("There is not enough memory to pack the ROI set"));
+  return lb_fail (error, LB_ERROR_TOO_LARGE, _ ("There is not enough memory to pack the ROI set"));
 }
 
 gboolean

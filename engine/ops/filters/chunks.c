@@ -55,7 +55,7 @@ choose_shape (const LbChunkPlan *plan, guint64 room, Shape *shape, GError **erro
   while (bytes_needed (plan, shape) > (double) room)
     if (!halve (shape, 0.5, 2))
       return lb_fail (error, LB_ERROR_DEVICE_MEMORY,
-                      _("The filter’s window is too large for the device’s memory"));
+                      _ ("The filter’s window is too large for the device’s memory"));
 
   while ((gsize) shape->side[0] * shape->side[1] * shape->side[2] > plan->pixels)
     if (!halve (shape, 8, ROW_PREFERENCE))

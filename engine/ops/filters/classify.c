@@ -25,7 +25,7 @@ lb_classify_get_table (LbOperation *classify, GError **error)
   if (self->colors == NULL || self->colors->info.channels != 3
       || self->colors->info.type != LB_SAMPLE_UINT8)
     {
-      lb_fail (error, LB_ERROR_INVALID, _("Classifying needs sample colors, as 8-bit RGB"));
+      lb_fail (error, LB_ERROR_INVALID, _ ("Classifying needs sample colors, as 8-bit RGB"));
       return NULL;
     }
 
@@ -66,19 +66,18 @@ lb_classify_class_init (LbClassifyClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = lb_classify_finalize;
   klass->name = "classify";
-  klass->summary = N_("Mark the pixels whose color is near one of the samples");
+  klass->summary = N_ ("Mark the pixels whose color is near one of the samples");
   klass->run = classify_run;
   lb_operation_class_add (
       klass, G_STRUCT_OFFSET (LbClassify, colors),
-      g_param_spec_boxed (
-          "colors", N_("Colors"), N_("The sample colors, as the pixels of an 8-bit RGB image"),
-                                       LB_TYPE_IMAGE, LB_PARAM_FLAGS));
+      g_param_spec_boxed ("colors", N_ ("Colors"),
+                          N_ ("The sample colors, as the pixels of an 8-bit RGB image"),
+                          LB_TYPE_IMAGE, LB_PARAM_FLAGS));
   lb_operation_class_add (
       klass, G_STRUCT_OFFSET (LbClassify, tolerance),
-      g_param_spec_int ("tolerance",
-                        N_("Tolerance"),
-                            N_("How far red, green and blue may each be from a sample’s"), 0, 255,
-                                0, LB_PARAM_FLAGS));
+      g_param_spec_int ("tolerance", N_ ("Tolerance"),
+                        N_ ("How far red, green and blue may each be from a sample’s"), 0, 255, 0,
+                        LB_PARAM_FLAGS));
 }
 
 static void

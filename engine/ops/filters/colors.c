@@ -33,7 +33,7 @@ lb_colors_pick (const LbImage *image, const LbImage *mask, GError **error)
     return NULL;
   if (lb_box_is_empty (marked.bounds))
     {
-      lb_fail (error, LB_ERROR_INVALID, _("Nothing is painted to take colors from"));
+      lb_fail (error, LB_ERROR_INVALID, _ ("Nothing is painted to take colors from"));
       return NULL;
     }
 

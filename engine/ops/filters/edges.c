@@ -24,13 +24,12 @@ static void
 lb_edges_class_init (LbEdgesClass *klass)
 {
   klass->name = "edges";
-  klass->summary = N_("Map the edges of an image: near 0 on an edge, near 1 on flat ground");
+  klass->summary = N_ ("Map the edges of an image: near 0 on an edge, near 1 on flat ground");
   klass->run = edges_run;
-  lb_operation_class_add (
-      klass, G_STRUCT_OFFSET (LbEdges, sigma),
-      g_param_spec_double ("sigma", N_("Sigma"),
-                                        N_("How much to smooth the image first, in pixels"), 0,
-                                            LB_MAX_SIGMA, 1, LB_PARAM_FLAGS));
+  lb_operation_class_add (klass, G_STRUCT_OFFSET (LbEdges, sigma),
+                          g_param_spec_double ("sigma", N_ ("Sigma"),
+                                               N_ ("How much to smooth the image first, in pixels"),
+                                               0, LB_MAX_SIGMA, 1, LB_PARAM_FLAGS));
 }
 
 static void

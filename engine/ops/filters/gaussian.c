@@ -76,17 +76,16 @@ static void
 lb_gaussian_class_init (LbGaussianClass *klass)
 {
   klass->name = "gaussian";
-  klass->summary = N_("Smooth an image with a Gaussian");
+  klass->summary = N_ ("Smooth an image with a Gaussian");
   klass->run = gaussian_run;
-  lb_operation_class_add (
-      klass, G_STRUCT_OFFSET (LbGaussian, sigma),
-      g_param_spec_double ("sigma", N_("Sigma"),
-                                        N_("The Gaussian’s standard deviation, in pixels"), 0,
-                                            LB_MAX_SIGMA, 1, LB_PARAM_FLAGS));
-  lb_operation_class_add (
-      klass, G_STRUCT_OFFSET (LbGaussian, mask),
-      g_param_spec_boxed ("mask", N_("Mask"), N_("Pixels where this is 0 keep their value"),
-                                                   LB_TYPE_IMAGE, LB_PARAM_FLAGS));
+  lb_operation_class_add (klass, G_STRUCT_OFFSET (LbGaussian, sigma),
+                          g_param_spec_double ("sigma", N_ ("Sigma"),
+                                               N_ ("The Gaussian’s standard deviation, in pixels"),
+                                               0, LB_MAX_SIGMA, 1, LB_PARAM_FLAGS));
+  lb_operation_class_add (klass, G_STRUCT_OFFSET (LbGaussian, mask),
+                          g_param_spec_boxed ("mask", N_ ("Mask"),
+                                              N_ ("Pixels where this is 0 keep their value"),
+                                              LB_TYPE_IMAGE, LB_PARAM_FLAGS));
 }
 
 static void

@@ -77,8 +77,8 @@ lb_mask_init (LbMask *self, const LbImage *marks, const LbImage *image, GError *
     {
       g_autofree char *found = lb_extent_to_string (marks->info.extent);
       g_autofree char *wanted = lb_extent_to_string (extent);
-      return lb_fail (error, LB_ERROR_INVALID,
-                      _("The mask has %s pixels, but the image has %s"), found, wanted);
+      return lb_fail (error, LB_ERROR_INVALID, _ ("The mask has %s pixels, but the image has %s"),
+                      found, wanted);
     }
 
   LbImageInfo info = lb_image_info (extent, image->info.channels, LB_SAMPLE_UINT8);

@@ -68,18 +68,18 @@ static void
 lb_mean_class_init (LbMeanClass *klass)
 {
   klass->name = "mean";
-  klass->summary = N_("Replace each pixel by the mean of those around it");
+  klass->summary = N_ ("Replace each pixel by the mean of those around it");
   klass->run = mean_run;
   lb_operation_class_add (
       klass, G_STRUCT_OFFSET (LbMean, radius),
-      g_param_spec_int ("radius", N_("Radius"),
-                                      N_("How far the window reaches from its center, in pixels"),
-                                          0, MAX_RADIUS, 1, LB_PARAM_FLAGS));
+      g_param_spec_int ("radius", N_ ("Radius"),
+                        N_ ("How far the window reaches from its center, in pixels"), 0, MAX_RADIUS,
+                        1, LB_PARAM_FLAGS));
   lb_operation_class_add (
       klass, G_STRUCT_OFFSET (LbMean, mask),
-      g_param_spec_boxed (
-          "mask", N_("Mask"), N_("Pixels where this is 0 keep their value, and count in no mean"),
-                                   LB_TYPE_IMAGE, LB_PARAM_FLAGS));
+      g_param_spec_boxed ("mask", N_ ("Mask"),
+                          N_ ("Pixels where this is 0 keep their value, and count in no mean"),
+                          LB_TYPE_IMAGE, LB_PARAM_FLAGS));
 }
 
 static void

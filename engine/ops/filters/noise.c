@@ -131,7 +131,7 @@ static void
 lb_noise_class_init (LbNoiseClass *klass)
 {
   klass->name = "noise";
-  klass->summary = N_("Estimate the standard deviation of each channel’s noise");
+  klass->summary = N_ ("Estimate the standard deviation of each channel’s noise");
   klass->run = noise_run;
 }
 

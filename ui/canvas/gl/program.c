@@ -5,8 +5,8 @@ lb_gl_check (GError **error)
 {
   if (epoxy_gl_version () >= (epoxy_is_desktop_gl () ? 33 : 30))
     return TRUE;
-  return lb_fail (error, LB_ERROR_DEVICE,
-                  _("The graphics driver offers only OpenGL %s."), glGetString (GL_VERSION));
+  return lb_fail (error, LB_ERROR_DEVICE, _ ("The graphics driver offers only OpenGL %s."),
+                  glGetString (GL_VERSION));
 }
 
 gboolean
@@ -75,9 +75,8 @@ lb_program_new (const char *defines, const char *vertex, const char *fragment, G
   char messages[1024] = "";
   glGetProgramInfoLog (program, sizeof messages, NULL, messages);
   glDeleteProgram (program);
-  lb_fail (error, LB_ERROR_DEVICE,
-           _("The graphics driver could not build a shader: %s"),
-              g_string_append (log, messages)->str);
+  lb_fail (error, LB_ERROR_DEVICE, _ ("The graphics driver could not build a shader: %s"),
+           g_string_append (log, messages)->str);
   return 0;
 }
 

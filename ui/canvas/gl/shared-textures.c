@@ -68,7 +68,7 @@ lb_route_probe (LbDevice *device, LbExtent extent)
 const char *
 lb_route_describe (LbRoute route)
 {
-  return route == LB_ROUTE_CUDA ? _("CUDA to OpenGL") : _("Host copy of changed tiles");
+  return route == LB_ROUTE_CUDA ? _ ("CUDA to OpenGL") : _ ("Host copy of changed tiles");
 }
 
 void
