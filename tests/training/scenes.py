@@ -46,11 +46,14 @@ def make_scene(rng, axes):
     color = rng.normal(size=channels)
     color *= np.sqrt(channels) / np.linalg.norm(color)
     image, ink, truth = paint(0), paint(color), np.zeros(shape, bool)
+    for _ in range(rng.choice([0, 1, 2]) if axes == 3 else 0):
+        folds = np.abs(smooth_noise(rng, shape, rng.uniform(6, 16))) < rng.uniform(0.2, 0.7)
+        image[folds] = paint(color * rng.choice([rng.uniform(-1, 0.5), rng.uniform(1.6, 2.5)]))[folds]
     for _ in range(rng.choice([0, 0, 3, 8])):
         clutter = make_blob(rng, shape, min(shape) * rng.uniform(0.05, 0.3))
         image[clutter] = paint(color * (rng.uniform(-1.5, 0.5) if rng.random() < 0.7 else 2.2))[clutter]
     count = rng.choice([1, 1, 1, 2, 6 if axes == 2 else 1])
-    radius = min(shape) * rng.uniform(0.06 if axes == 2 else 0.14, 0.48) / np.sqrt(count)
+    radius = min(shape) * rng.uniform(0.06 if axes == 2 else 0.1, 0.48) / np.sqrt(count)
     for _ in range(count):
         truth |= make_blob(rng, shape, radius * rng.uniform(0.7, 1.1))
     for _ in range(rng.choice([0, 0, 4])):

@@ -109,6 +109,8 @@ def fit(studies, **options):
         networks.append(
             fit_round(studies, studies[0].n_cues if round_ else studies[0].n_first_cues, **options)
         )
+    # The overlap is best where the outline is drawn at a chance a little under a half.
+    networks[-1].output_bias[:] += 0.3
     return networks
 
 

@@ -205,14 +205,13 @@ lb_auto_class_init (LbAutoClass *klass)
   lb_operation_class_add (
       klass, G_STRUCT_OFFSET (LbAuto, style.smooth),
       g_param_spec_double ("smooth", N_ ("Smoothness"),
-                                         N_ ("How smooth the outline is; 0 follows every pixel"), 0,
-                                             10, 1, LB_PARAM_FLAGS));
+                           N_ ("How smooth the outline is; 0 follows every pixel"), 0, 10, 1,
+                           LB_PARAM_FLAGS));
   lb_operation_class_add (
       klass, G_STRUCT_OFFSET (LbAuto, style.grow),
-      g_param_spec_double ("grow",
-                           N_ ("Shrink or grow"),
-                               N_ ("Pixels to move the outline outwards, or inwards if negative"),
-                                   -20, 20, 0, LB_PARAM_FLAGS));
+      g_param_spec_double ("grow", N_ ("Shrink or grow"),
+                           N_ ("Pixels to move the outline outwards, or inwards if negative"), -20,
+                           20, 0, LB_PARAM_FLAGS));
 }
 
 static void

@@ -6,6 +6,9 @@
 #define CELL_STEPS 8
 #define PIXEL_STEPS 6
 #define MARGIN 3
+/* How much a clear edge counts beside a sure belief. */
+#define CELL_EDGE_GAIN 4.0F
+#define PIXEL_EDGE_GAIN 5.0F
 
 typedef struct
 {
@@ -99,8 +102,10 @@ lb_auto_settle_cells (LbAutoPatch *patch, LbJob *job, LbAutoStyle style, LbAutoF
                       GError **error)
 {
   LbQueue *queue = lb_job_get_queue (job);
-  Drive drive = { 1.0F * force_scale (style), 4.0F * force_scale (style),
-                  (int) ceil (CELL_STEPS * style.smooth) };
+  /* A surface has twice the curvature of a line, and shrinks twice as fast. */
+  int steps = patch->grid.size[2] > 1 ? CELL_STEPS / 2 : CELL_STEPS;
+  Drive drive = { force_scale (style), CELL_EDGE_GAIN * force_scale (style),
+                  (int) ceil (steps * style.smooth) };
   g_autoptr (LbBuffer) phi = NULL;
 
   field->grid = patch->grid;
@@ -115,7 +120,7 @@ lb_auto_settle_pixels (const LbAutoPatch *patch, LbJob *job, LbAutoStyle style, 
 {
   const LbImage *image = patch->sampler.image;
   LbQueue *queue = lb_job_get_queue (job);
-  Drive drive = { 1.0F, 5.0F * force_scale (style), style.smooth > 0 ? PIXEL_STEPS : 0 };
+  Drive drive = { 1.0F, PIXEL_EDGE_GAIN * force_scale (style), style.smooth > 0 ? PIXEL_STEPS : 0 };
   LbBox padded = lb_box_grow (box, MARGIN + (int) ceil (fabs (style.grow)), image->info.extent);
 
   field->grid = lb_auto_grid_fit (image, padded, G_MAXSIZE);

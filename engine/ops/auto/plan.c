@@ -28,7 +28,7 @@ longest_side (const LbImage *image, LbBox box)
   return MAX (MAX (box.width * pitch[0], box.height * pitch[1]), box.depth * pitch[2]);
 }
 
-/* @box, widened evenly to at least @sides, and moved or cut to lie in the image. */
+/* @box, widened evenly to at least @side, and moved or cut to lie in the image. */
 static LbBox
 widen (const LbImage *image, LbBox box, double side)
 {

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define FINEST_WIDTH 2.0F
+#define WIDENING 0.1F /* of a region, for each cell away from the strokes */
 #define N_BUCKETS 256
 #define TAKEN (-1)
 
@@ -68,7 +69,6 @@ static float *
 plan_widths (const LbAutoRaster *raster, const LbAutoStroke *strokes, float widest)
 {
   gsize total = lb_auto_count_cells (raster->size), stride = 1;
-  float slope = is_volume (raster) ? 0.14F : 0.1F;
   float *wanted = g_new (float, total);
 
   for (gsize i = 0; i < total; i++)
@@ -79,11 +79,11 @@ plan_widths (const LbAutoRaster *raster, const LbAutoStroke *strokes, float wide
         mark = raster->start[i];
       wanted[i] = widest;
       if (mark > 0)
-        wanted[i] = MIN (widest, FINEST_WIDTH + strokes[mark].length * slope / 2);
+        wanted[i] = MIN (widest, FINEST_WIDTH + strokes[mark].length * WIDENING / 2);
     }
   for (int axis = 0; axis < 3; axis++)
     {
-      limit_slope (wanted, total, stride, raster->size[axis], slope * raster->pitch[axis]);
+      limit_slope (wanted, total, stride, raster->size[axis], WIDENING * raster->pitch[axis]);
       stride *= raster->size[axis];
     }
   return wanted;
@@ -298,7 +298,7 @@ lb_auto_find_regions (const LbAutoRaster *raster, const LbAutoStroke *strokes, i
 
   for (int axis = 0; axis < 3; axis++)
     extent[axis] = (float) raster->size[axis] * raster->pitch[axis];
-  widest = is_volume (raster) ? cbrtf (extent[0] * extent[1] * extent[2]) / 10
+  widest = is_volume (raster) ? cbrtf (extent[0] * extent[1] * extent[2]) / 16
                               : sqrtf (extent[0] * extent[1]) / 36;
   widest = MAX (widest * chosen->width, FINEST_WIDTH);
   growth.wanted = wanted = plan_widths (raster, strokes, widest);
@@ -309,6 +309,7 @@ lb_auto_find_regions (const LbAutoRaster *raster, const LbAutoStroke *strokes, i
       for (int x = 0; (float) x * widest < extent[0]; x++)
         plant (&growth, (float[3]){ (float) x * widest, (float) y * widest, (float) z * widest },
                widest);
-  grow (&growth, chosen->roundness, node_at);
+  /* A volume's cells are coarser, so its mean gradient says more of its edges than of its noise. */
+  grow (&growth, chosen->roundness / (is_volume (raster) ? 2.5F : 1), node_at);
   return part_strokes (raster, node_at, (int) regions->len);
 }
