@@ -32,6 +32,8 @@ class App:
         cache = os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")
         own |= {"HOME": str(self.home), "XDG_CACHE_HOME": str(cache)}
         own |= {"LC_ALL": "C.UTF-8", "LANGUAGE": "", "GDK_BACKEND": "x11", "GSETTINGS_BACKEND": "memory"}
+        # PoCL's LLVM replaces the signal stack of the thread that loads it, which ASan then frees.
+        own["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":use_sigaltstack=0"
         self.log_path = self.home / "levelbrush.log"
         with self.log_path.open("a") as log:
             self.process = subprocess.Popen(
