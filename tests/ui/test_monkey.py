@@ -2,6 +2,7 @@
 
 import os
 
+import numpy as np
 from support.window.monkey import Monkey, make_folder
 
 ACTIONS = int(os.environ.get("LEVELBRUSH_MONKEY", 120))
@@ -19,9 +20,11 @@ def test_random_use_causes_no_crash_or_critical(launch, tmp_path):
         print(f"{done * ACTIONS // ROUNDS} actions: {megabytes[-1]:.0f} MB")
         assert app.complaints() == []
 
-    # Drivers, caches and the undo history fill during the first half.
+    # The median passes over a driver's first use.
+    # The undo history takes up to a few tiles of 16 kB for each stroke.
     if ACTIONS >= 2000:
-        assert megabytes[-1] < 1.1 * max(megabytes[: ROUNDS // 2])
+        kilobytes_an_action = 1000 * np.median(np.diff(megabytes)) / (ACTIONS // ROUNDS)
+        assert kilobytes_an_action < 20
 
     app.close_dialogs()
     monkey.paint()

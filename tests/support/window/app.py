@@ -11,7 +11,9 @@ from ..paths import WINDOW
 from .waiting import PATIENCE, wait_for
 
 CANVAS_MARGIN = 12
-COMPLAINT = re.compile(r"CRITICAL|-WARNING|-ERROR|Sanitizer|runtime error")
+COMPLAINT = re.compile(r"CRITICAL|-WARNING|-ERROR|runtime error|AddressSanitizer(?!.* leaked in)")
+# GTK's file chooser leaks a little by itself, so a leak counts only if our code is on its stack.
+OUR_FRAME = re.compile(r"^ +#\d+ .*/(ui|engine|kernels)/\S+:\d+")
 GTK_SETTINGS = """[Settings]
 gtk-enable-animations=false
 gtk-cursor-blink=false
@@ -34,6 +36,7 @@ class App:
         own |= {"LC_ALL": "C.UTF-8", "LANGUAGE": "", "GDK_BACKEND": "x11", "GSETTINGS_BACKEND": "memory"}
         # PoCL's LLVM replaces the signal stack of the thread that loads it, which ASan then frees.
         own["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":use_sigaltstack=0"
+        own["LSAN_OPTIONS"] = os.environ.get("LSAN_OPTIONS", "") + ":exitcode=0"
         self.log_path = self.home / "levelbrush.log"
         with self.log_path.open("a") as log:
             self.process = subprocess.Popen(
@@ -66,7 +69,7 @@ class App:
         return self.log_path.read_text(errors="replace")
 
     def complaints(self):
-        return [line for line in self.log.splitlines() if COMPLAINT.search(line)]
+        return [line for line in self.log.splitlines() if COMPLAINT.search(line) or OUR_FRAME.search(line)]
 
     @property
     def title(self):
