@@ -49,7 +49,9 @@ int cli_main (int argc, char **argv);
 
 /* commands.c */
 
-extern const CliCommand *const cli_commands[]; /* ends with NULL */
+/* Ends with NULL. A filter without a command of its own gets one from its declaration. */
+const CliCommand *const *cli_commands (void);
+const CliCommand *cli_filter_command_new (LbOperation *filter);
 extern const CliFlag cli_common_flags[];
 
 /* arguments.c */

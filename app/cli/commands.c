@@ -3,27 +3,46 @@
 extern const CliCommand cli_devices_command;
 extern const CliCommand cli_info_command;
 extern const CliCommand cli_segment_command;
-extern const CliCommand cli_mean_command;
-extern const CliCommand cli_gaussian_command;
-extern const CliCommand cli_edges_command;
 extern const CliCommand cli_noise_command;
 extern const CliCommand cli_classify_command;
 extern const CliCommand cli_export_command;
 extern const CliCommand cli_batch_command;
 
-const CliCommand *const cli_commands[] = {
-  &cli_devices_command,
-  &cli_info_command,
-  &cli_segment_command,
-  &cli_mean_command,
-  &cli_gaussian_command,
-  &cli_edges_command,
-  &cli_noise_command,
-  &cli_classify_command,
-  &cli_export_command,
-  &cli_batch_command,
-  NULL,
-};
+static gboolean
+has_name (gconstpointer command, gconstpointer name)
+{
+  return g_str_equal (((const CliCommand *) command)->name, name);
+}
+
+static const CliCommand *const *
+list_commands (void)
+{
+  const CliCommand *written[] = { &cli_devices_command, &cli_info_command,     &cli_segment_command,
+                                  &cli_noise_command,   &cli_classify_command, &cli_export_command,
+                                  &cli_batch_command };
+  GPtrArray *all = g_ptr_array_new_null_terminated (0, NULL, TRUE);
+  for (gsize i = 0; i < G_N_ELEMENTS (written); i++)
+    g_ptr_array_add (all, (gpointer) written[i]);
+
+  guint place;
+  g_ptr_array_find (all, &cli_noise_command, &place);
+  g_autoptr (GPtrArray) filters = lb_operation_new_filters ();
+  for (guint i = 0; i < filters->len; i++)
+    if (!g_ptr_array_find_with_equal_func (all, lb_operation_get_name (filters->pdata[i]), has_name,
+                                           NULL))
+      g_ptr_array_insert (all, (int) place++,
+                          (gpointer) cli_filter_command_new (filters->pdata[i]));
+  return (const CliCommand *const *) g_ptr_array_free (all, FALSE);
+}
+
+const CliCommand *const *
+cli_commands (void)
+{
+  static const CliCommand *const *all;
+  if (all == NULL)
+    all = list_commands ();
+  return all;
+}
 
 const CliFlag cli_common_flags[] = {
   { "device", "DEVICE", N_ ("Where to compute: auto (the fastest), cpu, opencl[:N] or cuda[:N]") },

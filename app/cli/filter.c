@@ -1,14 +1,22 @@
-/* The commands that turn one image into another: mean, gaussian and edges. */
+/* The commands that turn one image into another, made from the filters' declarations. */
 #include "cli.h"
 
 #include "io/image-file.h"
 
+/* A filter's first setting, such as a radius, must be given. */
+static const char *
+needed_flag (LbOperation *filter)
+{
+  g_autofree GParamSpec **settings = lb_operation_list_settings (filter);
+  return settings[0] ? settings[0]->name : NULL;
+}
+
 static LbOperation *
-prepare (Cli *cli, const char *needed_flag, GError **error)
+prepare (Cli *cli, GError **error)
 {
   const char *const *outputs = cli_values (cli, "output");
   g_autoptr (LbOperation) filter = cli_operation (cli, cli->command->name, error);
-  if (filter == NULL || !cli_require (cli, needed_flag, error)
+  if (filter == NULL || (needed_flag (filter) && !cli_require (cli, needed_flag (filter), error))
       || !cli_require (cli, "output", error) || !cli_check_image_endings (outputs, error)
       || !cli_check_outputs (cli, outputs, error))
     return NULL;
@@ -55,10 +63,10 @@ report (Cli *cli, double seconds)
 }
 
 static gboolean
-smooth (Cli *cli, const char *needed_flag, GError **error)
+run_filter (Cli *cli, GError **error)
 {
   const char *const *outputs = cli_values (cli, "output");
-  g_autoptr (LbOperation) filter = prepare (cli, needed_flag, error);
+  g_autoptr (LbOperation) filter = prepare (cli, error);
   g_autoptr (LbImage) image = filter ? cli_read_image (cli, cli->operands[0], error) : NULL;
   if (image == NULL || !check_fits (&image->info, outputs, error)
       || !set_mask (cli, filter, image->info.extent, error))
@@ -74,33 +82,20 @@ smooth (Cli *cli, const char *needed_flag, GError **error)
   return TRUE;
 }
 
+/* A map runs from 0 to 1. Where a format has no floats, it spans the range of @info's type. */
 static gboolean
-run_mean (Cli *cli, GError **error)
+stage_map (LbStaging *staging, const char *path, LbImage *map, const LbImageInfo *info,
+           GError **error)
 {
-  return smooth (cli, "radius", error);
-}
-
-static gboolean
-run_gaussian (Cli *cli, GError **error)
-{
-  return smooth (cli, "sigma", error);
-}
-
-/* The edge map runs from 0 to 1. Where a format has no floats, it spans the range of @info's type.
- */
-static gboolean
-stage_edges (LbStaging *staging, const char *path, LbImage *edges, const LbImageInfo *info,
-             GError **error)
-{
-  if (lb_check_image_fits (&edges->info, path, NULL))
-    return lb_stage_image (staging, path, edges, LB_CONTENT_VALUES, NULL, error);
+  if (lb_check_image_fits (&map->info, path, NULL))
+    return lb_stage_image (staging, path, map, LB_CONTENT_VALUES, NULL, error);
 
   gpointer samples;
   g_autoptr (LbImage) scaled = lb_image_alloc (info, &samples, error);
   if (scaled == NULL)
     return FALSE;
 
-  const float *values = edges->data;
+  const float *values = map->data;
   gsize count = lb_extent_count (info->extent) * info->frames;
   for (gsize i = 0; i < count; i++)
     if (info->type == LB_SAMPLE_UINT8)
@@ -111,26 +106,26 @@ stage_edges (LbStaging *staging, const char *path, LbImage *edges, const LbImage
 }
 
 static gboolean
-run_edges (Cli *cli, GError **error)
+run_map (Cli *cli, GError **error)
 {
   const char *const *outputs = cli_values (cli, "output");
-  g_autoptr (LbOperation) filter = prepare (cli, "sigma", error);
+  g_autoptr (LbOperation) filter = prepare (cli, error);
   g_autoptr (LbImage) image = filter ? cli_read_image (cli, cli->operands[0], error) : NULL;
   if (image == NULL)
     return FALSE;
 
   gboolean is_narrow = lb_sample_size (image->info.type) == 1;
   LbImageInfo whole = lb_image_info_like (image, 1, is_narrow ? LB_SAMPLE_UINT8 : LB_SAMPLE_UINT16);
-  if (!check_fits (&whole, outputs, error))
+  if (!check_fits (&whole, outputs, error) || !set_mask (cli, filter, image->info.extent, error))
     return FALSE;
 
   double seconds;
-  g_autoptr (LbImage) edges = apply (cli, filter, image, &seconds, error);
+  g_autoptr (LbImage) map = apply (cli, filter, image, &seconds, error);
   g_autoptr (LbStaging) staging = lb_staging_new ();
-  if (edges == NULL)
+  if (map == NULL)
     return FALSE;
   for (; *outputs != NULL; outputs++)
-    if (!stage_edges (staging, *outputs, edges, &whole, error))
+    if (!stage_map (staging, *outputs, map, &whole, error))
       return FALSE;
   if (!lb_job_check (cli->job, error) || !lb_staging_commit (staging, error))
     return FALSE;
@@ -147,44 +142,35 @@ run_edges (Cli *cli, GError **error)
 
 static const CliFlag plain_flags[] = { OUTPUT_FLAG, { NULL } };
 
-static const CliFlag mean_flags[] = {
+static const CliFlag masked_flags[] = {
   OUTPUT_FLAG,
   { "mask", "MASK", N_ ("Filter only where this image is not 0") },
   { NULL },
 };
 
-const CliCommand cli_mean_command = {
-  .name = "mean",
-  .synopsis = "IMAGE --radius R [--mask MASK] -o OUT",
-  .summary = N_ ("Replace each pixel by the mean of the square around it"),
-  .min_operands = 1,
-  .max_operands = 1,
-  .computes = TRUE,
-  .flags = mean_flags,
-  .operations = (const char *const[]){ "mean", NULL },
-  .run = run_mean,
-};
+const CliCommand *
+cli_filter_command_new (LbOperation *filter)
+{
+  LbOperationClass *klass = LB_OPERATION_GET_CLASS (filter);
+  gboolean takes_mask = g_object_class_find_property (G_OBJECT_CLASS (klass), "mask") != NULL;
+  const char *flag = needed_flag (filter);
 
-const CliCommand cli_gaussian_command = {
-  .name = "gaussian",
-  .synopsis = "IMAGE --sigma S -o OUT",
-  .summary = N_ ("Blur an image"),
-  .min_operands = 1,
-  .max_operands = 1,
-  .computes = TRUE,
-  .flags = plain_flags,
-  .operations = (const char *const[]){ "gaussian", NULL },
-  .run = run_gaussian,
-};
+  GString *synopsis = g_string_new ("IMAGE");
+  if (flag != NULL)
+    g_string_append_printf (synopsis, " --%s %c", flag, g_ascii_toupper (flag[0]));
+  g_string_append (synopsis, takes_mask ? " [--mask MASK] -o OUT" : " -o OUT");
 
-const CliCommand cli_edges_command = {
-  .name = "edges",
-  .synopsis = "IMAGE --sigma S -o OUT",
-  .summary = N_ ("Write the edge map that a classic contour stops on"),
-  .min_operands = 1,
-  .max_operands = 1,
-  .computes = TRUE,
-  .flags = plain_flags,
-  .operations = (const char *const[]){ "edges", NULL },
-  .run = run_edges,
-};
+  const char *names[] = { klass->name, NULL };
+  CliCommand command = {
+    .name = klass->name,
+    .synopsis = g_string_free (synopsis, FALSE),
+    .summary = klass->summary,
+    .min_operands = 1,
+    .max_operands = 1,
+    .computes = TRUE,
+    .flags = takes_mask ? masked_flags : plain_flags,
+    .operations = g_memdup2 (names, sizeof names),
+    .run = klass->makes_map ? run_map : run_filter,
+  };
+  return g_memdup2 (&command, sizeof command);
+}

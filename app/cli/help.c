@@ -76,10 +76,10 @@ cli_print_overview (void)
 {
   cli_print (_ ("Usage: %s COMMAND [OPTION...]"), CLI_PROGRAM);
   cli_print ("%s\n\n%s", _ ("Outline objects in images and volumes"), _ ("Commands:"));
-  for (int i = 0; cli_commands[i] != NULL; i++)
+  for (int i = 0; cli_commands ()[i] != NULL; i++)
     {
-      g_autofree char *term = g_strconcat ("  ", cli_commands[i]->name, NULL);
-      print_entry (term, _ (cli_commands[i]->summary), 12);
+      g_autofree char *term = g_strconcat ("  ", cli_commands ()[i]->name, NULL);
+      print_entry (term, _ (cli_commands ()[i]->summary), 12);
     }
   cli_print ("%s", "");
   cli_print (_ ("Run “%s COMMAND --help” for a command’s options."), CLI_PROGRAM);

@@ -16,9 +16,9 @@ enum
 static const CliCommand *
 find_command (const char *name, GError **error)
 {
-  for (int i = 0; cli_commands[i] != NULL; i++)
-    if (g_str_equal (cli_commands[i]->name, name))
-      return cli_commands[i];
+  for (int i = 0; cli_commands ()[i] != NULL; i++)
+    if (g_str_equal (cli_commands ()[i]->name, name))
+      return cli_commands ()[i];
   cli_misuse (error, _ ("There is no command “%s”"), name);
   return NULL;
 }

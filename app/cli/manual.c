@@ -44,12 +44,12 @@ print_man_page (void)
   print_roff (".SH NAME\n", CLI_PROGRAM " - outline objects in images and volumes");
   print_roff (".SH SYNOPSIS\n", CLI_PROGRAM " COMMAND [OPTION...]");
   cli_print (".SH COMMANDS");
-  for (int i = 0; cli_commands[i] != NULL; i++)
+  for (int i = 0; cli_commands ()[i] != NULL; i++)
     {
-      g_autoptr (GArray) options = cli_own_options (cli_commands[i]);
+      g_autoptr (GArray) options = cli_own_options (cli_commands ()[i]);
       g_autofree char *title =
-          g_strjoin (" ", cli_commands[i]->name, cli_commands[i]->synopsis, NULL);
-      g_autofree char *summary = g_strconcat (cli_commands[i]->summary, ".", NULL);
+          g_strjoin (" ", cli_commands ()[i]->name, cli_commands ()[i]->synopsis, NULL);
+      g_autofree char *summary = g_strconcat (cli_commands ()[i]->summary, ".", NULL);
       print_roff (".SS ", g_strchomp (title));
       print_roff ("", summary);
       print_man_options (options);
@@ -79,14 +79,14 @@ print_completion (void)
              "_levelbrush_cli() {\n"
              "  local word=${COMP_WORDS[COMP_CWORD]} words=\n"
              "  case ${COMP_WORDS[1]} in");
-  for (int i = 0; cli_commands[i] != NULL; i++)
+  for (int i = 0; cli_commands ()[i] != NULL; i++)
     {
-      g_autoptr (GArray) own = cli_own_options (cli_commands[i]);
+      g_autoptr (GArray) own = cli_own_options (cli_commands ()[i]);
       g_autoptr (GString) words = g_string_new (NULL);
       append_words (words, own);
       append_words (words, common);
-      g_string_append_printf (names, " %s", cli_commands[i]->name);
-      cli_print ("    %s) [[ $word == -* ]] && words='%s' ;;", cli_commands[i]->name,
+      g_string_append_printf (names, " %s", cli_commands ()[i]->name);
+      cli_print ("    %s) [[ $word == -* ]] && words='%s' ;;", cli_commands ()[i]->name,
                  words->str + 1);
     }
   cli_print ("  esac\n"

@@ -18,6 +18,10 @@ typedef struct
   GObjectClass parent_class;
   const char *name;
   const char *summary; /* marked with N_() */
+  /* Set for a filter, which turns an image into another of its size. It then has a command, and
+   * a row of this title in the window. Marked with N_(). */
+  const char *filter_title;
+  gboolean makes_map; /* the result's values are on a scale of their own, not the input's */
   /* Takes one time point. After a device error it is called again, on the CPU. */
   LbImage *(*run) (LbOperation *self, LbJob *job, LbImage *input, GError **error);
 } LbOperationClass;
@@ -35,6 +39,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbOperationClass, g_type_class_unref)
 /* Declares a parameter that lives in the instance at @offset: a double, an int, a gboolean or a
  * boxed pointer, as @spec says. Mark the nick (its label) and blurb (its help) with N_(). */
 void lb_operation_class_add (gpointer klass, gsize offset, GParamSpec *spec);
+
+/* A new instance of each filter. */
+GPtrArray *lb_operation_new_filters (void);
 
 const char *lb_operation_get_name (LbOperation *self);
 /* The numbers and switches, without boxed inputs, in the order declared. Ends with NULL; free the

@@ -48,3 +48,16 @@ lb_operation_new (const char *name, GError **error)
   lb_fail (error, LB_ERROR_INVALID, _ ("There is no operation “%s”"), name);
   return NULL;
 }
+
+GPtrArray *
+lb_operation_new_filters (void)
+{
+  GPtrArray *filters = g_ptr_array_new_with_free_func (g_object_unref);
+  for (int i = 0; operations[i].name != NULL; i++)
+    {
+      g_autoptr (LbOperation) operation = g_object_new (operations[i].get_type (), NULL);
+      if (LB_OPERATION_GET_CLASS (operation)->filter_title != NULL)
+        g_ptr_array_add (filters, g_steal_pointer (&operation));
+    }
+  return filters;
+}

@@ -66,6 +66,8 @@ lb_classify_class_init (LbClassifyClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = lb_classify_finalize;
   klass->name = "classify";
+  klass->filter_title = N_ ("Color Classes");
+  klass->makes_map = TRUE;
   klass->summary = N_ ("Mark the pixels whose color is near one of the samples");
   klass->run = classify_run;
   lb_operation_class_add (

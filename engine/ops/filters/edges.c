@@ -24,6 +24,8 @@ static void
 lb_edges_class_init (LbEdgesClass *klass)
 {
   klass->name = "edges";
+  klass->filter_title = N_ ("Edge Map");
+  klass->makes_map = TRUE;
   klass->summary = N_ ("Map the edges of an image: near 0 on an edge, near 1 on flat ground");
   klass->run = edges_run;
   lb_operation_class_add (klass, G_STRUCT_OFFSET (LbEdges, sigma),

@@ -76,6 +76,7 @@ static void
 lb_gaussian_class_init (LbGaussianClass *klass)
 {
   klass->name = "gaussian";
+  klass->filter_title = N_ ("Gaussian");
   klass->summary = N_ ("Smooth an image with a Gaussian");
   klass->run = gaussian_run;
   lb_operation_class_add (klass, G_STRUCT_OFFSET (LbGaussian, sigma),

@@ -68,6 +68,7 @@ static void
 lb_mean_class_init (LbMeanClass *klass)
 {
   klass->name = "mean";
+  klass->filter_title = N_ ("Mean");
   klass->summary = N_ ("Replace each pixel by the mean of those around it");
   klass->run = mean_run;
   lb_operation_class_add (
