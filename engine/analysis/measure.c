@@ -62,7 +62,7 @@ static const struct
   [MINOR_AXIS] = { "minor_axis", N_ ("Minor Axis"), BOTH, 1 },
   [FERET] = { "feret", N_ ("Feret Diameter"), BOTH, 1 },
   [PIXELS] = { "pixels", N_ ("Pixels"), BOTH, 0, TRUE },
-  [TOUCHES_FRAME] = { "touches_frame", N_ ("Touches Frame"), BOTH, 0, TRUE },
+  [TOUCHES_FRAME] = { "touches_frame", N_ ("Touches Border"), BOTH, 0, TRUE },
 };
 
 enum
