@@ -4,6 +4,6 @@
 #ifdef HAVE_WARPS
 #define ROW_WIDTH 1
 #define MAY_SLEEP 1
-#define RESIDENT_GROUPS 5
+#define RESIDENT_GROUPS 4
 #include "drlse/march.h"
 #endif

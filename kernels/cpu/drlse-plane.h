@@ -179,7 +179,7 @@ take_step (Rows from, Rows to, Rows edges, Rows upcoming, int first, int end, in
     }
 }
 
-INLINE int
+INLINE MovedRows
 evolve_columns (const float *source, float *target, const float *edges, Tile tile, int left, int width,
                 int at_border, DrlsePass pass)
 {
@@ -205,8 +205,7 @@ evolve_columns (const float *source, float *target, const float *edges, Tile til
   return store_slice (ROW (to, tile.first_y) + tile.first_x - left, stride, source, target, tile, 0, pass);
 }
 
-/* Returns the MOVED bits. */
-static int
+static MovedRows
 evolve_region (const float *source, float *target, const float *edges, Tile tile, DrlsePass pass)
 {
   int reach = 2 * pass.steps, left = max (tile.first_x - reach, 0);

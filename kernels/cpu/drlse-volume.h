@@ -134,7 +134,14 @@ evolve_block (const float *source, float *target, const float *edges, Tile tile,
                                       ((z + 1) % 3 - z % 3) * slice_size),
                       stride, tile, finished + (y - tile.first_y) * stride, pass);
         }
-      moved |= store_slice (finished, stride, source, target, tile, z, pass);
+
+      MovedRows slice_moved = store_slice (finished, stride, source, target, tile, z, pass);
+      u32 rows = slice_moved.rows[1];
+      if (rows != 0)
+        moved |= (slice_moved.rows[0] ? MOVED_LEFT : 0) | (slice_moved.rows[2] ? MOVED_RIGHT : 0)
+                 | sides_reached (__builtin_ctz (rows), 32 - __builtin_clz (rows), 0,
+                                  tile.end_y - tile.first_y, pass.margin, MOVED_TOP)
+                 | sides_reached (z, z + 1, tile.first_z, tile.end_z, pass.margin, MOVED_FRONT);
     }
   return moved;
 }

@@ -21,7 +21,7 @@
 #endif
 
 typedef float Real __attribute__ ((vector_size (4 * LANES), aligned (4), may_alias));
-typedef i32 RealBits __attribute__ ((vector_size (4 * LANES)));
+typedef u32 RealBits __attribute__ ((vector_size (4 * LANES)));
 
 #define LANE_NUMBERS ((Real){ COUNT_FROM (0) })
 #define REAL_AT(pointer) (*(Real *) (pointer))
@@ -64,7 +64,7 @@ if_less (Real a, Real b, Real then, Real otherwise)
 #elif defined(__AVX2__)
   return _mm256_blendv_ps (otherwise, then, (Real) (a < b));
 #else
-  RealBits less = a < b;
+  RealBits less = (RealBits) (a < b);
   return (Real) ((less & (RealBits) then) | (~less & (RealBits) otherwise));
 #endif
 }
@@ -80,7 +80,7 @@ lanes_less (Real a, Real b)
 #elif defined(__x86_64__)
   return (u32) _mm_movemask_ps ((Real) (a < b));
 #else
-  RealBits bits = (a < b) & (RealBits){ 1, 2, 4, 8 };
+  RealBits bits = (RealBits) (a < b) & (RealBits){ 1, 2, 4, 8 };
   return (u32) (bits[0] | bits[1] | bits[2] | bits[3]);
 #endif
 }
@@ -89,18 +89,6 @@ INLINE Real
 real_abs (Real value)
 {
   return (Real) ((RealBits) value & 0x7fffffff);
-}
-
-INLINE Real
-real_max (Real a, Real b)
-{
-#if defined(__AVX512DQ__)
-  return _mm512_max_ps (a, b);
-#elif defined(__AVX2__)
-  return _mm256_max_ps (a, b);
-#else
-  return if_less (b, a, a, b);
-#endif
 }
 
 /* The smaller of |@a| and |@b|. */

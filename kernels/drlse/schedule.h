@@ -23,6 +23,10 @@ typedef struct
 #define MOVED_BACK 64
 
 #define NEIGHBOURHOOD 27
+#define ITSELF 13
+#define NEIGHBOUR_X(neighbour) ((neighbour) % 3 - 1)
+#define NEIGHBOUR_Y(neighbour) ((neighbour) / 3 % 3 - 1)
+#define NEIGHBOUR_Z(neighbour) ((neighbour) / 9 - 1)
 
 INLINE size_t
 row_start (DrlseLayout layout, int y, int z)
@@ -84,23 +88,17 @@ faces (int moved, int offset, int low_side)
   return offset == 0 || (moved & (offset < 0 ? low_side : 2 * low_side)) != 0;
 }
 
-/* After a tile's turn, gives orders to one tile of its NEIGHBOURHOOD, which includes itself. */
+/* Adds to the next pass's orders for one tile of the NEIGHBOURHOOD of a tile that has had its turn. */
 INLINE void
-pass_on (DrlsePass pass, GLOBAL int *schedule, GLOBAL int *touched, Tile tile, int evolved,
-         int moved, int neighbour)
+give_orders (DrlsePass pass, GLOBAL int *schedule, GLOBAL int *touched, Tile tile, int neighbour, int orders)
 {
   DrlseLayout layout = pass.layout;
-  int dx = neighbour % 3 - 1, dy = neighbour / 3 % 3 - 1, dz = neighbour / 9 - 1;
-  int column = tile.column + dx, row = tile.row + dy, layer = tile.layer + dz;
-  int orders = (moved & MOVED) && faces (moved, dx, MOVED_LEFT) && faces (moved, dy, MOVED_TOP)
-                       && faces (moved, dz, MOVED_FRONT)
-                   ? DRLSE_EVOLVE
-                   : 0;
-  if (neighbour == NEIGHBOURHOOD / 2)
+  int column = tile.column + NEIGHBOUR_X (neighbour), row = tile.row + NEIGHBOUR_Y (neighbour);
+  int layer = tile.layer + NEIGHBOUR_Z (neighbour);
+  if (neighbour == ITSELF)
     {
       schedule[DRLSE_ORDERS (layout, pass.phase) + tile.index] = 0;
       touched[tile.index] = 1;
-      orders |= evolved ? DRLSE_COPY : 0;
     }
   if (orders == 0 || (u32) column >= (u32) layout.tiles_x || (u32) row >= (u32) layout.tiles_y
       || (u32) layer >= (u32) layout.tiles_z)
@@ -109,4 +107,16 @@ pass_on (DrlsePass pass, GLOBAL int *schedule, GLOBAL int *touched, Tile tile, i
   int index = (layer * layout.tiles_y + row) * layout.tiles_x + column, next = pass.phase + 1;
   if (ATOMIC_OR (&schedule[DRLSE_ORDERS (layout, next) + index], orders) == 0)
     schedule[DRLSE_LIST (layout, next) + ATOMIC_ADD (&schedule[DRLSE_COUNT (next)], 1)] = index;
+}
+
+/* Gives the orders that follow from a tile's MOVED bits. */
+INLINE void
+pass_on (DrlsePass pass, GLOBAL int *schedule, GLOBAL int *touched, Tile tile, int evolved, int moved,
+         int neighbour)
+{
+  int wakes = (moved & MOVED) && faces (moved, NEIGHBOUR_X (neighbour), MOVED_LEFT)
+              && faces (moved, NEIGHBOUR_Y (neighbour), MOVED_TOP)
+              && faces (moved, NEIGHBOUR_Z (neighbour), MOVED_FRONT);
+  give_orders (pass, schedule, touched, tile, neighbour,
+               (wakes ? DRLSE_EVOLVE : 0) | (evolved && neighbour == ITSELF ? DRLSE_COPY : 0));
 }

@@ -83,6 +83,12 @@ def test_long_runs_give_the_reference_mask(run, shape, radius, steps):
         assert dice(result.array, wanted) >= 0.995
 
 
+def test_a_short_run_skips_only_what_is_unchanged(run):
+    image, dab, _ = ball((330, 470), 60, dab=20, centre=(140, 200))
+    exact, lazy = (run("drlse", image, seeds=dab, steps=41, exact=exact).phi for exact in (True, False))
+    assert np.abs(exact - lazy).max() < 1e-4
+
+
 def test_the_squares_scene(run):
     y, x = np.mgrid[:256, :256]
     shapes = ((x > 30) & (x < 70) & (y > 30) & (y < 70)) | ((x - 200) ** 2 + (y - 200) ** 2 < 250)

@@ -197,7 +197,8 @@ order_box (int *orders, DrlseLayout layout, LbBox box)
     for (int y = box.y / layout.tile_height; y <= (box.y + box.height - 1) / layout.tile_height;
          y++)
       for (int x = box.x / layout.tile_width; x <= (box.x + box.width - 1) / layout.tile_width; x++)
-        orders[(z * layout.tiles_y + y) * layout.tiles_x + x] = DRLSE_EVOLVE;
+        orders[(z * layout.tiles_y + y) * layout.tiles_x + x] =
+            DRLSE_EVOLVE | DRLSE_ALL_BANDS << DRLSE_EVOLVE_SHIFT;
 }
 
 /* Starts the schedule afresh, with the tiles that @phi's own reach; with all, where it is NULL. */

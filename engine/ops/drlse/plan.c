@@ -20,7 +20,7 @@ static const Shape cpu_sparse_3d = { "drlse", 0, 1, 1, 1, { 30, 12, 12 } };
 static const Shape gpu_compact = { "drlse-compact", 16 * 16, 1, 4, 2, { 24, 24, 1 } };
 static const Shape gpu_quick = { "drlse-quick", 24 * 16, 1, 2, 4, { 32, 16, 1 } };
 static const Shape gpu_dense = { "drlse-dense", MARCH, 5, 2, { 56, 32, 1 } };
-static const Shape gpu_sparse = { "drlse-sparse", MARCH, 5, 2, { 24, 8, 1 } };
+static const Shape gpu_sparse = { "drlse-sparse", MARCH, 4, 2, { 24, 8, 1 } };
 static const Shape gpu_dense_3d = { "drlse-volume", DRLSE_VOLUME_THREADS, 1, 2, 1, { 56, 14, 32 } };
 static const Shape gpu_sparse_3d = { "drlse-volume", DRLSE_VOLUME_THREADS, 1, 2, 1, { 56, 14, 8 } };
 

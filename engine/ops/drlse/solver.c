@@ -10,12 +10,15 @@
 /* A tile may sleep once its contour has slowed to this share of alpha, taken within
  * the bounds below. With a step count it must also be too slow to move SLACK pixels in the
  * whole run. A short run skips only what does not change at all. */
-#define RESTING_SHARE 6e-4
+#define RESTING_SHARE 9e-4
 #define LEAST_ALPHA 0.3
 #define USUAL_ALPHA 3.0
 #define SLACK 1.0
 #define USUAL_RUN 1000
 #define SHORT_RUN 200
+/* Below this many pixels a run is quick anyway and each pixel counts for more, so tiles sleep later. */
+#define SMALL_IMAGE 1e6
+#define LEAST_SMALL_SHARE 0.2
 
 /* A run rests after this long without progress, at a dt of 1 or more. */
 #define PATIENCE 128
@@ -80,11 +83,14 @@ adopt_settings (Solver *self, LbDrlseSettings settings)
 }
 
 static LbDrlseRules
-make_rules (LbDrlseSettings s)
+make_rules (const Solver *self)
 {
+  LbDrlseSettings s = self->settings;
   double tolerance = RESTING_SHARE * CLAMP (fabs (s.alpha), LEAST_ALPHA, USUAL_ALPHA) * MIN (s.dt, 1);
   if (s.steps >= 0)
     tolerance = s.steps > SHORT_RUN ? MIN (tolerance, SLACK / MAX (s.steps, USUAL_RUN)) : 0;
+  tolerance *= CLAMP ((double) lb_extent_count (self->phi->extent) / SMALL_IMAGE, LEAST_SMALL_SHARE, 1);
+
   DrlseForces forces = { (float) (s.mu * s.dt), (float) (s.lambda * s.dt / (2 * s.epsilon)),
                          (float) (s.alpha * s.dt / s.epsilon), (float) s.epsilon,
                          (float) (1 / (s.epsilon * s.epsilon)) };
@@ -116,7 +122,7 @@ make_stepper (Solver *self, GError **error)
 {
   self->source.walls = self->first.walls;
   self->stepper = lb_drlse_stepper_new (self->job, self->source, self->phi,
-                                        make_rules (self->settings), !self->settings.exact, error);
+                                        make_rules (self), !self->settings.exact, error);
   self->steps_in_advance =
       FIRST_GUESS_PIXELS_IN_ADVANCE / (double) lb_extent_count (self->phi->extent);
   return self->stepper != NULL;
@@ -305,7 +311,7 @@ lb_drlse_solver_retune (LbSolver *solver, LbDrlseSettings settings, GError **err
       && settings.exact == old.exact)
     {
       adopt_settings (self, settings);
-      self->stepper->set_rules (self->stepper, make_rules (self->settings));
+      self->stepper->set_rules (self->stepper, make_rules (self));
       return lb_job_wait (self->job, error);
     }
 
