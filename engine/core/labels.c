@@ -68,7 +68,7 @@ import_image (const LbImage *image, double background, GError **error)
     {
       lb_fail (
           error, LB_ERROR_INVALID,
-          _ ("Seeds, masks and labels must be grey or indexed, but this image has %d channels"),
+          _ ("Seeds, masks and labels must be gray or indexed, but this image has %d channels"),
           image->info.channels);
       return NULL;
     }

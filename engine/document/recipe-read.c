@@ -214,7 +214,7 @@ parse_colors (JsonArray *list, GError **error)
       if (text[0] != '#' || strlen (text) != 7
           || !g_ascii_string_to_unsigned (text + 1, 16, 0, 0xffffff, &color, NULL))
         {
-          lb_fail (error, LB_ERROR_FORMAT, _ ("Colour %d is not written like “#ff8000”"), i + 1);
+          lb_fail (error, LB_ERROR_FORMAT, _ ("Color %d is not written like “#ff8000”"), i + 1);
           return NULL;
         }
       memcpy ((guint8 *) samples + 3 * i,

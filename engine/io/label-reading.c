@@ -21,7 +21,7 @@ reduce_to_grey (LbImage *image, GError **error)
     return lb_image_select_channel (image, 0, error);
 
   lb_fail (error, LB_ERROR_INVALID,
-           _("Seeds and labels must be grey or indexed, but this image is in color"));
+           _("Seeds and labels must be gray or indexed, but this image is in color"));
   return NULL;
 }
 

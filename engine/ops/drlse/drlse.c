@@ -74,7 +74,7 @@ lb_drlse_class_init (LbDrlseClass *klass)
                   AUTOMATIC, G_MAXINT, AUTOMATIC, LB_PARAM_FLAGS));
   ADD_SWITCH (
       normalize,
-      N_("Normalise"),
+      N_("Normalize"),
           N_("Scale the values by the image’s contrast and noise, and widen very small dabs"));
   ADD_SWITCH (exact, N_("Exact"), N_("Update every pixel at every step, settled or not"));
 }
