@@ -11,6 +11,7 @@
  * ITEM_KERNEL (name, Params, buffers...) runs everywhere, once for each independent item.
  * GROUP_KERNEL (name, Params, threads, buffers...) runs on CUDA and OpenCL, inside #ifndef ON_CPU.
  *   After GROUP_POSITION, x, y, z number the group; it has THREAD, LOCAL memory and BARRIER ().
+ *   One that begins with AWAIT_EARLIER_LAUNCH () can be launched with may_start_early.
  * TASK_KERNEL (name, Params, buffers...) is a group kernel's twin for the CPU, in kernels/cpu/.
  *   One thread runs the whole of task x, y, z.
  *
