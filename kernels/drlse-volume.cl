@@ -193,8 +193,7 @@ GROUP_KERNEL (drlse_step, DrlsePass, THREADS, IN (float, source), OUT (float, ta
                 next = old;
               *(GLOBAL Row *) (target + finished) = next;
               if (p.may_sleep && has_moved (next, old, place.columns, p))
-                sides |=
-                    sides_reached (z - 1, z, tile.first_z, tile.end_z, p.margin, MOVED_FRONT);
+                sides |= sides_reached (z - 1, z, tile.first_z, tile.end_z, p.margin, MOVED_FRONT);
             }
 
           older_flux_z = waiting.flux_z;
@@ -212,10 +211,9 @@ GROUP_KERNEL (drlse_step, DrlsePass, THREADS, IN (float, source), OUT (float, ta
         }
 
       if (sides != 0)
-        ATOMIC_OR (
-            &moved,
-            sides | sides_reached (x, x + 4, tile.first_x, tile.end_x, p.margin, MOVED_LEFT)
-                | sides_reached (y, y + 1, tile.first_y, tile.end_y, p.margin, MOVED_TOP));
+        ATOMIC_OR (&moved,
+                   sides | sides_reached (x, x + 4, tile.first_x, tile.end_x, p.margin, MOVED_LEFT)
+                       | sides_reached (y, y + 1, tile.first_y, tile.end_y, p.margin, MOVED_TOP));
       BARRIER ();
       sides = moved;
       BARRIER ();

@@ -69,7 +69,7 @@ cpu_kernels = []
 foreach level, flags : cpu_levels
   cpu_kernels += static_library('kernels-' + level.to_lower(), cpu_programs,
     c_args: flags + ['-DCPU_LEVEL=LB_CPU_' + level, '-fno-trapping-math', '-ffp-contract=fast'],
-    override_options: ['optimization=3'],
+    override_options: [get_option('b_sanitize') == 'none' ? 'optimization=3' : 'optimization=1'],
     gnu_symbol_visibility: 'hidden',
   )
 endforeach

@@ -157,8 +157,8 @@ check_named_columns (const LbCsvReader *first, Layout *layout, const char *name,
       if (layout->columns[channel] < 0)
         return lb_fail (
             error, LB_ERROR_FORMAT,
-            _("%s, line %d: the header must name one column each for red, green and blue"), name,
-               layout->header_line);
+            _ ("%s, line %d: the header must name one column each for red, green and blue"), name,
+            layout->header_line);
       layout->columns[channel] += has_row_names;
     }
   layout->header_fields += has_row_names;
@@ -209,8 +209,9 @@ choose_columns (LbCsvReader *first, Layout *layout, const char *name, GError **e
     extras.is_opaque = FALSE;
   if (count > 3 && count - extras.counts_up - extras.is_opaque != 3)
     return lb_fail (error, LB_ERROR_FORMAT,
-                    _("%s, line %d: it is unclear which of the %d numbers are red, green and blue; add a header that names them r, g and b"),
-                       name, line, count);
+                    _ ("%s, line %d: it is unclear which of the %d numbers are red, green and "
+                       "blue; add a header that names them r, g and b"),
+                    name, line, count);
 
   memcpy (layout->columns, numeric + extras.counts_up, sizeof layout->columns);
   return TRUE;
@@ -222,8 +223,8 @@ read_value (const LbCsvReader *row, guint column, const char *name, guint8 *valu
   const char *field = column < row->fields->len ? row->fields->pdata[column] : "";
   if (*field == '\0')
     return lb_fail (error, LB_ERROR_FORMAT,
-                    _("%s, line %d: a color needs three values, red, green and blue"), name,
-                       row->line);
+                    _ ("%s, line %d: a color needs three values, red, green and blue"), name,
+                    row->line);
 
   double number;
   if (lb_csv_parse_number (field, &number) && number >= 0 && number <= 255
@@ -236,8 +237,8 @@ read_value (const LbCsvReader *row, guint column, const char *name, guint8 *valu
   g_autofree char *quoted =
       g_utf8_substring (field, 0, MIN (g_utf8_strlen (field, -1), MAX_QUOTED_LENGTH));
   return lb_fail (error, LB_ERROR_FORMAT,
-                  _("%s, line %d: “%s” is not a whole number from 0 to 255"), name, row->line,
-                     quoted);
+                  _ ("%s, line %d: “%s” is not a whole number from 0 to 255"), name, row->line,
+                  quoted);
 }
 
 /* Numbers beyond the expected columns mean that they have slipped, as a stray comma makes them. */
@@ -248,8 +249,8 @@ check_row_length (const LbCsvReader *row, const Layout *layout, const char *name
   if (!number_at (row, expected, &(double){ 0 }))
     return TRUE;
   return lb_fail (error, LB_ERROR_FORMAT,
-                  _("%s, line %d: the row has more values than the table has columns"), name,
-                     row->line);
+                  _ ("%s, line %d: the row has more values than the table has columns"), name,
+                  row->line);
 }
 
 static gboolean
@@ -279,7 +280,7 @@ lb_colors_parse (const char *text, gsize length, const char *name, GError **erro
   g_autofree char *decoded = decode (text, length);
   if (decoded == NULL)
     {
-      lb_fail (error, LB_ERROR_FORMAT, _("%s is not a text file; save the colors as CSV"), name);
+      lb_fail (error, LB_ERROR_FORMAT, _ ("%s is not a text file; save the colors as CSV"), name);
       return NULL;
     }
 
@@ -291,7 +292,7 @@ lb_colors_parse (const char *text, gsize length, const char *name, GError **erro
   if (layout.first_line == 0)
     {
       lb_fail (error, LB_ERROR_FORMAT,
-               _("%s holds no colors; each line should be r,g,b, such as 200,180,40"), name);
+               _ ("%s holds no colors; each line should be r,g,b, such as 200,180,40"), name);
       return NULL;
     }
   if (layout.header_line > 0 ? !check_named_columns (&scout, &layout, name, error)

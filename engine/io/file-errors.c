@@ -11,26 +11,26 @@ gboolean
 lb_fail_truncated (GError **error)
 {
   return lb_fail (error, LB_ERROR_FORMAT,
-                  _("The file is truncated: it holds less than its header claims"));
+                  _ ("The file is truncated: it holds less than its header claims"));
 }
 
 gboolean
 lb_fail_damaged (GError **error, const char *format_name, const char *detail)
 {
   if (detail == NULL || *detail == '\0')
-    return lb_fail (error, LB_ERROR_FORMAT, _("The %s file is damaged or truncated"), format_name);
+    return lb_fail (error, LB_ERROR_FORMAT, _ ("The %s file is damaged or truncated"), format_name);
 
   g_autofree char *text = g_utf8_make_valid (detail, -1);
-  return lb_fail (error, LB_ERROR_FORMAT,
-                  _("The %s file is damaged or truncated (%s)"), format_name, text);
+  return lb_fail (error, LB_ERROR_FORMAT, _ ("The %s file is damaged or truncated (%s)"),
+                  format_name, text);
 }
 
 gboolean
 lb_fail_unsupported (GError **error, const char *format_name, const char *detail)
 {
   g_autofree char *text = g_utf8_make_valid (detail, -1);
-  return lb_fail (error, LB_ERROR_FORMAT,
-                  _("This kind of %s file is not supported (%s)"), format_name, text);
+  return lb_fail (error, LB_ERROR_FORMAT, _ ("This kind of %s file is not supported (%s)"),
+                  format_name, text);
 }
 
 static gboolean
@@ -46,7 +46,7 @@ lb_blame_reading (GError **error, const char *path)
   g_autofree char *name = g_filename_display_name (path);
   if (needs_blame (error))
     /* Translators: the cause follows. */
-    g_prefix_error (error, _("Cannot read “%s”: "), name);
+    g_prefix_error (error, _ ("Cannot read “%s”: "), name);
   return FALSE;
 }
 
@@ -56,6 +56,6 @@ lb_blame_writing (GError **error, const char *path)
   g_autofree char *name = g_filename_display_name (path);
   if (needs_blame (error))
     /* Translators: the cause follows. */
-    g_prefix_error (error, _("Cannot write “%s”: "), name);
+    g_prefix_error (error, _ ("Cannot write “%s”: "), name);
   return FALSE;
 }

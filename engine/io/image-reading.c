@@ -15,14 +15,14 @@ read_content (GBytes *bytes, const char *path, gboolean wants_labels, LbJob *job
   source.data = g_bytes_get_data (bytes, &source.size);
   if (source.size == 0)
     {
-      lb_fail (error, LB_ERROR_FORMAT, _("The file is empty"));
+      lb_fail (error, LB_ERROR_FORMAT, _ ("The file is empty"));
       return NULL;
     }
 
   const LbFormat *format = lb_format_for_content (source.data, source.size);
   if (format == NULL)
     {
-      lb_fail (error, LB_ERROR_FORMAT, _("The file is not an image in a known format"));
+      lb_fail (error, LB_ERROR_FORMAT, _ ("The file is not an image in a known format"));
       return NULL;
     }
   return format->read (&source, error);
@@ -54,7 +54,7 @@ read_file (const char *path, gboolean wants_labels, LbJob *job, GError **error)
     }
   if (!S_ISREG (status.st_mode))
     {
-      lb_fail (error, LB_ERROR_FORMAT, _("It is not a regular file"));
+      lb_fail (error, LB_ERROR_FORMAT, _ ("It is not a regular file"));
       return NULL;
     }
 

@@ -18,7 +18,7 @@ choose_format (const LbImageInfo *info, const char *path, const char **ending, G
   const LbFormat *format = lb_format_for_path (path, ending);
   if (format == NULL)
     lb_fail (error, LB_ERROR_FORMAT,
-             _("The name of an image must end in .png, .tif, .nii, .nii.gz or .nrrd"));
+             _ ("The name of an image must end in .png, .tif, .nii, .nii.gz or .nrrd"));
   else if (format->fits == NULL || format->fits (info, error))
     return format;
   return NULL;

@@ -21,7 +21,7 @@ reduce_to_grey (LbImage *image, GError **error)
     return lb_image_select_channel (image, 0, error);
 
   lb_fail (error, LB_ERROR_INVALID,
-           _("Seeds and labels must be gray or indexed, but this image is in color"));
+           _ ("Seeds and labels must be gray or indexed, but this image is in color"));
   return NULL;
 }
 
@@ -54,8 +54,8 @@ check_extent (const LbImage *image, const char *path, const LbExtent *extent, GE
   g_autofree char *name = g_filename_display_name (path);
   g_autofree char *found = lb_extent_to_string (image->info.extent);
   g_autofree char *wanted = lb_extent_to_string (*extent);
-  return lb_fail (error, LB_ERROR_INVALID,
-                  _("The size of “%s” is %s, but the image’s size is %s"), name, found, wanted);
+  return lb_fail (error, LB_ERROR_INVALID, _ ("The size of “%s” is %s, but the image’s size is %s"),
+                  name, found, wanted);
 }
 
 static LbTileMap *

@@ -77,8 +77,8 @@ start (const char *name, const char *title, const char *const *paths, int conten
   if (program == NULL)
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                   _("The reader for %s files (levelbrush-read-%s) is not installed"), title,
-                      name);
+                   _ ("The reader for %s files (levelbrush-read-%s) is not installed"), title,
+                   name);
       return NULL;
     }
 
@@ -99,8 +99,8 @@ start (const char *name, const char *title, const char *const *paths, int conten
     return g_memdup2 (&module, sizeof module);
 
   close (module.replies);
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED,
-               _("The reader “%s” cannot start: %s"), program, g_strerror (failure));
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("The reader “%s” cannot start: %s"),
+               program, g_strerror (failure));
   return NULL;
 }
 
@@ -207,12 +207,12 @@ lb_module_next (LbModule *self, LbModuleReply *reply, GError **error)
     case LB_MODULE_UNSUPPORTED:
       return lb_fail_unsupported (error, self->title, detail);
     case LB_MODULE_NO_IMAGE:
-      return lb_fail (error, LB_ERROR_FORMAT, _("The %s file holds no image"), self->title);
+      return lb_fail (error, LB_ERROR_FORMAT, _ ("The %s file holds no image"), self->title);
     case LB_MODULE_NO_DATA_FILE:
-      return lb_fail (error, LB_ERROR_FORMAT,
-                      _("The file with its pixels, “%s”, is missing"), detail);
+      return lb_fail (error, LB_ERROR_FORMAT, _ ("The file with its pixels, “%s”, is missing"),
+                      detail);
     case LB_MODULE_NO_MEMORY:
-      return lb_fail (error, LB_ERROR_TOO_LARGE, _("There is not enough memory for the image"));
+      return lb_fail (error, LB_ERROR_TOO_LARGE, _ ("There is not enough memory for the image"));
     default:
       return lb_fail_damaged (error, self->title, detail);
     }

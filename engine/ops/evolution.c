@@ -2,7 +2,8 @@
 
 #include "ops/confine.h"
 
-#define FRAME_INTERVAL (G_TIME_SPAN_SECOND / 60)
+#define FRAME_RATE 60
+#define FRAME_INTERVAL (G_TIME_SPAN_SECOND / FRAME_RATE)
 /* The solver works at least this many times as long as its last snapshot took. */
 #define WORK_PER_SNAPSHOT 10
 
@@ -215,7 +216,7 @@ await_steps (Run *run)
       return 0;
     }
 
-  int steps = (int) CLAMP (controls->pace * FRAME_INTERVAL / G_TIME_SPAN_SECOND, 1, 1e6);
+  int steps = (int) CLAMP (controls->pace / FRAME_RATE, 1, 1e6);
   run->next_step_time = now + (gint64) (steps * G_TIME_SPAN_SECOND / controls->pace);
   return steps;
 }

@@ -38,21 +38,24 @@ repeat_lane (Real values, int last)
 }
 
 INLINE Real
-move_contour (Real next, Real normal_y, int x, const Sweep *rows, const Carry *carry, DrlseForces forces)
+move_contour (Real next, Real normal_y, int x, const Sweep *rows, const Carry *carry,
+              DrlseForces forces)
 {
   Real old = REAL_AT (rows->old + x);
   if (!lanes_less (real_abs (old), splat (forces.epsilon)))
     return next;
 
   /* The contour goes on below, and the plateaus never need the edge map. */
-  const float *edge = rows->edge + x, *later = edge + PREFETCH_ROWS * (rows->edge_below - rows->edge);
+  const float *edge = rows->edge + x,
+              *later = edge + PREFETCH_ROWS * (rows->edge_below - rows->edge);
   __builtin_prefetch (later - 1);
   __builtin_prefetch (later + LANES);
 
   int before = 1 - rows->turn;
   Real normal_x = carry->normal_x[before];
-  Real pull = (REAL_AT (edge + 1) - REAL_AT (edge - 1)) * normal_x
-              + (REAL_AT (rows->edge_below + x) - REAL_AT (rows->edge_above + x)) * carry->normal_y[before];
+  Real pull =
+      (REAL_AT (edge + 1) - REAL_AT (edge - 1)) * normal_x
+      + (REAL_AT (rows->edge_below + x) - REAL_AT (rows->edge_above + x)) * carry->normal_y[before];
   Real bend = (lanes_from (normal_x, carry[1].normal_x[before], 1)
                - lanes_from (carry[-1].normal_x[before], normal_x, LANES - 1))
               + (normal_y - carry->normal_y[rows->turn]);
@@ -163,25 +166,32 @@ typedef struct
 
 /* Finishes the rows from @first up to @end, after two that mean nothing. */
 INLINE void
-take_step (Rows from, Rows to, Rows edges, Rows upcoming, int first, int end, int width, int at_border,
-           Carry *carry, DrlsePass pass)
+take_step (Rows from, Rows to, Rows edges, Rows upcoming, int first, int end, int width,
+           int at_border, Carry *carry, DrlsePass pass)
 {
   int last_y = pass.layout.height - 1;
 #define WITHIN(y) (at_border ? clampi (y, 0, last_y) : (y))
   for (int y = first - 1; y <= end; y++)
     {
       int centre = WITHIN (y), done = WITHIN (y - 1);
-      Sweep rows = { ROW (from, WITHIN (centre - 1)), ROW (from, centre), ROW (from, WITHIN (centre + 1)),
-                     ROW (from, done), ROW (edges, WITHIN (done - 1)), ROW (edges, done),
-                     ROW (edges, WITHIN (done + 1)), (float *) ROW (to, y - 1),
-                     ROW (upcoming, WITHIN (y + PREFETCH_ROWS)), y & 1, at_border };
+      Sweep rows = { ROW (from, WITHIN (centre - 1)),
+                     ROW (from, centre),
+                     ROW (from, WITHIN (centre + 1)),
+                     ROW (from, done),
+                     ROW (edges, WITHIN (done - 1)),
+                     ROW (edges, done),
+                     ROW (edges, WITHIN (done + 1)),
+                     (float *) ROW (to, y - 1),
+                     ROW (upcoming, WITHIN (y + PREFETCH_ROWS)),
+                     y & 1,
+                     at_border };
       sweep_row (width, &rows, carry, pass.forces);
     }
 }
 
 INLINE MovedRows
-evolve_columns (const float *source, float *target, const float *edges, Tile tile, int left, int width,
-                int at_border, DrlsePass pass)
+evolve_columns (const float *source, float *target, const float *edges, Tile tile, int left,
+                int width, int at_border, DrlsePass pass)
 {
   DrlseLayout layout = pass.layout;
   int reach = 2 * pass.steps, top = max (tile.first_y - reach, 0);
@@ -196,20 +206,23 @@ evolve_columns (const float *source, float *target, const float *edges, Tile til
   for (reach -= 2; reach >= 0; reach -= 2)
     {
       to.first -= stride;
-      take_step (from, to, (Rows){ edges + start, 0, layout.pitch }, upcoming, max (tile.first_y - reach, 0),
-                 min (tile.end_y + reach, layout.height), width, at_border, carry + 1, pass);
+      take_step (from, to, (Rows){ edges + start, 0, layout.pitch }, upcoming,
+                 max (tile.first_y - reach, 0), min (tile.end_y + reach, layout.height), width,
+                 at_border, carry + 1, pass);
       from = to;
       upcoming.first = target + start;
     }
 
-  return store_slice (ROW (to, tile.first_y) + tile.first_x - left, stride, source, target, tile, 0, pass);
+  return store_slice (ROW (to, tile.first_y) + tile.first_x - left, stride, source, target, tile, 0,
+                      pass);
 }
 
 static MovedRows
 evolve_region (const float *source, float *target, const float *edges, Tile tile, DrlsePass pass)
 {
   int reach = 2 * pass.steps, left = max (tile.first_x - reach, 0);
-  int width = min ((tile.end_x + reach - left + LANES - 1) / LANES * LANES, pass.layout.width - left);
+  int width =
+      min ((tile.end_x + reach - left + LANES - 1) / LANES * LANES, pass.layout.width - left);
   if (tile.first_x < reach || left + width == pass.layout.width || tile.first_y <= reach
       || tile.end_y + reach + PREFETCH_ROWS >= pass.layout.height)
     return evolve_columns (source, target, edges, tile, left, width, 1, pass);

@@ -10,13 +10,14 @@ typedef struct
   u32 rows[3];
 } MovedRows;
 
-/* Stores the tile's part of slice @z, whose rows lie @stride apart in @values. A tile that may sleep
- * has at most 32 rows. */
+/* Stores the tile's part of slice @z, whose rows lie @stride apart in @values. A tile that may
+ * sleep has at most 32 rows. */
 INLINE MovedRows
-store_slice (const float *values, ptrdiff_t stride, const float *source, float *target, Tile tile, int z,
-             DrlsePass pass)
+store_slice (const float *values, ptrdiff_t stride, const float *source, float *target, Tile tile,
+             int z, DrlsePass pass)
 {
-  ptrdiff_t start = (ptrdiff_t) row_start (pass.layout, tile.first_y, z) + tile.first_x, pitch = pass.layout.pitch;
+  ptrdiff_t start = (ptrdiff_t) row_start (pass.layout, tile.first_y, z) + tile.first_x,
+            pitch = pass.layout.pitch;
   int width = tile.end_x - tile.first_x, height = tile.end_y - tile.first_y;
   MovedRows moved = { { 0 } };
 
@@ -26,7 +27,8 @@ store_slice (const float *values, ptrdiff_t stride, const float *source, float *
     {
       for (int y = 0; y < height; y++)
         for (int x = 0; x < width; x += LANES)
-          REAL_AT (target + start + y * pitch + min (x, last_x)) = REAL_AT (values + y * stride + min (x, last_x));
+          REAL_AT (target + start + y * pitch + min (x, last_x)) =
+              REAL_AT (values + y * stride + min (x, last_x));
       return moved;
     }
 
@@ -39,7 +41,9 @@ store_slice (const float *values, ptrdiff_t stride, const float *source, float *
           ptrdiff_t at = start + y * pitch + x;
           Real value = REAL_AT (values + y * stride + x);
           REAL_AT (target + at) = value;
-          rows |= row & (RealBits) (real_abs (value - REAL_AT (source + at)) > tolerance_at (value, pass));
+          rows |=
+              row
+              & (RealBits) (real_abs (value - REAL_AT (source + at)) > tolerance_at (value, pass));
         }
 
       rows &= (RealBits) (LANE_NUMBERS < (float) width);

@@ -111,7 +111,8 @@ evolve_block (const float *source, float *target, const float *edges, Tile tile,
   ptrdiff_t slice = (ptrdiff_t) layout.height * layout.pitch;
   ptrdiff_t stride = (layout.tile_width + 2 + 15) / 16 * 16, row_size = SLOPE_FIELDS * stride;
   ptrdiff_t slice_size = (bottom - top) * row_size;
-  float *finished = lb_cpu_scratch ((layout.tile_height * stride + 3 * slice_size) * sizeof (float));
+  float *finished =
+      lb_cpu_scratch ((layout.tile_height * stride + 3 * slice_size) * sizeof (float));
   float *slopes = finished + layout.tile_height * stride;
 
   int moved = 0, sloped = max (tile.first_z - 1, 0);

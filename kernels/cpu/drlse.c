@@ -14,8 +14,8 @@ copy_tile (const float *source, float *target, DrlseLayout layout, Tile tile)
 }
 
 static void
-take_block_turn (const float *source, float *target, const float *edges, int *schedule, int *touched,
-                 Tile tile, DrlsePass pass)
+take_block_turn (const float *source, float *target, const float *edges, int *schedule,
+                 int *touched, Tile tile, DrlsePass pass)
 {
   int evolves = must_evolve (pass, schedule, tile), moved = 0;
   if (evolves)
@@ -40,7 +40,8 @@ INLINE int
 bands_woken (u64 rows, int dy, DrlsePass pass)
 {
   if (dy < 0)
-    return rows & ((1u << pass.margin) - 1) ? 1 << (pass.layout.tile_height / DRLSE_BAND_HEIGHT - 1) : 0;
+    return rows & ((1u << pass.margin) - 1) ? 1 << (pass.layout.tile_height / DRLSE_BAND_HEIGHT - 1)
+                                            : 0;
   if (dy > 0 || rows == 0)
     return rows >> (pass.layout.tile_height - pass.margin) != 0;
 
@@ -69,7 +70,8 @@ take_live_turn (const float *source, float *target, const float *edges, int *sch
     if ((orders >> DRLSE_COPY_SHIFT & ~live) >> band & 1)
       copy_tile (source, target, pass.layout, cut_bands (tile, band, band + 1));
 
-  UNROLL for (int neighbour = ITSELF - 4; neighbour <= ITSELF + 4; neighbour++)
+  UNROLL
+  for (int neighbour = ITSELF - 4; neighbour <= ITSELF + 4; neighbour++)
     {
       u64 rows = (u64) moved.rows[1 + NEIGHBOUR_X (neighbour)] << first * DRLSE_BAND_HEIGHT;
       give_orders (pass, schedule, touched, tile, neighbour,

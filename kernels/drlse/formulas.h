@@ -45,7 +45,8 @@ steepness_3d (Real dx, Real dy, Real dz)
 }
 
 /* The double well's diffusion rate less one. At a slope s up to 1 it is sinc (2 s) - 1, here a
- * minimax fit within 4e-7; beyond, it is -1 / s. @q is 4 s², and @per_length its reciprocal root. */
+ * minimax fit within 4e-7; beyond, it is -1 / s. @q is 4 s², and @per_length its reciprocal root.
+ */
 #define SHALLOW 4.0f
 
 INLINE Real

@@ -2,8 +2,8 @@
  * barrier and no local memory: the rows that the first step finishes feed the second, and
  * neighbours along a row come by shuffles. The outer four pixels on each side are the halo.
  *
- * A step is one long chain of dependent instructions, and rows overlap only in straight code. So rows
- * come in lots, and one branch for a whole lot spares the plateaus the contour's terms. Where
+ * A step is one long chain of dependent instructions, and rows overlap only in straight code. So
+ * rows come in lots, and one branch for a whole lot spares the plateaus the contour's terms. Where
  * tiles sleep, few plateaus are left, and no branch at all is faster.
  *
  * The including program defines ROW_WIDTH, MAY_SLEEP and RESIDENT_GROUPS. */
@@ -15,7 +15,9 @@
 #define LOT HALO /* rows; it divides the height of a tile */
 /* Without a branch to stop it, the compiler leaves the loads to the end of the loop. */
 #define LOTS_AHEAD (MAY_SLEEP ? 2 : 1)
-#define EACH_IN_LOT(j) UNROLL for (int j = 0; j < LOT; j++)
+#define EACH_IN_LOT(j)                                                                             \
+  UNROLL                                                                                           \
+  for (int j = 0; j < LOT; j++)
 
 typedef struct
 {
@@ -68,7 +70,8 @@ INLINE void
 move_contour (Row *next, const Step *step, Row normal_y, const Row *edge, Place place,
               DrlseForces forces)
 {
-  Row slope_x = difference_across (edge[1], place), bend_x = difference_across (step->normal_x, place);
+  Row slope_x = difference_across (edge[1], place),
+      bend_x = difference_across (step->normal_x, place);
   EACH_COLUMN (i)
   {
     float pull = mul_add (slope_x.at[i], step->normal_x.at[i],
@@ -81,7 +84,8 @@ move_contour (Row *next, const Step *step, Row normal_y, const Row *edge, Place 
 /* Takes the row of phi below @y, and gives the next phi of the row above @y. @edge holds the edge
  * map's three rows around that one. @is_lively is a constant. */
 INLINE Row
-advance (Step *step, Row below, int y, int is_lively, const Row *edge, Place place, DrlseForces forces)
+advance (Step *step, Row below, int y, int is_lively, const Row *edge, Place place,
+         DrlseForces forces)
 {
   Row above = step->phi[0], centre = step->phi[1], left, right;
   if (place.at_border && y == 0)
@@ -147,7 +151,8 @@ advance_lot (Step *step, Row *rows, int y, const Row *edge, Place place, DrlseFo
     }
 }
 
-/* The rows of a field on their way from memory: the lot behind, the present one, and those ahead. */
+/* The rows of a field on their way from memory: the lot behind, the present one, and those ahead.
+ */
 typedef struct
 {
   Row rows[(2 + LOTS_AHEAD) * LOT];
@@ -159,7 +164,8 @@ typedef struct
 INLINE void
 move_up (Feed *feed, Place place, int pitch)
 {
-  UNROLL for (int j = 0; j < (1 + LOTS_AHEAD) * LOT; j++)
+  UNROLL
+  for (int j = 0; j < (1 + LOTS_AHEAD) * LOT; j++)
     feed->rows[j] = feed->rows[LOT + j];
   EACH_IN_LOT (j)
   {
@@ -171,20 +177,25 @@ move_up (Feed *feed, Place place, int pitch)
 INLINE Feed
 start_feed (GLOBAL const float *field, int y, Place place, DrlseLayout layout)
 {
-  Feed feed = { { { { 0 } } }, field + row_start (layout, max (y, 0), 0) + nearest_column (place.x, layout), y };
-  UNROLL for (int lot = 0; lot < LOTS_AHEAD; lot++)
+  Feed feed = { { { { 0 } } },
+                field + row_start (layout, max (y, 0), 0) + nearest_column (place.x, layout),
+                y };
+  UNROLL
+  for (int lot = 0; lot < LOTS_AHEAD; lot++)
     move_up (&feed, place, layout.pitch);
   return feed;
 }
 
 /* Stores the rows from @y on. Returns the MOVED bits along y. */
 INLINE int
-store_lot (const Row *rows, const Row *old, GLOBAL float *to, int y, Tile tile, Place place, DrlsePass pass)
+store_lot (const Row *rows, const Row *old, GLOBAL float *to, int y, Tile tile, Place place,
+           DrlsePass pass)
 {
   int moved = 0;
   EACH_IN_LOT (j)
   {
-    int is_own = (place.x >= tile.first_x) & (place.x < tile.end_x) & (!place.at_border | (y + j < tile.end_y));
+    int is_own = (place.x >= tile.first_x) & (place.x < tile.end_x)
+                 & (!place.at_border | (y + j < tile.end_y));
     int sides = sides_reached (y + j, y + j + 1, tile.first_y, tile.end_y, pass.margin, MOVED_TOP);
     if (is_own)
       *(GLOBAL Row *) (to + j * pass.layout.pitch) = rows[j];
@@ -220,7 +231,8 @@ take_lot (March *march, int lots_taken, Tile tile, Place place, DrlsePass pass)
     return;
 
   DrlseForces none = { 0, 0, 0, 0, 0 };
-  advance_lot (&march->second, rows, y - 2, march->edges.rows, place, pass.steps > 1 ? pass.forces : none);
+  advance_lot (&march->second, rows, y - 2, march->edges.rows, place,
+               pass.steps > 1 ? pass.forces : none);
   if (lots_taken == 1)
     return;
 
@@ -234,8 +246,10 @@ march_down (GLOBAL const float *source, GLOBAL float *target, GLOBAL const float
             Place place, DrlsePass pass)
 {
   int y = tile.first_y - HALO, lots_taken = 0;
-  March march = { y, start_feed (source, y, place, pass.layout), start_feed (edges, y - 1, place, pass.layout) };
-  march.target = target + row_start (pass.layout, tile.first_y, 0) + nearest_column (place.x, pass.layout);
+  March march = { y, start_feed (source, y, place, pass.layout),
+                  start_feed (edges, y - 1, place, pass.layout) };
+  march.target =
+      target + row_start (pass.layout, tile.first_y, 0) + nearest_column (place.x, pass.layout);
   if (MAY_SLEEP)
     {
       take_lot (&march, 0, tile, place, pass);
@@ -245,7 +259,8 @@ march_down (GLOBAL const float *source, GLOBAL float *target, GLOBAL const float
     take_lot (&march, MAY_SLEEP ? 2 : lots_taken++, tile, place, pass);
   while (march.y < tile.end_y + HALO);
 
-  int sides = sides_reached (place.x, place.x + ROW_WIDTH, tile.first_x, tile.end_x, pass.margin, MOVED_LEFT);
+  int sides = sides_reached (place.x, place.x + ROW_WIDTH, tile.first_x, tile.end_x, pass.margin,
+                             MOVED_LEFT);
   return march.moved ? march.moved | sides : 0;
 }
 
@@ -253,7 +268,8 @@ INLINE void
 copy_tile (GLOBAL const float *source, GLOBAL float *target, Tile tile, int x, DrlseLayout layout)
 {
   size_t at = row_start (layout, tile.first_y, 0) + x;
-  for (int y = tile.first_y; y < tile.end_y && x >= tile.first_x && x < tile.end_x; y++, at += layout.pitch)
+  for (int y = tile.first_y; y < tile.end_y && x >= tile.first_x && x < tile.end_x;
+       y++, at += layout.pitch)
     *(GLOBAL Row *) (target + at) = ROW_AT (source + at);
 }
 
@@ -267,8 +283,8 @@ GROUP_KERNEL (drlse_step, DrlsePass, DRLSE_MARCH_THREADS, IN (float, source), OU
   if (GROUP_ID (x, 0) == 0 && THREAD == 0)
     begin_pass (p, schedule);
 
-  /* A short list spreads over the multiprocessors, while in a dense pass a group reads one stretch of
-   * memory. The shuffle tells the compiler that the slot is the same for the whole warp. */
+  /* A short list spreads over the multiprocessors, while in a dense pass a group reads one stretch
+   * of memory. The shuffle tells the compiler that the slot is the same for the whole warp. */
   int warp = (int) warp_from (THREAD / 32, 0);
   int slot = MAY_SLEEP ? warp * groups + GROUP_ID (x, 0) : GROUP_ID (x, 0) * WARPS + warp;
   Tile tile = live_tile (p, schedule, min (slot, layout.tiles - 1));
@@ -276,7 +292,8 @@ GROUP_KERNEL (drlse_step, DrlsePass, DRLSE_MARCH_THREADS, IN (float, source), OU
     {
       int x = tile.first_x - HALO + LANE * ROW_WIDTH, moved = 0;
       int evolves = must_evolve (p, schedule, tile);
-      Place inner = { x, ROW_WIDTH, layout.height, 0 }, outer = { x, layout.width - x, layout.height, 1 };
+      Place inner = { x, ROW_WIDTH, layout.height, 0 },
+            outer = { x, layout.width - x, layout.height, 1 };
       if (!evolves)
         copy_tile (source, target, tile, x, layout);
       else if (tile.first_x > 0 && tile.end_x + HALO <= layout.width && tile.first_y > HALO
@@ -288,7 +305,8 @@ GROUP_KERNEL (drlse_step, DrlsePass, DRLSE_MARCH_THREADS, IN (float, source), OU
       if (MAY_SLEEP)
         {
           int sides = 0;
-          UNROLL for (int side = MOVED; side <= MOVED_BOTTOM; side *= 2)
+          UNROLL
+          for (int side = MOVED; side <= MOVED_BOTTOM; side *= 2)
             sides |= warp_ballot (moved & side) ? side : 0;
           if (LANE < NEIGHBOURHOOD)
             pass_on (p, schedule, touched, tile, evolves, sides, LANE);

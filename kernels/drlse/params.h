@@ -43,7 +43,8 @@ typedef struct
 /* A tile's orders. One that falls asleep is copied once, so that both copies of phi agree. */
 #define DRLSE_EVOLVE 1
 #define DRLSE_COPY 2
-/* On the CPU, further bits say which of an image tile's eight bands to evolve, and which to copy. */
+/* On the CPU, further bits say which of an image tile's eight bands to evolve, and which to copy.
+ */
 #define DRLSE_BAND_HEIGHT 4
 #define DRLSE_ALL_BANDS 0xff
 #define DRLSE_EVOLVE_SHIFT 8

@@ -7,7 +7,9 @@
 #include "drlse/row.h"
 
 #define THREADS (PATCHES_ACROSS * PATCHES_DOWN)
-#define EACH_ROW(j) UNROLL for (int j = 0; j < 2; j++)
+#define EACH_ROW(j)                                                                                \
+  UNROLL                                                                                           \
+  for (int j = 0; j < 2; j++)
 
 typedef struct
 {
@@ -57,7 +59,8 @@ find_place (DrlseLayout layout, Tile tile)
   place.columns = place.x < 0 ? 0 : layout.width - place.x;
   place.rows = place.y < 0 ? 0 : layout.height - place.y;
   place.above = THREAD + (down == 0 || place.y == 0 ? TOPS : BOTTOMS - PATCHES_ACROSS);
-  place.below = THREAD + (down == PATCHES_DOWN - 1 || place.rows <= 2 ? BOTTOMS : TOPS + PATCHES_ACROSS);
+  place.below =
+      THREAD + (down == PATCHES_DOWN - 1 || place.rows <= 2 ? BOTTOMS : TOPS + PATCHES_ACROSS);
   place.left = THREAD + (across == 0 || place.x == 0 ? LEFTS : RIGHTS - 1);
   place.right = THREAD + (across == PATCHES_ACROSS - 1 || place.columns <= 2 ? RIGHTS : LEFTS + 1);
 #ifdef ON_CUDA
@@ -128,16 +131,19 @@ move_contour (Patch *next, Patch phi, Patch edge, Flow slope, Flow normal, Surro
   EACH_ROW (j)
   EACH_COLUMN (i)
   {
-    float pull = mul_add (AT (slope.x, j, i), AT (normal.x, j, i), AT (slope.y, j, i) * AT (normal.y, j, i));
+    float pull =
+        mul_add (AT (slope.x, j, i), AT (normal.x, j, i), AT (slope.y, j, i) * AT (normal.y, j, i));
     float bend = ACROSS (normal.x, around, j, i) + DOWN (normal.y, around, j, i);
-    AT (*next, j, i) = add_contour (AT (*next, j, i), AT (phi, j, i), AT (edge, j, i), pull, bend, forces);
+    AT (*next, j, i) =
+        add_contour (AT (*next, j, i), AT (phi, j, i), AT (edge, j, i), pull, bend, forces);
   }
 }
 
 INLINE size_t
 find_patch (Place place, DrlseLayout layout)
 {
-  return row_start (layout, clampi (place.y, 0, layout.height - 1), 0) + nearest_column (place.x, layout);
+  return row_start (layout, clampi (place.y, 0, layout.height - 1), 0)
+         + nearest_column (place.x, layout);
 }
 
 INLINE Patch
@@ -169,7 +175,8 @@ find_edge_slope (GLOBAL const float *first, Patch edge, Place place, int pitch)
 INLINE int
 store_patch (GLOBAL float *first, Patch phi, Patch old, Place place, Tile tile, DrlsePass pass)
 {
-  if (place.x < tile.first_x || place.x >= tile.end_x || place.y < tile.first_y || place.y >= tile.end_y)
+  if (place.x < tile.first_x || place.x >= tile.end_x || place.y < tile.first_y
+      || place.y >= tile.end_y)
     return 0;
 
   int moved = 0, margin = pass.margin;
@@ -180,7 +187,8 @@ store_patch (GLOBAL float *first, Patch phi, Patch old, Place place, Tile tile, 
       moved |= pass.may_sleep && has_moved (phi.rows[j], old.rows[j], place.columns, pass);
     }
   return moved ? sides_reached (place.x, place.x + 2, tile.first_x, tile.end_x, margin, MOVED_LEFT)
-                     | sides_reached (place.y, place.y + 2, tile.first_y, tile.end_y, margin, MOVED_TOP)
+                     | sides_reached (place.y, place.y + 2, tile.first_y, tile.end_y, margin,
+                                      MOVED_TOP)
                : 0;
 }
 
@@ -227,7 +235,8 @@ GROUP_KERNEL (drlse_step, DrlsePass, THREADS, IN (float, source), OUT (float, ta
             {
               spread_well (&next, flux, look_around (flux_rims, place), p.forces);
               if (fminf (least_size (phi.rows[0]), least_size (phi.rows[1])) < p.forces.epsilon)
-                move_contour (&next, phi, edge, slope, normal, look_around (normal_rims, place), p.forces);
+                move_contour (&next, phi, edge, slope, normal, look_around (normal_rims, place),
+                              p.forces);
               phi = next;
             }
         }

@@ -9,7 +9,9 @@ typedef struct __attribute__ ((aligned (4 * ROW_WIDTH)))
   float at[ROW_WIDTH];
 } Row;
 
-#define EACH_COLUMN(i) UNROLL for (int i = 0; i < ROW_WIDTH; i++)
+#define EACH_COLUMN(i)                                                                             \
+  UNROLL                                                                                           \
+  for (int i = 0; i < ROW_WIDTH; i++)
 #define ROW_AT(pointer) (*(GLOBAL const Row *) (pointer))
 #define BEFORE(row, i, outer) (i > 0 ? (row).at[max (i - 1, 0)] : (outer))
 #define AFTER(row, i, outer) (i < ROW_WIDTH - 1 ? (row).at[min (i + 1, ROW_WIDTH - 1)] : (outer))
@@ -53,6 +55,7 @@ has_moved (Row phi, Row old, int columns, DrlsePass pass)
 {
   int moved = 0;
   EACH_COLUMN (i)
-  moved |= (i == 0 || i < columns) & (fabsf (phi.at[i] - old.at[i]) > tolerance_at (phi.at[i], pass));
+  moved |=
+      (i == 0 || i < columns) & (fabsf (phi.at[i] - old.at[i]) > tolerance_at (phi.at[i], pass));
   return moved;
 }

@@ -88,9 +88,11 @@ faces (int moved, int offset, int low_side)
   return offset == 0 || (moved & (offset < 0 ? low_side : 2 * low_side)) != 0;
 }
 
-/* Adds to the next pass's orders for one tile of the NEIGHBOURHOOD of a tile that has had its turn. */
+/* Adds to the next pass's orders for one tile of the NEIGHBOURHOOD of a tile that has had its turn.
+ */
 INLINE void
-give_orders (DrlsePass pass, GLOBAL int *schedule, GLOBAL int *touched, Tile tile, int neighbour, int orders)
+give_orders (DrlsePass pass, GLOBAL int *schedule, GLOBAL int *touched, Tile tile, int neighbour,
+             int orders)
 {
   DrlseLayout layout = pass.layout;
   int column = tile.column + NEIGHBOUR_X (neighbour), row = tile.row + NEIGHBOUR_Y (neighbour);
@@ -111,8 +113,8 @@ give_orders (DrlsePass pass, GLOBAL int *schedule, GLOBAL int *touched, Tile til
 
 /* Gives the orders that follow from a tile's MOVED bits. */
 INLINE void
-pass_on (DrlsePass pass, GLOBAL int *schedule, GLOBAL int *touched, Tile tile, int evolved, int moved,
-         int neighbour)
+pass_on (DrlsePass pass, GLOBAL int *schedule, GLOBAL int *touched, Tile tile, int evolved,
+         int moved, int neighbour)
 {
   int wakes = (moved & MOVED) && faces (moved, NEIGHBOUR_X (neighbour), MOVED_LEFT)
               && faces (moved, NEIGHBOUR_Y (neighbour), MOVED_TOP)

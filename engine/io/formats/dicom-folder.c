@@ -151,7 +151,7 @@ scan_folder (Scan *scan, const char *folder, GError **error)
     }
   if (scan->groups->len > 0)
     return TRUE;
-  lb_fail (error, LB_ERROR_FORMAT, _("The folder holds no DICOM images"));
+  lb_fail (error, LB_ERROR_FORMAT, _ ("The folder holds no DICOM images"));
   return lb_blame_reading (error, folder);
 }
 
@@ -161,8 +161,8 @@ warn_of_choice (const Scan *scan)
   const LbDicomFile *first = ((Group *) scan->groups->pdata[0])->files->pdata[0];
   g_autofree char *title = g_utf8_make_valid (first->header.title, -1);
   lb_job_warn (scan->job,
-               _("The folder holds several series; “%s”, which has most slices, was read."),
-                  title);
+               _ ("The folder holds several series; “%s”, which has most slices, was read."),
+               title);
 }
 
 LbImage *
@@ -183,7 +183,7 @@ lb_dicom_read_folder (const char *folder, const char *series, gboolean wants_lab
       if (series == NULL || g_str_equal (series, group->id))
         return lb_dicom_read_files (group->files, wants_labels, job, error);
     }
-  lb_fail (error, LB_ERROR_INVALID, _("The folder does not hold the chosen series"));
+  lb_fail (error, LB_ERROR_INVALID, _ ("The folder does not hold the chosen series"));
   lb_blame_reading (error, folder);
   return NULL;
 }

@@ -104,7 +104,8 @@ static LbImage *
 finish (Assembly *assembly, gboolean wants_labels, GError **error)
 {
   if (assembly->stack.is_uneven && assembly->job != NULL)
-    lb_job_warn (assembly->job, _("The slices are unevenly spaced, or some are missing, so distances across them are approximate."));
+    lb_job_warn (assembly->job, _ ("The slices are unevenly spaced, or some are missing, so "
+                                   "distances across them are approximate."));
   if (assembly->palette != NULL && !wants_labels)
     return lb_expand_palette (assembly->stored, assembly->palette, error);
   return lb_rescale (assembly->stored, assembly->rescales, assembly->n_planes, error);
@@ -132,7 +133,7 @@ receive_file (Assembly *assembly, LbModule *module, const LbDicomFile *listed, G
   if (file == NULL)
     return FALSE;
   if (!lb_dicom_files_match (file, listed) || file->header.n_planes != listed->header.n_planes)
-    return lb_fail (error, LB_ERROR_FORMAT, _("The file changed while it was being read"));
+    return lb_fail (error, LB_ERROR_FORMAT, _ ("The file changed while it was being read"));
   return receive_pixels (assembly, module, file, error);
 }
 

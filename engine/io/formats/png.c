@@ -165,13 +165,13 @@ fits (const LbImageInfo *info, GError **error)
   if (info->extent.depth > 1 || info->frames > 1)
     return lb_fail (
         error, LB_ERROR_FORMAT,
-        _("A PNG file cannot hold a volume or a time series; use .tif, .nii or .nrrd"));
+        _ ("A PNG file cannot hold a volume or a time series; use .tif, .nii or .nrrd"));
   if (info->type != LB_SAMPLE_UINT8 && info->type != LB_SAMPLE_UINT16)
-    return lb_fail (error, LB_ERROR_FORMAT,
-                    _("A PNG file cannot hold %s values; use .tif"), lb_sample_name (info->type));
+    return lb_fail (error, LB_ERROR_FORMAT, _ ("A PNG file cannot hold %s values; use .tif"),
+                    lb_sample_name (info->type));
   if (info->channels != 1 && info->channels != 3)
     return lb_fail (error, LB_ERROR_FORMAT,
-                    _("A PNG file holds one channel or three, not %d; use .tif"), info->channels);
+                    _ ("A PNG file holds one channel or three, not %d; use .tif"), info->channels);
   return TRUE;
 }
 

@@ -289,9 +289,9 @@ read_stack (Reader *reader, GError **error)
 
   LbJob *job = reader->source->job;
   if (job != NULL && reader->n_unlike > 0)
-    lb_job_warn (job, _("Pages that differ from the first in size or type were left out."));
+    lb_job_warn (job, _ ("Pages that differ from the first in size or type were left out."));
   if (job != NULL && reader->stack.is_partial)
-    lb_job_warn (job, _("The file is one of a set; only its own pages were read."));
+    lb_job_warn (job, _ ("The file is one of a set; only its own pages were read."));
   return as_shown (reader, stored, error);
 }
 

@@ -89,7 +89,8 @@ survey_tiles (gpointer data, gsize begin, gsize end)
       DrlseSummary summary = { .is_fresh = cells != NULL };
       for (int y = 0; cells != NULL && y < box.height; y++, cells += LB_TILE_SIDE)
         for (int x = 0; x < box.width; x++)
-          DRLSE_SUM_UP (summary.area, summary.contour, summary.peak, cells[x].value, cells[x].label);
+          DRLSE_SUM_UP (summary.area, summary.contour, summary.peak, cells[x].value,
+                        cells[x].label);
       self->stepper.summaries[i] = summary;
     }
 }
@@ -145,7 +146,7 @@ choose_chunk (LbJob *job, LbExtent *chunk, GError **error)
       longest = *longest >= chunk->width ? longest : &chunk->width;
       if (*longest <= SMALLEST_SIDE)
         return lb_fail (error, LB_ERROR_DEVICE_MEMORY,
-                        _("The device has too little memory for even a small part of the image"));
+                        _ ("The device has too little memory for even a small part of the image"));
       *longest -= LB_CEIL_DIV (*longest, 16);
     }
   return TRUE;

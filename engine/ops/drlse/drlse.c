@@ -38,7 +38,7 @@ static void
 lb_drlse_class_init (LbDrlseClass *klass)
 {
   klass->parent_class.name = "drlse";
-  klass->parent_class.summary = N_("Classic distance regularised level set evolution");
+  klass->parent_class.summary = N_ ("Classic distance regularised level set evolution");
   klass->start = start;
   klass->advance = lb_drlse_solver_advance;
   klass->retune = retune;
@@ -46,37 +46,32 @@ lb_drlse_class_init (LbDrlseClass *klass)
   klass->share = lb_drlse_solver_share;
   klass->free = lb_drlse_solver_free;
 
-  ADD_NUMBER (alpha, N_("Expansion (alpha)"),
-                         N_("How hard the contour pushes outwards; a negative value shrinks it"),
-                             -1e6, 1e6, 3);
-  ADD_NUMBER (lambda, N_("Tension (lambda)"),
-                          N_("How strongly the contour is smoothed and held on edges"), 0, 1e6, 5);
-  ADD_NUMBER (sigma, N_("Blur (sigma)"),
-                         N_("How much the image is blurred before its edges are found, in pixels"),
-                             0, 100, 1);
+  ADD_NUMBER (alpha, N_ ("Expansion (alpha)"),
+              N_ ("How hard the contour pushes outwards; a negative value shrinks it"), -1e6, 1e6,
+              3);
+  ADD_NUMBER (lambda, N_ ("Tension (lambda)"),
+              N_ ("How strongly the contour is smoothed and held on edges"), 0, 1e6, 5);
+  ADD_NUMBER (sigma, N_ ("Blur (sigma)"),
+              N_ ("How much the image is blurred before its edges are found, in pixels"), 0, 100,
+              1);
   ADD_NUMBER (
-      mu,
-      N_("Regularity (mu)"),
-          N_("How strongly phi is kept even; unless set, 0.2 for an image and 0.15 for a volume"),
-              AUTOMATIC, 1e6, AUTOMATIC);
-  ADD_NUMBER (dt, N_("Time Step (dt)"), N_("How far each step goes"), 1e-6, 1e6, 1);
-  ADD_NUMBER (c0, N_("Height (c0)"), N_("The value of phi inside the first contour"), 1e-3, 1e6,
-                                          2);
-  ADD_NUMBER (epsilon, N_("Band (epsilon)"),
-                           N_("The values of phi around zero on which the image acts"), 1e-3, 1e6,
-                               1.5);
+      mu, N_ ("Regularity (mu)"),
+      N_ ("How strongly phi is kept even; unless set, 0.2 for an image and 0.15 for a volume"),
+      AUTOMATIC, 1e6, AUTOMATIC);
+  ADD_NUMBER (dt, N_ ("Time Step (dt)"), N_ ("How far each step goes"), 1e-6, 1e6, 1);
+  ADD_NUMBER (c0, N_ ("Height (c0)"), N_ ("The value of phi inside the first contour"), 1e-3, 1e6,
+              2);
+  ADD_NUMBER (epsilon, N_ ("Band (epsilon)"),
+              N_ ("The values of phi around zero on which the image acts"), 1e-3, 1e6, 1.5);
   lb_operation_class_add (
       klass, SETTING (steps),
       g_param_spec_int (
-          "steps",
-          N_("Steps"),
-              N_("The exact number of steps; unless set, it runs until the contour rests"),
-                  AUTOMATIC, G_MAXINT, AUTOMATIC, LB_PARAM_FLAGS));
-  ADD_SWITCH (
-      normalize,
-      N_("Normalize"),
-          N_("Scale the values by the image’s contrast and noise, and widen very small dabs"));
-  ADD_SWITCH (exact, N_("Exact"), N_("Update every pixel at every step, settled or not"));
+          "steps", N_ ("Steps"),
+          N_ ("The exact number of steps; unless set, it runs until the contour rests"), AUTOMATIC,
+          G_MAXINT, AUTOMATIC, LB_PARAM_FLAGS));
+  ADD_SWITCH (normalize, N_ ("Normalize"),
+              N_ ("Scale the values by the image’s contrast and noise, and widen very small dabs"));
+  ADD_SWITCH (exact, N_ ("Exact"), N_ ("Update every pixel at every step, settled or not"));
 }
 
 static void

@@ -57,8 +57,14 @@ describe_pass (const Grid *self, int phase, int steps)
 {
   float tolerance = self->rules.tolerance * (float) steps;
   int margin = tolerance > 0 ? WAKE_MARGIN : self->plan.layout.halo;
-  return (DrlsePass){ self->plan.layout, self->rules.forces, steps, phase % DRLSE_PHASES,
-                      self->plan.may_sleep, tolerance, FAR_TOLERANCE_FACTOR * tolerance, margin };
+  return (DrlsePass){ self->plan.layout,
+                      self->rules.forces,
+                      steps,
+                      phase % DRLSE_PHASES,
+                      self->plan.may_sleep,
+                      tolerance,
+                      FAR_TOLERANCE_FACTOR * tolerance,
+                      margin };
 }
 
 static LbLaunch
@@ -70,7 +76,8 @@ describe_launch (const Grid *self, const DrlsePass *pass)
                      self->plan.group_size,
                      { self->phi[pass->phase % 2], self->phi[1 - pass->phase % 2], self->edges,
                        self->schedule, self->touched },
-                     LB_PARAMS (*pass), .may_start_early = TRUE };
+                     LB_PARAMS (*pass),
+                     .may_start_early = TRUE };
 }
 
 static gboolean
@@ -83,7 +90,8 @@ is_on_host (const Grid *self)
 static int
 sort_live_tiles (int *schedule, DrlsePass pass)
 {
-  int *list = schedule + DRLSE_LIST (pass.layout, pass.phase), count = schedule[DRLSE_COUNT (pass.phase)];
+  int *list = schedule + DRLSE_LIST (pass.layout, pass.phase),
+      count = schedule[DRLSE_COUNT (pass.phase)];
   const int *orders = schedule + DRLSE_ORDERS (pass.layout, pass.phase);
   int first = pass.layout.tiles, last = -1;
   for (int slot = 0; slot < count; slot++)

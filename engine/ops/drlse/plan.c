@@ -41,7 +41,8 @@ fill_device (Shape shape, const LbDeviceTraits *traits, LbExtent extent)
 {
   int *length = extent.depth > 1 ? &shape.tile.depth : &shape.tile.height;
   int at_once = traits->compute_units * shape.resident_groups * shape.tiles_in_group;
-  while (*length > MAX (SHORTEST_TILE, 4 * shape.steps) && count_tiles (shape, extent) < 2 * at_once)
+  while (*length > MAX (SHORTEST_TILE, 4 * shape.steps)
+         && count_tiles (shape, extent) < 2 * at_once)
     *length -= SHORTEST_TILE;
   return shape;
 }

@@ -16,7 +16,8 @@
 #define SLACK 1.0
 #define USUAL_RUN 1000
 #define SHORT_RUN 200
-/* Below this many pixels a run is quick anyway and each pixel counts for more, so tiles sleep later. */
+/* Below this many pixels a run is quick anyway and each pixel counts for more, so tiles sleep
+ * later. */
 #define SMALL_IMAGE 1e6
 #define LEAST_SMALL_SHARE 0.2
 
@@ -76,20 +77,23 @@ adopt_settings (Solver *self, LbDrlseSettings settings)
   self->solver.done = settings.steps >= 0 && self->solver.steps >= settings.steps;
   self->last_progress = self->solver.steps;
   if (is_unstable (self) && !was_unstable)
-    lb_job_warn (self->job, _("These settings are unstable: mu × dt is %.3g, and must stay below %.3g. Lower mu to %.3g, or dt to %.3g."),
-                               settings.mu * settings.dt, stable_limit (self),
-                               0.8 * stable_limit (self) / settings.dt,
-                               0.8 * stable_limit (self) / settings.mu);
+    lb_job_warn (self->job,
+                 _ ("These settings are unstable: mu × dt is %.3g, and must stay below %.3g. Lower "
+                    "mu to %.3g, or dt to %.3g."),
+                 settings.mu * settings.dt, stable_limit (self),
+                 0.8 * stable_limit (self) / settings.dt, 0.8 * stable_limit (self) / settings.mu);
 }
 
 static LbDrlseRules
 make_rules (const Solver *self)
 {
   LbDrlseSettings s = self->settings;
-  double tolerance = RESTING_SHARE * CLAMP (fabs (s.alpha), LEAST_ALPHA, USUAL_ALPHA) * MIN (s.dt, 1);
+  double tolerance =
+      RESTING_SHARE * CLAMP (fabs (s.alpha), LEAST_ALPHA, USUAL_ALPHA) * MIN (s.dt, 1);
   if (s.steps >= 0)
     tolerance = s.steps > SHORT_RUN ? MIN (tolerance, SLACK / MAX (s.steps, USUAL_RUN)) : 0;
-  tolerance *= CLAMP ((double) lb_extent_count (self->phi->extent) / SMALL_IMAGE, LEAST_SMALL_SHARE, 1);
+  tolerance *=
+      CLAMP ((double) lb_extent_count (self->phi->extent) / SMALL_IMAGE, LEAST_SMALL_SHARE, 1);
 
   DrlseForces forces = { (float) (s.mu * s.dt), (float) (s.lambda * s.dt / (2 * s.epsilon)),
                          (float) (s.alpha * s.dt / s.epsilon), (float) s.epsilon,
@@ -121,8 +125,8 @@ static gboolean
 make_stepper (Solver *self, GError **error)
 {
   self->source.walls = self->first.walls;
-  self->stepper = lb_drlse_stepper_new (self->job, self->source, self->phi,
-                                        make_rules (self), !self->settings.exact, error);
+  self->stepper = lb_drlse_stepper_new (self->job, self->source, self->phi, make_rules (self),
+                                        !self->settings.exact, error);
   self->steps_in_advance =
       FIRST_GUESS_PIXELS_IN_ADVANCE / (double) lb_extent_count (self->phi->extent);
   return self->stepper != NULL;
@@ -201,8 +205,9 @@ lb_drlse_solver_advance (LbSolver *solver, int max_steps, GError **error)
   solver->steps += steps;
   if (!lb_rest_record (self->rest, self->stepper->summaries))
     return lb_fail (error, LB_ERROR_UNSTABLE,
-                    _("The contour became unstable, and phi is no longer finite. Lower dt, and keep mu × dt below %.3g."),
-                       stable_limit (self));
+                    _ ("The contour became unstable, and phi is no longer finite. Lower dt, and "
+                       "keep mu × dt below %.3g."),
+                    stable_limit (self));
 
   if (limit < 0)
     {
