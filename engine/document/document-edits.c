@@ -18,13 +18,18 @@ filter_image (LbDocumentEdit *edit, LbWork *work, LbJob *job, GError **error)
   g_autoptr (LbImage) input = lb_work_view (work, work->filtered ? work->filtered : edit->source);
   if (edit->operation != NULL && edit->image == NULL)
     {
-      edit->image = lb_job_run (job, edit->operation, input, error);
-      if (edit->image == NULL)
+      g_autoptr (LbImage) result = lb_job_run (job, edit->operation, input, error);
+      if (result == NULL)
         return FALSE;
-      if (!lb_extent_equal (edit->image->info.extent, work->extent))
+      if (!lb_extent_equal (result->info.extent, work->extent))
         return lb_fail (error, LB_ERROR_INVALID,
                         _ ("The result of “%s” is not an image to work on"),
                         lb_operation_get_name (edit->operation));
+
+      /* A pixel size that was typed in belongs to the work, and may be taken back later. */
+      LbImageInfo info = result->info;
+      info.geometry = edit->source->info.geometry;
+      edit->image = lb_image_wrap (&info, result->bytes);
     }
   lb_work_set_filtered (work, edit->image, edit->operation);
   return TRUE;

@@ -174,6 +174,21 @@ test_filter_is_undone (Fixture *fixture, gconstpointer data)
 }
 
 static void
+test_filter_keeps_no_typed_spacing (Fixture *fixture, gconstpointer data)
+{
+  LbDocument *document = fixture->document;
+  g_autoptr (LbOperation) blur = lb_operation_new ("gaussian", NULL);
+  lb_document_set_spacing (document, (double[]){ 2, 2, 2 }, "mm");
+  lb_document_apply_filter (document, blur, lb_device_get_cpu ());
+  finish_edits (document);
+  g_assert_cmpstr (lb_image_get_unit (lb_document_get_image (document)), ==, "mm");
+
+  lb_document_set_spacing (document, NULL, NULL);
+  g_assert_cmpstr (lb_image_get_unit (lb_document_get_image (document)), ==, "px");
+  g_assert_cmpfloat (lb_document_get_image (document)->info.geometry.spacing[0], ==, 1);
+}
+
+static void
 test_import (Fixture *fixture, gconstpointer data)
 {
   LbDocument *document = fixture->document;
@@ -249,5 +264,7 @@ main (int argc, char **argv)
               test_slices_become_time_points, tear_down);
   g_test_add ("/document/history-keeps-to-its-budget", Fixture, NULL, set_up,
               test_history_keeps_to_its_budget, tear_down);
+  g_test_add ("/document/filter-keeps-no-typed-spacing", Fixture, NULL, set_up,
+              test_filter_keeps_no_typed_spacing, tear_down);
   return g_test_run ();
 }
