@@ -4,8 +4,6 @@
 #include "document/workspace-private.h"
 #include "io/image-file.h"
 
-#define PROJECTS_TO_TRY 2
-
 typedef struct
 {
   char *path, *series;
@@ -35,11 +33,24 @@ lb_project_beside (const char *image_path, int choice)
   return g_strdup_printf ("%s-%d" LB_PROJECT_ENDING, image_path, choice);
 }
 
+/* Either of the first two names may be free while a later one is taken; the numbers have no gaps.
+ */
+static int
+count_names_beside (const char *image_path)
+{
+  for (int count = 2;; count++)
+    {
+      g_autofree char *path = lb_project_beside (image_path, count);
+      if (!g_file_test (path, G_FILE_TEST_EXISTS))
+        return count;
+    }
+}
+
 static LbProject *
 read_project_beside (Request *request, LbJob *job)
 {
-  /* The longer name is made when the shorter is taken, so it is the later work. */
-  for (int choice = PROJECTS_TO_TRY - 1; choice >= 0; choice--)
+  /* A name is used when those before it are taken, so it is the later work. */
+  for (int choice = count_names_beside (request->path) - 1; choice >= 0; choice--)
     {
       g_autofree char *path = lb_project_beside (request->path, choice);
       g_autoptr (GError) error = NULL;

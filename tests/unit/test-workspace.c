@@ -168,6 +168,20 @@ test_stepping_keeps_each_images_work (Fixture *fixture, gconstpointer data)
 }
 
 static void
+test_stepping_finds_the_latest_project (Fixture *fixture, gconstpointer data)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (discs); i++)
+    {
+      dab (open_file (fixture, names[1]), LB_PAINT_LABEL, discs[i], 6);
+      lb_workspace_save_all_async (fixture->workspace, on_done, fixture);
+      g_assert_true (succeeds (fixture));
+      lb_workspace_close (fixture->workspace);
+    }
+  open_file (fixture, names[0]);
+  g_assert_cmpuint (label_at (lb_document_get_labels (step (fixture, 1)), discs[2]), ==, 1);
+}
+
+static void
 test_stepping_passes_a_bad_file (Fixture *fixture, gconstpointer data)
 {
   g_assert_no_errno (truncate (names[1], 100));
@@ -288,5 +302,7 @@ main (int argc, char **argv)
               test_pasted_picture_gets_a_home, tear_down);
   g_test_add ("/workspace/work-survives-a-kill", Fixture, NULL, set_up, test_work_survives_a_kill,
               tear_down);
+  g_test_add ("/workspace/stepping-finds-the-latest-project", Fixture, NULL, set_up,
+              test_stepping_finds_the_latest_project, tear_down);
   return g_test_run ();
 }
