@@ -133,7 +133,10 @@ show_project (LbWorkspace *self, LbProject *project, const char *project_path, g
   if (piece != NULL && piece->is_saved && project_path != NULL)
     g_clear_pointer (&piece, lb_piece_free);
   if (piece == NULL)
-    piece = lb_piece_new (self, lb_project_copy (project), project_path, TRUE);
+    {
+      piece = lb_piece_new (self, lb_project_copy (project), project_path, TRUE);
+      piece->is_passing = !was_named && project_path != NULL;
+    }
   g_clear_pointer (&piece->project->original_path, g_free);
   lb_workspace_show (self, piece);
 }

@@ -12,6 +12,8 @@ typedef struct
   char *title, *project_path;
   LbProject *project; /* while put aside; without its image, if a file has that */
   gboolean is_saved;
+  gboolean
+      is_passing; /* a step read its project, and can read it again as long as it is unchanged */
 } LbPiece;
 
 struct _LbWorkspace

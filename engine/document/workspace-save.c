@@ -68,6 +68,7 @@ note_saved (LbWorkspace *self, const Item *item)
 {
   if (self->present != NULL && g_str_equal (self->present->copy, item->copy))
     {
+      self->present->is_passing = FALSE;
       lb_document_mark_saved (self->document, item->path, item->project->work);
       if (self->document != NULL)
         lb_workspace_copy_now (self);

@@ -108,7 +108,9 @@ lb_workspace_put_aside (LbWorkspace *self)
   lb_workspace_copy_now (self);
   LbPiece *piece = self->present;
   piece->is_saved = !lb_document_get_modified (document);
-  if (!piece->is_saved || (document->project_path != NULL && document->image_path != NULL))
+  piece->is_passing &= piece->is_saved;
+  if (!piece->is_saved
+      || (!piece->is_passing && document->project_path != NULL && document->image_path != NULL))
     {
       g_free (piece->title);
       g_free (piece->project_path);

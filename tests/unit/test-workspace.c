@@ -1,6 +1,6 @@
 #include "document-fixture.h"
 
-#include "document/workspace.h"
+#include "document/workspace-private.h"
 
 #include <glib/gstdio.h>
 
@@ -182,6 +182,28 @@ test_stepping_finds_the_latest_project (Fixture *fixture, gconstpointer data)
 }
 
 static void
+test_looking_through_projects_holds_none (Fixture *fixture, gconstpointer data)
+{
+  dab (open_file (fixture, names[1]), LB_PAINT_LABEL, discs[0], 6);
+  lb_workspace_save_all_async (fixture->workspace, on_done, fixture);
+  g_assert_true (succeeds (fixture));
+  lb_workspace_close (fixture->workspace);
+
+  open_file (fixture, names[0]);
+  step (fixture, 1);
+  step (fixture, 1);
+  g_assert_cmpuint (fixture->workspace->aside->len, ==, 0);
+
+  /* Work that is added and then saved elsewhere has no other way back. */
+  dab (step (fixture, -1), LB_PAINT_LABEL, discs[1], 6);
+  lb_workspace_save_async (fixture->workspace, "other.levelbrush", on_done, fixture);
+  g_assert_true (succeeds (fixture));
+  step (fixture, 1);
+  g_assert_cmpuint (label_at (lb_document_get_labels (open_file (fixture, names[1])), discs[1]), ==,
+                    1);
+}
+
+static void
 test_stepping_passes_a_bad_file (Fixture *fixture, gconstpointer data)
 {
   g_assert_no_errno (truncate (names[1], 100));
@@ -304,5 +326,7 @@ main (int argc, char **argv)
               tear_down);
   g_test_add ("/workspace/stepping-finds-the-latest-project", Fixture, NULL, set_up,
               test_stepping_finds_the_latest_project, tear_down);
+  g_test_add ("/workspace/looking-through-projects-holds-none", Fixture, NULL, set_up,
+              test_looking_through_projects_holds_none, tear_down);
   return g_test_run ();
 }
