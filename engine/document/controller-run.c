@@ -17,7 +17,6 @@ struct _LbLiveRun
   LbProblem problem;
   LbImage *leader;        /* when tracking, the image that the first contour was found on */
   LbEvolution *evolution; /* NULL while the problem is being prepared */
-  guint settings_seen;
 };
 
 static void
@@ -186,10 +185,7 @@ lb_controller_settle (LbController *self)
 static gpointer
 evolve (LbJob *job, gpointer data, GError **error)
 {
-  LbLiveRun *run = data;
-  LbFrame *frame = lb_evolution_run (run->evolution, job, error);
-  run->settings_seen = g_atomic_int_get (&run->model->changes);
-  return frame;
+  return lb_evolution_run (((LbLiveRun *) data)->evolution, job, error);
 }
 
 static LbImage *
@@ -235,13 +231,16 @@ conclude (LbLiveRun *ended, LbFrame *frame, const GError *error)
   if (!run->is_cancelled)
     {
       g_clear_pointer (&self->frame, lb_frame_unref);
+
+      /* A stop keeps the contour as it stands, and tracking takes new settings at its next run. */
+      gboolean may_rerun = !self->stop_asked && self->tracked < 0;
       self->stop_asked = FALSE;
       if (frame == NULL)
         fail (self, run, error);
       else
         {
           accept (self, run->time_point, frame->labels, frame->phi);
-          if (run->settings_seen != run->model->changes)
+          if (may_rerun && frame->settings_changes != run->model->changes)
             lb_controller_rerun (self, FALSE);
         }
       show_figures (self, frame);

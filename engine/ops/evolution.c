@@ -127,6 +127,7 @@ snapshot (Run *run, gboolean may_stay_on_device, GError **error)
   g_autoptr (LbFrame) frame = lb_frame_new ();
   frame->device = lb_job_get_device (run->job);
   frame->steps = run->solver->steps;
+  frame->settings_changes = run->settings_changes;
   frame->seconds = (double) run->busy_time / G_TIME_SPAN_SECOND;
 
   if (may_stay_on_device && run->confiner == NULL && run->klass->share != NULL

@@ -20,7 +20,8 @@ typedef struct
 
   LbDevice *device;
   gint64 steps;
-  double seconds; /* of evolution alone */
+  double seconds;         /* of evolution alone */
+  guint settings_changes; /* how many of the model's changes the solver had taken up */
   gboolean is_final;
 } LbFrame;
 

@@ -9,6 +9,7 @@ struct _Crawl
 {
   LbModel parent_instance;
   int label;
+  int meddling_step; /* unless 0, the label is changed while this step is being taken */
 };
 
 G_DEFINE_FINAL_TYPE (Crawl, crawl, LB_TYPE_MODEL)
@@ -18,6 +19,7 @@ typedef struct
   LbSolver base;
   Crawl *settings;
   LbTileMap *phi, *labels;
+  Crawl *model;
 } Crawler;
 
 static LbSolver *
@@ -27,7 +29,8 @@ crawl_start (LbModel *self, LbModel *settings, LbJob *job, const LbProblem *prob
   Crawler crawler = { { 0 },
                       TEST_CRAWL (settings),
                       lb_tile_map_new (extent, (LbCell){ .value = -1 }),
-                      lb_tile_map_new_labels (extent) };
+                      lb_tile_map_new_labels (extent),
+                      TEST_CRAWL (self) };
   return g_memdup2 (&crawler, sizeof crawler);
 }
 
@@ -38,6 +41,8 @@ crawl_advance (LbSolver *solver, int max_steps, GError **error)
   lb_tile_map_set (self->phi, (int) solver->steps, 0, 0, (LbCell){ .value = 1 });
   lb_tile_map_set (self->labels, (int) solver->steps, 0, 0, (LbCell){ self->settings->label });
   solver->done = ++solver->steps == WIDTH;
+  if (solver->steps == self->model->meddling_step)
+    g_object_set (self->model, "label", 2, NULL);
   return TRUE;
 }
 
@@ -220,6 +225,19 @@ test_locks_and_region (Fixture *f, gconstpointer unused)
   g_assert_cmpuint (label_at (f, 70), ==, 0);
 }
 
+static void
+test_frame_tells_a_missed_change (Fixture *f, gconstpointer unused)
+{
+  f->evolution = lb_evolution_new (f->model, &f->problem);
+  for (int step = WIDTH - 1; step <= WIDTH; step++)
+    {
+      TEST_CRAWL (f->model)->meddling_step = step;
+      g_autoptr (LbFrame) frame = lb_evolution_run (f->evolution, f->job, NULL);
+      g_assert_cmpint (frame->settings_changes != LB_OPERATION (f->model)->changes, ==,
+                       step == WIDTH);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -228,5 +246,7 @@ main (int argc, char **argv)
   g_test_add ("/evolution/stop", Fixture, NULL, set_up, test_stop_keeps_the_contour, tear_down);
   g_test_add ("/evolution/cancel", Fixture, NULL, set_up, test_cancel_while_paused, tear_down);
   g_test_add ("/evolution/confine", Fixture, NULL, set_up, test_locks_and_region, tear_down);
+  g_test_add ("/evolution/frame-tells-a-missed-change", Fixture, NULL, set_up,
+              test_frame_tells_a_missed_change, tear_down);
   return g_test_run ();
 }
