@@ -172,10 +172,12 @@ run_frame (Run *run, LbImage *series, int frame, GError **error)
   LbWork *work = run->project->work;
   g_autoptr (LbImage) image = lb_image_select_frame (series, frame);
   for (guint i = 0; i < recipe->filters->len; i++)
-    if (!apply_filter (recipe->filters->pdata[i], &image, run->job, error))
-      return FALSE;
-  if (recipe->filters->len > 0 && work->n_sheets == 1)
-    work->filtered = lb_image_ref (image);
+    {
+      if (!apply_filter (recipe->filters->pdata[i], &image, run->job, error))
+        return FALSE;
+      if (work->n_sheets == 1)
+        lb_work_set_filtered (work, image, recipe->filters->pdata[i]);
+    }
 
   /* A filter may have left one channel of several. */
   g_autoptr (LbImage) chosen = recipe->channel < 0 || image->info.channels == 1

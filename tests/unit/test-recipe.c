@@ -1,4 +1,6 @@
-#include "document/recipe.h"
+#include "document-fixture.h"
+
+#include "document/recipe-run.h"
 
 #include <glib/gstdio.h>
 
@@ -61,6 +63,20 @@ test_files (void)
   assert_survives (recipe, (const char *[]){ recipe->seeds, recipe->init, "true", NULL });
 }
 
+static void
+test_project_names_its_filters (void)
+{
+  g_autoptr (LbRecipe) recipe = lb_recipe_new ();
+  g_ptr_array_add (recipe->filters, lb_operation_new ("mean", NULL));
+  g_ptr_array_add (recipe->filters, lb_operation_new ("gaussian", NULL));
+  g_autoptr (LbImage) image = draw_discs (1);
+  g_autoptr (LbJob) job = lb_job_new (lb_device_get_cpu ());
+  g_autoptr (LbProject) project = lb_recipe_run (recipe, image, NULL, LB_ALL_FRAMES, job, NULL);
+  g_assert_nonnull (project->work->filtered);
+  g_assert_cmpuint (project->work->filters->len, ==, 2);
+  g_assert_cmpstr (lb_operation_get_name (project->work->filters->pdata[1]), ==, "gaussian");
+}
+
 /* Puts each of several odd values in the place of each word of a recipe. */
 static void
 test_odd_values (gconstpointer seeding)
@@ -108,6 +124,7 @@ main (int argc, char **argv)
   g_test_add_func ("/recipe/threshold", test_threshold);
   g_test_add_func ("/recipe/colors", test_colors);
   g_test_add_func ("/recipe/files", test_files);
+  g_test_add_func ("/recipe/project-names-its-filters", test_project_names_its_filters);
   g_test_add_data_func (
       "/recipe/odd-values/threshold",
       "\"level\" : 3 , \"min_pixels\" : 4 , \"objects\" : \"dark\" , \"split\" : true",
