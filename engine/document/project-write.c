@@ -282,19 +282,25 @@ pack (zip_source_t *memory, const char *index, GPtrArray *parts)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (zip_source_t, zip_source_free)
 
 static gboolean
+fail_to_pack (const char *path, GError **error)
+{
+  return lb_fail (error, LB_ERROR_TOO_LARGE, _ ("There is not enough memory to write “%s”"), path);
+}
+
+static gboolean
 stage_archive (LbStaging *staging, const char *path, const char *index, GPtrArray *parts,
                GError **error)
 {
   g_autoptr (zip_source_t) memory = zip_source_buffer_create (NULL, 0, 0, NULL);
   if (memory == NULL || !pack (memory, index, parts) || zip_source_open (memory) != 0)
-    return lb_fail (error, LB_ERROR_TOO_LARGE, _ ("There is not enough memory to write “%s”"),
-                    path);
+    return fail_to_pack (path, error);
 
   GOutputStream *stream = lb_staging_open (staging, path, error);
   gboolean done = stream != NULL;
   guint8 block[1 << 14];
-  for (zip_int64_t size; done && (size = zip_source_read (memory, block, sizeof block)) > 0;)
-    done = g_output_stream_write_all (stream, block, size, NULL, NULL, error);
+  for (zip_int64_t size; done && (size = zip_source_read (memory, block, sizeof block)) != 0;)
+    done = size > 0 ? g_output_stream_write_all (stream, block, size, NULL, NULL, error)
+                    : fail_to_pack (path, error);
   zip_source_close (memory);
   return done;
 }
