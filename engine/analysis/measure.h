@@ -1,7 +1,7 @@
 /* The table of measurements: a row for each object and time point, in physical units. */
 #pragma once
 
-#include "analysis/series.h"
+#include "core/labels.h"
 #include "ops/job.h"
 
 typedef struct

@@ -11,7 +11,6 @@ engine_sources += files(
   'outline.c',
   'patch.c',
   'region.c',
-  'series.c',
   'shape.c',
   'threshold.c',
   'watershed.c',

@@ -154,16 +154,6 @@ lb_labels_max (const LbTileMap *labels)
   return above - 1;
 }
 
-static LbImage *
-alloc_for_map (const LbTileMap *map, LbSampleType type, const LbGeometry *geometry,
-               gpointer *samples, GError **error)
-{
-  LbImageInfo info = lb_image_info (map->extent, 1, type);
-  if (geometry != NULL)
-    info.geometry = *geometry;
-  return lb_image_alloc (&info, samples, error);
-}
-
 /* Narrowing turns a background stroke into the type's largest value, as seed files have it. */
 static void
 narrow_row (const LbCell *cells, int count, LbSampleType type, gpointer samples, gsize first)
@@ -178,34 +168,96 @@ narrow_row (const LbCell *cells, int count, LbSampleType type, gpointer samples,
     memcpy ((guint32 *) samples + first, cells, count * sizeof *cells);
 }
 
-LbImage *
-lb_labels_to_image (const LbTileMap *labels, const LbGeometry *geometry, GError **error)
+/* The map starts at @first among the samples. */
+static void
+narrow_map (const LbTileMap *labels, LbSampleType type, gpointer samples, gsize first)
 {
-  LbLabel most = lb_labels_max (labels);
-  LbSampleType type = most < G_MAXUINT8    ? LB_SAMPLE_UINT8
-                      : most < G_MAXUINT16 ? LB_SAMPLE_UINT16
-                                           : LB_SAMPLE_UINT32;
-  gpointer samples;
-  LbImage *image = alloc_for_map (labels, type, geometry, &samples, error);
-  for (int i = 0; image != NULL && i < labels->n_tiles; i++)
+  for (int i = 0; i < labels->n_tiles; i++)
     {
       LbBox box = lb_tile_map_tile_box (labels, i);
       for (int y = 0; labels->tiles[i] != NULL && y < box.height; y++)
         {
           gsize row = (gsize) box.z * labels->extent.height + box.y + y;
           narrow_row (labels->tiles[i] + y * LB_TILE_SIDE, box.width, type, samples,
-                      row * labels->extent.width + box.x);
+                      first + row * labels->extent.width + box.x);
         }
     }
+}
+
+static LbImage *
+alloc_image (LbExtent extent, int n_frames, LbSampleType type, const LbGeometry *geometry,
+             gpointer *samples, GError **error)
+{
+  LbImageInfo info = lb_image_info (extent, 1, type);
+  info.frames = n_frames;
+  if (geometry != NULL)
+    info.geometry = *geometry;
+  return lb_image_alloc (&info, samples, error);
+}
+
+LbExtent
+lb_series_extent (LbTileMap *const *labels, int n_frames)
+{
+  for (int frame = 0; frame < n_frames; frame++)
+    if (labels[frame] != NULL)
+      return labels[frame]->extent;
+  g_return_val_if_reached (((LbExtent){ 1, 1, 1 }));
+}
+
+LbImage *
+lb_series_to_image (LbTileMap *const *labels, int n_frames, const LbGeometry *geometry,
+                    GError **error)
+{
+  LbLabel most = 0;
+  for (int frame = 0; frame < n_frames; frame++)
+    {
+      LbLabel here = labels[frame] ? lb_labels_max (labels[frame]) : 0;
+      most = MAX (most, here);
+    }
+  LbSampleType type = most < G_MAXUINT8    ? LB_SAMPLE_UINT8
+                      : most < G_MAXUINT16 ? LB_SAMPLE_UINT16
+                                           : LB_SAMPLE_UINT32;
+
+  LbExtent extent = lb_series_extent (labels, n_frames);
+  gpointer samples;
+  LbImage *image = alloc_image (extent, n_frames, type, geometry, &samples, error);
+  for (int frame = 0; image != NULL && frame < n_frames; frame++)
+    if (labels[frame] != NULL)
+      narrow_map (labels[frame], type, samples, frame * lb_extent_count (extent));
   return image;
+}
+
+LbImage *
+lb_labels_to_image (const LbTileMap *labels, const LbGeometry *geometry, GError **error)
+{
+  return lb_series_to_image ((LbTileMap *const[]){ (LbTileMap *) labels }, 1, geometry, error);
 }
 
 LbImage *
 lb_phi_to_image (const LbTileMap *phi, const LbGeometry *geometry, GError **error)
 {
   gpointer samples;
-  LbImage *image = alloc_for_map (phi, LB_SAMPLE_FLOAT32, geometry, &samples, error);
+  LbImage *image = alloc_image (phi->extent, 1, LB_SAMPLE_FLOAT32, geometry, &samples, error);
   if (image != NULL)
     lb_tile_map_read (phi, lb_box_whole (phi->extent), samples);
   return image;
+}
+
+gboolean
+lb_check_labels_on_image (LbExtent extent, int n_frames, const LbImage *image, GError **error)
+{
+  if (image == NULL)
+    return TRUE;
+  if (!lb_extent_equal (extent, image->info.extent))
+    {
+      g_autofree char *labels_size = lb_extent_to_string (extent);
+      g_autofree char *image_size = lb_extent_to_string (image->info.extent);
+      return lb_fail (error, LB_ERROR_INVALID, _ ("The labels are %s pixels, but the image is %s"),
+                      labels_size, image_size);
+    }
+  if (n_frames > image->info.frames)
+    return lb_fail (error, LB_ERROR_INVALID,
+                    _ ("The labels have more time points (%d) than the image (%d)"), n_frames,
+                    image->info.frames);
+  return TRUE;
 }

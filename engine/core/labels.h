@@ -21,3 +21,13 @@ LbTileMap *lb_labels_split (const LbTileMap *strokes);
 /* The smallest of uint8, uint16 and uint32 whose largest value is above every object number. */
 LbImage *lb_labels_to_image (const LbTileMap *labels, const LbGeometry *geometry, GError **error);
 LbImage *lb_phi_to_image (const LbTileMap *phi, const LbGeometry *geometry, GError **error);
+
+/* A time series has a map for each time point, or NULL where that has no objects. One at least is
+ * not NULL, and all are of one size. */
+LbExtent lb_series_extent (LbTileMap *const *labels, int n_frames);
+LbImage *lb_series_to_image (LbTileMap *const *labels, int n_frames, const LbGeometry *geometry,
+                             GError **error);
+
+/* Whether such labels lie on @image, which may be NULL. */
+gboolean lb_check_labels_on_image (LbExtent extent, int n_frames, const LbImage *image,
+                                   GError **error);
