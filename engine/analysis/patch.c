@@ -201,6 +201,23 @@ lb_region_depth (const LbRegion *region, LbBox within, const double steps[3])
   return depth;
 }
 
+float
+lb_region_paint_core (const LbRegion *piece, const double steps[3], double share, double least,
+                      LbTileMap *cores)
+{
+  g_auto (LbPatch) depth = lb_region_depth (piece, lb_box_whole (cores->extent), steps);
+  float deepest = 0;
+  for (gsize i = 0; i < depth.count; i++)
+    deepest = fmaxf (deepest, depth.values[i]);
+  if (isinf (deepest))
+    deepest = 1;
+
+  double level = MIN (MAX (share * deepest, least), 0.75 * deepest);
+  g_autoptr (LbRegion) core = lb_patch_above (&depth, (float) level, piece->label);
+  lb_region_paint (core, cores, piece->label);
+  return deepest;
+}
+
 LbBox
 lb_box_surround (LbBox box, double distance, const double steps[3], LbBox within)
 {

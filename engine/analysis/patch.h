@@ -39,3 +39,8 @@ LbRegion *lb_patch_above (const LbPatch *self, float level, LbLabel label);
 /* For each pixel of @region, the distance to the nearest one of @within that is not. The patch is
  * the region's box and a margin. */
 LbPatch lb_region_depth (const LbRegion *region, LbBox within, const double steps[3]);
+
+/* Paints what lies deeper in @piece than @share of its depth, and than @least where that leaves
+ * enough. Returns its depth. */
+float lb_region_paint_core (const LbRegion *piece, const double steps[3], double share,
+                            double least, LbTileMap *cores);

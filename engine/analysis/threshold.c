@@ -3,6 +3,7 @@
 #include "analysis/edit.h"
 #include "analysis/level.h"
 #include "analysis/watershed.h"
+#include "core/labels.h"
 
 /* Unless told, blobs are dropped below this many pixels, or this share of the typical one. */
 #define LEAST_PIXELS 9
@@ -129,37 +130,6 @@ lb_threshold_blobs (LbImage *image, const LbThreshold *settings, LbJob *job, GEr
   return labels;
 }
 
-/* Paints the middle of @blob, and returns how deep that lies. */
-static float
-paint_core (const LbRegion *blob, const double steps[3], LbTileMap *strokes)
-{
-  g_auto (LbPatch) depth = lb_region_depth (blob, lb_box_whole (strokes->extent), steps);
-  float deepest = 0;
-  for (gsize i = 0; i < depth.count; i++)
-    deepest = fmaxf (deepest, depth.values[i]);
-  if (isinf (deepest))
-    deepest = 1;
-
-  g_autoptr (LbRegion) core = lb_patch_above (&depth, CORE_SHARE * deepest, blob->label);
-  lb_region_paint (core, strokes, blob->label);
-  return deepest;
-}
-
-static void
-paint_background (const LbTileMap *clear_of, LbTileMap *strokes)
-{
-  for (int i = 0; i < strokes->n_tiles; i++)
-    {
-      LbBox box = lb_tile_map_tile_box (strokes, i);
-      const LbCell *near = clear_of->tiles[i];
-      LbCell *cells = lb_tile_map_edit (strokes, i);
-      for (int y = 0; y < box.height; y++)
-        for (int c = y * LB_TILE_SIDE; c < y * LB_TILE_SIDE + box.width; c++)
-          if (near == NULL || near[c].label == 0)
-            cells[c].label = LB_LABEL_BACKGROUND;
-    }
-}
-
 LbTileMap *
 lb_strokes_from_blobs (const LbTileMap *blobs, const double *spacing)
 {
@@ -168,11 +138,11 @@ lb_strokes_from_blobs (const LbTileMap *blobs, const double *spacing)
   LbTileMap *strokes = lb_tile_map_new_labels (blobs->extent);
   g_autoptr (GPtrArray) regions = lb_regions_from_labels (blobs);
   for (guint i = 0; i < regions->len; i++)
-    depths += paint_core (regions->pdata[i], steps, strokes);
+    depths += lb_region_paint_core (regions->pdata[i], steps, CORE_SHARE, 0, strokes);
 
   double clearance = fmax (LEAST_CLEARANCE, CORE_SHARE * depths / MAX (regions->len, 1));
   g_autoptr (LbTileMap) near =
       lb_labels_grow (blobs, &(LbEditScope){ .spacing = spacing }, clearance);
-  paint_background (near, strokes);
+  lb_labels_paint_where (strokes, near, FALSE, LB_LABEL_BACKGROUND);
   return strokes;
 }

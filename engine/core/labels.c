@@ -154,6 +154,21 @@ lb_labels_max (const LbTileMap *labels)
   return above - 1;
 }
 
+void
+lb_labels_paint_where (LbTileMap *map, const LbTileMap *mask, gboolean is_set, LbLabel value)
+{
+  for (int i = 0; i < map->n_tiles; i++)
+    {
+      const LbCell *from = mask->tiles[i];
+      LbBox box = lb_tile_map_tile_box (map, i);
+      LbCell *cells = from != NULL || !is_set ? lb_tile_map_edit (map, i) : NULL;
+      for (int y = 0; cells != NULL && y < box.height; y++)
+        for (int c = y * LB_TILE_SIDE; c < y * LB_TILE_SIDE + box.width; c++)
+          if ((from != NULL && from[c].label != 0) == is_set)
+            cells[c].label = value;
+    }
+}
+
 /* Narrowing turns a background stroke into the type's largest value, as seed files have it. */
 static void
 narrow_row (const LbCell *cells, int count, LbSampleType type, gpointer samples, gsize first)

@@ -18,6 +18,9 @@ LbLabel lb_labels_max (const LbTileMap *labels);
  * order. Background strokes stay. */
 LbTileMap *lb_labels_split (const LbTileMap *strokes);
 
+/* Gives @value to the cells of @map where @mask is 0, or with @is_set, where it is not. */
+void lb_labels_paint_where (LbTileMap *map, const LbTileMap *mask, gboolean is_set, LbLabel value);
+
 /* The smallest of uint8, uint16 and uint32 whose largest value is above every object number. */
 LbImage *lb_labels_to_image (const LbTileMap *labels, const LbGeometry *geometry, GError **error);
 LbImage *lb_phi_to_image (const LbTileMap *phi, const LbGeometry *geometry, GError **error);

@@ -2,6 +2,7 @@
 
 #include "analysis/edit.h"
 #include "analysis/patch.h"
+#include "core/labels.h"
 #include "document/maps.h"
 #include "document/motion.h"
 
@@ -11,22 +12,6 @@
 #define LEAST_BAND 3.0
 /* A contour that is pushed outwards starts this deep. */
 #define CORE_SHARE 0.5
-
-static float
-paint_core (const LbRegion *piece, const double steps[3], double share, LbTileMap *cores)
-{
-  g_auto (LbPatch) depth = lb_region_depth (piece, lb_box_whole (cores->extent), steps);
-  float deepest = 0;
-  for (gsize i = 0; i < depth.count; i++)
-    deepest = fmaxf (deepest, depth.values[i]);
-  if (isinf (deepest))
-    deepest = 1;
-
-  double level = MIN (MAX (share * deepest, LEAST_BAND - 0.5), 0.75 * deepest);
-  g_autoptr (LbRegion) core = lb_patch_above (&depth, (float) level, piece->label);
-  lb_region_paint (core, cores, piece->label);
-  return deepest;
-}
 
 /* Each piece without its outer @share, and in @band, how wide that is for a typical pixel. */
 static LbTileMap *
@@ -42,28 +27,13 @@ find_cores (const LbTileMap *labels, const double *spacing, double share, double
       for (guint p = 0; p < pieces->len; p++)
         {
           const LbRegion *piece = pieces->pdata[p];
-          depths += (double) piece->pixels * paint_core (piece, steps, share, cores);
+          depths += (double) piece->pixels
+                    * lb_region_paint_core (piece, steps, share, LEAST_BAND - 0.5, cores);
           pixels += (double) piece->pixels;
         }
     }
   *band = MAX (LEAST_BAND, share * depths / MAX (pixels, 1));
   return cores;
-}
-
-/* Gives @value to the cells of @map where @mask is 0, or where it is not. */
-static void
-paint_where (LbTileMap *map, const LbTileMap *mask, gboolean is_set, LbLabel value)
-{
-  for (int i = 0; i < map->n_tiles; i++)
-    {
-      const LbCell *from = mask->tiles[i];
-      LbBox box = lb_tile_map_tile_box (map, i);
-      LbCell *cells = from != NULL || !is_set ? lb_tile_map_edit (map, i) : NULL;
-      for (int y = 0; cells != NULL && y < box.height; y++)
-        for (int c = y * LB_TILE_SIDE; c < y * LB_TILE_SIDE + box.width; c++)
-          if ((from != NULL && from[c].label != 0) == is_set)
-            cells[c].label = value;
-    }
 }
 
 /* Strokes on both sides of the old outline. Background ones would fence in the user's own. */
@@ -76,10 +46,10 @@ draw_guides (const LbProblem *problem, const double *spacing)
     {
       g_autoptr (LbTileMap) near =
           lb_labels_grow (problem->start, &(LbEditScope){ .spacing = spacing }, band);
-      paint_where (strokes, near, FALSE, LB_LABEL_BACKGROUND);
+      lb_labels_paint_where (strokes, near, FALSE, LB_LABEL_BACKGROUND);
     }
   if (problem->accepted != NULL)
-    paint_where (strokes, problem->accepted, TRUE, 0);
+    lb_labels_paint_where (strokes, problem->accepted, TRUE, 0);
   if (problem->strokes != NULL)
     lb_map_overlay (strokes, problem->strokes, NULL);
   return strokes;
