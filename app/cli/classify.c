@@ -121,9 +121,9 @@ static gboolean
 stream_frames (Frames *frames, LbOperation *classify, int threads, GError **error)
 {
   Cli *cli = frames->cli;
-  LbStream stream = { frames->inputs->len, read_frame, write_mask, note_failure, frames };
-  LbStreamReport totals;
-  if (!lb_stream_classify (cli->job, classify, &stream, threads, &totals, error))
+  LbFrameStream stream = { frames->inputs->len, read_frame, write_mask, note_failure, frames };
+  LbFrameStreamReport totals;
+  if (!lb_frame_stream_classify (cli->job, classify, &stream, threads, &totals, error))
     return FALSE;
 
   g_autoptr (JsonObject) report =

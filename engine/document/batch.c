@@ -135,21 +135,13 @@ announce (Shared *shared, LbBatchItem *item, LbJob *job)
     shared->batch->on_item (item, shared->batch->data);
 }
 
-static void
-pass_on_cancel (GCancellable *cancellable, gpointer job)
-{
-  lb_job_cancel (job);
-}
-
 static gpointer
 work (gpointer data)
 {
   Shared *shared = data;
   GPtrArray *items = shared->batch->items;
-  g_autoptr (LbJob) job = lb_job_new (lb_job_get_device (shared->job));
-  lb_job_set_memory_limit (job, shared->batch->device_memory / shared->n_threads);
-  GCancellable *cancellable = lb_job_get_cancellable (shared->job);
-  gulong link = g_cancellable_connect (cancellable, G_CALLBACK (pass_on_cancel), job, NULL);
+  g_autoptr (LbJob) job =
+      lb_job_new_child (shared->job, shared->batch->device_memory / shared->n_threads);
 
   for (guint i; lb_job_check (job, NULL) && (i = g_atomic_int_add (&shared->next, 1)) < items->len;)
     {
@@ -161,7 +153,6 @@ work (gpointer data)
       item->objects = item->table ? lb_table_count_rows (item->table) : 0;
       announce (shared, item, job);
     }
-  g_cancellable_disconnect (cancellable, link);
   return NULL;
 }
 

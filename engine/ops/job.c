@@ -4,6 +4,8 @@ struct _LbJob
 {
   GObject parent_instance;
   GCancellable *cancellable;
+  GCancellable *parent_cancellable;
+  gulong parent_link;
   guint64 memory_limit;
   LbQueue *queue;
   int attempts; /* nested calls of lb_job_attempt() */
@@ -28,6 +30,8 @@ lb_job_finalize (GObject *object)
   LbJob *self = LB_JOB (object);
   g_clear_pointer (&self->queue, lb_queue_free);
   g_clear_pointer (&self->context, g_main_context_unref);
+  g_cancellable_disconnect (self->parent_cancellable, self->parent_link);
+  g_clear_object (&self->parent_cancellable);
   g_object_unref (self->cancellable);
   g_ptr_array_unref (self->warnings);
   g_mutex_clear (&self->lock);
@@ -63,6 +67,23 @@ lb_job_new (LbDevice *device)
 {
   LbJob *self = g_object_new (LB_TYPE_JOB, NULL);
   self->device = device;
+  return self;
+}
+
+static void
+pass_on_cancel (GCancellable *parent, gpointer child)
+{
+  g_cancellable_cancel (child);
+}
+
+LbJob *
+lb_job_new_child (LbJob *parent, guint64 memory_limit)
+{
+  LbJob *self = lb_job_new (lb_job_get_device (parent));
+  self->memory_limit = memory_limit;
+  self->parent_cancellable = g_object_ref (parent->cancellable);
+  self->parent_link = g_cancellable_connect (parent->cancellable, G_CALLBACK (pass_on_cancel),
+                                             self->cancellable, NULL);
   return self;
 }
 

@@ -10,6 +10,9 @@
 
 #include <levelbrush/job.h>
 
+/* A job for a thread that does part of @parent's work: on its device, and cancelled with it. */
+LbJob *lb_job_new_child (LbJob *parent, guint64 memory_limit);
+
 /* Returns NULL, and only then sets @error, on failure. */
 typedef gpointer (*LbJobFunc) (LbJob *job, gpointer data, GError **error);
 

@@ -146,11 +146,12 @@ stream_frames (Bench *bench)
 {
   g_autoptr (GError) error = NULL;
   LbDevice *device = lb_queue_get_device (bench->queue);
-  LbStream stream = { STREAMED_FRAMES, read_frame, drop_mask, .data = bench, .is_pinned = TRUE };
-  LbStreamReport outcome;
-  require (
-      lb_stream_classify (bench->job, bench->classify, &stream, STREAM_THREADS, &outcome, &error),
-      &error);
+  LbFrameStream stream = { STREAMED_FRAMES, read_frame, drop_mask, .data = bench,
+                           .is_pinned = TRUE };
+  LbFrameStreamReport outcome;
+  require (lb_frame_stream_classify (bench->job, bench->classify, &stream, STREAM_THREADS, &outcome,
+                                     &error),
+           &error);
   require (outcome.device == device
                || lb_fail (&error, LB_ERROR_DEVICE, "The stream fell back to the CPU"),
            &error);

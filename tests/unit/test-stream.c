@@ -129,9 +129,10 @@ test_stream (Fixture *fixture, gconstpointer device)
   g_autoptr (LbJob) job = lb_job_new (fixture->device);
   lb_job_set_memory_limit (job, limit);
   fixture->has_bad_frame = TRUE;
-  LbStream stream = { FRAMES, read_frame, keep_mask, count_failure, fixture };
-  LbStreamReport report;
-  g_assert_true (lb_stream_classify (job, fixture->classify, &stream, THREADS, &report, NULL));
+  LbFrameStream stream = { FRAMES, read_frame, keep_mask, count_failure, fixture };
+  LbFrameStreamReport report;
+  g_assert_true (
+      lb_frame_stream_classify (job, fixture->classify, &stream, THREADS, &report, NULL));
 
   assert_all_found (fixture);
   g_assert_cmpint (fixture->failures, ==, 1);
@@ -146,10 +147,10 @@ test_stream_ends_early (Fixture *fixture, gconstpointer device)
 {
   g_autoptr (LbJob) job = lb_job_new (fixture->device);
   g_autoptr (GError) failure = NULL;
-  LbStream stream = { FRAMES, read_frame, keep_mask, NULL, fixture };
-  LbStreamReport report;
+  LbFrameStream stream = { FRAMES, read_frame, keep_mask, NULL, fixture };
+  LbFrameStreamReport report;
   fixture->has_bad_frame = TRUE;
-  g_assert_false (lb_stream_classify (job, fixture->classify, &stream, 1, &report, &failure));
+  g_assert_false (lb_frame_stream_classify (job, fixture->classify, &stream, 1, &report, &failure));
   g_assert_error (failure, LB_ERROR, LB_ERROR_INVALID);
   g_assert_null (fixture->found[BAD_FRAME + 1]);
 
@@ -159,7 +160,8 @@ test_stream_ends_early (Fixture *fixture, gconstpointer device)
   fixture->has_bad_frame = FALSE;
   fixture->job_to_cancel = job;
   stream.failed = count_failure;
-  g_assert_false (lb_stream_classify (job, fixture->classify, &stream, THREADS, &report, &cancel));
+  g_assert_false (
+      lb_frame_stream_classify (job, fixture->classify, &stream, THREADS, &report, &cancel));
   g_assert_error (cancel, G_IO_ERROR, G_IO_ERROR_CANCELLED);
   g_assert_null (fixture->found[BAD_FRAME]);
 }
@@ -168,10 +170,11 @@ static void
 test_stream_survives_a_fault (Fixture *fixture, gconstpointer device)
 {
   g_autoptr (LbJob) job = lb_job_new (fixture->device);
-  LbStream stream = { FRAMES, read_frame, keep_mask, NULL, fixture };
-  LbStreamReport report;
+  LbFrameStream stream = { FRAMES, read_frame, keep_mask, NULL, fixture };
+  LbFrameStreamReport report;
   g_setenv ("LEVELBRUSH_FAULT", "15", TRUE);
-  g_assert_true (lb_stream_classify (job, fixture->classify, &stream, THREADS, &report, NULL));
+  g_assert_true (
+      lb_frame_stream_classify (job, fixture->classify, &stream, THREADS, &report, NULL));
   g_unsetenv ("LEVELBRUSH_FAULT");
 
   assert_all_found (fixture);

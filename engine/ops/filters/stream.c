@@ -12,7 +12,7 @@
 typedef struct
 {
   LbJob *job;
-  const LbStream *stream;
+  const LbFrameStream *stream;
   LbColorTable *table;
 
   GMutex lock; /* guards the rest */
@@ -27,7 +27,6 @@ typedef struct
   Shared *shared;
   LbJob *job;
   GThread *thread;
-  gulong cancel_link;
   LbImage *frame;
 } Worker;
 
@@ -89,7 +88,7 @@ count_classifying (Shared *shared, int change)
 static gboolean
 handle_frame (Worker *worker, guint index, GError **error)
 {
-  const LbStream *stream = worker->shared->stream;
+  const LbFrameStream *stream = worker->shared->stream;
   g_autoptr (LbImage) frame = stream->read (index, stream->data, error);
   if (frame == NULL || !lb_colors_check_image (frame, error))
     return FALSE;
@@ -124,7 +123,7 @@ static gpointer
 work (gpointer data)
 {
   Worker *worker = data;
-  const LbStream *stream = worker->shared->stream;
+  const LbFrameStream *stream = worker->shared->stream;
   for (guint index; take_frame (worker->shared, &index);)
     {
       g_autoptr (GError) error = NULL;
@@ -140,29 +139,19 @@ work (gpointer data)
 }
 
 static void
-pass_on_cancel (GCancellable *cancellable, gpointer job)
-{
-  lb_job_cancel (job);
-}
-
-static void
 start_worker (Worker *worker, Shared *shared, guint64 memory, gboolean is_caller)
 {
   worker->shared = shared;
-  worker->job = lb_job_new (lb_job_get_device (shared->job));
-  lb_job_set_memory_limit (worker->job, memory);
-  worker->cancel_link = g_cancellable_connect (lb_job_get_cancellable (shared->job),
-                                               G_CALLBACK (pass_on_cancel), worker->job, NULL);
+  worker->job = lb_job_new_child (shared->job, memory);
 
   /* Where the system refuses a thread, the others take its share. */
   worker->thread = is_caller ? NULL : g_thread_try_new ("classify", work, worker, NULL);
 }
 
 static void
-finish_worker (Worker *worker, LbStreamReport *report)
+finish_worker (Worker *worker, LbFrameStreamReport *report)
 {
   LbJob *parent = worker->shared->job;
-  g_cancellable_disconnect (lb_job_get_cancellable (parent), worker->cancel_link);
   g_auto (GStrv) warnings = lb_job_take_warnings (worker->job);
   for (char **warning = warnings; *warning != NULL; warning++)
     lb_job_warn (parent, "%s", *warning);
@@ -181,8 +170,8 @@ prepare_device (LbJob *job, gpointer table, GError **error)
 }
 
 gboolean
-lb_stream_classify (LbJob *job, LbOperation *classify, const LbStream *stream, int threads,
-                    LbStreamReport *report, GError **error)
+lb_frame_stream_classify (LbJob *job, LbOperation *classify, const LbFrameStream *stream,
+                          int threads, LbFrameStreamReport *report, GError **error)
 {
   g_autoptr (LbColorTable) table = lb_classify_get_table (classify, error);
   if (table == NULL || lb_job_attempt (job, prepare_device, table, error) == NULL)
@@ -205,7 +194,7 @@ lb_stream_classify (LbJob *job, LbOperation *classify, const LbStream *stream, i
     if (workers[i].thread != NULL)
       g_thread_join (workers[i].thread);
 
-  *report = (LbStreamReport){ lb_job_get_device (job), lb_job_get_device_bytes (job) };
+  *report = (LbFrameStreamReport){ lb_job_get_device (job), lb_job_get_device_bytes (job) };
   for (int i = 0; i < threads; i++)
     finish_worker (&workers[i], report);
   report->seconds = (double) shared.busy_time / G_USEC_PER_SEC;

@@ -17,16 +17,16 @@ typedef struct
   gpointer data;
   /* @read gives frames in pinned memory, as a camera's driver does, so they need no staging. */
   gboolean is_pinned;
-} LbStream;
+} LbFrameStream;
 
 typedef struct
 {
   LbDevice *device;     /* the CPU, if any thread fell back to it */
   guint64 device_bytes; /* the most that the threads held, together */
   double seconds;       /* while any thread was classifying, without reading and writing */
-} LbStreamReport;
+} LbFrameStreamReport;
 
 /* @job gives the device and the memory limit, which the threads divide, takes progress and
  * warnings, and cancels the stream. @classify is a "classify" operation. @threads of 0 chooses. */
-gboolean lb_stream_classify (LbJob *job, LbOperation *classify, const LbStream *stream, int threads,
-                             LbStreamReport *report, GError **error);
+gboolean lb_frame_stream_classify (LbJob *job, LbOperation *classify, const LbFrameStream *stream,
+                                   int threads, LbFrameStreamReport *report, GError **error);
