@@ -3,19 +3,15 @@
 #include "core/labels.h"
 #include "io/image-file.h"
 
-static gboolean
-same_size (const LbImage *a, const LbImage *b)
-{
-  return lb_extent_equal (a->info.extent, b->info.extent) && a->info.frames == b->info.frames;
-}
-
 /* Blank work in the shape of @labels, which lie on all of @image or on its time point --frame. */
 static LbWork *
 fit_labels (Cli *cli, LbImage *labels, LbImage *image, GError **error)
 {
   g_autoptr (LbImage) series = lb_image_slices_as_frames (image);
-  LbImage *shape = image->info.frames == 1 && same_size (labels, series) ? series : image;
-  if (!same_size (labels, shape)
+  LbImage *shape = image->info.frames == 1 && lb_image_info_same_size (&labels->info, &series->info)
+                       ? series
+                       : image;
+  if (!lb_image_info_same_size (&labels->info, &shape->info)
       && !(labels->info.frames == 1 && lb_extent_equal (labels->info.extent, shape->info.extent)))
     {
       g_autofree char *ours = lb_extent_to_string (labels->info.extent);

@@ -1,9 +1,7 @@
 #include "cli.h"
 
+#include "document/folder.h"
 #include "io/image-file.h"
-
-#include <glib/gstdio.h>
-#include <stdint.h>
 
 gboolean
 cli_check_selection (Cli *cli, const LbImage *image, const char *path, GError **error)
@@ -70,23 +68,13 @@ cli_check_not_input (Cli *cli, const char *output, const char *input, GError **e
          || refuse_to_replace (output, error);
 }
 
-/* The same for every way of naming a file; NULL where there is none yet. */
-static char *
-identify_file (const char *path)
-{
-  GStatBuf status;
-  if (g_stat (path, &status) != 0)
-    return NULL;
-  return g_strdup_printf ("%ju:%ju", (uintmax_t) status.st_dev, (uintmax_t) status.st_ino);
-}
-
 static char *
 identify_output (const char *path)
 {
   g_autofree char *folder = g_path_get_dirname (path);
   g_autofree char *name = g_path_get_basename (path);
-  g_autofree char *folder_id = identify_file (folder);
-  char *id = identify_file (path);
+  g_autofree char *folder_id = lb_path_identify (folder);
+  char *id = lb_path_identify (path);
   return id ? id : g_strconcat (folder_id ? folder_id : folder, "/", name, NULL);
 }
 
@@ -95,7 +83,7 @@ add_inputs (GHashTable *inputs, const char *const *paths)
 {
   for (; *paths != NULL; paths++)
     {
-      char *id = identify_file (*paths);
+      char *id = lb_path_identify (*paths);
       if (id != NULL)
         g_hash_table_add (inputs, id);
     }

@@ -34,16 +34,10 @@ cli_wants_project (Cli *cli)
 void
 cli_note_choices (Cli *cli, LbProject *project)
 {
-  LbWork *work = project->work;
   if (cli->channel >= 0)
     project->channel = cli->channel;
-  if (cli->spacing[0] == 0 && *cli->unit == '\0')
-    return;
-
-  LbGeometry geometry = lb_work_geometry (work, &project->info.geometry);
-  for (int axis = 0; axis < 3; axis++)
-    work->spacing[axis] = cli->spacing[axis] > 0 ? cli->spacing[axis] : geometry.spacing[axis];
-  g_strlcpy (work->unit, *cli->unit ? cli->unit : geometry.unit, sizeof work->unit);
+  lb_work_override_spacing (project->work, &project->info.geometry, cli->spacing,
+                            *cli->unit ? cli->unit : NULL);
 }
 
 gboolean

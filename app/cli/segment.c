@@ -145,13 +145,6 @@ read_map (Run *run, const char *flag, LbMap map, GError **error)
   return value != NULL;
 }
 
-static gboolean
-has_object (const LbSheet *sheet)
-{
-  return lb_labels_max (sheet->maps[LB_MAP_STROKES]) > 0
-         || !lb_map_is_blank (sheet->maps[LB_MAP_START]);
-}
-
 /* Tracking sets out from the first time point with an object, unless --frame names one. */
 static gboolean
 find_beginning (Run *run, GError **error)
@@ -159,7 +152,7 @@ find_beginning (Run *run, GError **error)
   LbProject *project = run->project;
   int last = run->cli->frame < 0 ? run->first + run->count - 1 : project->time_point;
   for (; project->time_point <= last; project->time_point++)
-    if (has_object (project->work->sheets[project->time_point]))
+    if (lb_sheet_marks_object (project->work->sheets[project->time_point]))
       return TRUE;
 
   const char *seeds = cli_value (run->cli, "seeds");
@@ -171,15 +164,6 @@ find_beginning (Run *run, GError **error)
                     seeds);
   return lb_fail (error, LB_ERROR_INVALID,
                   _ ("The seeds “%s” have background strokes only: no object is painted"), seeds);
-}
-
-static void
-split_objects (Run *run)
-{
-  LbSheet *sheet = lb_work_edit_sheet (run->project->work, run->project->time_point);
-  LbMap map = lb_labels_max (sheet->maps[LB_MAP_STROKES]) > 0 ? LB_MAP_STROKES : LB_MAP_START;
-  g_autoptr (LbTileMap) split = lb_labels_split (sheet->maps[map]);
-  lb_sheet_set (sheet, map, split);
 }
 
 /* @neighbour is the time point whose result starts this one; itself for none. */
@@ -220,7 +204,7 @@ solve_all (Run *run, GError **error)
 {
   int beginning = run->project->time_point;
   if (cli_has (run->cli, "split"))
-    split_objects (run);
+    lb_sheet_split (lb_work_edit_sheet (run->project->work, beginning));
 
   lb_job_set_progress (run->cli->job, 0);
   gboolean done = solve (run, beginning, beginning, error);

@@ -39,6 +39,12 @@ lb_image_info_check (const LbImageInfo *info, GError **error)
                   claimed, LB_MAX_SIDE);
 }
 
+gboolean
+lb_image_info_same_size (const LbImageInfo *a, const LbImageInfo *b)
+{
+  return lb_extent_equal (a->extent, b->extent) && a->frames == b->frames;
+}
+
 gsize
 lb_image_info_bytes (const LbImageInfo *info)
 {

@@ -54,6 +54,9 @@ LbImageInfo lb_image_info_like (const LbImage *model, int channels, LbSampleType
 gboolean lb_image_info_check (const LbImageInfo *info, GError **error);
 gsize lb_image_info_bytes (const LbImageInfo *info);
 
+/* In pixels and in time points. */
+gboolean lb_image_info_same_size (const LbImageInfo *a, const LbImageInfo *b);
+
 /* A zeroed image. Fill @samples before anyone else sees it. */
 LbImage *lb_image_alloc (const LbImageInfo *info, gpointer *samples, GError **error);
 /* Shares @bytes, which holds exactly the samples that @info describes. */

@@ -3,9 +3,6 @@
 #include "document/folder.h"
 #include "io/image-file.h"
 
-#include <glib/gstdio.h>
-#include <stdint.h>
-
 static void
 free_item (gpointer data)
 {
@@ -80,15 +77,13 @@ add_folder (GPtrArray *items, const char *folder)
   add_broken_images (items, folder);
 }
 
-/* The same for every way of naming a file. Takes @path, which may be NULL. */
+/* A missing file goes by its name. Takes @path, which may be NULL. */
 static char *
 identify (char *path)
 {
   g_autofree char *taken = path;
-  GStatBuf status;
-  if (path == NULL || g_stat (path, &status) != 0)
-    return g_strconcat ("missing ", path, NULL);
-  return g_strdup_printf ("%ju:%ju", (uintmax_t) status.st_dev, (uintmax_t) status.st_ino);
+  char *id = path ? lb_path_identify (path) : NULL;
+  return id ? id : g_strconcat ("missing ", path, NULL);
 }
 
 static GHashTable *

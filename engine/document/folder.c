@@ -2,6 +2,9 @@
 
 #include "io/image-file.h"
 
+#include <glib/gstdio.h>
+#include <stdint.h>
+
 /* Not the locale's collation, so that a folder has one order for everyone. */
 static int
 compare_paths (gconstpointer a, gconstpointer b)
@@ -44,4 +47,13 @@ lb_path_stem (const char *path)
     }
   while (is_packed);
   return name;
+}
+
+char *
+lb_path_identify (const char *path)
+{
+  GStatBuf status;
+  if (g_stat (path, &status) != 0)
+    return NULL;
+  return g_strdup_printf ("%ju:%ju", (uintmax_t) status.st_dev, (uintmax_t) status.st_ino);
 }

@@ -8,3 +8,6 @@ GStrv lb_folder_list_images (const char *folder);
 
 /* A file's name without its folder and its ending, such as ".png" or ".nii.gz". */
 char *lb_path_stem (const char *path);
+
+/* A text that is the same for every way of naming a file; NULL where there is none yet. */
+char *lb_path_identify (const char *path);

@@ -30,7 +30,6 @@ gboolean lb_reference_parse (JsonObject *reference, LbProject *project, GError *
 gboolean lb_reference_resolve (JsonObject *reference, const char *project_path,
                                const char *image_path, LbProject *project, LbJob *job,
                                GError **error);
-gboolean lb_image_info_same_size (const LbImageInfo *a, const LbImageInfo *b);
 
 /* Sets both from the members "spacing" and "unit", or neither. */
 void lb_project_read_spacing (JsonObject *object, double spacing[3], char unit[16]);

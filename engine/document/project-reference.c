@@ -10,12 +10,6 @@ lb_image_checksum (const LbImage *image)
   return g_strconcat ("sha256:", digest, NULL);
 }
 
-gboolean
-lb_image_info_same_size (const LbImageInfo *a, const LbImageInfo *b)
-{
-  return lb_extent_equal (a->extent, b->extent) && a->frames == b->frames;
-}
-
 /* With the links of its folder resolved, so that ".." means the same to us and to the system. */
 static char *
 real_folder_of (const char *path)

@@ -72,18 +72,14 @@ seed_from_files (const Run *run, LbSheet *sheet, GError **error)
       || !read_map (run, recipe->init, sheet, LB_MAP_START, error))
     return FALSE;
 
-  LbMap objects = lb_labels_max (sheet->maps[LB_MAP_STROKES]) > 0 ? LB_MAP_STROKES : LB_MAP_START;
-  if (lb_map_is_blank (sheet->maps[objects]) && run->model != NULL)
+  if (!lb_sheet_marks_object (sheet) && run->model != NULL)
     {
       g_autofree char *path =
           lb_recipe_find_file (recipe, recipe->seeds ? recipe->seeds : recipe->init, run->path);
       return lb_fail (error, LB_ERROR_INVALID, _ ("No object is painted in “%s”"), path);
     }
   if (recipe->split)
-    {
-      g_autoptr (LbTileMap) split = lb_labels_split (sheet->maps[objects]);
-      lb_sheet_set (sheet, objects, split);
-    }
+    lb_sheet_split (sheet);
   return TRUE;
 }
 
@@ -202,15 +198,7 @@ note_choices (const LbRecipe *recipe, LbProject *project)
 {
   project->channel = recipe->channel;
   project->model = recipe->model ? lb_operation_copy (recipe->model) : NULL;
-  if (recipe->spacing[0] == 0 && recipe->unit == NULL)
-    return;
-
-  const LbGeometry *own = &project->info.geometry;
-  for (int axis = 0; axis < 3; axis++)
-    project->work->spacing[axis] =
-        recipe->spacing[axis] > 0 ? recipe->spacing[axis] : own->spacing[axis];
-  g_strlcpy (project->work->unit, recipe->unit ? recipe->unit : own->unit,
-             sizeof project->work->unit);
+  lb_work_override_spacing (project->work, &project->info.geometry, recipe->spacing, recipe->unit);
 }
 
 LbProject *

@@ -76,6 +76,21 @@ lb_sheet_is_blank (const LbSheet *self)
   return TRUE;
 }
 
+gboolean
+lb_sheet_marks_object (const LbSheet *self)
+{
+  return lb_labels_max (self->maps[LB_MAP_STROKES]) > 0
+         || !lb_map_is_blank (self->maps[LB_MAP_START]);
+}
+
+void
+lb_sheet_split (LbSheet *self)
+{
+  LbMap map = lb_labels_max (self->maps[LB_MAP_STROKES]) > 0 ? LB_MAP_STROKES : LB_MAP_START;
+  g_autoptr (LbTileMap) split = lb_labels_split (self->maps[map]);
+  lb_sheet_set (self, map, split);
+}
+
 void
 lb_sheet_ask_correction (LbSheet *self, LbBox region)
 {

@@ -52,6 +52,13 @@ void lb_sheet_set (LbSheet *self, LbMap map, LbTileMap *value);
 LbTileMap *lb_sheet_edit (LbSheet *self, LbMap map);
 gboolean lb_sheet_is_blank (const LbSheet *self);
 
+/* Whether it has an object stroke or a first contour. */
+gboolean lb_sheet_marks_object (const LbSheet *self);
+
+/* Makes each connected object stroke an object of its own, or if there is none, each first contour.
+ */
+void lb_sheet_split (LbSheet *self);
+
 /* Asks for a run that answers what is new within @region, or everywhere if that is empty. */
 void lb_sheet_ask_correction (LbSheet *self, LbBox region);
 /* Whether a run from the base would have anything to do. */

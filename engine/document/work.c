@@ -163,6 +163,19 @@ lb_work_geometry (const LbWork *self, const LbGeometry *source)
   return geometry;
 }
 
+void
+lb_work_override_spacing (LbWork *self, const LbGeometry *source, const double spacing[3],
+                          const char *unit)
+{
+  if (spacing[0] == 0 && unit == NULL)
+    return;
+
+  LbGeometry before = lb_work_geometry (self, source);
+  for (int axis = 0; axis < 3; axis++)
+    self->spacing[axis] = spacing[axis] > 0 ? spacing[axis] : before.spacing[axis];
+  g_strlcpy (self->unit, unit ? unit : before.unit, sizeof self->unit);
+}
+
 LbImage *
 lb_work_view (const LbWork *self, LbImage *image)
 {

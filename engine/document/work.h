@@ -42,6 +42,10 @@ LbWork *lb_work_with_series (const LbWork *self, gboolean is_series);
 /* @image, the source or the filtered one, with this work's time points and pixel size. */
 LbImage *lb_work_view (const LbWork *self, LbImage *image);
 LbGeometry lb_work_geometry (const LbWork *self, const LbGeometry *source);
+
+/* A 0 in @spacing, and a NULL @unit, leave that part of the pixel size as it is. */
+void lb_work_override_spacing (LbWork *self, const LbGeometry *source, const double spacing[3],
+                               const char *unit);
 /* The memory that @self holds and @other does not. */
 gsize lb_work_bytes_beyond (const LbWork *self, const LbWork *other);
 
