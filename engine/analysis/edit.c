@@ -162,21 +162,3 @@ lb_labels_smooth (const LbTileMap *labels, const LbEditScope *scope, double radi
     smooth_piece (&editor, pieces->pdata[i], radius);
   return lb_editor_finish (&editor);
 }
-
-LbTileMap *
-lb_labels_merge (const LbTileMap *labels, const LbEditScope *scope, LbLabel into)
-{
-  if (lb_scope_locks (scope, into))
-    return lb_tile_map_copy (labels);
-
-  LbEditor editor = lb_editor_new (labels, scope);
-  for (guint i = 0; i < editor.objects->len; i++)
-    lb_region_paint (editor.objects->pdata[i], editor.result, into);
-  return lb_editor_finish (&editor);
-}
-
-LbTileMap *
-lb_labels_delete (const LbTileMap *labels, const LbEditScope *scope)
-{
-  return lb_labels_merge (labels, scope, 0);
-}

@@ -1,5 +1,5 @@
 /* Direct edits of labels, in 2D and 3D. Each returns a new map that shares the unchanged tiles.
- * Only a merge gives one object's pixels to another: the rest gain unlabelled pixels alone. */
+ * None gives one object's pixels to another: objects gain unlabelled pixels alone. */
 #pragma once
 
 #include "core/tile-map.h"
@@ -26,10 +26,6 @@ LbTileMap *lb_labels_grow (const LbTileMap *labels, const LbEditScope *scope, do
 LbTileMap *lb_labels_shrink (const LbTileMap *labels, const LbEditScope *scope, double distance);
 /* Rounds off bumps and dents of about @radius, keeping each piece's size. */
 LbTileMap *lb_labels_smooth (const LbTileMap *labels, const LbEditScope *scope, double radius);
-
-LbTileMap *lb_labels_delete (const LbTileMap *labels, const LbEditScope *scope);
-/* Gives the scope's objects the number @into. */
-LbTileMap *lb_labels_merge (const LbTileMap *labels, const LbEditScope *scope, LbLabel into);
 
 typedef struct
 {

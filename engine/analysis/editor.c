@@ -9,13 +9,6 @@ new_label_set (GArray *labels)
   return set;
 }
 
-gboolean
-lb_scope_locks (const LbEditScope *scope, LbLabel label)
-{
-  g_autoptr (GHashTable) locked = new_label_set (scope ? scope->locked : NULL);
-  return g_hash_table_contains (locked, GUINT_TO_POINTER (label));
-}
-
 LbEditor
 lb_editor_new (const LbTileMap *labels, const LbEditScope *scope)
 {

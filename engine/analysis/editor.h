@@ -21,5 +21,3 @@ GPtrArray *lb_editor_pieces (const LbEditor *self);
 
 /* Gives the unlabelled pixels of @region its label. */
 void lb_editor_claim (LbEditor *self, const LbRegion *region);
-
-gboolean lb_scope_locks (const LbEditScope *scope, LbLabel label);

@@ -286,12 +286,3 @@ lb_measurements_free (LbMeasurements *self)
   g_ptr_array_unref (self->rows);
   g_free (self);
 }
-
-int
-lb_measurements_find (const LbMeasurements *self, const char *key)
-{
-  for (guint i = 0; i < self->columns->len; i++)
-    if (g_str_equal (g_array_index (self->columns, LbColumn, i).key, key))
-      return (int) i;
-  return -1;
-}

@@ -35,6 +35,3 @@ LbMeasurements *lb_measure (LbTileMap *const *labels, int n_frames, LbImage *ima
                             const LbGeometry *geometry, LbJob *job, GError **error);
 void lb_measurements_free (LbMeasurements *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbMeasurements, lb_measurements_free)
-
-/* The index of a column, or -1. */
-int lb_measurements_find (const LbMeasurements *self, const char *key);

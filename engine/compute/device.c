@@ -207,9 +207,3 @@ lb_device_get_memory (LbDevice *self)
 {
   return self->memory;
 }
-
-const LbDeviceTraits *
-lb_device_get_traits (LbDevice *self)
-{
-  return &self->traits;
-}

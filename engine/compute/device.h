@@ -18,7 +18,5 @@ typedef struct
   guint64 max_buffer_size;
 } LbDeviceTraits;
 
-const LbDeviceTraits *lb_device_get_traits (LbDevice *self);
-
 /* Always there, and found without loading any driver. */
 LbDevice *lb_device_get_cpu (void);

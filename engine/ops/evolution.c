@@ -51,12 +51,6 @@ lb_evolution_new (LbModel *model, const LbProblem *problem)
   return self;
 }
 
-LbEvolution *
-lb_evolution_ref (LbEvolution *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
 clear_evolution (gpointer data)
 {

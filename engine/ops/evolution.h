@@ -15,7 +15,6 @@ typedef enum
 
 /* Changes to @model's parameters act on the running contour. */
 LbEvolution *lb_evolution_new (LbModel *model, const LbProblem *problem);
-LbEvolution *lb_evolution_ref (LbEvolution *self);
 void lb_evolution_unref (LbEvolution *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbEvolution, lb_evolution_unref)
 

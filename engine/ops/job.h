@@ -23,9 +23,6 @@ gpointer lb_job_attempt (LbJob *self, LbJobFunc func, gpointer data, GError **er
 void lb_job_start (LbJob *self, LbJobFunc func, gpointer data, GDestroyNotify free_data,
                    GDestroyNotify free_result, GAsyncReadyCallback callback, gpointer user_data);
 gpointer lb_job_finish (LbJob *self, GAsyncResult *result, GError **error);
-/* lb_job_run() in that way; it finishes with an LbImage. */
-void lb_job_start_operation (LbJob *self, LbOperation *operation, LbImage *input,
-                             GAsyncReadyCallback callback, gpointer user_data);
 
 /* For the working thread. The first two accept a NULL job. */
 gboolean lb_job_check (LbJob *self, GError **error); /* FALSE once cancelled */

@@ -74,29 +74,3 @@ lb_job_run (LbJob *self, LbOperation *operation, LbImage *input, GError **error)
     lb_job_set_progress (self, 1);
   return result;
 }
-
-static gpointer
-run_started (LbJob *job, gpointer data, GError **error)
-{
-  Run *run = data;
-  return lb_job_run (job, run->operation, run->input, error);
-}
-
-static void
-free_run (gpointer data)
-{
-  Run *run = data;
-  g_object_unref (run->operation);
-  lb_image_unref (run->input);
-  g_free (run);
-}
-
-void
-lb_job_start_operation (LbJob *self, LbOperation *operation, LbImage *input,
-                        GAsyncReadyCallback callback, gpointer user_data)
-{
-  /* A copy, as the caller's sliders go on moving. */
-  Run run = { lb_operation_copy (operation), lb_image_ref (input) };
-  lb_job_start (self, run_started, g_memdup2 (&run, sizeof run), free_run,
-                (GDestroyNotify) lb_image_unref, callback, user_data);
-}

@@ -11,8 +11,6 @@ EDITS = [
     ("grow", 2),
     ("shrink", 1),
     ("smooth", 2),
-    ("delete", 0),
-    ("merge", 9),
     ("cut", 0),
 ]
 LINE = [(-5, 10.2, 0), (200, 17.7, 0)]
@@ -100,13 +98,6 @@ def test_smooth_spares_small_and_thin_objects():
     labels = np.zeros((40, 40), np.uint8)
     labels[5, 5], labels[20] = 1, 2
     assert np.array_equal(edit("smooth", labels, 3), labels)
-
-
-def test_delete_and_merge():
-    labels = np.array([[1, 2, 3, 0]], np.uint8)
-    assert edit("delete", labels, objects=[1, 3]).tolist() == [[0, 2, 0, 0]]
-    assert edit("merge", labels, 2, objects=[1]).tolist() == [[2, 2, 3, 0]]
-    assert edit("merge", labels, 2, objects=[1], locked=[2]).tolist() == [[1, 2, 3, 0]]
 
 
 @pytest.mark.parametrize("degrees", range(0, 360, 15))

@@ -46,10 +46,6 @@ apply_edit (const LbTileMap *labels, const char *edit, const LbEditScope *scope,
     return lb_labels_shrink (labels, scope, request->amount);
   if (g_str_equal (edit, "smooth"))
     return lb_labels_smooth (labels, scope, request->amount);
-  if (g_str_equal (edit, "delete"))
-    return lb_labels_delete (labels, scope);
-  if (g_str_equal (edit, "merge"))
-    return lb_labels_merge (labels, scope, (LbLabel) request->amount);
   if (g_str_equal (edit, "cut"))
     return lb_labels_cut (labels, scope, request->axis, request->points, request->n_points, &next);
   g_assert_cmpstr (edit, ==, "interpolate");
@@ -108,10 +104,10 @@ lb_probe_export (LbImage *image, gboolean is_series, const char *source_path,
     .geometry = source ? NULL : &image->info.geometry,
     .image_path = source_path,
   };
-  if (!outline)
-    return lb_export_write (&export, paths, NULL, error);
-
   g_autoptr (LbStaging) staging = lb_staging_new ();
-  return lb_export_stage_outline (&export, staging, paths[0], NULL, error)
-         && lb_staging_commit (staging, error);
+  for (; *paths != NULL; paths++)
+    if (!(outline ? lb_export_stage_outline : lb_export_stage) (&export, staging, *paths, NULL,
+                                                                error))
+      return FALSE;
+  return lb_staging_commit (staging, error);
 }

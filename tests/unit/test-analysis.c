@@ -88,8 +88,6 @@ test_edits_share_the_other_tiles (void)
     lb_labels_grow (labels, &scope, 2),
     lb_labels_shrink (labels, &scope, 2),
     lb_labels_smooth (labels, &scope, 2),
-    lb_labels_delete (labels, &scope),
-    lb_labels_merge (labels, &scope, 7),
     lb_labels_cut (labels, &scope, 2, (LbCutPoint[]){ { 0, 20 }, { 200, 20 } }, 2, &next),
     lb_labels_interpolate (labels, &scope, 2),
   };

@@ -45,13 +45,6 @@ test_every_way_gives_the_same_edges (gconstpointer device)
       g_autoptr (LbImage) expected = lb_edge_image (job, image, scale, 1.2, NULL);
       g_autoptr (LbBuffer) boxed = lb_edge_indicator (job, image, part, scale, 1.2, NULL);
       assert_holds (job, boxed, expected, part, 0);
-
-      LbQueue *queue = lb_job_get_queue (job);
-      g_autoptr (LbBuffer) grey = lb_field_from_image (queue, image, whole, scale);
-      g_autoptr (LbBuffer) smooth =
-          lb_field_blur (queue, grey, extent, (double[]){ 1.2, 1.2, 1.2 });
-      g_autoptr (LbBuffer) edges = lb_field_edges (queue, smooth, extent);
-      assert_holds (job, edges, expected, whole, 1e-5);
     }
 }
 
@@ -68,18 +61,25 @@ keep_result (GObject *job, GAsyncResult *result, gpointer data)
   *(GAsyncResult **) data = g_object_ref (result);
 }
 
+static gpointer
+blur_slowly (LbJob *job, gpointer data, GError **error)
+{
+  g_autoptr (LbImage) image = random_image ((LbExtent){ 4096, 4096, 1 });
+  g_autoptr (LbOperation) gaussian = lb_operation_new ("gaussian", NULL);
+  g_object_set (gaussian, "sigma", 30.0, NULL);
+  return lb_job_run (job, gaussian, image, error);
+}
+
 static void
 test_cancel_stops_between_batches (void)
 {
   lb_parallel_set_threads (1);
-  g_autoptr (LbImage) image = random_image ((LbExtent){ 4096, 4096, 1 });
-  g_autoptr (LbOperation) gaussian = lb_operation_new ("gaussian", NULL);
-  g_object_set (gaussian, "sigma", 30.0, NULL);
   g_autoptr (LbJob) job = lb_job_new (lb_device_get_cpu ());
   g_signal_connect (job, "changed", G_CALLBACK (cancel_once_under_way), NULL);
 
   g_autoptr (GAsyncResult) result = NULL;
-  lb_job_start_operation (job, gaussian, image, keep_result, &result);
+  lb_job_start (job, blur_slowly, NULL, NULL, (GDestroyNotify) lb_image_unref, keep_result,
+                &result);
   while (result == NULL)
     g_main_context_iteration (NULL, TRUE);
 

@@ -157,20 +157,6 @@ lb_export_stage (const LbExport *self, LbStaging *staging, const char *path, LbJ
 }
 
 gboolean
-lb_export_write (const LbExport *self, const char *const *paths, LbJob *job, GError **error)
-{
-  g_autoptr (LbStaging) staging = lb_staging_new ();
-  guint count = g_strv_length ((char **) paths);
-  for (guint i = 0; i < count; i++)
-    {
-      if (!lb_export_stage (self, staging, paths[i], job, error))
-        return FALSE;
-      lb_job_set_progress (job, (i + 1.0) / count);
-    }
-  return lb_job_check (job, error) && lb_staging_commit (staging, error);
-}
-
-gboolean
 lb_export_stage_outline (const LbExport *self, LbStaging *staging, const char *path, LbJob *job,
                          GError **error)
 {

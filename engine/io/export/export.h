@@ -49,9 +49,6 @@ gboolean lb_export_check_fits (const char *path, LbExtent extent, int n_frames, 
 /* Adds one file to @staging; commit it when all are there. @job may be NULL. */
 gboolean lb_export_stage (const LbExport *self, LbStaging *staging, const char *path, LbJob *job,
                           GError **error);
-/* Writes all of @paths, which ends with NULL, or none. */
-gboolean lb_export_write (const LbExport *self, const char *const *paths, LbJob *job,
-                          GError **error);
 
 /* Adds the objects' outlines alone, as an image: their numbers on their outermost pixels. */
 gboolean lb_export_stage_outline (const LbExport *self, LbStaging *staging, const char *path,

@@ -41,12 +41,8 @@ typical_value (const LbImage *image)
   return values[count / 2];
 }
 
-static LbCutout
-field_cutout (LbBuffer *buffer, LbBox box)
-{
-  return (LbCutout){ buffer, box, 1, LB_SAMPLE_FLOAT32 };
-}
-
+/* A non-finite pixel takes the mean of its finite neighbours, or failing that @typical, so the grey
+ * is finite and does not depend on the box. */
 static LbCutout
 make_grey (LbQueue *queue, const LbImage *image, LbBox box, LbGreyScale scale, double typical)
 {
@@ -81,30 +77,6 @@ find_edges (LbQueue *queue, const LbCutout *source, const LbCutout *target, LbBo
   lb_queue_launch (queue, &(LbLaunch){ "field", "find_edges", lb_sample_items (queue, area, 1),
                                        .buffers = { source->buffer, target->buffer },
                                        LB_PARAMS (params) });
-}
-
-LbBuffer *
-lb_field_from_image (LbQueue *queue, const LbImage *image, LbBox box, LbGreyScale scale)
-{
-  return make_grey (queue, image, box, scale, typical_value (image)).buffer;
-}
-
-LbBuffer *
-lb_field_blur (LbQueue *queue, LbBuffer *field, LbExtent extent, const double sigma[3])
-{
-  LbCutout source = field_cutout (field, lb_box_whole (extent));
-  LbCutout target = lb_cutout_alloc (queue, source.box, 1, LB_SAMPLE_FLOAT32);
-  lb_blur (queue, NULL, &source, &target, source.box, sigma, NULL);
-  return target.buffer;
-}
-
-LbBuffer *
-lb_field_edges (LbQueue *queue, LbBuffer *field, LbExtent extent)
-{
-  LbCutout source = field_cutout (field, lb_box_whole (extent));
-  LbCutout target = lb_cutout_alloc (queue, source.box, 1, LB_SAMPLE_FLOAT32);
-  find_edges (queue, &source, &target, source.box);
-  return target.buffer;
 }
 
 typedef struct
