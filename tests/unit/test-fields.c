@@ -16,7 +16,7 @@ random_image (LbExtent extent)
 }
 
 static void
-assert_holds (LbJob *job, LbBuffer *field, const LbImage *expected, LbBox box, double tolerance)
+assert_holds (LbJob *job, LbBuffer *field, const LbImage *expected, LbBox box)
 {
   gsize count = lb_extent_count (lb_box_extent (box));
   g_autofree float *values = g_new (float, count);
@@ -27,7 +27,7 @@ assert_holds (LbJob *job, LbBuffer *field, const LbImage *expected, LbBox box, d
   for (int z = box.z; z < box.z + box.depth; z++)
     for (int y = box.y; y < box.y + box.height; y++)
       for (int x = box.x; x < box.x + box.width; x++, value++)
-        g_assert_cmpfloat (fabs (*value - lb_image_value (expected, x, y, z, 0)), <=, tolerance);
+        g_assert_cmpfloat (*value, ==, lb_image_value (expected, x, y, z, 0));
 }
 
 static void
@@ -44,7 +44,7 @@ test_every_way_gives_the_same_edges (gconstpointer device)
       g_autoptr (LbJob) job = lb_job_new ((LbDevice *) device);
       g_autoptr (LbImage) expected = lb_edge_image (job, image, scale, 1.2, NULL);
       g_autoptr (LbBuffer) boxed = lb_edge_indicator (job, image, part, scale, 1.2, NULL);
-      assert_holds (job, boxed, expected, part, 0);
+      assert_holds (job, boxed, expected, part);
     }
 }
 

@@ -10,7 +10,7 @@ LbSampleType lb_blur_working_type (LbSampleType type);
 /* The memory that the weights of a pass take. */
 gsize lb_blur_tap_bytes (double sigma);
 
-/* Fills @area of @target. The edge of @source counts as the image's border. With a job it waits
- * between bands; without one it only adds work to the queue, and returns TRUE. */
+/* Fills @area of @target. The edge of @source counts as the image's border. It waits between
+ * bands. */
 gboolean lb_blur (LbQueue *queue, LbJob *job, const LbCutout *source, const LbCutout *target,
                   LbBox area, const double sigma[3], GError **error);

@@ -141,5 +141,5 @@ lb_bands_next (LbBands *self, LbBox *band)
 gboolean
 lb_bands_pause (const LbBands *self, LbJob *job, GError **error)
 {
-  return job == NULL || lb_box_is_empty (coming_band (self)) || lb_job_wait (job, error);
+  return lb_box_is_empty (coming_band (self)) || lb_job_wait (job, error);
 }

@@ -45,5 +45,5 @@ typedef struct
 /* @cost counts the arithmetic operations for a pixel. */
 LbBands lb_bands_new (LbQueue *queue, LbBox area, int pass_axis, double cost);
 gboolean lb_bands_next (LbBands *self, LbBox *band);
-/* Waits if another band follows. Without a job it does nothing. */
+/* Waits if another band follows. */
 gboolean lb_bands_pause (const LbBands *self, LbJob *job, GError **error);
