@@ -255,7 +255,7 @@ def test_the_table_is_the_same_in_german(batch, locales):
         ({"seeding": {"level": "high"}}, "level"),
         ({"seeding": {"method": "files"}}, "seeds"),
         ({"seeding": {"method": "colors", "colors": "gone.csv"}}, "gone.csv"),
-        ({"seeding": {"method": "colors", "colors": ["#12345", 3]}}, "Colour 1"),
+        ({"seeding": {"method": "colors", "colors": ["#12345", 3]}}, "Color 1"),
     ],
 )
 def test_a_bad_recipe_is_refused_before_any_work(batch, recipe, cause):
