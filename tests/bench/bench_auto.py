@@ -104,7 +104,7 @@ def cpu_volume():
     contour.SetNumberOfThreads(2)
     contour.SetMaximumRMSError(0)
     contour.SetCurvatureScaling(0.2)
-    for iterations in range(300, 1501, 100):
+    for iterations in range(100, 1501, 50):
         contour.SetNumberOfIterations(iterations)
         began = time.perf_counter()
         level = contour.Execute(start, speed)
