@@ -54,7 +54,7 @@ mark_inside (gpointer data, gsize begin, gsize end)
         }
       if (any == 0)
         lb_tile_map_take_tile (self->labels, NULL, i);
-      else if (memcmp (cells, earlier, sizeof cells) != 0)
+      else if (memcmp (&cells->label, &earlier->label, sizeof cells) != 0)
         {
           memcpy (lb_tile_map_edit (self->labels, i), cells, sizeof cells);
           self->is_open[i] = self->newcomer == UNNUMBERED;
