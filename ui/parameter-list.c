@@ -166,6 +166,9 @@ lb_parameter_list_set_operation (LbParameterList *self, LbOperation *operation)
                          row_new (operation, specs[i], numbers <= MAX_SLIDERS));
   lb_widget_prepare (list);
 
+  /* The window would keep the focus on a piece of a row that is gone. */
+  if (gtk_widget_get_focus_child (GTK_WIDGET (self)) != NULL)
+    gtk_root_set_focus (gtk_widget_get_root (GTK_WIDGET (self)), NULL);
   adw_bin_set_child (ADW_BIN (self), list);
   gtk_widget_set_visible (GTK_WIDGET (self), count > 0);
 }

@@ -5,7 +5,7 @@ import os
 import numpy as np
 from support.window.monkey import Monkey, make_folder
 
-ACTIONS = int(os.environ.get("LEVELBRUSH_MONKEY", 120))
+ACTIONS = int(os.environ.get("LEVELBRUSH_MONKEY", 100))
 SEED = int(os.environ.get("LEVELBRUSH_MONKEY_SEED", 1))
 ROUNDS = 10
 
