@@ -10,7 +10,8 @@ typedef struct
 {
   char *copy; /* its recovery copy, whose path also tells one piece from another */
   char *title, *project_path;
-  LbProject *project; /* while put aside; without its image, if a file has that */
+  LbProject *project;    /* while put aside; without its image, if a file has that */
+  LbDocument *finishing; /* while put aside with edits still being computed */
   gboolean is_saved;
   gboolean
       is_passing; /* a step read its project, and can read it again as long as it is unchanged */
@@ -29,9 +30,10 @@ struct _LbWorkspace
   LbWork *copied; /* what the present piece's copy holds; NULL if there is none */
 
   LbJob *opening, *listing;
-  GStrv siblings; /* the images in the present one's folder */
-  int position;   /* among them, of the last one asked for; -1 for none */
-  GQueue saves;   /* of GTask; the first is under way */
+  GStrv siblings;    /* the images in the present one's folder */
+  int position;      /* among them, of the last one asked for; -1 for none */
+  GQueue saves;      /* of GTask; the first is under way */
+  GQueue held_saves; /* of GTask, from lb_workspace_save_all_async(): they wait for edits to end */
 };
 
 /* Takes @project. */
@@ -46,6 +48,9 @@ void lb_workspace_show (LbWorkspace *self, LbPiece *piece);
 /* Brings the present piece's recovery copy up to date now. */
 void lb_workspace_copy_now (LbWorkspace *self);
 void lb_workspace_pass_on_warnings (LbWorkspace *self, LbJob *job);
+
+/* Starts the held saves, unless a document is still busy. */
+void lb_workspace_release_saves (LbWorkspace *self);
 
 void lb_workspace_list_siblings (LbWorkspace *self);
 /* The project that belongs beside an image: a.levelbrush first, then a.png.levelbrush, and so on.

@@ -78,6 +78,12 @@ note_saved (LbWorkspace *self, const Item *item)
       LbPiece *piece = self->aside->pdata[i];
       if (!g_str_equal (piece->copy, item->copy))
         continue;
+      if (piece->finishing != NULL)
+        {
+          /* The piece follows its document. */
+          lb_document_mark_saved (piece->finishing, item->path, item->project->work);
+          continue;
+        }
       g_free (piece->project_path);
       piece->project_path = g_strdup (item->path);
       piece->is_saved = piece->project->work == item->project->work;
@@ -180,8 +186,8 @@ lb_workspace_save_async (LbWorkspace *self, const char *path, GAsyncReadyCallbac
   queue_save (self, items, g_task_new (self, NULL, callback, user_data));
 }
 
-void
-lb_workspace_save_all_async (LbWorkspace *self, GAsyncReadyCallback callback, gpointer user_data)
+static void
+save_all (LbWorkspace *self, GTask *task)
 {
   GArray *items = new_items ();
   for (guint i = 0; i < self->aside->len; i++)
@@ -197,8 +203,30 @@ lb_workspace_save_all_async (LbWorkspace *self, GAsyncReadyCallback callback, gp
                                       : NULL;
   if (project != NULL && !is_homeless (project, document->project_path))
     add_item (items, self->present, g_steal_pointer (&project), document->project_path);
+  queue_save (self, items, task);
+}
 
+static gboolean
+is_busy (LbWorkspace *self)
+{
+  for (guint i = 0; i < self->aside->len; i++)
+    if (((LbPiece *) self->aside->pdata[i])->finishing != NULL)
+      return TRUE;
+  return self->document != NULL && lb_document_get_busy (self->document);
+}
+
+void
+lb_workspace_release_saves (LbWorkspace *self)
+{
+  while (self->held_saves.length > 0 && !is_busy (self))
+    save_all (self, g_queue_pop_head (&self->held_saves));
+}
+
+void
+lb_workspace_save_all_async (LbWorkspace *self, GAsyncReadyCallback callback, gpointer user_data)
+{
   GTask *task = g_task_new (self, NULL, callback, user_data);
   g_task_set_source_tag (task, lb_workspace_save_all_async);
-  queue_save (self, items, task);
+  g_queue_push_tail (&self->held_saves, task);
+  lb_workspace_release_saves (self);
 }

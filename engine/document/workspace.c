@@ -1,5 +1,7 @@
 #include "document/workspace-private.h"
 
+#include <errno.h>
+
 /* How long after a change its recovery copy is written. */
 #define COPY_DELAY_MS 1000
 
@@ -36,6 +38,7 @@ lb_piece_free (LbPiece *piece)
   g_free (piece->title);
   g_free (piece->project_path);
   g_clear_pointer (&piece->project, lb_project_free);
+  g_clear_object (&piece->finishing);
   g_free (piece);
 }
 
@@ -53,6 +56,22 @@ lb_workspace_pass_on_warnings (LbWorkspace *self, LbJob *job)
     say (self, *warning);
 }
 
+static gboolean
+has_unsaved_work (LbDocument *document)
+{
+  return lb_document_get_modified (document) || lb_document_get_busy (document);
+}
+
+static void
+store_copy (LbWorkspace *self, const LbPiece *piece, LbDocument *document)
+{
+  LbProject *project =
+      lb_document_get_modified (document) ? lb_document_to_project (document) : NULL;
+  if (project != NULL)
+    project->original_path = g_strdup (document->project_path);
+  lb_recovery_store (self->recovery, piece->copy, project);
+}
+
 void
 lb_workspace_copy_now (LbWorkspace *self)
 {
@@ -62,12 +81,9 @@ lb_workspace_copy_now (LbWorkspace *self)
   if (work == self->copied)
     return;
 
-  LbProject *project = work ? lb_document_to_project (document) : NULL;
-  if (project != NULL)
-    project->original_path = g_strdup (document->project_path);
   g_clear_pointer (&self->copied, lb_work_unref);
   self->copied = work ? lb_work_ref (work) : NULL;
-  lb_recovery_store (self->recovery, self->present->copy, project);
+  store_copy (self, self->present, document);
 }
 
 static gboolean
@@ -84,6 +100,7 @@ on_work_changed (LbWorkspace *self)
 {
   if (self->copy_source == 0)
     self->copy_source = g_timeout_add (COPY_DELAY_MS, on_copy_due, self);
+  lb_workspace_release_saves (self);
 }
 
 static void
@@ -97,31 +114,74 @@ drop_document (LbWorkspace *self)
   g_clear_object (&self->document);
 }
 
+static void
+take_state (LbPiece *piece, LbDocument *document)
+{
+  g_free (piece->title);
+  g_free (piece->project_path);
+  g_clear_pointer (&piece->project, lb_project_free);
+  piece->title = g_strdup (document->title);
+  piece->project_path = g_strdup (document->project_path);
+  piece->is_saved = !has_unsaved_work (document);
+  piece->project = lb_document_to_project (document);
+  if (document->image_path != NULL)
+    g_clear_pointer (&piece->project->image, lb_image_unref);
+}
+
+static void
+on_aside_changed (LbWorkspace *self, LbDocument *document)
+{
+  for (guint i = 0; i < self->aside->len; i++)
+    {
+      LbPiece *piece = self->aside->pdata[i];
+      if (piece->finishing != document)
+        continue;
+
+      take_state (piece, document);
+      store_copy (self, piece, document);
+      if (!lb_document_get_busy (document))
+        g_clear_object (&piece->finishing);
+      if (piece->is_saved && piece->project_path == NULL)
+        g_ptr_array_remove_index (self->aside, i);
+      break;
+    }
+  lb_workspace_release_saves (self);
+}
+
+static void
+on_aside_message (LbWorkspace *self, const char *message, LbDocument *document)
+{
+  g_autofree char *text = g_strdup_printf ("%s: %s", document->title, message);
+  say (self, text);
+}
+
 void
 lb_workspace_put_aside (LbWorkspace *self)
 {
-  LbDocument *document = self->document;
-  if (document == NULL)
+  if (self->document == NULL)
     return;
 
+  g_autoptr (LbDocument) document = g_object_ref (self->document);
   lb_document_end_stroke (document);
   lb_workspace_copy_now (self);
   LbPiece *piece = self->present;
-  piece->is_saved = !lb_document_get_modified (document);
-  piece->is_passing &= piece->is_saved;
-  if (!piece->is_saved
+  piece->is_passing &= !has_unsaved_work (document);
+  if (has_unsaved_work (document)
       || (!piece->is_passing && document->project_path != NULL && document->image_path != NULL))
     {
-      g_free (piece->title);
-      g_free (piece->project_path);
-      piece->title = g_strdup (document->title);
-      piece->project_path = g_strdup (document->project_path);
-      piece->project = lb_document_to_project (document);
-      if (document->image_path != NULL)
-        g_clear_pointer (&piece->project->image, lb_image_unref);
+      take_state (piece, document);
       g_ptr_array_add (self->aside, g_steal_pointer (&self->present));
     }
   drop_document (self);
+
+  if (lb_document_get_busy (document))
+    {
+      piece->finishing = g_object_ref (document);
+      g_signal_connect_object (document, "work-changed", G_CALLBACK (on_aside_changed), self,
+                               G_CONNECT_SWAPPED);
+      g_signal_connect_object (document, "message", G_CALLBACK (on_aside_message), self,
+                               G_CONNECT_SWAPPED);
+    }
 }
 
 void
@@ -129,8 +189,12 @@ lb_workspace_show (LbWorkspace *self, LbPiece *piece)
 {
   g_autoptr (LbProject) project = g_steal_pointer (&piece->project);
   self->present = piece;
-  self->document = lb_document_new_from_project (project, piece->project_path, piece->is_saved);
-  self->copied = piece->is_saved ? NULL : lb_work_ref (project->work);
+  self->document = g_steal_pointer (&piece->finishing);
+  if (self->document != NULL)
+    g_signal_handlers_disconnect_by_data (self->document, self);
+  else
+    self->document = lb_document_new_from_project (project, piece->project_path, piece->is_saved);
+  self->copied = lb_document_get_modified (self->document) ? lb_work_ref (project->work) : NULL;
   g_signal_connect_swapped (self->document, "work-changed", G_CALLBACK (on_work_changed), self);
   g_object_notify (G_OBJECT (self), "document");
 }
@@ -152,7 +216,7 @@ GStrv
 lb_workspace_list_unsaved (LbWorkspace *self)
 {
   g_autoptr (GStrvBuilder) titles = g_strv_builder_new ();
-  if (self->document != NULL && lb_document_get_modified (self->document))
+  if (self->document != NULL && has_unsaved_work (self->document))
     g_strv_builder_add (titles, self->document->title);
   for (guint i = 0; i < self->aside->len; i++)
     {
@@ -197,6 +261,8 @@ lb_workspace_close (LbWorkspace *self)
   lb_workspace_cancel (self);
   drop_document (self);
   g_ptr_array_set_size (self->aside, 0);
+  for (GTask *task; (task = g_queue_pop_head (&self->held_saves)) != NULL; g_object_unref (task))
+    g_task_return_new_error (task, G_IO_ERROR, G_IO_ERROR_CANCELLED, "%s", g_strerror (ECANCELED));
   lb_recovery_close (self->recovery);
   begin_recovery (self);
   lb_workspace_list_siblings (self);

@@ -38,10 +38,12 @@ void lb_workspace_step_async (LbWorkspace *self, int direction, GAsyncReadyCallb
 /* Saves the present document as a project. */
 void lb_workspace_save_async (LbWorkspace *self, const char *path, GAsyncReadyCallback callback,
                               gpointer user_data);
-/* The titles of the documents with unsaved work, the present one and those kept. */
+/* The titles of the documents with unsaved work, the present one and those kept. An edit that is
+ * still being computed counts. */
 GStrv lb_workspace_list_unsaved (LbWorkspace *self);
 /* Saves each to its project, or to a new one beside its image. A picture with neither becomes the
- * present document, so that it can be given a name, and the call fails. */
+ * present document, so that it can be given a name, and the call fails. It first waits for the
+ * edits that are being computed. */
 void lb_workspace_save_all_async (LbWorkspace *self, GAsyncReadyCallback callback,
                                   gpointer user_data);
 /* Drops every document and its recovery copy: call it when the user has agreed to close. */

@@ -246,6 +246,75 @@ test_pasted_picture_gets_a_home (Fixture *fixture, gconstpointer data)
   g_assert_cmpuint (label_at (lb_document_get_labels (again), discs[0]), ==, 1);
 }
 
+/* It stays pending until the main loop runs. */
+static void
+begin_filter (LbDocument *document)
+{
+  g_autoptr (LbOperation) blur = lb_operation_new ("gaussian", NULL);
+  lb_document_apply_filter (document, blur, lb_device_get_cpu ());
+}
+
+static void
+show_at_once (Fixture *fixture, const char *path)
+{
+  g_autoptr (LbImage) image = draw_discs (1);
+  lb_workspace_open_image (fixture->workspace, image, path);
+}
+
+static void
+assert_filter_gets_saved (Fixture *fixture)
+{
+  g_assert_cmpuint (count_and_free (lb_workspace_list_unsaved (fixture->workspace)), ==, 1);
+  lb_workspace_save_all_async (fixture->workspace, on_done, fixture);
+  g_assert_true (succeeds (fixture));
+  g_assert_cmpuint (count_and_free (lb_workspace_list_unsaved (fixture->workspace)), ==, 0);
+  lb_workspace_close (fixture->workspace);
+  g_assert_true (is_on (open_file (fixture, "frame 1.levelbrush"), "is-filtered"));
+}
+
+static void
+test_leaving_finishes_an_edit (Fixture *fixture, gconstpointer data)
+{
+  begin_filter (open_file (fixture, names[0]));
+  show_at_once (fixture, names[1]);
+  assert_filter_gets_saved (fixture);
+}
+
+static void
+test_coming_back_finds_an_edit (Fixture *fixture, gconstpointer data)
+{
+  begin_filter (open_file (fixture, names[0]));
+  show_at_once (fixture, names[1]);
+  show_at_once (fixture, names[0]);
+  g_assert_true (lb_document_get_busy (lb_workspace_get_document (fixture->workspace)));
+  assert_filter_gets_saved (fixture);
+}
+
+static void
+test_closing_waits_for_an_edit (Fixture *fixture, gconstpointer data)
+{
+  begin_filter (open_file (fixture, names[0]));
+  assert_filter_gets_saved (fixture);
+
+  begin_filter (lb_workspace_get_document (fixture->workspace));
+  lb_workspace_save_all_async (fixture->workspace, on_done, fixture);
+  lb_workspace_close (fixture->workspace);
+  g_assert_false (succeeds (fixture));
+  g_assert_error (fixture->error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+}
+
+static void
+test_failure_aside_is_told (Fixture *fixture, gconstpointer data)
+{
+  g_autoptr (GString) log = g_string_new (NULL);
+  g_signal_connect (fixture->workspace, "message", G_CALLBACK (note_message), log);
+  lb_document_import_file (open_file (fixture, names[0]), "missing.png", LB_IMPORT_LABELS);
+  show_at_once (fixture, names[1]);
+  WAIT_UNTIL (log->len > 0);
+  g_assert_true (g_str_has_prefix (log->str, names[0]));
+  g_assert_cmpuint (fixture->workspace->aside->len, ==, 0);
+}
+
 static guint
 count_copies (const char *root)
 {
@@ -328,5 +397,13 @@ main (int argc, char **argv)
               test_stepping_finds_the_latest_project, tear_down);
   g_test_add ("/workspace/looking-through-projects-holds-none", Fixture, NULL, set_up,
               test_looking_through_projects_holds_none, tear_down);
+  g_test_add ("/workspace/leaving-finishes-an-edit", Fixture, NULL, set_up,
+              test_leaving_finishes_an_edit, tear_down);
+  g_test_add ("/workspace/coming-back-finds-an-edit", Fixture, NULL, set_up,
+              test_coming_back_finds_an_edit, tear_down);
+  g_test_add ("/workspace/closing-waits-for-an-edit", Fixture, NULL, set_up,
+              test_closing_waits_for_an_edit, tear_down);
+  g_test_add ("/workspace/failure-aside-is-told", Fixture, NULL, set_up, test_failure_aside_is_told,
+              tear_down);
   return g_test_run ();
 }
