@@ -101,9 +101,10 @@ identify_seed_files (const LbImageBatch *self)
   return files;
 }
 
-/* A pattern such as *.png takes in the seed files too, and may name an image twice. */
+/* A pattern such as *.png takes in seed files and earlier outputs too, and may name an image twice.
+ */
 static void
-drop_seeds_and_repeats (LbImageBatch *self)
+drop_false_inputs (LbImageBatch *self)
 {
   g_autoptr (GHashTable) seed_files = identify_seed_files (self);
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -111,7 +112,7 @@ drop_seeds_and_repeats (LbImageBatch *self)
     {
       const char *file = ((LbBatchItem *) self->items->pdata[i])->files[0];
       g_autofree char *id = identify (g_strdup (file));
-      if (g_hash_table_contains (seed_files, id)
+      if (g_hash_table_contains (seed_files, id) || lb_image_batch_has_written (self, file)
           || !g_hash_table_add (seen, g_canonicalize_filename (file, NULL)))
         g_ptr_array_remove_index (self->items, i);
       else
@@ -200,7 +201,7 @@ lb_image_batch_new (const LbRecipe *recipe, const char *const *inputs, const cha
     else
       add_item (self->items, *inputs, NULL);
 
-  drop_seeds_and_repeats (self);
+  drop_false_inputs (self);
   if (self->items->len == 0)
     {
       lb_fail (error, LB_ERROR_INVALID, _ ("There are no images among the inputs"));

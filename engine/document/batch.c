@@ -14,6 +14,8 @@
 #include <stdint.h>
 
 #define RECORD_FOLDER ".levelbrush-batch"
+/* In that folder: the checksum of each image written, under the image's name. */
+#define WRITTEN_FOLDER ".written"
 /* Each image uses every core; a second fills the gaps while the first is read or written. */
 #define DEFAULT_THREADS 2
 
@@ -55,6 +57,49 @@ take_fingerprint (const Shared *shared, const LbBatchItem *item)
 
   g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, text->str, -1);
   return g_strconcat (digest, "\n", NULL);
+}
+
+static char *
+sum_file (const char *path)
+{
+  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, NULL);
+  g_autoptr (GBytes) bytes = file ? g_mapped_file_get_bytes (file) : NULL;
+  return bytes ? g_compute_checksum_for_bytes (G_CHECKSUM_SHA256, bytes) : NULL;
+}
+
+static char *
+name_note (const LbImageBatch *self, const char *output)
+{
+  g_autofree char *name = g_path_get_basename (output);
+  return g_build_filename (self->folder, RECORD_FOLDER, WRITTEN_FOLDER, name, NULL);
+}
+
+static gboolean
+note_written (const LbImageBatch *self, GStrv outputs, GError **error)
+{
+  for (; *outputs != NULL; outputs++)
+    {
+      g_autofree char *note = name_note (self, *outputs);
+      g_autofree char *sum = lb_is_image_ending (*outputs) ? sum_file (*outputs) : NULL;
+      if (sum != NULL
+          && !g_file_set_contents_full (note, sum, -1, G_FILE_SET_CONTENTS_NONE, 0666, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* By content, so that a picture which has taken an output's name is an input like any other. */
+gboolean
+lb_image_batch_has_written (const LbImageBatch *self, const char *path)
+{
+  g_autofree char *note = name_note (self, path);
+  g_autofree char *noted = NULL;
+  g_autofree char *folder = g_path_get_dirname (path);
+  if (!g_file_get_contents (note, &noted, NULL, NULL) || !lb_same_file (folder, self->folder))
+    return FALSE;
+
+  g_autofree char *sum = sum_file (path);
+  return g_strcmp0 (sum, noted) == 0;
 }
 
 /* The item's rows, if an earlier run left them and all its outputs. */
@@ -114,7 +159,7 @@ process (const Shared *shared, LbBatchItem *item, LbJob *job, GError **error)
 
   g_autofree char *text = g_strconcat (fingerprint, table, NULL);
   if (!lb_staging_add (staging, record, text, strlen (text), error)
-      || !lb_staging_commit (staging, error))
+      || !lb_staging_commit (staging, error) || !note_written (batch, outputs, error))
     return LB_BATCH_FAILED;
   item->table = g_steal_pointer (&table);
   return LB_BATCH_DONE;
@@ -188,7 +233,8 @@ lb_image_batch_run (LbImageBatch *self, LbJob *job, GError **error)
 {
   g_autofree char *table = g_build_filename (self->folder, LB_BATCH_TABLE, NULL);
   g_autofree char *records = g_build_filename (self->folder, RECORD_FOLDER, NULL);
-  if (g_mkdir_with_parents (records, 0777) != 0)
+  g_autofree char *written = g_build_filename (records, WRITTEN_FOLDER, NULL);
+  if (g_mkdir_with_parents (written, 0777) != 0)
     return lb_fail_errno (error, errno) || lb_blame_writing (error, self->folder);
   if (!lb_check_writable (table, error))
     return FALSE;

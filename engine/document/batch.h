@@ -45,7 +45,8 @@ typedef struct
   gpointer data;
 } LbImageBatch;
 
-/* A folder among @inputs stands for its images, and the recipe's seed files are no inputs. */
+/* A folder among @inputs stands for its images, and neither the recipe's seed files nor what
+ * earlier runs wrote to @folder are inputs. */
 LbImageBatch *lb_image_batch_new (const LbRecipe *recipe, const char *const *inputs,
                                   const char *folder, GError **error);
 void lb_image_batch_free (LbImageBatch *self);
@@ -53,6 +54,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbImageBatch, lb_image_batch_free)
 
 /* The paths that an item's exports go to. */
 GStrv lb_image_batch_item_outputs (const LbImageBatch *self, const LbBatchItem *item);
+/* Whether @path is an image that an earlier run wrote to the batch's folder. */
+gboolean lb_image_batch_has_written (const LbImageBatch *self, const char *path);
 /* Fails where an output would replace an image or a seed file of the batch. */
 gboolean lb_image_batch_check_outputs (const LbImageBatch *self, GError **error);
 

@@ -222,6 +222,19 @@ def test_no_output_replaces_an_input(batch):
     assert np.array_equal(files.read(batch.out / "a.tif").array, nuclei(1))
 
 
+def test_earlier_outputs_are_no_inputs(batch):
+    batch.add("out/a.png", nuclei(2))
+    assert batch("out")["done"] == 1
+    assert batch("out")["kept"] == 1
+    assert batch("out/a.png", "out/a.tif", "--restart")["images"] == 1
+    batch.recipe(exports=["-mask.png"])
+    assert [batch("out")["images"] for _ in range(2)] == [1, 1]
+    assert batch.outputs() == ["a-mask.png", "a.png", "a.tif", "measurements.csv"]
+
+    batch.add("out/a.tif", nuclei(1))
+    assert batch("out")["images"] == 2
+
+
 def test_the_table_is_the_same_in_german(batch, locales):
     batch.add("a.png", nuclei(2))
     batch.recipe(spacing=[0.878906, 0.878906], filters=[{"name": "gaussian", "settings": {"sigma": 1.5}}])
