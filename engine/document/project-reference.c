@@ -62,8 +62,9 @@ lb_reference_describe (const LbProject *project, const char *project_path, const
       g_autofree char *relative = relative_path (project_path, project->image_path);
       set_path (reference, "relative_path", relative);
       set_path (reference, "path", project->image_path);
-      json_object_set_string_member (reference, "checksum", checksum);
     }
+  if (checksum != NULL)
+    json_object_set_string_member (reference, "checksum", checksum);
   json_object_set_int_member (reference, "width", info->extent.width);
   json_object_set_int_member (reference, "height", info->extent.height);
   json_object_set_int_member (reference, "depth", info->extent.depth);

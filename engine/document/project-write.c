@@ -221,7 +221,8 @@ make_index (Writer *writer, const char *path, GError **error)
 {
   const LbProject *project = writer->project;
   const LbWork *work = project->work;
-  const char *checksum = project->image_path ? checksum_of (writer->cache, project->image) : NULL;
+  const char *checksum =
+      project->image_path && project->image ? checksum_of (writer->cache, project->image) : NULL;
   g_autoptr (JsonObject) index = json_object_new ();
   JsonObject *reference = lb_reference_describe (project, path, checksum);
   JsonArray *sheets = json_array_new ();
@@ -233,7 +234,7 @@ make_index (Writer *writer, const char *path, GError **error)
   json_object_set_array_member (index, "objects", describe_objects (work));
   json_object_set_array_member (index, "frames", sheets);
 
-  if (checksum == NULL
+  if (project->image_path == NULL
       && !add_image (writer, reference, "part", project->image, "image.tif", error))
     return NULL;
   if (work->filtered != NULL

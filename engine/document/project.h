@@ -43,7 +43,8 @@ LbProjectCache *lb_project_cache_new (void);
 void lb_project_cache_free (LbProjectCache *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbProjectCache, lb_project_cache_free)
 
-/* @self must have its image. @cache may be NULL. */
+/* @self must have its image or that image's path; with the path alone, no checksum is stored.
+ * @cache may be NULL. */
 gboolean lb_project_stage (const LbProject *self, LbStaging *staging, const char *path,
                            LbProjectCache *cache, GError **error);
 gboolean lb_project_write (const LbProject *self, const char *path, LbProjectCache *cache,

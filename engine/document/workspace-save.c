@@ -33,10 +33,10 @@ static gboolean
 write_item (Item *item, LbJob *job, GError **error)
 {
   g_autoptr (LbProject) project = lb_project_copy (item->project);
+
+  /* Only the checksum needs the image, so the work is saved even if that file has gone. */
   if (project->image == NULL)
-    project->image = lb_read_image (project->image_path, project->series, job, error);
-  if (project->image == NULL)
-    return FALSE;
+    project->image = lb_read_image (project->image_path, project->series, job, NULL);
 
   /* A project that is there already is somebody's work. */
   for (int choice = 0; item->path == NULL; choice++)

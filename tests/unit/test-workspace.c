@@ -315,6 +315,24 @@ test_failure_aside_is_told (Fixture *fixture, gconstpointer data)
   g_assert_cmpuint (fixture->workspace->aside->len, ==, 0);
 }
 
+static void
+test_work_outlives_its_image (Fixture *fixture, gconstpointer data)
+{
+  LbDocument *document = open_file (fixture, names[0]);
+  dab (document, LB_PAINT_LABEL, discs[0], 6);
+  dab (document, LB_PAINT_OBJECT, discs[1], 6);
+  step (fixture, 1);
+  g_assert_no_errno (g_rename (names[0], "away"));
+  lb_workspace_save_all_async (fixture->workspace, on_done, fixture);
+  g_assert_true (succeeds (fixture));
+  lb_workspace_close (fixture->workspace);
+
+  g_assert_no_errno (g_rename ("away", names[0]));
+  document = open_file (fixture, "frame 1.levelbrush");
+  g_assert_cmpuint (label_at (lb_document_get_labels (document), discs[0]), ==, 1);
+  g_assert_cmpuint (label_at (lb_document_get_strokes (document), discs[1]), !=, 0);
+}
+
 static guint
 count_copies (const char *root)
 {
@@ -405,5 +423,7 @@ main (int argc, char **argv)
               test_closing_waits_for_an_edit, tear_down);
   g_test_add ("/workspace/failure-aside-is-told", Fixture, NULL, set_up, test_failure_aside_is_told,
               tear_down);
+  g_test_add ("/workspace/work-outlives-its-image", Fixture, NULL, set_up,
+              test_work_outlives_its_image, tear_down);
   return g_test_run ();
 }
