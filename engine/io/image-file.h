@@ -23,7 +23,6 @@ LbImage *lb_decode_label_image (GBytes *bytes, GError **error);
 
 /* These turn such a file into a tile map, by the rules of core/labels.h. Unless @extent is NULL,
  * a file of another size is refused, and the error gives both sizes. */
-LbTileMap *lb_read_labels (const char *path, const LbExtent *extent, GError **error);
 LbTileMap *lb_read_start (const char *path, const LbExtent *extent, GError **error);
 LbTileMap *lb_read_seeds (const char *path, const LbExtent *extent, GError **error);
 /* One channel of uint8: 1 where any sample of the file is not 0, else 0. */
@@ -60,8 +59,5 @@ gboolean lb_check_image_fits (const LbImageInfo *info, const char *path, GError 
 
 gboolean lb_stage_image (LbStaging *staging, const char *path, LbImage *image, LbContent content,
                          LbJob *job, GError **error);
-/* @geometry may be NULL. */
-gboolean lb_stage_labels (LbStaging *staging, const char *path, const LbTileMap *labels,
-                          const LbGeometry *geometry, LbJob *job, GError **error);
 /* The content of a file with the given @ending, such as ".tif", which holds any image. */
 GBytes *lb_encode_image (LbImage *image, LbContent content, const char *ending, GError **error);

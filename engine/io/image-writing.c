@@ -1,5 +1,4 @@
 /* From an image to the writer of the format that a name's ending asks for. */
-#include "core/labels.h"
 #include "io/format.h"
 
 #include <errno.h>
@@ -41,14 +40,6 @@ lb_stage_image (LbStaging *staging, const char *path, LbImage *image, LbContent 
 
   sink.file = lb_staging_open_file (staging, path, error);
   return sink.file != NULL && (format->write (&sink, error) || lb_blame_writing (error, path));
-}
-
-gboolean
-lb_stage_labels (LbStaging *staging, const char *path, const LbTileMap *labels,
-                 const LbGeometry *geometry, LbJob *job, GError **error)
-{
-  g_autoptr (LbImage) image = lb_labels_to_image (labels, geometry, error);
-  return image != NULL && lb_stage_image (staging, path, image, LB_CONTENT_LABELS, job, error);
 }
 
 GBytes *

@@ -79,12 +79,6 @@ seeds_from_image (const LbImage *image, GError **error)
 }
 
 LbTileMap *
-lb_read_labels (const char *path, const LbExtent *extent, GError **error)
-{
-  return read_map (path, extent, lb_labels_from_image, error);
-}
-
-LbTileMap *
 lb_read_start (const char *path, const LbExtent *extent, GError **error)
 {
   return read_map (path, extent, lb_start_from_image, error);

@@ -45,8 +45,9 @@ gboolean
 lb_probe_write_labels (LbImage *labels, LbImage *source, const char *path, GError **error)
 {
   g_autoptr (LbTileMap) map = lb_labels_from_image (labels, error);
+  g_autoptr (LbImage) image = map ? lb_labels_to_image (map, &source->info.geometry, error) : NULL;
   g_autoptr (LbStaging) staging = lb_staging_new ();
-  return map != NULL && lb_stage_labels (staging, path, map, &source->info.geometry, NULL, error)
+  return image != NULL && lb_stage_image (staging, path, image, LB_CONTENT_LABELS, NULL, error)
          && lb_staging_commit (staging, error);
 }
 
