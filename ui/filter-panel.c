@@ -10,16 +10,7 @@
  * the picture follows a slider while it is dragged. */
 #define PATIENCE (G_USEC_PER_SEC / 4)
 
-/* Both in the order of their rows. */
-typedef enum
-{
-  KIND_MEAN,
-  KIND_GAUSSIAN,
-  KIND_EDGES,
-  KIND_CLASSIFY,
-  N_KINDS
-} Kind;
-
+/* In the order of its rows. */
 typedef enum
 {
   SCOPE_IMAGE,
@@ -39,7 +30,8 @@ struct _LbFilterPanel
   GtkLabel *hint;
   GtkWidget *area_row, *export_button, *apply_button, *remove_button;
 
-  LbOperation *operations[N_KINDS];
+  GPtrArray *filters; /* in the order of their rows */
+  LbOperation *classifier;
   LbJob *job;
   gint64 started;
   gboolean is_stale;    /* something changed since the job started */
@@ -51,18 +43,23 @@ G_DEFINE_FINAL_TYPE (LbFilterPanel, lb_filter_panel, ADW_TYPE_BIN)
 
 static void refresh (LbFilterPanel *self);
 
-static Kind
-get_kind (LbFilterPanel *self)
+static LbOperation *
+get_filter (LbFilterPanel *self)
 {
-  return MIN (adw_combo_row_get_selected (self->kind_row), N_KINDS - 1);
+  return self->filters
+      ->pdata[MIN (adw_combo_row_get_selected (self->kind_row), self->filters->len - 1)];
+}
+
+static gboolean
+is_classifying (LbFilterPanel *self)
+{
+  return get_filter (self) == self->classifier;
 }
 
 static gboolean
 takes_mask (LbFilterPanel *self)
 {
-  return g_object_class_find_property (G_OBJECT_GET_CLASS (self->operations[get_kind (self)]),
-                                       "mask")
-         != NULL;
+  return g_object_class_find_property (G_OBJECT_GET_CLASS (get_filter (self)), "mask") != NULL;
 }
 
 static Scope
@@ -84,8 +81,9 @@ show_result (LbFilterPanel *self, LbImage *result, LbOperation *operation)
   self->result = result != NULL ? lb_image_ref (result) : NULL;
   g_set_object (&self->applied, operation);
   lb_view_settings_set_preview (self->studio->view, result,
-                                get_kind (self) < KIND_EDGES ? LB_PREVIEW_SAME_CONTRAST
-                                                             : LB_PREVIEW_OWN_CONTRAST);
+                                LB_OPERATION_GET_CLASS (get_filter (self))->makes_map
+                                    ? LB_PREVIEW_OWN_CONTRAST
+                                    : LB_PREVIEW_SAME_CONTRAST);
 }
 
 static void
@@ -120,9 +118,9 @@ find_obstacle (LbFilterPanel *self)
   gboolean has_marks;
   g_object_get (self->studio->viewer, "has-marks", &has_marks, NULL);
 
-  if (get_kind (self) == KIND_CLASSIFY && (info->channels != 3 || info->type != LB_SAMPLE_UINT8))
+  if (is_classifying (self) && (info->channels != 3 || info->type != LB_SAMPLE_UINT8))
     return _ ("Color classes need an 8-bit color image.");
-  if (get_kind (self) == KIND_CLASSIFY && get_colors (self) == NULL)
+  if (is_classifying (self) && get_colors (self) == NULL)
     return _ ("Paint over the colors to find, or open a table of them.");
   if (get_scope (self) == SCOPE_AREA && !has_marks)
     return _ ("Paint the area to filter.");
@@ -151,7 +149,7 @@ start_preview (LbFilterPanel *self)
     }
 
   LbPreview *preview = g_new0 (LbPreview, 1);
-  preview->operation = lb_operation_copy (self->operations[get_kind (self)]);
+  preview->operation = lb_operation_copy (get_filter (self));
   preview->image = lb_image_ref (lb_document_get_image (document));
   if (area != NULL)
     g_object_set (preview->operation, "mask", area, NULL);
@@ -230,7 +228,7 @@ on_marks_changed (LbFilterPanel *self)
 static void
 on_colors_changed (LbFilterPanel *self)
 {
-  g_object_set (self->operations[KIND_CLASSIFY], "colors", get_colors (self), NULL);
+  g_object_set (self->classifier, "colors", get_colors (self), NULL);
 }
 
 /* Takes up the marking tool where the panel needs marks, and otherwise puts both away. */
@@ -253,7 +251,7 @@ on_scope_selected (LbFilterPanel *self)
   gtk_widget_set_visible (self->area_row, get_scope (self) == SCOPE_AREA);
   if (!gtk_widget_get_mapped (GTK_WIDGET (self)))
     return;
-  choose_tool (self, get_scope (self) == SCOPE_AREA || get_kind (self) == KIND_CLASSIFY);
+  choose_tool (self, get_scope (self) == SCOPE_AREA || is_classifying (self));
   on_setting_changed (self);
 }
 
@@ -264,7 +262,7 @@ on_kind_selected (LbFilterPanel *self)
     return;
 
   /* Marks mean colour samples to the classifier, and an area to the others. */
-  gboolean classifies = get_kind (self) == KIND_CLASSIFY;
+  gboolean classifies = is_classifying (self);
   if (classifies != gtk_widget_get_visible (GTK_WIDGET (self->samples_bin)))
     lb_viewer_clear_marks (self->studio->viewer);
 
@@ -272,7 +270,7 @@ on_kind_selected (LbFilterPanel *self)
   gtk_widget_set_visible (GTK_WIDGET (self->scope_row), takes_mask (self));
   gtk_button_set_label (GTK_BUTTON (self->apply_button),
                         classifies ? _ ("Use as First Contour") : _ ("Apply"));
-  lb_parameter_list_set_operation (self->parameters, self->operations[get_kind (self)]);
+  lb_parameter_list_set_operation (self->parameters, get_filter (self));
   drop_preview (self);
   on_scope_selected (self);
 }
@@ -288,7 +286,7 @@ on_apply (LbFilterPanel *self)
 {
   g_autoptr (LbDevice) device = NULL;
   g_object_get (self->studio->controller, "device", &device, NULL);
-  if (get_kind (self) == KIND_CLASSIFY)
+  if (is_classifying (self))
     lb_document_import (self->studio->document, self->result, LB_IMPORT_START);
   else
     lb_document_apply_filter (self->studio->document, self->applied, device);
@@ -300,8 +298,7 @@ on_apply (LbFilterPanel *self)
 static void
 on_export (LbFilterPanel *self)
 {
-  lb_export_image (self, self->studio, self->result,
-                   get_kind (self) == KIND_CLASSIFY ? "-mask" : "-filtered");
+  lb_export_image (self, self->studio, self->result, is_classifying (self) ? "-mask" : "-filtered");
 }
 
 static void
@@ -320,21 +317,26 @@ on_unmap (LbFilterPanel *self)
 LbOperation *
 lb_filter_panel_get_classifier (LbFilterPanel *self)
 {
-  return get_colors (self) != NULL ? self->operations[KIND_CLASSIFY] : NULL;
+  return get_colors (self) != NULL ? self->classifier : NULL;
 }
 
 GtkWidget *
 lb_filter_panel_new (LbStudio *studio)
 {
-  static const char *const names[N_KINDS] = { "mean", "gaussian", "edges", "classify" };
   LbFilterPanel *self = g_object_new (LB_TYPE_FILTER_PANEL, NULL);
+  g_autoptr (GtkStringList) titles = gtk_string_list_new (NULL);
+  self->filters = lb_operation_new_filters ();
+  for (guint i = 0; i < self->filters->len; i++)
+    {
+      LbOperation *filter = self->filters->pdata[i];
+      gtk_string_list_append (titles, _ (LB_OPERATION_GET_CLASS (filter)->filter_title));
+      lb_watch (filter, "notify", on_setting_changed, self);
+      if (g_str_equal (lb_operation_get_name (filter), "classify"))
+        self->classifier = filter;
+    }
+  adw_combo_row_set_model (self->kind_row, G_LIST_MODEL (titles));
   self->studio = studio;
 
-  for (int i = 0; i < N_KINDS; i++)
-    {
-      self->operations[i] = lb_operation_new (names[i], NULL);
-      lb_watch (self->operations[i], "notify", on_setting_changed, self);
-    }
   GtkWidget *samples = lb_color_samples_new (studio);
   adw_bin_set_child (self->samples_bin, samples);
   g_object_bind_property (studio->view, "split", self->split, "value", LB_BIND_BOTH_WAYS);
@@ -358,8 +360,7 @@ lb_filter_panel_dispose (GObject *object)
   lb_job_replace (&self->job, NULL);
   g_clear_pointer (&self->result, lb_image_unref);
   g_clear_object (&self->applied);
-  for (int i = 0; i < N_KINDS; i++)
-    g_clear_object (&self->operations[i]);
+  g_clear_pointer (&self->filters, g_ptr_array_unref);
   G_OBJECT_CLASS (lb_filter_panel_parent_class)->dispose (object);
 }
 
