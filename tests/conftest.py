@@ -12,7 +12,7 @@ def pytest_sessionstart(session):
     """Under the sanitizers, Python's own leaks are ignored but the programs it starts are checked."""
     if "libasan" in os.environ.get("LD_PRELOAD", "") and not getattr(session.config.option, "tx", None):
         del os.environ["LD_PRELOAD"]
-        os.environ["ASAN_OPTIONS"] = "detect_leaks=1:fast_unwind_on_malloc=1"
+        os.environ["ASAN_OPTIONS"] = "detect_leaks=1:use_sigaltstack=0"
         os.environ["LSAN_OPTIONS"] = f"suppressions={ROOT}/tests/leaks.supp:print_suppressions=0"
         os.environ["G_SLICE"] = "always-malloc"
 

@@ -208,7 +208,8 @@ main (int argc, char **argv)
   for (guint d = 0; d < devices->len; d++)
     for (gsize i = 0; i < G_N_ELEMENTS (tests); i++)
       {
-        g_autofree char *path = g_strdup_printf ("/drlse/%s/%s", lb_device_get_id (devices->pdata[d]), tests[i].name);
+        g_autofree char *path =
+            g_strdup_printf ("/drlse/%s/%s", lb_device_get_id (devices->pdata[d]), tests[i].name);
         g_test_add (path, Fixture, devices->pdata[d], set_up, tests[i].run, tear_down);
       }
   return g_test_run ();
