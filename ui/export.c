@@ -17,6 +17,7 @@ typedef struct
 
   /* What to write: the first of these that is set. */
   LbImage *image;
+  LbOverlay *overlay;
   LbTileMap *phi;
   LbExport *objects;
 } Export;
@@ -29,6 +30,7 @@ export_clear (gpointer data)
   g_object_unref (export->document);
   g_free (export->path);
   g_clear_pointer (&export->image, lb_image_unref);
+  g_clear_pointer (&export->overlay, lb_overlay_free);
   g_clear_pointer (&export->phi, lb_tile_map_unref);
   g_clear_pointer (&export->objects, lb_results_free);
 }
@@ -42,9 +44,11 @@ export_unref (gpointer export)
 static gboolean
 stage (Export *export, LbStaging *staging, LbJob *job, GError **error)
 {
-  if (export->phi != NULL)
+  if (export->overlay != NULL)
+    export->image = lb_overlay_render (export->overlay, job, error);
+  else if (export->phi != NULL)
     export->image = lb_phi_to_image (export->phi, &export->objects->image->info.geometry, error);
-  if (export->phi != NULL && export->image == NULL)
+  if ((export->overlay != NULL || export->phi != NULL) && export->image == NULL)
     return FALSE;
 
   if (export->image != NULL)
@@ -76,7 +80,7 @@ gather (Export *export, GError **error)
   if (export->image != NULL)
     return TRUE;
   if (export->result == LB_RESULT_OVERLAY)
-    return (export->image = lb_viewer_render_overlay (export->studio->viewer, error)) != NULL;
+    return (export->overlay = lb_viewer_take_overlay (export->studio->viewer, error)) != NULL;
 
   export->objects = lb_results_new (export->document);
   if (export->result == LB_RESULT_PHI)

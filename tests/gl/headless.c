@@ -135,3 +135,20 @@ viewport_of (const LbImageInfo *info, LbAxis axis)
   viewport.density = 1;
   return viewport;
 }
+
+LbImage *
+render_tiles (const LbViewport *viewport, const LbDrawing *drawing, GError **error)
+{
+  LbImageInfo info =
+      lb_image_info ((LbExtent){ viewport->width, viewport->height, 1 }, 3, LB_SAMPLE_UINT8);
+  gpointer rgb;
+  g_autoptr (LbImage) image = lb_image_alloc (&info, &rgb, error);
+  g_autoptr (LbRenderer) renderer = image ? lb_renderer_new (error) : NULL;
+  if (renderer == NULL)
+    return NULL;
+
+  for (int tile = 0; tile < lb_count_export_tiles (viewport); tile++)
+    if (!lb_renderer_export_tile (renderer, viewport, drawing, tile, rgb, error))
+      return NULL;
+  return g_steal_pointer (&image);
+}

@@ -18,3 +18,6 @@ LbFrame *frame_to_host (const LbFrame *frame, LbExtent extent);
 
 /* The whole slice, pixel for pixel. */
 LbViewport viewport_of (const LbImageInfo *info, LbAxis axis);
+
+/* All the tiles of an export. */
+LbImage *render_tiles (const LbViewport *viewport, const LbDrawing *drawing, GError **error);

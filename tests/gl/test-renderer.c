@@ -31,7 +31,7 @@ static LbImage *
 render (const LbViewport *viewport, const LbDrawing *drawing)
 {
   g_autoptr (GError) error = NULL;
-  LbImage *picture = lb_render_image (viewport, drawing, &error);
+  LbImage *picture = render_tiles (viewport, drawing, &error);
   g_assert_no_error (error);
   g_assert_cmphex (glGetError (), ==, GL_NO_ERROR);
   return picture;

@@ -100,8 +100,8 @@ assert_same_pictures (LbFrame *on_device, LbFrame *on_host)
       by_host.phi = on_host->phi;
       by_host.labels = on_host->labels;
 
-      g_autoptr (LbImage) a = lb_render_image (&viewport, &direct, NULL);
-      g_autoptr (LbImage) b = lb_render_image (&viewport, &by_host, NULL);
+      g_autoptr (LbImage) a = render_tiles (&viewport, &direct, NULL);
+      g_autoptr (LbImage) b = render_tiles (&viewport, &by_host, NULL);
       const guint8 *first = a->data, *second = b->data;
       gsize lit = 0;
       for (gsize k = 0; k < lb_image_info_bytes (&a->info); k++)

@@ -65,6 +65,15 @@ def test_the_contour_moves_on_the_screen_and_obeys_the_transport(launch, tmp_pat
     assert np.ptp(overlay[overlay.shape[0] // 3, overlay.shape[1] // 2]) > 15
 
 
+def test_an_overlay_of_many_tiles_is_whole(launch, tmp_path):
+    y, x = np.mgrid[:2200, :3300]
+    board = (x // 700 + y // 500) % 2 == 1
+    app = launch(scenes.save(tmp_path / "board.png", (60 + 130 * board).astype(np.uint8)))
+    app.wait_title("board.png")
+    overlay = scenes.load(app.export(tmp_path / "overlay.png", "Picture With Overlay…"))
+    assert np.array_equal(overlay[..., 1] > 125, board)
+
+
 def test_the_sample_gives_an_object_for_each_dab(launch, tmp_path):
     app = launch()
     app.click("Try the Sample")

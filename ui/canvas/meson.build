@@ -31,6 +31,7 @@ ui_sources += canvas_model_sources + files(
   'canvas.c',
   'marker.c',
   'mesher.c',
+  'overlay.c',
   'pane.c',
   'readout.c',
   'slice-view-guides.c',

@@ -149,8 +149,8 @@ activate_gl (LbViewer *self)
   return FALSE;
 }
 
-LbImage *
-lb_viewer_render_overlay (LbViewer *self, GError **error)
+LbOverlay *
+lb_viewer_take_overlay (LbViewer *self, GError **error)
 {
   g_return_val_if_fail (lb_scene_get_document (self->scene) != NULL, NULL);
   if (!activate_gl (self))
@@ -162,10 +162,12 @@ lb_viewer_render_overlay (LbViewer *self, GError **error)
   LbViewport viewport = *lb_slice_view_get_viewport (active_slice (self));
   lb_viewport_enclose (&viewport, EXPORT_SIZE);
   LbDrawing drawing = lb_scene_get_drawing (self->scene);
-  drawing.preview = NULL;
-  drawing.selected = 0;
-  drawing.sketches[LB_SKETCH_MARKS] = NULL;
-  return lb_render_image (&viewport, &drawing, error);
+  if (drawing.device_frame != NULL)
+    {
+      drawing.phi = lb_document_get_phi (lb_scene_get_document (self->scene));
+      drawing.labels = lb_document_get_labels (lb_scene_get_document (self->scene));
+    }
+  return lb_overlay_new (gtk_widget_get_display (GTK_WIDGET (self)), &viewport, &drawing, error);
 }
 
 static void

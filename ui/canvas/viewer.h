@@ -17,6 +17,7 @@
 #pragma once
 
 #include "document/controller.h"
+#include "overlay.h"
 #include "view-settings.h"
 
 #include <adwaita.h>
@@ -38,6 +39,5 @@ void lb_viewer_reveal (LbViewer *self, LbLabel label);
 LbImage *lb_viewer_copy_marks (LbViewer *self, GError **error);
 void lb_viewer_clear_marks (LbViewer *self);
 
-/* That slice with its objects, as 8-bit RGB, at the image's size or, for a small one, a multiple.
- */
-LbImage *lb_viewer_render_overlay (LbViewer *self, GError **error);
+/* That slice with its objects, at the image's size or, for a small one, a multiple. */
+LbOverlay *lb_viewer_take_overlay (LbViewer *self, GError **error);

@@ -320,25 +320,22 @@ copy_canvas (const LbRenderer *self, LbExtent extent, int x, int y, guint8 *rgb)
     }
 }
 
-LbImage *
-lb_render_image (const LbViewport *viewport, const LbDrawing *drawing, GError **error)
+int
+lb_count_export_tiles (const LbViewport *viewport)
 {
-  LbExtent extent = { viewport->width, viewport->height, 1 };
-  LbImageInfo info = lb_image_info (extent, 3, LB_SAMPLE_UINT8);
-  gpointer rgb;
-  g_autoptr (LbImage) image = lb_image_alloc (&info, &rgb, error);
-  g_autoptr (LbRenderer) renderer = image ? lb_renderer_new (error) : NULL;
-  if (renderer == NULL)
-    return NULL;
+  return LB_CEIL_DIV (viewport->width, EXPORT_TILE) * LB_CEIL_DIV (viewport->height, EXPORT_TILE);
+}
 
-  for (int y = 0; y < extent.height; y += EXPORT_TILE)
-    for (int x = 0; x < extent.width; x += EXPORT_TILE)
-      {
-        LbViewport part = crop_viewport (viewport, x, y);
-        lb_renderer_invalidate (renderer);
-        if (!draw_canvas (renderer, &part, drawing, G_MAXINT64, error))
-          return NULL;
-        copy_canvas (renderer, extent, x, y, rgb);
-      }
-  return g_steal_pointer (&image);
+gboolean
+lb_renderer_export_tile (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
+                         int tile, guint8 *rgb, GError **error)
+{
+  int columns = LB_CEIL_DIV (viewport->width, EXPORT_TILE);
+  int x = tile % columns * EXPORT_TILE, y = tile / columns * EXPORT_TILE;
+  LbViewport part = crop_viewport (viewport, x, y);
+  lb_renderer_invalidate (self);
+  if (!draw_canvas (self, &part, drawing, G_MAXINT64, error))
+    return FALSE;
+  copy_canvas (self, (LbExtent){ viewport->width, viewport->height, 1 }, x, y, rgb);
+  return TRUE;
 }

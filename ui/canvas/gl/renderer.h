@@ -50,5 +50,8 @@ gboolean lb_renderer_draw (LbRenderer *self, const LbViewport *viewport, const L
 /* Whether parts were drawn in haste, and drawing again would improve them. */
 gboolean lb_renderer_has_drafts (const LbRenderer *self);
 
-/* What @viewport shows, however large, as 8-bit RGB. Its density only thickens the lines. */
-LbImage *lb_render_image (const LbViewport *viewport, const LbDrawing *drawing, GError **error);
+/* What @viewport shows, however large, is exported in tiles. Each fills its part of @rgb, an 8-bit
+ * picture of the viewport's size. The density only thickens the lines. */
+int lb_count_export_tiles (const LbViewport *viewport);
+gboolean lb_renderer_export_tile (LbRenderer *self, const LbViewport *viewport,
+                                  const LbDrawing *drawing, int tile, guint8 *rgb, GError **error);
