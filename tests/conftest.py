@@ -11,8 +11,9 @@ from support.paths import CLI, ROOT
 def pytest_sessionstart(session):
     """Under the sanitizers, Python's own leaks are ignored but the programs it starts are checked."""
     if "libasan" in os.environ.get("LD_PRELOAD", "") and not getattr(session.config.option, "tx", None):
-        del os.environ["LD_PRELOAD"]
-        os.environ["ASAN_OPTIONS"] = "detect_leaks=1:use_sigaltstack=0"
+        os.environ["LEVELBRUSH_PRELOAD"] = os.environ.pop("LD_PRELOAD")
+        # The sanitizer's own signal stacks and thread-local tracking crash beside PoCL's LLVM.
+        os.environ["ASAN_OPTIONS"] = "detect_leaks=1:use_sigaltstack=0:intercept_tls_get_addr=0"
         os.environ["LSAN_OPTIONS"] = f"suppressions={ROOT}/tests/leaks.supp:print_suppressions=0"
         os.environ["G_SLICE"] = "always-malloc"
 

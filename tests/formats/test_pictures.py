@@ -122,7 +122,7 @@ class TestSeeds:
 def test_colour_makes_a_mask_but_no_seeds(tmp_path):
     Image.fromarray(np.array([[[0, 0, 0], [0, 0, 9]]], np.uint8)).save(tmp_path / "a.png")
     assert files.read(tmp_path / "a.png", "mask").array.tolist() == [0, 1]
-    with pytest.raises(EngineError, match="a.png.*grey or indexed"):
+    with pytest.raises(EngineError, match="a.png.*gray or indexed"):
         files.read(tmp_path / "a.png", "seeds")
 
 

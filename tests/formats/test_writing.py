@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 
@@ -7,7 +6,6 @@ import pytest
 from PIL import Image
 from support import files
 from support.engine import TYPES, EngineError
-from support.paths import ROOT
 from support.samples import noise
 
 nibabel = pytest.importorskip("nibabel")
@@ -137,7 +135,7 @@ def run_python(code, folder, **environment):
     done = subprocess.run(
         [sys.executable, "-c", prelude + code],
         cwd=folder,
-        env=os.environ | environment | {"PYTHONPATH": str(ROOT / "tests")},
+        env=child_environment() | environment,
         capture_output=True,
         text=True,
     )

@@ -4,6 +4,7 @@ Arrays are [y, x] or [y, x, channel]; with volume=True, [z, y, x] or [z, y, x, c
 """
 
 import ctypes as c
+import os
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from functools import cache
 
 import numpy as np
 
-from support.paths import BUILD
+from support.paths import BUILD, ROOT
 
 TYPES = [np.dtype(name) for name in ("u1", "i1", "u2", "i2", "u4", "i4", "f4", "f8")]
 
@@ -38,6 +39,14 @@ class GError(c.Structure):
 
 class GPtrArray(c.Structure):
     _fields_ = [("items", c.POINTER(c.c_void_p)), ("count", c.c_uint)]
+
+
+def child_environment():
+    """For another Python process that loads the engine."""
+    env = os.environ | {"PYTHONPATH": str(ROOT / "tests")}
+    if preload := env.get("LEVELBRUSH_PRELOAD"):
+        env |= {"LD_PRELOAD": preload, "ASAN_OPTIONS": "detect_leaks=0"}
+    return env
 
 
 @cache
