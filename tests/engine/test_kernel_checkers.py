@@ -8,14 +8,13 @@ from pathlib import Path
 
 import pytest
 from support import engine
-from support.paths import ROOT
 
 OCLGRIND = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
 WORK = [sys.executable, "-m", "support.every_kernel"]
 
 
 def run(command, env=None):
-    env = os.environ | {"PYTHONPATH": str(ROOT / "tests")} | (env or {})
+    env = engine.child_environment() | (env or {})
     done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, (done.stdout + done.stderr)[-4000:]
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from support import files
-from support.engine import TYPES, EngineError
+from support.engine import TYPES, EngineError, child_environment
 from support.samples import noise
 
 nibabel = pytest.importorskip("nibabel")
