@@ -17,6 +17,10 @@ i18n.merge_file(
   install_dir: datadir / 'metainfo',
 )
 
+if get_option('window')
+  install_man('levelbrush.1')
+endif
+
 install_data(app_id + '.mime.xml', rename: app_id + '.xml', install_dir: datadir / 'mime/packages')
 
 gnome.post_install(glib_compile_schemas: get_option('window'), update_mime_database: true)
