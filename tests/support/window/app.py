@@ -102,7 +102,7 @@ class App:
             if self.desktop.xdotool("getactivewindow").strip() == self.window_id:
                 return True
             self.key("Escape")
-            if not self._active_dialog():
+            if not self.active_dialog():
                 self.desktop.xdotool("windowactivate", self.window_id)
             return False
 
@@ -144,7 +144,7 @@ class App:
         search = ["search", "--all", "--onlyvisible", "--pid", self.process.pid, "--name", title]
         return self.desktop.xdotool(*search).split()
 
-    def _active_dialog(self):
+    def active_dialog(self):
         active = self.desktop.xdotool("getactivewindow").strip()
         return active if active != self.window_id else None
 
@@ -153,7 +153,7 @@ class App:
         node = self.find(widget) if isinstance(widget, str) else widget
         window = node.window
         is_main = window.name.endswith("Levelbrush")
-        window_id = self.window_id if is_main else self.wait(self._active_dialog, "a dialog")
+        window_id = self.window_id if is_main else self.wait(self.active_dialog, "a dialog")
         frame = self.wait(lambda: self.desktop.run("xwininfo", "-id", window_id), "the window's place")
         left, top, width, height = (
             int(re.search(rf"{key}:\s+(-?\d+)", frame)[1])

@@ -1,10 +1,12 @@
 """Uses the window at random, and never waits for anything to finish."""
 
 import random
+from contextlib import suppress
 
 import numpy as np
 
 from . import scenes
+from .waiting import wait_for
 
 TOOL_KEYS = [*"bbbbbbxerolpcvmha", "shift+p"]
 KEYS = [
@@ -86,6 +88,9 @@ class Monkey:
     def close_and_cancel(self):
         if "•" in self.app.title:
             self.app.key("n", "ctrl+q")
+            # Were the question to open late, a later action could answer it with Discard.
+            with suppress(TimeoutError):
+                wait_for(self.app.active_dialog, seconds=5)
         self.app.close_dialogs()
 
     def act(self, count):
