@@ -94,6 +94,12 @@ compare_doubles (const void *a, const void *b)
 }
 
 void
+lb_sort_doubles (double *values, gsize count)
+{
+  qsort (values, count, sizeof *values, compare_doubles);
+}
+
+void
 lb_image_quantiles (const LbImage *image, int channel, const double *fractions, int count,
                     double *values)
 {
@@ -111,7 +117,7 @@ lb_image_quantiles (const LbImage *image, int channel, const double *fractions, 
       kept += isfinite (sorted[kept]) != 0;
     }
 
-  qsort (sorted, kept, sizeof *sorted, compare_doubles);
+  lb_sort_doubles (sorted, kept);
   for (int i = 0; i < count; i++)
     values[i] = kept > 0 ? sorted[lround (CLAMP (fractions[i], 0, 1) * (kept - 1))] : 0;
 }

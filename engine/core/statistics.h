@@ -13,6 +13,9 @@ typedef struct
 
 LbStatistics lb_image_statistics (const LbImage *image, int channel);
 
+/* In rising order. None may be NaN. */
+void lb_sort_doubles (double *values, gsize count);
+
 /* The values at @fractions (0 to 1) of the sorted samples, estimated from an even spread of some
  * 65,000 of them, so the cost does not grow with the image. */
 void lb_image_quantiles (const LbImage *image, int channel, const double *fractions, int count,

@@ -8,13 +8,6 @@
 
 #define PROBES 127
 
-static int
-compare_doubles (const void *a, const void *b)
-{
-  double first = *(const double *) a, second = *(const double *) b;
-  return (first > second) - (first < second);
-}
-
 /* About the median. A few samples nearly always do, and cost nothing beside a small box. */
 static double
 typical_value (const LbImage *image)
@@ -37,7 +30,7 @@ typical_value (const LbImage *image)
       lb_image_quantiles (image, LB_ALL_CHANNELS, &(double){ 0.5 }, 1, &median);
       return median;
     }
-  qsort (values, count, sizeof *values, compare_doubles);
+  lb_sort_doubles (values, count);
   return values[count / 2];
 }
 
