@@ -12,7 +12,7 @@ python = find_program('python3')
 
 app_id = 'org.levelbrush.Levelbrush'
 prefix = get_option('prefix')
-module_dir = get_option('libdir') / 'levelbrush'
+helper_dir = get_option('libdir') / 'levelbrush'
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 
@@ -20,7 +20,7 @@ config = configuration_data()
 config.set_quoted('LB_VERSION', meson.project_version())
 config.set_quoted('LB_APP_ID', app_id)
 config.set_quoted('LB_LOCALE_DIR', prefix / get_option('localedir'))
-config.set_quoted('LB_MODULE_DIR', prefix / module_dir)
+config.set_quoted('LB_HELPER_DIR', prefix / helper_dir)
 config.set_quoted('GETTEXT_PACKAGE', 'levelbrush')
 config.set('LB_OLDEST_GPU_ARCH', get_option('gpu_archs')[0].to_int())
 config.set10('LB_HAVE_CUDA', nvcc.found())

@@ -5,10 +5,13 @@ engine_deps = base_deps
 subdir('include')
 subdir('core')
 subdir('compute')
+subdir('network')
 subdir('ops')
 subdir('analysis')
 subdir('io')
-subdir('document')
+subdir('segmentation')
+subdir('project')
+subdir('session')
 
 engine = static_library('engine', engine_sources,
   include_directories: engine_includes,
@@ -64,4 +67,5 @@ if introspection.found()
   )
 endif
 
-subdir('io/modules')
+subdir('io/helpers')
+subdir('io/helpers/objects')

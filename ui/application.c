@@ -2,8 +2,8 @@
 
 #include "canvas/gl/program.h"
 #include "settings.h"
-#include "widgets.h"
-#include "window.h"
+#include "widgets/widgets.h"
+#include "window/window.h"
 
 #include <stdlib.h>
 

@@ -2,19 +2,19 @@
 <gresources>
   <gresource prefix="/org/levelbrush/Levelbrush">
     <file>style.css</file>
-    <file>activity-pill.ui</file>
-    <file>color-samples.ui</file>
-    <file>contour-panel.ui</file>
-    <file>contrast-group.ui</file>
-    <file>control-bar.ui</file>
-    <file>filter-panel.ui</file>
-    <file>image-panel.ui</file>
-    <file>measurements-window.ui</file>
-    <file>object-row.ui</file>
-    <file>objects-panel.ui</file>
-    <file>recipe-dialog.ui</file>
-    <file>welcome-page.ui</file>
-    <file>window.ui</file>
+    <file alias="activity-pill.ui">panels/activity-pill.ui</file>
+    <file alias="color-samples.ui">panels/color-samples.ui</file>
+    <file alias="contour-panel.ui">panels/contour-panel.ui</file>
+    <file alias="contrast-group.ui">panels/contrast-group.ui</file>
+    <file alias="control-bar.ui">panels/control-bar.ui</file>
+    <file alias="filter-panel.ui">panels/filter-panel.ui</file>
+    <file alias="image-panel.ui">panels/image-panel.ui</file>
+    <file alias="measurements-window.ui">dialogs/measurements-window.ui</file>
+    <file alias="object-row.ui">panels/object-row.ui</file>
+    <file alias="objects-panel.ui">panels/objects-panel.ui</file>
+    <file alias="recipe-dialog.ui">dialogs/recipe-dialog.ui</file>
+    <file alias="welcome-page.ui">panels/welcome-page.ui</file>
+    <file alias="window.ui">window/window.ui</file>
   </gresource>
   <gresource prefix="/org/levelbrush/Levelbrush/icons/scalable/actions">
     <file alias="lb-area-symbolic.svg">icons/lb-area-symbolic.svg</file>

@@ -5,47 +5,14 @@ ui_deps = [
   dependency('epoxy'),
 ]
 
-ui_sources = files(
-  'activity-pill.c',
-  'application.c',
-  'clipboard.c',
-  'color-samples.c',
-  'contour-panel.c',
-  'contrast-group.c',
-  'control-bar.c',
-  'export.c',
-  'fact-row.c',
-  'file-dialog.c',
-  'filter-panel.c',
-  'find-objects.c',
-  'histogram.c',
-  'image-panel.c',
-  'measurements-window.c',
-  'number-entry.c',
-  'object-row.c',
-  'objects-panel.c',
-  'parameter-list.c',
-  'preview.c',
-  'recipe-dialog.c',
-  'results.c',
-  'sample.c',
-  'series-dialog.c',
-  'settings.c',
-  'shortcuts.c',
-  'studio.c',
-  'tool-strip.c',
-  'welcome-page.c',
-  'widgets.c',
-  'window-editing.c',
-  'window-exporting.c',
-  'window-importing.c',
-  'window-opening.c',
-  'window-saving.c',
-  'window.c',
-)
+ui_sources = files('application.c', 'settings.c', 'window-state.c')
 ui_sources += gnome.compile_resources('resources', 'levelbrush.gresource.xml', c_name: 'lb_ui')
 
 subdir('canvas')
+subdir('widgets')
+subdir('dialogs')
+subdir('panels')
+subdir('window')
 
 ui = static_library('ui', ui_sources, dependencies: ui_deps)
 ui_dep = declare_dependency(

@@ -204,16 +204,16 @@ check_operands (Cli *cli, GError **error)
 static gboolean
 parse_common (Cli *cli, GError **error)
 {
-  int channel = 0, frame = 0, threads = 0;
+  int channel = 0, time_point = 0, threads = 0;
   if (!cli_integer (cli, "channel", 1, LB_MAX_CHANNELS, &channel, error)
-      || !cli_integer (cli, "frame", 1, G_MAXINT, &frame, error)
+      || !cli_integer (cli, "frame", 1, G_MAXINT, &time_point, error)
       || !cli_integer (cli, "threads", 1, 1024, &threads, error) || !parse_spacing (cli, error)
       || !parse_unit (cli, error))
     return FALSE;
 
   cli->json = cli_has (cli, "json");
   cli->channel = channel - 1;
-  cli->frame = frame - 1;
+  cli->time_point = time_point - 1;
   if (threads > 0)
     lb_parallel_set_threads (threads);
   return TRUE;

@@ -1,6 +1,6 @@
 #include "cli.h"
 
-#include "document/batch.h"
+#include "project/batch.h"
 
 #include <stdio.h>
 
@@ -49,7 +49,7 @@ describe_failure (const LbBatchItem *item)
 
 /* Lists the failures together, at the end, where they do not scroll away. */
 static gboolean
-report (Cli *cli, const LbImageBatch *batch, GError **error)
+report (Cli *cli, const LbBatch *batch, GError **error)
 {
   guint counts[LB_BATCH_FAILED + 1] = { 0 }, objects = 0, total = batch->items->len;
   JsonArray *failures = json_array_new ();
@@ -100,18 +100,18 @@ run_batch (Cli *cli, GError **error)
     return FALSE;
   override_recipe (cli, recipe);
 
-  g_autoptr (LbImageBatch) batch = lb_image_batch_new (
-      recipe, (const char *const *) cli->operands + 1, cli_value (cli, "output"), error);
-  if (batch == NULL || (!cli_has (cli, "force") && !lb_image_batch_check_outputs (batch, error)))
+  g_autoptr (LbBatch) batch = lb_batch_new (recipe, (const char *const *) cli->operands + 1,
+                                            cli_value (cli, "output"), error);
+  if (batch == NULL || (!cli_has (cli, "force") && !lb_batch_check_outputs (batch, error)))
     return FALSE;
 
-  batch->frame = cli->frame;
+  batch->time_point = cli->time_point;
   batch->threads = threads;
   batch->device_memory = (guint64) mebibytes << 20;
   batch->restart = cli_has (cli, "restart");
   batch->on_item = report_item;
   batch->data = cli;
-  return lb_image_batch_run (batch, cli->job, error) && report (cli, batch, error);
+  return lb_batch_run (batch, cli->job, error) && report (cli, batch, error);
 }
 
 static const CliFlag batch_flags[] = {

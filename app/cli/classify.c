@@ -1,7 +1,7 @@
 #include "cli.h"
 
-#include "document/folder.h"
 #include "io/color-csv.h"
+#include "io/folder.h"
 #include "io/image-file.h"
 #include "ops/filters/stream.h"
 
@@ -16,34 +16,34 @@ typedef struct
 } Frames;
 
 static LbImage *
-read_frame (guint index, gpointer data, GError **error)
+read_picture (guint index, gpointer data, GError **error)
 {
-  Frames *frames = data;
-  const char *path = frames->inputs->pdata[index];
+  Frames *pictures = data;
+  const char *path = pictures->inputs->pdata[index];
   g_autoptr (LbImage) image = lb_read_image (path, NULL, NULL, error);
-  return image ? cli_select (frames->cli, image, path, error) : NULL;
+  return image ? cli_select (pictures->cli, image, path, error) : NULL;
 }
 
 static gboolean
 write_mask (guint index, LbImage *mask, gpointer data, GError **error)
 {
-  Frames *frames = data;
-  if (frames->outputs == NULL)
-    return cli_write_image (frames->cli, mask, cli_values (frames->cli, "output"), error);
+  Frames *pictures = data;
+  if (pictures->outputs == NULL)
+    return cli_write_image (pictures->cli, mask, cli_values (pictures->cli, "output"), error);
 
-  g_autoptr (GString) path = g_string_new (frames->outputs->pdata[index]);
+  g_autoptr (GString) path = g_string_new (pictures->outputs->pdata[index]);
   if (!lb_check_image_fits (&mask->info, path->str, NULL))
     g_string_overwrite (path, path->len - strlen (".png"), ".tif");
-  return cli_check_not_input (frames->cli, path->str, frames->inputs->pdata[index], error)
-         && cli_write_image (frames->cli, mask, (const char *[]){ path->str, NULL }, error);
+  return cli_check_not_input (pictures->cli, path->str, pictures->inputs->pdata[index], error)
+         && cli_write_image (pictures->cli, mask, (const char *[]){ path->str, NULL }, error);
 }
 
 static void
 note_failure (guint index, const GError *error, gpointer data)
 {
-  Frames *frames = data;
-  const char *path = frames->inputs->pdata[index];
-  g_atomic_int_inc (&frames->n_failed);
+  Frames *pictures = data;
+  const char *path = pictures->inputs->pdata[index];
+  g_atomic_int_inc (&pictures->n_failed);
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
   if (strstr (error->message, path) != NULL)
@@ -95,15 +95,15 @@ name_outputs (GPtrArray *inputs, const char *folder)
 }
 
 static gboolean
-plan_outputs (Frames *frames, GError **error)
+plan_outputs (Frames *pictures, GError **error)
 {
-  const char *const *outputs = cli_values (frames->cli, "output");
+  const char *const *outputs = cli_values (pictures->cli, "output");
   gboolean is_folder =
       g_file_test (outputs[0], G_FILE_TEST_IS_DIR) || g_str_has_suffix (outputs[0], "/");
   g_autofree char *name = g_path_get_basename (outputs[0]);
-  if (!is_folder && frames->inputs->len == 1 && strchr (name, '.') != NULL)
+  if (!is_folder && pictures->inputs->len == 1 && strchr (name, '.') != NULL)
     return cli_check_image_endings (outputs, error)
-           && cli_check_outputs (frames->cli, outputs, error);
+           && cli_check_outputs (pictures->cli, outputs, error);
 
   if (outputs[1] != NULL || (!is_folder && lb_is_image_ending (outputs[0])))
     return cli_misuse (error, _ ("For several images, -o names one folder"));
@@ -113,29 +113,30 @@ plan_outputs (Frames *frames, GError **error)
                    _ ("Could not make the folder “%s”: %s"), outputs[0], g_strerror (errno));
       return FALSE;
     }
-  frames->outputs = name_outputs (frames->inputs, outputs[0]);
-  return cli_check_outputs (frames->cli, (const char *const *) frames->outputs->pdata, error);
+  pictures->outputs = name_outputs (pictures->inputs, outputs[0]);
+  return cli_check_outputs (pictures->cli, (const char *const *) pictures->outputs->pdata, error);
 }
 
 static gboolean
-stream_frames (Frames *frames, LbOperation *classify, int threads, GError **error)
+stream_pictures (Frames *pictures, LbOperation *classify, int threads, GError **error)
 {
-  Cli *cli = frames->cli;
-  LbFrameStream stream = { frames->inputs->len, read_frame, write_mask, note_failure, frames };
-  LbFrameStreamReport totals;
-  if (!lb_frame_stream_classify (cli->job, classify, &stream, threads, &totals, error))
+  Cli *cli = pictures->cli;
+  LbImageStream stream = { pictures->inputs->len, read_picture, write_mask, note_failure,
+                           pictures };
+  LbImageStreamReport totals;
+  if (!lb_image_stream_classify (cli->job, classify, &stream, threads, &totals, error))
     return FALSE;
 
   g_autoptr (JsonObject) report =
       cli_filter_report (totals.device, totals.device_bytes, totals.seconds);
   json_object_set_int_member (report, "images", stream.count);
-  json_object_set_int_member (report, "failed", frames->n_failed);
+  json_object_set_int_member (report, "failed", pictures->n_failed);
   if (cli->json)
     cli_print_object (report);
-  return frames->n_failed == 0
+  return pictures->n_failed == 0
          || lb_fail (error, LB_ERROR_INVALID,
                      ngettext ("%d of %u image failed", "%d of %u images failed", stream.count),
-                     frames->n_failed, stream.count);
+                     pictures->n_failed, stream.count);
 }
 
 static gboolean
@@ -156,10 +157,10 @@ run_classify (Cli *cli, GError **error)
   for (char **path = cli->operands; *path != NULL; path++)
     g_ptr_array_add (inputs, *path);
 
-  Frames frames = { cli, inputs };
+  Frames pictures = { cli, inputs };
   gboolean done =
-      plan_outputs (&frames, error) && stream_frames (&frames, classify, threads, error);
-  g_clear_pointer (&frames.outputs, g_ptr_array_unref);
+      plan_outputs (&pictures, error) && stream_pictures (&pictures, classify, threads, error);
+  g_clear_pointer (&pictures.outputs, g_ptr_array_unref);
   return done;
 }
 

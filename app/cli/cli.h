@@ -40,9 +40,9 @@ struct _Cli
   GHashTable *values; /* a GStrv for each flag that was given */
   LbJob *job;         /* on the device asked for; its progress and warnings reach the user */
   gboolean json;
-  int channel, frame; /* from 0; -1 where not given */
-  double spacing[3];  /* 0 where not given */
-  char unit[16];      /* empty where not given */
+  int channel, time_point; /* from 0; -1 where not given */
+  double spacing[3];       /* 0 where not given */
+  char unit[16];           /* empty where not given */
 };
 
 int cli_main (int argc, char **argv);

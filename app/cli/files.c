@@ -1,23 +1,23 @@
 #include "cli.h"
 
-#include "document/folder.h"
+#include "io/folder.h"
 #include "io/image-file.h"
 
 gboolean
 cli_check_selection (Cli *cli, const LbImage *image, const char *path, GError **error)
 {
-  int channels = image->info.channels, frames = image->info.frames;
+  int channels = image->info.channels, n_time_points = image->info.n_time_points;
   if (cli->channel >= channels)
     return lb_fail (error, LB_ERROR_INVALID,
                     ngettext ("There is no channel %d in “%s”, which has %d channel",
                               "There is no channel %d in “%s”, which has %d channels", channels),
                     cli->channel + 1, path, channels);
-  if (cli->frame >= frames)
+  if (cli->time_point >= n_time_points)
     return lb_fail (error, LB_ERROR_INVALID,
                     ngettext ("There is no time point %d in “%s”, which has %d time point",
                               "There is no time point %d in “%s”, which has %d time points",
-                              frames),
-                    cli->frame + 1, path, frames);
+                              n_time_points),
+                    cli->time_point + 1, path, n_time_points);
   return TRUE;
 }
 
@@ -39,10 +39,11 @@ cli_select (Cli *cli, LbImage *image, const char *path, GError **error)
     return NULL;
 
   g_autoptr (LbImage) sized = cli_set_spacing (cli, image);
-  g_autoptr (LbImage) frame =
-      cli->frame < 0 ? lb_image_ref (sized) : lb_image_select_frame (sized, cli->frame);
-  return cli->channel < 0 ? g_steal_pointer (&frame)
-                          : lb_image_select_channel (frame, cli->channel, error);
+  g_autoptr (LbImage) time_point = cli->time_point < 0
+                                       ? lb_image_ref (sized)
+                                       : lb_image_select_time_point (sized, cli->time_point);
+  return cli->channel < 0 ? g_steal_pointer (&time_point)
+                          : lb_image_select_channel (time_point, cli->channel, error);
 }
 
 LbImage *

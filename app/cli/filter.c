@@ -96,7 +96,7 @@ stage_map (LbStaging *staging, const char *path, LbImage *map, const LbImageInfo
     return FALSE;
 
   const float *values = map->data;
-  gsize count = lb_extent_count (info->extent) * info->frames;
+  gsize count = lb_extent_count (info->extent) * info->n_time_points;
   for (gsize i = 0; i < count; i++)
     if (info->type == LB_SAMPLE_UINT8)
       ((guint8 *) samples)[i] = (guint8) lrintf (values[i] * G_MAXUINT8);

@@ -69,6 +69,13 @@ option_from_setting (GParamSpec *spec)
       option.value = "N";
       option.help = describe_number (spec, range->minimum, range->maximum, range->default_value);
     }
+  else if (!G_IS_PARAM_SPEC_BOOLEAN (spec))
+    {
+      g_autofree char *choices =
+          G_IS_PARAM_SPEC_ENUM (spec) ? lb_setting_list_choices (spec) : NULL;
+      option.value = choices ? g_intern_string (choices) : "TEXT";
+      option.help = g_strdup (_ (g_param_spec_get_blurb (spec)));
+    }
   else if (g_str_equal (option.name, spec->name))
     option.help = g_strdup (_ (g_param_spec_get_blurb (spec)));
   else

@@ -15,7 +15,7 @@ print_json (const LbImageInfo *info, LbStatistics values)
   json_object_set_int_member (report, "depth", info->extent.depth);
   json_object_set_int_member (report, "channels", info->channels);
   json_object_set_string_member (report, "type", lb_sample_name (info->type));
-  json_object_set_int_member (report, "frames", info->frames);
+  json_object_set_int_member (report, "frames", info->n_time_points);
   cli_set_number (report, "min", values.min);
   cli_set_number (report, "max", values.max);
   cli_set_number (report, "mean", values.mean);
@@ -31,7 +31,7 @@ print_text (const LbImageInfo *info, LbStatistics values)
   g_autofree char *size = lb_extent_to_string (info->extent);
   cli_print (_ ("Size: %s"), size);
   cli_print (_ ("Channels: %d of %s"), info->channels, lb_sample_name (info->type));
-  cli_print (_ ("Time points: %d"), info->frames);
+  cli_print (_ ("Time points: %d"), info->n_time_points);
   cli_print (_ ("Values: %.10g to %.10g, mean %g"), values.min, values.max, values.mean);
   if (info->extent.depth > 1)
     cli_print (_ ("Voxel size: %g × %g × %g %s"), spacing[0], spacing[1], spacing[2],

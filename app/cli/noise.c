@@ -8,7 +8,7 @@ run_noise (Cli *cli, GError **error)
   if (image == NULL)
     return FALSE;
 
-  g_autoptr (LbImage) first = lb_image_select_frame (image, 0);
+  g_autoptr (LbImage) first = lb_image_select_time_point (image, 0);
   g_autoptr (LbImage) sigma = lb_job_run (cli->job, noise, first, error);
   if (sigma == NULL)
     return FALSE;

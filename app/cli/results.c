@@ -1,6 +1,6 @@
 #include "results.h"
 
-#include "analysis/census.h"
+#include "analysis/pixel-counts.h"
 #include "io/export/export.h"
 
 gboolean
@@ -13,11 +13,12 @@ cli_check_result_endings (const char *const *outputs, GError **error)
 }
 
 gboolean
-cli_check_results_fit (const char *const *outputs, LbExtent extent, int n_frames, GError **error)
+cli_check_results_fit (const char *const *outputs, LbExtent extent, int n_time_points,
+                       GError **error)
 {
   for (; *outputs != NULL; outputs++)
     if (!lb_is_project_ending (*outputs)
-        && !lb_export_check_fits (*outputs, extent, n_frames, error))
+        && !lb_export_check_fits (*outputs, extent, n_time_points, error))
       return FALSE;
   return TRUE;
 }
@@ -36,31 +37,23 @@ cli_note_choices (Cli *cli, LbProject *project)
 {
   if (cli->channel >= 0)
     project->channel = cli->channel;
-  lb_work_override_spacing (project->work, &project->info.geometry, cli->spacing,
-                            *cli->unit ? cli->unit : NULL);
+  lb_segmentation_override_spacing (project->segmentation, &project->info.geometry, cli->spacing,
+                                    *cli->unit ? cli->unit : NULL);
 }
 
 gboolean
 cli_stage_results (Cli *cli, LbStaging *staging, const LbProject *project, int first, int count,
                    LbImage *image, GError **error)
 {
-  const LbWork *work = project->work;
+  const LbSegmentation *segmentation = project->segmentation;
   g_autofree LbTileMap **labels = g_new (LbTileMap *, count);
   for (int i = 0; i < count; i++)
-    labels[i] = work->sheets[first + i]->maps[LB_MAP_LABELS];
+    labels[i] = segmentation->time_points[first + i]->maps[LB_MAP_LABELS];
 
-  g_autofree LbObjectStyle *styles = g_new (LbObjectStyle, work->objects->len);
-  for (guint i = 0; i < work->objects->len; i++)
-    {
-      const LbRecord *record = &g_array_index (work->objects, LbRecord, i);
-      styles[i] = (LbObjectStyle){ record->label, record->name, record->color };
-    }
-
-  LbGeometry geometry = lb_work_geometry (work, &project->info.geometry);
+  LbGeometry geometry = lb_segmentation_geometry (segmentation, &project->info.geometry);
   LbExport export = { .labels = labels,
-                      .n_frames = count,
-                      .styles = styles,
-                      .n_styles = work->objects->len,
+                      .n_time_points = count,
+                      .objects = segmentation->objects,
                       .image = image,
                       .geometry = &geometry,
                       .image_path = project->image_path,
@@ -73,13 +66,14 @@ cli_stage_results (Cli *cli, LbStaging *staging, const LbProject *project, int f
 }
 
 void
-cli_count_results (const LbWork *work, int first, int count, JsonObject *report)
+cli_count_results (const LbSegmentation *segmentation, int first, int count, JsonObject *report)
 {
   g_autoptr (GHashTable) objects = g_hash_table_new (NULL, NULL);
   guint64 inside = 0;
   for (int t = first; t < first + count; t++)
     {
-      g_autoptr (GArray) counts = lb_labels_count (work->sheets[t]->maps[LB_MAP_LABELS]);
+      g_autoptr (GArray) counts =
+          lb_labels_count (segmentation->time_points[t]->maps[LB_MAP_LABELS]);
       for (guint i = 0; i < counts->len; i++)
         {
           inside += g_array_index (counts, LbCount, i).pixels;

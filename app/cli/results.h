@@ -2,11 +2,11 @@
 #pragma once
 
 #include "cli.h"
-#include "document/project.h"
+#include "project/project.h"
 
 /* The first needs no input, and finds wrong usage; the second needs the labels' size. */
 gboolean cli_check_result_endings (const char *const *outputs, GError **error);
-gboolean cli_check_results_fit (const char *const *outputs, LbExtent extent, int n_frames,
+gboolean cli_check_results_fit (const char *const *outputs, LbExtent extent, int n_time_points,
                                 GError **error);
 gboolean cli_wants_project (Cli *cli);
 
@@ -17,4 +17,5 @@ void cli_note_choices (Cli *cli, LbProject *project);
 gboolean cli_stage_results (Cli *cli, LbStaging *staging, const LbProject *project, int first,
                             int count, LbImage *image, GError **error);
 /* Adds "inside" and "objects" for those time points. */
-void cli_count_results (const LbWork *work, int first, int count, JsonObject *report);
+void cli_count_results (const LbSegmentation *segmentation, int first, int count,
+                        JsonObject *report);

@@ -1,10 +1,10 @@
 #include "results.h"
 
+#include "analysis/maps.h"
 #include "core/labels.h"
-#include "document/maps.h"
-#include "document/tracking.h"
 #include "io/image-file.h"
 #include "ops/evolution.h"
+#include "segmentation/tracking.h"
 
 typedef struct
 {
@@ -63,26 +63,28 @@ read_image (Run *run, GError **error)
   if (source == NULL)
     return FALSE;
 
-  gboolean is_series = tracks && source->info.frames == 1 && source->info.extent.depth > 1;
-  g_autoptr (LbImage) all = is_series ? lb_image_slices_as_frames (source) : lb_image_ref (source);
+  gboolean is_film = tracks && source->info.n_time_points == 1 && source->info.extent.depth > 1;
+  g_autoptr (LbImage) all =
+      is_film ? lb_image_slices_as_time_points (source) : lb_image_ref (source);
   if (!cli_check_selection (cli, all, path, error))
     return FALSE;
-  if (!tracks && cli->frame < 0 && all->info.frames > 1)
+  if (!tracks && cli->time_point < 0 && all->info.n_time_points > 1)
     cli_warn (_ ("“%s” has several time points; using the first. See --frame and --track."), path);
 
-  g_autoptr (LbWork) work = lb_work_new (all->info.extent, all->info.frames);
-  work->is_series = is_series;
-  run->project = lb_project_new (source, path, work);
+  g_autoptr (LbSegmentation) segmentation =
+      lb_segmentation_new (all->info.extent, all->info.n_time_points);
+  segmentation->is_film = is_film;
+  run->project = lb_project_new (source, path, segmentation);
   run->project->model = lb_operation_copy (LB_OPERATION (run->model));
-  run->project->time_point = MAX (cli->frame, 0);
+  run->project->time_point = MAX (cli->time_point, 0);
   cli_note_choices (cli, run->project);
   if (!cli_wants_project (cli))
     g_clear_pointer (&run->project->image, lb_image_unref);
 
   Cli selection = *cli;
-  selection.frame = tracks ? -1 : run->project->time_point;
-  run->first = MAX (selection.frame, 0);
-  run->count = tracks ? all->info.frames : 1;
+  selection.time_point = tracks ? -1 : run->project->time_point;
+  run->first = MAX (selection.time_point, 0);
+  run->count = tracks ? all->info.n_time_points : 1;
   run->image = cli_select (&selection, all, path, error);
   return run->image != NULL;
 }
@@ -106,42 +108,47 @@ check_fits (Run *run, GError **error)
 static gboolean
 read_series_of_maps (Run *run, const char *path, LbMap map)
 {
-  LbWork *work = run->project->work;
-  g_autoptr (LbImage) file = work->n_sheets > 1 ? lb_read_label_image (path, NULL) : NULL;
+  LbSegmentation *segmentation = run->project->segmentation;
+  g_autoptr (LbImage) file =
+      segmentation->n_time_points > 1 ? lb_read_label_image (path, NULL) : NULL;
   if (file == NULL)
     return FALSE;
 
   g_autoptr (LbImage) series =
-      work->extent.depth == 1 ? lb_image_slices_as_frames (file) : lb_image_ref (file);
-  if (series->info.frames != work->n_sheets || !lb_extent_equal (series->info.extent, work->extent))
+      segmentation->extent.depth == 1 ? lb_image_slices_as_time_points (file) : lb_image_ref (file);
+  if (series->info.n_time_points != segmentation->n_time_points
+      || !lb_extent_equal (series->info.extent, segmentation->extent))
     return FALSE;
 
   /* Whether it is a plain mask is a matter of the whole file, so it is converted as one stack. */
   LbImageInfo info = series->info;
-  info.extent.depth *= info.frames;
-  info.frames = 1;
+  info.extent.depth *= info.n_time_points;
+  info.n_time_points = 1;
   g_autoptr (LbImage) stack = lb_image_wrap (&info, series->bytes);
   g_autoptr (LbTileMap) all = map == LB_MAP_STROKES
                                   ? lb_strokes_from_image (stack, !info.display.is_indexed, NULL)
                                   : lb_start_from_image (stack, NULL);
   for (int t = run->first; all != NULL && t < run->first + run->count; t++)
-    lb_map_share_slices (lb_sheet_edit (lb_work_edit_sheet (work, t), map), 0, all,
-                         t * work->extent.depth, work->extent.depth);
+    lb_map_share_slices (
+        lb_time_point_edit (lb_segmentation_edit_time_point (segmentation, t), map), 0, all,
+        t * segmentation->extent.depth, segmentation->extent.depth);
   return all != NULL;
 }
 
 static gboolean
 read_map (Run *run, const char *flag, LbMap map, GError **error)
 {
-  LbWork *work = run->project->work;
+  LbSegmentation *segmentation = run->project->segmentation;
   const char *path = cli_value (run->cli, flag);
   if (path == NULL || read_series_of_maps (run, path, map))
     return TRUE;
 
-  g_autoptr (LbTileMap) value = map == LB_MAP_STROKES ? lb_read_seeds (path, &work->extent, error)
-                                                      : lb_read_start (path, &work->extent, error);
+  g_autoptr (LbTileMap) value = map == LB_MAP_STROKES
+                                    ? lb_read_seeds (path, &segmentation->extent, error)
+                                    : lb_read_start (path, &segmentation->extent, error);
   if (value != NULL)
-    lb_sheet_set (lb_work_edit_sheet (work, run->project->time_point), map, value);
+    lb_time_point_set (lb_segmentation_edit_time_point (segmentation, run->project->time_point),
+                       map, value);
   return value != NULL;
 }
 
@@ -150,16 +157,16 @@ static gboolean
 find_beginning (Run *run, GError **error)
 {
   LbProject *project = run->project;
-  int last = run->cli->frame < 0 ? run->first + run->count - 1 : project->time_point;
+  int last = run->cli->time_point < 0 ? run->first + run->count - 1 : project->time_point;
   for (; project->time_point <= last; project->time_point++)
-    if (lb_sheet_marks_object (project->work->sheets[project->time_point]))
+    if (lb_time_point_marks_object (project->segmentation->time_points[project->time_point]))
       return TRUE;
 
   const char *seeds = cli_value (run->cli, "seeds");
   if (seeds == NULL)
     return lb_fail (error, LB_ERROR_INVALID, _ ("The first contour “%s” is empty"),
                     cli_value (run->cli, "init"));
-  if (lb_map_is_blank (project->work->sheets[last]->maps[LB_MAP_STROKES]))
+  if (lb_map_is_blank (project->segmentation->time_points[last]->maps[LB_MAP_STROKES]))
     return lb_fail (error, LB_ERROR_INVALID, _ ("The seeds “%s” are empty: nothing is painted"),
                     seeds);
   return lb_fail (error, LB_ERROR_INVALID,
@@ -170,32 +177,33 @@ find_beginning (Run *run, GError **error)
 static gboolean
 solve (Run *run, int time_point, int neighbour, GError **error)
 {
-  LbWork *work = run->project->work;
-  LbSheet *sheet = lb_work_edit_sheet (work, time_point);
-  sheet->due = LB_DUE_RERUN;
+  LbSegmentation *segmentation = run->project->segmentation;
+  LbTimePoint *sheet = lb_segmentation_edit_time_point (segmentation, time_point);
+  sheet->pending = LB_PENDING_RERUN;
   if (neighbour != time_point)
-    lb_sheet_follow (sheet, work->sheets[neighbour]->maps[LB_MAP_LABELS], neighbour - time_point);
+    lb_time_point_follow (sheet, segmentation->time_points[neighbour]->maps[LB_MAP_LABELS],
+                          neighbour - time_point);
 
-  g_auto (LbProblem) problem = { lb_image_select_frame (run->image, time_point - run->first) };
-  if (!lb_sheet_pose (sheet, NULL, &problem))
+  g_auto (LbProblem) problem = { lb_image_select_time_point (run->image, time_point - run->first) };
+  if (!lb_time_point_make_problem (sheet, NULL, &problem))
     {
-      sheet->due = LB_DUE_NOTHING;
+      sheet->pending = LB_PENDING_NOTHING;
       return TRUE;
     }
 
-  g_autoptr (LbImage) before = lb_image_select_frame (run->image, neighbour - run->first);
+  g_autoptr (LbImage) before = lb_image_select_time_point (run->image, neighbour - run->first);
   if (neighbour != time_point)
     lb_tracking_guide (run->model, &problem, before);
 
   g_autoptr (LbEvolution) evolution = lb_evolution_new (run->model, &problem);
-  g_autoptr (LbFrame) frame = lb_evolution_run (evolution, run->cli->job, error);
-  if (frame == NULL)
+  g_autoptr (LbSnapshot) snapshot = lb_evolution_run (evolution, run->cli->job, error);
+  if (snapshot == NULL)
     return FALSE;
 
-  run->steps += frame->steps;
-  run->seconds += frame->seconds;
-  lb_sheet_set (sheet, LB_MAP_LABELS, frame->labels);
-  lb_sheet_accept (sheet, frame->labels, cli_has (run->cli, "phi") ? frame->phi : NULL);
+  run->steps += snapshot->steps;
+  run->seconds += snapshot->seconds;
+  lb_time_point_set (sheet, LB_MAP_LABELS, snapshot->labels);
+  lb_time_point_accept (sheet, snapshot->labels, cli_has (run->cli, "phi") ? snapshot->phi : NULL);
   return TRUE;
 }
 
@@ -204,7 +212,7 @@ solve_all (Run *run, GError **error)
 {
   int beginning = run->project->time_point;
   if (cli_has (run->cli, "split"))
-    lb_sheet_split (lb_work_edit_sheet (run->project->work, beginning));
+    lb_time_point_split (lb_segmentation_edit_time_point (run->project->segmentation, beginning));
 
   lb_job_set_progress (run->cli->job, 0);
   gboolean done = solve (run, beginning, beginning, error);
@@ -225,7 +233,7 @@ stage_phi (Run *run, LbStaging *staging, const char *path, GError **error)
   gpointer samples;
   g_autoptr (LbImage) phi = lb_image_alloc (&info, &samples, error);
   for (int i = 0; phi != NULL && i < run->count; i++)
-    lb_tile_map_read (run->project->work->sheets[run->first + i]->maps[LB_MAP_PHI],
+    lb_tile_map_read (run->project->segmentation->time_points[run->first + i]->maps[LB_MAP_PHI],
                       lb_box_whole (info.extent),
                       (float *) samples + i * lb_extent_count (info.extent));
   return phi != NULL && lb_stage_image (staging, path, phi, LB_CONTENT_VALUES, NULL, error);
@@ -249,7 +257,7 @@ report (Run *run)
   g_autoptr (JsonObject) object = json_object_new ();
   json_object_set_string_member (object, "device", device);
   json_object_set_int_member (object, "steps", run->steps);
-  cli_count_results (run->project->work, run->first, run->count, object);
+  cli_count_results (run->project->segmentation, run->first, run->count, object);
   json_object_set_double_member (object, "seconds", run->seconds);
   json_object_set_int_member (object, "device_bytes",
                               (gint64) lb_job_get_device_bytes (run->cli->job));

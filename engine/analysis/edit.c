@@ -55,8 +55,8 @@ grow_piece (LbEditor *editor, const LbTileMap *labels, const LbRegion *piece, do
             LbTileMap *nearest)
 {
   LbBox box = lb_box_surround (piece->box, distance, editor->steps, editor->box);
-  g_auto (LbPatch) patch = lb_patch_new (box, piece, 0, INFINITY);
-  lb_patch_distance (&patch, editor->steps);
+  g_auto (LbFloatBox) patch = lb_float_box_new (box, piece, 0, INFINITY);
+  lb_float_box_distance (&patch, editor->steps);
 
   const float *away = patch.values, reach = with_slack (distance);
   for (int z = box.z; z < box.z + box.depth; z++)
@@ -83,7 +83,7 @@ lb_labels_grow (const LbTileMap *labels, const LbEditScope *scope, double distan
 
 /* Unlabels the pixels of @piece where @patch is at or below @level. */
 static void
-trim_piece (LbEditor *editor, const LbRegion *piece, const LbPatch *patch, float level)
+trim_piece (LbEditor *editor, const LbRegion *piece, const LbFloatBox *patch, float level)
 {
   for (guint i = 0; i < piece->runs->len; i++)
     {
@@ -102,7 +102,7 @@ lb_labels_shrink (const LbTileMap *labels, const LbEditScope *scope, double dist
   g_autoptr (GPtrArray) pieces = lb_editor_pieces (&editor);
   for (guint i = 0; i < pieces->len; i++)
     {
-      g_auto (LbPatch) depth = lb_region_depth (pieces->pdata[i], editor.box, editor.steps);
+      g_auto (LbFloatBox) depth = lb_region_depth (pieces->pdata[i], editor.box, editor.steps);
       trim_piece (&editor, pieces->pdata[i], &depth, with_slack (distance));
     }
   return lb_editor_finish (&editor);
@@ -110,7 +110,7 @@ lb_labels_shrink (const LbTileMap *labels, const LbEditScope *scope, double dist
 
 /* The level, from 0 to 1, above which the number of values comes closest to @wanted. */
 static float
-find_level (const LbPatch *patch, guint64 wanted)
+find_level (const LbFloatBox *patch, guint64 wanted)
 {
   float low = 0, high = 1;
   guint64 above_low = patch->count, above_high = 0;
@@ -134,8 +134,8 @@ static void
 smooth_piece (LbEditor *editor, const LbRegion *piece, double radius)
 {
   LbBox box = lb_box_surround (piece->box, 3 * radius, editor->steps, editor->box);
-  g_auto (LbPatch) patch = lb_patch_new (box, piece, 1, 0);
-  lb_patch_blur (&patch, radius, editor->steps);
+  g_auto (LbFloatBox) patch = lb_float_box_new (box, piece, 1, 0);
+  lb_float_box_blur (&patch, radius, editor->steps);
 
   float *value = patch.values;
   for (int z = box.z; z < box.z + box.depth; z++)
@@ -148,7 +148,7 @@ smooth_piece (LbEditor *editor, const LbRegion *piece, double radius)
         }
 
   float level = find_level (&patch, piece->pixels);
-  g_autoptr (LbRegion) smoothed = lb_patch_above (&patch, level, piece->label);
+  g_autoptr (LbRegion) smoothed = lb_float_box_above (&patch, level, piece->label);
   trim_piece (editor, piece, &patch, level);
   lb_editor_claim (editor, smoothed);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/edit.h"
-#include "analysis/patch.h"
+#include "analysis/float-box.h"
 
 typedef struct
 {

@@ -5,14 +5,14 @@
 /* An object in one slice. */
 typedef struct
 {
-  LbPatch distances; /* to the outline, positive inside */
+  LbFloatBox distances; /* to the outline, positive inside */
   double centre[3];
 } Section;
 
 static void
 clear_section (Section *section)
 {
-  lb_patch_clear (&section->distances);
+  lb_float_box_clear (&section->distances);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Section, clear_section)
@@ -29,8 +29,8 @@ slice_of (LbBox box, int axis, int index)
 static Section
 read_section (const LbTileMap *labels, LbLabel label, LbBox box, const double steps[3])
 {
-  Section section = { lb_patch_new (box, NULL, 0, 0) };
-  g_auto (LbPatch) outside = lb_patch_new (box, NULL, 0, INFINITY);
+  Section section = { lb_float_box_new (box, NULL, 0, 0) };
+  g_auto (LbFloatBox) outside = lb_float_box_new (box, NULL, 0, INFINITY);
   float *inside = section.distances.values;
   double count = 0;
   gsize i = 0;
@@ -49,8 +49,8 @@ read_section (const LbTileMap *labels, LbLabel label, LbBox box, const double st
   for (int a = 0; a < 3; a++)
     section.centre[a] /= count;
 
-  lb_patch_distance (&section.distances, steps);
-  lb_patch_distance (&outside, steps);
+  lb_float_box_distance (&section.distances, steps);
+  lb_float_box_distance (&outside, steps);
   /* A slice that the object fills has no outline to measure from. */
   float deepest = (float) (box.width * steps[0] + box.height * steps[1] + box.depth * steps[2]);
   for (i = 0; i < outside.count; i++)
@@ -60,7 +60,7 @@ read_section (const LbTileMap *labels, LbLabel label, LbBox box, const double st
 
 /* Adds @weight times the section, moved onto @centre, to @blend. Its border repeats. */
 static void
-add_section (LbPatch *blend, const Section *section, const double centre[3], float weight)
+add_section (LbFloatBox *blend, const Section *section, const double centre[3], float weight)
 {
   int shift[3];
   for (int a = 0; a < 3; a++)
@@ -98,10 +98,10 @@ fill_gap (LbEditor *editor, const LbTileMap *labels, const LbRegion *object, int
       for (int a = 0; a < 3; a++)
         centre[a] = from.centre[a] + share * (to.centre[a] - from.centre[a]);
 
-      g_auto (LbPatch) blend = lb_patch_new (slice_of (box, axis, index), NULL, 0, 0);
+      g_auto (LbFloatBox) blend = lb_float_box_new (slice_of (box, axis, index), NULL, 0, 0);
       add_section (&blend, &from, centre, (float) (1 - share));
       add_section (&blend, &to, centre, (float) share);
-      g_autoptr (LbRegion) shape = lb_patch_above (&blend, 0, object->label);
+      g_autoptr (LbRegion) shape = lb_float_box_above (&blend, 0, object->label);
       lb_editor_claim (editor, shape);
     }
 }

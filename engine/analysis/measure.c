@@ -230,9 +230,10 @@ list_columns (int kind, int channels)
 }
 
 static void
-add_frame (LbMeasurements *self, Survey survey, const LbTileMap *labels, LbImage *image, int frame)
+add_frame (LbMeasurements *self, Survey survey, const LbTileMap *labels, LbImage *image,
+           int time_point)
 {
-  g_autoptr (LbImage) still = image ? lb_image_select_frame (image, frame) : NULL;
+  g_autoptr (LbImage) still = image ? lb_image_select_time_point (image, time_point) : NULL;
   g_autoptr (GPtrArray) regions = lb_regions_from_labels (labels);
   if (regions->len == 0)
     return;
@@ -241,7 +242,7 @@ add_frame (LbMeasurements *self, Survey survey, const LbTileMap *labels, LbImage
     {
       LbMeasurement *row = g_malloc (sizeof *row + self->columns->len * sizeof (double));
       row->label = ((LbRegion *) regions->pdata[i])->label;
-      row->frame = frame;
+      row->time_point = time_point;
       g_ptr_array_add (self->rows, row);
     }
   survey.image = still;
@@ -251,12 +252,12 @@ add_frame (LbMeasurements *self, Survey survey, const LbTileMap *labels, LbImage
 }
 
 LbMeasurements *
-lb_measure (LbTileMap *const *labels, int n_frames, LbImage *image, const LbGeometry *geometry,
+lb_measure (LbTileMap *const *labels, int n_time_points, LbImage *image, const LbGeometry *geometry,
             LbJob *job, GError **error)
 {
   static const LbGeometry unknown = LB_GEOMETRY_INIT;
-  LbExtent extent = lb_series_extent (labels, n_frames);
-  if (!lb_check_labels_on_image (extent, n_frames, image, error))
+  LbExtent extent = lb_film_extent (labels, n_time_points);
+  if (!lb_check_labels_on_image (extent, n_time_points, image, error))
     return NULL;
   if (geometry == NULL)
     geometry = image ? &image->info.geometry : &unknown;
@@ -266,15 +267,15 @@ lb_measure (LbTileMap *const *labels, int n_frames, LbImage *image, const LbGeom
   g_autoptr (LbMeasurements) self = g_new0 (LbMeasurements, 1);
   self->columns = list_columns (survey.kind, image ? image->info.channels : 0);
   self->rows = g_ptr_array_new_with_free_func (g_free);
-  self->n_frames = n_frames;
+  self->n_time_points = n_time_points;
   g_strlcpy (self->unit, geometry->unit, sizeof self->unit);
 
-  for (int frame = 0; frame < n_frames; frame++)
+  for (int time_point = 0; time_point < n_time_points; time_point++)
     {
       if (!lb_job_check (job, error))
         return NULL;
-      if (labels[frame] != NULL)
-        add_frame (self, survey, labels[frame], image, frame);
+      if (labels[time_point] != NULL)
+        add_frame (self, survey, labels[time_point], image, time_point);
     }
   return g_steal_pointer (&self);
 }

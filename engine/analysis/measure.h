@@ -15,7 +15,7 @@ typedef struct
 typedef struct
 {
   LbLabel label;
-  int frame; /* from 0 */
+  int time_point; /* from 0 */
   /* One for each column. NaN where there is none: the mean of an object that is all NaN, say. */
   double values[];
 } LbMeasurement;
@@ -24,14 +24,15 @@ typedef struct
 {
   GArray *columns; /* of LbColumn; the object's number, name and time point are not among them */
   GPtrArray *rows; /* of LbMeasurement, by time point, then by number */
-  int n_frames;
+  int n_time_points;
   char unit[16];
 } LbMeasurements;
 
 /* Measures one map of labels for each time point; a NULL map has no objects, but one at least must
- * be given. @image gives the columns of intensities and may be NULL; map i lies on its frame i.
+ * be given. @image gives the columns of intensities and may be NULL; map i lies on its time point
+ * i.
  * @geometry defaults to the image's. @job may be NULL. */
-LbMeasurements *lb_measure (LbTileMap *const *labels, int n_frames, LbImage *image,
+LbMeasurements *lb_measure (LbTileMap *const *labels, int n_time_points, LbImage *image,
                             const LbGeometry *geometry, LbJob *job, GError **error);
 void lb_measurements_free (LbMeasurements *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbMeasurements, lb_measurements_free)

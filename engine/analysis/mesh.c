@@ -3,7 +3,7 @@
 #include "analysis/mesh.h"
 
 #include "analysis/cube-cases.h"
-#include "analysis/patch.h"
+#include "analysis/float-box.h"
 #include "core/parallel.h"
 
 #define MARGIN 2 /* of empty voxels round a piece: one for the cubes, one for the blur */

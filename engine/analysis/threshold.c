@@ -1,7 +1,7 @@
 #include "analysis/threshold.h"
 
 #include "analysis/edit.h"
-#include "analysis/level.h"
+#include "analysis/threshold-level.h"
 #include "analysis/watershed.h"
 #include "core/labels.h"
 
@@ -37,13 +37,13 @@ static LbRegion *
 find_foreground (const LbImage *image, const LbThreshold *settings, const double steps[3],
                  GError **error)
 {
-  LbPatch grey = { lb_box_whole (image->info.extent), lb_extent_count (image->info.extent) };
+  LbFloatBox grey = { lb_box_whole (image->info.extent), lb_extent_count (image->info.extent) };
   grey.values = lb_pixels_alloc (grey.count * sizeof (float), error);
   if (grey.values == NULL)
     return NULL;
 
   average_channels (image, grey.values);
-  LbRegion *foreground = lb_patch_above (&grey, lb_find_level (&grey, settings, steps), 1);
+  LbRegion *foreground = lb_float_box_above (&grey, lb_find_threshold (&grey, settings, steps), 1);
   lb_pixels_free (grey.values);
   return foreground;
 }

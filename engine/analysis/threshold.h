@@ -21,7 +21,8 @@ typedef struct
   gboolean keep_whole; /* leave touching blobs as one, and holes open */
 } LbThreshold;
 
-/* The blobs of the first frame as labels, numbered from 1. There may be none. @job may be NULL. */
+/* The blobs of the first time point as labels, numbered from 1. There may be none. @job may be
+ * NULL. */
 LbTileMap *lb_threshold_blobs (LbImage *image, const LbThreshold *settings, LbJob *job,
                                GError **error);
 

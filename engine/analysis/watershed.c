@@ -3,7 +3,7 @@
  */
 #include "analysis/watershed.h"
 
-#include "analysis/patch.h"
+#include "analysis/float-box.h"
 
 /* A neck is real when it is narrower than the smaller bulge by this share, and by this many pixels.
  */
@@ -26,7 +26,7 @@ typedef struct
 
 typedef struct
 {
-  LbPatch depth;
+  LbFloatBox depth;
   guint *basin_at; /* 0 until visited */
   GArray *basins;  /* deepest first, after an unused one */
 } Flood;
@@ -39,7 +39,7 @@ compare_depths (gconstpointer a, gconstpointer b)
 }
 
 static GArray *
-list_deepest_first (const LbRegion *piece, const LbPatch *depth)
+list_deepest_first (const LbRegion *piece, const LbFloatBox *depth)
 {
   GArray *pixels = g_array_sized_new (FALSE, FALSE, sizeof (Pixel), (guint) piece->pixels);
   for (guint i = 0; i < piece->runs->len; i++)
@@ -120,10 +120,10 @@ collect_basins (Flood *flood, const LbRegion *piece)
 GPtrArray *
 lb_region_part_at_necks (const LbRegion *piece, LbBox within, const double steps[3])
 {
-  g_auto (LbPatch) depth = lb_region_depth (piece, within, steps);
+  g_auto (LbFloatBox) depth = lb_region_depth (piece, within, steps);
   if (isinf (depth.values[0]))
     return lb_region_split (piece, LB_TOUCH_CORNERS); /* it fills the image */
-  lb_patch_blur (&depth, DEPTH_SIGMA, steps);
+  lb_float_box_blur (&depth, DEPTH_SIGMA, steps);
 
   g_autofree guint *basin_at = g_new0 (guint, depth.count);
   g_autoptr (GArray) basins = g_array_new (FALSE, TRUE, sizeof (Basin));

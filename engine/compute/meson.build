@@ -1,8 +1,8 @@
 engine_sources += files(
-  'batch.c',
   'buffer.c',
   'cpu/backend.c',
   'device.c',
+  'launch-list.c',
   'library.c',
   'opencl/backend.c',
   'opencl/driver.c',

@@ -1,5 +1,5 @@
-#include "compute/batch.h"
 #include "compute/buffer.h"
+#include "compute/launch-list.h"
 #include "fill.h"
 
 /* Left free for the display and for other programs. */
@@ -17,7 +17,7 @@ struct _LbQueue
 
   /* What unfinished work still uses. */
   GHashTable *busy_buffers;
-  GPtrArray *busy_batches;
+  GPtrArray *busy_listes;
 
   gint64 calls_to_fault;
 };
@@ -30,7 +30,7 @@ lb_queue_new (LbDevice *device, guint64 memory_limit)
   self->backend = device->backend;
   self->ledger = g_atomic_rc_box_new0 (LbLedger);
   self->busy_buffers = g_hash_table_new_full (NULL, NULL, (GDestroyNotify) lb_buffer_unref, NULL);
-  self->busy_batches = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_batch_free);
+  self->busy_listes = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_launch_list_free);
   self->stream = lb_stream_acquire (device, &self->error);
   self->limit = G_MAXUINT64;
   if (device->traits.is_host)
@@ -60,7 +60,7 @@ drain (LbQueue *self)
   if (self->stream != NULL)
     self->backend->wait (self->device, self->stream->native, self->error ? NULL : &self->error);
   g_hash_table_remove_all (self->busy_buffers);
-  g_ptr_array_set_size (self->busy_batches, 0);
+  g_ptr_array_set_size (self->busy_listes, 0);
 }
 
 gboolean
@@ -80,7 +80,7 @@ lb_queue_free (LbQueue *self)
   if (self->stream != NULL)
     lb_stream_release (self->stream, self->error != NULL);
   g_hash_table_unref (self->busy_buffers);
-  g_ptr_array_unref (self->busy_batches);
+  g_ptr_array_unref (self->busy_listes);
   g_atomic_rc_box_release (self->ledger);
   g_clear_error (&self->error);
   g_free (self);
@@ -272,19 +272,19 @@ lb_queue_launch (LbQueue *self, const LbLaunch *launch)
 }
 
 void
-lb_queue_prepare_batch (LbQueue *self, LbBatch *batch)
+lb_queue_prepare_list (LbQueue *self, LbLaunchList *list)
 {
   if (is_working (self))
-    lb_batch_prepare (batch, self->stream, &self->error);
+    lb_launch_list_prepare (list, self->stream, &self->error);
 }
 
 void
-lb_queue_replay (LbQueue *self, LbBatch *batch)
+lb_queue_replay (LbQueue *self, LbLaunchList *list)
 {
   if (!is_working (self))
     return;
 
   if (!self->device->traits.is_host)
-    g_ptr_array_add (self->busy_batches, lb_batch_ref (batch));
-  lb_batch_run (batch, self->stream, &self->error);
+    g_ptr_array_add (self->busy_listes, lb_launch_list_ref (list));
+  lb_launch_list_run (list, self->stream, &self->error);
 }

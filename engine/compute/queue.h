@@ -13,7 +13,7 @@ typedef struct _LbQueue LbQueue;
 /* Device memory. It may outlive its queue, and serve any queue of its device. */
 typedef struct _LbBuffer LbBuffer;
 /* Launches recorded once and replayed with little overhead: a graph, on CUDA. */
-typedef struct _LbBatch LbBatch;
+typedef struct _LbLaunchList LbLaunchList;
 
 typedef struct
 {
@@ -71,13 +71,13 @@ gboolean lb_queue_wait (LbQueue *self, GError **error);
 /* Builds a program now rather than at its first launch, to keep that out of a timing. */
 void lb_queue_prepare (LbQueue *self, const char *program);
 
-LbBatch *lb_batch_new (void);
+LbLaunchList *lb_launch_list_new (void);
 /* Copies the parameters and holds the buffers. Add nothing after the first replay. */
-void lb_batch_add (LbBatch *self, const LbLaunch *launch);
-void lb_batch_free (LbBatch *self);
+void lb_launch_list_add (LbLaunchList *self, const LbLaunch *launch);
+void lb_launch_list_free (LbLaunchList *self);
 /* Does now what the first replay would have to do: build its programs and its graph. */
-void lb_queue_prepare_batch (LbQueue *self, LbBatch *batch);
-void lb_queue_replay (LbQueue *self, LbBatch *batch);
+void lb_queue_prepare_list (LbQueue *self, LbLaunchList *list);
+void lb_queue_replay (LbQueue *self, LbLaunchList *list);
 
 /* Pinned host memory, which crosses the bus at full speed. Kernels cannot take it. */
 LbBuffer *lb_queue_alloc_pinned (LbQueue *self, gsize size);
@@ -91,4 +91,4 @@ gpointer lb_buffer_get_host (const LbBuffer *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbQueue, lb_queue_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbBuffer, lb_buffer_unref)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbBatch, lb_batch_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbLaunchList, lb_launch_list_free)

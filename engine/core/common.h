@@ -18,10 +18,5 @@
 /* Sets an LB_ERROR and returns FALSE. */
 gboolean lb_fail (GError **error, LbError code, const char *format, ...) G_GNUC_PRINTF (3, 4);
 
-/* Zeroed, 64-byte aligned memory for whole images, or NULL with LB_ERROR_TOO_LARGE. Pages cost
- * nothing until they are written. */
-gpointer lb_pixels_alloc (gsize size, GError **error);
-void lb_pixels_free (gpointer pixels);
-
 /* For programs: sets the locale and finds the catalogues, installed or in the build folder. */
 void lb_init_translations (void);

@@ -13,7 +13,7 @@ LbImageInfo
 lb_image_info_like (const LbImage *model, int channels, LbSampleType type)
 {
   LbImageInfo info = lb_image_info (model->info.extent, channels, type);
-  info.frames = model->info.frames;
+  info.n_time_points = model->info.n_time_points;
   info.geometry = model->info.geometry;
   return info;
 }
@@ -22,13 +22,14 @@ gboolean
 lb_image_info_check (const LbImageInfo *info, GError **error)
 {
   LbExtent size = info->extent;
-  if (size.width < 1 || size.height < 1 || size.depth < 1 || info->frames < 1 || info->channels < 1)
+  if (size.width < 1 || size.height < 1 || size.depth < 1 || info->n_time_points < 1
+      || info->channels < 1)
     return lb_fail (error, LB_ERROR_INVALID, _ ("The image has no pixels"));
   if (info->channels > LB_MAX_CHANNELS)
     return lb_fail (error, LB_ERROR_TOO_LARGE, _ ("The image has %d channels; the limit is %d"),
                     info->channels, LB_MAX_CHANNELS);
 
-  double pixels = (double) size.width * size.height * size.depth * info->frames;
+  double pixels = (double) size.width * size.height * size.depth * info->n_time_points;
   if (MAX (MAX (size.width, size.height), size.depth) <= LB_MAX_SIDE && pixels <= LB_MAX_PIXELS)
     return TRUE;
 
@@ -42,13 +43,13 @@ lb_image_info_check (const LbImageInfo *info, GError **error)
 gboolean
 lb_image_info_same_size (const LbImageInfo *a, const LbImageInfo *b)
 {
-  return lb_extent_equal (a->extent, b->extent) && a->frames == b->frames;
+  return lb_extent_equal (a->extent, b->extent) && a->n_time_points == b->n_time_points;
 }
 
 gsize
 lb_image_info_bytes (const LbImageInfo *info)
 {
-  return lb_extent_count (info->extent) * info->frames * info->channels
+  return lb_extent_count (info->extent) * info->n_time_points * info->channels
          * lb_sample_size (info->type);
 }
 
@@ -78,16 +79,16 @@ lb_image_alloc (const LbImageInfo *info, gpointer *samples, GError **error)
 }
 
 LbImage *
-lb_image_select_frame (LbImage *self, int frame)
+lb_image_select_time_point (LbImage *self, int time_point)
 {
-  g_assert (frame >= 0 && frame < self->info.frames);
-  if (self->info.frames == 1)
+  g_assert (time_point >= 0 && time_point < self->info.n_time_points);
+  if (self->info.n_time_points == 1)
     return lb_image_ref (self);
 
   LbImageInfo info = self->info;
-  info.frames = 1;
+  info.n_time_points = 1;
   gsize size = lb_image_info_bytes (&info);
-  g_autoptr (GBytes) bytes = g_bytes_new_from_bytes (self->bytes, frame * size, size);
+  g_autoptr (GBytes) bytes = g_bytes_new_from_bytes (self->bytes, time_point * size, size);
   return lb_image_wrap (&info, bytes);
 }
 
@@ -114,10 +115,10 @@ lb_image_select_channel (LbImage *self, int channel, GError **error)
 }
 
 LbImage *
-lb_image_slices_as_frames (LbImage *self)
+lb_image_slices_as_time_points (LbImage *self)
 {
   LbImageInfo info = self->info;
-  info.frames *= info.extent.depth;
+  info.n_time_points *= info.extent.depth;
   info.extent.depth = 1;
   return lb_image_wrap (&info, self->bytes);
 }
@@ -143,7 +144,7 @@ lb_image_value (const LbImage *self, int x, int y, int z, int channel)
  * @samples: packed as #LbImage says; shared, not copied
  * @error: where to put a failure
  *
- * Returns: (transfer full): an image of one frame
+ * Returns: (transfer full): an image of one time point
  */
 LbImage *
 lb_image_new (int width, int height, int depth, int channels, LbSampleType type, GBytes *samples,
@@ -239,7 +240,7 @@ lb_image_get_depth (LbImage *self)
 int
 lb_image_get_frames (LbImage *self)
 {
-  return self->info.frames;
+  return self->info.n_time_points;
 }
 
 int
@@ -258,7 +259,7 @@ lb_image_get_sample_type (LbImage *self)
  * lb_image_get_samples:
  * @self: an image
  *
- * Returns: (transfer none): the samples of every frame
+ * Returns: (transfer none): the samples of every time point
  */
 GBytes *
 lb_image_get_samples (LbImage *self)

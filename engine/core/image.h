@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/geometry.h"
+#include "core/memory.h"
 
 #include <levelbrush/image.h>
 
@@ -20,7 +21,7 @@ typedef struct
 typedef struct
 {
   LbExtent extent;
-  int frames, channels;
+  int n_time_points, channels;
   LbSampleType type;
   LbGeometry geometry;
   LbDisplayHints display;
@@ -46,9 +47,9 @@ lb_sample_is_float (LbSampleType type)
 void lb_samples_to_double (LbSampleType type, gconstpointer samples, gsize stride, gsize count,
                            double *out);
 
-/* One frame, with no geometry; three channels count as colour. */
+/* One time point, with no geometry; three channels count as colour. */
 LbImageInfo lb_image_info (LbExtent extent, int channels, LbSampleType type);
-/* The size, frames and geometry of @model, with other samples. */
+/* The size, time points and geometry of @model, with other samples. */
 LbImageInfo lb_image_info_like (const LbImage *model, int channels, LbSampleType type);
 /* Refuses sizes that are not positive or exceed the limits. */
 gboolean lb_image_info_check (const LbImageInfo *info, GError **error);
@@ -62,11 +63,11 @@ LbImage *lb_image_alloc (const LbImageInfo *info, gpointer *samples, GError **er
 /* Shares @bytes, which holds exactly the samples that @info describes. */
 LbImage *lb_image_wrap (const LbImageInfo *info, GBytes *bytes);
 
-/* These count from 0. Selecting a frame copies nothing. */
-LbImage *lb_image_select_frame (LbImage *self, int frame);
+/* These count from 0. Selecting a time point copies nothing. */
+LbImage *lb_image_select_time_point (LbImage *self, int time_point);
 LbImage *lb_image_select_channel (LbImage *self, int channel, GError **error);
 /* A stack's slices taken as time points. */
-LbImage *lb_image_slices_as_frames (LbImage *self);
+LbImage *lb_image_slices_as_time_points (LbImage *self);
 
-/* One sample of the first frame. */
+/* One sample of the first time point. */
 double lb_image_value (const LbImage *self, int x, int y, int z, int channel);

@@ -200,52 +200,52 @@ narrow_map (const LbTileMap *labels, LbSampleType type, gpointer samples, gsize 
 }
 
 static LbImage *
-alloc_image (LbExtent extent, int n_frames, LbSampleType type, const LbGeometry *geometry,
+alloc_image (LbExtent extent, int n_time_points, LbSampleType type, const LbGeometry *geometry,
              gpointer *samples, GError **error)
 {
   LbImageInfo info = lb_image_info (extent, 1, type);
-  info.frames = n_frames;
+  info.n_time_points = n_time_points;
   if (geometry != NULL)
     info.geometry = *geometry;
   return lb_image_alloc (&info, samples, error);
 }
 
 LbExtent
-lb_series_extent (LbTileMap *const *labels, int n_frames)
+lb_film_extent (LbTileMap *const *labels, int n_time_points)
 {
-  for (int frame = 0; frame < n_frames; frame++)
-    if (labels[frame] != NULL)
-      return labels[frame]->extent;
+  for (int time_point = 0; time_point < n_time_points; time_point++)
+    if (labels[time_point] != NULL)
+      return labels[time_point]->extent;
   g_return_val_if_reached (((LbExtent){ 1, 1, 1 }));
 }
 
 LbImage *
-lb_series_to_image (LbTileMap *const *labels, int n_frames, const LbGeometry *geometry,
-                    GError **error)
+lb_film_to_image (LbTileMap *const *labels, int n_time_points, const LbGeometry *geometry,
+                  GError **error)
 {
   LbLabel most = 0;
-  for (int frame = 0; frame < n_frames; frame++)
+  for (int time_point = 0; time_point < n_time_points; time_point++)
     {
-      LbLabel here = labels[frame] ? lb_labels_max (labels[frame]) : 0;
+      LbLabel here = labels[time_point] ? lb_labels_max (labels[time_point]) : 0;
       most = MAX (most, here);
     }
   LbSampleType type = most < G_MAXUINT8    ? LB_SAMPLE_UINT8
                       : most < G_MAXUINT16 ? LB_SAMPLE_UINT16
                                            : LB_SAMPLE_UINT32;
 
-  LbExtent extent = lb_series_extent (labels, n_frames);
+  LbExtent extent = lb_film_extent (labels, n_time_points);
   gpointer samples;
-  LbImage *image = alloc_image (extent, n_frames, type, geometry, &samples, error);
-  for (int frame = 0; image != NULL && frame < n_frames; frame++)
-    if (labels[frame] != NULL)
-      narrow_map (labels[frame], type, samples, frame * lb_extent_count (extent));
+  LbImage *image = alloc_image (extent, n_time_points, type, geometry, &samples, error);
+  for (int time_point = 0; image != NULL && time_point < n_time_points; time_point++)
+    if (labels[time_point] != NULL)
+      narrow_map (labels[time_point], type, samples, time_point * lb_extent_count (extent));
   return image;
 }
 
 LbImage *
 lb_labels_to_image (const LbTileMap *labels, const LbGeometry *geometry, GError **error)
 {
-  return lb_series_to_image ((LbTileMap *const[]){ (LbTileMap *) labels }, 1, geometry, error);
+  return lb_film_to_image ((LbTileMap *const[]){ (LbTileMap *) labels }, 1, geometry, error);
 }
 
 LbImage *
@@ -259,7 +259,7 @@ lb_phi_to_image (const LbTileMap *phi, const LbGeometry *geometry, GError **erro
 }
 
 gboolean
-lb_check_labels_on_image (LbExtent extent, int n_frames, const LbImage *image, GError **error)
+lb_check_labels_on_image (LbExtent extent, int n_time_points, const LbImage *image, GError **error)
 {
   if (image == NULL)
     return TRUE;
@@ -270,9 +270,9 @@ lb_check_labels_on_image (LbExtent extent, int n_frames, const LbImage *image, G
       return lb_fail (error, LB_ERROR_INVALID, _ ("The labels are %s pixels, but the image is %s"),
                       labels_size, image_size);
     }
-  if (n_frames > image->info.frames)
+  if (n_time_points > image->info.n_time_points)
     return lb_fail (error, LB_ERROR_INVALID,
-                    _ ("The labels have more time points (%d) than the image (%d)"), n_frames,
-                    image->info.frames);
+                    _ ("The labels have more time points (%d) than the image (%d)"), n_time_points,
+                    image->info.n_time_points);
   return TRUE;
 }

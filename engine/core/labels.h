@@ -3,7 +3,7 @@
 
 #include "core/tile-map.h"
 
-/* The first frame of a one-channel image of whole numbers from 0 up, as it is. */
+/* The first time point of a one-channel image of whole numbers from 0 up, as it is. */
 LbTileMap *lb_labels_from_image (const LbImage *image, GError **error);
 /* The same as strokes: the type's largest value is a background stroke, unless @may_be_mask and
  * it is the only value besides 0, when it marks object 1. */
@@ -27,10 +27,10 @@ LbImage *lb_phi_to_image (const LbTileMap *phi, const LbGeometry *geometry, GErr
 
 /* A time series has a map for each time point, or NULL where that has no objects. One at least is
  * not NULL, and all are of one size. */
-LbExtent lb_series_extent (LbTileMap *const *labels, int n_frames);
-LbImage *lb_series_to_image (LbTileMap *const *labels, int n_frames, const LbGeometry *geometry,
-                             GError **error);
+LbExtent lb_film_extent (LbTileMap *const *labels, int n_time_points);
+LbImage *lb_film_to_image (LbTileMap *const *labels, int n_time_points, const LbGeometry *geometry,
+                           GError **error);
 
 /* Whether such labels lie on @image, which may be NULL. */
-gboolean lb_check_labels_on_image (LbExtent extent, int n_frames, const LbImage *image,
+gboolean lb_check_labels_on_image (LbExtent extent, int n_time_points, const LbImage *image,
                                    GError **error);

@@ -8,7 +8,7 @@
 #define BLOCKS_IN_PIECE 128
 #define QUANTILE_SAMPLES 65536
 
-/* The samples of one channel, or of all, in the first frame. */
+/* The samples of one channel, or of all, in the first time point. */
 typedef struct
 {
   LbSampleType type;

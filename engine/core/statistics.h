@@ -1,4 +1,4 @@
-/* Summaries of an image's first frame. NaN and infinite samples are left out. */
+/* Summaries of an image's first time point. NaN and infinite samples are left out. */
 #pragma once
 
 #include "core/image.h"

@@ -1,7 +1,7 @@
 /* A sparse grid of 32-bit cells, holding strokes, labels or phi, in copy-on-write tiles.
  *
  * A copy shares every tile, so it costs a pointer a tile. That is what makes snapshots for jobs,
- * frames and undo cheap, and two maps differ only where their tiles' pointers do.
+ * snapshots and undo cheap, and two maps differ only where their tiles' pointers do.
  *
  * Any thread may read a map. Write only to one that nobody else holds: copy it first. */
 #pragma once

@@ -35,7 +35,7 @@ lb_copy_strided (guint8 *to, gssize to_stride, const guint8 *from, gssize from_s
 static gsize
 count_pixels (const LbImageInfo *info)
 {
-  return lb_extent_count (info->extent) * info->frames;
+  return lb_extent_count (info->extent) * info->n_time_points;
 }
 
 LbImage *
@@ -83,7 +83,7 @@ lb_turn_upright (LbImage *image, int orientation, GError **error)
   gssize pixel = (gssize) lb_sample_size (info.type) * info.channels, row = width * pixel;
   gssize across = from_right ? -pixel : pixel, down = from_bottom ? -row : row;
   gssize corner = (from_right ? row - pixel : 0) + (from_bottom ? (height - 1) * row : 0);
-  for (gssize plane = 0; plane < (gssize) info.extent.depth * info.frames; plane++)
+  for (gssize plane = 0; plane < (gssize) info.extent.depth * info.n_time_points; plane++)
     for (gssize y = 0; y < info.extent.height; y++, to += info.extent.width * pixel)
       {
         gssize start = plane * height * row + corner + y * (transposed ? across : down);

@@ -16,8 +16,8 @@ LbImage *lb_read_image (const char *path, const char *series, LbJob *job, GError
 /* The same for a file's content, such as a pasted picture. */
 LbImage *lb_decode_image (GBytes *bytes, GError **error);
 
-/* An image whose values are object numbers: one channel, every frame, with palette indices kept
- * (then display.is_indexed is set). Grey that is stored as RGB is taken as grey. */
+/* An image whose values are object numbers: one channel, every time point, with palette indices
+ * kept (then display.is_indexed is set). Grey that is stored as RGB is taken as grey. */
 LbImage *lb_read_label_image (const char *path, GError **error);
 LbImage *lb_decode_label_image (GBytes *bytes, GError **error);
 
@@ -39,7 +39,7 @@ typedef struct
   char *id;    /* a digest that identifies no patient, so a project may store it */
   char *title; /* such as "3: CT Thorax"; free text, to be shown but never stored */
   LbExtent extent;
-  int frames;
+  int n_time_points;
   char **files; /* in the order of the slices */
 } LbSeries;
 
@@ -49,7 +49,7 @@ GPtrArray *lb_list_series (const char *folder, LbJob *job, GError **error);
 typedef enum
 {
   LB_CONTENT_VALUES, /* a filter's result, phi or a picture: the sample type is kept */
-  LB_CONTENT_LABELS, /* as lb_labels_to_image() makes them, with any number of frames */
+  LB_CONTENT_LABELS, /* as lb_labels_to_image() makes them, with any number of time points */
 } LbContent;
 
 /* Whether @path ends in .png, .tif, .tiff, .nii, .nii.gz or .nrrd, in any case. */

@@ -99,7 +99,7 @@ lb_read_mask (const char *path, const LbExtent *extent, GError **error)
 
   const LbImageInfo *from = &image->info;
   LbImageInfo info = lb_image_info_like (image, 1, LB_SAMPLE_UINT8);
-  info.frames = 1;
+  info.n_time_points = 1;
   guint8 *inside;
   LbImage *mask = lb_image_alloc (&info, (gpointer *) &inside, error);
   if (mask == NULL)

@@ -5,6 +5,7 @@ engine_sources += files(
   'conversions.c',
   'csv-reader.c',
   'file-errors.c',
+  'folder.c',
   'format.c',
   'formats/desktop.c',
   'formats/dicom-folder.c',
@@ -20,11 +21,13 @@ engine_sources += files(
   'formats/tiff-stack.c',
   'formats/tiff-writer.c',
   'formats/tiff.c',
+  'helper-client.c',
+  'helper-search.c',
   'image-reading.c',
   'image-writing.c',
+  'json-text.c',
+  'json.c',
   'label-reading.c',
-  'module-client.c',
-  'module-search.c',
   'packer.c',
   'stdio-stream.c',
 )
@@ -33,6 +36,7 @@ engine_sources += files(
 nifti_headers = declare_dependency(compile_args: '-idirafter' + get_option('nifti_include_dir'))
 engine_deps += [
   nifti_headers,
+  dependency('json-glib-1.0'),
   dependency('libjpeg'),
   dependency('libpng'),
   dependency('libtiff-4', version: '>= 4.5'),
@@ -40,3 +44,4 @@ engine_deps += [
 ]
 
 subdir('export')
+subdir('import')

@@ -5,7 +5,7 @@ struct _LbConfiner
   const LbProblem *problem;
   LbBox region;
   GHashTable *locked;
-  /* The last frame before and after, so that unchanged tiles stay shared. */
+  /* The last snapshot before and after, so that unchanged tiles stay shared. */
   LbTileMap *raw_phi, *raw_labels, *phi, *labels;
 };
 
@@ -59,7 +59,7 @@ confine_tile (LbConfiner *self, LbTileMap *phi, LbTileMap *labels, int index)
 }
 
 static void
-forget_last_frame (LbConfiner *self)
+forget_last_snapshot (LbConfiner *self)
 {
   g_clear_pointer (&self->raw_phi, lb_tile_map_unref);
   g_clear_pointer (&self->raw_labels, lb_tile_map_unref);
@@ -68,9 +68,9 @@ forget_last_frame (LbConfiner *self)
 }
 
 void
-lb_confiner_apply (LbConfiner *self, LbFrame *frame)
+lb_confiner_apply (LbConfiner *self, LbSnapshot *snapshot)
 {
-  LbTileMap *phi = lb_tile_map_copy (frame->phi), *labels = lb_tile_map_copy (frame->labels);
+  LbTileMap *phi = lb_tile_map_copy (snapshot->phi), *labels = lb_tile_map_copy (snapshot->labels);
   for (int i = 0; i < labels->n_tiles; i++)
     if (self->phi != NULL && self->raw_phi->tiles[i] == phi->tiles[i]
         && self->raw_labels->tiles[i] == labels->tiles[i])
@@ -81,17 +81,17 @@ lb_confiner_apply (LbConfiner *self, LbFrame *frame)
     else
       confine_tile (self, phi, labels, i);
 
-  forget_last_frame (self);
-  self->raw_phi = frame->phi;
-  self->raw_labels = frame->labels;
-  self->phi = lb_tile_map_ref (frame->phi = phi);
-  self->labels = lb_tile_map_ref (frame->labels = labels);
+  forget_last_snapshot (self);
+  self->raw_phi = snapshot->phi;
+  self->raw_labels = snapshot->labels;
+  self->phi = lb_tile_map_ref (snapshot->phi = phi);
+  self->labels = lb_tile_map_ref (snapshot->labels = labels);
 }
 
 void
 lb_confiner_free (LbConfiner *self)
 {
-  forget_last_frame (self);
+  forget_last_snapshot (self);
   g_hash_table_unref (self->locked);
   g_free (self);
 }

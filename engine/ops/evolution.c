@@ -9,7 +9,7 @@
 
 typedef struct
 {
-  LbFrameDelivery delivery;
+  LbSnapshotDelivery delivery;
   gboolean paused, stopped;
   int steps_granted; /* while paused */
   double pace;
@@ -23,7 +23,7 @@ struct _LbEvolution
   GMutex lock;
   GCond changed;
   Controls controls;
-  LbFrame *mailbox;
+  LbSnapshot *mailbox;
 };
 
 /* One attempt, on one device. */
@@ -36,7 +36,7 @@ typedef struct
   guint settings_changes;
   LbSolver *solver;
   LbConfiner *confiner;
-  gint64 busy_time, next_frame_time, next_step_time;
+  gint64 busy_time, next_snapshot_time, next_step_time;
   gint64 steps_shown_on_host;
 } Run;
 
@@ -57,7 +57,7 @@ clear_evolution (gpointer data)
   LbEvolution *self = data;
   g_object_unref (self->model);
   lb_problem_clear (&self->problem);
-  g_clear_pointer (&self->mailbox, lb_frame_unref);
+  g_clear_pointer (&self->mailbox, lb_snapshot_unref);
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->changed);
 }
@@ -79,7 +79,7 @@ lb_evolution_unref (LbEvolution *self)
   G_STMT_END
 
 void
-lb_evolution_set_delivery (LbEvolution *self, LbFrameDelivery delivery)
+lb_evolution_set_delivery (LbEvolution *self, LbSnapshotDelivery delivery)
 {
   CONTROL (self, delivery = delivery);
 }
@@ -108,44 +108,44 @@ lb_evolution_stop (LbEvolution *self)
   CONTROL (self, stopped = TRUE);
 }
 
-LbFrame *
-lb_evolution_take_frame (LbEvolution *self)
+LbSnapshot *
+lb_evolution_take_snapshot (LbEvolution *self)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   return g_steal_pointer (&self->mailbox);
 }
 
-static LbFrame *
-snapshot (Run *run, gboolean may_stay_on_device, GError **error)
+static LbSnapshot *
+make_snapshot (Run *run, gboolean may_stay_on_device, GError **error)
 {
-  g_autoptr (LbFrame) frame = lb_frame_new ();
-  frame->device = lb_job_get_device (run->job);
-  frame->steps = run->solver->steps;
-  frame->settings_changes = run->settings_changes;
-  frame->seconds = (double) run->busy_time / G_TIME_SPAN_SECOND;
+  g_autoptr (LbSnapshot) snapshot = lb_snapshot_new ();
+  snapshot->device = lb_job_get_device (run->job);
+  snapshot->steps = run->solver->steps;
+  snapshot->settings_changes = run->settings_changes;
+  snapshot->seconds = (double) run->busy_time / G_TIME_SPAN_SECOND;
 
   if (may_stay_on_device && run->confiner == NULL && run->klass->share != NULL
-      && run->klass->share (run->solver, frame))
-    return lb_job_wait (run->job, error) ? g_steal_pointer (&frame) : NULL;
+      && run->klass->share (run->solver, snapshot))
+    return lb_job_wait (run->job, error) ? g_steal_pointer (&snapshot) : NULL;
 
-  if (!run->klass->snapshot (run->solver, frame, error))
+  if (!run->klass->snapshot (run->solver, snapshot, error))
     return NULL;
   if (run->confiner != NULL)
-    lb_confiner_apply (run->confiner, frame);
-  run->steps_shown_on_host = frame->steps;
-  return g_steal_pointer (&frame);
+    lb_confiner_apply (run->confiner, snapshot);
+  run->steps_shown_on_host = snapshot->steps;
+  return g_steal_pointer (&snapshot);
 }
 
 static void
-post (Run *run, LbFrame *frame)
+post (Run *run, LbSnapshot *snapshot)
 {
   LbEvolution *self = run->evolution;
-  g_autoptr (LbFrame) stale = NULL;
+  g_autoptr (LbSnapshot) stale = NULL;
   g_mutex_lock (&self->lock);
-  if (self->controls.delivery != LB_FRAMES_NONE)
+  if (self->controls.delivery != LB_SNAPSHOTS_NONE)
     {
       stale = self->mailbox;
-      self->mailbox = lb_frame_ref (frame);
+      self->mailbox = lb_snapshot_ref (snapshot);
     }
   g_mutex_unlock (&self->lock);
   lb_job_notify (run->job);
@@ -163,18 +163,18 @@ publish_if_due (Run *run, GError **error)
 
   gint64 began = g_get_monotonic_time ();
   gboolean is_due = controls.paused ? run->steps_shown_on_host != run->solver->steps
-                                    : is_wanted && began >= run->next_frame_time;
-  if (controls.delivery == LB_FRAMES_NONE || !is_due)
+                                    : is_wanted && began >= run->next_snapshot_time;
+  if (controls.delivery == LB_SNAPSHOTS_NONE || !is_due)
     return TRUE;
 
-  g_autoptr (LbFrame) frame =
-      snapshot (run, controls.delivery == LB_FRAMES_ON_DEVICE && !controls.paused, error);
-  if (frame == NULL)
+  g_autoptr (LbSnapshot) snapshot =
+      make_snapshot (run, controls.delivery == LB_SNAPSHOTS_ON_DEVICE && !controls.paused, error);
+  if (snapshot == NULL)
     return FALSE;
 
   gint64 cost = controls.pace > 0 ? 0 : g_get_monotonic_time () - began;
-  run->next_frame_time = began + MAX (FRAME_INTERVAL, cost * WORK_PER_SNAPSHOT);
-  post (run, frame);
+  run->next_snapshot_time = began + MAX (FRAME_INTERVAL, cost * WORK_PER_SNAPSHOT);
+  post (run, snapshot);
   return TRUE;
 }
 
@@ -197,7 +197,7 @@ await_steps (Run *run)
   if (controls->paused)
     {
       gboolean is_shown =
-          controls->delivery == LB_FRAMES_NONE || run->steps_shown_on_host == run->solver->steps;
+          controls->delivery == LB_SNAPSHOTS_NONE || run->steps_shown_on_host == run->solver->steps;
       if (is_shown && lb_job_check (run->job, NULL))
         g_cond_wait (&self->changed, &self->lock);
       return 0;
@@ -236,7 +236,7 @@ retune_if_changed (Run *run, GError **error)
   return run->klass->retune (run->solver, run->settings, error);
 }
 
-static LbFrame *
+static LbSnapshot *
 evolve (Run *run, GError **error)
 {
   while (!run->solver->done)
@@ -258,13 +258,13 @@ evolve (Run *run, GError **error)
       run->busy_time += g_get_monotonic_time () - began;
     }
 
-  LbFrame *frame = snapshot (run, FALSE, error);
-  if (frame != NULL)
+  LbSnapshot *snapshot = make_snapshot (run, FALSE, error);
+  if (snapshot != NULL)
     {
-      frame->is_final = TRUE;
-      post (run, frame);
+      snapshot->is_final = TRUE;
+      post (run, snapshot);
     }
-  return frame;
+  return snapshot;
 }
 
 static gpointer
@@ -277,10 +277,10 @@ attempt (LbJob *job, gpointer data, GError **error)
   run.settings = copy_settings (&run);
   run.solver = run.klass->start (self->model, run.settings, job, &self->problem, error);
 
-  LbFrame *frame = run.solver ? evolve (&run, error) : NULL;
+  LbSnapshot *snapshot = run.solver ? evolve (&run, error) : NULL;
   g_clear_pointer (&run.solver, run.klass->free);
   g_object_unref (run.settings);
-  return frame;
+  return snapshot;
 }
 
 static void
@@ -290,7 +290,7 @@ wake (GCancellable *cancellable, LbEvolution *self)
   g_cond_broadcast (&self->changed);
 }
 
-LbFrame *
+LbSnapshot *
 lb_evolution_run (LbEvolution *self, LbJob *job, GError **error)
 {
   if (!lb_problem_check (&self->problem, error))
@@ -298,7 +298,7 @@ lb_evolution_run (LbEvolution *self, LbJob *job, GError **error)
 
   GCancellable *cancellable = lb_job_get_cancellable (job);
   gulong handler = g_cancellable_connect (cancellable, G_CALLBACK (wake), self, NULL);
-  LbFrame *frame = lb_job_attempt (job, attempt, self, error);
+  LbSnapshot *snapshot = lb_job_attempt (job, attempt, self, error);
   g_cancellable_disconnect (cancellable, handler);
-  return frame;
+  return snapshot;
 }

@@ -2,7 +2,7 @@
  *
  * One thread works in a job; any thread may watch or cancel it. A job started with
  * lb_job_start() emits "changed" in the starting thread's main context, through one pending idle,
- * whenever there is new progress, a warning or a frame. */
+ * whenever there is new progress, a warning or a snapshot. */
 #pragma once
 
 #include "compute/queue.h"

@@ -1,7 +1,7 @@
 engine_sources += files(
   'confine.c',
   'evolution.c',
-  'frame.c',
+  'snapshot.c',
   'job.c',
   'model.c',
   'operation.c',

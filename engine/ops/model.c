@@ -4,7 +4,7 @@
 G_DEFINE_ABSTRACT_TYPE (LbModel, lb_model, LB_TYPE_OPERATION)
 
 gboolean
-lb_model_pose (LbModel *self, LbImage *input, LbProblem *problem, GError **error)
+lb_model_make_problem (LbModel *self, LbImage *input, LbProblem *problem, GError **error)
 {
   problem->image = lb_image_ref (input);
   if (self->seeds && !(problem->strokes = lb_strokes_from_image (self->seeds, TRUE, error)))
@@ -25,45 +25,18 @@ static LbImage *
 lb_model_run (LbOperation *operation, LbJob *job, LbImage *input, GError **error)
 {
   g_auto (LbProblem) problem = { 0 };
-  if (!lb_model_pose (LB_MODEL (operation), input, &problem, error))
+  if (!lb_model_make_problem (LB_MODEL (operation), input, &problem, error))
     return NULL;
 
   g_autoptr (LbEvolution) evolution = lb_evolution_new (LB_MODEL (operation), &problem);
-  g_autoptr (LbFrame) frame = lb_evolution_run (evolution, job, error);
-  return frame ? lb_labels_to_image (frame->labels, &input->info.geometry, error) : NULL;
-}
-
-gpointer
-lb_model_take_cache (LbModel *self)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&LB_OPERATION (self)->lock);
-  return g_steal_pointer (&self->cache);
-}
-
-void
-lb_model_put_cache (LbModel *self, gpointer cache, GDestroyNotify free_cache)
-{
-  g_mutex_lock (&LB_OPERATION (self)->lock);
-  gpointer old = self->cache;
-  GDestroyNotify free_old = self->free_cache;
-  self->cache = cache;
-  self->free_cache = free_cache;
-  g_mutex_unlock (&LB_OPERATION (self)->lock);
-  if (old != NULL)
-    free_old (old);
-}
-
-static void
-lb_model_finalize (GObject *object)
-{
-  lb_model_put_cache (LB_MODEL (object), NULL, NULL);
-  G_OBJECT_CLASS (lb_model_parent_class)->finalize (object);
+  g_autoptr (LbSnapshot) snapshot = lb_evolution_run (evolution, job, error);
+  return snapshot ? lb_labels_to_image (snapshot->labels, &input->info.geometry, error) : NULL;
 }
 
 static void
 lb_model_class_init (LbModelClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = lb_model_finalize;
+
   LB_OPERATION_CLASS (klass)->run = lb_model_run;
 
   lb_operation_class_add (

@@ -2,9 +2,9 @@
  * solver; ops/evolution.h runs it. */
 #pragma once
 
-#include "ops/frame.h"
 #include "ops/job.h"
 #include "ops/operation.h"
+#include "ops/snapshot.h"
 
 /* All maps have the image's extent. At least one object is in strokes, start or accepted. */
 typedef struct
@@ -16,7 +16,7 @@ typedef struct
   /* For a correction, else NULL: the labels so far, and the strokes that they already answer.
    * Only what the newer strokes and the first contour reach may change. */
   LbTileMap *accepted;
-  LbTileMap *answered;
+  LbTileMap *solved_strokes;
   LbTileMap *accepted_phi; /* may be NULL even then, or disagree where labels were edited */
 
   GArray *locked; /* of LbLabel, or NULL: objects of accepted that neither gain nor lose a pixel */
@@ -45,15 +45,12 @@ typedef struct
   /* The problem as parameters ("seeds", "init", "split"), for lb_job_run(). */
   LbImage *seeds, *init;
   gboolean split;
-  /* What a solver may leave for the next one; see lb_model_take_cache(). */
-  gpointer cache;
-  GDestroyNotify free_cache;
 } LbModel;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbModel, g_object_unref)
 
 /* Solvers read parameters from @settings, a private copy of the model that stays valid until the
- * next retune. They need not enforce locked and region: the evolution does so on every frame. */
+ * next retune. They need not enforce locked and region: the evolution does so on every snapshot. */
 typedef struct
 {
   LbOperationClass parent_class;
@@ -65,10 +62,10 @@ typedef struct
   gboolean (*advance) (LbSolver *solver, int max_steps, GError **error);
   /* A parameter changed: go on from the present contour with the new values. */
   gboolean (*retune) (LbSolver *solver, LbModel *settings, GError **error);
-  /* Sets the frame's phi and labels, sharing unchanged tiles with the last snapshot. */
-  gboolean (*snapshot) (LbSolver *solver, LbFrame *frame, GError **error);
-  /* Optional, for 2D: sets the frame's device fields to new buffers instead. FALSE declines. */
-  gboolean (*share) (LbSolver *solver, LbFrame *frame);
+  /* Sets the snapshot's phi and labels, sharing unchanged tiles with the last snapshot. */
+  gboolean (*snapshot) (LbSolver *solver, LbSnapshot *snapshot, GError **error);
+  /* Optional, for 2D: sets the snapshot's device fields to new buffers instead. FALSE declines. */
+  gboolean (*share) (LbSolver *solver, LbSnapshot *snapshot);
   void (*free) (LbSolver *solver);
 } LbModelClass;
 
@@ -80,10 +77,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbModelClass, g_type_class_unref)
 #define LB_MODEL_GET_CLASS(object) G_TYPE_INSTANCE_GET_CLASS (object, LB_TYPE_MODEL, LbModelClass)
 
 /* Fills a zeroed @problem from the "seeds", "init" and "split" parameters. */
-gboolean lb_model_pose (LbModel *self, LbImage *input, LbProblem *problem, GError **error);
-
-/* The window keeps one model for many strokes, so a solver can leave what it derived from the image
- * for the next. Taking it gives sole ownership, or NULL; check that it fits the image and device.
- */
-gpointer lb_model_take_cache (LbModel *self);
-void lb_model_put_cache (LbModel *self, gpointer cache, GDestroyNotify free_cache);
+gboolean lb_model_make_problem (LbModel *self, LbImage *input, LbProblem *problem, GError **error);

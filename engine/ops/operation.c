@@ -15,6 +15,13 @@ set_parameter (GObject *object, guint offset, const GValue *value, GParamSpec *s
     *(int *) field = g_value_get_int (value);
   else if (G_IS_PARAM_SPEC_BOOLEAN (spec))
     *(gboolean *) field = g_value_get_boolean (value);
+  else if (G_IS_PARAM_SPEC_ENUM (spec))
+    *(int *) field = g_value_get_enum (value);
+  else if (G_IS_PARAM_SPEC_STRING (spec))
+    {
+      g_free (*(char **) field);
+      *(char **) field = g_value_dup_string (value);
+    }
   else
     {
       if (*(gpointer *) field != NULL)
@@ -36,6 +43,10 @@ get_parameter (GObject *object, guint offset, GValue *value, GParamSpec *spec)
     g_value_set_int (value, *(int *) field);
   else if (G_IS_PARAM_SPEC_BOOLEAN (spec))
     g_value_set_boolean (value, *(gboolean *) field);
+  else if (G_IS_PARAM_SPEC_ENUM (spec))
+    g_value_set_enum (value, *(int *) field);
+  else if (G_IS_PARAM_SPEC_STRING (spec))
+    g_value_set_string (value, *(char **) field);
   else
     g_value_set_boxed (value, *(gpointer *) field);
 }
@@ -60,7 +71,7 @@ lb_operation_finalize (GObject *object)
   LbOperation *self = LB_OPERATION (object);
   g_autofree GParamSpec **specs = list_parameters (self);
   for (GParamSpec **spec = specs; *spec != NULL; spec++)
-    if (G_IS_PARAM_SPEC_BOXED (*spec))
+    if (G_IS_PARAM_SPEC_BOXED (*spec) || G_IS_PARAM_SPEC_STRING (*spec))
       set_parameter (object, (*spec)->param_id, &(GValue){ .g_type = (*spec)->value_type }, *spec);
   g_mutex_clear (&self->lock);
   G_OBJECT_CLASS (lb_operation_parent_class)->finalize (object);
@@ -130,10 +141,44 @@ parse_number (GParamSpec *spec, const char *text, double *number, GError **error
                   spec->name, from, to, text);
 }
 
+char *
+lb_setting_list_choices (GParamSpec *spec)
+{
+  GString *choices = g_string_new (NULL);
+  for (GEnumValue *choice = G_PARAM_SPEC_ENUM (spec)->enum_class->values; choice->value_nick;
+       choice++)
+    g_string_append_printf (choices, choices->len > 0 ? "|%s" : "%s", choice->value_nick);
+  return g_string_free (choices, FALSE);
+}
+
+static gboolean
+parse_choice (GParamSpec *spec, const char *text, double *number, GError **error)
+{
+  GEnumValue *choice = g_enum_get_value_by_nick (G_PARAM_SPEC_ENUM (spec)->enum_class, text);
+  if (choice != NULL)
+    {
+      *number = choice->value;
+      return TRUE;
+    }
+
+  g_autofree char *choices = lb_setting_list_choices (spec);
+  return lb_fail (error, LB_ERROR_INVALID, _ ("%s must be one of %s, not “%s”"), spec->name,
+                  choices, text);
+}
+
+static gboolean
+parse_switch (GParamSpec *spec, const char *text, double *number, GError **error)
+{
+  *number = g_ascii_strcasecmp (text, "true") == 0;
+  return *number != 0 || g_ascii_strcasecmp (text, "false") == 0
+         || lb_fail (error, LB_ERROR_INVALID, _ ("%s must be true or false, not “%s”"), spec->name,
+                     text);
+}
+
 /**
  * lb_operation_set:
  * @self: an operation
- * @parameter: the name of a number or a switch
+ * @parameter: the name of a number, a switch, a choice or a text
  * @text: its value, with a decimal point whatever the locale; "true" or "false" for a switch
  * @error: where to put a failure
  *
@@ -151,15 +196,16 @@ lb_operation_set (LbOperation *self, const char *parameter, const char *text, GE
     return lb_fail (error, LB_ERROR_INVALID, _ ("%s has no setting “%s”"),
                     lb_operation_get_name (self), parameter);
 
-  double number;
-  if (G_IS_PARAM_SPEC_BOOLEAN (spec))
+  if (G_IS_PARAM_SPEC_STRING (spec))
     {
-      number = g_ascii_strcasecmp (text, "true") == 0;
-      if (number == 0 && g_ascii_strcasecmp (text, "false") != 0)
-        return lb_fail (error, LB_ERROR_INVALID, _ ("%s must be true or false, not “%s”"),
-                        spec->name, text);
+      g_object_set (self, spec->name, *text != '\0' ? text : NULL, NULL);
+      return TRUE;
     }
-  else if (!parse_number (spec, text, &number, error))
+
+  double number = 0;
+  if (!(G_IS_PARAM_SPEC_BOOLEAN (spec) ? parse_switch
+        : G_IS_PARAM_SPEC_ENUM (spec)  ? parse_choice
+                                       : parse_number) (spec, text, &number, error))
     return FALSE;
 
   if (G_IS_PARAM_SPEC_DOUBLE (spec))

@@ -36,16 +36,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbOperationClass, g_type_class_unref)
 
 #define LB_PARAM_FLAGS (G_PARAM_READWRITE | G_PARAM_CONSTRUCT | G_PARAM_STATIC_STRINGS)
 
-/* Declares a parameter that lives in the instance at @offset: a double, an int, a gboolean or a
- * boxed pointer, as @spec says. Mark the nick (its label) and blurb (its help) with N_(). */
+/* Declares a parameter that lives in the instance at @offset: a double, an int, a gboolean, an
+ * enum, a string (NULL when empty) or a boxed pointer, as @spec says. Mark the nick (its label) and
+ * blurb (its help) with N_(). An enum's nicks are typed and stored; its names, marked too, are
+ * shown. */
 void lb_operation_class_add (gpointer klass, gsize offset, GParamSpec *spec);
 
 /* A new instance of each filter. */
 GPtrArray *lb_operation_new_filters (void);
 
 const char *lb_operation_get_name (LbOperation *self);
-/* The numbers and switches, without boxed inputs, in the order declared. Ends with NULL; free the
+/* The parameters without the boxed inputs, in the order declared. Ends with NULL; free the
  * array alone. */
 GParamSpec **lb_operation_list_settings (LbOperation *self);
 /* Another instance with the same parameters, safe to read while this one changes. */
 LbOperation *lb_operation_copy (LbOperation *self);
+/* The words that an enum setting takes, as "auto|on|off". */
+char *lb_setting_list_choices (GParamSpec *spec);

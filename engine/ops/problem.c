@@ -13,7 +13,7 @@ lb_problem_copy (const LbProblem *from, LbProblem *to)
                      .strokes = ref_map (from->strokes),
                      .start = ref_map (from->start),
                      .accepted = ref_map (from->accepted),
-                     .answered = ref_map (from->answered),
+                     .solved_strokes = ref_map (from->solved_strokes),
                      .accepted_phi = ref_map (from->accepted_phi),
                      .locked = from->locked ? g_array_ref (from->locked) : NULL,
                      .region = from->region };
@@ -26,7 +26,7 @@ lb_problem_clear (LbProblem *self)
   g_clear_pointer (&self->strokes, lb_tile_map_unref);
   g_clear_pointer (&self->start, lb_tile_map_unref);
   g_clear_pointer (&self->accepted, lb_tile_map_unref);
-  g_clear_pointer (&self->answered, lb_tile_map_unref);
+  g_clear_pointer (&self->solved_strokes, lb_tile_map_unref);
   g_clear_pointer (&self->accepted_phi, lb_tile_map_unref);
   g_clear_pointer (&self->locked, g_array_unref);
 }

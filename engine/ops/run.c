@@ -18,26 +18,26 @@ run_once (LbJob *job, gpointer data, GError **error)
 }
 
 static LbImage *
-run_frame (LbJob *job, LbOperation *operation, LbImage *input, int index, GError **error)
+run_time_point (LbJob *job, LbOperation *operation, LbImage *input, int index, GError **error)
 {
-  g_autoptr (LbImage) frame = lb_image_select_frame (input, index);
-  return lb_job_attempt (job, run_once, &(Run){ operation, frame }, error);
+  g_autoptr (LbImage) time_point = lb_image_select_time_point (input, index);
+  return lb_job_attempt (job, run_once, &(Run){ operation, time_point }, error);
 }
 
 static LbImage *
-run_frames (LbJob *job, LbOperation *operation, LbImage *input, GError **error)
+run_time_points (LbJob *job, LbOperation *operation, LbImage *input, GError **error)
 {
   g_autoptr (LbImage) series = NULL;
   gpointer samples = NULL;
-  for (int index = 0; index < input->info.frames; index++)
+  for (int index = 0; index < input->info.n_time_points; index++)
     {
-      g_autoptr (LbImage) result = run_frame (job, operation, input, index, error);
+      g_autoptr (LbImage) result = run_time_point (job, operation, input, index, error);
       if (result == NULL)
         return NULL;
 
       LbImageInfo info = result->info;
       gsize size = lb_image_info_bytes (&info);
-      info.frames = input->info.frames;
+      info.n_time_points = input->info.n_time_points;
       if (series == NULL && (series = lb_image_alloc (&info, &samples, error)) == NULL)
         return NULL;
       if (info.type != series->info.type)
@@ -68,8 +68,9 @@ lb_job_run (LbJob *self, LbOperation *operation, LbImage *input, GError **error)
   g_return_val_if_fail (LB_IS_JOB (self) && operation != NULL && input != NULL, NULL);
 
   lb_job_set_progress (self, 0);
-  LbImage *result = input->info.frames == 1 ? run_frame (self, operation, input, 0, error)
-                                            : run_frames (self, operation, input, error);
+  LbImage *result = input->info.n_time_points == 1
+                        ? run_time_point (self, operation, input, 0, error)
+                        : run_time_points (self, operation, input, error);
   if (result != NULL)
     lb_job_set_progress (self, 1);
   return result;

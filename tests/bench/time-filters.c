@@ -11,9 +11,9 @@
 #define ROUNDS 7
 #define CALLS_IN_ROUND 20
 
-#define FRAME_EXTENT ((LbExtent){ 1936, 1456, 1 })
-#define DISTINCT_FRAMES 16
-#define STREAMED_FRAMES 1000
+#define PICTURE_EXTENT ((LbExtent){ 1936, 1456, 1 })
+#define DISTINCT_PICTURES 16
+#define STREAMED_PICTURES 1000
 #define STREAM_THREADS 5
 
 typedef struct
@@ -23,8 +23,8 @@ typedef struct
   LbCutout source, target;
   LbWindowMean mean;
   LbOperation *classify;
-  LbImage *frames[DISTINCT_FRAMES];
-  LbBuffer *pinned[DISTINCT_FRAMES];
+  LbImage *pictures[DISTINCT_PICTURES];
+  LbBuffer *pinned[DISTINCT_PICTURES];
 } Bench;
 
 static void
@@ -122,17 +122,17 @@ noise (Bench *bench)
 }
 
 static void
-upload_frames (Bench *bench)
+upload_pictures (Bench *bench)
 {
-  for (int i = 0; i < DISTINCT_FRAMES; i++)
+  for (int i = 0; i < DISTINCT_PICTURES; i++)
     lb_queue_copy (bench->queue, bench->target.buffer, 0, bench->pinned[i], 0,
                    lb_buffer_get_size (bench->pinned[i]));
 }
 
 static LbImage *
-read_frame (guint index, gpointer data, GError **error)
+read_picture (guint index, gpointer data, GError **error)
 {
-  return lb_image_ref (((Bench *) data)->frames[index % DISTINCT_FRAMES]);
+  return lb_image_ref (((Bench *) data)->pictures[index % DISTINCT_PICTURES]);
 }
 
 static gboolean
@@ -142,14 +142,14 @@ drop_mask (guint index, LbImage *mask, gpointer data, GError **error)
 }
 
 static void
-stream_frames (Bench *bench)
+stream_pictures (Bench *bench)
 {
   g_autoptr (GError) error = NULL;
   LbDevice *device = lb_queue_get_device (bench->queue);
-  LbFrameStream stream = { STREAMED_FRAMES, read_frame, drop_mask, .data = bench,
+  LbImageStream stream = { STREAMED_PICTURES, read_picture, drop_mask, .data = bench,
                            .is_pinned = TRUE };
-  LbFrameStreamReport outcome;
-  require (lb_frame_stream_classify (bench->job, bench->classify, &stream, STREAM_THREADS, &outcome,
+  LbImageStreamReport outcome;
+  require (lb_image_stream_classify (bench->job, bench->classify, &stream, STREAM_THREADS, &outcome,
                                      &error),
            &error);
   require (outcome.device == device
@@ -184,26 +184,27 @@ static void
 time_stream (Bench *bench)
 {
   g_autoptr (GError) error = NULL;
-  LbImageInfo info = lb_image_info (FRAME_EXTENT, 3, LB_SAMPLE_UINT8);
+  LbImageInfo info = lb_image_info (PICTURE_EXTENT, 3, LB_SAMPLE_UINT8);
   gsize size = lb_image_info_bytes (&info);
-  for (int i = 0; i < DISTINCT_FRAMES; i++)
+  for (int i = 0; i < DISTINCT_PICTURES; i++)
     {
       bench->pinned[i] = lb_queue_alloc_pinned (bench->queue, size);
       require (lb_job_wait (bench->job, &error), &error);
       fill_randomly (lb_buffer_get_host (bench->pinned[i]), size, info.type);
       g_autoptr (GBytes) bytes = g_bytes_new_static (lb_buffer_get_host (bench->pinned[i]), size);
-      bench->frames[i] = lb_image_wrap (&info, bytes);
+      bench->pictures[i] = lb_image_wrap (&info, bytes);
     }
 
   g_autoptr (LbImage) colors = random_image ((LbExtent){ 1000, 1, 1 }, 3, LB_SAMPLE_UINT8);
   g_autoptr (LbOperation) classify = bench->classify = lb_operation_new ("classify", NULL);
   g_object_set (classify, "colors", colors, "tolerance", 10, NULL);
-  report (bench, "upload_frame", upload_frames, CALLS_IN_ROUND, CALLS_IN_ROUND * DISTINCT_FRAMES);
-  report (bench, "classify_frame", stream_frames, 1, STREAMED_FRAMES);
+  report (bench, "upload_frame", upload_pictures, CALLS_IN_ROUND,
+          CALLS_IN_ROUND * DISTINCT_PICTURES);
+  report (bench, "classify_frame", stream_pictures, 1, STREAMED_PICTURES);
 
-  for (int i = 0; i < DISTINCT_FRAMES; i++)
+  for (int i = 0; i < DISTINCT_PICTURES; i++)
     {
-      lb_image_unref (bench->frames[i]);
+      lb_image_unref (bench->pictures[i]);
       lb_buffer_unref (bench->pinned[i]);
     }
 }

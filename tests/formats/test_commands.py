@@ -31,7 +31,7 @@ def test_start_up_loads_no_heavy_reader():
 
 
 def test_a_moved_build_finds_its_own_modules(tmp_path):
-    for part in ("app/levelbrush-cli", "engine/io/modules/levelbrush-read-nrrd"):
+    for part in ("app/levelbrush-cli", "engine/io/helpers/levelbrush-read-nrrd"):
         (tmp_path / part).parent.mkdir(parents=True)
         shutil.copy(BUILD / part, tmp_path / part)
     files.write(tmp_path / "a.nrrd", noise((3, 4)))

@@ -1,5 +1,5 @@
-/* libFuzzer's entry: for the readers in the engine or, linked with a module, for that one. */
-#include "io/modules/module.h"
+/* libFuzzer's entry: for the readers in the engine or, linked with a helper, for that one. */
+#include "io/helpers/helper.h"
 
 #include <assert.h>
 #include <fcntl.h>
@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput (const guint8 *data, size_t size);
 #ifdef FUZZ_MODULE
 static jmp_buf module_ended;
 
-/* GDCM asserts on bad files. In use that only ends the module, so it is no finding. */
+/* GDCM asserts on bad files. In use that only ends the helper, so it is no finding. */
 void
 __assert_fail (const char *assertion, const char *file, unsigned line, const char *function)
 {
@@ -29,8 +29,8 @@ LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
   char path[32];
   g_snprintf (path, sizeof path, "/dev/fd/%d", input);
   if (write (input, data, size) == (gssize) size && setjmp (module_ended) == 0)
-    lb_module_serve (output, path, TRUE);
-  /* With the module's own files, if it was cut off. */
+    lb_helper_serve (output, path, TRUE);
+  /* With the helper's own files, if it was cut off. */
   closefrom (input);
   return 0;
 }

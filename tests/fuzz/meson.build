@@ -7,10 +7,12 @@ fuzzer = {
 }
 
 executable('fuzz-engine', 'fuzz.c', dependencies: engine_deps, kwargs: fuzzer)
-foreach name, module : reader_modules
-  executable('fuzz-' + name, 'fuzz.c', module_frame, module[0],
+foreach name, helper : reader_helpers
+  executable('fuzz-' + name, 'fuzz.c', helper_main, helper[0],
     c_args: '-DFUZZ_MODULE=lb_format_' + name,
-    dependencies: [engine_deps, module[1]],
+    dependencies: [engine_deps, helper[1]],
     kwargs: fuzzer,
   )
 endforeach
+
+subdir('objects')

@@ -1,4 +1,4 @@
-/* Times a 4096² frame from a device's memory into its textures, by each route that works, with
+/* Times a 4096² snapshot from a device's memory into its textures, by each route that works, with
  * every tile changed. Prints JSON. Usage: bench-routes [DEVICE] */
 #include "canvas/gl/map-textures.h"
 #include "canvas/gl/shared-textures.h"
@@ -24,7 +24,7 @@ median (gint64 times[ROUNDS])
 }
 
 static void
-time_host_route (LbFrame *frames[2])
+time_host_route (LbSnapshot *snapshots[2])
 {
   LbImageInfo info = lb_image_info (extent, 1, LB_SAMPLE_UINT8);
   LbViewport viewport = viewport_of (&info, LB_AXIS_Z);
@@ -33,7 +33,7 @@ time_host_route (LbFrame *frames[2])
   for (int i = 0; i < ROUNDS; i++)
     {
       gint64 start = g_get_monotonic_time ();
-      g_autoptr (LbFrame) copy = frame_to_host (frames[i % 2], extent);
+      g_autoptr (LbSnapshot) copy = snapshot_to_host (snapshots[i % 2], extent);
       gint64 on_host = g_get_monotonic_time ();
       lb_map_textures_update (&textures, &viewport, 1, copy->labels, copy->phi);
       glFinish ();
@@ -45,7 +45,7 @@ time_host_route (LbFrame *frames[2])
 }
 
 static void
-time_direct_route (LbFrame *frames[2])
+time_direct_route (LbSnapshot *snapshots[2])
 {
   LbSharedTextures textures = { 0 };
   gint64 times[ROUNDS];
@@ -53,7 +53,7 @@ time_direct_route (LbFrame *frames[2])
     {
       g_autoptr (GError) error = NULL;
       gint64 start = g_get_monotonic_time ();
-      lb_shared_textures_update (&textures, frames[i % 2], extent, &error);
+      lb_shared_textures_update (&textures, snapshots[i % 2], extent, &error);
       g_assert_no_error (error);
 
       /* Reading a texel waits for the copy, which OpenGL's own queue knows nothing of. */
@@ -77,14 +77,14 @@ run (void)
       return 1;
     }
 
-  g_autoptr (LbFrame) first = frame_of_discs (device, extent, 64, 20, 0);
-  g_autoptr (LbFrame) second = frame_of_discs (device, extent, 64, 24, 0);
-  LbFrame *frames[] = { first, second };
+  g_autoptr (LbSnapshot) first = snapshot_of_discs (device, extent, 64, 20, 0);
+  g_autoptr (LbSnapshot) second = snapshot_of_discs (device, extent, 64, 24, 0);
+  LbSnapshot *snapshots[] = { first, second };
   g_print ("{\"device\": \"%s\", \"renderer\": \"%s\"", lb_device_get_id (device),
            glGetString (GL_RENDERER));
-  time_host_route (frames);
+  time_host_route (snapshots);
   if (lb_route_probe (device, extent) == LB_ROUTE_CUDA)
-    time_direct_route (frames);
+    time_direct_route (snapshots);
   g_print ("}\n");
   return 0;
 }

@@ -75,8 +75,8 @@ buffer_of (LbQueue *queue, gconstpointer cells, gsize count)
   return buffer;
 }
 
-LbFrame *
-frame_of_discs (LbDevice *device, LbExtent extent, int pitch, double radius, LbLabel sole_label)
+LbSnapshot *
+snapshot_of_discs (LbDevice *device, LbExtent extent, int pitch, double radius, LbLabel sole_label)
 {
   gsize count = lb_extent_count (extent);
   g_autofree float *phi = g_new (float, count);
@@ -90,37 +90,37 @@ frame_of_discs (LbDevice *device, LbExtent extent, int pitch, double radius, LbL
     }
 
   g_autoptr (LbQueue) queue = lb_queue_new (device, 0);
-  LbFrame *frame = lb_frame_new ();
-  frame->device = device;
-  frame->sole_label = sole_label;
-  frame->phi = map_of (extent, (LbCell){ .value = -2 }, phi);
-  frame->labels = map_of (extent, (LbCell){ 0 }, labels);
-  frame->device_phi = buffer_of (queue, phi, count);
-  frame->device_labels = sole_label != 0 ? NULL : buffer_of (queue, labels, count);
+  LbSnapshot *snapshot = lb_snapshot_new ();
+  snapshot->device = device;
+  snapshot->sole_label = sole_label;
+  snapshot->phi = map_of (extent, (LbCell){ .value = -2 }, phi);
+  snapshot->labels = map_of (extent, (LbCell){ 0 }, labels);
+  snapshot->device_phi = buffer_of (queue, phi, count);
+  snapshot->device_labels = sole_label != 0 ? NULL : buffer_of (queue, labels, count);
 
   g_autoptr (GError) error = NULL;
   lb_queue_wait (queue, &error);
   g_assert_no_error (error);
-  return frame;
+  return snapshot;
 }
 
-LbFrame *
-frame_to_host (const LbFrame *frame, LbExtent extent)
+LbSnapshot *
+snapshot_to_host (const LbSnapshot *snapshot, LbExtent extent)
 {
   gsize count = lb_extent_count (extent);
-  g_autoptr (LbQueue) queue = lb_queue_new (frame->device, 0);
+  g_autoptr (LbQueue) queue = lb_queue_new (snapshot->device, 0);
   g_autofree LbCell *cells = g_new (LbCell, count);
-  LbFrame *copy = lb_frame_new ();
+  LbSnapshot *copy = lb_snapshot_new ();
 
-  lb_queue_read (queue, frame->device_phi, 0, cells, count * sizeof *cells);
+  lb_queue_read (queue, snapshot->device_phi, 0, cells, count * sizeof *cells);
   g_assert_true (lb_queue_wait (queue, NULL));
   copy->phi = map_of (extent, (LbCell){ .value = -2 }, cells);
 
-  if (frame->device_labels != NULL)
-    lb_queue_read (queue, frame->device_labels, 0, cells, count * sizeof *cells);
+  if (snapshot->device_labels != NULL)
+    lb_queue_read (queue, snapshot->device_labels, 0, cells, count * sizeof *cells);
   else
     for (gsize i = 0; i < count; i++)
-      cells[i].label = cells[i].value > 0 ? frame->sole_label : 0;
+      cells[i].label = cells[i].value > 0 ? snapshot->sole_label : 0;
   g_assert_true (lb_queue_wait (queue, NULL));
   copy->labels = map_of (extent, (LbCell){ 0 }, cells);
   return copy;

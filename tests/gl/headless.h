@@ -1,4 +1,4 @@
-/* An OpenGL context with no display, and frames to draw in it. */
+/* An OpenGL context with no display, and snapshots to draw in it. */
 #pragma once
 
 #include "canvas/gl/renderer.h"
@@ -9,12 +9,12 @@
  * on the first device that works. With LEVELBRUSH_TEST_GLES set, it is OpenGL ES. */
 int headless_run (int (*function) (void));
 
-/* A frame of discs of @radius, one in each square of side @pitch, numbered from 1 in reading order
- * unless @sole_label is given. It is both on the host and on @device. */
-LbFrame *frame_of_discs (LbDevice *device, LbExtent extent, int pitch, double radius,
-                         LbLabel sole_label);
-/* Reads a device's frame into new tile maps, as the host route has to. */
-LbFrame *frame_to_host (const LbFrame *frame, LbExtent extent);
+/* A snapshot of discs of @radius, one in each square of side @pitch, numbered from 1 in reading
+ * order unless @sole_label is given. It is both on the host and on @device. */
+LbSnapshot *snapshot_of_discs (LbDevice *device, LbExtent extent, int pitch, double radius,
+                               LbLabel sole_label);
+/* Reads a device's snapshot into new tile maps, as the host route has to. */
+LbSnapshot *snapshot_to_host (const LbSnapshot *snapshot, LbExtent extent);
 
 /* The whole slice, pixel for pixel. */
 LbViewport viewport_of (const LbImageInfo *info, LbAxis axis);

@@ -207,10 +207,11 @@ test_outline_at_any_zoom (void)
 {
   LbExtent extent = { 1000, 1000, 1 };
   g_autoptr (LbImage) image = image_new (extent, 1, LB_SAMPLE_UINT8, NULL);
-  g_autoptr (LbFrame) frame = frame_of_discs (lb_device_get_cpu (), extent, 1000, 400.3, 1);
+  g_autoptr (LbSnapshot) snapshot =
+      snapshot_of_discs (lb_device_get_cpu (), extent, 1000, 400.3, 1);
   LbDrawing drawing = drawing_of (image);
-  drawing.phi = frame->phi;
-  drawing.labels = frame->labels;
+  drawing.phi = snapshot->phi;
+  drawing.labels = snapshot->labels;
 
   static const double scales[] = { 0.3, 0.6, 1, 3.7, 60 };
   for (guint i = 0; i < G_N_ELEMENTS (scales); i++)
@@ -297,15 +298,16 @@ test_only_changes_travel (void)
 {
   LbImageInfo info = lb_image_info ((LbExtent){ 640, 640, 1 }, 1, LB_SAMPLE_UINT8);
   LbViewport viewport = viewport_of (&info, LB_AXIS_Z);
-  g_autoptr (LbFrame) frame = frame_of_discs (lb_device_get_cpu (), info.extent, 64, 20, 0);
+  g_autoptr (LbSnapshot) snapshot =
+      snapshot_of_discs (lb_device_get_cpu (), info.extent, 64, 20, 0);
   LbMapTextures textures = { 0 };
 
-  lb_map_textures_update (&textures, &viewport, 1, frame->labels, frame->phi);
+  lb_map_textures_update (&textures, &viewport, 1, snapshot->labels, snapshot->phi);
   g_assert_cmpuint (textures.uploaded_blocks, ==, 100);
   g_assert_true (lb_box_is_empty (
-      lb_map_textures_update (&textures, &viewport, 1, frame->labels, frame->phi)));
-  lb_tile_map_set (frame->phi, 300, 300, 0, (LbCell){ .value = 0.5f });
-  lb_map_textures_update (&textures, &viewport, 1, frame->labels, frame->phi);
+      lb_map_textures_update (&textures, &viewport, 1, snapshot->labels, snapshot->phi)));
+  lb_tile_map_set (snapshot->phi, 300, 300, 0, (LbCell){ .value = 0.5f });
+  lb_map_textures_update (&textures, &viewport, 1, snapshot->labels, snapshot->phi);
   g_assert_cmpuint (textures.uploaded_blocks, ==, 101);
   lb_map_textures_clear (&textures);
 }

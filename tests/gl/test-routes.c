@@ -79,7 +79,7 @@ assert_texture_is (GLuint texture, gboolean is_phi, const LbTileMap *expected)
 }
 
 static void
-assert_same_pictures (LbFrame *on_device, LbFrame *on_host)
+assert_same_pictures (LbSnapshot *on_device, LbSnapshot *on_host)
 {
   LbImageInfo info = lb_image_info (extent, 1, LB_SAMPLE_UINT8);
   gpointer samples;
@@ -96,7 +96,7 @@ assert_same_pictures (LbFrame *on_device, LbFrame *on_host)
       LbDrawing direct = { image, .contrast = { 0, 255 }, .swatches = swatches,
                            .fill_opacity = 0.3 };
       LbDrawing by_host = direct;
-      direct.device_frame = on_device;
+      direct.device_snapshot = on_device;
       by_host.phi = on_host->phi;
       by_host.labels = on_host->labels;
 
@@ -122,24 +122,25 @@ check_routes (LbDevice *device)
   LbMapTextures by_host = { 0 };
   LbSharedTextures direct = { 0 };
 
-  /* Later frames go into the textures of the first. */
+  /* Later snapshots go into the textures of the first. */
   for (int i = 0; i < 3; i++)
     {
-      g_autoptr (LbFrame) frame = frame_of_discs (device, extent, 40, 12.3 + 3 * i, i == 1 ? 7 : 0);
-      g_autoptr (LbFrame) copy = frame_to_host (frame, extent);
+      g_autoptr (LbSnapshot) snapshot =
+          snapshot_of_discs (device, extent, 40, 12.3 + 3 * i, i == 1 ? 7 : 0);
+      g_autoptr (LbSnapshot) copy = snapshot_to_host (snapshot, extent);
       lb_map_textures_update (&by_host, &viewport, 1, copy->labels, copy->phi);
-      assert_texture_is (by_host.phi, TRUE, frame->phi);
-      assert_texture_is (by_host.labels, FALSE, frame->labels);
+      assert_texture_is (by_host.phi, TRUE, snapshot->phi);
+      assert_texture_is (by_host.labels, FALSE, snapshot->labels);
       if (route == LB_ROUTE_HOST)
         continue;
 
       g_autoptr (GError) error = NULL;
-      lb_shared_textures_update (&direct, frame, extent, &error);
+      lb_shared_textures_update (&direct, snapshot, extent, &error);
       g_assert_no_error (error);
-      assert_texture_is (direct.phi.texture, TRUE, frame->phi);
-      if (frame->device_labels != NULL)
-        assert_texture_is (direct.labels.texture, FALSE, frame->labels);
-      assert_same_pictures (frame, copy);
+      assert_texture_is (direct.phi.texture, TRUE, snapshot->phi);
+      if (snapshot->device_labels != NULL)
+        assert_texture_is (direct.labels.texture, FALSE, snapshot->labels);
+      assert_same_pictures (snapshot, copy);
     }
   lb_map_textures_clear (&by_host);
   lb_shared_textures_clear (&direct);

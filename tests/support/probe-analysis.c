@@ -3,6 +3,13 @@
 #include "analysis/threshold.h"
 #include "core/labels.h"
 #include "io/export/export.h"
+
+typedef struct
+{
+  LbLabel label;
+  const char *name;
+  LbColor color;
+} Style;
 #include "io/image-file.h"
 
 typedef struct
@@ -18,9 +25,9 @@ LB_PUBLIC LbImage *lb_probe_edit (LbImage *image, const char *edit, const EditRe
                                   GError **error);
 LB_PUBLIC LbImage *lb_probe_threshold (LbImage *image, const LbThreshold *settings,
                                        gboolean as_strokes, GError **error);
-LB_PUBLIC gboolean lb_probe_export (LbImage *image, gboolean is_series, const char *source_path,
-                                    const LbObjectStyle *styles, int n_styles,
-                                    const char *const *paths, gboolean outline, GError **error);
+LB_PUBLIC gboolean lb_probe_export (LbImage *image, gboolean is_film, const char *source_path,
+                                    const Style *styles, int n_styles, const char *const *paths,
+                                    gboolean outline, GError **error);
 
 static GArray *
 list_labels (const LbLabel *labels)
@@ -79,27 +86,34 @@ lb_probe_threshold (LbImage *image, const LbThreshold *settings, gboolean as_str
 }
 
 gboolean
-lb_probe_export (LbImage *image, gboolean is_series, const char *source_path,
-                 const LbObjectStyle *styles, int n_styles, const char *const *paths,
-                 gboolean outline, GError **error)
+lb_probe_export (LbImage *image, gboolean is_film, const char *source_path, const Style *styles,
+                 int n_styles, const char *const *paths, gboolean outline, GError **error)
 {
   g_autoptr (LbImage) source = source_path ? lb_read_image (source_path, NULL, NULL, error) : NULL;
   if (source_path != NULL && source == NULL)
     return FALSE;
 
-  g_autoptr (LbImage) series = is_series ? lb_image_slices_as_frames (image) : lb_image_ref (image);
+  g_autoptr (LbImage) series =
+      is_film ? lb_image_slices_as_time_points (image) : lb_image_ref (image);
   g_autoptr (GPtrArray) maps = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_tile_map_unref);
-  for (int frame = 0; frame < series->info.frames; frame++)
+  for (int time_point = 0; time_point < series->info.n_time_points; time_point++)
     {
-      g_autoptr (LbImage) still = lb_image_select_frame (series, frame);
+      g_autoptr (LbImage) still = lb_image_select_time_point (series, time_point);
       g_ptr_array_add (maps, lb_labels_from_image (still, NULL));
+    }
+
+  g_autoptr (GArray) objects = lb_object_list_new ();
+  for (int i = 0; i < n_styles; i++)
+    {
+      LbObjectInfo *object = lb_object_list_edit (objects, styles[i].label);
+      lb_object_info_set_name (object, styles[i].name);
+      object->color = styles[i].color;
     }
 
   LbExport export = {
     .labels = (LbTileMap *const *) maps->pdata,
-    .n_frames = (int) maps->len,
-    .styles = styles,
-    .n_styles = n_styles,
+    .n_time_points = (int) maps->len,
+    .objects = objects,
     .image = source,
     .geometry = source ? NULL : &image->info.geometry,
     .image_path = source_path,

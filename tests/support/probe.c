@@ -14,16 +14,16 @@ lb_probe_evolve (LbJob *job, LbModel *model, LbImage *input, LbImage **phi, gint
                  double *seconds, GError **error)
 {
   g_auto (LbProblem) problem = { 0 };
-  if (!lb_model_pose (model, input, &problem, error))
+  if (!lb_model_make_problem (model, input, &problem, error))
     return NULL;
 
   g_autoptr (LbEvolution) evolution = lb_evolution_new (model, &problem);
-  g_autoptr (LbFrame) frame = lb_evolution_run (evolution, job, error);
-  if (frame == NULL || (*phi = lb_phi_to_image (frame->phi, NULL, error)) == NULL)
+  g_autoptr (LbSnapshot) time_point = lb_evolution_run (evolution, job, error);
+  if (time_point == NULL || (*phi = lb_phi_to_image (time_point->phi, NULL, error)) == NULL)
     return NULL;
-  *steps = frame->steps;
-  *seconds = frame->seconds;
-  return lb_labels_to_image (frame->labels, NULL, error);
+  *steps = time_point->steps;
+  *seconds = time_point->seconds;
+  return lb_labels_to_image (time_point->labels, NULL, error);
 }
 
 guint64

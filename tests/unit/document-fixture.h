@@ -1,9 +1,9 @@
 /* A scene of three bright discs, and ways to paint on it and to wait. */
 #pragma once
 
+#include "analysis/maps.h"
 #include "compute/device.h"
-#include "document/controller.h"
-#include "document/maps.h"
+#include "session/controller.h"
 
 #define WIDTH 200
 #define HEIGHT 90

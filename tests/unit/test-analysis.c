@@ -1,6 +1,6 @@
-#include "analysis/census.h"
 #include "analysis/edit.h"
 #include "analysis/mesh.h"
+#include "analysis/pixel-counts.h"
 
 static void
 fill_box (LbTileMap *labels, LbBox box, LbLabel label)
@@ -17,7 +17,7 @@ test_census_follows_edits (void)
   static const LbLabel numbers[] = { 0, 1, 2, 4000000000, LB_LABEL_BACKGROUND };
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
   g_autoptr (LbTileMap) labels = lb_tile_map_new_labels ((LbExtent){ 150, 70, 2 });
-  g_autoptr (LbCensus) census = lb_census_new ();
+  g_autoptr (LbPixelCounts) pixel_counts = lb_pixel_counts_new ();
   for (int edit = 0; edit < 100; edit++)
     {
       LbBox box = {
@@ -25,25 +25,25 @@ test_census_follows_edits (void)
       };
       fill_box (labels, lb_box_grow (box, g_rand_int_range (random, 0, 90), labels->extent),
                 numbers[g_rand_int_range (random, 0, G_N_ELEMENTS (numbers))]);
-      lb_census_update (census, labels);
+      lb_pixel_counts_update (pixel_counts, labels);
 
       g_autoptr (GPtrArray) regions = lb_regions_from_labels (labels);
-      g_autoptr (GArray) counts = lb_census_list (census);
+      g_autoptr (GArray) counts = lb_pixel_counts_list (pixel_counts);
       g_assert_cmpuint (counts->len, ==, regions->len);
       for (guint i = 0; i < regions->len; i++)
         {
           const LbRegion *region = regions->pdata[i];
           g_assert_cmpuint (g_array_index (counts, LbCount, i).label, ==, region->label);
-          g_assert_cmpuint (lb_census_get (census, region->label), ==, region->pixels);
+          g_assert_cmpuint (lb_pixel_counts_get (pixel_counts, region->label), ==, region->pixels);
         }
     }
 
   g_autoptr (LbTileMap) other = lb_tile_map_new_labels ((LbExtent){ 3, 3, 1 });
   fill_box (other, (LbBox){ 0, 0, 0, 2, 3, 1 }, 1);
-  lb_census_update (census, other);
-  g_assert_cmpuint (lb_census_get (census, 1), ==, 6);
-  lb_census_update (census, NULL);
-  g_assert_cmpuint (lb_census_get (census, 1), ==, 0);
+  lb_pixel_counts_update (pixel_counts, other);
+  g_assert_cmpuint (lb_pixel_counts_get (pixel_counts, 1), ==, 6);
+  lb_pixel_counts_update (pixel_counts, NULL);
+  g_assert_cmpuint (lb_pixel_counts_get (pixel_counts, 1), ==, 0);
 }
 
 static void

@@ -1,4 +1,4 @@
-/* Corrections to accepted work, and the frames of a run, which only the window asks for. */
+/* Corrections to accepted work, and the snapshots of a run, which only the window asks for. */
 #include "ops/evolution.h"
 
 #define WIDTH 300
@@ -72,19 +72,19 @@ solve (LbProblem *problem)
   g_autoptr (LbOperation) model = lb_operation_new ("auto", NULL);
   g_autoptr (LbJob) job = lb_job_new (lb_device_get_cpu ());
   g_autoptr (LbEvolution) evolution = lb_evolution_new (LB_MODEL (model), problem);
-  g_autoptr (LbFrame) frame = lb_evolution_run (evolution, job, &error);
+  g_autoptr (LbSnapshot) snapshot = lb_evolution_run (evolution, job, &error);
 
   g_assert_no_error (error);
   for (int x = 0; x < WIDTH; x++)
     for (int y = 0; y < HEIGHT; y++)
-      g_assert_cmpint (lb_tile_map_get (frame->phi, x, y, 0).value > 0, ==,
-                       lb_tile_map_get (frame->labels, x, y, 0).label != 0);
+      g_assert_cmpint (lb_tile_map_get (snapshot->phi, x, y, 0).value > 0, ==,
+                       lb_tile_map_get (snapshot->labels, x, y, 0).label != 0);
   g_clear_pointer (&problem->accepted, lb_tile_map_unref);
   g_clear_pointer (&problem->accepted_phi, lb_tile_map_unref);
-  g_clear_pointer (&problem->answered, lb_tile_map_unref);
-  problem->accepted = lb_tile_map_copy (frame->labels);
-  problem->accepted_phi = lb_tile_map_copy (frame->phi);
-  problem->answered = lb_tile_map_copy (problem->strokes);
+  g_clear_pointer (&problem->solved_strokes, lb_tile_map_unref);
+  problem->accepted = lb_tile_map_copy (snapshot->labels);
+  problem->accepted_phi = lb_tile_map_copy (snapshot->phi);
+  problem->solved_strokes = lb_tile_map_copy (problem->strokes);
 }
 
 static void
@@ -119,7 +119,7 @@ correct_leak (LbLabel stroke, gboolean has_stroke)
   pose (&problem);
   if (has_stroke)
     dab (&problem, left, 1);
-  problem.answered = lb_tile_map_copy (problem.strokes);
+  problem.solved_strokes = lb_tile_map_copy (problem.strokes);
   problem.accepted = lb_tile_map_new_labels (problem.image->info.extent);
   paint (problem.accepted, left, 1);
   paint (problem.accepted, middle, 1);
@@ -159,7 +159,7 @@ test_mask_is_refined (void)
   problem.start = lb_tile_map_new_labels (problem.image->info.extent);
   paint (problem.start, rough, 3);
   problem.accepted = lb_tile_map_copy (problem.start);
-  problem.answered = lb_tile_map_copy (problem.strokes);
+  problem.solved_strokes = lb_tile_map_copy (problem.strokes);
   solve (&problem);
   g_assert_cmpfloat (share_of (problem.accepted, right, 3), >, 0.995);
   g_assert_cmpfloat (share_of (problem.accepted, (Disc){ 277, 99, 3 }, 0), ==, 1);
@@ -181,10 +181,10 @@ test_front_marches_out (void)
   LbSolver *solver = klass->start (model, model, job, &problem, NULL);
   while (!solver->done)
     {
-      g_autoptr (LbFrame) frame = lb_frame_new ();
-      g_assert_true (klass->advance (solver, 1, NULL) && klass->snapshot (solver, frame, NULL));
-      growths += share_of (frame->labels, right, 1) > covered;
-      covered = share_of (frame->labels, right, 1);
+      g_autoptr (LbSnapshot) snapshot = lb_snapshot_new ();
+      g_assert_true (klass->advance (solver, 1, NULL) && klass->snapshot (solver, snapshot, NULL));
+      growths += share_of (snapshot->labels, right, 1) > covered;
+      covered = share_of (snapshot->labels, right, 1);
     }
   klass->free (solver);
   g_assert_cmpint (growths, >=, 15);

@@ -1,5 +1,5 @@
 #include "analysis/region.h"
-#include "document/brush.h"
+#include "session/brush.h"
 
 static const LbExtent size = { 150, 130, 70 };
 

@@ -49,16 +49,16 @@ test_copies (gconstpointer device)
 }
 
 static void
-test_batch (gconstpointer device)
+test_list (gconstpointer device)
 {
   g_autoptr (LbQueue) queue = lb_queue_new ((LbDevice *) device, 0);
   g_autoptr (LbBuffer) buffer = lb_queue_alloc (queue, 16);
-  g_autoptr (LbBatch) batch = lb_batch_new ();
+  g_autoptr (LbLaunchList) list = lb_launch_list_new ();
   for (guint count = 3; count > 0; count--)
     {
       FillParams params = { count, count, count, 1 };
-      lb_batch_add (
-          batch,
+      lb_launch_list_add (
+          list,
           &(LbLaunch){
               "fill", "fill_words", { count, 1, 1 }, .buffers = { buffer }, LB_PARAMS (params) });
     }
@@ -66,7 +66,7 @@ test_batch (gconstpointer device)
     {
       guint32 words[4];
       lb_queue_fill (queue, buffer, round);
-      lb_queue_replay (queue, batch);
+      lb_queue_replay (queue, list);
       lb_queue_read (queue, buffer, 0, words, sizeof words);
       finish (queue);
       g_assert_cmpmem (words, sizeof words, ((guint32[]){ 1, 2, 3, round }), sizeof words);
@@ -138,7 +138,7 @@ main (int argc, char **argv)
         gboolean applies;
       } tests[] = {
         { "copies", test_copies, TRUE },
-        { "batch", test_batch, TRUE },
+        { "batch", test_list, TRUE },
         { "taller-than-a-grid", test_taller_than_a_grid, TRUE },
         { "memory-limit", test_memory_limit, !device->traits.is_host },
         { "build-log", test_build_log, g_str_has_prefix (device->id, "opencl") },

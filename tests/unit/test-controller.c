@@ -44,15 +44,15 @@ come_to_rest (Fixture *fixture)
 {
   WAIT_UNTIL (!lb_controller_get_running (fixture->controller)
               && !lb_document_get_busy (fixture->document));
-  g_assert_null (lb_controller_get_frame (fixture->controller));
+  g_assert_null (lb_controller_get_snapshot (fixture->controller));
 }
 
 static void
 wait_for_step (Fixture *fixture, gint64 steps)
 {
-  LbFrame *frame;
-  WAIT_UNTIL ((frame = lb_controller_get_frame (fixture->controller)) != NULL
-              && frame->steps == steps);
+  LbSnapshot *snapshot;
+  WAIT_UNTIL ((snapshot = lb_controller_get_snapshot (fixture->controller)) != NULL
+              && snapshot->steps == steps);
 }
 
 static void
@@ -179,7 +179,7 @@ static void
 test_tracking (Fixture *fixture, gconstpointer data)
 {
   open_discs (fixture, 8);
-  g_object_set (fixture->document, "is-series", TRUE, NULL);
+  g_object_set (fixture->document, "is-film", TRUE, NULL);
   dab (fixture->document, LB_PAINT_OBJECT, discs[0], 4);
   lb_controller_track (fixture->controller);
   WAIT_UNTIL (!is_on (fixture->controller, "tracking"));
@@ -228,7 +228,7 @@ act_on_document (LbDocument *document, GRand *random)
   else if (choice == 16)
     lb_document_cut (document, flat, point, discs[0]);
   else if (choice == 17)
-    g_object_set (document, "is-series", label > 1, "time-point", (int) label - 1, NULL);
+    g_object_set (document, "is-film", label > 1, "time-point", (int) label - 1, NULL);
   else if (choice == 18)
     g_object_set (document, "channel", (int) label % 2 - 1, "hold-to-slice", label > 2, NULL);
   else if (object != NULL)
@@ -255,7 +255,7 @@ act_on_controller (Fixture *fixture, GRand *random)
   else if (choice == 14)
     open_discs (fixture, 3);
   else
-    lb_controller_get_frame (controller);
+    lb_controller_get_snapshot (controller);
 }
 
 static void

@@ -121,7 +121,7 @@ test_limits (void)
   g_autoptr (GError) error = NULL;
   LbImageInfo info = lb_image_info ((LbExtent){ 40000, 40000, 1 }, 1, LB_SAMPLE_UINT8);
   g_assert_true (lb_image_info_check (&info, NULL));
-  info.frames = G_MAXINT;
+  info.n_time_points = G_MAXINT;
   g_assert_false (lb_image_info_check (&info, &error));
   g_assert_error (error, LB_ERROR, LB_ERROR_TOO_LARGE);
 }

@@ -214,13 +214,13 @@ test_slices_become_time_points (Fixture *fixture, gconstpointer data)
   lb_document_end_stroke (document);
   g_autoptr (LbTileMap) volume = lb_tile_map_copy (lb_document_get_labels (document));
 
-  g_object_set (document, "is-series", TRUE, NULL);
+  g_object_set (document, "is-film", TRUE, NULL);
   g_assert_cmpint (lb_document_get_n_time_points (document), ==, 3);
   g_assert_cmpuint (pixels_of (document, 1), ==, 0);
   g_object_set (document, "time-point", 2, NULL);
   g_assert_cmpuint (label_at (lb_document_get_labels (document), discs[0]), ==, 1);
 
-  g_object_set (document, "is-series", FALSE, NULL);
+  g_object_set (document, "is-film", FALSE, NULL);
   g_assert_true (lb_map_equal (volume, lb_document_get_labels (document)));
 }
 

@@ -1,4 +1,4 @@
-/* What only the window asks of DRLSE: corrections, changed settings and live frames. */
+/* What only the window asks of DRLSE: corrections, changed settings and live snapshots. */
 #include "ops/evolution.h"
 
 #define EXTENT ((LbExtent){ 200, 90, 1 })
@@ -32,18 +32,18 @@ count (const LbTileMap *labels, LbBox box, LbLabel label)
 }
 
 static gboolean
-fills (const LbFrame *frame, LbBox room, LbLabel label)
+fills (const LbSnapshot *snapshot, LbBox room, LbLabel label)
 {
-  return count (frame->labels, room, label) > 0.95 * room.width * room.height;
+  return count (snapshot->labels, room, label) > 0.95 * room.width * room.height;
 }
 
 static void
-assert_labels_match_phi (const LbFrame *frame)
+assert_labels_match_phi (const LbSnapshot *snapshot)
 {
   for (int y = 0; y < EXTENT.height; y++)
     for (int x = 0; x < EXTENT.width; x++)
-      g_assert_cmpint (lb_tile_map_get (frame->labels, x, y, 0).label != 0, ==,
-                       lb_tile_map_get (frame->phi, x, y, 0).value > 0);
+      g_assert_cmpint (lb_tile_map_get (snapshot->labels, x, y, 0).label != 0, ==,
+                       lb_tile_map_get (snapshot->phi, x, y, 0).value > 0);
 }
 
 static void
@@ -72,15 +72,15 @@ tear_down (Fixture *self, gconstpointer device)
   lb_problem_clear (&self->problem);
 }
 
-static LbFrame *
+static LbSnapshot *
 evolve (Fixture *self)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (LbEvolution) evolution = lb_evolution_new (self->model, &self->problem);
-  LbFrame *frame = lb_evolution_run (evolution, self->job, &error);
+  LbSnapshot *snapshot = lb_evolution_run (evolution, self->job, &error);
   g_assert_no_error (error);
-  assert_labels_match_phi (frame);
-  return frame;
+  assert_labels_match_phi (snapshot);
+  return snapshot;
 }
 
 /* Accepts a run of @steps, and leaves the next to go to rest. */
@@ -88,11 +88,11 @@ static void
 accept_run (Fixture *self, int steps)
 {
   g_object_set (self->model, "steps", steps, NULL);
-  g_autoptr (LbFrame) frame = evolve (self);
+  g_autoptr (LbSnapshot) snapshot = evolve (self);
   g_object_set (self->model, "steps", -1, NULL);
-  self->problem.accepted = lb_tile_map_ref (frame->labels);
-  self->problem.accepted_phi = lb_tile_map_ref (frame->phi);
-  self->problem.answered = lb_tile_map_copy (self->problem.strokes);
+  self->problem.accepted = lb_tile_map_ref (snapshot->labels);
+  self->problem.accepted_phi = lb_tile_map_ref (snapshot->phi);
+  self->problem.solved_strokes = lb_tile_map_copy (self->problem.strokes);
 }
 
 static void
@@ -102,10 +102,10 @@ test_new_object_leaves_others (Fixture *self, gconstpointer device)
   int before = count (self->problem.accepted, left_room, 1);
   paint (self->problem.strokes, (LbBox){ 150, 40, 0, 9, 9, 1 }, 2);
   paint (self->problem.strokes, (LbBox){ 14, 20, 0, 9, 9, 1 }, 3);
-  g_autoptr (LbFrame) frame = evolve (self);
-  g_assert_true (fills (frame, right_room, 2));
-  g_assert_cmpint (count (frame->labels, left_room, 3), >, 2000);
-  g_assert_cmpint (count (frame->labels, left_room, 1), ==, before);
+  g_autoptr (LbSnapshot) snapshot = evolve (self);
+  g_assert_true (fills (snapshot, right_room, 2));
+  g_assert_cmpint (count (snapshot->labels, left_room, 3), >, 2000);
+  g_assert_cmpint (count (snapshot->labels, left_room, 1), ==, before);
 }
 
 static void
@@ -115,9 +115,9 @@ test_later_stroke_continues (Fixture *self, gconstpointer device)
   int before = count (self->problem.accepted, left_room, 1);
   paint (self->problem.strokes, (LbBox){ 150, 40, 0, 9, 9, 1 }, 1);
   g_object_set (self->model, "steps", 10, NULL);
-  g_autoptr (LbFrame) frame = evolve (self);
-  g_assert_cmpint (count (frame->labels, left_room, 1), >, before);
-  g_assert_cmpint (count (frame->labels, right_room, 1), >, 81);
+  g_autoptr (LbSnapshot) snapshot = evolve (self);
+  g_assert_cmpint (count (snapshot->labels, left_room, 1), >, before);
+  g_assert_cmpint (count (snapshot->labels, right_room, 1), >, 81);
 }
 
 static void
@@ -126,12 +126,12 @@ test_background_stroke_holds (Fixture *self, gconstpointer device)
   accept_run (self, -1);
   LbBox erased = { 55, 30, 0, 15, 30, 1 };
   paint (self->problem.strokes, erased, LB_LABEL_BACKGROUND);
-  g_autoptr (LbFrame) frame = evolve (self);
-  g_assert_cmpint (count (frame->labels, lb_box_grow (erased, -1, EXTENT), 1), ==, 0);
-  g_assert_true (fills (frame, (LbBox){ 12, 17, 0, 40, 56, 1 }, 1));
+  g_autoptr (LbSnapshot) snapshot = evolve (self);
+  g_assert_cmpint (count (snapshot->labels, lb_box_grow (erased, -1, EXTENT), 1), ==, 0);
+  g_assert_true (fills (snapshot, (LbBox){ 12, 17, 0, 40, 56, 1 }, 1));
 }
 
-static LbFrame *
+static LbSnapshot *
 advance (Fixture *self, LbSolver *solver, int steps)
 {
   LbModelClass *klass = LB_MODEL_GET_CLASS (self->model);
@@ -139,10 +139,10 @@ advance (Fixture *self, LbSolver *solver, int steps)
   while (solver->steps < end && !solver->done)
     g_assert_true (klass->advance (solver, (int) (end - solver->steps), NULL));
 
-  LbFrame *frame = lb_frame_new ();
-  g_assert_true (klass->snapshot (solver, frame, NULL));
-  assert_labels_match_phi (frame);
-  return frame;
+  LbSnapshot *snapshot = lb_snapshot_new ();
+  g_assert_true (klass->snapshot (solver, snapshot, NULL));
+  assert_labels_match_phi (snapshot);
+  return snapshot;
 }
 
 static void
@@ -151,17 +151,17 @@ test_settings_act_at_once (Fixture *self, gconstpointer device)
   LbModelClass *klass = LB_MODEL_GET_CLASS (self->model);
   paint (self->problem.strokes, (LbBox){ 150, 40, 0, 9, 9, 1 }, 2);
   LbSolver *solver = klass->start (self->model, self->model, self->job, &self->problem, NULL);
-  g_autoptr (LbFrame) grown = advance (self, solver, 61);
+  g_autoptr (LbSnapshot) grown = advance (self, solver, 61);
 
   g_object_set (self->model, "alpha", -3.0, NULL);
   g_assert_true (klass->retune (solver, self->model, NULL));
-  g_autoptr (LbFrame) shrunk = advance (self, solver, 9);
+  g_autoptr (LbSnapshot) shrunk = advance (self, solver, 9);
   g_assert_cmpint (count (shrunk->labels, right_room, 2), <, count (grown->labels, right_room, 2));
   g_assert_cmpint (count (shrunk->labels, right_room, 2), >, 200);
 
   g_object_set (self->model, "alpha", 3.0, "sigma", 0.8, "c0", 2.5, "exact", TRUE, NULL);
   g_assert_true (klass->retune (solver, self->model, NULL));
-  g_autoptr (LbFrame) rested = advance (self, solver, 5000);
+  g_autoptr (LbSnapshot) rested = advance (self, solver, 5000);
   g_assert_true (solver->done);
   g_assert_true (fills (rested, left_room, 1) && fills (rested, right_room, 2));
   g_assert_cmpfloat_with_epsilon (lb_tile_map_get (rested->phi, 100, 0, 0).value, -2.5, 0.05);
@@ -169,20 +169,20 @@ test_settings_act_at_once (Fixture *self, gconstpointer device)
 }
 
 static void
-test_shared_frame (Fixture *self, gconstpointer device)
+test_shared_snapshot (Fixture *self, gconstpointer device)
 {
   LbModelClass *klass = LB_MODEL_GET_CLASS (self->model);
   LbSolver *solver = klass->start (self->model, self->model, self->job, &self->problem, NULL);
-  g_autoptr (LbFrame) frame = advance (self, solver, 21);
-  g_assert_cmpint (klass->share (solver, frame), ==, device != lb_device_get_cpu ());
-  if (frame->device_phi != NULL)
+  g_autoptr (LbSnapshot) snapshot = advance (self, solver, 21);
+  g_assert_cmpint (klass->share (solver, snapshot), ==, device != lb_device_get_cpu ());
+  if (snapshot->device_phi != NULL)
     {
       gsize size = lb_extent_count (EXTENT) * sizeof (float);
       g_autofree float *shared = g_malloc (size);
       g_autofree float *wanted = g_malloc (size);
-      lb_queue_read (lb_job_get_queue (self->job), frame->device_phi, 0, shared, size);
+      lb_queue_read (lb_job_get_queue (self->job), snapshot->device_phi, 0, shared, size);
       g_assert_true (lb_job_wait (self->job, NULL));
-      lb_tile_map_read (frame->phi, lb_box_whole (EXTENT), wanted);
+      lb_tile_map_read (snapshot->phi, lb_box_whole (EXTENT), wanted);
       g_assert_cmpmem (shared, size, wanted, size);
     }
   klass->free (solver);
@@ -200,7 +200,7 @@ main (int argc, char **argv)
     { "later-stroke-continues", test_later_stroke_continues },
     { "background-stroke-holds", test_background_stroke_holds },
     { "settings-act-at-once", test_settings_act_at_once },
-    { "shared-frame", test_shared_frame },
+    { "shared-frame", test_shared_snapshot },
   };
 
   g_test_init (&argc, &argv, NULL);

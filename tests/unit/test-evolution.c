@@ -54,10 +54,10 @@ crawl_retune (LbSolver *solver, LbModel *settings, GError **error)
 }
 
 static gboolean
-crawl_snapshot (LbSolver *solver, LbFrame *frame, GError **error)
+crawl_snapshot (LbSolver *solver, LbSnapshot *snapshot, GError **error)
 {
-  frame->phi = lb_tile_map_copy (((Crawler *) solver)->phi);
-  frame->labels = lb_tile_map_copy (((Crawler *) solver)->labels);
+  snapshot->phi = lb_tile_map_copy (((Crawler *) solver)->phi);
+  snapshot->labels = lb_tile_map_copy (((Crawler *) solver)->labels);
   return TRUE;
 }
 
@@ -94,7 +94,7 @@ typedef struct
   LbEvolution *evolution;
   LbJob *job;
   gboolean has_ended;
-  LbFrame *result;
+  LbSnapshot *result;
   GError *error;
 } Fixture;
 
@@ -117,7 +117,7 @@ tear_down (Fixture *f, gconstpointer unused)
   g_object_unref (f->job);
   lb_problem_clear (&f->problem);
   lb_evolution_unref (f->evolution);
-  g_clear_pointer (&f->result, lb_frame_unref);
+  g_clear_pointer (&f->result, lb_snapshot_unref);
   g_clear_error (&f->error);
 }
 
@@ -140,8 +140,8 @@ await_step (Fixture *f, int steps)
 {
   for (;; g_main_context_iteration (NULL, TRUE))
     {
-      g_autoptr (LbFrame) frame = lb_evolution_take_frame (f->evolution);
-      if (frame != NULL && frame->steps == steps)
+      g_autoptr (LbSnapshot) snapshot = lb_evolution_take_snapshot (f->evolution);
+      if (snapshot != NULL && snapshot->steps == steps)
         return;
       g_assert_false (f->has_ended);
     }
@@ -151,9 +151,10 @@ static void
 start_paused (Fixture *f)
 {
   f->evolution = lb_evolution_new (f->model, &f->problem);
-  lb_evolution_set_delivery (f->evolution, LB_FRAMES_ON_HOST);
+  lb_evolution_set_delivery (f->evolution, LB_SNAPSHOTS_ON_HOST);
   lb_evolution_set_paused (f->evolution, TRUE);
-  lb_job_start (f->job, evolve, f->evolution, NULL, (GDestroyNotify) lb_frame_unref, on_ended, f);
+  lb_job_start (f->job, evolve, f->evolution, NULL, (GDestroyNotify) lb_snapshot_unref, on_ended,
+                f);
   await_step (f, 0);
 }
 
@@ -226,14 +227,14 @@ test_locks_and_region (Fixture *f, gconstpointer unused)
 }
 
 static void
-test_frame_tells_a_missed_change (Fixture *f, gconstpointer unused)
+test_snapshot_tells_a_missed_change (Fixture *f, gconstpointer unused)
 {
   f->evolution = lb_evolution_new (f->model, &f->problem);
   for (int step = WIDTH - 1; step <= WIDTH; step++)
     {
       TEST_CRAWL (f->model)->meddling_step = step;
-      g_autoptr (LbFrame) frame = lb_evolution_run (f->evolution, f->job, NULL);
-      g_assert_cmpint (frame->settings_changes != LB_OPERATION (f->model)->changes, ==,
+      g_autoptr (LbSnapshot) snapshot = lb_evolution_run (f->evolution, f->job, NULL);
+      g_assert_cmpint (snapshot->settings_changes != LB_OPERATION (f->model)->changes, ==,
                        step == WIDTH);
     }
 }
@@ -247,6 +248,6 @@ main (int argc, char **argv)
   g_test_add ("/evolution/cancel", Fixture, NULL, set_up, test_cancel_while_paused, tear_down);
   g_test_add ("/evolution/confine", Fixture, NULL, set_up, test_locks_and_region, tear_down);
   g_test_add ("/evolution/frame-tells-a-missed-change", Fixture, NULL, set_up,
-              test_frame_tells_a_missed_change, tear_down);
+              test_snapshot_tells_a_missed_change, tear_down);
   return g_test_run ();
 }

@@ -1,6 +1,6 @@
 #include "document-fixture.h"
 
-#include "document/recipe-run.h"
+#include "project/recipe-run.h"
 
 #include <glib/gstdio.h>
 
@@ -71,10 +71,12 @@ test_project_names_its_filters (void)
   g_ptr_array_add (recipe->filters, lb_operation_new ("gaussian", NULL));
   g_autoptr (LbImage) image = draw_discs (1);
   g_autoptr (LbJob) job = lb_job_new (lb_device_get_cpu ());
-  g_autoptr (LbProject) project = lb_recipe_run (recipe, image, NULL, LB_ALL_FRAMES, job, NULL);
-  g_assert_nonnull (project->work->filtered);
-  g_assert_cmpuint (project->work->filters->len, ==, 2);
-  g_assert_cmpstr (lb_operation_get_name (project->work->filters->pdata[1]), ==, "gaussian");
+  g_autoptr (LbProject) project =
+      lb_recipe_run (recipe, image, NULL, LB_ALL_TIME_POINTS, job, NULL);
+  g_assert_nonnull (project->segmentation->filtered);
+  g_assert_cmpuint (project->segmentation->filters->len, ==, 2);
+  g_assert_cmpstr (lb_operation_get_name (project->segmentation->filters->pdata[1]), ==,
+                   "gaussian");
 }
 
 /* Puts each of several odd values in the place of each word of a recipe. */

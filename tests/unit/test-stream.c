@@ -2,17 +2,17 @@
 #include "ops/filters/stream.h"
 #include "ops/operation.h"
 
-#define FRAMES 20
+#define PICTURES 20
 #define THREADS 5
-#define BAD_FRAME 7
+#define BAD_PICTURE 7
 
 typedef struct
 {
   LbDevice *device;
   LbOperation *classify;
-  LbImage *frames[FRAMES], *expected[FRAMES], *found[FRAMES];
+  LbImage *pictures[PICTURES], *expected[PICTURES], *found[PICTURES];
   LbJob *job_to_cancel;
-  gboolean has_bad_frame;
+  gboolean has_bad_picture;
   int next, failures;
 } Fixture;
 
@@ -39,10 +39,10 @@ set_up (Fixture *fixture, gconstpointer device)
   /* A copy, which leaves the threads to build their table. */
   g_autoptr (LbOperation) alone = lb_operation_copy (fixture->classify);
   g_autoptr (LbJob) job = lb_job_new (lb_device_get_cpu ());
-  for (int i = 0; i < FRAMES; i++)
+  for (int i = 0; i < PICTURES; i++)
     {
-      fixture->frames[i] = random_image (random, 251 + i % 3, 167);
-      fixture->expected[i] = lb_job_run (job, alone, fixture->frames[i], NULL);
+      fixture->pictures[i] = random_image (random, 251 + i % 3, 167);
+      fixture->expected[i] = lb_job_run (job, alone, fixture->pictures[i], NULL);
       g_assert_nonnull (memchr (fixture->expected[i]->data, 255, 1000));
       g_assert_nonnull (memchr (fixture->expected[i]->data, 0, 1000));
     }
@@ -52,9 +52,9 @@ static void
 tear_down (Fixture *fixture, gconstpointer device)
 {
   g_object_unref (fixture->classify);
-  for (int i = 0; i < FRAMES; i++)
+  for (int i = 0; i < PICTURES; i++)
     {
-      lb_image_unref (fixture->frames[i]);
+      lb_image_unref (fixture->pictures[i]);
       lb_image_unref (fixture->expected[i]);
       g_clear_pointer (&fixture->found[i], lb_image_unref);
     }
@@ -63,8 +63,8 @@ tear_down (Fixture *fixture, gconstpointer device)
 static void
 assert_all_found (Fixture *fixture)
 {
-  for (int i = 0; i < FRAMES; i++)
-    if (fixture->has_bad_frame && i == BAD_FRAME)
+  for (int i = 0; i < PICTURES; i++)
+    if (fixture->has_bad_picture && i == BAD_PICTURE)
       g_assert_null (fixture->found[i]);
     else
       g_assert_true (g_bytes_equal (fixture->found[i]->bytes, fixture->expected[i]->bytes));
@@ -76,8 +76,8 @@ classify_in_own_job (gpointer data)
   Fixture *fixture = data;
   g_autoptr (LbJob) job = lb_job_new (fixture->device);
   int first = __atomic_fetch_add (&fixture->next, 1, __ATOMIC_RELAXED);
-  for (int i = first; i < FRAMES; i += THREADS)
-    fixture->found[i] = lb_job_run (job, fixture->classify, fixture->frames[i], NULL);
+  for (int i = first; i < PICTURES; i += THREADS)
+    fixture->found[i] = lb_job_run (job, fixture->classify, fixture->pictures[i], NULL);
   g_assert_true (lb_job_get_device (job) == fixture->device);
   return NULL;
 }
@@ -94,17 +94,17 @@ test_jobs_share_an_operation (Fixture *fixture, gconstpointer device)
 }
 
 static LbImage *
-read_frame (guint index, gpointer data, GError **error)
+read_picture (guint index, gpointer data, GError **error)
 {
   Fixture *fixture = data;
-  if (index == BAD_FRAME && fixture->job_to_cancel != NULL)
+  if (index == BAD_PICTURE && fixture->job_to_cancel != NULL)
     lb_job_cancel (fixture->job_to_cancel);
-  if (index == BAD_FRAME && fixture->has_bad_frame)
-    return lb_image_select_channel (fixture->frames[index], 0, error);
+  if (index == BAD_PICTURE && fixture->has_bad_picture)
+    return lb_image_select_channel (fixture->pictures[index], 0, error);
 
   /* As a file would, so that one thread does not finish before the others start. */
   g_usleep (1000);
-  return lb_image_ref (fixture->frames[index]);
+  return lb_image_ref (fixture->pictures[index]);
 }
 
 static gboolean
@@ -117,7 +117,7 @@ keep_mask (guint index, LbImage *mask, gpointer data, GError **error)
 static void
 count_failure (guint index, const GError *error, gpointer data)
 {
-  g_assert_cmpuint (index, ==, BAD_FRAME);
+  g_assert_cmpuint (index, ==, BAD_PICTURE);
   g_assert_error (error, LB_ERROR, LB_ERROR_INVALID);
   ((Fixture *) data)->failures++;
 }
@@ -128,11 +128,11 @@ test_stream (Fixture *fixture, gconstpointer device)
   const guint64 limit = (2 << 20) + THREADS * 100000;
   g_autoptr (LbJob) job = lb_job_new (fixture->device);
   lb_job_set_memory_limit (job, limit);
-  fixture->has_bad_frame = TRUE;
-  LbFrameStream stream = { FRAMES, read_frame, keep_mask, count_failure, fixture };
-  LbFrameStreamReport report;
+  fixture->has_bad_picture = TRUE;
+  LbImageStream stream = { PICTURES, read_picture, keep_mask, count_failure, fixture };
+  LbImageStreamReport report;
   g_assert_true (
-      lb_frame_stream_classify (job, fixture->classify, &stream, THREADS, &report, NULL));
+      lb_image_stream_classify (job, fixture->classify, &stream, THREADS, &report, NULL));
 
   assert_all_found (fixture);
   g_assert_cmpint (fixture->failures, ==, 1);
@@ -147,34 +147,34 @@ test_stream_ends_early (Fixture *fixture, gconstpointer device)
 {
   g_autoptr (LbJob) job = lb_job_new (fixture->device);
   g_autoptr (GError) failure = NULL;
-  LbFrameStream stream = { FRAMES, read_frame, keep_mask, NULL, fixture };
-  LbFrameStreamReport report;
-  fixture->has_bad_frame = TRUE;
-  g_assert_false (lb_frame_stream_classify (job, fixture->classify, &stream, 1, &report, &failure));
+  LbImageStream stream = { PICTURES, read_picture, keep_mask, NULL, fixture };
+  LbImageStreamReport report;
+  fixture->has_bad_picture = TRUE;
+  g_assert_false (lb_image_stream_classify (job, fixture->classify, &stream, 1, &report, &failure));
   g_assert_error (failure, LB_ERROR, LB_ERROR_INVALID);
-  g_assert_null (fixture->found[BAD_FRAME + 1]);
+  g_assert_null (fixture->found[BAD_PICTURE + 1]);
 
-  for (int i = 0; i < BAD_FRAME; i++)
+  for (int i = 0; i < BAD_PICTURE; i++)
     g_clear_pointer (&fixture->found[i], lb_image_unref);
   g_autoptr (GError) cancel = NULL;
-  fixture->has_bad_frame = FALSE;
+  fixture->has_bad_picture = FALSE;
   fixture->job_to_cancel = job;
   stream.failed = count_failure;
   g_assert_false (
-      lb_frame_stream_classify (job, fixture->classify, &stream, THREADS, &report, &cancel));
+      lb_image_stream_classify (job, fixture->classify, &stream, THREADS, &report, &cancel));
   g_assert_error (cancel, G_IO_ERROR, G_IO_ERROR_CANCELLED);
-  g_assert_null (fixture->found[BAD_FRAME]);
+  g_assert_null (fixture->found[BAD_PICTURE]);
 }
 
 static void
 test_stream_survives_a_fault (Fixture *fixture, gconstpointer device)
 {
   g_autoptr (LbJob) job = lb_job_new (fixture->device);
-  LbFrameStream stream = { FRAMES, read_frame, keep_mask, NULL, fixture };
-  LbFrameStreamReport report;
+  LbImageStream stream = { PICTURES, read_picture, keep_mask, NULL, fixture };
+  LbImageStreamReport report;
   g_setenv ("LEVELBRUSH_FAULT", "15", TRUE);
   g_assert_true (
-      lb_frame_stream_classify (job, fixture->classify, &stream, THREADS, &report, NULL));
+      lb_image_stream_classify (job, fixture->classify, &stream, THREADS, &report, NULL));
   g_unsetenv ("LEVELBRUSH_FAULT");
 
   assert_all_found (fixture);

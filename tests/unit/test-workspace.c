@@ -1,6 +1,6 @@
 #include "document-fixture.h"
 
-#include "document/workspace-private.h"
+#include "session/workspace-private.h"
 
 #include <glib/gstdio.h>
 

@@ -14,7 +14,7 @@ import pytest
 from support.paths import BUILD, ROOT
 
 WATCHED = re.compile(
-    r"core/(image|parallel|pixels)\.c|compute/(buffer|device|queue|stream|cpu/backend)\.c|ops/(job|operation|run)\.c"
+    r"core/(image|parallel|memory)\.c|compute/(buffer|device|queue|stream|cpu/backend)\.c|ops/(job|operation|run)\.c"
     r"|filters/(chunks|classify|color-table|stream)\.c|classify-cpu\.c|test-stream\.c"
 )
 SHIM = ROOT / "tests" / "support" / "glib-for-tsan.c"

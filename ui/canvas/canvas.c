@@ -75,13 +75,13 @@ draw (LbCanvas *self, GError **error)
   LbDrawing drawing = lb_scene_get_drawing (self->scene);
   if (lb_renderer_draw (self->renderer, self->viewport, &drawing, error))
     return TRUE;
-  if (drawing.device_frame == NULL)
+  if (drawing.device_snapshot == NULL)
     return FALSE;
 
   /* The next frame comes by the host. */
   g_clear_error (error);
-  g_object_set (lb_scene_get_controller (self->scene), "share-frames", FALSE, NULL);
-  drawing.device_frame = NULL;
+  g_object_set (lb_scene_get_controller (self->scene), "share-snapshots", FALSE, NULL);
+  drawing.device_snapshot = NULL;
   return lb_renderer_draw (self->renderer, self->viewport, &drawing, error);
 }
 

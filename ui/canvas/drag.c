@@ -31,7 +31,7 @@ lb_tool_eraser (LbTool tool)
 {
   if (tool == LB_TOOL_LABEL_BRUSH || tool == LB_TOOL_LABEL_ERASER)
     return LB_TOOL_LABEL_ERASER;
-  return tool == LB_TOOL_MARK ? LB_TOOL_MARK : LB_TOOL_ERASER;
+  return tool == LB_TOOL_AREA ? LB_TOOL_AREA : LB_TOOL_ERASER;
 }
 
 /* NULL for the tools that paint nothing into the document. */
@@ -58,7 +58,7 @@ paint_of (LbTool tool)
 gboolean
 lb_tool_has_tip (LbTool tool)
 {
-  return paint_of (tool) != NULL || tool == LB_TOOL_MARK;
+  return paint_of (tool) != NULL || tool == LB_TOOL_AREA;
 }
 
 LbSlicePoint
@@ -96,13 +96,13 @@ regularize (const LbDrag *self, LbSlicePoint point)
 }
 
 static void
-paint_marks (LbDrag *self, LbSlicePoint from, LbSlicePoint to, double radius)
+paint_area (LbDrag *self, LbSlicePoint from, LbSlicePoint to, double radius)
 {
-  LbBrush brush = { lb_scene_get_marks (self->scene), self->viewport.slice,
-                    self->is_opposite ? 0 : LB_LABEL_MARK,
+  LbBrush brush = { lb_scene_get_area (self->scene), self->viewport.slice,
+                    self->is_opposite ? 0 : LB_LABEL_AREA,
                     lb_scene_get_image (self->scene)->info.geometry.spacing };
   lb_brush_line (&brush, from, radius, to, radius);
-  lb_scene_marks_painted (self->scene, FALSE);
+  lb_scene_area_painted (self->scene, FALSE);
 }
 
 static void
@@ -127,8 +127,8 @@ lb_drag_move (LbDrag *self, LbTouch touch)
   radius /= fabs (self->viewport.aspect[0]);
   if (paint_of (self->tool) != NULL)
     lb_document_stroke_to (self->document, point, radius);
-  else if (self->tool == LB_TOOL_MARK)
-    paint_marks (self, previous, point, radius);
+  else if (self->tool == LB_TOOL_AREA)
+    paint_area (self, previous, point, radius);
   else if (self->tool == LB_TOOL_SELECT)
     move_crosshair (self, point);
 }
@@ -145,8 +145,8 @@ lb_drag_begin (LbScene *scene, const LbViewport *viewport, LbTool tool, gboolean
 
   if (paint_of (tool) != NULL)
     lb_document_begin_stroke (self->document, *paint_of (tool), viewport->slice);
-  else if (tool == LB_TOOL_MARK)
-    self->old_marks = lb_tile_map_copy (lb_scene_get_marks (scene));
+  else if (tool == LB_TOOL_AREA)
+    self->old_area = lb_tile_map_copy (lb_scene_get_area (scene));
   lb_drag_move (self, touch);
   return self;
 }
@@ -154,7 +154,7 @@ lb_drag_begin (LbScene *scene, const LbViewport *viewport, LbTool tool, gboolean
 static void
 free_drag (LbDrag *self)
 {
-  g_clear_pointer (&self->old_marks, lb_tile_map_unref);
+  g_clear_pointer (&self->old_area, lb_tile_map_unref);
   g_array_unref (self->points);
   g_object_unref (self->document);
   g_free (self);
@@ -223,8 +223,8 @@ lb_drag_finish (LbDrag *self)
       if (self->tool == LB_TOOL_BRUSH)
         move_crosshair (self, lb_drag_last (self));
     }
-  else if (self->tool == LB_TOOL_MARK)
-    lb_scene_marks_painted (self->scene, TRUE);
+  else if (self->tool == LB_TOOL_AREA)
+    lb_scene_area_painted (self->scene, TRUE);
   else if (self->tool == LB_TOOL_SELECT)
     select_object (self);
   else if (self->tool != LB_TOOL_RULER && self->tool != LB_TOOL_PAN)
@@ -237,8 +237,8 @@ lb_drag_cancel (LbDrag *self)
 {
   if (paint_of (self->tool) != NULL)
     lb_document_cancel_stroke (self->document);
-  else if (self->tool == LB_TOOL_MARK && self->document == lb_scene_get_document (self->scene)
-           && lb_extent_equal (self->old_marks->extent, lb_scene_get_marks (self->scene)->extent))
-    lb_scene_set_marks (self->scene, self->old_marks);
+  else if (self->tool == LB_TOOL_AREA && self->document == lb_scene_get_document (self->scene)
+           && lb_extent_equal (self->old_area->extent, lb_scene_get_area (self->scene)->extent))
+    lb_scene_set_area (self->scene, self->old_area);
   free_drag (self);
 }

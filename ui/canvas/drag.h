@@ -11,7 +11,7 @@ typedef struct
   LbDocument *document;
   LbViewport viewport; /* at the start */
   GArray *points;      /* of LbSlicePoint: the lasso's path, else the first and the latest */
-  LbTileMap *old_marks;
+  LbTileMap *old_area;
 } LbDrag;
 
 typedef struct

@@ -29,7 +29,7 @@ canvas_model_sources = files('drag.c', 'scene.c', 'view-settings.c')
 
 ui_sources += canvas_model_sources + files(
   'canvas.c',
-  'marker.c',
+  'guide-drawing.c',
   'mesher.c',
   'overlay.c',
   'pane.c',

@@ -22,7 +22,7 @@ struct _LbScene
   LbBalance balance;
   LbContrast preview_contrast; /* where it has its own */
   GArray *swatches;            /* NULL until they are needed */
-  LbTileMap *marks;
+  LbTileMap *area;
   LbTileMap *live_labels;
   int crosshair[3];
 
@@ -87,7 +87,7 @@ list_swatches (LbDocument *document)
 {
   const LbSwatch fixed[] = {
     { LB_LABEL_BACKGROUND, LB_OPAQUE (lb_palette_color (LB_LABEL_BACKGROUND)) },
-    { LB_LABEL_MARK, LB_OPAQUE (LB_MARK_COLOR) },
+    { LB_LABEL_AREA, LB_OPAQUE (LB_AREA_COLOR) },
   };
   GArray *swatches = g_array_new (FALSE, FALSE, sizeof (LbSwatch));
   g_array_append_vals (swatches, fixed, G_N_ELEMENTS (fixed));
@@ -108,21 +108,21 @@ static void
 add_objects (LbScene *self, LbDrawing *drawing)
 {
   LbDocument *document = self->document;
-  LbFrame *frame = lb_controller_get_frame (self->controller);
+  LbSnapshot *snapshot = lb_controller_get_snapshot (self->controller);
   g_clear_pointer (&self->live_labels, lb_tile_map_unref);
-  if (frame != NULL && frame->labels != NULL)
-    self->live_labels = lb_tile_map_ref (frame->labels);
+  if (snapshot != NULL && snapshot->labels != NULL)
+    self->live_labels = lb_tile_map_ref (snapshot->labels);
 
   if (!lb_scene_get_state (self)->show_objects)
     return;
-  if (frame != NULL && frame->phi == NULL)
-    drawing->device_frame = frame;
+  if (snapshot != NULL && snapshot->phi == NULL)
+    drawing->device_snapshot = snapshot;
   else
     {
-      drawing->phi = frame ? frame->phi : lb_document_get_phi (document);
-      drawing->labels = frame ? frame->labels : lb_document_get_labels (document);
+      drawing->phi = snapshot ? snapshot->phi : lb_document_get_phi (document);
+      drawing->labels = snapshot ? snapshot->labels : lb_document_get_labels (document);
     }
-  if (frame == NULL)
+  if (snapshot == NULL)
     drawing->sketches[LB_SKETCH_START] = lb_document_get_start (document);
   if (g_list_model_get_n_items (lb_document_get_objects (document)) > 1)
     drawing->selected = lb_document_get_active_label (document);
@@ -145,7 +145,7 @@ lb_scene_get_drawing (LbScene *self)
     .contrast = contrast,
     .preview_contrast = has_own ? self->preview_contrast : contrast,
     .split = state->split,
-    .sketches[LB_SKETCH_MARKS] = self->marks,
+    .sketches[LB_SKETCH_MARKS] = self->area,
     .swatches = self->swatches,
     .default_color = lb_document_get_brush_color (self->document),
     .fill_opacity = state->fill_opacity,
@@ -197,13 +197,13 @@ restyle (LbScene *self)
 }
 
 LbTileMap *
-lb_scene_get_marks (LbScene *self)
+lb_scene_get_area (LbScene *self)
 {
-  return self->marks;
+  return self->area;
 }
 
 void
-lb_scene_marks_painted (LbScene *self, gboolean has_ended)
+lb_scene_area_painted (LbScene *self, gboolean has_ended)
 {
   maps_changed (self);
   if (has_ended)
@@ -211,12 +211,12 @@ lb_scene_marks_painted (LbScene *self, gboolean has_ended)
 }
 
 void
-lb_scene_set_marks (LbScene *self, const LbTileMap *marks)
+lb_scene_set_area (LbScene *self, const LbTileMap *area)
 {
-  g_clear_pointer (&self->marks, lb_tile_map_unref);
+  g_clear_pointer (&self->area, lb_tile_map_unref);
   if (self->document != NULL)
-    self->marks = marks ? lb_tile_map_copy (marks) : lb_tile_map_new_labels (self->extent);
-  lb_scene_marks_painted (self, TRUE);
+    self->area = area ? lb_tile_map_copy (area) : lb_tile_map_new_labels (self->extent);
+  lb_scene_area_painted (self, TRUE);
 }
 
 void
@@ -233,18 +233,18 @@ lb_scene_rest (LbScene *self, GTimeSpan duration)
   self->has_news = FALSE;
 }
 
-static void frame_changed (LbScene *self);
+static void snapshot_changed (LbScene *self);
 
 static void
 end_rest (gpointer data)
 {
   LbScene *self = data;
   self->rest_source = 0;
-  frame_changed (self);
+  snapshot_changed (self);
 }
 
 static void
-frame_changed (LbScene *self)
+snapshot_changed (LbScene *self)
 {
   gint64 wait = (self->rest_end - g_get_monotonic_time ()) / G_TIME_SPAN_MILLISECOND;
   if (wait <= 0 || !lb_controller_get_running (self->controller))
@@ -319,11 +319,11 @@ reset (LbScene *self)
   self->crosshair[2] = self->extent.depth / 2;
   g_clear_pointer (&self->swatches, g_array_unref);
   g_clear_pointer (&self->live_labels, lb_tile_map_unref);
-  g_clear_pointer (&self->marks, lb_tile_map_unref);
+  g_clear_pointer (&self->area, lb_tile_map_unref);
   if (image != NULL)
-    self->marks = lb_tile_map_new_labels (self->extent);
+    self->area = lb_tile_map_new_labels (self->extent);
   g_signal_emit (self, signals[RESET], 0);
-  lb_scene_marks_painted (self, TRUE);
+  lb_scene_area_painted (self, TRUE);
 }
 
 static void
@@ -374,7 +374,7 @@ lb_scene_new (LbController *controller, LbViewSettings *settings)
   self->settings = g_object_ref (settings);
   g_signal_connect_object (controller, "notify::document", G_CALLBACK (document_changed), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (controller, "frame", G_CALLBACK (frame_changed), self,
+  g_signal_connect_object (controller, "snapshot", G_CALLBACK (snapshot_changed), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (settings, "notify", G_CALLBACK (settings_changed), self,
                            G_CONNECT_SWAPPED);
@@ -392,7 +392,7 @@ lb_scene_finalize (GObject *object)
   g_clear_object (&self->controller);
   g_clear_object (&self->settings);
   g_clear_pointer (&self->swatches, g_array_unref);
-  g_clear_pointer (&self->marks, lb_tile_map_unref);
+  g_clear_pointer (&self->area, lb_tile_map_unref);
   g_clear_pointer (&self->live_labels, lb_tile_map_unref);
   G_OBJECT_CLASS (lb_scene_parent_class)->finalize (object);
 }

@@ -9,8 +9,8 @@
  *   "failed" (const char *)    OpenGL does not work */
 #pragma once
 
-#include "document/controller.h"
 #include "gl/renderer.h"
+#include "session/controller.h"
 #include "view-settings.h"
 
 #define LB_TYPE_SCENE (lb_scene_get_type ())
@@ -25,9 +25,9 @@ LbDocument *lb_scene_get_document (LbScene *self);
 LbImage *lb_scene_get_image (LbScene *self);
 gboolean lb_scene_is_volume (LbScene *self);
 
-/* Needs a document, and takes the controller's frame. Good until the main loop runs again. */
+/* Needs a document, and takes the controller's snapshot. Good until the main loop runs again. */
 LbDrawing lb_scene_get_drawing (LbScene *self);
-/* The labels of the frame that was last drawn, where that is on the host, or the document's. */
+/* The labels of the snapshot that was last drawn, where that is on the host, or the document's. */
 LbTileMap *lb_scene_get_labels (LbScene *self);
 /* If the window has just drawn news of the maps, holds back that of a moving contour for @duration,
  * to leave the processor to the solver. */
@@ -37,13 +37,13 @@ void lb_scene_rest (LbScene *self, GTimeSpan duration);
 const int *lb_scene_get_crosshair (LbScene *self);
 void lb_scene_set_crosshair (LbScene *self, const int voxel[3]);
 
-#define LB_LABEL_MARK (LB_LABEL_BACKGROUND - 1)
-#define LB_MARK_COLOR 0xf6d32d
+#define LB_LABEL_AREA (LB_LABEL_BACKGROUND - 1)
+#define LB_AREA_COLOR 0xf6d32d
 
-/* Write to these in place, then call lb_scene_marks_painted(). NULL without a document. */
-LbTileMap *lb_scene_get_marks (LbScene *self);
-void lb_scene_marks_painted (LbScene *self, gboolean has_ended);
+/* Write to these in place, then call lb_scene_area_painted(). NULL without a document. */
+LbTileMap *lb_scene_get_area (LbScene *self);
+void lb_scene_area_painted (LbScene *self, gboolean has_ended);
 /* NULL clears them. */
-void lb_scene_set_marks (LbScene *self, const LbTileMap *marks);
+void lb_scene_set_area (LbScene *self, const LbTileMap *area);
 
 void lb_scene_fail (LbScene *self, const GError *error);

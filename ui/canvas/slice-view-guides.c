@@ -1,6 +1,6 @@
 /* What lies over the picture and is no part of it. GTK draws this, so moving the pointer costs the
  * canvas nothing. */
-#include "marker.h"
+#include "guide-drawing.h"
 #include "slice-view-private.h"
 
 #define EDGE 6
@@ -26,7 +26,7 @@ static void
 put_text (LbSliceView *self, GtkSnapshot *snapshot, const char *text, double x, double y,
           double align_x, double align_y)
 {
-  lb_mark_text (GTK_WIDGET (self), snapshot, text, (LbScreenPoint){ x, y }, align_x, align_y);
+  lb_guide_text (GTK_WIDGET (self), snapshot, text, (LbScreenPoint){ x, y }, align_x, align_y);
 }
 
 static void
@@ -41,7 +41,7 @@ draw_scale_bar (LbSliceView *self, GtkSnapshot *snapshot)
 
   g_autofree char *text = g_strdup_printf ("%g %s", length, unit_of (self));
   double bottom = viewport->height - EDGE - 4;
-  lb_mark_bar (snapshot, EDGE + 1, bottom, length / per_unit, 3, LB_WHITE);
+  lb_guide_bar (snapshot, EDGE + 1, bottom, length / per_unit, 3, LB_WHITE);
   put_text (self, snapshot, text, EDGE, bottom - 3, 0, 1);
 }
 
@@ -89,8 +89,8 @@ draw_split (LbSliceView *self, GtkSnapshot *snapshot)
 {
   const LbViewport *viewport = &self->viewport;
   double x = lb_scene_get_state (self->scene)->split * viewport->width;
-  lb_mark_bar (snapshot, x - 1, 0, 2, viewport->height, LB_WHITE);
-  lb_mark_bar (snapshot, x - 3, viewport->height / 2.0 - 16, 6, 32, LB_WHITE);
+  lb_guide_bar (snapshot, x - 1, 0, 2, viewport->height, LB_WHITE);
+  lb_guide_bar (snapshot, x - 3, viewport->height / 2.0 - 16, 6, 32, LB_WHITE);
 
   /* Clear of the letter at the top of a volume's slice. */
   double y = lb_scene_is_volume (self->scene) ? 5 * EDGE : EDGE;
@@ -114,7 +114,7 @@ draw_ruler (LbSliceView *self, GtkSnapshot *snapshot)
     { a.x + tick_x, a.y + tick_y }, { a.x - tick_x, a.y - tick_y }, a, b,
     { b.x + tick_x, b.y + tick_y }, { b.x - tick_x, b.y - tick_y },
   };
-  lb_mark_path (GTK_WIDGET (self), snapshot, path, G_N_ELEMENTS (path), LB_WHITE);
+  lb_guide_path (GTK_WIDGET (self), snapshot, path, G_N_ELEMENTS (path), LB_WHITE);
 
   g_autofree char *text = lb_slice_view_describe_ruler (self);
   put_text (self, snapshot, text, (a.x + b.x) / 2, (a.y + b.y) / 2 - EDGE, 0.5, 1);
@@ -141,8 +141,8 @@ color_of_tool (LbSliceView *self, LbTool tool)
     case LB_TOOL_ERASER:
     case LB_TOOL_LABEL_ERASER:
       return LB_WHITE;
-    case LB_TOOL_MARK:
-      return LB_MARK_COLOR;
+    case LB_TOOL_AREA:
+      return LB_AREA_COLOR;
     case LB_TOOL_CUT:
       return CUT_COLOR;
     default:
@@ -161,9 +161,9 @@ draw_shape (LbSliceView *self, GtkSnapshot *snapshot, const LbDrag *drag)
 
   LbColor color = color_of_tool (self, drag->tool);
   if (drag->tool == LB_TOOL_RECTANGLE || drag->tool == LB_TOOL_ELLIPSE)
-    lb_mark_frame (snapshot, path[0], path[count - 1], drag->tool == LB_TOOL_ELLIPSE, color);
+    lb_guide_frame (snapshot, path[0], path[count - 1], drag->tool == LB_TOOL_ELLIPSE, color);
   else if (drag->tool == LB_TOOL_LASSO || drag->tool == LB_TOOL_CUT)
-    lb_mark_path (GTK_WIDGET (self), snapshot, path, count + 1, color);
+    lb_guide_path (GTK_WIDGET (self), snapshot, path, count + 1, color);
 }
 
 static void
@@ -178,14 +178,14 @@ draw_pointer (LbSliceView *self, GtkSnapshot *snapshot)
   if (lb_tool_has_tip (tool) && !is_moving_things)
     {
       double radius = state->brush_size * self->viewport.scale / 2;
-      lb_mark_frame (snapshot, (LbScreenPoint){ at.x - radius, at.y - radius },
-                     (LbScreenPoint){ at.x + radius, at.y + radius }, TRUE,
-                     color_of_tool (self, tool));
+      lb_guide_frame (snapshot, (LbScreenPoint){ at.x - radius, at.y - radius },
+                      (LbScreenPoint){ at.x + radius, at.y + radius }, TRUE,
+                      color_of_tool (self, tool));
     }
   if (self->is_keyboard_pointer)
     {
-      lb_mark_bar (snapshot, at.x - 7, at.y, 15, 1, LB_WHITE);
-      lb_mark_bar (snapshot, at.x, at.y - 7, 1, 15, LB_WHITE);
+      lb_guide_bar (snapshot, at.x - 7, at.y, 15, 1, LB_WHITE);
+      lb_guide_bar (snapshot, at.x, at.y - 7, 1, 15, LB_WHITE);
     }
 }
 
@@ -209,5 +209,5 @@ lb_slice_view_snapshot_guides (LbSliceView *self, GtkSnapshot *snapshot)
     draw_pointer (self, snapshot);
   /* A tool's key makes the focus visible too, which only distracts the hand on the mouse. */
   if (!self->has_pointer || self->is_keyboard_pointer)
-    lb_mark_focus (GTK_WIDGET (self), snapshot);
+    lb_guide_focus (GTK_WIDGET (self), snapshot);
 }

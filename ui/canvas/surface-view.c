@@ -2,7 +2,7 @@
 
 #include "canvas.h"
 #include "gl/surface-renderer.h"
-#include "marker.h"
+#include "guide-drawing.h"
 #include "mesher.h"
 
 #define RADIANS_PER_UNIT 0.01
@@ -161,12 +161,12 @@ request_meshes (LbSurfaceView *self)
     return;
 
   LbController *controller = lb_scene_get_controller (self->scene);
-  LbFrame *frame = lb_controller_get_frame (controller);
+  LbSnapshot *snapshot = lb_controller_get_snapshot (controller);
   LbTileMap *labels =
-      frame ? frame->labels : lb_document_get_labels (lb_scene_get_document (self->scene));
+      snapshot ? snapshot->labels : lb_document_get_labels (lb_scene_get_document (self->scene));
   const LbImageInfo *info = &lb_scene_get_image (self->scene)->info;
   if (labels != NULL)
-    lb_mesher_request (self->mesher, labels, info->geometry.spacing, frame != NULL);
+    lb_mesher_request (self->mesher, labels, info->geometry.spacing, snapshot != NULL);
 }
 
 static void
@@ -203,11 +203,11 @@ draw_compass (LbSurfaceView *self, GtkSnapshot *snapshot)
       LbScreenPoint tip = { hub.x + length * eye[0][axis], hub.y - length * eye[1][axis] };
       double direction[3] = { 0 };
       direction[axis] = 1;
-      lb_mark_path (widget, snapshot, (LbScreenPoint[]){ hub, tip }, 2, LB_WHITE);
-      lb_mark_text (widget, snapshot,
-                    is_anatomical ? lb_anatomical_letter (direction, reversed) : plain[axis],
-                    (LbScreenPoint){ tip.x + (tip.x - hub.x) / 3, tip.y + (tip.y - hub.y) / 3 },
-                    0.5, 0.5);
+      lb_guide_path (widget, snapshot, (LbScreenPoint[]){ hub, tip }, 2, LB_WHITE);
+      lb_guide_text (widget, snapshot,
+                     is_anatomical ? lb_anatomical_letter (direction, reversed) : plain[axis],
+                     (LbScreenPoint){ tip.x + (tip.x - hub.x) / 3, tip.y + (tip.y - hub.y) / 3 },
+                     0.5, 0.5);
     }
 }
 
@@ -218,7 +218,7 @@ lb_surface_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   GTK_WIDGET_CLASS (lb_surface_view_parent_class)->snapshot (widget, snapshot);
   if (lb_scene_is_volume (self->scene))
     draw_compass (self, snapshot);
-  lb_mark_focus (widget, snapshot);
+  lb_guide_focus (widget, snapshot);
 }
 
 static void

@@ -8,8 +8,8 @@
  * and may watch "preview", which is read-only. The channel on show is the document's. */
 #pragma once
 
-#include "document/document.h"
 #include "gl/contrast.h"
+#include "session/document.h"
 
 #define LB_MIN_BRUSH_SIZE 1.0
 #define LB_MAX_BRUSH_SIZE 2000.0
@@ -29,7 +29,7 @@ typedef enum
   LB_TOOL_CUT,
   LB_TOOL_RULER,
   LB_TOOL_PAN,
-  LB_TOOL_MARK, /* paints an area for a filter, or samples for the classifier */
+  LB_TOOL_AREA, /* paints an area for a filter, or samples for the classifier */
 } LbTool;
 
 /* The views of a volume that fill the area. The first three are the slices across an LbAxis. */

@@ -39,7 +39,7 @@ enum
 };
 
 static GParamSpec *properties[N_PROPS];
-static guint marks_changed_signal;
+static guint area_changed_signal;
 
 G_DEFINE_FINAL_TYPE (LbViewer, lb_viewer, ADW_TYPE_BIN)
 
@@ -127,17 +127,17 @@ lb_viewer_reveal (LbViewer *self, LbLabel label)
 }
 
 LbImage *
-lb_viewer_copy_marks (LbViewer *self, GError **error)
+lb_viewer_copy_area (LbViewer *self, GError **error)
 {
-  const LbTileMap *marks = lb_scene_get_marks (self->scene);
-  g_return_val_if_fail (marks != NULL, NULL);
-  return lb_mask_from_map (marks, lb_scene_get_image (self->scene), error);
+  const LbTileMap *area = lb_scene_get_area (self->scene);
+  g_return_val_if_fail (area != NULL, NULL);
+  return lb_mask_from_map (area, lb_scene_get_image (self->scene), error);
 }
 
 void
-lb_viewer_clear_marks (LbViewer *self)
+lb_viewer_clear_area (LbViewer *self)
 {
-  lb_scene_set_marks (self->scene, NULL);
+  lb_scene_set_area (self->scene, NULL);
 }
 
 static gboolean
@@ -162,7 +162,7 @@ lb_viewer_take_overlay (LbViewer *self, GError **error)
   LbViewport viewport = *lb_slice_view_get_viewport (active_slice (self));
   lb_viewport_enclose (&viewport, EXPORT_SIZE);
   LbDrawing drawing = lb_scene_get_drawing (self->scene);
-  if (drawing.device_frame != NULL)
+  if (drawing.device_snapshot != NULL)
     {
       drawing.phi = lb_document_get_phi (lb_scene_get_document (self->scene));
       drawing.labels = lb_document_get_labels (lb_scene_get_document (self->scene));
@@ -184,7 +184,7 @@ choose_route (LbViewer *self)
   LbImage *image = lb_scene_get_image (self->scene);
   gboolean shares = device != NULL && image != NULL && activate_gl (self)
                     && lb_route_probe (device, image->info.extent) == LB_ROUTE_CUDA;
-  g_object_set (self->controller, "share-frames", shares, NULL);
+  g_object_set (self->controller, "share-snapshots", shares, NULL);
 }
 
 static void
@@ -269,10 +269,10 @@ scene_reset (LbViewer *self)
 }
 
 static void
-marks_changed (LbViewer *self)
+area_changed (LbViewer *self)
 {
   notify (self, PROP_HAS_MARKS);
-  g_signal_emit (self, marks_changed_signal, 0);
+  g_signal_emit (self, area_changed_signal, 0);
 }
 
 static void
@@ -313,10 +313,10 @@ build_views (LbViewer *self)
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (grid));
 
   follow (self, self->scene, "reset", G_CALLBACK (scene_reset));
-  follow (self, self->scene, "marks-changed", G_CALLBACK (marks_changed));
+  follow (self, self->scene, "marks-changed", G_CALLBACK (area_changed));
   follow (self, self->scene, "failed", G_CALLBACK (failed));
   follow (self, self->controller, "notify::used-device", G_CALLBACK (choose_route));
-  follow (self, self->controller, "notify::share-frames", G_CALLBACK (route_changed));
+  follow (self, self->controller, "notify::share-snapshots", G_CALLBACK (route_changed));
   follow (self, self->controller, "notify::running", G_CALLBACK (status_changed));
 }
 
@@ -343,7 +343,7 @@ static const char *
 describe_route (LbViewer *self)
 {
   gboolean shares;
-  g_object_get (self->controller, "share-frames", &shares, NULL);
+  g_object_get (self->controller, "share-snapshots", &shares, NULL);
   return lb_route_describe (shares ? LB_ROUTE_CUDA : LB_ROUTE_HOST);
 }
 
@@ -362,8 +362,8 @@ lb_viewer_get_property (GObject *object, guint id, GValue *value, GParamSpec *ps
     g_value_set_boolean (value, lb_scene_is_volume (self->scene));
   else if (id == PROP_HAS_MARKS)
     g_value_set_boolean (
-        value, lb_scene_get_marks (self->scene) != NULL
-                   && !lb_box_is_empty (lb_tile_map_bounds (lb_scene_get_marks (self->scene))));
+        value, lb_scene_get_area (self->scene) != NULL
+                   && !lb_box_is_empty (lb_tile_map_bounds (lb_scene_get_area (self->scene))));
   else if (id == PROP_POINTER_TEXT)
     g_value_take_string (value, describe_pointer (self));
   else if (id == PROP_ROUTE)
@@ -424,8 +424,8 @@ lb_viewer_class_init (LbViewerClass *klass)
   properties[PROP_RENDERER] = g_param_spec_string ("renderer", NULL, NULL, "", readable);
   g_object_class_install_properties (object_class, N_PROPS, properties);
 
-  marks_changed_signal = g_signal_new ("marks-changed", LB_TYPE_VIEWER, G_SIGNAL_RUN_LAST, 0, NULL,
-                                       NULL, NULL, G_TYPE_NONE, 0);
+  area_changed_signal = g_signal_new ("marks-changed", LB_TYPE_VIEWER, G_SIGNAL_RUN_LAST, 0, NULL,
+                                      NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void

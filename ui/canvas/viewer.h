@@ -10,14 +10,14 @@
  *   "route" (string: how the contour reaches the screen, in words), "renderer" (string: OpenGL's)
  *
  * Signals:
- *   "marks-changed" ()   a stroke of LB_TOOL_MARK ended, or the marks were cleared
+ *   "marks-changed" ()   a stroke of LB_TOOL_AREA ended, or the marks were cleared
  *
  * With the focus it takes the arrows, Enter, Escape, Space, Page Up, Page Down, Home and End.
  * Every other key is the window's. */
 #pragma once
 
-#include "document/controller.h"
 #include "overlay.h"
+#include "session/controller.h"
 #include "view-settings.h"
 
 #include <adwaita.h>
@@ -35,9 +35,9 @@ LbSlice lb_viewer_get_slice (LbViewer *self);
 /* Brings an object into sight, in every view. */
 void lb_viewer_reveal (LbViewer *self, LbLabel label);
 
-/* What LB_TOOL_MARK has painted, as 0 and 1 in an image of the document's extent. */
-LbImage *lb_viewer_copy_marks (LbViewer *self, GError **error);
-void lb_viewer_clear_marks (LbViewer *self);
+/* What LB_TOOL_AREA has painted, as 0 and 1 in an image of the document's extent. */
+LbImage *lb_viewer_copy_area (LbViewer *self, GError **error);
+void lb_viewer_clear_area (LbViewer *self);
 
 /* That slice with its objects, at the image's size or, for a small one, a multiple. */
 LbOverlay *lb_viewer_take_overlay (LbViewer *self, GError **error);

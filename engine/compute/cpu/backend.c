@@ -1,5 +1,6 @@
 /* The CPU as a device. Every call has finished when it returns. */
 #include "compute/backend.h"
+#include "core/memory.h"
 #include "core/parallel.h"
 #include "cpu/entry.h"
 

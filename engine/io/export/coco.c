@@ -116,7 +116,7 @@ append_annotation (const LbShape *shape, gpointer data)
   g_string_append_printf (
       out,
       "%s\n{\"id\":%u,\"image_id\":%d,\"category_id\":%u,\"label\":%u,\"name\":", id > 1 ? "," : "",
-      id, shape->frame * coco->extent.depth + shape->z + 1, find_category (coco, shape),
+      id, shape->time_point * coco->extent.depth + shape->z + 1, find_category (coco, shape),
       shape->label);
   lb_append_json_string (out, shape->name);
   g_string_append_printf (
@@ -143,14 +143,14 @@ append_images (const LbWriting *writing, GString *out)
 {
   g_autofree char *name = name_image (writing->source->image_path);
   LbExtent extent = writing->extent;
-  for (int i = 0; i < extent.depth * writing->source->n_frames; i++)
+  for (int i = 0; i < extent.depth * writing->source->n_time_points; i++)
     {
       g_string_append_printf (out, "%s\n{\"id\":%d,\"width\":%d,\"height\":%d,\"file_name\":",
                               i > 0 ? "," : "", i + 1, extent.width, extent.height);
       lb_append_json_string (out, name);
       if (extent.depth > 1)
         g_string_append_printf (out, ",\"slice\":%d", i % extent.depth + 1);
-      if (writing->source->n_frames > 1)
+      if (writing->source->n_time_points > 1)
         g_string_append_printf (out, ",\"frame\":%d", i / extent.depth + 1);
       g_string_append_c (out, '}');
     }

@@ -41,8 +41,8 @@ append_row (GString *out, const LbWriting *writing, const LbMeasurements *table,
   append_text (out, name);
   for (guint i = 0; i < table->columns->len; i++)
     append_number (g_string_append_c (out, ','), row->values[i]);
-  if (table->n_frames > 1)
-    g_string_append_printf (out, ",%d", row->frame + 1);
+  if (table->n_time_points > 1)
+    g_string_append_printf (out, ",%d", row->time_point + 1);
   append_text (g_string_append_c (out, ','), table->unit);
   g_string_append_c (out, '\n');
 }
@@ -51,15 +51,16 @@ gboolean
 lb_write_table (const LbWriting *writing, const char *file, GString *out, GError **error)
 {
   const LbExport *source = writing->source;
-  g_autoptr (LbMeasurements) table = lb_measure (source->labels, source->n_frames, source->image,
-                                                 &writing->geometry, writing->job, error);
+  g_autoptr (LbMeasurements) table =
+      lb_measure (source->labels, source->n_time_points, source->image, &writing->geometry,
+                  writing->job, error);
   if (table == NULL)
     return FALSE;
 
   g_string_append (out, file ? "file,label,name" : "label,name");
   for (guint i = 0; i < table->columns->len; i++)
     g_string_append_printf (out, ",%s", g_array_index (table->columns, LbColumn, i).key);
-  g_string_append (out, table->n_frames > 1 ? ",frame,unit\n" : ",unit\n");
+  g_string_append (out, table->n_time_points > 1 ? ",frame,unit\n" : ",unit\n");
 
   g_autofree char *readable = file ? g_utf8_make_valid (file, -1) : NULL;
   for (guint i = 0; i < table->rows->len; i++)

@@ -72,7 +72,7 @@ lb_export_check_ending (const char *path, GError **error)
 }
 
 gboolean
-lb_export_check_fits (const char *path, LbExtent extent, int n_frames, GError **error)
+lb_export_check_fits (const char *path, LbExtent extent, int n_time_points, GError **error)
 {
   if (!lb_export_check_ending (path, error))
     return FALSE;
@@ -87,45 +87,34 @@ lb_export_check_fits (const char *path, LbExtent extent, int n_frames, GError **
     return lb_fail (error, LB_ERROR_FORMAT,
                     _ ("“%s” holds the surfaces of a volume, but this image has only one slice"),
                     name);
-  if (n_frames > 1 && !format->holds_series)
+  if (n_time_points > 1 && !format->holds_film)
     return lb_fail (error, LB_ERROR_FORMAT,
                     _ ("“%s” cannot hold a time series. Use .tif, .nii, .nrrd or .geojson instead"),
                     name);
 
   LbImageInfo info = lb_image_info (extent, 1, LB_SAMPLE_UINT8);
-  info.frames = n_frames;
+  info.n_time_points = n_time_points;
   return writers[format - formats] != NULL || lb_check_image_fits (&info, path, error);
 }
 
 static LbWriting
 begin_writing (const LbExport *source, LbJob *job)
 {
-  LbWriting self = { source, lb_series_extent (source->labels, source->n_frames), LB_GEOMETRY_INIT,
-                     g_hash_table_new (NULL, NULL), job };
+  LbWriting self = { source, lb_film_extent (source->labels, source->n_time_points),
+                     LB_GEOMETRY_INIT, job };
   if (source->geometry != NULL)
     self.geometry = *source->geometry;
   else if (source->image != NULL)
     self.geometry = source->image->info.geometry;
-  for (guint i = 0; i < source->n_styles; i++)
-    g_hash_table_insert (self.styles, GUINT_TO_POINTER (source->styles[i].label),
-                         (gpointer) &source->styles[i]);
   return self;
 }
-
-static void
-end_writing (LbWriting *self)
-{
-  g_hash_table_unref (self->styles);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (LbWriting, end_writing)
 
 static gboolean
 check_target (const LbExport *self, const char *path, GError **error)
 {
-  LbExtent extent = lb_series_extent (self->labels, self->n_frames);
-  if (!lb_export_check_fits (path, extent, self->n_frames, error)
-      || !lb_check_labels_on_image (extent, self->n_frames, self->image, error))
+  LbExtent extent = lb_film_extent (self->labels, self->n_time_points);
+  if (!lb_export_check_fits (path, extent, self->n_time_points, error)
+      || !lb_check_labels_on_image (extent, self->n_time_points, self->image, error))
     return FALSE;
   if (self->image_path == NULL || self->may_replace_image || !lb_same_file (path, self->image_path))
     return TRUE;
@@ -142,12 +131,12 @@ lb_export_stage (const LbExport *self, LbStaging *staging, const char *path, LbJ
   if (!check_target (self, path, error))
     return FALSE;
 
-  g_auto (LbWriting) writing = begin_writing (self, job);
+  LbWriting writing = begin_writing (self, job);
   LbWriter writer = writers[lb_export_find_format (path) - formats];
   if (writer == NULL)
     {
       g_autoptr (LbImage) image =
-          lb_series_to_image (self->labels, self->n_frames, &writing.geometry, error);
+          lb_film_to_image (self->labels, self->n_time_points, &writing.geometry, error);
       return image && lb_stage_image (staging, path, image, LB_CONTENT_LABELS, job, error);
     }
 
@@ -166,10 +155,10 @@ lb_export_stage_outline (const LbExport *self, LbStaging *staging, const char *p
                     _ ("“%s” is not the name of an image. End it in .png or .tif"), name);
 
   g_autoptr (GPtrArray) maps = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_tile_map_unref);
-  LbExtent extent = lb_series_extent (self->labels, self->n_frames);
-  for (int frame = 0; frame < self->n_frames; frame++)
-    g_ptr_array_add (maps, self->labels[frame] ? lb_labels_outline (self->labels[frame])
-                                               : lb_tile_map_new_labels (extent));
+  LbExtent extent = lb_film_extent (self->labels, self->n_time_points);
+  for (int time_point = 0; time_point < self->n_time_points; time_point++)
+    g_ptr_array_add (maps, self->labels[time_point] ? lb_labels_outline (self->labels[time_point])
+                                                    : lb_tile_map_new_labels (extent));
   LbExport outlines = *self;
   outlines.labels = (LbTileMap *const *) maps->pdata;
   return lb_export_stage (&outlines, staging, path, job, error);
@@ -178,7 +167,7 @@ lb_export_stage_outline (const LbExport *self, LbStaging *staging, const char *p
 char *
 lb_export_table (const LbExport *self, const char *file, LbJob *job, GError **error)
 {
-  g_auto (LbWriting) writing = begin_writing (self, job);
+  LbWriting writing = begin_writing (self, job);
   GString *text = g_string_new (NULL);
   gboolean written = lb_write_table (&writing, file, text, error);
   return g_string_free (text, !written);

@@ -2,28 +2,19 @@
 #pragma once
 
 #include "analysis/measure.h"
-#include "core/palette.h"
+#include "core/object-list.h"
 #include "io/atomic-file.h"
 
-typedef struct
-{
-  LbLabel label;
-  const char *name; /* NULL or empty for the default */
-  LbColor color;
-} LbObjectStyle;
-
-/* Everything is borrowed. Only labels and n_frames are needed. */
+/* Everything is borrowed. Only labels and n_time_points are needed. */
 typedef struct
 {
   /* One map for each time point. A NULL map has no objects, but one at least must be given. */
   LbTileMap *const *labels;
-  int n_frames;
+  int n_time_points;
 
-  /* In any order. Objects that are not listed have the palette's name and colour. */
-  const LbObjectStyle *styles;
-  guint n_styles;
+  const GArray *objects; /* their names, colours and classes; see core/object-list.h */
 
-  LbImage *image;             /* unfiltered, for intensities; map i lies on its frame i */
+  LbImage *image;             /* unfiltered, for intensities; map i lies on its time point i */
   const LbGeometry *geometry; /* defaults to the image's */
   const char *image_path;     /* named in COCO files, and never written over */
   gboolean may_replace_image; /* unless the user has said so */
@@ -33,7 +24,7 @@ typedef struct
 {
   const char *ending; /* with its dot */
   const char *title;  /* marked with N_() */
-  gboolean holds_volumes, holds_flat_images, holds_series;
+  gboolean holds_volumes, holds_flat_images, holds_film;
 } LbExportFormat;
 
 /* For a file chooser. Ends with a NULL ending. */
@@ -44,7 +35,8 @@ const LbExportFormat *lb_export_find_format (const char *path);
 /* For asking before the work starts: whether the ending is known (a wrong usage if not), */
 gboolean lb_export_check_ending (const char *path, GError **error);
 /* and whether its format holds labels of this size. */
-gboolean lb_export_check_fits (const char *path, LbExtent extent, int n_frames, GError **error);
+gboolean lb_export_check_fits (const char *path, LbExtent extent, int n_time_points,
+                               GError **error);
 
 /* Adds one file to @staging; commit it when all are there. @job may be NULL. */
 gboolean lb_export_stage (const LbExport *self, LbStaging *staging, const char *path, LbJob *job,

@@ -34,8 +34,9 @@ append_feature (const LbShape *shape, gpointer data)
     }
   if (is_multiple)
     g_string_append_c (out, ']');
-  if (shape->z > 0 || shape->frame > 0)
-    g_string_append_printf (out, ",\"plane\":{\"c\":-1,\"z\":%d,\"t\":%d}", shape->z, shape->frame);
+  if (shape->z > 0 || shape->time_point > 0)
+    g_string_append_printf (out, ",\"plane\":{\"c\":-1,\"z\":%d,\"t\":%d}", shape->z,
+                            shape->time_point);
 
   g_string_append (out, "},\"properties\":{\"objectType\":\"annotation\",\"name\":");
   lb_append_json_string (out, shape->name);

@@ -129,9 +129,9 @@ append_outline (GByteArray *roi, const LbShape *shape)
 static int
 stack_position (const LbWriting *writing, const LbShape *shape)
 {
-  if (writing->extent.depth == 1 && writing->source->n_frames == 1)
+  if (writing->extent.depth == 1 && writing->source->n_time_points == 1)
     return 0;
-  return shape->frame * writing->extent.depth + shape->z + 1;
+  return shape->time_point * writing->extent.depth + shape->z + 1;
 }
 
 static GByteArray *
@@ -150,7 +150,7 @@ encode_roi (const LbWriting *writing, const LbShape *shape)
   guint second = append_header (roi);
   put (roi, AT_SECOND_HEADER, 4, second);
   put (roi, second + AT_SLICE, 4, writing->extent.depth > 1 ? shape->z + 1 : 0);
-  put (roi, second + AT_FRAME, 4, writing->source->n_frames > 1 ? shape->frame + 1 : 0);
+  put (roi, second + AT_FRAME, 4, writing->source->n_time_points > 1 ? shape->time_point + 1 : 0);
   put (roi, second + AT_NAME, 4, roi->len);
   put (roi, second + AT_NAME_LENGTH, 4, length);
   for (glong i = 0; i < length; i++)

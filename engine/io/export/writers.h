@@ -10,7 +10,6 @@ typedef struct
   const LbExport *source;
   LbExtent extent;
   LbGeometry geometry;
-  GHashTable *styles; /* from label to LbObjectStyle */
   LbJob *job;
 } LbWriting;
 
@@ -22,7 +21,7 @@ char *lb_writing_name (const LbWriting *self, LbLabel label);
 typedef struct
 {
   LbLabel label;
-  int frame, z;
+  int time_point, z;
   const LbRegion *region;
   GPtrArray *polygons; /* of LbPolygon */
   const char *name;

@@ -1,6 +1,6 @@
-/* BMP, GIF and the desktop's other formats, which a module reads through GdkPixbuf. */
+/* BMP, GIF and the desktop's other formats, which a helper reads through GdkPixbuf. */
 #include "io/formats/tga.h"
-#include "io/module-client.h"
+#include "io/helper-client.h"
 
 static gboolean
 is_bmp (const guint8 *data, gsize size)
@@ -39,7 +39,7 @@ sniff (const guint8 *data, gsize size)
 static LbImage *
 read_desktop (const LbSource *source, GError **error)
 {
-  return lb_module_read_image ("desktop", name_format (source->data, source->size), source, error);
+  return lb_helper_read_image ("desktop", name_format (source->data, source->size), source, error);
 }
 
 const LbFormat lb_format_desktop = { sniff, read_desktop };

@@ -91,27 +91,27 @@ add_file (Scan *scan, LbDicomFile *file)
 static gboolean
 read_headers (Scan *scan, const char *const *paths, gsize count, GError **error)
 {
-  g_autoptr (LbModule) module = NULL;
+  g_autoptr (LbHelper) helper = NULL;
   for (gsize i = 0; i < count; i++)
     {
-      if (module == NULL
-          && (module = lb_module_start ("dicom", "DICOM", paths + i, FALSE, scan->job, error))
+      if (helper == NULL
+          && (helper = lb_helper_start ("dicom", "DICOM", paths + i, FALSE, scan->job, error))
                  == NULL)
         return FALSE;
 
-      LbModuleStatus status;
+      LbHelperStatus status;
       g_autoptr (GError) refusal = NULL;
-      LbDicomFile *file = lb_dicom_file_receive (module, paths[i], &status, &refusal);
+      LbDicomFile *file = lb_dicom_file_receive (helper, paths[i], &status, &refusal);
       if (file != NULL)
         add_file (scan, file);
-      else if (status != LB_MODULE_NO_IMAGE && scan->damage == NULL)
+      else if (status != LB_HELPER_NO_IMAGE && scan->damage == NULL)
         {
           lb_blame_reading (&refusal, paths[i]);
           scan->damage = g_steal_pointer (&refusal);
         }
 
-      if (lb_module_has_ended (module))
-        g_clear_pointer (&module, lb_module_stop);
+      if (lb_helper_has_ended (helper))
+        g_clear_pointer (&helper, lb_helper_stop);
       if (!lb_report (scan->job, i, count, error))
         return FALSE;
     }
@@ -217,7 +217,7 @@ describe_group (const Group *group)
       }
 
   LbSeries series = { g_strdup (group->id), g_utf8_make_valid (files[0]->header.title, -1),
-                      stack.info.extent, stack.info.frames, paths };
+                      stack.info.extent, stack.info.n_time_points, paths };
   return g_memdup2 (&series, sizeof series);
 }
 

@@ -8,7 +8,7 @@
 typedef struct
 {
   const LbDicomFile *file;
-  const LbModulePlane *plane;
+  const LbHelperPlane *plane;
   gsize number;  /* in the order of the files */
   double height; /* along the normal of the slices */
 } Plane;
@@ -23,7 +23,7 @@ lb_dicom_files_match (const LbDicomFile *a, const LbDicomFile *b)
       return FALSE;
   return g_str_equal (a->header.series, b->header.series) && p->extent.width == q->extent.width
          && p->extent.height == q->extent.height && p->channels == q->channels && p->type == q->type
-         && p->frames == q->frames && p->display.is_indexed == q->display.is_indexed;
+         && p->n_time_points == q->n_time_points && p->display.is_indexed == q->display.is_indexed;
 }
 
 static int
@@ -72,7 +72,7 @@ sort_by_position (Plane *planes, gsize count)
 static void
 measure_step (LbDicomStack *self, const Plane *planes)
 {
-  gsize frames = self->info.frames, gaps = self->info.extent.depth - 1;
+  gsize frames = self->info.n_time_points, gaps = self->info.extent.depth - 1;
   const Plane *last = &planes[gaps * frames];
   double step[3], rise = (last->height - planes[0].height) / gaps;
   for (int i = 0; i < 3; i++)
@@ -93,7 +93,7 @@ lb_dicom_stack_init (LbDicomStack *self, LbDicomFile *const *files, guint n_file
   for (guint i = 0; i < n_files; i++)
     for (int p = 0; p < files[i]->header.info.extent.depth; p++)
       {
-        const LbModulePlane *plane = &files[i]->planes[p];
+        const LbHelperPlane *plane = &files[i]->planes[p];
         double height = lb_dot (plane->position, files[0]->header.info.geometry.direction[2]);
         g_array_append_vals (list, &(Plane){ files[i], plane, list->len, height }, 1);
         has_positions &= plane->has_position;
@@ -111,7 +111,7 @@ lb_dicom_stack_init (LbDicomStack *self, LbDicomFile *const *files, guint n_file
   gsize depth = count / frames;
   *self = (LbDicomStack){ planes[count / 2].file->header.info, g_new (gsize, count) };
   self->info.extent.depth = (int) MIN (depth, G_MAXINT);
-  self->info.frames = (int) MIN (frames, G_MAXINT);
+  self->info.n_time_points = (int) MIN (frames, G_MAXINT);
   for (gsize i = 0; i < count; i++)
     self->places[planes[i].number] = i % frames * depth + i / frames;
 

@@ -1,4 +1,4 @@
-/* DICOM: gathers the planes that the module decodes into one image. */
+/* DICOM: gathers the planes that the helper decodes into one image. */
 #include "io/formats/dicom.h"
 
 #define PREAMBLE_SIZE 128
@@ -34,10 +34,10 @@ lb_dicom_file_free (LbDicomFile *self)
 }
 
 LbDicomFile *
-lb_dicom_file_receive (LbModule *module, const char *path, LbModuleStatus *status, GError **error)
+lb_dicom_file_receive (LbHelper *helper, const char *path, LbHelperStatus *status, GError **error)
 {
   g_autoptr (LbDicomFile) self = g_new0 (LbDicomFile, 1);
-  gboolean has_header = lb_module_next (module, &self->header, error);
+  gboolean has_header = lb_helper_next (helper, &self->header, error);
   if (status != NULL)
     *status = self->header.status;
   if (!has_header)
@@ -46,7 +46,7 @@ lb_dicom_file_receive (LbModule *module, const char *path, LbModuleStatus *statu
   gsize size = self->header.info.extent.depth * sizeof *self->planes;
   self->path = g_strdup (path);
   self->planes = g_malloc (size);
-  return lb_module_receive (module, self->planes, size, error) ? g_steal_pointer (&self) : NULL;
+  return lb_helper_receive (helper, self->planes, size, error) ? g_steal_pointer (&self) : NULL;
 }
 
 typedef struct
@@ -71,9 +71,9 @@ clear_assembly (Assembly *assembly)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Assembly, clear_assembly)
 
-/* Allocates only now, when the module has decoded a file, and so found its claims true. */
+/* Allocates only now, when the helper has decoded a file, and so found its claims true. */
 static gboolean
-receive_pixels (Assembly *assembly, LbModule *module, const LbDicomFile *file, GError **error)
+receive_pixels (Assembly *assembly, LbHelper *helper, const LbDicomFile *file, GError **error)
 {
   const LbImageInfo *info = &assembly->stack.info;
   if (assembly->stored == NULL)
@@ -81,11 +81,11 @@ receive_pixels (Assembly *assembly, LbModule *module, const LbDicomFile *file, G
       assembly->stored = lb_image_alloc (info, (gpointer *) &assembly->samples, error);
       if (assembly->stored == NULL)
         return FALSE;
-      assembly->n_planes = (gsize) info->extent.depth * info->frames;
+      assembly->n_planes = (gsize) info->extent.depth * info->n_time_points;
       assembly->rescales = g_new (LbRescale, assembly->n_planes);
-      assembly->palette = g_malloc (lb_module_palette_size (info));
+      assembly->palette = g_malloc (lb_helper_palette_size (info));
     }
-  if (!lb_module_receive (module, assembly->palette, lb_module_palette_size (info), error))
+  if (!lb_helper_receive (helper, assembly->palette, lb_helper_palette_size (info), error))
     return FALSE;
 
   gsize size = lb_image_info_bytes (info) / assembly->n_planes;
@@ -93,7 +93,7 @@ receive_pixels (Assembly *assembly, LbModule *module, const LbDicomFile *file, G
     {
       gsize place = assembly->stack.places[assembly->n_received++];
       assembly->rescales[place] = file->planes[plane].rescale;
-      if (!lb_module_receive (module, assembly->samples + place * size, size, error)
+      if (!lb_helper_receive (helper, assembly->samples + place * size, size, error)
           || !lb_report (assembly->job, assembly->n_received, assembly->n_planes, error))
         return FALSE;
     }
@@ -114,27 +114,27 @@ finish (Assembly *assembly, gboolean wants_labels, GError **error)
 static LbImage *
 read_dicom (const LbSource *source, GError **error)
 {
-  g_autoptr (LbModule) module = lb_module_start_source ("dicom", "DICOM", source, error);
-  g_autoptr (LbDicomFile) file = module ? lb_dicom_file_receive (module, NULL, NULL, error) : NULL;
+  g_autoptr (LbHelper) helper = lb_helper_start_source ("dicom", "DICOM", source, error);
+  g_autoptr (LbDicomFile) file = helper ? lb_dicom_file_receive (helper, NULL, NULL, error) : NULL;
   if (file == NULL)
     return NULL;
 
   g_auto (Assembly) assembly = { .job = source->job };
   lb_dicom_stack_init (&assembly.stack, &file, 1);
-  return receive_pixels (&assembly, module, file, error)
+  return receive_pixels (&assembly, helper, file, error)
              ? finish (&assembly, source->wants_labels, error)
              : NULL;
 }
 
 static gboolean
-receive_file (Assembly *assembly, LbModule *module, const LbDicomFile *listed, GError **error)
+receive_file (Assembly *assembly, LbHelper *helper, const LbDicomFile *listed, GError **error)
 {
-  g_autoptr (LbDicomFile) file = lb_dicom_file_receive (module, NULL, NULL, error);
+  g_autoptr (LbDicomFile) file = lb_dicom_file_receive (helper, NULL, NULL, error);
   if (file == NULL)
     return FALSE;
   if (!lb_dicom_files_match (file, listed) || file->header.n_planes != listed->header.n_planes)
     return lb_fail (error, LB_ERROR_FORMAT, _ ("The file changed while it was being read"));
-  return receive_pixels (assembly, module, file, error);
+  return receive_pixels (assembly, helper, file, error);
 }
 
 LbImage *
@@ -144,14 +144,14 @@ lb_dicom_read_files (GPtrArray *files, gboolean wants_labels, LbJob *job, GError
   g_autofree const char **paths = g_new0 (const char *, files->len + 1);
   for (guint i = 0; i < files->len; i++)
     paths[i] = listed[i]->path;
-  g_autoptr (LbModule) module = lb_module_start ("dicom", "DICOM", paths, TRUE, job, error);
-  if (module == NULL)
+  g_autoptr (LbHelper) helper = lb_helper_start ("dicom", "DICOM", paths, TRUE, job, error);
+  if (helper == NULL)
     return NULL;
 
   g_auto (Assembly) assembly = { .job = job };
   lb_dicom_stack_init (&assembly.stack, listed, files->len);
   for (guint i = 0; i < files->len; i++)
-    if (!receive_file (&assembly, module, listed[i], error))
+    if (!receive_file (&assembly, helper, listed[i], error))
       {
         lb_blame_reading (error, paths[i]);
         return NULL;

@@ -1,17 +1,17 @@
-/* The engine's side of DICOM: from the files that a module reads to series and volumes. */
+/* The engine's side of DICOM: from the files that a helper reads to series and volumes. */
 #pragma once
 
-#include "io/module-client.h"
+#include "io/helper-client.h"
 
 typedef struct
 {
   char *path;
-  LbModuleReply header;
-  LbModulePlane *planes;
+  LbHelperReply header;
+  LbHelperPlane *planes;
 } LbDicomFile;
 
-/* Takes the next file's header and planes from @module. NULL if it fails; @status says why. */
-LbDicomFile *lb_dicom_file_receive (LbModule *module, const char *path, LbModuleStatus *status,
+/* Takes the next file's header and planes from @helper. NULL if it fails; @status says why. */
+LbDicomFile *lb_dicom_file_receive (LbHelper *helper, const char *path, LbHelperStatus *status,
                                     GError **error);
 void lb_dicom_file_free (LbDicomFile *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbDicomFile, lb_dicom_file_free)

@@ -1,6 +1,6 @@
-/* NIfTI: read by a module, and written here, which takes only the layout of its headers. */
+/* NIfTI: read by a helper, and written here, which takes only the layout of its headers. */
 #include "io/calibration.h"
-#include "io/module-client.h"
+#include "io/helper-client.h"
 #include "io/packer.h"
 
 #include <nifti1.h>
@@ -41,7 +41,7 @@ sniff (const guint8 *data, gsize size)
 static LbImage *
 read_nifti (const LbSource *source, GError **error)
 {
-  return lb_module_read_image ("nifti", "NIfTI", source, error);
+  return lb_helper_read_image ("nifti", "NIfTI", source, error);
 }
 
 /* NIfTI knows three units; @factor converts any other into one of them. */
@@ -145,7 +145,7 @@ make_header (const LbSink *sink, gboolean is_rgb)
   const LbImageInfo *info = &sink->image->info;
   int channels = is_rgb ? 1 : info->channels;
   int rank = channels > 1                                               ? 5
-             : info->frames > 1                                         ? 4
+             : info->n_time_points > 1                                  ? 4
              : info->extent.depth > 1 || info->geometry.has_orientation ? 3
                                                                         : 2;
   nifti_2_header header = {
@@ -153,7 +153,7 @@ make_header (const LbSink *sink, gboolean is_rgb)
     .magic = "n+2\0\r\n\032\n",
     .datatype = is_rgb ? DT_RGB24 : datatypes[info->type],
     .bitpix = is_rgb ? 24 : 8 * lb_sample_size (info->type),
-    .dim = { rank, info->extent.width, info->extent.height, info->extent.depth, info->frames,
+    .dim = { rank, info->extent.width, info->extent.height, info->extent.depth, info->n_time_points,
              channels, 1, 1 },
     .pixdim = { 1, 1, 1, 1, 1, 1, 1, 1 },
     .vox_offset = sizeof header + sizeof (nifti1_extender),

@@ -1,6 +1,6 @@
-/* NRRD: read by a module, and written here. */
+/* NRRD: read by a helper, and written here. */
 #include "io/calibration.h"
-#include "io/module-client.h"
+#include "io/helper-client.h"
 #include "io/packer.h"
 
 static gboolean
@@ -12,7 +12,7 @@ sniff (const guint8 *data, gsize size)
 static LbImage *
 read_nrrd (const LbSource *source, GError **error)
 {
-  return lb_module_read_image ("nrrd", "NRRD", source, error);
+  return lb_helper_read_image ("nrrd", "NRRD", source, error);
 }
 
 static void
@@ -38,7 +38,7 @@ append_space (GString *text, const LbImageInfo *info, int rank)
   g_string_append (text, info->channels > 1 ? "space directions: none" : "space directions:");
   for (int axis = 0; axis < rank; axis++)
     append_vector (text, geometry->direction[axis], geometry->spacing[axis], rank);
-  g_string_append (text, info->frames > 1 ? " none\nspace origin:" : "\nspace origin:");
+  g_string_append (text, info->n_time_points > 1 ? " none\nspace origin:" : "\nspace origin:");
   append_vector (text, geometry->origin, 1, rank);
 
   if (!g_str_equal (geometry->unit, "px"))
@@ -68,14 +68,15 @@ append_axes (GString *text, const LbImageInfo *info, int rank)
       g_string_append_printf (sizes, " %d", sides[axis]);
       g_string_append (kinds, " domain");
     }
-  if (info->frames > 1)
+  if (info->n_time_points > 1)
     {
       /* ITK refuses the kind "time" unless the space has time too. */
-      g_string_append_printf (sizes, " %d", info->frames);
+      g_string_append_printf (sizes, " %d", info->n_time_points);
       g_string_append (kinds, " list");
     }
   g_string_append_printf (text, "dimension: %d\nsizes:%s\nkinds:%s\n",
-                          rank + (info->channels > 1) + (info->frames > 1), sizes->str, kinds->str);
+                          rank + (info->channels > 1) + (info->n_time_points > 1), sizes->str,
+                          kinds->str);
 }
 
 static gboolean

@@ -162,7 +162,7 @@ read_png (const LbSource *source, GError **error)
 static gboolean
 fits (const LbImageInfo *info, GError **error)
 {
-  if (info->extent.depth > 1 || info->frames > 1)
+  if (info->extent.depth > 1 || info->n_time_points > 1)
     return lb_fail (
         error, LB_ERROR_FORMAT,
         _ ("A PNG file cannot hold a volume or a time series; use .tif, .nii or .nrrd"));

@@ -87,9 +87,9 @@ describe (const Writer *writer)
     g_string_append_printf (text, "channels=%d\nmode=composite\n", channels);
   if (info->extent.depth > 1)
     g_string_append_printf (text, "slices=%d\n", info->extent.depth);
-  if (info->frames > 1)
-    g_string_append_printf (text, "frames=%d\n", info->frames);
-  if (channels > 1 || info->frames > 1)
+  if (info->n_time_points > 1)
+    g_string_append_printf (text, "frames=%d\n", info->n_time_points);
+  if (channels > 1 || info->n_time_points > 1)
     g_string_append (text, "hyperstack=true\n");
   if (info->geometry.frame_interval > 0)
     {
@@ -188,7 +188,8 @@ lb_tiff_write (const LbSink *sink, GError **error)
 {
   const LbImageInfo *info = &sink->image->info;
   Writer writer = { sink, .samples = info->display.channels_apart ? 1 : info->channels };
-  writer.n_pages = (gsize) info->extent.depth * info->frames * (info->channels / writer.samples);
+  writer.n_pages =
+      (gsize) info->extent.depth * info->n_time_points * (info->channels / writer.samples);
   gboolean is_big = lb_image_info_bytes (info) + 512.0 * writer.n_pages > CLASSIC_LIMIT;
 
   LbTiffLog log = { "" };

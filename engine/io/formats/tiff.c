@@ -18,7 +18,7 @@ typedef struct
 } Reader;
 
 static int
-log_error (TIFF *tiff, void *data, const char *module, const char *format, va_list arguments)
+log_error (TIFF *tiff, void *data, const char *helper, const char *format, va_list arguments)
 {
   LbTiffLog *log = data;
   if (log->message[0] == '\0')
@@ -27,7 +27,7 @@ log_error (TIFF *tiff, void *data, const char *module, const char *format, va_li
 }
 
 static int
-ignore_warning (TIFF *tiff, void *data, const char *module, const char *format, va_list arguments)
+ignore_warning (TIFF *tiff, void *data, const char *helper, const char *format, va_list arguments)
 {
   return TRUE;
 }
@@ -173,7 +173,7 @@ describe (Reader *reader, LbImageInfo *info, GError **error)
   *info = lb_image_info (extent, clamp_to_int ((guint64) stack->channels * reader->pixel.channels),
                          reader->pixel.type);
   guint16 photometric = reader->page.photometric;
-  info->frames = stack->frames;
+  info->n_time_points = stack->frames;
   info->geometry = stack->geometry;
   info->display = (LbDisplayHints){
     .is_color = info->channels == 3

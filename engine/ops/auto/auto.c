@@ -131,7 +131,7 @@ advance (LbSolver *solver, int max_steps, GError **error)
 }
 
 static gboolean
-snapshot (LbSolver *solver, LbFrame *frame, GError **error)
+snapshot (LbSolver *solver, LbSnapshot *snapshot, GError **error)
 {
   Solver *self = (Solver *) solver;
   LbAutoSheet shown = lb_auto_sheet_copy (&self->sheet);
@@ -141,8 +141,8 @@ snapshot (LbSolver *solver, LbFrame *frame, GError **error)
                          self->scope.last_arrival * self->marched / MARCH_STEPS, NULL,
                          (LbBox){ 0 });
   lb_auto_sheet_obey (&shown, self->problem);
-  frame->phi = shown.phi;
-  frame->labels = shown.labels;
+  snapshot->phi = shown.phi;
+  snapshot->labels = shown.labels;
   return TRUE;
 }
 

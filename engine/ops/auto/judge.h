@@ -15,7 +15,7 @@ typedef struct
   float output_bias;
 } LbAutoWeights;
 
-/* One for each round; tests/training/train.py writes them. */
+/* One for each round; tools/training/train.py writes them. */
 extern const LbAutoWeights *lb_auto_weights;
 
 /* Fills @odds with the log odds that the nodes from @first up to @end are in an object. */

@@ -100,7 +100,7 @@ note_if_new (gpointer data, int x, int y, int z, LbLabel stroke)
 {
   Correction *correction = data;
 
-  if (label_at (correction->problem->answered, x, y, z) != stroke)
+  if (label_at (correction->problem->solved_strokes, x, y, z) != stroke)
     lb_tile_map_set (correction->marks->news, x, y, z, (LbCell){ stroke });
 }
 
@@ -171,7 +171,7 @@ study_correction (LbAutoMarks *self, const LbProblem *problem)
   self->mutable = g_hash_table_new (NULL, NULL);
   self->corrected = g_array_new (FALSE, FALSE, sizeof (LbAutoMark));
   visit_all (problem->strokes, note_if_new, &correction);
-  visit_all (problem->answered, note_if_erased, &correction);
+  visit_all (problem->solved_strokes, note_if_erased, &correction);
   visit_all (self->news, note_object_under, &correction);
   if (g_hash_table_size (self->mutable) > 0)
     visit_all (problem->accepted, copy_if_mutable, &correction);

@@ -168,8 +168,8 @@ obey_pixel (gpointer data, int x, int y, int z, LbLabel stroke)
   const LbProblem *problem = ((Obeying *) data)->problem;
   LbLabel label = stroke == LB_LABEL_BACKGROUND ? 0 : stroke;
 
-  if (problem->accepted && problem->answered
-      && lb_tile_map_get (problem->answered, x, y, z).label == stroke
+  if (problem->accepted && problem->solved_strokes
+      && lb_tile_map_get (problem->solved_strokes, x, y, z).label == stroke
       && lb_tile_map_get (problem->accepted, x, y, z).label != label)
     return;
   if (lb_tile_map_get (sheet->labels, x, y, z).label != label)

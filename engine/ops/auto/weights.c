@@ -1,4 +1,4 @@
-/* Written by tests/training/train.py. */
+/* Written by tools/training/train.py. */
 #include "ops/auto/judge.h"
 
 /* clang-format off */

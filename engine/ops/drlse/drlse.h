@@ -15,6 +15,6 @@ LbSolver *lb_drlse_solver_new (LbJob *job, const LbProblem *problem, LbDrlseSett
                                GError **error);
 gboolean lb_drlse_solver_advance (LbSolver *solver, int max_steps, GError **error);
 gboolean lb_drlse_solver_retune (LbSolver *solver, LbDrlseSettings settings, GError **error);
-gboolean lb_drlse_solver_snapshot (LbSolver *solver, LbFrame *frame, GError **error);
-gboolean lb_drlse_solver_share (LbSolver *solver, LbFrame *frame);
+gboolean lb_drlse_solver_snapshot (LbSolver *solver, LbSnapshot *snapshot, GError **error);
+gboolean lb_drlse_solver_share (LbSolver *solver, LbSnapshot *snapshot);
 void lb_drlse_solver_free (LbSolver *solver);

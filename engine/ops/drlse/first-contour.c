@@ -23,7 +23,7 @@ static LbLabel
 new_stroke_at (const LbProblem *problem, int tile, int cell)
 {
   LbLabel stroke = label_at (problem->strokes, tile, cell);
-  return stroke != label_at (problem->answered, tile, cell) ? stroke : 0;
+  return stroke != label_at (problem->solved_strokes, tile, cell) ? stroke : 0;
 }
 
 void

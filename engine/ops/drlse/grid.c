@@ -2,7 +2,7 @@
 
 #include "ops/drlse/plan.h"
 
-#define BATCH_PASSES (4 * DRLSE_PHASES)
+#define LIST_PASSES (4 * DRLSE_PHASES)
 /* The plateaus keep diffusing faintly, which hardly reaches the contour. */
 #define FAR_TOLERANCE_FACTOR 10
 /* A front disturbs the plateau ahead of it, which gives a tile enough warning. */
@@ -23,7 +23,7 @@ typedef struct
   LbBuffer *phi[2], *edges; /* a pass reads phi[phase % 2] and writes the other */
   LbBuffer *schedule, *touched, *summaries;
   int phase;
-  LbBatch *batch;
+  LbLaunchList *list;
   guint8 *unread; /* for each square: it has changed since the host's copy was made */
 } Grid;
 
@@ -124,12 +124,12 @@ launch_pass (Grid *self, int steps)
 static void
 launch_steps (Grid *self, int steps)
 {
-  int batch_steps = BATCH_PASSES * self->plan.steps;
+  int list_steps = LIST_PASSES * self->plan.steps;
   while (steps > 0)
-    if (self->batch != NULL && self->phase == 0 && steps >= batch_steps)
+    if (self->list != NULL && self->phase == 0 && steps >= list_steps)
       {
-        lb_queue_replay (self->queue, self->batch);
-        steps -= batch_steps;
+        lb_queue_replay (self->queue, self->list);
+        steps -= list_steps;
       }
     else
       {
@@ -139,20 +139,20 @@ launch_steps (Grid *self, int steps)
 }
 
 static void
-record_batch (Grid *self)
+record_list (Grid *self)
 {
-  g_clear_pointer (&self->batch, lb_batch_free);
+  g_clear_pointer (&self->list, lb_launch_list_free);
   if (is_on_host (self) || !lb_queue_wait (self->queue, NULL))
     return;
 
-  self->batch = lb_batch_new ();
-  for (int i = 0; i < BATCH_PASSES; i++)
+  self->list = lb_launch_list_new ();
+  for (int i = 0; i < LIST_PASSES; i++)
     {
       DrlsePass pass = describe_pass (self, i, self->plan.steps);
       LbLaunch launch = describe_launch (self, &pass);
-      lb_batch_add (self->batch, &launch);
+      lb_launch_list_add (self->list, &launch);
     }
-  lb_queue_prepare_batch (self->queue, self->batch);
+  lb_queue_prepare_list (self->queue, self->list);
 }
 
 static gboolean
@@ -236,7 +236,7 @@ grid_set_rules (LbStepper *stepper, LbDrlseRules rules)
 {
   Grid *self = (Grid *) stepper;
   self->rules = rules;
-  record_batch (self);
+  record_list (self);
   wake (self, NULL);
 }
 
@@ -332,7 +332,7 @@ static void
 grid_free (LbStepper *stepper)
 {
   Grid *self = (Grid *) stepper;
-  g_clear_pointer (&self->batch, lb_batch_free);
+  g_clear_pointer (&self->list, lb_launch_list_free);
   LbBuffer **buffers[] = { &self->phi[0],   &self->phi[1],  &self->edges,
                            &self->schedule, &self->touched, &self->summaries };
   for (gsize i = 0; i < G_N_ELEMENTS (buffers); i++)
@@ -373,7 +373,7 @@ alloc_phi (Grid *self)
   self->touched = lb_queue_alloc (self->queue, layout.tiles * sizeof (int));
   self->summaries =
       lb_queue_alloc (self->queue, lb_extent_count (self->squares) * sizeof (DrlseSummary));
-  record_batch (self);
+  record_list (self);
 }
 
 static void

@@ -1,4 +1,4 @@
-/* One run of DRLSE: from the problem to a stepper, and from the stepper to frames. */
+/* One run of DRLSE: from the problem to a stepper, and from the stepper to snapshots. */
 #include "core/labels.h"
 #include "ops/drlse/chunks.h"
 #include "ops/drlse/drlse.h"
@@ -294,7 +294,7 @@ catch_up (Solver *self, GError **error)
   g_autoptr (LbTileMap) edges = NULL;
   if (self->solver.done)
     {
-      /* The result is numbered afresh, so that it does not depend on when frames were taken. */
+      /* The result is numbered afresh, so that it does not depend on when snapshots were taken. */
       g_clear_pointer (&self->stepper, lb_stepper_free);
       if (self->sole_label == 0
           && !(edges = lb_edge_map_on_host (self->job, self->source, self->phi, error)))
@@ -333,26 +333,26 @@ lb_drlse_solver_retune (LbSolver *solver, LbDrlseSettings settings, GError **err
 }
 
 gboolean
-lb_drlse_solver_snapshot (LbSolver *solver, LbFrame *frame, GError **error)
+lb_drlse_solver_snapshot (LbSolver *solver, LbSnapshot *snapshot, GError **error)
 {
   Solver *self = (Solver *) solver;
   if (self->stepper != NULL && !catch_up (self, error))
     return FALSE;
-  frame->phi = lb_tile_map_ref (self->shown_phi);
-  frame->labels = lb_tile_map_ref (self->shown_labels);
+  snapshot->phi = lb_tile_map_ref (self->shown_phi);
+  snapshot->labels = lb_tile_map_ref (self->shown_labels);
   return TRUE;
 }
 
 gboolean
-lb_drlse_solver_share (LbSolver *solver, LbFrame *frame)
+lb_drlse_solver_share (LbSolver *solver, LbSnapshot *snapshot)
 {
   Solver *self = (Solver *) solver;
   if (is_volume (self) || self->sole_label == 0 || self->stepper->share == NULL
       || self->first.kept != NULL)
     return FALSE;
-  frame->device_phi = self->stepper->share (self->stepper);
-  frame->sole_label = self->sole_label;
-  return frame->device_phi != NULL;
+  snapshot->device_phi = self->stepper->share (self->stepper);
+  snapshot->sole_label = self->sole_label;
+  return snapshot->device_phi != NULL;
 }
 
 void

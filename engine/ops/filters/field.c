@@ -139,7 +139,7 @@ LbImage *
 lb_edge_image (LbJob *job, const LbImage *image, LbGreyScale scale, double sigma, GError **error)
 {
   LbImageInfo info = lb_image_info_like (image, 1, LB_SAMPLE_FLOAT32);
-  info.frames = 1;
+  info.n_time_points = 1;
   gpointer samples;
   g_autoptr (LbImage) result = lb_image_alloc (&info, &samples, error);
   EdgeWork work = { image, scale.gain, sigma, .result = result };

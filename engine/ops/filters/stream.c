@@ -6,13 +6,13 @@
 
 /* Enough to keep the bus busy in both directions while others read and write. */
 #define THREADS_FOR_GPU 5
-/* Pinned pages cannot be swapped out, so larger frames go through the driver's own staging. */
+/* Pinned pages cannot be swapped out, so larger pictures go through the driver's own staging. */
 #define MAX_PINNED_PIXELS ((gsize) 1 << 25)
 
 typedef struct
 {
   LbJob *job;
-  const LbFrameStream *stream;
+  const LbImageStream *stream;
   LbColorTable *table;
 
   GMutex lock; /* guards the rest */
@@ -27,7 +27,7 @@ typedef struct
   Shared *shared;
   LbJob *job;
   GThread *thread;
-  LbImage *frame;
+  LbImage *picture;
 } Worker;
 
 static LbImage *
@@ -49,21 +49,21 @@ pinned_image (LbJob *job, const LbImageInfo *info, gpointer *samples, GError **e
 
 /* A GPU keeps released buffers, so a thread's pinned memory is allocated only once. */
 static gpointer
-classify_frame (LbJob *job, gpointer data, GError **error)
+classify_picture (LbJob *job, gpointer data, GError **error)
 {
   Worker *worker = data;
-  LbImageInfo info = lb_image_info_like (worker->frame, 1, LB_SAMPLE_UINT8);
+  LbImageInfo info = lb_image_info_like (worker->picture, 1, LB_SAMPLE_UINT8);
   gsize count = lb_image_info_bytes (&info);
   gboolean pins =
       !lb_queue_get_traits (lb_job_get_queue (job))->is_host && count <= MAX_PINNED_PIXELS;
 
-  gpointer pixels = (gpointer) worker->frame->data, samples;
+  gpointer pixels = (gpointer) worker->picture->data, samples;
   g_autoptr (LbImage) staged = NULL;
   if (pins && !worker->shared->stream->is_pinned)
     {
-      if ((staged = pinned_image (job, &worker->frame->info, &pixels, error)) == NULL)
+      if ((staged = pinned_image (job, &worker->picture->info, &pixels, error)) == NULL)
         return NULL;
-      memcpy (pixels, worker->frame->data, 3 * count);
+      memcpy (pixels, worker->picture->data, 3 * count);
     }
 
   g_autoptr (LbImage) mask =
@@ -86,22 +86,22 @@ count_classifying (Shared *shared, int change)
 }
 
 static gboolean
-handle_frame (Worker *worker, guint index, GError **error)
+handle_picture (Worker *worker, guint index, GError **error)
 {
-  const LbFrameStream *stream = worker->shared->stream;
-  g_autoptr (LbImage) frame = stream->read (index, stream->data, error);
-  if (frame == NULL || !lb_colors_check_image (frame, error))
+  const LbImageStream *stream = worker->shared->stream;
+  g_autoptr (LbImage) picture = stream->read (index, stream->data, error);
+  if (picture == NULL || !lb_colors_check_image (picture, error))
     return FALSE;
 
-  worker->frame = frame;
+  worker->picture = picture;
   count_classifying (worker->shared, 1);
-  g_autoptr (LbImage) mask = lb_job_attempt (worker->job, classify_frame, worker, error);
+  g_autoptr (LbImage) mask = lb_job_attempt (worker->job, classify_picture, worker, error);
   count_classifying (worker->shared, -1);
   return mask != NULL && stream->write (index, mask, stream->data, error);
 }
 
 static gboolean
-take_frame (Shared *shared, guint *index)
+take_picture (Shared *shared, guint *index)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&shared->lock);
   if (shared->error != NULL || shared->next == shared->stream->count)
@@ -111,7 +111,7 @@ take_frame (Shared *shared, guint *index)
 }
 
 static void
-finish_frame (Shared *shared, GError **fatal)
+finish_picture (Shared *shared, GError **fatal)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&shared->lock);
   if (shared->error == NULL)
@@ -123,17 +123,17 @@ static gpointer
 work (gpointer data)
 {
   Worker *worker = data;
-  const LbFrameStream *stream = worker->shared->stream;
-  for (guint index; take_frame (worker->shared, &index);)
+  const LbImageStream *stream = worker->shared->stream;
+  for (guint index; take_picture (worker->shared, &index);)
     {
       g_autoptr (GError) error = NULL;
-      if (lb_job_check (worker->job, &error) && !handle_frame (worker, index, &error)
+      if (lb_job_check (worker->job, &error) && !handle_picture (worker, index, &error)
           && stream->failed != NULL && !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         {
           stream->failed (index, error, stream->data);
           g_clear_error (&error);
         }
-      finish_frame (worker->shared, &error);
+      finish_picture (worker->shared, &error);
     }
   return NULL;
 }
@@ -149,7 +149,7 @@ start_worker (Worker *worker, Shared *shared, guint64 memory, gboolean is_caller
 }
 
 static void
-finish_worker (Worker *worker, LbFrameStreamReport *report)
+finish_worker (Worker *worker, LbImageStreamReport *report)
 {
   LbJob *parent = worker->shared->job;
   g_auto (GStrv) warnings = lb_job_take_warnings (worker->job);
@@ -170,8 +170,8 @@ prepare_device (LbJob *job, gpointer table, GError **error)
 }
 
 gboolean
-lb_frame_stream_classify (LbJob *job, LbOperation *classify, const LbFrameStream *stream,
-                          int threads, LbFrameStreamReport *report, GError **error)
+lb_image_stream_classify (LbJob *job, LbOperation *classify, const LbImageStream *stream,
+                          int threads, LbImageStreamReport *report, GError **error)
 {
   g_autoptr (LbColorTable) table = lb_classify_get_table (classify, error);
   if (table == NULL || lb_job_attempt (job, prepare_device, table, error) == NULL)
@@ -194,7 +194,7 @@ lb_frame_stream_classify (LbJob *job, LbOperation *classify, const LbFrameStream
     if (workers[i].thread != NULL)
       g_thread_join (workers[i].thread);
 
-  *report = (LbFrameStreamReport){ lb_job_get_device (job), lb_job_get_device_bytes (job) };
+  *report = (LbImageStreamReport){ lb_job_get_device (job), lb_job_get_device_bytes (job) };
   for (int i = 0; i < threads; i++)
     finish_worker (&workers[i], report);
   report->seconds = (double) shared.busy_time / G_USEC_PER_SEC;

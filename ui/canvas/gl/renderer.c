@@ -128,18 +128,18 @@ update_layers (LbRenderer *self, const LbViewport *viewport, const LbDrawing *dr
 static gboolean
 update_shared (LbRenderer *self, const LbDrawing *drawing, GError **error)
 {
-  if (drawing->device_frame == self->shared.frame)
+  if (drawing->device_snapshot == self->shared.snapshot)
     return TRUE;
 
   self->is_valid = FALSE;
-  if (drawing->device_frame == NULL)
+  if (drawing->device_snapshot == NULL)
     {
       lb_shared_textures_clear (&self->shared);
       return TRUE;
     }
 
   g_autoptr (GError) cause = NULL;
-  return lb_shared_textures_update (&self->shared, drawing->device_frame,
+  return lb_shared_textures_update (&self->shared, drawing->device_snapshot,
                                     drawing->image->info.extent, &cause)
          || lb_fail (error, LB_ERROR_DEVICE_MEMORY, "%s", cause->message);
 }
@@ -227,12 +227,12 @@ static gboolean
 draw_contour (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
               GError **error)
 {
-  const LbFrame *frame = self->shared.frame;
+  const LbSnapshot *snapshot = self->shared.snapshot;
   Style style = { 1.6, 1, drawing->fill_opacity, drawing->selected };
-  if (frame == NULL)
+  if (snapshot == NULL)
     return draw_map (self, &self->contour, style, viewport, drawing, error);
 
-  Program program = frame->device_labels ? PROGRAM_CONTOUR : PROGRAM_SOLE_CONTOUR;
+  Program program = snapshot->device_labels ? PROGRAM_CONTOUR : PROGRAM_SOLE_CONTOUR;
   if (!use_style (self, program, style, viewport, drawing, error))
     return FALSE;
   lb_shared_textures_draw (&self->shared, viewport, LEAST_TEXEL_SIZE * viewport->density);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "contrast.h"
-#include "ops/frame.h"
+#include "ops/snapshot.h"
 #include "swatches.h"
 #include "viewport.h"
 
@@ -27,7 +27,7 @@ typedef struct
   double split; /* the share of the view's width that lies left of the preview */
 
   LbTileMap *phi, *labels;
-  LbFrame *device_frame; /* in their place */
+  LbSnapshot *device_snapshot; /* in their place */
   LbTileMap *sketches[LB_N_SKETCHES];
 
   GArray *swatches; /* of LbSwatch */
@@ -42,9 +42,9 @@ LbRenderer *lb_renderer_new (GError **error);
 void lb_renderer_free (LbRenderer *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbRenderer, lb_renderer_free)
 
-/* Call this when anything but the contents of the maps or the frame has changed. */
+/* Call this when anything but the contents of the maps or the snapshot has changed. */
 void lb_renderer_invalidate (LbRenderer *self);
-/* Fills the bound framebuffer. A frame that cannot be shared gives LB_ERROR_DEVICE_MEMORY. */
+/* Fills the bound framebuffer. A snapshot that cannot be shared gives LB_ERROR_DEVICE_MEMORY. */
 gboolean lb_renderer_draw (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
                            GError **error);
 /* Whether parts were drawn in haste, and drawing again would improve them. */

@@ -57,7 +57,7 @@ pattern_arrives (LbDevice *device)
 LbRoute
 lb_route_probe (LbDevice *device, LbExtent extent)
 {
-  /* A volume's frames are needed on the host in any case, for its surface. */
+  /* A volume's snapshots are needed on the host in any case, for its surface. */
   gboolean fits = extent.depth == 1 && lb_extent_count (extent) <= MAX_SHARED_PIXELS
                   && MAX (extent.width, extent.height) <= lb_gl_max_texture_size ();
   if (fits && lb_device_can_share (device) && pattern_arrives (device))
@@ -76,29 +76,30 @@ lb_shared_textures_clear (LbSharedTextures *self)
 {
   unlink_texture (&self->phi);
   unlink_texture (&self->labels);
-  g_clear_pointer (&self->frame, lb_frame_unref);
+  g_clear_pointer (&self->snapshot, lb_snapshot_unref);
 }
 
 gboolean
-lb_shared_textures_update (LbSharedTextures *self, LbFrame *frame, LbExtent extent, GError **error)
+lb_shared_textures_update (LbSharedTextures *self, LbSnapshot *snapshot, LbExtent extent,
+                           GError **error)
 {
-  if (frame == self->frame)
+  if (snapshot == self->snapshot)
     return TRUE;
-  if (self->frame
-      && (self->frame->device != frame->device || !lb_extent_equal (extent, self->extent)))
+  if (self->snapshot
+      && (self->snapshot->device != snapshot->device || !lb_extent_equal (extent, self->extent)))
     lb_shared_textures_clear (self);
 
-  if (!copy_to_texture (&self->phi, LB_TEXELS_PHI, frame->device_phi, extent, error)
-      || (frame->device_labels != NULL
-          && !copy_to_texture (&self->labels, LB_TEXELS_LABELS, frame->device_labels, extent,
+  if (!copy_to_texture (&self->phi, LB_TEXELS_PHI, snapshot->device_phi, extent, error)
+      || (snapshot->device_labels != NULL
+          && !copy_to_texture (&self->labels, LB_TEXELS_LABELS, snapshot->device_labels, extent,
                                error)))
     {
       lb_shared_textures_clear (self);
       return FALSE;
     }
 
-  g_clear_pointer (&self->frame, lb_frame_unref);
-  self->frame = lb_frame_ref (frame);
+  g_clear_pointer (&self->snapshot, lb_snapshot_unref);
+  self->snapshot = lb_snapshot_ref (snapshot);
   self->extent = extent;
   return TRUE;
 }
@@ -111,7 +112,7 @@ lb_shared_textures_draw (const LbSharedTextures *self, const LbViewport *viewpor
   lb_clipmap_place (&clipmap, viewport, least_size);
   lb_texture_bind (self->labels.texture, 0, "labels");
   lb_texture_bind (self->phi.texture, 1, "phi");
-  glUniform1ui (lb_uniform ("sole_label"), self->frame->sole_label);
+  glUniform1ui (lb_uniform ("sole_label"), self->snapshot->sole_label);
   lb_clipmap_bind_whole (&clipmap);
   lb_clipmap_draw_window (&clipmap);
   lb_clipmap_clear (&clipmap);

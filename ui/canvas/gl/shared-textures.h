@@ -1,9 +1,9 @@
-/* The direct route: a frame that stayed on a CUDA device is copied to textures right there. */
+/* The direct route: a snapshot that stayed on a CUDA device is copied to textures right there. */
 #pragma once
 
 #include "clipmap.h"
 #include "compute/share.h"
-#include "ops/frame.h"
+#include "ops/snapshot.h"
 
 typedef enum
 {
@@ -11,7 +11,7 @@ typedef enum
   LB_ROUTE_CUDA,
 } LbRoute;
 
-/* The best route from @device to the current context for frames of @extent, found by sending a
+/* The best route from @device to the current context for snapshots of @extent, found by sending a
  * pattern along it and reading that back. */
 LbRoute lb_route_probe (LbDevice *device, LbExtent extent);
 /* In words for the user. */
@@ -25,13 +25,13 @@ typedef struct
 
 typedef struct
 {
-  LbFrame *frame;
+  LbSnapshot *snapshot;
   LbExtent extent;
   LbLinkedTexture phi, labels;
 } LbSharedTextures;
 
-/* Takes a flat frame whole, unless it is there already. */
-gboolean lb_shared_textures_update (LbSharedTextures *self, LbFrame *frame, LbExtent extent,
+/* Takes a flat snapshot whole, unless it is there already. */
+gboolean lb_shared_textures_update (LbSharedTextures *self, LbSnapshot *snapshot, LbExtent extent,
                                     GError **error);
 /* Draws the part in sight, with the program in use. */
 void lb_shared_textures_draw (const LbSharedTextures *self, const LbViewport *viewport,

@@ -1,7 +1,7 @@
 /* Which part of which slice a view shows, and which way round. */
 #pragma once
 
-#include "document/document.h"
+#include "session/document.h"
 
 /* In the widget's own units, from its top left corner. */
 typedef struct

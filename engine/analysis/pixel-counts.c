@@ -1,0 +1,108 @@
+#include "analysis/pixel-counts.h"
+
+struct _LbPixelCounts
+{
+  LbTileMap *counted; /* a copy, so that a tile which changes gets another address */
+  GHashTable *counts; /* from label to LbCount */
+};
+
+LbPixelCounts *
+lb_pixel_counts_new (void)
+{
+  LbPixelCounts *self = g_new0 (LbPixelCounts, 1);
+  self->counts = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  return self;
+}
+
+void
+lb_pixel_counts_free (LbPixelCounts *self)
+{
+  g_clear_pointer (&self->counted, lb_tile_map_unref);
+  g_hash_table_unref (self->counts);
+  g_free (self);
+}
+
+static void
+add_pixels (LbPixelCounts *self, LbLabel label, int change)
+{
+  LbCount *count = g_hash_table_lookup (self->counts, GUINT_TO_POINTER (label));
+  if (count == NULL)
+    {
+      count = g_new (LbCount, 1);
+      *count = (LbCount){ label, 0 };
+      g_hash_table_insert (self->counts, GUINT_TO_POINTER (label), count);
+    }
+  count->pixels += change;
+  if (count->pixels == 0)
+    g_hash_table_remove (self->counts, GUINT_TO_POINTER (label));
+}
+
+static void
+add_tile (LbPixelCounts *self, const LbCell *cells, int sign)
+{
+  for (int first = 0, end; cells != NULL && first < LB_TILE_CELLS; first = end)
+    {
+      LbLabel label = cells[first].label;
+      for (end = first + 1; end < LB_TILE_CELLS && cells[end].label == label;)
+        end++;
+      if (label != 0 && label != LB_LABEL_BACKGROUND)
+        add_pixels (self, label, sign * (end - first));
+    }
+}
+
+void
+lb_pixel_counts_update (LbPixelCounts *self, const LbTileMap *labels)
+{
+  if (labels == NULL || self->counted == NULL
+      || !lb_extent_equal (labels->extent, self->counted->extent))
+    {
+      g_hash_table_remove_all (self->counts);
+      g_clear_pointer (&self->counted, lb_tile_map_unref);
+      if (labels == NULL)
+        return;
+      self->counted = lb_tile_map_new_labels (labels->extent);
+    }
+
+  for (int i = 0; i < labels->n_tiles; i++)
+    if (labels->tiles[i] != self->counted->tiles[i])
+      {
+        add_tile (self, labels->tiles[i], 1);
+        add_tile (self, self->counted->tiles[i], -1);
+        lb_tile_map_take_tile (self->counted, labels, i);
+      }
+}
+
+guint64
+lb_pixel_counts_get (const LbPixelCounts *self, LbLabel label)
+{
+  const LbCount *count = g_hash_table_lookup (self->counts, GUINT_TO_POINTER (label));
+  return count ? count->pixels : 0;
+}
+
+static int
+compare_counts (gconstpointer a, gconstpointer b)
+{
+  LbLabel first = ((const LbCount *) a)->label, second = ((const LbCount *) b)->label;
+  return (first > second) - (first < second);
+}
+
+GArray *
+lb_pixel_counts_list (const LbPixelCounts *self)
+{
+  GArray *list = g_array_new (FALSE, FALSE, sizeof (LbCount));
+  GHashTableIter iter;
+  gpointer count;
+  g_hash_table_iter_init (&iter, self->counts);
+  while (g_hash_table_iter_next (&iter, NULL, &count))
+    g_array_append_vals (list, count, 1);
+  g_array_sort (list, compare_counts);
+  return list;
+}
+
+GArray *
+lb_labels_count (const LbTileMap *labels)
+{
+  g_autoptr (LbPixelCounts) pixel_counts = lb_pixel_counts_new ();
+  lb_pixel_counts_update (pixel_counts, labels);
+  return lb_pixel_counts_list (pixel_counts);
+}

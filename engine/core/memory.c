@@ -1,0 +1,81 @@
+#include "core/memory.h"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#define ALIGNMENT 64
+#define HUGE_PAGE ((gsize) 2 << 20)
+/* Room for a thread's stack, and for all that is too small to be checked. */
+#define MARGIN ((gsize) 24 << 20)
+
+static gboolean
+is_limited (int resource)
+{
+  struct rlimit limit;
+  return getrlimit (resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
+static gboolean
+can_map (gsize size)
+{
+  void *trial = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return trial != MAP_FAILED && munmap (trial, size) == 0;
+}
+
+static gboolean
+fail (double bytes, GError **error)
+{
+  g_autofree char *amount = g_format_size ((guint64) MIN (bytes, 1e18));
+  return lb_fail (error, LB_ERROR_TOO_LARGE, _ ("There is not enough memory for %s more"), amount);
+}
+
+gboolean
+lb_memory_check (double bytes, GError **error)
+{
+  /* Without a limit the system refuses only what is beyond all its memory. */
+  if (bytes < MARGIN && !is_limited (RLIMIT_AS) && !is_limited (RLIMIT_DATA))
+    return TRUE;
+  return (bytes < (double) G_MAXSSIZE / 2 && can_map ((gsize) bytes + MARGIN))
+         || fail (bytes, error);
+}
+
+gpointer
+lb_try_alloc (gsize count, gsize size, GError **error)
+{
+  double bytes = (double) count * (double) size;
+  if (!lb_memory_check (bytes, error))
+    return NULL;
+
+  gpointer memory = g_try_malloc0 (MAX (count * size, 1));
+  if (memory == NULL)
+    fail (bytes, error);
+  return memory;
+}
+
+gpointer
+lb_pixels_alloc (gsize size, GError **error)
+{
+  /* calloc, unlike aligned_alloc and memset, leaves fresh pages untouched. The slack at the end
+   * lets a vector load run past the last sample. */
+  guint8 *block = lb_try_alloc (MIN (size, G_MAXSSIZE) + 2 * ALIGNMENT, 1, error);
+  if (block == NULL)
+    return NULL;
+
+  guint8 *pixels = block + ALIGNMENT - (guintptr) block % ALIGNMENT;
+  ((gpointer *) pixels)[-1] = block;
+
+#ifdef MADV_HUGEPAGE
+  /* Page faults would otherwise cost more than a filter's pass over the image. */
+  gsize lead = -(guintptr) pixels % HUGE_PAGE;
+  if (size >= lead + HUGE_PAGE)
+    madvise (pixels + lead, (size - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+#endif
+  return pixels;
+}
+
+void
+lb_pixels_free (gpointer pixels)
+{
+  if (pixels != NULL)
+    g_free (((gpointer *) pixels)[-1]);
+}

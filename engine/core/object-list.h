@@ -1,0 +1,29 @@
+/* What is known of each object besides its pixels. A list is a GArray of LbObjectInfo, by rising
+ * label. An object that is not listed has the palette's name and colour, and no class. */
+#pragma once
+
+#include "core/palette.h"
+
+typedef struct
+{
+  LbLabel label;
+  char *name;       /* a GRefString of valid UTF-8, or NULL for the default */
+  char *class_name; /* likewise; NULL for none */
+  LbColor color;
+  gboolean hidden, locked;
+} LbObjectInfo;
+
+GArray *lb_object_list_new (void);
+GArray *lb_object_list_copy (const GArray *self);
+
+/* NULL where @label is not listed, or @self is NULL. */
+const LbObjectInfo *lb_object_list_find (const GArray *self, LbLabel label);
+/* The object's entry, made if need be. It is valid until the list next grows or shrinks. */
+LbObjectInfo *lb_object_list_edit (GArray *self, LbLabel label);
+void lb_object_list_remove (GArray *self, LbLabel label);
+/* A number that no listed object has; above them all, unless none is left there. */
+LbLabel lb_object_list_next_label (const GArray *self);
+
+/* NULL and "" both mean the default. Bytes that are not UTF-8 are replaced. */
+void lb_object_info_set_name (LbObjectInfo *self, const char *name);
+void lb_object_info_set_class (LbObjectInfo *self, const char *class_name);

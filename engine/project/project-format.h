@@ -1,0 +1,37 @@
+/* What the project's reader and writer agree on. */
+#pragma once
+
+#include "project/project.h"
+
+#include <json-glib/json-glib.h>
+
+#define LB_PROJECT_FORMAT "levelbrush-project"
+#define LB_PROJECT_INDEX "project.json"
+
+/* The key of each map in a time point; NULL for those that are not stored. */
+extern const char *const lb_project_map_keys[LB_N_MAPS];
+extern const char *const lb_project_pending_names[LB_PENDING_RERUN + 1];
+
+static inline gboolean
+lb_map_holds_strokes (LbMap map)
+{
+  return map == LB_MAP_STROKES || map == LB_MAP_SOLVED_STROKES || map == LB_MAP_BASE_SOLVED_STROKES;
+}
+
+/* "sha256:" and the digest of the samples, so that it serves for a folder of slices too. */
+char *lb_image_checksum (const LbImage *image);
+
+/* The "image" member. @checksum is NULL for an image that the project holds. */
+JsonObject *lb_reference_describe (const LbProject *project, const char *project_path,
+                                   const char *checksum);
+/* Sets @project's info from that member. */
+gboolean lb_reference_parse (JsonObject *reference, LbProject *project, GError **error);
+/* Sets its image and path. An image that is nowhere gives G_IO_ERROR_NOT_FOUND. */
+gboolean lb_reference_resolve (JsonObject *reference, const char *project_path,
+                               const char *image_path, LbProject *project, LbJob *job,
+                               GError **error);
+
+/* Sets both from the members "spacing" and "unit", or neither. */
+void lb_project_read_spacing (JsonObject *object, double spacing[3], char unit[16]);
+/* Says that the member @key is wrong, and returns FALSE. */
+gboolean lb_project_damaged (GError **error, const char *key);

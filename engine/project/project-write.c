@@ -1,0 +1,331 @@
+#include "analysis/maps.h"
+#include "core/labels.h"
+#include "io/image-file.h"
+#include "io/json-text.h"
+#include "io/json.h"
+#include "project/operation-json.h"
+#include "project/project-format.h"
+
+#include <zip.h>
+
+/* An encoded map or image. Holding on to its subject keeps that address from being used again. */
+typedef struct
+{
+  gpointer subject;
+  GDestroyNotify release;
+  GBytes *content;
+  char *name; /* in the archive being written; NULL until it is used there */
+} Part;
+
+struct _LbProjectCache
+{
+  GHashTable *parts; /* by subject */
+  LbImage *summed;
+  char *checksum;
+};
+
+typedef struct
+{
+  const LbProject *project;
+  LbProjectCache *cache;
+  GPtrArray *parts;
+} Writer;
+
+static void
+free_part (gpointer data)
+{
+  Part *part = data;
+  part->release (part->subject);
+  g_bytes_unref (part->content);
+  g_free (part->name);
+  g_free (part);
+}
+
+LbProjectCache *
+lb_project_cache_new (void)
+{
+  LbProjectCache *self = g_new0 (LbProjectCache, 1);
+  self->parts = g_hash_table_new_full (NULL, NULL, NULL, free_part);
+  return self;
+}
+
+void
+lb_project_cache_free (LbProjectCache *self)
+{
+  g_hash_table_unref (self->parts);
+  g_clear_pointer (&self->summed, lb_image_unref);
+  g_free (self->checksum);
+  g_free (self);
+}
+
+static const char *
+checksum_of (LbProjectCache *cache, LbImage *image)
+{
+  if (cache->summed != image)
+    {
+      g_clear_pointer (&cache->summed, lb_image_unref);
+      g_free (cache->checksum);
+      cache->summed = lb_image_ref (image);
+      cache->checksum = lb_image_checksum (image);
+    }
+  return cache->checksum;
+}
+
+static gboolean
+forget_if_unused (gpointer subject, gpointer value, gpointer data)
+{
+  Part *part = value;
+  gboolean is_unused = part->name == NULL;
+  g_clear_pointer (&part->name, g_free);
+  return is_unused;
+}
+
+static Part *
+remember (Writer *writer, gpointer subject, GDestroyNotify release, GBytes *content)
+{
+  Part *part = g_new (Part, 1);
+  *part = (Part){ subject, release, content };
+  g_hash_table_insert (writer->cache->parts, subject, part);
+  return part;
+}
+
+/* A part that is used twice is stored once, under its first name. */
+static void
+refer (Writer *writer, JsonObject *object, const char *key, Part *part, const char *name)
+{
+  if (part->name == NULL)
+    {
+      part->name = g_strdup (name);
+      g_ptr_array_add (writer->parts, part);
+    }
+  json_object_set_string_member (object, key, part->name);
+}
+
+static gboolean
+add_image (Writer *writer, JsonObject *object, const char *key, LbImage *image, const char *name,
+           GError **error)
+{
+  Part *part = g_hash_table_lookup (writer->cache->parts, image);
+  if (part == NULL)
+    {
+      GBytes *content = lb_encode_image (image, LB_CONTENT_VALUES, ".tif", error);
+      if (content == NULL)
+        return FALSE;
+      part = remember (writer, lb_image_ref (image), (GDestroyNotify) lb_image_unref, content);
+    }
+  refer (writer, object, key, part, name);
+  return TRUE;
+}
+
+static gboolean
+add_map (Writer *writer, JsonObject *object, const char *key, LbTileMap *map, int index,
+         GError **error)
+{
+  Part *part = g_hash_table_lookup (writer->cache->parts, map);
+  if (part == NULL)
+    {
+      g_autoptr (LbImage) image = lb_labels_to_image (map, NULL, error);
+      GBytes *content = image ? lb_encode_image (image, LB_CONTENT_LABELS, ".tif", error) : NULL;
+      if (content == NULL)
+        return FALSE;
+      part = remember (writer, lb_tile_map_ref (map), (GDestroyNotify) lb_tile_map_unref, content);
+    }
+  g_autofree char *name = g_strdup_printf ("%d/%s.tif", index + 1, key);
+  refer (writer, object, key, part, name);
+  return TRUE;
+}
+
+static gboolean
+add_sheet (Writer *writer, JsonArray *list, int index, GError **error)
+{
+  const LbTimePoint *sheet = writer->project->segmentation->time_points[index];
+  if (lb_time_point_is_blank (sheet))
+    return TRUE;
+
+  JsonObject *entry = json_object_new ();
+  json_array_add_object_element (list, entry);
+  json_object_set_int_member (entry, "frame", index + 1);
+  if (sheet->pending != LB_PENDING_NOTHING)
+    json_object_set_string_member (entry, "due", lb_project_pending_names[sheet->pending]);
+
+  if (sheet->follows != 0)
+    json_object_set_int_member (entry, "follows", index + 1 + sheet->follows);
+
+  LbBox box = sheet->region;
+  if (!lb_box_is_empty (box))
+    lb_json_set_numbers (entry, "region",
+                         (double[]){ box.x, box.y, box.z, box.width, box.height, box.depth }, 6);
+
+  for (LbMap map = 0; map < LB_N_MAPS; map++)
+    if (lb_project_map_keys[map] != NULL && !lb_map_is_blank (sheet->maps[map])
+        && !add_map (writer, entry, lb_project_map_keys[map], sheet->maps[map], index, error))
+      return FALSE;
+  return TRUE;
+}
+
+static JsonArray *
+describe_objects (const LbSegmentation *segmentation)
+{
+  JsonArray *list = json_array_new ();
+  for (guint i = 0; i < segmentation->objects->len; i++)
+    {
+      const LbObjectInfo *record = &g_array_index (segmentation->objects, LbObjectInfo, i);
+      g_autofree char *color = g_strdup_printf ("#%06x", record->color);
+      JsonObject *entry = json_object_new ();
+      json_object_set_int_member (entry, "label", record->label);
+      if (record->name != NULL)
+        json_object_set_string_member (entry, "name", record->name);
+      json_object_set_string_member (entry, "color", color);
+      json_object_set_boolean_member (entry, "hidden", record->hidden);
+      json_object_set_boolean_member (entry, "locked", record->locked);
+      json_array_add_object_element (list, entry);
+    }
+  return list;
+}
+
+static JsonArray *
+describe_filters (const LbSegmentation *segmentation)
+{
+  JsonArray *list = json_array_new ();
+  for (guint i = 0; i < segmentation->filters->len; i++)
+    json_array_add_object_element (list, lb_operation_to_json (segmentation->filters->pdata[i]));
+  return list;
+}
+
+static void
+describe_choices (const LbProject *project, JsonObject *index)
+{
+  const LbSegmentation *segmentation = project->segmentation;
+  json_object_set_boolean_member (index, "slices_are_frames", segmentation->is_film);
+  json_object_set_int_member (index, "frame", project->time_point + 1);
+  if (project->channel >= 0)
+    json_object_set_int_member (index, "channel", project->channel + 1);
+  if (segmentation->spacing[0] > 0)
+    {
+      lb_json_set_numbers (index, "spacing", segmentation->spacing, 3);
+      json_object_set_string_member (index, "unit", segmentation->unit);
+    }
+  if (project->model != NULL)
+    json_object_set_object_member (index, "model", lb_operation_to_json (project->model));
+  if (segmentation->filtered != NULL)
+    json_object_set_array_member (index, "filters", describe_filters (segmentation));
+  if (project->original_path != NULL)
+    {
+      g_autofree char *escaped = g_uri_escape_string (project->original_path, "/ ", TRUE);
+      json_object_set_string_member (index, "recovers", escaped);
+    }
+}
+
+static char *
+make_index (Writer *writer, const char *path, GError **error)
+{
+  const LbProject *project = writer->project;
+  const LbSegmentation *segmentation = project->segmentation;
+  const char *checksum =
+      project->image_path && project->image ? checksum_of (writer->cache, project->image) : NULL;
+  g_autoptr (JsonObject) index = json_object_new ();
+  JsonObject *reference = lb_reference_describe (project, path, checksum);
+  JsonArray *time_points = json_array_new ();
+  json_object_set_string_member (index, "format", LB_PROJECT_FORMAT);
+  json_object_set_int_member (index, "version", LB_PROJECT_VERSION);
+  json_object_set_string_member (index, "program", "Levelbrush " LB_VERSION);
+  json_object_set_object_member (index, "image", reference);
+  describe_choices (project, index);
+  json_object_set_array_member (index, "objects", describe_objects (segmentation));
+  json_object_set_array_member (index, "frames", time_points);
+
+  if (project->image_path == NULL
+      && !add_image (writer, reference, "part", project->image, "image.tif", error))
+    return NULL;
+  if (segmentation->filtered != NULL
+      && !add_image (writer, index, "filtered", segmentation->filtered, "filtered.tif", error))
+    return NULL;
+  for (int i = 0; i < segmentation->n_time_points; i++)
+    if (!add_sheet (writer, time_points, i, error))
+      return NULL;
+
+  g_autoptr (JsonNode) root = json_node_init_object (json_node_alloc (), index);
+  return lb_json_to_text (root, TRUE);
+}
+
+static gboolean
+add_entry (zip_t *archive, const char *name, gconstpointer data, gsize size, zip_int32_t method)
+{
+  zip_source_t *source = zip_source_buffer (archive, data, size, 0);
+  zip_int64_t index = source ? zip_file_add (archive, name, source, ZIP_FL_ENC_UTF_8) : -1;
+  if (index < 0)
+    zip_source_free (source);
+  return index >= 0 && zip_set_file_compression (archive, index, method, 0) == 0;
+}
+
+/* The images are compressed already. */
+static gboolean
+pack (zip_source_t *memory, const char *index, GPtrArray *parts)
+{
+  zip_t *archive = zip_open_from_source (memory, ZIP_TRUNCATE, NULL);
+  if (archive == NULL)
+    return FALSE;
+
+  zip_source_keep (memory);
+  gboolean done = add_entry (archive, LB_PROJECT_INDEX, index, strlen (index), ZIP_CM_DEFLATE);
+  for (guint i = 0; done && i < parts->len; i++)
+    {
+      const Part *part = parts->pdata[i];
+      done = add_entry (archive, part->name, g_bytes_get_data (part->content, NULL),
+                        g_bytes_get_size (part->content), ZIP_CM_STORE);
+    }
+  if (done && zip_close (archive) == 0)
+    return TRUE;
+  zip_discard (archive);
+  return FALSE;
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (zip_source_t, zip_source_free)
+
+static gboolean
+fail_to_pack (const char *path, GError **error)
+{
+  return lb_fail (error, LB_ERROR_TOO_LARGE, _ ("There is not enough memory to write “%s”"), path);
+}
+
+static gboolean
+stage_archive (LbStaging *staging, const char *path, const char *index, GPtrArray *parts,
+               GError **error)
+{
+  g_autoptr (zip_source_t) memory = zip_source_buffer_create (NULL, 0, 0, NULL);
+  if (memory == NULL || !pack (memory, index, parts) || zip_source_open (memory) != 0)
+    return fail_to_pack (path, error);
+
+  GOutputStream *stream = lb_staging_open (staging, path, error);
+  gboolean done = stream != NULL;
+  guint8 block[1 << 14];
+  for (zip_int64_t size; done && (size = zip_source_read (memory, block, sizeof block)) != 0;)
+    done = size > 0 ? g_output_stream_write_all (stream, block, size, NULL, NULL, error)
+                    : fail_to_pack (path, error);
+  zip_source_close (memory);
+  return done;
+}
+
+gboolean
+lb_project_stage (const LbProject *self, LbStaging *staging, const char *path,
+                  LbProjectCache *cache, GError **error)
+{
+  g_autoptr (LbProjectCache) own_cache = cache ? NULL : lb_project_cache_new ();
+  g_autoptr (GPtrArray) parts = g_ptr_array_new ();
+  Writer writer = { self, cache ? cache : own_cache, parts };
+  g_autofree char *index = make_index (&writer, path, error);
+  gboolean done = index != NULL && stage_archive (staging, path, index, parts, error);
+  g_hash_table_foreach_remove (writer.cache->parts, forget_if_unused, NULL);
+  return done;
+}
+
+gboolean
+lb_project_write (const LbProject *self, const char *path, LbProjectCache *cache, GError **error)
+{
+  if (self->image_path != NULL && lb_same_file (path, self->image_path))
+    return lb_fail (error, LB_ERROR_INVALID, _ ("The project cannot replace its own image “%s”"),
+                    path);
+
+  g_autoptr (LbStaging) staging = lb_staging_new ();
+  return lb_project_stage (self, staging, path, cache, error) && lb_staging_commit (staging, error);
+}

@@ -1,0 +1,92 @@
+#include "segmentation/tracking.h"
+
+#include "analysis/edit.h"
+#include "analysis/float-box.h"
+#include "analysis/maps.h"
+#include "core/labels.h"
+#include "segmentation/motion.h"
+
+/* An outline may change by this share of its object's depth from one time point to the next, or by
+ * this many pixels. With more freedom it drifts off weak edges, as each result teaches the next. */
+#define BAND_SHARE 0.2
+#define LEAST_BAND 3.0
+/* A contour that is pushed outwards starts this deep. */
+#define CORE_SHARE 0.5
+
+/* Each piece without its outer @share, and in @band, how wide that is for a typical pixel. */
+static LbTileMap *
+find_cores (const LbTileMap *labels, const double *spacing, double share, double *band)
+{
+  double steps[3], depths = 0, pixels = 0;
+  lb_relative_steps (spacing, labels->extent, steps);
+  LbTileMap *cores = lb_tile_map_new_labels (labels->extent);
+  g_autoptr (GPtrArray) regions = lb_regions_from_labels (labels);
+  for (guint i = 0; i < regions->len; i++)
+    {
+      g_autoptr (GPtrArray) pieces = lb_region_split (regions->pdata[i], LB_TOUCH_CORNERS);
+      for (guint p = 0; p < pieces->len; p++)
+        {
+          const LbRegion *open_document = pieces->pdata[p];
+          depths += (double) open_document->pixels
+                    * lb_region_paint_core (open_document, steps, share, LEAST_BAND - 0.5, cores);
+          pixels += (double) open_document->pixels;
+        }
+    }
+  *band = MAX (LEAST_BAND, share * depths / MAX (pixels, 1));
+  return cores;
+}
+
+/* Strokes on both sides of the old outline. Background ones would fence in the user's own. */
+static LbTileMap *
+draw_guides (const LbProblem *problem, const double *spacing)
+{
+  double band;
+  LbTileMap *strokes = find_cores (problem->start, spacing, BAND_SHARE, &band);
+  if (problem->strokes == NULL || lb_map_is_blank (problem->strokes))
+    {
+      g_autoptr (LbTileMap) near =
+          lb_labels_grow (problem->start, &(LbEditScope){ .spacing = spacing }, band);
+      lb_labels_paint_where (strokes, near, FALSE, LB_LABEL_BACKGROUND);
+    }
+  if (problem->accepted != NULL)
+    lb_labels_paint_where (strokes, problem->accepted, TRUE, 0);
+  if (problem->strokes != NULL)
+    lb_map_overlay (strokes, problem->strokes, NULL);
+  return strokes;
+}
+
+static void
+replace (LbTileMap **map, LbTileMap *value)
+{
+  g_clear_pointer (map, lb_tile_map_unref);
+  *map = value;
+}
+
+void
+lb_tracking_guide (LbModel *model, LbProblem *problem, const LbImage *before)
+{
+  if (problem->start == NULL)
+    return;
+
+  LbTileMap *moved = lb_labels_follow (problem->start, before, problem->image);
+  if (lb_map_is_blank (moved))
+    lb_tile_map_unref (moved);
+  else
+    replace (&problem->start, moved);
+
+  const double *spacing = problem->image->info.geometry.spacing;
+  if (g_object_class_find_property (G_OBJECT_GET_CLASS (model), "alpha") == NULL)
+    {
+      replace (&problem->strokes, draw_guides (problem, spacing));
+      return;
+    }
+
+  /* A contour that is pushed one way never comes back over an edge that has passed it, so it must
+   * start well on the near side. */
+  double push, band;
+  g_object_get (model, "alpha", &push, NULL);
+  if (push > 0)
+    replace (&problem->start, find_cores (problem->start, spacing, CORE_SHARE, &band));
+  else if (push < 0)
+    replace (&problem->start, lb_labels_grow (problem->start, NULL, 2 * LEAST_BAND));
+}

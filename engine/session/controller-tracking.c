@@ -1,0 +1,63 @@
+/* Tracking poses one time point after another, and the ordinary runs do the rest. */
+#include "analysis/maps.h"
+#include "session/controller-private.h"
+
+void
+lb_controller_end_tracking (LbController *self)
+{
+  if (self->tracked < 0)
+    return;
+  self->tracked = -1;
+  g_object_notify (G_OBJECT (self), "tracking");
+}
+
+void
+lb_controller_advance_tracking (LbController *self)
+{
+  LbDocument *document = self->document;
+  if (self->tracked < 0)
+    return;
+  if (document->last_tag != self->track_tag || document->stroke != NULL
+      || lb_document_is_held (document))
+    {
+      lb_controller_end_tracking (self);
+      return;
+    }
+
+  const LbTimePoint *sheet = document->segmentation->time_points[self->tracked];
+  int next = self->tracked + 1;
+  if (sheet->pending != LB_PENDING_NOTHING)
+    return;
+  if (next == document->segmentation->n_time_points || lb_map_is_blank (sheet->maps[LB_MAP_LABELS]))
+    {
+      g_autofree char *loss =
+          g_strdup_printf (_ ("There is no object at time point %d to follow"), next);
+      if (next < document->segmentation->n_time_points)
+        g_signal_emit_by_name (self, "message", loss);
+      lb_controller_end_tracking (self);
+      return;
+    }
+
+  g_autoptr (LbSegmentation) segmentation = lb_segmentation_copy (document->segmentation);
+  lb_time_point_follow (lb_segmentation_edit_time_point (segmentation, next),
+                        sheet->maps[LB_MAP_LABELS], -1);
+  if (self->tracked == self->track_origin)
+    self->track_tag = lb_document_new_tag (document);
+  self->tracked = next;
+  lb_document_commit (document, segmentation, self->track_tag);
+  lb_document_set_time_point (document, next);
+  g_object_notify (G_OBJECT (self), "progress");
+}
+
+void
+lb_controller_track (LbController *self)
+{
+  if (self->document == NULL || self->tracked >= 0)
+    return;
+
+  self->tracked = self->track_origin = self->document->time_point;
+  self->track_tag = self->document->last_tag;
+  g_object_notify (G_OBJECT (self), "tracking");
+  g_object_notify (G_OBJECT (self), "progress");
+  lb_controller_sync (self);
+}

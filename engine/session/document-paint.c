@@ -1,0 +1,299 @@
+/* Strokes and first contours. A stroke paints into drafts, which join the work when it ends, so a
+ * contour may go on running, and even finish, under the brush. */
+#include "analysis/maps.h"
+#include "session/document-private.h"
+
+struct _LbStroke
+{
+  LbPaint paint;
+  LbSlice slice;
+  LbLabel value;
+  LbTag tag;
+  GArray *spared;
+  LbTileMap *drafts[LB_N_MAPS];
+  LbTileMap *erased; /* all that an eraser has passed over */
+
+  gboolean has_begun, has_painted;
+  LbSlicePoint last;
+  double last_radius;
+};
+
+static gboolean
+paints_labels (LbPaint paint)
+{
+  return paint == LB_PAINT_LABEL || paint == LB_PAINT_ERASE_LABEL;
+}
+
+gboolean
+lb_document_is_painting_labels (LbDocument *self)
+{
+  return self->stroke != NULL && paints_labels (self->stroke->paint);
+}
+
+LbTileMap *
+lb_document_get_map (LbDocument *self, LbMap map)
+{
+  LbTileMap *draft = self->stroke ? self->stroke->drafts[map] : NULL;
+  return draft ? draft : lb_document_present (self)->maps[map];
+}
+
+static void
+free_stroke (LbStroke *stroke)
+{
+  for (LbMap map = 0; map < LB_N_MAPS; map++)
+    g_clear_pointer (&stroke->drafts[map], lb_tile_map_unref);
+  g_clear_pointer (&stroke->erased, lb_tile_map_unref);
+  g_clear_pointer (&stroke->spared, g_array_unref);
+  g_free (stroke);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbStroke, free_stroke)
+
+void
+lb_document_drop_stroke (LbDocument *self)
+{
+  g_clear_pointer (&self->stroke, free_stroke);
+}
+
+void
+lb_document_begin_stroke (LbDocument *self, LbPaint paint, LbSlice slice)
+{
+  lb_document_end_stroke (self);
+  if (paints_labels (paint))
+    g_signal_emit_by_name (self, "settle");
+
+  LbTag tag = lb_document_new_tag (self);
+  LbLabel value = paint == LB_PAINT_BACKGROUND ? LB_LABEL_BACKGROUND : 0;
+  if (paint == LB_PAINT_OBJECT || paint == LB_PAINT_LABEL)
+    {
+      value = lb_document_claim_object (self, paint == LB_PAINT_OBJECT, tag);
+      if (value == 0)
+        return;
+    }
+
+  LbStroke *stroke = g_new (LbStroke, 1);
+  LbTileMap *const *maps = lb_document_present (self)->maps;
+  *stroke = (LbStroke){ paint, slice, value, tag,
+                        lb_segmentation_list_locked (self->segmentation, TRUE) };
+  if (paints_labels (paint))
+    {
+      stroke->drafts[LB_MAP_LABELS] = lb_tile_map_copy (maps[LB_MAP_LABELS]);
+      stroke->drafts[LB_MAP_PHI] = lb_tile_map_copy (maps[LB_MAP_PHI]);
+    }
+  else
+    stroke->drafts[LB_MAP_STROKES] = lb_tile_map_copy (maps[LB_MAP_STROKES]);
+  if (paint == LB_PAINT_ERASE)
+    stroke->erased = lb_tile_map_new_labels (self->segmentation->extent);
+  self->stroke = stroke;
+  lb_document_announce (self);
+}
+
+void
+lb_document_stroke_to (LbDocument *self, LbSlicePoint point, double radius)
+{
+  LbStroke *stroke = self->stroke;
+  if (stroke == NULL || !isfinite (point.u + point.v + radius))
+    return;
+
+  radius = MAX (radius, 0);
+  LbSlicePoint from = stroke->has_begun ? stroke->last : point;
+  double from_radius = stroke->has_begun ? stroke->last_radius : radius;
+  LbBrush brush = {
+    .map = stroke->drafts[paints_labels (stroke->paint) ? LB_MAP_LABELS : LB_MAP_STROKES],
+    .slice = stroke->slice,
+    .value = stroke->value,
+    .spacing = self->frame->info.geometry.spacing,
+    .spared = stroke->spared,
+    .phi = stroke->drafts[LB_MAP_PHI]
+  };
+  lb_brush_line (&brush, from, from_radius, point, radius);
+  if (stroke->erased != NULL)
+    lb_brush_line (&(LbBrush){ stroke->erased, stroke->slice, 1, brush.spacing }, from, from_radius,
+                   point, radius);
+
+  stroke->has_begun = TRUE;
+  stroke->last = point;
+  stroke->last_radius = radius;
+  if (!lb_box_is_empty (brush.changed))
+    {
+      stroke->has_painted = TRUE;
+      g_signal_emit_by_name (self, "painted", &brush.changed);
+    }
+}
+
+static LbBox
+region_of (LbDocument *self, LbSlice slice)
+{
+  gboolean is_held = self->hold_to_slice && self->segmentation->extent.depth > 1;
+  return is_held ? lb_slice_box (slice, self->segmentation->extent) : (LbBox){ 0 };
+}
+
+/* Returns whether anything was there. */
+static gboolean
+erase_map (LbTimePoint *sheet, LbMap map, const LbStroke *stroke)
+{
+  g_autoptr (LbTileMap) copy = lb_tile_map_copy (sheet->maps[map]);
+  gboolean has_erased = FALSE;
+  for (int i = 0; i < copy->n_tiles; i++)
+    for (int c = 0; stroke->erased->tiles[i] != NULL && copy->tiles[i] != NULL && c < LB_TILE_CELLS;
+         c++)
+      if (stroke->erased->tiles[i][c].label != 0 && copy->tiles[i][c].label != 0
+          && !lb_labels_contain (stroke->spared, copy->tiles[i][c].label))
+        {
+          lb_tile_map_edit (copy, i)[c].label = 0;
+          has_erased = TRUE;
+        }
+  if (has_erased)
+    lb_time_point_set (sheet, map, copy);
+  return has_erased;
+}
+
+/* A correction cannot take back what a stroke did, so erasing one asks for a rerun. */
+static gboolean
+erase (LbTimePoint *sheet, const LbStroke *stroke)
+{
+  static const LbMap maps[] = { LB_MAP_STROKES, LB_MAP_START, LB_MAP_SOLVED_STROKES,
+                                LB_MAP_BASE_SOLVED_STROKES, LB_MAP_BASE_START };
+  gboolean has_erased = FALSE;
+  for (gsize i = 0; i < G_N_ELEMENTS (maps); i++)
+    has_erased |= erase_map (sheet, maps[i], stroke);
+  sheet->pending = LB_PENDING_RERUN;
+  return has_erased;
+}
+
+static gboolean
+apply_stroke (LbDocument *self, const LbStroke *stroke, LbTimePoint *sheet)
+{
+  if (stroke->paint == LB_PAINT_ERASE)
+    return erase (sheet, stroke);
+
+  if (paints_labels (stroke->paint))
+    lb_time_point_adopt (sheet, stroke->drafts[LB_MAP_LABELS]);
+  else
+    {
+      lb_time_point_set (sheet, LB_MAP_STROKES, stroke->drafts[LB_MAP_STROKES]);
+      lb_time_point_ask_correction (sheet, region_of (self, stroke->slice));
+    }
+  return stroke->has_painted;
+}
+
+/* Takes back the object that was made for a stroke which came to nothing. */
+static void
+withdraw (LbDocument *self, LbTag tag)
+{
+  if (self->last_tag == tag && self->group_depth == 0 && self->edits.length == 0)
+    {
+      lb_document_undo (self);
+      lb_history_forget_future (&self->history);
+    }
+}
+
+static void
+finish_stroke (LbDocument *self, gboolean keeps)
+{
+  g_autoptr (LbStroke) stroke = g_steal_pointer (&self->stroke);
+  if (stroke == NULL)
+    return;
+
+  g_autoptr (LbSegmentation) segmentation = lb_segmentation_copy (self->segmentation);
+  if (keeps
+      && apply_stroke (self, stroke,
+                       lb_segmentation_edit_time_point (segmentation, self->time_point)))
+    lb_document_commit (self, segmentation, stroke->tag);
+  else
+    {
+      withdraw (self, stroke->tag);
+      g_signal_emit_by_name (self, "changed");
+      lb_document_announce (self);
+    }
+  lb_document_run_edits (self);
+}
+
+void
+lb_document_end_stroke (LbDocument *self)
+{
+  finish_stroke (self, TRUE);
+}
+
+void
+lb_document_cancel_stroke (LbDocument *self)
+{
+  finish_stroke (self, FALSE);
+}
+
+enum
+{
+  SHAPE_RECTANGLE,
+  SHAPE_ELLIPSE,
+  SHAPE_LASSO,
+};
+
+static gboolean
+fill_shape (LbDocumentEdit *edit, LbSegmentation *segmentation, LbJob *job, GError **error)
+{
+  LbTimePoint *sheet = lb_segmentation_edit_time_point (segmentation, edit->time_point);
+  LbBrush brush = { lb_time_point_edit (sheet, LB_MAP_START), edit->slice, edit->label };
+  if (edit->kind == SHAPE_RECTANGLE)
+    lb_brush_rectangle (&brush, edit->points[0], edit->points[1]);
+  else if (edit->kind == SHAPE_ELLIPSE)
+    lb_brush_ellipse (&brush, edit->points[0], edit->points[1]);
+  else
+    lb_brush_polygon (&brush, edit->points, edit->n_points);
+
+  /* An edit ahead of this one may have removed the object. */
+  lb_object_list_edit (segmentation->objects, edit->label);
+  lb_time_point_ask_correction (sheet, edit->region);
+  return TRUE;
+}
+
+/* Whether the box around the points overlaps the image: some point is inside each of six sides. */
+static gboolean
+reaches_image (LbDocument *self, LbSlice slice, const LbSlicePoint *points, int count)
+{
+  LbExtent extent = self->segmentation->extent;
+  const int sizes[3] = { extent.width, extent.height, extent.depth };
+  guint sides = 0;
+  for (int i = 0; i < count; i++)
+    {
+      double position[3];
+      lb_slice_locate (slice, points[i], position);
+      for (int axis = 0; axis < 3; axis++)
+        sides |= (position[axis] > 0) << axis | (position[axis] < sizes[axis]) << (axis + 3);
+    }
+  return sides == (1U << 6) - 1;
+}
+
+/* A shape can cover a hundred million pixels, so it is filled on the queue's thread. */
+static void
+add_shape (LbDocument *self, int shape, LbSlice slice, const LbSlicePoint *points, int count)
+{
+  if (!reaches_image (self, slice, points, count))
+    return;
+
+  lb_document_end_stroke (self);
+  LbTag tag = lb_document_new_tag (self);
+  LbLabel label = lb_document_claim_object (self, TRUE, tag);
+  if (label != 0)
+    lb_document_queue_edit (
+        self, (LbDocumentEdit){ fill_shape, shape, label, .slice = slice,
+                                .points = g_memdup2 (points, count * sizeof *points),
+                                .n_points = count, .region = region_of (self, slice), .tag = tag });
+}
+
+void
+lb_document_add_rectangle (LbDocument *self, LbSlice slice, LbSlicePoint a, LbSlicePoint b)
+{
+  add_shape (self, SHAPE_RECTANGLE, slice, (LbSlicePoint[]){ a, b }, 2);
+}
+
+void
+lb_document_add_ellipse (LbDocument *self, LbSlice slice, LbSlicePoint a, LbSlicePoint b)
+{
+  add_shape (self, SHAPE_ELLIPSE, slice, (LbSlicePoint[]){ a, b }, 2);
+}
+
+void
+lb_document_add_lasso (LbDocument *self, LbSlice slice, const LbSlicePoint *points, int count)
+{
+  add_shape (self, SHAPE_LASSO, slice, points, count);
+}

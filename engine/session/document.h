@@ -1,0 +1,147 @@
+/* An image and the work done on it. Use it from the main thread only; none of it waits.
+ *
+ * Properties, writable:
+ *   "time-point" (int, from 0), "channel" (int, from 0, or LB_ALL_CHANNELS),
+ *   "is-film" (a stack's slices are time points), "active-label" (uint; 0 for none),
+ *   "new-object-per-dab", "hold-to-slice" (a correction stays in the slice that it was painted on)
+ * and read-only:
+ *   "title", "project-path", "modified", "can-undo", "can-redo", "is-filtered",
+ *   "busy" (an edit is being computed)
+ *
+ * Signals:
+ *   "image-changed" ()          another time point, filter, pixel size or extent
+ *   "changed" ()                any of the maps was replaced
+ *   "painted" (const LbBox *)   a stroke in progress wrote there; "changed" follows at its end
+ *   "objects-changed" ()        an object came or went, or its name, colour or switches changed
+ *   "message" (const char *)    an edit failed or has a warning, in words for the user */
+#pragma once
+
+#include "ops/operation.h"
+#include "session/brush.h"
+#include "session/object.h"
+
+#define LB_TYPE_DOCUMENT (lb_document_get_type ())
+G_DECLARE_FINAL_TYPE (LbDocument, lb_document, LB, DOCUMENT, GObject)
+
+/* @path is NULL for a picture that has no file; a project then holds the picture itself. */
+LbDocument *lb_document_new (LbImage *image, const char *path);
+
+const char *lb_document_get_title (LbDocument *self);
+const char *lb_document_get_image_path (LbDocument *self);
+const char *lb_document_get_project_path (LbDocument *self);
+gboolean lb_document_get_modified (LbDocument *self);
+gboolean lb_document_get_busy (LbDocument *self);
+
+/* The image */
+
+/* The present time point with all its channels: as filtered, and as the file has it. Both carry
+ * the pixel size that was typed in. */
+LbImage *lb_document_get_image (LbDocument *self);
+LbImage *lb_document_get_source (LbDocument *self);
+/* The source with all its time points. */
+LbImage *lb_document_get_film (LbDocument *self);
+
+int lb_document_get_n_time_points (LbDocument *self);
+int lb_document_get_time_point (LbDocument *self);
+int lb_document_get_channel (LbDocument *self);
+gboolean lb_document_can_be_film (LbDocument *self);
+/* A NULL @spacing goes back to the file's. */
+void lb_document_set_spacing (LbDocument *self, const double spacing[3], const char *unit);
+
+/* FALSE where the file's pixel size is in use. */
+gboolean lb_document_get_typed_spacing (LbDocument *self, double spacing[3], const char **unit);
+
+/* Replaces the working image, at every time point, by @filter's result. Undoable. */
+void lb_document_apply_filter (LbDocument *self, LbOperation *filter, LbDevice *device);
+void lb_document_remove_filters (LbDocument *self);
+/* The LbOperations that made the working image, in order. */
+GPtrArray *lb_document_get_filters (LbDocument *self);
+
+/* The maps of the present time point, never NULL. A stroke in progress writes to them in place, so
+ * keep an lb_tile_map_copy(), not a reference. Phi is positive exactly where labels are not 0. */
+LbTileMap *lb_document_get_strokes (LbDocument *self);
+LbTileMap *lb_document_get_start (LbDocument *self); /* first contours that have yet to run */
+LbTileMap *lb_document_get_labels (LbDocument *self);
+LbTileMap *lb_document_get_phi (LbDocument *self);
+LbTileMap *lb_document_get_labels_at (LbDocument *self, int time_point);
+
+/* Objects */
+
+GListModel *lb_document_get_objects (LbDocument *self); /* of LbObject, by rising label */
+LbObject *lb_document_find_object (LbDocument *self, LbLabel label);
+LbLabel lb_document_get_active_label (LbDocument *self);
+void lb_document_set_active_label (LbDocument *self, LbLabel label);
+/* The colour that the next object stroke will have. */
+guint32 lb_document_get_brush_color (LbDocument *self);
+/* Makes an empty object, and makes it active. */
+LbLabel lb_document_add_object (LbDocument *self);
+/* These two act at every time point. */
+void lb_document_delete_object (LbDocument *self, LbLabel label);
+void lb_document_merge_objects (LbDocument *self, LbLabel from, LbLabel into);
+
+/* Painting */
+
+typedef enum
+{
+  LB_PAINT_OBJECT,      /* a stroke of the active object, which is made if there is none */
+  LB_PAINT_BACKGROUND,  /* a background stroke */
+  LB_PAINT_ERASE,       /* takes strokes and first contours away */
+  LB_PAINT_LABEL,       /* the active object's label itself */
+  LB_PAINT_ERASE_LABEL, /* the label of any object that is neither locked nor hidden */
+} LbPaint;
+
+/* A stroke is one step to undo. @radius is in pixels along u; the tip is round in the world, so
+ * along v it is @radius times spacing[u] / spacing[v]. Points may lie outside the image.
+ * Undo or another time point ends a stroke early; its remaining calls then do nothing. */
+void lb_document_begin_stroke (LbDocument *self, LbPaint paint, LbSlice slice);
+void lb_document_stroke_to (LbDocument *self, LbSlicePoint point, double radius);
+void lb_document_end_stroke (LbDocument *self);
+void lb_document_cancel_stroke (LbDocument *self);
+
+/* First contours of the active object. The first two fill the box between two corners. Like the
+ * edits below, they are computed on another thread. */
+void lb_document_add_rectangle (LbDocument *self, LbSlice slice, LbSlicePoint a, LbSlicePoint b);
+void lb_document_add_ellipse (LbDocument *self, LbSlice slice, LbSlicePoint a, LbSlicePoint b);
+void lb_document_add_lasso (LbDocument *self, LbSlice slice, const LbSlicePoint *points, int count);
+
+/* Edits. They are computed on another thread, in the order asked for, and spare locked objects. */
+
+typedef enum
+{
+  LB_IMPORT_STROKES, /* a seeds file */
+  LB_IMPORT_START,   /* a first contour, which then runs */
+  LB_IMPORT_LABELS,  /* taken as it is */
+} LbImport;
+
+void lb_document_import (LbDocument *self, LbImage *mask, LbImport as);
+void lb_document_import_file (LbDocument *self, const char *path, LbImport as);
+
+typedef enum
+{
+  LB_EDIT_FILL_HOLES,
+  LB_EDIT_DROP_SPECKS, /* parts of fewer than @amount pixels */
+  LB_EDIT_GROW,        /* by @amount pixels, like the next two */
+  LB_EDIT_SHRINK,
+  LB_EDIT_SMOOTH,
+  LB_EDIT_INTERPOLATE, /* between labelled slices; @amount is the LbAxis */
+} LbEdit;
+
+/* A @label of 0 edits every object. */
+void lb_document_edit_labels (LbDocument *self, LbEdit edit, LbLabel label, double amount);
+/* Parts what the line crosses into separate objects. */
+void lb_document_cut (LbDocument *self, LbSlice slice, LbSlicePoint a, LbSlicePoint b);
+/* Removes the strokes and labels of the present time point. */
+void lb_document_clear (LbDocument *self);
+
+/* History */
+
+/* What is asked for between these two is one step to undo. */
+void lb_document_begin_group (LbDocument *self);
+void lb_document_end_group (LbDocument *self);
+
+gboolean lb_document_can_undo (LbDocument *self);
+gboolean lb_document_can_redo (LbDocument *self);
+void lb_document_undo (LbDocument *self);
+void lb_document_redo (LbDocument *self);
+/* The oldest steps are forgotten beyond this; the latest one always stays. */
+void lb_document_set_history_budget (LbDocument *self, gsize bytes);

@@ -1,0 +1,18 @@
+engine_sources += files(
+  'brush.c',
+  'controller-run.c',
+  'controller-tracking.c',
+  'controller.c',
+  'document-edits.c',
+  'document-objects.c',
+  'document-paint.c',
+  'document-properties.c',
+  'document-queue.c',
+  'document.c',
+  'history.c',
+  'object.c',
+  'recovery.c',
+  'workspace-open.c',
+  'workspace-save.c',
+  'workspace.c',
+)

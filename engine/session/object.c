@@ -1,0 +1,181 @@
+#include "session/document-private.h"
+
+struct _LbObject
+{
+  GObject parent_instance;
+  LbDocument *document;
+  LbObjectInfo record;
+  char *default_name;
+  guint64 pixels;
+  LbTag naming_tag; /* a name that is typed letter by letter is one step */
+};
+
+enum
+{
+  PROP_NAME = 1,
+  PROP_COLOR,
+  PROP_HIDDEN,
+  PROP_LOCKED,
+  PROP_LABEL,
+  PROP_PIXELS,
+  N_PROPS
+};
+
+static GParamSpec *properties[N_PROPS];
+
+G_DEFINE_FINAL_TYPE (LbObject, lb_object, G_TYPE_OBJECT)
+
+LbLabel
+lb_object_get_label (LbObject *self)
+{
+  return self->record.label;
+}
+
+const char *
+lb_object_get_name (LbObject *self)
+{
+  return self->record.name ? self->record.name : self->default_name;
+}
+
+guint32
+lb_object_get_color (LbObject *self)
+{
+  return self->record.color;
+}
+
+gboolean
+lb_object_get_hidden (LbObject *self)
+{
+  return self->record.hidden;
+}
+
+gboolean
+lb_object_get_locked (LbObject *self)
+{
+  return self->record.locked;
+}
+
+guint64
+lb_object_get_pixels (LbObject *self)
+{
+  return self->pixels;
+}
+
+/* A bit for each property that differs. */
+static guint
+compare_records (const LbObjectInfo *a, const LbObjectInfo *b)
+{
+  return (g_strcmp0 (a->name, b->name) != 0) << PROP_NAME | (a->color != b->color) << PROP_COLOR
+         | (a->hidden != b->hidden) << PROP_HIDDEN | (a->locked != b->locked) << PROP_LOCKED;
+}
+
+gboolean
+lb_object_update (LbObject *self, const LbObjectInfo *record, guint64 pixels)
+{
+  guint restyled = compare_records (&self->record, record);
+  guint changed = restyled | (pixels != self->pixels) << PROP_PIXELS;
+  if (changed & 1U << PROP_NAME)
+    lb_object_info_set_name (&self->record, record->name);
+  self->record.color = record->color;
+  self->record.hidden = record->hidden;
+  self->record.locked = record->locked;
+  self->pixels = pixels;
+
+  for (int id = PROP_NAME; id < N_PROPS; id++)
+    if (changed & 1U << id)
+      g_object_notify_by_pspec (G_OBJECT (self), properties[id]);
+  return restyled != 0;
+}
+
+LbObject *
+lb_object_new (const LbObjectInfo *record)
+{
+  LbObject *self = g_object_new (LB_TYPE_OBJECT, NULL);
+  self->record.label = record->label;
+  self->default_name = lb_palette_display_name (record->label);
+  lb_object_update (self, record, 0);
+  return self;
+}
+
+void
+lb_object_set_document (LbObject *self, LbDocument *document)
+{
+  self->document = document;
+  self->naming_tag = document ? document->next_tag++ : 0;
+}
+
+static void
+lb_object_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+  LbObject *self = LB_OBJECT (object);
+  if (id == PROP_NAME)
+    g_value_set_string (value, lb_object_get_name (self));
+  else if (id == PROP_COLOR || id == PROP_LABEL)
+    g_value_set_uint (value, id == PROP_COLOR ? self->record.color : self->record.label);
+  else if (id == PROP_PIXELS)
+    g_value_set_uint64 (value, self->pixels);
+  else
+    g_value_set_boolean (value, id == PROP_HIDDEN ? self->record.hidden : self->record.locked);
+}
+
+static void
+lb_object_set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
+{
+  LbObject *self = LB_OBJECT (object);
+  LbDocument *document = self->document;
+  const LbObjectInfo *old =
+      document ? lb_object_list_find (document->segmentation->objects, self->record.label) : NULL;
+  if (old == NULL)
+    return;
+
+  g_autoptr (LbSegmentation) segmentation = lb_segmentation_copy (document->segmentation);
+  LbObjectInfo *record = lb_object_list_edit (segmentation->objects, old->label);
+  if (id == PROP_NAME)
+    {
+      const char *name = g_value_get_string (value);
+      lb_object_info_set_name (record, g_strcmp0 (name, self->default_name) == 0 ? NULL : name);
+    }
+  else if (id == PROP_COLOR)
+    record->color = g_value_get_uint (value);
+  else if (id == PROP_HIDDEN)
+    record->hidden = g_value_get_boolean (value);
+  else
+    record->locked = g_value_get_boolean (value);
+
+  if (compare_records (old, record) != 0)
+    lb_document_commit (document, segmentation,
+                        id == PROP_NAME ? self->naming_tag : lb_document_new_tag (document));
+}
+
+static void
+lb_object_finalize (GObject *object)
+{
+  LbObject *self = LB_OBJECT (object);
+  lb_object_info_set_name (&self->record, NULL);
+  g_free (self->default_name);
+  G_OBJECT_CLASS (lb_object_parent_class)->finalize (object);
+}
+
+static void
+lb_object_class_init (LbObjectClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GParamFlags readable = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+  GParamFlags writable = readable | G_PARAM_WRITABLE | G_PARAM_EXPLICIT_NOTIFY;
+  object_class->get_property = lb_object_get_property;
+  object_class->set_property = lb_object_set_property;
+  object_class->finalize = lb_object_finalize;
+
+  properties[PROP_NAME] = g_param_spec_string ("name", NULL, NULL, NULL, writable);
+  properties[PROP_COLOR] = g_param_spec_uint ("color", NULL, NULL, 0, 0xffffff, 0, writable);
+  properties[PROP_HIDDEN] = g_param_spec_boolean ("hidden", NULL, NULL, FALSE, writable);
+  properties[PROP_LOCKED] = g_param_spec_boolean ("locked", NULL, NULL, FALSE, writable);
+  properties[PROP_LABEL] = g_param_spec_uint ("label", NULL, NULL, 0, G_MAXUINT, 0, readable);
+  properties[PROP_PIXELS] = g_param_spec_uint64 ("pixels", NULL, NULL, 0, G_MAXUINT64, 0, readable);
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+}
+
+static void
+lb_object_init (LbObject *self)
+{
+}

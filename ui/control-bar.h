@@ -1,9 +1,0 @@
-/* Below the picture: time, brush size, what is under the pointer, transport and zoom. */
-#pragma once
-
-#include "studio.h"
-
-#define LB_TYPE_CONTROL_BAR (lb_control_bar_get_type ())
-G_DECLARE_FINAL_TYPE (LbControlBar, lb_control_bar, LB, CONTROL_BAR, GtkBox)
-
-GtkWidget *lb_control_bar_new (LbStudio *studio);

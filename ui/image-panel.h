@@ -1,9 +1,0 @@
-/* Contrast, channel, pixel size, and facts about the image. */
-#pragma once
-
-#include "studio.h"
-
-#define LB_TYPE_IMAGE_PANEL (lb_image_panel_get_type ())
-G_DECLARE_FINAL_TYPE (LbImagePanel, lb_image_panel, LB, IMAGE_PANEL, AdwBin)
-
-GtkWidget *lb_image_panel_new (LbStudio *studio);

@@ -1,0 +1,154 @@
+#include "panels/control-bar.h"
+
+#include "widgets/widgets.h"
+
+struct _LbControlBar
+{
+  GtkBox parent_instance;
+  LbWindowState *state;
+  GtkWidget *time_row;
+  GtkAdjustment *time, *brush_notches;
+  GtkLabel *time_label, *brush_label, *status, *zoom_label;
+  gboolean is_updating;
+};
+
+G_DEFINE_FINAL_TYPE (LbControlBar, lb_control_bar, GTK_TYPE_BOX)
+
+static void
+set_label (GtkLabel *label, char *text)
+{
+  gtk_label_set_text (label, text);
+  g_free (text);
+}
+
+static const char *
+tool_hint (LbTool tool)
+{
+  switch (tool)
+    {
+    case LB_TOOL_BRUSH:
+      return _ ("Dab on an object; right-click marks background");
+    case LB_TOOL_BACKGROUND:
+      return _ ("Paint on what is not an object");
+    case LB_TOOL_RECTANGLE:
+    case LB_TOOL_ELLIPSE:
+    case LB_TOOL_LASSO:
+      return _ ("Drag around an object");
+    case LB_TOOL_CUT:
+      return _ ("Drag a line across an object");
+    default:
+      return "";
+    }
+}
+
+static void
+update_status (LbControlBar *self)
+{
+  g_autofree char *text = NULL;
+  g_object_get (self->state->viewer, "pointer-text", &text, NULL);
+  gboolean paused;
+  g_object_get (self->state->controller, "paused", &paused, NULL);
+  const char *hint = paused ? _ ("The contour is paused")
+                            : tool_hint (lb_view_settings_get (self->state->view)->tool);
+  gtk_label_set_text (self->status, text != NULL && *text != '\0' ? text : hint);
+}
+
+static void
+update_zoom (LbControlBar *self)
+{
+  double zoom;
+  g_object_get (self->state->viewer, "zoom", &zoom, NULL);
+  /* Translators: the zoom, as a percentage. */
+  set_label (self->zoom_label, g_strdup_printf (_ ("%.0f%%"), 100 * zoom));
+}
+
+static void
+update_brush (LbControlBar *self)
+{
+  double size = lb_view_settings_get (self->state->view)->brush_size;
+  set_label (self->brush_label, g_strdup_printf (_ ("%.0f px"), size));
+}
+
+static void
+update_time (LbControlBar *self)
+{
+  LbDocument *document = self->state->document;
+  int count = document != NULL ? lb_document_get_n_time_points (document) : 1;
+  gtk_widget_set_visible (self->time_row, count > 1);
+  if (count <= 1)
+    return;
+
+  int now = lb_document_get_time_point (document) + 1;
+  self->is_updating = TRUE;
+  gtk_adjustment_configure (self->time, now, 1, count, 1, 10, 0);
+  self->is_updating = FALSE;
+  set_label (self->time_label, g_strdup_printf ("%d / %d", now, count));
+}
+
+static void
+on_time_moved (LbControlBar *self)
+{
+  if (!self->is_updating)
+    g_object_set (self->state->document, "time-point",
+                  (int) lround (gtk_adjustment_get_value (self->time)) - 1, NULL);
+}
+
+/* The slider counts doublings of the size. */
+static gboolean
+size_to_notches (GBinding *binding, const GValue *from, GValue *to, gpointer data)
+{
+  g_value_set_double (to, log2 (g_value_get_double (from)));
+  return TRUE;
+}
+
+static gboolean
+notches_to_size (GBinding *binding, const GValue *from, GValue *to, gpointer data)
+{
+  g_value_set_double (to, round (exp2 (g_value_get_double (from))));
+  return TRUE;
+}
+
+GtkWidget *
+lb_control_bar_new (LbWindowState *state)
+{
+  LbControlBar *self = g_object_new (LB_TYPE_CONTROL_BAR, NULL);
+  self->state = state;
+
+  gtk_adjustment_set_lower (self->brush_notches, log2 (LB_MIN_BRUSH_SIZE));
+  gtk_adjustment_set_upper (self->brush_notches, log2 (LB_MAX_BRUSH_SIZE));
+  g_object_bind_property_full (state->view, "brush-size", self->brush_notches, "value",
+                               LB_BIND_BOTH_WAYS, size_to_notches, notches_to_size, NULL, NULL);
+
+  lb_watch (state, "image-changed", update_time, self);
+  lb_watch (state->view, "notify::brush-size", update_brush, self);
+  lb_watch (state->view, "notify::tool", update_status, self);
+  lb_watch (state->viewer, "notify::pointer-text", update_status, self);
+  lb_watch (state->controller, "notify::paused", update_status, self);
+  lb_watch (state->viewer, "notify::zoom", update_zoom, self);
+  update_brush (self);
+  update_status (self);
+  update_zoom (self);
+  return GTK_WIDGET (self);
+}
+
+static void
+lb_control_bar_class_init (LbControlBarClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+  gtk_widget_class_set_template_from_resource (widget_class, LB_RESOURCE ("control-bar.ui"));
+  gtk_widget_class_bind_template_child (widget_class, LbControlBar, time_row);
+  gtk_widget_class_bind_template_child (widget_class, LbControlBar, time);
+  gtk_widget_class_bind_template_child (widget_class, LbControlBar, brush_notches);
+  gtk_widget_class_bind_template_child (widget_class, LbControlBar, time_label);
+  gtk_widget_class_bind_template_child (widget_class, LbControlBar, brush_label);
+  gtk_widget_class_bind_template_child (widget_class, LbControlBar, status);
+  gtk_widget_class_bind_template_child (widget_class, LbControlBar, zoom_label);
+  gtk_widget_class_bind_template_callback (widget_class, on_time_moved);
+}
+
+static void
+lb_control_bar_init (LbControlBar *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  lb_widget_prepare (self);
+}

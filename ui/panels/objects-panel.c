@@ -1,0 +1,356 @@
+#include "panels/objects-panel.h"
+
+#include "panels/find-objects.h"
+#include "panels/object-row.h"
+#include "settings.h"
+#include "widgets/widgets.h"
+
+#define NO_COLOR 0x9a9996
+
+struct _LbObjectsPanel
+{
+  GtkBox parent_instance;
+  LbWindowState *state;
+  GtkLabel *count;
+  GtkStack *pages;
+  GtkListView *list;
+  GtkWidget *details, *refine_popover;
+  GtkColorChooser *color_button;
+  GtkEditable *name_entry;
+  GtkAdjustment *distance, *speck_size;
+
+  GtkSelectionModel *selection;
+  GSimpleActionGroup *actions;
+  LbObject *shown; /* the active object, whose name and colour are below the list */
+  gboolean is_syncing;
+};
+
+G_DEFINE_FINAL_TYPE (LbObjectsPanel, lb_objects_panel, GTK_TYPE_BOX)
+
+static LbLabel
+label_at (LbObjectsPanel *self, guint position)
+{
+  g_autoptr (LbObject) object = g_list_model_get_item (G_LIST_MODEL (self->selection), position);
+  return lb_object_get_label (object);
+}
+
+/* GTK_INVALID_LIST_POSITION where there is no such object. */
+static guint
+position_of (LbObjectsPanel *self, LbLabel label)
+{
+  guint low = 0, high = g_list_model_get_n_items (G_LIST_MODEL (self->selection));
+  while (low < high)
+    {
+      guint middle = low + (high - low) / 2;
+      LbLabel found = label_at (self, middle);
+      if (found == label)
+        return middle;
+      if (found < label)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+  return GTK_INVALID_LIST_POSITION;
+}
+
+static GArray *
+selected_labels (LbObjectsPanel *self)
+{
+  g_autoptr (GtkBitset) positions = gtk_selection_model_get_selection (self->selection);
+  GArray *labels = g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  GtkBitsetIter iter;
+  guint position;
+  for (gboolean more = gtk_bitset_iter_init_first (&iter, positions, &position); more;
+       more = gtk_bitset_iter_next (&iter, &position))
+    g_array_append_vals (labels, &(LbLabel){ label_at (self, position) }, 1);
+  return labels;
+}
+
+static void
+commit_name (LbObjectsPanel *self)
+{
+  if (self->shown == NULL)
+    return;
+  const char *typed = gtk_editable_get_text (self->name_entry);
+  if (!g_str_equal (typed, lb_object_get_name (self->shown)))
+    g_object_set (self->shown, "name", typed, NULL);
+}
+
+static void
+on_name_activated (LbObjectsPanel *self)
+{
+  commit_name (self);
+  gtk_widget_grab_focus (GTK_WIDGET (self->state->viewer));
+}
+
+static void
+on_color_set (LbObjectsPanel *self)
+{
+  GdkRGBA color;
+  gtk_color_chooser_get_rgba (self->color_button, &color);
+  if (self->shown != NULL)
+    g_object_set (self->shown, "color", lb_color_from_rgba (&color), NULL);
+}
+
+static void
+update_details (LbObjectsPanel *self)
+{
+  GdkRGBA color = lb_color_to_rgba (self->shown ? lb_object_get_color (self->shown) : NO_COLOR);
+  gtk_color_chooser_set_rgba (self->color_button, &color);
+  gtk_editable_set_text (self->name_entry, self->shown ? lb_object_get_name (self->shown) : "");
+  gtk_widget_set_sensitive (self->details, self->shown != NULL);
+}
+
+static void
+show_details (LbObjectsPanel *self, LbObject *object)
+{
+  if (self->shown != NULL)
+    g_signal_handlers_disconnect_by_data (self->shown, self);
+  g_set_object (&self->shown, object);
+  if (object != NULL)
+    {
+      lb_watch (object, "notify::name", update_details, self);
+      lb_watch (object, "notify::color", update_details, self);
+    }
+  update_details (self);
+}
+
+static void
+update_actions (LbObjectsPanel *self)
+{
+  LbDocument *document = self->state->document;
+  guint count = g_list_model_get_n_items (G_LIST_MODEL (self->selection));
+  g_autoptr (GtkBitset) selected = gtk_selection_model_get_selection (self->selection);
+
+  lb_action_set_enabled (self->actions, "new", document != NULL);
+  lb_action_set_enabled (self->actions, "find", document != NULL && count == 0);
+  lb_action_set_enabled (self->actions, "delete", !gtk_bitset_is_empty (selected));
+  lb_action_set_enabled (self->actions, "merge", gtk_bitset_get_size (selected) > 1);
+  lb_action_set_enabled (self->actions, "edit", count > 0);
+  lb_action_set_enabled (self->actions, "interpolate",
+                         count > 0 && lb_document_get_image (document)->info.extent.depth > 1);
+}
+
+/* Follows the document: its objects, and which of them is active. */
+static void
+update (LbObjectsPanel *self)
+{
+  LbDocument *document = self->state->document;
+  guint count = g_list_model_get_n_items (G_LIST_MODEL (self->selection));
+  g_autofree char *text = g_strdup_printf (ngettext ("%u object", "%u objects", count), count);
+  gtk_label_set_text (self->count, count > 0 ? text : "");
+  gtk_stack_set_visible_child_name (self->pages, count > 0 ? "list" : "empty");
+
+  LbLabel active = document != NULL ? lb_document_get_active_label (document) : 0;
+  guint position = position_of (self, active);
+  LbObject *object = document != NULL ? lb_document_find_object (document, active) : NULL;
+  if (object != self->shown)
+    show_details (self, object);
+
+  self->is_syncing = TRUE;
+  if (position == GTK_INVALID_LIST_POSITION)
+    gtk_selection_model_unselect_all (self->selection);
+  else if (!gtk_selection_model_is_selected (self->selection, position))
+    {
+      gtk_selection_model_select_item (self->selection, position, TRUE);
+      gtk_widget_activate_action (GTK_WIDGET (self->list), "list.scroll-to-item", "u", position);
+    }
+  self->is_syncing = FALSE;
+  update_actions (self);
+}
+
+static void
+on_selection_changed (LbObjectsPanel *self)
+{
+  if (self->is_syncing || self->state->document == NULL)
+    return;
+
+  LbDocument *document = self->state->document;
+  g_autoptr (GtkBitset) selected = gtk_selection_model_get_selection (self->selection);
+  commit_name (self);
+  if (gtk_bitset_is_empty (selected))
+    lb_document_set_active_label (document, 0);
+  else if (!gtk_bitset_contains (selected,
+                                 position_of (self, lb_document_get_active_label (document))))
+    lb_document_set_active_label (document, label_at (self, gtk_bitset_get_minimum (selected)));
+  update_actions (self);
+}
+
+static void
+on_activate (LbObjectsPanel *self, guint position)
+{
+  lb_viewer_reveal (self->state->viewer, label_at (self, position));
+}
+
+static void
+on_document_changed (LbObjectsPanel *self)
+{
+  LbDocument *document = self->state->document;
+  self->is_syncing = TRUE;
+  gtk_multi_selection_set_model (GTK_MULTI_SELECTION (self->selection),
+                                 document != NULL ? lb_document_get_objects (document) : NULL);
+  self->is_syncing = FALSE;
+}
+
+static void
+add_object (GSimpleAction *action, GVariant *parameter, gpointer panel)
+{
+  lb_document_add_object (LB_OBJECTS_PANEL (panel)->state->document);
+}
+
+static void
+find_objects (GSimpleAction *action, GVariant *parameter, gpointer panel)
+{
+  LbWindowState *state = LB_OBJECTS_PANEL (panel)->state;
+  lb_find_objects (state);
+  gtk_widget_grab_focus (GTK_WIDGET (state->viewer));
+}
+
+static void
+delete_selected (GSimpleAction *action, GVariant *parameter, gpointer panel)
+{
+  LbDocument *document = LB_OBJECTS_PANEL (panel)->state->document;
+  g_autoptr (GArray) labels = selected_labels (panel);
+  lb_document_begin_group (document);
+  for (guint i = 0; i < labels->len; i++)
+    lb_document_delete_object (document, g_array_index (labels, LbLabel, i));
+  lb_document_end_group (document);
+}
+
+static void
+merge_selected (GSimpleAction *action, GVariant *parameter, gpointer panel)
+{
+  LbDocument *document = LB_OBJECTS_PANEL (panel)->state->document;
+  g_autoptr (GArray) labels = selected_labels (panel);
+  LbLabel into = lb_document_get_active_label (document);
+  lb_document_begin_group (document);
+  for (guint i = 0; i < labels->len; i++)
+    if (g_array_index (labels, LbLabel, i) != into)
+      lb_document_merge_objects (document, g_array_index (labels, LbLabel, i), into);
+  lb_document_end_group (document);
+}
+
+static void
+edit_selected (LbObjectsPanel *self, LbEdit edit, double amount)
+{
+  LbDocument *document = self->state->document;
+  g_autoptr (GArray) labels = selected_labels (self);
+  g_autoptr (GVariant) edits_all =
+      g_action_group_get_action_state (G_ACTION_GROUP (self->actions), "edit-all");
+
+  lb_document_begin_group (document);
+  if (labels->len == 0 || g_variant_get_boolean (edits_all)
+      || labels->len == g_list_model_get_n_items (G_LIST_MODEL (self->selection)))
+    lb_document_edit_labels (document, edit, 0, amount);
+  else
+    for (guint i = 0; i < labels->len; i++)
+      lb_document_edit_labels (document, edit, g_array_index (labels, LbLabel, i), amount);
+  lb_document_end_group (document);
+}
+
+static void
+edit (GSimpleAction *action, GVariant *name, gpointer panel)
+{
+  static const char *const names[] = {
+    [LB_EDIT_FILL_HOLES] = "fill-holes",
+    [LB_EDIT_DROP_SPECKS] = "drop-specks",
+    [LB_EDIT_GROW] = "grow",
+    [LB_EDIT_SHRINK] = "shrink",
+    [LB_EDIT_SMOOTH] = "smooth",
+  };
+  LbObjectsPanel *self = panel;
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    if (g_strcmp0 (names[i], g_variant_get_string (name, NULL)) == 0)
+      edit_selected (
+          self, i,
+          gtk_adjustment_get_value (i == LB_EDIT_DROP_SPECKS ? self->speck_size : self->distance));
+}
+
+static void
+interpolate (GSimpleAction *action, GVariant *parameter, gpointer panel)
+{
+  LbObjectsPanel *self = panel;
+  edit_selected (self, LB_EDIT_INTERPOLATE, lb_viewer_get_slice (self->state->viewer).axis);
+}
+
+GActionGroup *
+lb_objects_panel_get_actions (LbObjectsPanel *self)
+{
+  return G_ACTION_GROUP (self->actions);
+}
+
+GtkWidget *
+lb_objects_panel_new (LbWindowState *state)
+{
+  static const GActionEntry entries[] = {
+    { "new", add_object },
+    { "find", find_objects },
+    { "delete", delete_selected },
+    { "merge", merge_selected },
+    { "edit", edit, "s" },
+    { "interpolate", interpolate },
+    { "edit-all", .state = "false" },
+  };
+  LbObjectsPanel *self = g_object_new (LB_TYPE_OBJECTS_PANEL, NULL);
+  self->state = state;
+  self->actions = g_simple_action_group_new ();
+  g_action_map_add_action_entries (G_ACTION_MAP (self->actions), entries, G_N_ELEMENTS (entries),
+                                   self);
+
+  g_autoptr (GtkListItemFactory) factory = lb_object_row_factory_new (state);
+  self->selection = GTK_SELECTION_MODEL (gtk_multi_selection_new (NULL));
+  gtk_list_view_set_factory (self->list, factory);
+  gtk_list_view_set_model (self->list, self->selection);
+
+  lb_widget_prepare (self->refine_popover);
+  g_settings_bind (lb_settings (), "edit-distance", self->distance, "value",
+                   G_SETTINGS_BIND_DEFAULT);
+  g_settings_bind (lb_settings (), "speck-size", self->speck_size, "value",
+                   G_SETTINGS_BIND_DEFAULT);
+
+  lb_watch (self->selection, "selection-changed", on_selection_changed, self);
+  lb_watch (state, "document-changed", on_document_changed, self);
+  lb_watch (state, "changed", update, self);
+  lb_watch (state, "state-changed", update, self);
+  update (self);
+  return GTK_WIDGET (self);
+}
+
+static void
+lb_objects_panel_dispose (GObject *object)
+{
+  LbObjectsPanel *self = LB_OBJECTS_PANEL (object);
+  g_clear_object (&self->shown);
+  g_clear_object (&self->selection);
+  g_clear_object (&self->actions);
+  G_OBJECT_CLASS (lb_objects_panel_parent_class)->dispose (object);
+}
+
+static void
+lb_objects_panel_class_init (LbObjectsPanelClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+  G_OBJECT_CLASS (klass)->dispose = lb_objects_panel_dispose;
+
+  gtk_widget_class_set_template_from_resource (widget_class, LB_RESOURCE ("objects-panel.ui"));
+  gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, count);
+  gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, pages);
+  gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, list);
+  gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, details);
+  gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, refine_popover);
+  gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, color_button);
+  gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, name_entry);
+  gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, distance);
+  gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, speck_size);
+  gtk_widget_class_bind_template_callback (widget_class, commit_name);
+  gtk_widget_class_bind_template_callback (widget_class, on_activate);
+  gtk_widget_class_bind_template_callback (widget_class, on_color_set);
+  gtk_widget_class_bind_template_callback (widget_class, on_name_activated);
+}
+
+static void
+lb_objects_panel_init (LbObjectsPanel *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  lb_widget_prepare (self);
+}

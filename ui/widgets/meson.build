@@ -1,0 +1,7 @@
+ui_sources += files(
+  'fact-row.c',
+  'histogram.c',
+  'number-entry.c',
+  'parameter-list.c',
+  'widgets.c',
+)
