@@ -1,13 +1,24 @@
 /* The table of formats. */
 #include "io/format.h"
 
+#include "io/formats/scans/scans.h"
+
 #include <errno.h>
 
-/* A DICOM file's preamble may be a TIFF header, and the desktop's signatures are the weakest. */
-static const LbFormat *const formats[] = {
-  &lb_format_dicom, &lb_format_png,   &lb_format_jpeg, &lb_format_tiff,
-  &lb_format_pnm,   &lb_format_nifti, &lb_format_nrrd, &lb_format_desktop,
+/* The desktop's signatures are the weakest. */
+static const LbFormat *const picture_formats[] = {
+  &lb_format_png, &lb_format_jpeg, &lb_format_tiff, &lb_format_pnm, &lb_format_desktop, NULL,
 };
+
+/* NULL after the last. Scans come first, since a DICOM file's preamble may be a TIFF header. */
+static const LbFormat *
+nth_format (gsize n)
+{
+  for (const LbFormat *const *scan = lb_scan_formats; *scan != NULL; scan++, n--)
+    if (n == 0)
+      return *scan;
+  return picture_formats[n];
+}
 
 const char *const *
 lb_readable_endings (void)
@@ -22,9 +33,9 @@ lb_readable_endings (void)
 const LbFormat *
 lb_format_for_content (const guint8 *data, gsize size)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
-    if (formats[i]->sniff (data, MIN (size, LB_SNIFF_SIZE)))
-      return formats[i];
+  for (gsize i = 0; nth_format (i) != NULL; i++)
+    if (nth_format (i)->sniff (data, MIN (size, LB_SNIFF_SIZE)))
+      return nth_format (i);
   return NULL;
 }
 
@@ -32,13 +43,13 @@ const LbFormat *
 lb_format_for_path (const char *path, const char **ending)
 {
   g_autofree char *lower = g_ascii_strdown (path, -1);
-  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
-    for (const char *const *own = formats[i]->endings; *own != NULL; own++)
+  for (gsize i = 0; nth_format (i) != NULL; i++)
+    for (const char *const *own = nth_format (i)->endings; *own != NULL; own++)
       if (g_str_has_suffix (lower, *own))
         {
           if (ending != NULL)
             *ending = *own;
-          return formats[i];
+          return nth_format (i);
         }
   return NULL;
 }

@@ -40,8 +40,8 @@ typedef struct
   gboolean (*write) (const LbSink *sink, GError **error);
 } LbFormat;
 
-extern const LbFormat lb_format_png, lb_format_jpeg, lb_format_tiff, lb_format_pnm, lb_format_dicom,
-    lb_format_nifti, lb_format_nrrd, lb_format_desktop;
+extern const LbFormat lb_format_png, lb_format_jpeg, lb_format_tiff, lb_format_pnm,
+    lb_format_desktop;
 
 /* These return NULL where there is none. */
 const LbFormat *lb_format_for_content (const guint8 *data, gsize size);

@@ -1,7 +1,8 @@
 /* From a path or bytes to the reader of the format that the content has. */
 #include "io/image-reading.h"
 
-#include "io/formats/dicom.h"
+#include "io/formats/scans/dicom.h"
+#include "io/formats/scans/scans.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -8,12 +8,7 @@ engine_sources += files(
   'folder.c',
   'format.c',
   'formats/desktop.c',
-  'formats/dicom-folder.c',
-  'formats/dicom-stack.c',
-  'formats/dicom.c',
   'formats/jpeg.c',
-  'formats/nifti.c',
-  'formats/nrrd.c',
   'formats/png.c',
   'formats/pnm.c',
   'formats/tiff-ome.c',
@@ -32,10 +27,7 @@ engine_sources += files(
   'stdio-stream.c',
 )
 
-# None of NIfTI, Teem and GDCM has a pkg-config file.
-nifti_headers = declare_dependency(compile_args: '-idirafter' + get_option('nifti_include_dir'))
 engine_deps += [
-  nifti_headers,
   dependency('json-glib-1.0'),
   dependency('libjpeg'),
   dependency('libpng'),
@@ -44,4 +36,5 @@ engine_deps += [
 ]
 
 subdir('export')
+subdir('formats/scans')
 subdir('import')

@@ -1,4 +1,5 @@
 /* libFuzzer's entry: for the readers in the engine or, linked with a helper, for that one. */
+#include "io/formats/scans/scans.h"
 #include "io/helpers/helper.h"
 
 #include <assert.h>

@@ -1,4 +1,4 @@
-#include "io/helpers/gdcm-shim.h"
+#include "io/helpers/scans/gdcm-shim.h"
 
 #include <gdcmImage.h>
 #include <gdcmReader.h>

@@ -1,5 +1,6 @@
 /* DICOM: gathers the planes that the helper decodes into one image. */
-#include "io/formats/dicom.h"
+#include "io/formats/scans/dicom.h"
+#include "io/formats/scans/scans.h"
 
 #define PREAMBLE_SIZE 128
 

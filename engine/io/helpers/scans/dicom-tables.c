@@ -1,5 +1,5 @@
 /* DICOM's lookup tables: palettes, plain or in segments, and the modality's table. */
-#include "io/helpers/dicom.h"
+#include "io/helpers/scans/dicom.h"
 
 #define MAX_ENTRIES 65536
 

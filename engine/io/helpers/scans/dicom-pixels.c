@@ -1,5 +1,5 @@
 /* From a DICOM file's pixel data to grey values, indices or interleaved RGB. */
-#include "io/helpers/dicom.h"
+#include "io/helpers/scans/dicom.h"
 
 #define SYNTAX_BIG_ENDIAN "1.2.840.10008.1.2.2"
 

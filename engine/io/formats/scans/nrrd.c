@@ -1,5 +1,6 @@
 /* NRRD: read by a helper, and written here. */
 #include "io/calibration.h"
+#include "io/formats/scans/scans.h"
 #include "io/helper-client.h"
 #include "io/packer.h"
 

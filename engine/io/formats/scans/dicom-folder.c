@@ -1,5 +1,5 @@
 /* Finds the DICOM series in a folder. */
-#include "io/formats/dicom.h"
+#include "io/formats/scans/dicom.h"
 
 #include <errno.h>
 

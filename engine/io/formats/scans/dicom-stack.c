@@ -1,6 +1,6 @@
 /* Orders DICOM planes into slices and time points, and finds the step between slices. */
 #include "io/calibration.h"
-#include "io/formats/dicom.h"
+#include "io/formats/scans/dicom.h"
 
 #define SAME_POSITION_MM 1e-3
 #define UNEVEN_SHARE 0.1

@@ -1,5 +1,5 @@
 /* Reads one DICOM file: what its tags say of geometry, display and series. */
-#include "io/helpers/dicom.h"
+#include "io/helpers/scans/dicom.h"
 
 #include "io/calibration.h"
 

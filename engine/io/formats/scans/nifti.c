@@ -1,5 +1,6 @@
 /* NIfTI: read by a helper, and written here, which takes only the layout of its headers. */
 #include "io/calibration.h"
+#include "io/formats/scans/scans.h"
 #include "io/helper-client.h"
 #include "io/packer.h"
 

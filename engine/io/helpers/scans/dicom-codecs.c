@@ -1,5 +1,5 @@
 /* Compressed DICOM pixel data: RLE here, the JPEG family through GDCM. */
-#include "io/helpers/dicom.h"
+#include "io/helpers/scans/dicom.h"
 
 #include <dlfcn.h>
 #include <sys/resource.h>

@@ -1,8 +1,8 @@
 /* What the files of the DICOM helper share. */
 #pragma once
 
-#include "io/helpers/gdcm-shim.h"
 #include "io/helpers/helper.h"
+#include "io/helpers/scans/gdcm-shim.h"
 
 /* The tags that are ever read. None of them identifies a patient. */
 enum
