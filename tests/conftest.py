@@ -27,11 +27,12 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture
 def run(device):
-    """engine.run on `device`. Falling back to the CPU fails the test, as it would hide a broken kernel."""
+    """engine.run on `device`. Falling back to the CPU fails the test, as it would hide a broken kernel,
+    unless the device says that it lacks the doubles for this work."""
 
     def run_on_device(name, image, **options):
         result = engine.run(name, image, device=device, **options)
-        assert result.device == device, result.warnings
+        assert result.device == device or "no double precision" in "".join(result.warnings), result.warnings
         return result
 
     return run_on_device

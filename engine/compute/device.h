@@ -10,6 +10,8 @@ typedef struct
   /* Shares the host's memory, and runs TASK_KERNELs where the others run GROUP_KERNELs. */
   gboolean is_host;
   gboolean is_gpu;
+  /* Kernels do not see HAVE_DOUBLE, and work that needs a "-wide" program goes on on the CPU. */
+  gboolean lacks_doubles;
   /* 32 where kernels see HAVE_WARPS (NVIDIA, through CUDA or OpenCL), else 0. */
   int warp_size;
   int compute_units;

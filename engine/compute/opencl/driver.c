@@ -33,15 +33,26 @@ lb_opencl_device_text (cl_device_id device, cl_device_info which)
     value_;                                                                                        \
   })
 
+/* The type is a bit field: a platform's first card may also have CL_DEVICE_TYPE_DEFAULT. */
+static gboolean
+is_gpu (cl_device_id device)
+{
+  return (QUERY (device, CL_DEVICE_TYPE, cl_device_type) & CL_DEVICE_TYPE_GPU) != 0;
+}
+
 static void
 add_device (GPtrArray *devices, cl_device_id device)
 {
   g_autofree char *name = lb_opencl_device_text (device, CL_DEVICE_NAME);
   g_autofree char *extensions = lb_opencl_device_text (device, CL_DEVICE_EXTENSIONS);
   g_autofree char *id = g_strdup_printf ("opencl:%u", devices->len);
+  gboolean has_doubles = strstr (extensions, "cl_khr_fp64") != NULL
+                         && g_strcmp0 (g_getenv ("LEVELBRUSH_OPENCL_DOUBLES"), "0") != 0;
   LbDeviceTraits traits = {
-    .is_gpu = QUERY (device, CL_DEVICE_TYPE, cl_device_type) == CL_DEVICE_TYPE_GPU,
-    .warp_size = strstr (extensions, "cl_nv_compiler_options") ? 32 : 0,
+    .is_gpu = is_gpu (device),
+    .lacks_doubles = !has_doubles,
+    /* kernels/embed.py has no variant with warps but without doubles. */
+    .warp_size = has_doubles && strstr (extensions, "cl_nv_compiler_options") ? 32 : 0,
     .compute_units = (int) QUERY (device, CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint),
     .max_group_size = (int) QUERY (device, CL_DEVICE_MAX_WORK_GROUP_SIZE, size_t),
     .local_memory = QUERY (device, CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong),
@@ -58,7 +69,7 @@ static int
 rank (gconstpointer element)
 {
   cl_device_id device = *(const cl_device_id *) element;
-  if (QUERY (device, CL_DEVICE_TYPE, cl_device_type) != CL_DEVICE_TYPE_GPU)
+  if (!is_gpu (device))
     return 2;
   return QUERY (device, CL_DEVICE_HOST_UNIFIED_MEMORY, cl_bool) ? 1 : 0;
 }

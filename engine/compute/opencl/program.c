@@ -4,6 +4,9 @@
 
 #define DIGEST_LENGTH 64
 
+/* Makes any compiler one without doubles, so that LEVELBRUSH_OPENCL_DOUBLES=0 is a true trial. */
+#define WITHOUT_DOUBLES "#undef cl_khr_fp64\n#define double this_device_has_no_doubles\n"
+
 static char *
 cache_path (cl_device_id device, const char *flags, const char *source)
 {
@@ -11,7 +14,9 @@ cache_path (cl_device_id device, const char *flags, const char *source)
   g_autofree char *name = lb_opencl_device_text (device, CL_DEVICE_NAME);
   g_autofree char *version = lb_opencl_device_text (device, CL_DEVICE_VERSION);
   g_autofree char *driver = lb_opencl_device_text (device, CL_DRIVER_VERSION);
-  const char *parts[] = { name, version, driver, flags, source };
+  /* The source chooses its variant by the extensions, which a driver's settings can change. */
+  g_autofree char *extensions = lb_opencl_device_text (device, CL_DEVICE_EXTENSIONS);
+  const char *parts[] = { name, version, driver, extensions, flags, source };
   for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
     g_checksum_update (key, (const guchar *) parts[i], (gssize) strlen (parts[i]) + 1);
   return g_build_filename (g_get_user_cache_dir (), "levelbrush", "kernels",
@@ -46,11 +51,12 @@ save_cached (cl_program program, const char *path)
 {
   size_t size = 0;
   lb_opencl.clGetProgramInfo (program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
-  g_autofree char *entry = g_malloc (DIGEST_LENGTH + size);
+  g_autofree char *entry = size > 0 ? g_try_malloc (DIGEST_LENGTH + size) : NULL;
+  if (entry == NULL)
+    return;
   guchar *binary = (guchar *) entry + DIGEST_LENGTH;
-  if (size == 0
-      || lb_opencl.clGetProgramInfo (program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL)
-             != CL_SUCCESS)
+  if (lb_opencl.clGetProgramInfo (program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL)
+      != CL_SUCCESS)
     return;
 
   g_autofree char *digest = g_compute_checksum_for_data (G_CHECKSUM_SHA256, binary, size);
@@ -77,18 +83,28 @@ gpointer
 lb_opencl_build (LbDevice *device, const LbProgram *program, GError **error)
 {
   LbOpenclState *state = device->state;
-  const char *source = program->opencl_source;
+  gboolean lacks_doubles = device->traits.lacks_doubles;
+  if (lacks_doubles && g_str_has_suffix (program->name, "-wide"))
+    {
+      lb_fail (error, LB_ERROR_DEVICE, _ ("It has no double precision, which these samples need."));
+      return NULL;
+    }
+
+  g_autofree char *source =
+      g_strconcat (lacks_doubles ? WITHOUT_DOUBLES : "", program->opencl_source, NULL);
   /* -w, because some compilers print their warnings on our standard error. */
-  const char *flags = device->traits.warp_size > 0
-                          ? "-cl-std=CL1.2 -cl-denorms-are-zero -w -DHAVE_WARPS=1"
-                          : "-cl-std=CL1.2 -cl-denorms-are-zero -w";
+  g_autofree char *flags =
+      g_strconcat ("-cl-std=CL1.2 -cl-denorms-are-zero -w",
+                   device->traits.warp_size > 0 ? " -DHAVE_WARPS=1" : "",
+                   lacks_doubles ? " -cl-single-precision-constant" : "", NULL);
   g_autofree char *path = cache_path (state->device, flags, source);
   cl_program built = load_cached (state, path, flags);
   if (built != NULL)
     return built;
 
   cl_int status;
-  built = lb_opencl.clCreateProgramWithSource (state->context, 1, &source, NULL, &status);
+  built = lb_opencl.clCreateProgramWithSource (state->context, 1, (const char **) &source, NULL,
+                                               &status);
   if (!lb_opencl_check (status, error))
     return NULL;
   if (lb_opencl.clBuildProgram (built, 1, &state->device, flags, NULL, NULL) != CL_SUCCESS)
