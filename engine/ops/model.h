@@ -67,6 +67,13 @@ typedef struct
   /* Optional, for 2D: sets the snapshot's device fields to new buffers instead. FALSE declines. */
   gboolean (*share) (LbSolver *solver, LbSnapshot *snapshot);
   void (*free) (LbSolver *solver);
+
+  /* Optional. For a model that strokes do not bind: which way it pushes its contour, outwards if
+   * positive. Such a contour must start on the near side of the edge that is to stop it. */
+  double (*get_push) (LbModel *self);
+  /* Optional. Chooses the settings that suit painting by hand: small dabs, on images of any range.
+   */
+  void (*suit_painting) (LbModel *self);
 } LbModelClass;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbModelClass, g_type_class_unref)
