@@ -3,6 +3,8 @@
 #include "analysis/threshold.h"
 #include "core/labels.h"
 #include "io/export/export.h"
+#include "io/image-file.h"
+#include "io/import/import.h"
 
 typedef struct
 {
@@ -10,7 +12,6 @@ typedef struct
   const char *name;
   LbColor color;
 } Style;
-#include "io/image-file.h"
 
 typedef struct
 {
@@ -28,6 +29,10 @@ LB_PUBLIC LbImage *lb_probe_threshold (LbImage *image, const LbThreshold *settin
 LB_PUBLIC gboolean lb_probe_export (LbImage *image, gboolean is_film, const char *source_path,
                                     const Style *styles, int n_styles, const char *const *paths,
                                     gboolean outline, GError **error);
+LB_PUBLIC LbImage *lb_probe_import (const char *path, LbImage *image, gboolean is_film,
+                                    const char *image_path, LbJob *job, GArray **objects,
+                                    GError **error);
+LB_PUBLIC gboolean lb_probe_is_object_file (const char *path);
 
 static GArray *
 list_labels (const LbLabel *labels)
@@ -124,4 +129,28 @@ lb_probe_export (LbImage *image, gboolean is_film, const char *source_path, cons
                                                                 error))
       return FALSE;
   return lb_staging_commit (staging, error);
+}
+
+/* NULL without an error where the file has names alone. */
+LbImage *
+lb_probe_import (const char *path, LbImage *image, gboolean is_film, const char *image_path,
+                 LbJob *job, GArray **objects, GError **error)
+{
+  g_autoptr (LbImage) film = is_film ? lb_image_slices_as_time_points (image) : NULL;
+  const LbImageInfo *info = film ? &film->info : image ? &image->info : NULL;
+  g_autoptr (LbImport) import = lb_import_objects (path, info, image_path, job, error);
+  if (import == NULL)
+    return NULL;
+
+  *objects = g_array_ref (import->objects);
+  if (import->labels->len == 0)
+    return NULL;
+  return lb_film_to_image ((LbTileMap *const *) import->labels->pdata, (int) import->labels->len,
+                           &import->geometry, error);
+}
+
+gboolean
+lb_probe_is_object_file (const char *path)
+{
+  return lb_is_object_file (path);
 }

@@ -1,1 +1,7 @@
-engine_sources += files()
+engine_sources += files(
+  'drawing.c',
+  'geojson.c',
+  'import.c',
+  'json-view.c',
+  'path.c',
+)
