@@ -41,3 +41,218 @@ lb_box_grow (LbBox box, int margin, LbExtent within)
                   box.width + 2 * margin, box.height + 2 * margin, box.depth + 2 * margin };
   return lb_box_intersect (grown, lb_box_whole (within));
 }
+
+void
+lb_affine_apply (const LbAffine *self, const double from[3], double to[3])
+{
+  double x = from[0], y = from[1], z = from[2];
+  for (int i = 0; i < 3; i++)
+    to[i] = self->origin[i] + x * self->steps[0][i] + y * self->steps[1][i] + z * self->steps[2][i];
+}
+
+LbAffine
+lb_affine_compose (const LbAffine *first, const LbAffine *then)
+{
+  LbAffine both, linear = *then;
+  memset (linear.origin, 0, sizeof linear.origin);
+  lb_affine_apply (then, first->origin, both.origin);
+  for (int axis = 0; axis < 3; axis++)
+    lb_affine_apply (&linear, first->steps[axis], both.steps[axis]);
+  return both;
+}
+
+gboolean
+lb_affine_invert (const LbAffine *self, LbAffine *inverse)
+{
+  double normals[3][3], lengths = 1;
+  for (int axis = 0; axis < 3; axis++)
+    {
+      lb_cross (self->steps[(axis + 1) % 3], self->steps[(axis + 2) % 3], normals[axis]);
+      lengths *= sqrt (lb_dot (self->steps[axis], self->steps[axis]));
+    }
+  double volume = lb_dot (self->steps[0], normals[0]);
+  if (!(fabs (volume) > 1e-9 * lengths))
+    return FALSE;
+
+  for (int axis = 0; axis < 3; axis++)
+    {
+      inverse->origin[axis] = -lb_dot (normals[axis], self->origin) / volume;
+      for (int i = 0; i < 3; i++)
+        inverse->steps[i][axis] = normals[axis][i] / volume;
+    }
+  return TRUE;
+}
+
+gboolean
+lb_geometry_set_spacing (LbGeometry *self, int axis, double spacing)
+{
+  /* The bounds keep areas, volumes and float32 headers finite. */
+  if (!(spacing > 1e-30 && spacing < 1e30))
+    return FALSE;
+  self->spacing[axis] = spacing;
+  return TRUE;
+}
+
+gboolean
+lb_geometry_set_step (LbGeometry *self, int axis, const double step[3])
+{
+  double length = sqrt (lb_dot (step, step));
+  if (!lb_geometry_set_spacing (self, axis, length))
+    return FALSE;
+  for (int i = 0; i < 3; i++)
+    self->direction[axis][i] = step[i] / length + 0.0; /* no negative zero */
+  return TRUE;
+}
+
+gboolean
+lb_geometry_complete_axes (LbGeometry *self)
+{
+  double normal[3], spacing = self->spacing[2];
+  lb_cross (self->direction[0], self->direction[1], normal);
+  return lb_geometry_set_step (self, 2, normal) && lb_geometry_set_spacing (self, 2, spacing);
+}
+
+gboolean
+lb_geometry_is_placed (const LbGeometry *self)
+{
+  for (int axis = 0; axis < 3; axis++)
+    if (self->origin[axis] != 0 || self->direction[axis][axis] != 1)
+      return TRUE;
+  return self->has_orientation;
+}
+
+gboolean
+lb_geometry_is_calibrated (const LbGeometry *self)
+{
+  return lb_geometry_is_placed (self) || !g_str_equal (self->unit, "px") || self->spacing[0] != 1
+         || self->spacing[1] != 1 || self->spacing[2] != 1;
+}
+
+static const LbSlicePlaces *
+intern_places (GBytes *table)
+{
+  static GMutex mutex;
+  static GHashTable *known;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&mutex);
+  if (known == NULL)
+    known = g_hash_table_new (g_bytes_hash, g_bytes_equal);
+  if (!g_hash_table_contains (known, table))
+    g_hash_table_add (known, g_bytes_ref (table));
+  return g_bytes_get_data (g_hash_table_lookup (known, table), NULL);
+}
+
+gboolean
+lb_geometry_set_slice_heights (LbGeometry *self, const double *heights, int count)
+{
+  self->uneven = NULL;
+  gsize size = sizeof (LbSlicePlaces) + count * sizeof (double);
+  LbSlicePlaces *table = count > 1 ? g_try_malloc0 (size) : NULL;
+  if (table == NULL)
+    return FALSE;
+
+  g_autoptr (GBytes) bytes = g_bytes_new_take (table, size);
+  gboolean is_even = TRUE;
+  table->count = count;
+  for (int z = 1; z < count; z++)
+    {
+      /* Rounding gives the same table for heights that have been through a file. */
+      double place = (heights[z] - heights[0]) / (heights[count - 1] - heights[0]) * (count - 1);
+      table->places[z] = round (place * 1e9) / 1e9;
+      if (!(table->places[z] > table->places[z - 1] && isfinite (place)))
+        return FALSE;
+      is_even &= fabs (place - z) < 1e-6;
+    }
+  if (!is_even)
+    self->uneven = intern_places (bytes);
+  return TRUE;
+}
+
+gboolean
+lb_geometry_is_sheared (const LbGeometry *self)
+{
+  for (int axis = 0; axis < 3; axis++)
+    if (fabs (lb_dot (self->direction[axis], self->direction[(axis + 1) % 3])) > 1e-4)
+      return TRUE;
+  return FALSE;
+}
+
+LbGeometry
+lb_geometry_squared (const LbGeometry *self)
+{
+  LbGeometry squared = *self;
+  if (!lb_geometry_complete_axes (&squared))
+    return *self;
+
+  lb_cross (squared.direction[2], squared.direction[0], squared.direction[1]);
+  if (lb_dot (squared.direction[2], self->direction[2]) < 0)
+    for (int i = 0; i < 3; i++)
+      squared.direction[2][i] = 0.0 - squared.direction[2][i];
+  return squared;
+}
+
+LbAffine
+lb_geometry_affine (const LbGeometry *self)
+{
+  LbAffine affine;
+  memcpy (affine.origin, self->origin, sizeof affine.origin);
+  for (int axis = 0; axis < 3; axis++)
+    for (int i = 0; i < 3; i++)
+      affine.steps[axis][i] = self->spacing[axis] * self->direction[axis][i];
+  return affine;
+}
+
+double
+lb_geometry_slice_place (const LbGeometry *self, double z)
+{
+  if (self->uneven == NULL)
+    return z;
+
+  const double *places = self->uneven->places;
+  int below = z > 0 ? (int) MIN (z, self->uneven->count - 2) : 0;
+  return places[below] + (z - below) * (places[below + 1] - places[below]);
+}
+
+double
+lb_geometry_slice_at (const LbGeometry *self, double place)
+{
+  if (self->uneven == NULL)
+    return place;
+
+  const double *places = self->uneven->places;
+  int below = 0, above = self->uneven->count - 1;
+  while (above - below > 1)
+    {
+      int middle = (below + above) / 2;
+      *(places[middle] <= place ? &below : &above) = middle;
+    }
+  return below + (place - places[below]) / (places[above] - places[below]);
+}
+
+double
+lb_geometry_slice_thickness (const LbGeometry *self, int z)
+{
+  LbGeometry squared = lb_geometry_squared (self);
+  double rise =
+      lb_geometry_is_sheared (self) ? lb_dot (squared.direction[2], self->direction[2]) : 1;
+  return (lb_geometry_slice_place (self, z + 0.5) - lb_geometry_slice_place (self, z - 0.5))
+         * self->spacing[2] * rise;
+}
+
+void
+lb_geometry_to_patient (const LbGeometry *self, const double voxel[3], double point[3])
+{
+  LbAffine affine = lb_geometry_affine (self);
+  double place[3] = { voxel[0], voxel[1], lb_geometry_slice_place (self, voxel[2]) };
+  lb_affine_apply (&affine, place, point);
+}
+
+gboolean
+lb_geometry_to_voxel (const LbGeometry *self, const double point[3], double voxel[3])
+{
+  LbAffine affine = lb_geometry_affine (self), inverse;
+  if (!lb_affine_invert (&affine, &inverse))
+    return FALSE;
+  lb_affine_apply (&inverse, point, voxel);
+  voxel[2] = lb_geometry_slice_at (self, voxel[2]);
+  return TRUE;
+}

@@ -14,17 +14,44 @@ typedef struct
   int width, height, depth;
 } LbBox;
 
-/* The centre of voxel i lies at origin + sum over axes a of i[a] * spacing[a] * direction[a], in
- * DICOM's patient system (LPS). */
+/* Takes a point p to origin + sum over axes a of p[a] * steps[a]. */
 typedef struct
 {
-  double spacing[3]; /* positive; 1 where unknown */
+  double origin[3];
+  double steps[3][3];
+} LbAffine;
+
+/* Where unevenly spaced slices lie, counted in mean steps: the places ascend from 0 to count - 1.
+ * A table never changes and is never freed, so a geometry is copied by assignment, and two tables
+ * are equal only if they are the same. */
+typedef struct
+{
+  int count;
+  double places[];
+} LbSlicePlaces;
+
+/* A NIfTI file places its voxels twice, and programs differ in which form they believe. The
+ * geometry holds the sform, if there is one, and this the rest. */
+typedef struct
+{
+  gboolean is_known;
+  int sform_code, qform_code; /* 0 for a form that the file lacks */
+  LbAffine to_qform; /* from the geometry's space, so that it outlasts cropping and resampling */
+} LbNiftiForms;
+
+/* The centre of voxel i lies at origin + sum over axes a of i[a] * spacing[a] * direction[a], in
+ * DICOM's patient system (LPS). With a tilted gantry, the third axis is not the slices' normal. */
+typedef struct
+{
+  double spacing[3]; /* positive; 1 where unknown; the mean, where slices are uneven */
   double origin[3];
   double direction[3][3]; /* a unit vector for each of x, y and z */
   char unit[16];          /* "mm", "um"...; "px" where unknown */
   gboolean has_orientation;
   int nifti_space;       /* NIfTI's code for the system, such as an atlas's; 0 where unknown */
   double frame_interval; /* in seconds; 0 where unknown */
+  const LbSlicePlaces *uneven; /* where it is not NULL, a slice's place stands for i[2] */
+  LbNiftiForms forms;
 } LbGeometry;
 
 #define LB_GEOMETRY_INIT                                                                           \
@@ -69,3 +96,56 @@ LbBox lb_box_intersect (LbBox a, LbBox b);
 LbBox lb_box_union (LbBox a, LbBox b);
 /* Grown by @margin on every side, then cut to @within. */
 LbBox lb_box_grow (LbBox box, int margin, LbExtent within);
+
+static inline double
+lb_dot (const double a[3], const double b[3])
+{
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+/* @product is neither of the factors. */
+static inline void
+lb_cross (const double a[3], const double b[3], double product[3])
+{
+  for (int i = 0; i < 3; i++)
+    product[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
+}
+
+/* @from and @to may be the same. */
+void lb_affine_apply (const LbAffine *self, const double from[3], double to[3]);
+LbAffine lb_affine_compose (const LbAffine *first, const LbAffine *then);
+/* FALSE where the steps lie in one plane. */
+gboolean lb_affine_invert (const LbAffine *self, LbAffine *inverse);
+
+/* Ignores a @spacing that is not positive and finite, and says whether it was taken. */
+gboolean lb_geometry_set_spacing (LbGeometry *self, int axis, double spacing);
+/* Sets an axis's spacing and direction from the @step between two voxels, likewise. */
+gboolean lb_geometry_set_step (LbGeometry *self, int axis, const double step[3]);
+/* Makes the third axis the normal of the first two; FALSE if they are parallel. */
+gboolean lb_geometry_complete_axes (LbGeometry *self);
+/* Sets the slices' relative places from their @heights, in any unit and from any zero. FALSE, and
+ * the slices count as even, unless the heights strictly ascend or descend. */
+gboolean lb_geometry_set_slice_heights (LbGeometry *self, const double *heights, int count);
+
+/* Whether it says anything of origin or direction, and whether anything at all. */
+gboolean lb_geometry_is_placed (const LbGeometry *self);
+gboolean lb_geometry_is_calibrated (const LbGeometry *self);
+/* Whether any two axes are not at right angles. */
+gboolean lb_geometry_is_sheared (const LbGeometry *self);
+/* With the axes set at right angles and the spacing kept, which is where ITK puts a tilted series.
+ * The first axis and the slices' plane stay. */
+LbGeometry lb_geometry_squared (const LbGeometry *self);
+
+/* From voxels to the patient's system, as if the slices were even. */
+LbAffine lb_geometry_affine (const LbGeometry *self);
+/* The place of slice @z, and back; linear between slices and beyond the ends. */
+double lb_geometry_slice_place (const LbGeometry *self, double z);
+double lb_geometry_slice_at (const LbGeometry *self, double place);
+/* A slice reaches half way to each neighbour. This is measured along the slices' normal. */
+double lb_geometry_slice_thickness (const LbGeometry *self, int z);
+
+/* Between voxels and the patient's system, in the geometry's unit, for tilted and uneven slices
+ * too. Here whole numbers are the voxels' centres, so take 0.5 from an outline's x and y. The two
+ * arrays may be the same. The way back is FALSE where the axes lie in one plane. */
+void lb_geometry_to_patient (const LbGeometry *self, const double voxel[3], double point[3]);
+gboolean lb_geometry_to_voxel (const LbGeometry *self, const double point[3], double voxel[3]);

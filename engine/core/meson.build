@@ -7,9 +7,11 @@ engine_sources += files(
   'object-list.c',
   'palette.c',
   'parallel.c',
+  'placement.c',
   'sample.c',
   'split.c',
   'statistics.c',
   'tile-map.c',
   'translations.c',
+  'units.c',
 )

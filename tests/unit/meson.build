@@ -13,6 +13,7 @@ unit_tests = [
   'core',
   'document',
   'evolution',
+  'placement',
   'recipe',
   'workspace',
 ]
