@@ -15,6 +15,24 @@ prefix = get_option('prefix')
 helper_dir = get_option('libdir') / 'levelbrush'
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+gencode = []
+foreach arch : get_option('gpu_archs')
+  gencode += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
+endforeach
+gencode += '-gencode=arch=compute_@0@,code=compute_@0@'.format(get_option('gpu_archs')[-1])
+
+# An nvcc may refuse this system's C compiler or headers, or be too old for the kernels.
+if nvcc.found()
+  trial = run_command(nvcc, '--fatbin', '-x', 'cu', gencode, '-I', meson.current_source_dir() / 'kernels',
+                      meson.current_source_dir() / 'kernels/fill.cl',
+                      '-o', meson.current_build_dir() / 'trial.fatbin', check: false)
+  if trial.returncode() != 0
+    failure = '@0@ cannot compile:\n@1@'.format(nvcc.full_path(), (trial.stdout() + trial.stderr()).strip())
+    assert(not get_option('cuda').enabled(), failure)
+    warning('Building without CUDA, as ' + failure)
+    nvcc = find_program('nvcc', required: get_option('cuda').disable_auto_if(true))
+  endif
+endif
 
 config = configuration_data()
 config.set_quoted('LB_VERSION', meson.project_version())
@@ -22,7 +40,7 @@ config.set_quoted('LB_APP_ID', app_id)
 config.set_quoted('LB_LOCALE_DIR', prefix / get_option('localedir'))
 config.set_quoted('LB_HELPER_DIR', prefix / helper_dir)
 config.set_quoted('GETTEXT_PACKAGE', 'levelbrush')
-config.set('LB_OLDEST_GPU_ARCH', get_option('gpu_archs')[0].to_int())
+config.set('LB_GPU_ARCHS', ', '.join(get_option('gpu_archs')))
 config.set10('LB_HAVE_CUDA', nvcc.found())
 configure_file(output: 'config.h', configuration: config)
 

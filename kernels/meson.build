@@ -23,12 +23,6 @@ programs = [
 fs = import('fs')
 engine_includes = [engine_includes, include_directories('.')]
 
-gencode = []
-foreach arch : get_option('gpu_archs')
-  gencode += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
-endforeach
-gencode += '-gencode=arch=compute_@0@,code=compute_@0@'.format(get_option('gpu_archs')[-1])
-
 embedded = []
 cpu_programs = []
 foreach name : programs

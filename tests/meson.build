@@ -1,6 +1,7 @@
 shared_module('probe', 'support/probe.c', 'support/probe-analysis.c', 'support/probe-files.c', '../tools/training/study.c', dependencies: engine_dep)
 
 subdir('bench')
+subdir('machines')
 subdir('network')
 subdir('unit')
 if get_option('window')

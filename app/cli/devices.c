@@ -1,5 +1,7 @@
 #include "cli.h"
 
+#include "compute/device.h"
+
 static void
 print_json (GPtrArray *devices)
 {
@@ -37,9 +39,13 @@ run_devices (Cli *cli, GError **error)
   else
     print_table (devices);
 
+  /* The JSON is a list of devices and nothing else. */
+  void (*say) (const char *format, ...) = cli->json ? cli_warn : cli_print;
   if (!LB_HAVE_CUDA)
-    (cli->json ? cli_warn : cli_print) ("%s",
-                                        _ ("This build has no CUDA: it was made without nvcc."));
+    say ("%s", _ ("This build has no CUDA: it was made without nvcc."));
+  g_auto (GStrv) advice = lb_device_explain_unused ();
+  for (char **line = advice; *line != NULL; line++)
+    say ("%s", *line);
   return TRUE;
 }
 

@@ -98,6 +98,7 @@ LbDevice *lb_device_new (const LbBackend *backend, const char *id, const char *n
                          LbDeviceTraits traits, gpointer state);
 
 LbDevice *lb_cpu_device_new (void);
-/* Each appends the devices it finds; a missing driver is no error. */
-void lb_cuda_add_devices (GPtrArray *devices);
-void lb_opencl_add_devices (GPtrArray *devices);
+/* Each appends the devices it finds. A missing driver is no error, but where that leaves a card
+ * idle, @advice gets a string that says why, and what would help. */
+void lb_cuda_add_devices (GPtrArray *devices, GPtrArray *advice);
+void lb_opencl_add_devices (GPtrArray *devices, GPtrArray *advice);

@@ -1,5 +1,6 @@
 /* Finding devices. A driver is loaded only when one of its devices could be the answer. */
 #include "compute/backend.h"
+#include "compute/cards.h"
 
 #include <glob.h>
 
@@ -33,25 +34,33 @@ lb_device_new (const LbBackend *backend, const char *id, const char *name, guint
 }
 
 static void
-add_cpu (GPtrArray *devices)
+add_cpu (GPtrArray *devices, GPtrArray *advice)
 {
   g_ptr_array_add (devices, lb_cpu_device_new ());
 }
 
 static void
-add_cuda (GPtrArray *devices)
+add_cuda (GPtrArray *devices, GPtrArray *advice)
 {
 #if LB_HAVE_CUDA
-  lb_cuda_add_devices (devices);
+  lb_cuda_add_devices (devices, advice);
+#else
+  if (lb_has_card (LB_VENDOR_NVIDIA))
+    g_ptr_array_add (advice,
+                     g_strdup (_ ("CUDA is not used for the NVIDIA card: this build was made "
+                                  "without it. Build again with nvcc on the path.")));
 #endif
 }
 
+/* The devices of one driver. */
 typedef struct
 {
   const char *name;
-  void (*add) (GPtrArray *devices);
+  void (*add) (GPtrArray *devices, GPtrArray *advice);
   pthread_mutex_t lock;
-  GPtrArray *devices;
+  gboolean is_loaded; /* or being loaded */
+  gboolean is_lost;   /* in a fork; see lb_device_check_reachable() */
+  GPtrArray *devices, *advice;
 } Family;
 
 static Family cuda = { "cuda", add_cuda, PTHREAD_MUTEX_INITIALIZER };
@@ -62,11 +71,72 @@ static Family *const families[] = { &cuda, &opencl, &cpu };
 static GPtrArray *
 members (Family *family)
 {
+  static GPtrArray none;
+  if (family->is_lost)
+    return &none;
+
   pthread_mutex_lock (&family->lock);
   if (family->devices == NULL)
-    family->add (family->devices = g_ptr_array_new ());
+    {
+      GPtrArray *devices = g_ptr_array_new ();
+      family->is_loaded = TRUE;
+      family->add (devices, family->advice = g_ptr_array_new ());
+      family->devices = devices;
+    }
   pthread_mutex_unlock (&family->lock);
   return family->devices;
+}
+
+static gboolean
+refuse_to_open (LbDevice *device, GError **error)
+{
+  return lb_device_check_reachable (device, error);
+}
+
+/* Runs in the child, where the threads that may have held these locks do not exist. */
+static void
+after_fork (void)
+{
+  static const LbBackend lost = { .open = refuse_to_open };
+  for (gsize i = 0; i < G_N_ELEMENTS (families); i++)
+    {
+      Family *family = families[i];
+      GPtrArray *devices = family->devices;
+      pthread_mutex_init (&family->lock, NULL);
+      family->is_lost = family != &cpu && family->is_loaded && (!devices || devices->len > 0);
+      for (guint d = 0; devices != NULL && d < devices->len; d++)
+        {
+          LbDevice *device = devices->pdata[d];
+          pthread_mutex_init (&device->lock, NULL);
+          pthread_mutex_init (&device->build_lock, NULL);
+          if (family->is_lost)
+            {
+              device->backend = &lost;
+              device->is_open = FALSE;
+              g_queue_init (&device->idle_streams);
+            }
+        }
+    }
+}
+
+__attribute__ ((constructor)) static void
+watch_forks (void)
+{
+  pthread_atfork (NULL, NULL, after_fork);
+}
+
+static const char *
+why_lost (void)
+{
+  return _ ("Its driver was loaded before this process was forked, and cannot work in it. Start "
+            "workers with “spawn”, or fork them before any device is listed or used.");
+}
+
+gboolean
+lb_device_check_reachable (LbDevice *self, GError **error)
+{
+  return self->backend->open != refuse_to_open
+         || lb_fail (error, LB_ERROR_DEVICE, "%s", why_lost ());
 }
 
 LbDevice *
@@ -118,6 +188,8 @@ compare_speed (gconstpointer a, gconstpointer b)
 /**
  * lb_device_list:
  *
+ * A forked process lacks the devices of any driver that its parent had loaded.
+ *
  * Returns: (transfer container) (element-type LbDevice): every device, the fastest first
  */
 GPtrArray *
@@ -130,15 +202,36 @@ lb_device_list (void)
   return all;
 }
 
+char **
+lb_device_explain_unused (void)
+{
+  /* With a card at work through CUDA, a driver for the processor's own graphics gains nothing. */
+  Family *const asked[] = { &cuda, members (&cuda)->len > 0 ? NULL : &opencl };
+  g_autoptr (GStrvBuilder) all = g_strv_builder_new ();
+  for (gsize i = 0; i < G_N_ELEMENTS (asked) && asked[i] != NULL; i++)
+    {
+      members (asked[i]);
+      for (guint a = 0; !asked[i]->is_lost && a < asked[i]->advice->len; a++)
+        g_strv_builder_add (all, asked[i]->advice->pdata[a]);
+    }
+  return g_strv_builder_end (all);
+}
+
 static void
 explain_missing (const char *id, const Family *family, GError **error)
 {
-  if (family == &cuda && !LB_HAVE_CUDA)
+  if (family->is_lost)
+    lb_fail (error, LB_ERROR_NO_DEVICE, _ ("There is no device “%s”. %s"), id, why_lost ());
+  else if (family == &cuda && !LB_HAVE_CUDA)
     lb_fail (error, LB_ERROR_NO_DEVICE,
-             _ ("There is no device “%s”: this build has no CUDA, as nvcc was not found"), id);
+             _ ("There is no device “%s”: this build has no CUDA, as it was made without nvcc"),
+             id);
   else if (family->devices->len > 0)
     lb_fail (error, LB_ERROR_NO_DEVICE, _ ("There is no device “%s”: the last of its kind is “%s”"),
              id, lb_device_get_id (family->devices->pdata[family->devices->len - 1]));
+  else if (family->advice->len > 0)
+    lb_fail (error, LB_ERROR_NO_DEVICE, _ ("There is no device “%s”. %s"), id,
+             (const char *) family->advice->pdata[0]);
   else if (family == &cuda)
     lb_fail (error, LB_ERROR_NO_DEVICE,
              _ ("There is no device “%s”: no NVIDIA GPU with a working CUDA driver was found"), id);

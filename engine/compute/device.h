@@ -22,3 +22,11 @@ typedef struct
 
 /* Always there, and found without loading any driver. */
 LbDevice *lb_device_get_cpu (void);
+
+/* For each graphics card that is not used, or not in the fastest way: why, and what to install.
+ * Loads every driver. Free with g_strfreev(). */
+char **lb_device_explain_unused (void);
+
+/* No driver survives fork(): its threads are gone, and a call would wait for them for ever. So this
+ * fails, with LB_ERROR_DEVICE, for any device but the CPU that an ancestor process found. */
+gboolean lb_device_check_reachable (LbDevice *self, GError **error);

@@ -1,5 +1,6 @@
 engine_sources += files(
   'buffer.c',
+  'cards.c',
   'cpu/backend.c',
   'device.c',
   'launch-list.c',

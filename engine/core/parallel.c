@@ -113,18 +113,16 @@ forget_workers (void)
   pthread_cond_init (&pool.wake, NULL);
 }
 
-static void
+__attribute__ ((constructor)) static void
 watch_forks (void)
 {
   pthread_atfork (NULL, NULL, forget_workers);
 }
 
+/* Under a limit on memory or processes some may not start. The others then take their shares. */
 static void
 start_workers (int count)
 {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once (&once, watch_forks);
-
   pthread_t thread;
   while (pool.started < count
          && pthread_create (&thread, NULL, worker, GINT_TO_POINTER (pool.started + 1)) == 0)

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from support import engine
-from support.paths import CLI
 from tifffile import imread, imwrite
 
 Y, X = np.mgrid[:70, :90]
@@ -39,13 +38,12 @@ def test_a_failed_job_ends_on_the_cpu(name, device, monkeypatch):
     assert fallbacks == 0 if device == "cpu" else fallbacks >= 3
 
 
-@pytest.mark.skipif(not CLI.exists() or "opencl:0" not in engine.devices(), reason="needs OpenCL")
 def test_kernels_are_cached_and_a_damaged_entry_is_rebuilt(cli, tmp_path):
     imwrite(tmp_path / "in.tif", GREY)
 
-    def blur():
+    def blur(**env):
         arguments = "gaussian", "in.tif", "--sigma", "1.5", "--device", "opencl", "-o", "out.tif"
-        assert cli.json(*arguments, env={"XDG_CACHE_HOME": str(tmp_path)})["device"] == "opencl:0"
+        assert cli.json(*arguments, env={"XDG_CACHE_HOME": str(tmp_path)} | env)["device"] == "opencl:0"
         entries = {path: path.stat().st_ino for path in (tmp_path / "levelbrush" / "kernels").iterdir()}
         return imread(tmp_path / "out.tif"), entries
 
@@ -57,3 +55,6 @@ def test_kernels_are_cached_and_a_damaged_entry_is_rebuilt(cli, tmp_path):
     again, rebuilt = blur()
     assert np.array_equal(again, first)
     assert rebuilt.keys() == entries.keys() and all(rebuilt[path] != entries[path] for path in entries)
+
+    # Another set of extensions has entries of its own.
+    assert blur(LEVELBRUSH_OPENCL_DOUBLES="0")[1].keys() > entries.keys()

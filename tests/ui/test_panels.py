@@ -3,6 +3,7 @@ import csv
 import numpy as np
 import pytest
 from support import maths
+from support.machines import AMD, machine
 from support.window import scenes
 from support.window.scenes import HEIGHT, WIDTH
 
@@ -138,3 +139,8 @@ def test_a_saved_recipe_runs_as_a_batch(launch, cli, tmp_path):
     cli("batch", "nuclei.json", image, "-o", "results")
     labels = scenes.load(next((tmp_path / "results").glob("*.tif")))
     assert labels.max() == 2 and scenes.dice(labels > 0, discs) > 0.97
+
+
+def test_the_contour_page_says_why_a_card_is_not_used(launch, tmp_path):
+    app = launch("--sample", env=machine(tmp_path, cards=[AMD], opencl="rusticl"))
+    assert "RUSTICL_ENABLE=radeonsi" in app.wait_text("OpenCL is not used for the AMD card")

@@ -1,6 +1,10 @@
 /* One suite for every device found. */
 #include "compute/backend.h"
+#include "core/parallel.h"
 #include "fill.h"
+
+#include <sys/resource.h>
+#include <sys/wait.h>
 
 #define WORDS 70001 /* more than one row of the fill kernel, and no multiple of a group */
 
@@ -123,10 +127,80 @@ test_build_log (gconstpointer data)
   g_assert_nonnull (strstr (error->message, "no_such_thing"));
 }
 
+/* Fails unless @body returns in a forked child. */
+static void
+in_fork (GTestDataFunc body, gconstpointer data)
+{
+  pid_t child = fork ();
+  if (child == 0)
+    {
+      alarm (60);
+      body (data);
+      _exit (0);
+    }
+  int status = -1;
+  waitpid (child, &status, 0);
+  g_assert_cmpint (status, ==, 0);
+}
+
+static void
+use_inherited (gconstpointer data)
+{
+  LbDevice *device = (LbDevice *) data;
+  if (device->traits.is_host)
+    {
+      test_copies (device);
+      return;
+    }
+
+  g_autoptr (GError) error = NULL;
+  g_autoptr (LbQueue) queue = lb_queue_new (device, 0);
+  g_assert_null (lb_queue_alloc (queue, 16));
+  g_assert_false (lb_queue_wait (queue, &error));
+  g_assert_error (error, LB_ERROR, LB_ERROR_DEVICE);
+}
+
+static void
+test_fork (gconstpointer device)
+{
+  test_copies (device);
+  in_fork (use_inherited, device);
+  test_copies (device);
+}
+
+static void
+count_visits (gpointer visits, gsize begin, gsize end)
+{
+  for (gsize i = begin; i < end; i++)
+    ((guint8 *) visits)[i]++;
+}
+
+static void
+loop_without_room (gconstpointer unused)
+{
+  static guint8 visits[WORDS];
+  lb_parallel_set_threads (64);
+  g_assert_cmpint (setrlimit (RLIMIT_AS, &(struct rlimit){ 1 << 20, 1 << 20 }), ==, 0);
+  lb_parallel_for (WORDS, 7, count_visits, visits);
+  for (int i = 0; i < WORDS; i++)
+    g_assert_cmpint (visits[i], ==, 1);
+}
+
+static void
+test_threads_that_cannot_start (void)
+{
+#ifdef __SANITIZE_ADDRESS__
+  g_test_skip ("the sanitizer needs more address space than the limit leaves");
+  return;
+#endif
+  in_fork (loop_without_room, NULL);
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/compute/threads-that-cannot-start", test_threads_that_cannot_start);
   g_autoptr (GPtrArray) devices = lb_device_list ();
   for (guint i = 0; i < devices->len; i++)
     {
@@ -141,6 +215,7 @@ main (int argc, char **argv)
         { "batch", test_list, TRUE },
         { "taller-than-a-grid", test_taller_than_a_grid, TRUE },
         { "memory-limit", test_memory_limit, !device->traits.is_host },
+        { "fork", test_fork, TRUE },
         { "build-log", test_build_log, g_str_has_prefix (device->id, "opencl") },
       };
       for (gsize t = 0; t < G_N_ELEMENTS (tests); t++)

@@ -1,5 +1,6 @@
 #include "panels/contour-panel.h"
 
+#include "compute/device.h"
 #include "settings.h"
 #include "widgets/fact-row.h"
 #include "widgets/parameter-list.h"
@@ -17,6 +18,7 @@ struct _LbContourPanel
   GtkAdjustment *opacity;
   AdwComboRow *device_row;
   GtkStringList *device_names;
+  GtkLabel *advice;
   LbFactRow *speed_row, *route_row;
   GPtrArray *devices; /* NULL until they are known; row 0 is "Fastest", so device i is row i + 1 */
   guint speed_timer;
@@ -81,7 +83,7 @@ on_device_selected (LbContourPanel *self)
                                device ? lb_device_get_name (device) : NULL);
 }
 
-/* Loading the drivers can take a second. */
+/* Loading the drivers can take a second. After this, they answer at once. */
 static gpointer
 list_devices (LbJob *job, gpointer data, GError **error)
 {
@@ -109,6 +111,11 @@ on_devices_listed (gpointer panel, gpointer result, gpointer data)
     }
   self->devices = g_ptr_array_ref (devices);
   adw_combo_row_set_selected (self->device_row, row);
+
+  g_auto (GStrv) advice = lb_device_explain_unused ();
+  g_autofree char *text = g_strjoinv ("\n\n", advice);
+  gtk_label_set_text (self->advice, text);
+  gtk_widget_set_visible (GTK_WIDGET (self->advice), advice[0] != NULL);
 }
 
 GtkWidget *
@@ -156,6 +163,7 @@ lb_contour_panel_class_init (LbContourPanelClass *klass)
   gtk_widget_class_bind_template_child (widget_class, LbContourPanel, opacity);
   gtk_widget_class_bind_template_child (widget_class, LbContourPanel, device_row);
   gtk_widget_class_bind_template_child (widget_class, LbContourPanel, device_names);
+  gtk_widget_class_bind_template_child (widget_class, LbContourPanel, advice);
   gtk_widget_class_bind_template_child (widget_class, LbContourPanel, speed_row);
   gtk_widget_class_bind_template_child (widget_class, LbContourPanel, route_row);
   gtk_widget_class_bind_template_callback (widget_class, on_device_selected);

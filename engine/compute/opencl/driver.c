@@ -1,5 +1,6 @@
 #include "compute/opencl/driver.h"
 
+#include "compute/cards.h"
 #include "compute/library.h"
 
 #define MOST 32 /* platforms, and devices on each */
@@ -80,8 +81,99 @@ compare_speed (gconstpointer a, gconstpointer b)
   return rank (a) - rank (b);
 }
 
+/* Mesa's old Clover driver offers AMD's cards with a language that is too old for the kernels. */
+static gboolean
+is_usable (cl_device_id device)
+{
+  g_autofree char *language = lb_opencl_device_text (device, CL_DEVICE_OPENCL_C_VERSION);
+  return QUERY (device, CL_DEVICE_AVAILABLE, cl_bool)
+         && QUERY (device, CL_DEVICE_COMPILER_AVAILABLE, cl_bool)
+         && !g_str_has_prefix (language, "OpenCL C 1.0")
+         && !g_str_has_prefix (language, "OpenCL C 1.1");
+}
+
+typedef struct
+{
+  gboolean has_loader, has_rusticl;
+  GPtrArray *usable; /* of cl_device_id */
+} Survey;
+
+static void
+survey_platforms (Survey *survey)
+{
+  cl_platform_id platforms[MOST];
+  cl_uint n_platforms = 0;
+  if (lb_opencl.clGetPlatformIDs (MOST, platforms, &n_platforms) != CL_SUCCESS)
+    return;
+
+  for (cl_uint p = 0; p < MIN (n_platforms, MOST); p++)
+    {
+      char name[64] = "";
+      lb_opencl.clGetPlatformInfo (platforms[p], CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+      survey->has_rusticl |= g_str_equal (name, "rusticl");
+
+      cl_device_id found[MOST];
+      cl_uint count = 0;
+      if (lb_opencl.clGetDeviceIDs (platforms[p], CL_DEVICE_TYPE_ALL, MOST, found, &count)
+          != CL_SUCCESS)
+        continue;
+      for (cl_uint d = 0; d < MIN (count, MOST); d++)
+        if (is_usable (found[d]))
+          g_ptr_array_add (survey->usable, found[d]);
+    }
+}
+
+static gboolean
+is_served (const Survey *survey, LbVendor vendor)
+{
+  for (guint i = 0; i < survey->usable->len; i++)
+    if (is_gpu (survey->usable->pdata[i])
+        && QUERY (survey->usable->pdata[i], CL_DEVICE_VENDOR_ID, cl_uint) == vendor)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+advise (const Survey *survey, GPtrArray *advice)
+{
+  static const struct
+  {
+    LbVendor vendor;
+    const char *name, *package;
+    const char *rusticl; /* Mesa offers a card only when RUSTICL_ENABLE names its driver */
+  } makes[] = {
+    { LB_VENDOR_NVIDIA, "NVIDIA", "nvidia-opencl-icd" },
+    { LB_VENDOR_AMD, "AMD", "mesa-opencl-icd (Mesa 23.1+)", "radeonsi" },
+    { LB_VENDOR_INTEL, "Intel", "mesa-opencl-icd (Mesa 23.1+)", "iris" },
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS (makes); i++)
+    {
+      if (is_served (survey, makes[i].vendor) || !lb_has_card (makes[i].vendor))
+        continue;
+
+      g_autofree char *packages =
+          g_strconcat (survey->has_loader ? "" : "ocl-icd-libopencl1, ", makes[i].package, NULL);
+      const char *name = makes[i].name, *rusticl = makes[i].rusticl;
+      const char *enabled = g_getenv ("RUSTICL_ENABLE");
+      char *text;
+      if (rusticl != NULL && survey->has_rusticl && !strstr (enabled ? enabled : "", rusticl))
+        text = g_strdup_printf (_ ("OpenCL is not used for the %s card: Mesa offers it only with "
+                                   "RUSTICL_ENABLE=%s in the environment."),
+                                name, rusticl);
+      else if (rusticl != NULL && !survey->has_rusticl)
+        text = g_strdup_printf (_ ("OpenCL is not used for the %s card: no driver offers it. "
+                                   "Install %s, and set RUSTICL_ENABLE=%s in the environment."),
+                                name, packages, rusticl);
+      else
+        text = g_strdup_printf (
+            _ ("OpenCL is not used for the %s card: no driver offers it. Install %s."), name,
+            packages);
+      g_ptr_array_add (advice, text);
+    }
+}
+
 void
-lb_opencl_add_devices (GPtrArray *devices)
+lb_opencl_add_devices (GPtrArray *devices, GPtrArray *advice)
 {
 #define SYMBOL(name) { #name, offsetof (LbOpenclDriver, name) },
   static const LbSymbol symbols[] = { LB_OPENCL_FUNCTIONS (SYMBOL) };
@@ -89,27 +181,15 @@ lb_opencl_add_devices (GPtrArray *devices)
 
   /* LEVELBRUSH_OPENCL names another implementation, such as Oclgrind's. */
   const char *file = g_getenv ("LEVELBRUSH_OPENCL");
-  cl_platform_id platforms[MOST];
-  cl_uint n_platforms = 0;
-  if (!lb_library_open (file ? file : "libOpenCL.so.1", symbols, G_N_ELEMENTS (symbols), &lb_opencl)
-      || lb_opencl.clGetPlatformIDs (MOST, platforms, &n_platforms) != CL_SUCCESS)
-    return;
-
   g_autoptr (GPtrArray) usable = g_ptr_array_new ();
-  for (cl_uint p = 0; p < MIN (n_platforms, MOST); p++)
-    {
-      cl_device_id found[MOST];
-      cl_uint count = 0;
-      if (lb_opencl.clGetDeviceIDs (platforms[p], CL_DEVICE_TYPE_ALL, MOST, found, &count)
-          != CL_SUCCESS)
-        continue;
-      for (cl_uint d = 0; d < MIN (count, MOST); d++)
-        if (QUERY (found[d], CL_DEVICE_AVAILABLE, cl_bool)
-            && QUERY (found[d], CL_DEVICE_COMPILER_AVAILABLE, cl_bool))
-          g_ptr_array_add (usable, found[d]);
-    }
+  Survey survey = { .usable = usable };
+  survey.has_loader =
+      lb_library_open (file ? file : "libOpenCL.so.1", symbols, G_N_ELEMENTS (symbols), &lb_opencl);
+  if (survey.has_loader)
+    survey_platforms (&survey);
 
   g_ptr_array_sort (usable, compare_speed);
   for (guint i = 0; i < usable->len; i++)
     add_device (devices, usable->pdata[i]);
+  advise (&survey, advice);
 }

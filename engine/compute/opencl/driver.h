@@ -8,8 +8,9 @@
 
 /* clang-format off */
 #define LB_OPENCL_FUNCTIONS(X) \
-  X (clGetPlatformIDs) X (clGetDeviceIDs) X (clGetDeviceInfo) X (clCreateContext) \
-  X (clCreateCommandQueue) X (clReleaseCommandQueue) X (clCreateBuffer) X (clReleaseMemObject) \
+  X (clGetPlatformIDs) X (clGetPlatformInfo) X (clGetDeviceIDs) X (clGetDeviceInfo) \
+  X (clCreateContext) X (clCreateCommandQueue) X (clReleaseCommandQueue) \
+  X (clCreateBuffer) X (clReleaseMemObject) \
   X (clEnqueueMapBuffer) X (clEnqueueUnmapMemObject) X (clEnqueueWriteBuffer) \
   X (clEnqueueReadBuffer) X (clEnqueueWriteBufferRect) X (clEnqueueReadBufferRect) \
   X (clEnqueueCopyBuffer) X (clCreateProgramWithSource) X (clCreateProgramWithBinary) \
