@@ -47,19 +47,20 @@ typedef struct
   float amount; /* each kernel says of what */
 } AutoGridParams;
 
-/* A region, as the kernels see it. */
+/* A superpixel, as the kernels see it. */
 typedef struct
 {
   float color[AUTO_COLORS];
   float position[3];
-  float sharpness; /* the inverse square of its reach in space... */
-  float pickiness; /* ...and in colour */
-  float belief;    /* from -1, background, to 1 */
+  float sharpness;       /* the inverse square of its reach in space... */
+  float color_sharpness; /* ...and in colour */
+  float score;           /* from -1, background, to 1 */
   unsigned int label;
   int first_edge, last_edge; /* none where its neighbours all agree with it */
 } AutoNode;
 
-/* The edge near a region: the side of a colour is its product with the axis, less the middle. */
+/* The edge near a superpixel: the side of a colour is its product with the axis, less the middle.
+ */
 typedef struct
 {
   float axis[AUTO_COLORS];

@@ -1,4 +1,4 @@
-/* The automatic model's work on pixels: colours to judge, and the level set that follows. */
+/* The automatic model's work on pixels: colours to classify, and the level set that follows. */
 #include "auto-types.h"
 #include "dialect.h"
 
@@ -155,7 +155,7 @@ ITEM_KERNEL (auto_soften, AutoGridParams, IN (float, colors), OUT (float, soften
             total += weight;
           }
       }
-  /* Rounding keeps the last bits, which differ between devices, from steering the regions. */
+  /* Rounding keeps the last bits, which differ between devices, from steering the superpixels. */
   for (int k = 0; k < AUTO_COLORS; k++)
     softened[cell_at (p.size, x, y, z) * AUTO_COLORS + k] =
         rintf (sum[k] / total * 256.0f) / 256.0f;
@@ -177,39 +177,39 @@ ITEM_KERNEL (auto_gradient, AutoGridParams, IN (float, colors), OUT (float, grad
 
 INLINE float
 node_weight (GLOBAL const AutoNode *node, GLOBAL const float *color, const float place[3],
-             float pickiness)
+             float color_sharpness)
 {
   float apart = 0;
   for (int axis = 0; axis < 3; axis++)
     apart += (place[axis] - node->position[axis]) * (place[axis] - node->position[axis]);
   float near = 1.0f / (1.0f + apart * node->sharpness);
-  return near * near * near / (1.0f + distance2 (color, node->color) * pickiness);
+  return near * near * near / (1.0f + distance2 (color, node->color) * color_sharpness);
 }
 
-/* Adds the share p.amount of what the regions near a cell and like it believe, and gives it the
+/* Adds the share p.amount of what the superpixels near a cell and like it score, and gives it the
  * label that most of them have. */
 ITEM_KERNEL (auto_spread, AutoGridParams, IN (float, colors), IN (int, node_at),
-             IN (AutoNode, nodes), IN (int, neighbours), OUT (float, beliefs), OUT (u32, labels))
+             IN (AutoNode, nodes), IN (int, neighbours), OUT (float, scores), OUT (u32, labels))
 {
   const int cell = cell_at (p.size, x, y, z);
   GLOBAL const AutoNode *own = nodes + node_at[cell];
-  float belief = own->belief;
+  float score = own->score;
   u32 label = own->label;
 
   if (own->first_edge < own->last_edge)
     {
       const float place[3] = { x * p.pitch[0], y * p.pitch[1], z * p.pitch[2] };
       GLOBAL const float *color = colors + cell * AUTO_COLORS;
-      float total = node_weight (own, color, place, own->pickiness) + 1e-20f;
-      float lead = total * (1.01f + belief), strongest = 0;
+      float total = node_weight (own, color, place, own->color_sharpness) + 1e-20f;
+      float lead = total * (1.01f + score), strongest = 0;
       u32 rival = label;
-      belief *= total;
+      score *= total;
       for (int edge = own->first_edge; edge < own->last_edge; edge++)
         {
           GLOBAL const AutoNode *other = nodes + neighbours[edge];
-          float weight = node_weight (other, color, place, own->pickiness);
-          float vote = weight * (1.01f + other->belief);
-          belief += weight * other->belief;
+          float weight = node_weight (other, color, place, own->color_sharpness);
+          float vote = weight * (1.01f + other->score);
+          score += weight * other->score;
           total += weight;
           lead += other->label == label ? vote : -vote;
           if (other->label != label && vote > strongest)
@@ -218,16 +218,16 @@ ITEM_KERNEL (auto_spread, AutoGridParams, IN (float, colors), IN (int, node_at),
               rival = other->label;
             }
         }
-      belief /= total;
+      score /= total;
       label = lead < 0 ? rival : label;
     }
-  beliefs[cell] += p.amount * belief;
+  scores[cell] += p.amount * score;
   labels[cell] = label;
 }
 
-/* What drives the level set: the coarse belief, and near its outline the pixel's own colour. */
+/* What drives the level set: the coarse score, and near its outline the pixel's own colour. */
 ITEM_KERNEL (auto_force, AutoForceParams, IN (float, colors), IN (float, coarse_colors),
-             IN (float, beliefs), IN (u32, coarse_labels), IN (int, node_at), IN (AutoEdge, edges),
+             IN (float, scores), IN (u32, coarse_labels), IN (int, node_at), IN (AutoEdge, edges),
              OUT (float, forces), OUT (float, phi), OUT (u32, labels))
 {
   const int cell = cell_at (p.size, x, y, z), at[3] = { x, y, z };
@@ -247,14 +247,14 @@ ITEM_KERNEL (auto_force, AutoForceParams, IN (float, colors), IN (float, coarse_
   const int known = color[0] != MISSING;
   const AutoEdge edge = edges[node_at[nearest]];
   u32 label = coarse_labels[nearest], rival = label;
-  float belief = 0, lead = 0;
+  float score = 0, lead = 0;
   for (int corner = 0; corner < corners; corner++)
     {
       int u = corner & 1, v = corner >> 1 & 1, w = corner >> 2;
       int other = cell_near (p.coarse, low[0] + u, low[1] + v, low[2] + w);
       float weight =
           (u ? part[0] : 1 - part[0]) * (v ? part[1] : 1 - part[1]) * (w ? part[2] : 1 - part[2]);
-      belief += weight * beliefs[other];
+      score += weight * scores[other];
       if (known)
         weight /= 0.01f + 8 * p.noise + distance2 (color, coarse_colors + other * AUTO_COLORS);
       lead += coarse_labels[other] == label ? weight : -weight;
@@ -265,9 +265,9 @@ ITEM_KERNEL (auto_force, AutoForceParams, IN (float, colors), IN (float, coarse_
   for (int k = 0; k < AUTO_COLORS; k++)
     side += known ? edge.axis[k] * color[k] : 0.0f;
   float clarity = edge.contrast / (edge.contrast + 30 * edge.variance + 8 * p.noise + 1e-6f);
-  float doubt = known ? clampf (4 * (1 - fabsf (belief)), 0, 1) : 0.0f;
+  float doubt = known ? clampf (4 * (1 - fabsf (score)), 0, 1) : 0.0f;
   float force =
-      p.prior_gain * belief + p.edge_gain * doubt * clarity * clarity * clampf (side, -1.5f, 1.5f);
+      p.prior_gain * score + p.edge_gain * doubt * clarity * clarity * clampf (side, -1.5f, 1.5f);
   forces[cell] = force;
   phi[cell] = saturate_smoothly (force);
   labels[cell] = lead < 0 ? rival : label;

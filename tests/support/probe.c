@@ -18,12 +18,12 @@ lb_probe_evolve (LbJob *job, LbModel *model, LbImage *input, LbImage **phi, gint
     return NULL;
 
   g_autoptr (LbEvolution) evolution = lb_evolution_new (model, &problem);
-  g_autoptr (LbSnapshot) time_point = lb_evolution_run (evolution, job, error);
-  if (time_point == NULL || (*phi = lb_phi_to_image (time_point->phi, NULL, error)) == NULL)
+  g_autoptr (LbSnapshot) snapshot = lb_evolution_run (evolution, job, error);
+  if (snapshot == NULL || (*phi = lb_phi_to_image (snapshot->phi, NULL, error)) == NULL)
     return NULL;
-  *steps = time_point->steps;
-  *seconds = time_point->seconds;
-  return lb_labels_to_image (time_point->labels, NULL, error);
+  *steps = snapshot->steps;
+  *seconds = snapshot->seconds;
+  return lb_labels_to_image (snapshot->labels, NULL, error);
 }
 
 guint64

@@ -1,15 +1,16 @@
 /* The automatic model: a level set driven by what the strokes teach. docs/models.md explains it.
  *
- * Each window goes through three phases. It is judged; its front marches out from the marks; and
- * the front settles on the pixels, brick by brick. */
-#include "ops/auto/sheet.h"
+ * Each crop goes through three phases. It is classified, which decides its objects; their growth
+ * from the prompts is replayed, for the eye alone; and their outline settles on the pixels, block
+ * by block. */
+#include "ops/auto/result.h"
 
-#define MARCH_STEPS 24
+#define REPLAY_STEPS 24
 
 typedef struct
 {
   LbModel parent_instance;
-  LbAutoStyle style;
+  LbAutoOutlineStyle style;
 } LbAuto;
 
 typedef LbModelClass LbAutoClass;
@@ -22,82 +23,83 @@ typedef struct
   LbSolver base;
   LbJob *job;
   const LbProblem *problem;
-  LbAutoStyle style;
-  LbAutoMarks marks;
+  LbAutoOutlineStyle style;
+  LbAutoPrompts prompts;
   LbAutoPlan plan;
-  LbAutoSheet sheet; /* what has settled */
+  LbAutoResult result; /* what has settled */
 
-  /* The window in hand, where patch is not NULL. */
-  LbAutoPatch *patch;
-  LbAutoField field;
-  LbAutoScope scope;
-  int marched;
-  GArray *bricks; /* of LbBox: those yet to settle */
+  /* The crop in hand, where crop is not NULL. */
+  LbAutoCrop *crop;
+  LbAutoLevelSet level_set;
+  LbAutoChangeMask changes;
+  int replayed;
+  GArray *blocks; /* of LbBox: those yet to settle */
 } Solver;
 
 static void
-close_window (Solver *self)
+close_crop (Solver *self)
 {
-  g_clear_pointer (&self->patch, lb_auto_patch_free);
-  g_clear_pointer (&self->bricks, g_array_unref);
-  lb_auto_field_clear (&self->field);
-  lb_auto_scope_clear (&self->scope);
+  g_clear_pointer (&self->crop, lb_auto_crop_free);
+  g_clear_pointer (&self->blocks, g_array_unref);
+  lb_auto_level_set_clear (&self->level_set);
+  lb_auto_change_mask_clear (&self->changes);
 }
 
-/* Bricks are whole tiles, and larger on a GPU, where each costs a round trip. */
+/* Blocks are whole tiles, and larger on a GPU, where each costs a round trip. */
 static GArray *
-lay_bricks (const Solver *self)
+lay_blocks (const Solver *self)
 {
   LbQueue *queue = lb_job_get_queue (self->job);
   gboolean is_large = lb_queue_get_traits (queue)->is_gpu && lb_queue_get_room (queue) > 256 << 20;
   gboolean is_volume = self->problem->image->info.extent.depth > 1;
   int side = LB_TILE_SIDE * (is_volume ? (is_large ? 4 : 1) : (is_large ? 16 : 2)),
       depth = is_large ? 64 : 32;
-  LbBox box = self->scope.box;
-  GArray *bricks = g_array_new (FALSE, FALSE, sizeof (LbBox));
+  LbBox box = self->changes.box;
+  GArray *blocks = g_array_new (FALSE, FALSE, sizeof (LbBox));
 
   for (int z = box.z; z < box.z + box.depth; z += depth)
     for (int y = box.y / LB_TILE_SIDE * LB_TILE_SIDE; y < box.y + box.height; y += side)
       for (int x = box.x / LB_TILE_SIDE * LB_TILE_SIDE; x < box.x + box.width; x += side)
         {
-          LbBox brick = lb_box_intersect ((LbBox){ x, y, z, side, side, depth }, box);
-          g_array_append_val (bricks, brick);
+          LbBox block = lb_box_intersect ((LbBox){ x, y, z, side, side, depth }, box);
+          g_array_append_val (blocks, block);
         }
-  return bricks;
+  return blocks;
 }
 
 static gboolean
-open_window (Solver *self, GError **error)
+open_crop (Solver *self, GError **error)
 {
-  LbAutoGrid window;
-  g_autoptr (GArray) requests = lb_auto_plan_take (&self->plan, &window);
-  /* In a crowd, the slight gain of further opinions is not worth their time. */
-  int n_opinions = self->plan.crowd_side > 0 ? 1 : LB_AUTO_LAYOUTS;
+  LbAutoGrid grid;
+  g_autoptr (GArray) requests = lb_auto_plan_take (&self->plan, &grid);
+  /* In a crowd, the slight gain of further predictions is not worth their time. */
+  int n_predictions = self->plan.crowd_side > 0 ? 1 : LB_AUTO_PARTITIONS;
 
-  self->patch = lb_auto_patch_new (self->job, self->problem->image, &self->marks, &window, error);
-  if (self->patch == NULL || !lb_auto_patch_judge (self->patch, self->job, n_opinions, error)
-      || !lb_auto_settle_cells (self->patch, self->job, self->style, &self->field, error))
+  self->crop = lb_auto_crop_new (self->job, self->problem->image, &self->prompts, &grid, error);
+  if (self->crop == NULL || !lb_auto_crop_classify (self->crop, self->job, n_predictions, error)
+      || !lb_auto_settle_cells (self->crop, self->job, self->style, &self->level_set, error))
     return FALSE;
-  lb_auto_scope_init (&self->scope, self->problem, &self->marks, self->patch, &self->field,
-                      requests, &self->plan, fabs (self->style.grow));
-  self->bricks = lay_bricks (self);
-  self->marched = lb_box_is_empty (self->scope.box) ? MARCH_STEPS : 0;
+  lb_auto_change_mask_init (&self->changes, self->problem, &self->prompts, self->crop,
+                            &self->level_set, requests, &self->plan, fabs (self->style.grow));
+  self->blocks = lay_blocks (self);
+  self->replayed = lb_box_is_empty (self->changes.box) ? REPLAY_STEPS : 0;
   return TRUE;
 }
 
 static gboolean
-settle_brick (Solver *self, GError **error)
+settle_block (Solver *self, GError **error)
 {
-  LbBox brick = g_array_index (self->bricks, LbBox, self->bricks->len - 1);
-  LbBox front =
-      lb_auto_scope_find_front (&self->scope, &self->field, brick, fabs (self->style.grow));
-  g_auto (LbAutoField) fine = { 0 };
+  LbBox block = g_array_index (self->blocks, LbBox, self->blocks->len - 1);
+  LbBox front = lb_auto_change_mask_find_front (&self->changes, &self->level_set, block,
+                                                fabs (self->style.grow));
+  g_auto (LbAutoLevelSet) fine = { 0 };
 
   if (!lb_box_is_empty (front)
-      && !lb_auto_settle_pixels (self->patch, self->job, self->style, front, &fine, error))
+      && !lb_auto_settle_pixels (self->crop, self->job, self->style, front, &fine, error))
     return FALSE;
-  lb_auto_sheet_write (&self->sheet, &self->field, &self->scope, brick, G_MAXINT, &fine, front);
-  g_array_set_size (self->bricks, self->bricks->len - 1);
+  lb_auto_result_write (&self->result, &self->level_set, &self->changes, block, G_MAXINT, &fine,
+                        front);
+  g_array_set_size (self->blocks, self->blocks->len - 1);
   return TRUE;
 }
 
@@ -107,26 +109,26 @@ advance (LbSolver *solver, int max_steps, GError **error)
   Solver *self = (Solver *) solver;
   int steps = 1;
 
-  if (self->patch == NULL && self->plan.waiting->len > 0)
+  if (self->crop == NULL && self->plan.waiting->len > 0)
     {
-      if (!open_window (self, error))
+      if (!open_crop (self, error))
         return FALSE;
     }
-  else if (self->patch != NULL && self->marched < MARCH_STEPS)
+  else if (self->crop != NULL && self->replayed < REPLAY_STEPS)
     {
-      steps = MIN (max_steps, MARCH_STEPS - self->marched);
-      self->marched += steps;
+      steps = MIN (max_steps, REPLAY_STEPS - self->replayed);
+      self->replayed += steps;
     }
-  else if (self->patch != NULL && !settle_brick (self, error))
+  else if (self->crop != NULL && !settle_block (self, error))
     return FALSE;
 
-  if (self->patch != NULL && self->bricks->len == 0)
+  if (self->crop != NULL && self->blocks->len == 0)
     {
-      close_window (self);
+      close_crop (self);
       lb_job_set_progress (self->job, 1 - (double) self->plan.waiting->len / self->plan.n_requests);
     }
   solver->steps += steps;
-  solver->done = self->patch == NULL && self->plan.waiting->len == 0;
+  solver->done = self->crop == NULL && self->plan.waiting->len == 0;
   return TRUE;
 }
 
@@ -134,13 +136,13 @@ static gboolean
 snapshot (LbSolver *solver, LbSnapshot *snapshot, GError **error)
 {
   Solver *self = (Solver *) solver;
-  LbAutoSheet shown = lb_auto_sheet_copy (&self->sheet);
+  LbAutoResult shown = lb_auto_result_copy (&self->result);
 
-  for (guint i = 0; self->bricks != NULL && i < self->bricks->len; i++)
-    lb_auto_sheet_write (&shown, &self->field, &self->scope, g_array_index (self->bricks, LbBox, i),
-                         self->scope.last_arrival * self->marched / MARCH_STEPS, NULL,
-                         (LbBox){ 0 });
-  lb_auto_sheet_obey (&shown, self->problem);
+  for (guint i = 0; self->blocks != NULL && i < self->blocks->len; i++)
+    lb_auto_result_write (
+        &shown, &self->level_set, &self->changes, g_array_index (self->blocks, LbBox, i),
+        self->changes.last_arrival * self->replayed / REPLAY_STEPS, NULL, (LbBox){ 0 });
+  lb_auto_result_enforce_strokes (&shown, self->problem);
   snapshot->phi = shown.phi;
   snapshot->labels = shown.labels;
   return TRUE;
@@ -149,9 +151,9 @@ snapshot (LbSolver *solver, LbSnapshot *snapshot, GError **error)
 static void
 forget (Solver *self)
 {
-  close_window (self);
+  close_crop (self);
   lb_auto_plan_clear (&self->plan);
-  lb_auto_sheet_clear (&self->sheet);
+  lb_auto_result_clear (&self->result);
 }
 
 static gboolean
@@ -161,8 +163,8 @@ retune (LbSolver *solver, LbModel *settings, GError **error)
 
   forget (self);
   self->style = ((LbAuto *) settings)->style;
-  lb_auto_plan_init (&self->plan, self->problem, &self->marks);
-  lb_auto_sheet_init (&self->sheet, self->problem, &self->marks);
+  lb_auto_plan_init (&self->plan, self->problem, &self->prompts);
+  lb_auto_result_init (&self->result, self->problem, &self->prompts);
   solver->done = FALSE;
   return TRUE;
 }
@@ -175,7 +177,7 @@ start (LbModel *model, LbModel *settings, LbJob *job, const LbProblem *problem, 
   self->job = job;
   self->problem = problem;
   lb_queue_prepare (lb_job_get_queue (job), "auto");
-  lb_auto_marks_init (&self->marks, problem);
+  lb_auto_prompts_init (&self->prompts, problem);
   retune (&self->base, settings, NULL);
   return &self->base;
 }
@@ -186,7 +188,7 @@ free_solver (LbSolver *solver)
   Solver *self = (Solver *) solver;
 
   forget (self);
-  lb_auto_marks_clear (&self->marks);
+  lb_auto_prompts_clear (&self->prompts);
   g_free (self);
 }
 

@@ -31,39 +31,39 @@ measure_strokes (const LbAutoRaster *raster)
 
   FOR_CELLS (raster->size, at, cell)
     {
-      gint32 mark = raster->marks[cell];
+      gint32 seed = raster->seeds[cell];
 
-      if (mark > 0)
-        strokes[mark].cells++;
-      else if (raster->start != NULL)
-        mark = raster->start[cell];
-      if (mark <= 0)
+      if (seed > 0)
+        strokes[seed].cells++;
+      else if (raster->masks != NULL)
+        seed = raster->masks[cell];
+      if (seed <= 0)
         continue;
-      moments[mark].count++;
+      moments[seed].count++;
       for (int axis = 0; axis < 3; axis++)
         {
           double place = (double) at[axis] * raster->pitch[axis];
 
-          moments[mark].sum[axis] += place;
-          moments[mark].squares += place * place;
+          moments[seed].sum[axis] += place;
+          moments[seed].squares += place * place;
         }
     }
-  for (int mark = 1; mark <= raster->n_strokes; mark++)
+  for (int seed = 1; seed <= raster->n_strokes; seed++)
     {
-      double count = MAX (moments[mark].count, 1), variance = moments[mark].squares / count;
+      double count = MAX (moments[seed].count, 1), variance = moments[seed].squares / count;
 
       for (int axis = 0; axis < 3; axis++)
         {
-          double mean = moments[mark].sum[axis] / count;
+          double mean = moments[seed].sum[axis] / count;
 
-          strokes[mark].center[axis] = (float) mean;
+          strokes[seed].center[axis] = (float) mean;
           variance -= mean * mean;
         }
-      strokes[mark].label = raster->labels[mark];
-      strokes[mark].length = (float) sqrt (12 * MAX (variance, 0) + 1);
-      /* A piece of the first contour stands for the stroke that one would draw in it. */
-      if (strokes[mark].cells == 0)
-        strokes[mark].length /= 3;
+      strokes[seed].label = raster->labels[seed];
+      strokes[seed].length = (float) sqrt (12 * MAX (variance, 0) + 1);
+      /* A mask stands for the stroke that one would draw in it. */
+      if (strokes[seed].cells == 0)
+        strokes[seed].length /= 3;
     }
   return strokes;
 }
@@ -85,24 +85,24 @@ describe_nodes (LbAutoGraph *graph, const LbAutoRaster *raster)
         {
           float value = raster->color[(gsize) cell * LB_AUTO_COLORS + c];
 
-          node->traits[c] += value;
+          node->descriptor[c] += value;
           node->variance += value * value;
         }
       for (int axis = 0; axis < graph->dimensions; axis++)
         {
           node->position[axis] += (float) at[axis] * raster->pitch[axis];
           if (at[axis] == 0 || at[axis] == raster->size[axis] - 1)
-            node->frame += cell_volume / raster->pitch[axis];
+            node->border += cell_volume / raster->pitch[axis];
         }
-      if (raster->marks[cell] != 0)
+      if (raster->seeds[cell] != 0)
         {
-          node->mark = raster->marks[cell];
+          node->seed = raster->seeds[cell];
           node->painted++;
         }
-      if (raster->start != NULL && raster->start[cell] != 0)
+      if (raster->masks != NULL && raster->masks[cell] != 0)
         {
-          node->piece = raster->start[cell];
-          node->started++;
+          node->mask = raster->masks[cell];
+          node->in_mask++;
         }
     }
 
@@ -112,12 +112,12 @@ describe_nodes (LbAutoGraph *graph, const LbAutoRaster *raster)
 
       typical += node->gradient;
       node->gradient *= share;
-      node->started *= share;
+      node->in_mask *= share;
       node->variance *= share;
       for (int c = 0; c < LB_AUTO_COLORS; c++)
         {
-          node->traits[c] *= share;
-          node->variance -= lb_auto_square (node->traits[c]);
+          node->descriptor[c] *= share;
+          node->variance -= lb_auto_square (node->descriptor[c]);
         }
       node->variance = MAX (node->variance, 0);
       for (int axis = 0; axis < 3; axis++)
@@ -127,7 +127,7 @@ describe_nodes (LbAutoGraph *graph, const LbAutoRaster *raster)
     }
   floor = 0.3F * (float) (typical / (double) lb_auto_count_cells (raster->size)) + 0.01F;
   for (LbAutoNode *node = graph->nodes; node < graph->nodes + graph->n_nodes; node++)
-    node->traits[LB_AUTO_COLORS] = TEXTURE_WEIGHT * logf (node->gradient + floor);
+    node->descriptor[LB_AUTO_COLORS] = TEXTURE_WEIGHT * logf (node->gradient + floor);
 }
 
 /* Lists each pair of touching nodes once, under the lower of the two. */
@@ -212,34 +212,34 @@ widen_texture (LbAutoGraph *graph)
   for (int i = 0; i < graph->n_nodes; i++)
     {
       LbAutoNode *node = &graph->nodes[i];
-      float sum = node->traits[LB_AUTO_COLORS], total = 1;
+      float sum = node->descriptor[LB_AUTO_COLORS], total = 1;
 
       LB_AUTO_FOR_EDGES (graph, i, edge)
         {
           const LbAutoNode *other = &graph->nodes[graph->to[edge]];
           float weight =
-              1 / (1 + 4 * lb_auto_distance2 (node->traits, other->traits, LB_AUTO_COLORS));
+              1 / (1 + 4 * lb_auto_distance2 (node->descriptor, other->descriptor, LB_AUTO_COLORS));
 
-          sum += weight * other->traits[LB_AUTO_COLORS];
+          sum += weight * other->descriptor[LB_AUTO_COLORS];
           total += weight;
         }
-      node->traits[LB_AUTO_COLORS + 1] = 1.5F * sum / total;
+      node->descriptor[LB_AUTO_COLORS + 1] = 1.5F * sum / total;
     }
 }
 
 LbAutoGraph *
-lb_auto_graph_new (const LbAutoRaster *raster, int layout)
+lb_auto_graph_new (const LbAutoRaster *raster, int partition)
 {
   LbAutoGraph *graph = g_new0 (LbAutoGraph, 1);
 
   memcpy (graph->size, raster->size, sizeof graph->size);
   memcpy (graph->pitch, raster->pitch, sizeof graph->pitch);
   graph->dimensions = raster->size[2] > 1 ? 3 : 2;
-  graph->has_start = raster->start != NULL;
+  graph->has_masks = raster->masks != NULL;
   graph->n_strokes = raster->n_strokes;
   graph->strokes = measure_strokes (raster);
   graph->node_at = g_new (gint32, lb_auto_count_cells (raster->size));
-  graph->n_nodes = lb_auto_find_regions (raster, graph->strokes, layout, graph->node_at);
+  graph->n_nodes = lb_auto_find_superpixels (raster, graph->strokes, partition, graph->node_at);
   graph->nodes = g_new0 (LbAutoNode, graph->n_nodes);
   graph->first = g_new0 (int, graph->n_nodes + 1);
   describe_nodes (graph, raster);

@@ -6,7 +6,7 @@
 #define CELL_STEPS 8
 #define PIXEL_STEPS 6
 #define MARGIN 3
-/* How much a clear edge counts beside a sure belief. */
+/* How much a clear edge counts beside a sure score. */
 #define CELL_EDGE_GAIN 4.0F
 #define PIXEL_EDGE_GAIN 5.0F
 
@@ -17,7 +17,7 @@ typedef struct
 } Drive;
 
 void
-lb_auto_field_clear (LbAutoField *self)
+lb_auto_level_set_clear (LbAutoLevelSet *self)
 {
   g_clear_pointer (&self->phi, g_free);
   g_clear_pointer (&self->labels, g_free);
@@ -32,45 +32,45 @@ swap (LbBuffer **a, LbBuffer **b)
 }
 
 static AutoForceParams
-map_onto_cells (const LbAutoPatch *patch, const LbAutoGrid *grid, Drive drive)
+map_onto_cells (const LbAutoCrop *crop, const LbAutoGrid *grid, Drive drive)
 {
   AutoForceParams params = { .prior_gain = drive.prior_gain,
                              .edge_gain = drive.edge_gain,
-                             .noise = patch->sampler.noise };
+                             .noise = crop->sampler.noise };
 
   for (int axis = 0; axis < 3; axis++)
     {
-      float factor = (float) patch->grid.factor[axis];
+      float factor = (float) crop->grid.factor[axis];
 
       params.size[axis] = grid->size[axis];
-      params.coarse[axis] = patch->grid.size[axis];
+      params.coarse[axis] = crop->grid.size[axis];
       params.scale[axis] = (float) grid->factor[axis] / factor;
-      params.origin[axis] = (float) (grid->origin[axis] - patch->grid.origin[axis]) / factor
+      params.origin[axis] = (float) (grid->origin[axis] - crop->grid.origin[axis]) / factor
                             + (params.scale[axis] - 1) / 2;
       params.noise /= (float) grid->factor[axis];
     }
   return params;
 }
 
-/* Runs the level set on the field's grid, reads it back, and leaves it in @result too. */
+/* Evolves the level set on its grid, reads it back, and leaves it in @result too. */
 static void
-settle (const LbAutoPatch *patch, LbQueue *queue, LbBuffer *colors, Drive drive, double grow,
-        LbAutoField *field, LbBuffer **result)
+settle (const LbAutoCrop *crop, LbQueue *queue, LbBuffer *colors, Drive drive, double grow,
+        LbAutoLevelSet *level_set, LbBuffer **result)
 {
-  const LbAutoGrid *grid = &field->grid;
+  const LbAutoGrid *grid = &level_set->grid;
   gsize bytes = lb_auto_grid_count (grid) * sizeof (float);
-  AutoForceParams params = map_onto_cells (patch, grid, drive);
+  AutoForceParams params = map_onto_cells (crop, grid, drive);
 
-  field->phi = g_malloc (bytes);
-  field->labels = g_malloc (bytes);
+  level_set->phi = g_malloc (bytes);
+  level_set->labels = g_malloc (bytes);
   g_autoptr (LbBuffer) forces = lb_queue_alloc (queue, bytes);
   g_autoptr (LbBuffer) phi = lb_queue_alloc (queue, bytes);
   g_autoptr (LbBuffer) next = lb_queue_alloc (queue, bytes);
-  g_autoptr (LbBuffer) labels = lb_queue_alloc_for (queue, field->labels, bytes);
+  g_autoptr (LbBuffer) labels = lb_queue_alloc_for (queue, level_set->labels, bytes);
   lb_queue_launch (queue,
                    &(LbLaunch){ "auto", "auto_force", lb_auto_grid_extent (grid),
-                                .buffers = { colors, patch->colors, patch->beliefs, patch->labels,
-                                             patch->node_at, patch->edges, forces, phi, labels },
+                                .buffers = { colors, crop->colors, crop->scores, crop->labels,
+                                             crop->node_at, crop->edges, forces, phi, labels },
                                 LB_PARAMS (params) });
   for (int step = 0; step < drive.steps; step++)
     {
@@ -84,49 +84,49 @@ settle (const LbAutoPatch *patch, LbQueue *queue, LbBuffer *colors, Drive drive,
       LB_AUTO_LAUNCH (queue, "auto_shift", grid, (float) (grow / shifts), phi, next);
       swap (&phi, &next);
     }
-  lb_queue_read (queue, phi, 0, field->phi, bytes);
-  lb_queue_read (queue, labels, 0, field->labels, bytes);
+  lb_queue_read (queue, phi, 0, level_set->phi, bytes);
+  lb_queue_read (queue, labels, 0, level_set->labels, bytes);
   if (result != NULL)
     *result = g_steal_pointer (&phi);
 }
 
 /* Smoothness weakens the forces against the curvature, and gives it longer to act. */
 static float
-force_scale (LbAutoStyle style)
+force_scale (LbAutoOutlineStyle style)
 {
   return (float) (1 / (0.25 + 0.75 * pow (style.smooth, 3)));
 }
 
 gboolean
-lb_auto_settle_cells (LbAutoPatch *patch, LbJob *job, LbAutoStyle style, LbAutoField *field,
-                      GError **error)
+lb_auto_settle_cells (LbAutoCrop *crop, LbJob *job, LbAutoOutlineStyle style,
+                      LbAutoLevelSet *level_set, GError **error)
 {
   LbQueue *queue = lb_job_get_queue (job);
   /* A surface has twice the curvature of a line, and shrinks twice as fast. */
-  int steps = patch->grid.size[2] > 1 ? CELL_STEPS / 2 : CELL_STEPS;
+  int steps = crop->grid.size[2] > 1 ? CELL_STEPS / 2 : CELL_STEPS;
   Drive drive = { force_scale (style), CELL_EDGE_GAIN * force_scale (style),
                   (int) ceil (steps * style.smooth) };
   g_autoptr (LbBuffer) phi = NULL;
 
-  field->grid = patch->grid;
-  settle (patch, queue, patch->raw_colors, drive, 0, field, &phi);
-  LB_AUTO_LAUNCH (queue, "auto_widen", &patch->grid, 0, phi, patch->beliefs);
+  level_set->grid = crop->grid;
+  settle (crop, queue, crop->raw_colors, drive, 0, level_set, &phi);
+  LB_AUTO_LAUNCH (queue, "auto_widen", &crop->grid, 0, phi, crop->scores);
   return lb_job_wait (job, error);
 }
 
 gboolean
-lb_auto_settle_pixels (const LbAutoPatch *patch, LbJob *job, LbAutoStyle style, LbBox box,
-                       LbAutoField *field, GError **error)
+lb_auto_settle_pixels (const LbAutoCrop *crop, LbJob *job, LbAutoOutlineStyle style, LbBox box,
+                       LbAutoLevelSet *level_set, GError **error)
 {
-  const LbImage *image = patch->sampler.image;
+  const LbImage *image = crop->sampler.image;
   LbQueue *queue = lb_job_get_queue (job);
   Drive drive = { 1.0F, PIXEL_EDGE_GAIN * force_scale (style), style.smooth > 0 ? PIXEL_STEPS : 0 };
   LbBox padded = lb_box_grow (box, MARGIN + (int) ceil (fabs (style.grow)), image->info.extent);
 
-  field->grid = lb_auto_grid_fit (image, padded, G_MAXSIZE);
+  level_set->grid = lb_auto_grid_fit (image, padded, G_MAXSIZE);
   g_autoptr (LbBuffer) colors =
-      lb_queue_alloc (queue, lb_auto_grid_count (&field->grid) * sizeof (float[AUTO_COLORS]));
-  lb_auto_sampler_gather (&patch->sampler, queue, &field->grid, colors);
-  settle (patch, queue, colors, drive, style.grow, field, NULL);
+      lb_queue_alloc (queue, lb_auto_grid_count (&level_set->grid) * sizeof (float[AUTO_COLORS]));
+  lb_auto_sampler_gather (&crop->sampler, queue, &level_set->grid, colors);
+  settle (crop, queue, colors, drive, style.grow, level_set, NULL);
   return lb_job_wait (job, error);
 }

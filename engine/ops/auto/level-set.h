@@ -1,12 +1,12 @@
-/* The level set, which settles first on a window's cells and then on the pixels near its front. */
+/* The level set, which settles first on a crop's cells and then on the pixels near its front. */
 #pragma once
 
-#include "ops/auto/patch.h"
+#include "ops/auto/crop.h"
 
 typedef struct
 {
   double smooth, grow;
-} LbAutoStyle;
+} LbAutoOutlineStyle;
 
 /* A level set on the host. The labels are those that the cells would have if inside. */
 typedef struct
@@ -14,15 +14,15 @@ typedef struct
   LbAutoGrid grid;
   float *phi;
   LbLabel *labels;
-} LbAutoField;
+} LbAutoLevelSet;
 
-void lb_auto_field_clear (LbAutoField *self);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (LbAutoField, lb_auto_field_clear)
+void lb_auto_level_set_clear (LbAutoLevelSet *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (LbAutoLevelSet, lb_auto_level_set_clear)
 
-/* Settles the whole window. The result also replaces the patch's beliefs. */
-gboolean lb_auto_settle_cells (LbAutoPatch *patch, LbJob *job, LbAutoStyle style,
-                               LbAutoField *field, GError **error);
+/* Settles the whole crop. The result also replaces the crop's scores. */
+gboolean lb_auto_settle_cells (LbAutoCrop *crop, LbJob *job, LbAutoOutlineStyle style,
+                               LbAutoLevelSet *level_set, GError **error);
 
 /* Settles the pixels of @box, and a margin round it. */
-gboolean lb_auto_settle_pixels (const LbAutoPatch *patch, LbJob *job, LbAutoStyle style, LbBox box,
-                                LbAutoField *field, GError **error);
+gboolean lb_auto_settle_pixels (const LbAutoCrop *crop, LbJob *job, LbAutoOutlineStyle style,
+                                LbBox box, LbAutoLevelSet *level_set, GError **error);

@@ -107,8 +107,8 @@ lb_auto_rate_outlines (const LbAutoGraph *graph, const int *order, const gint32 
       Outline *outline = &outlines[owner[node]];
 
       inside[node] = TRUE;
-      /* The frame is no edge, yet objects are cut by it: it counts against an outline by half. */
-      outline->area += graph->nodes[node].frame / 2;
+      /* The border is no edge, yet objects are cut by it: it counts against an outline by half. */
+      outline->area += graph->nodes[node].border / 2;
       LB_AUTO_FOR_EDGES (graph, node, edge)
         {
           int other = graph->to[edge];
@@ -118,8 +118,8 @@ lb_auto_rate_outlines (const LbAutoGraph *graph, const int *order, const gint32 
           changed->area += area;
           changed->strength += area * strength[edge];
         }
-      outline->ended |= graph->nodes[node].mark == LB_AUTO_BACKGROUND;
-      if (graph->nodes[node].mark > 0)
+      outline->ended |= graph->nodes[node].seed == LB_AUTO_BACKGROUND;
+      if (graph->nodes[node].seed > 0)
         outline->best = 0;
       without[node] = outline->best;
       with[node] = outline->ended ? 0 : (float) (outline->strength / (outline->area + 2));

@@ -16,7 +16,7 @@ typedef enum
 void lb_auto_find_paths (const LbAutoGraph *graph, const float *cost, LbAutoPathKind kind,
                          float *distance, int *origin, int *order);
 
-/* Grows each owner's region through @order, and rates every outline on the way by its mean
+/* Grows each owner's superpixel through @order, and rates every outline on the way by its mean
  * @strength. A node gets the best rating of the outlines that leave it out, and of those that
  * take it in. An owner's growth ends at its first background node. */
 void lb_auto_rate_outlines (const LbAutoGraph *graph, const int *order, const gint32 *owner,

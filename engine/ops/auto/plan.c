@@ -1,15 +1,15 @@
 #include "ops/auto/plan.h"
 
-/* More marks than this are a crowd, whose spacing tells how large its objects can be. */
+/* More prompts than this are a crowd, whose spacing tells how large its objects can be. */
 #define CROWD 64
 
 typedef struct
 {
-  gsize most_cells;     /* in a window */
-  double first_side;    /* the least that a first window spans... */
-  double mark_multiple; /* ...and how many times its mark */
-  double finest_side;   /* a window whose cells are pixels */
-  gsize few_cells;      /* an answer with fewer deserves a closer look */
+  gsize most_cells;       /* in a crop */
+  double first_side;      /* the least that a first crop spans... */
+  double prompt_multiple; /* ...and how many times its prompt */
+  double finest_side;     /* a crop whose cells are pixels */
+  gsize few_cells;        /* an object with fewer is worth a closer crop */
 } Scales;
 
 static const Scales *
@@ -47,7 +47,7 @@ widen (const LbImage *image, LbBox box, double side)
   return lb_auto_box (low, high);
 }
 
-/* Asks for a window of @side, with room for as much again as @box round it. */
+/* Asks for a crop of @side, with room for as much again as @box round it. */
 static void
 add_request (LbAutoPlan *self, LbAutoRequest request, LbBox box, double side)
 {
@@ -59,17 +59,19 @@ add_request (LbAutoPlan *self, LbAutoRequest request, LbBox box, double side)
 }
 
 static void
-add_first_request (LbAutoPlan *self, LbAutoAsk ask, guint number, const LbAutoMark *mark)
+add_first_request (LbAutoPlan *self, LbAutoRequestKind kind, guint number,
+                   const LbAutoPrompt *prompt)
 {
   const Scales *scales = get_scales (self->image);
-  double length = longest_side (self->image, mark->box);
-  /* A stroke is a small part of its object; the other marks are about its size. */
-  double side =
-      MAX (scales->first_side, (ask == LB_AUTO_ASK_STROKE ? scales->mark_multiple : 6) * length);
+  double length = longest_side (self->image, prompt->box);
+  /* A stroke is a small part of its object; the other prompts are about its size. */
+  double side = MAX (scales->first_side,
+                     (kind == LB_AUTO_REQUEST_STROKE ? scales->prompt_multiple : 6) * length);
 
-  if (ask == LB_AUTO_ASK_REMOVAL)
+  if (kind == LB_AUTO_REQUEST_REMOVAL)
     side = MAX (scales->finest_side, 6 * length);
-  add_request (self, (LbAutoRequest){ ask, number, mark->label, mark->box }, mark->box, side);
+  add_request (self, (LbAutoRequest){ kind, number, prompt->label, prompt->box }, prompt->box,
+               side);
 }
 
 typedef struct
@@ -79,7 +81,7 @@ typedef struct
 } Choice;
 
 static void
-choose_mark (gpointer data, int x, int y, int z, LbLabel value)
+choose_prompt (gpointer data, int x, int y, int z, LbLabel value)
 {
   Choice *choice = data;
   LbLabel number =
@@ -88,22 +90,22 @@ choose_mark (gpointer data, int x, int y, int z, LbLabel value)
   choice->wanted[number] = TRUE;
 }
 
-/* Asks about the marks of @layer that lie under @under. */
+/* Asks about the prompts of @layer that lie under @under. */
 static void
-add_layer (LbAutoPlan *self, LbAutoAsk ask, const LbAutoLayer *layer, const LbTileMap *under,
-           gboolean all)
+add_layer (LbAutoPlan *self, LbAutoRequestKind kind, const LbAutoLayer *layer,
+           const LbTileMap *under, gboolean all)
 {
-  g_autofree guint8 *wanted = g_new0 (guint8, layer->marks->len);
+  g_autofree guint8 *wanted = g_new0 (guint8, layer->prompts->len);
 
   if (!all)
-    lb_auto_visit (under, lb_box_whole (self->image->info.extent), choose_mark,
+    lb_auto_visit (under, lb_box_whole (self->image->info.extent), choose_prompt,
                    &(Choice){ layer, wanted });
-  for (guint number = 1; number < layer->marks->len; number++)
+  for (guint number = 1; number < layer->prompts->len; number++)
     if (all || wanted[number])
-      add_first_request (self, ask, number, lb_auto_layer_get (layer, number));
+      add_first_request (self, kind, number, lb_auto_layer_get (layer, number));
 }
 
-/* Starts with windows that hold some hundred marks each, rather than with a useless overview. */
+/* Starts with crops that hold some hundred prompts each, rather than with a useless overview. */
 static void
 fit_to_crowd (LbAutoPlan *self)
 {
@@ -113,7 +115,7 @@ fit_to_crowd (LbAutoPlan *self)
   float pitch[3];
 
   for (guint i = 0; i < requests->len; i++)
-    all = lb_box_union (all, g_array_index (requests, LbAutoRequest, i).mark);
+    all = lb_box_union (all, g_array_index (requests, LbAutoRequest, i).prompt);
   lb_auto_pixel_pitch (self->image, pitch);
   double room = (double) lb_extent_count (lb_box_extent (all)) * pitch[0] * pitch[1] * pitch[2]
                 / requests->len;
@@ -123,23 +125,23 @@ fit_to_crowd (LbAutoPlan *self)
   for (guint i = 0; i < requests->len; i++)
     {
       LbAutoRequest request = g_array_index (requests, LbAutoRequest, i);
-      add_request (self, request, request.mark,
-                   CLAMP (6 * longest_side (self->image, request.mark),
+      add_request (self, request, request.prompt,
+                   CLAMP (6 * longest_side (self->image, request.prompt),
                           MIN (self->crowd_side, request.side), request.side));
     }
 }
 
 void
-lb_auto_plan_init (LbAutoPlan *self, const LbProblem *problem, const LbAutoMarks *marks)
+lb_auto_plan_init (LbAutoPlan *self, const LbProblem *problem, const LbAutoPrompts *prompts)
 {
-  gboolean all = marks->news == NULL;
+  gboolean all = prompts->new_strokes == NULL;
 
   *self = (LbAutoPlan){ problem->image, g_array_new (FALSE, FALSE, sizeof (LbAutoRequest)) };
-  add_layer (self, LB_AUTO_ASK_STROKE, &marks->strokes, marks->news, all);
-  add_layer (self, LB_AUTO_ASK_PIECE, &marks->pieces, problem->start, all);
-  for (guint i = 0; !all && i < marks->corrected->len; i++)
-    add_first_request (self, LB_AUTO_ASK_REMOVAL, 0,
-                       &g_array_index (marks->corrected, LbAutoMark, i));
+  add_layer (self, LB_AUTO_REQUEST_STROKE, &prompts->strokes, prompts->new_strokes, all);
+  add_layer (self, LB_AUTO_REQUEST_MASK, &prompts->masks, problem->start, all);
+  for (guint i = 0; !all && i < prompts->corrected->len; i++)
+    add_first_request (self, LB_AUTO_REQUEST_REMOVAL, 0,
+                       &g_array_index (prompts->corrected, LbAutoPrompt, i));
   self->n_requests = self->waiting->len;
   if (self->n_requests > CROWD)
     fit_to_crowd (self);
@@ -152,7 +154,7 @@ lb_auto_plan_clear (LbAutoPlan *self)
 }
 
 GArray *
-lb_auto_plan_take (LbAutoPlan *self, LbAutoGrid *window)
+lb_auto_plan_take (LbAutoPlan *self, LbAutoGrid *grid)
 {
   LbAutoRequest *waiting = (LbAutoRequest *) self->waiting->data;
   guint largest = 0, left = 0;
@@ -181,34 +183,34 @@ lb_auto_plan_take (LbAutoPlan *self, LbAutoGrid *window)
         waiting[left++] = waiting[i];
     }
   g_array_set_size (self->waiting, left);
-  *window = lb_auto_grid_fit (self->image, widen (self->image, box, side),
-                              get_scales (self->image)->most_cells);
+  *grid = lb_auto_grid_fit (self->image, widen (self->image, box, side),
+                            get_scales (self->image)->most_cells);
   return taken;
 }
 
 gboolean
-lb_auto_plan_reconsider (LbAutoPlan *self, const LbAutoGrid *window, LbAutoRequest request,
-                         const LbAutoAnswer *answer)
+lb_auto_plan_reconsider (LbAutoPlan *self, const LbAutoGrid *grid, LbAutoRequest request,
+                         const LbAutoOutcome *outcome)
 {
   const Scales *scales = get_scales (self->image);
-  LbBox box = lb_auto_grid_box (window);
+  LbBox box = lb_auto_grid_box (grid);
   double side = longest_side (self->image, box);
-  double closer = MAX (scales->finest_side, 4 * longest_side (self->image, answer->box));
-  gboolean is_coarse = lb_auto_grid_is_coarse (window);
+  double closer = MAX (scales->finest_side, 4 * longest_side (self->image, outcome->box));
+  gboolean is_coarse = lb_auto_grid_is_coarse (grid);
 
   /* A request may zoom out and then in, but never out again, so the asking ends. */
-  if (answer->is_open && request.zoom >= 0
+  if (outcome->is_open && request.zoom >= 0
       && !lb_extent_equal (lb_box_extent (box), self->image->info.extent))
     {
       request.zoom = 1;
-      add_request (self, request, answer->box, 4 * side);
+      add_request (self, request, outcome->box, 4 * side);
       return TRUE;
     }
-  if (answer->cells < scales->few_cells / (self->crowd_side > 0 ? 4 : 1) && is_coarse
+  if (outcome->cells < scales->few_cells / (self->crowd_side > 0 ? 4 : 1) && is_coarse
       && closer < 0.7 * MIN (side, request.side))
     {
       request.zoom = -1;
-      add_request (self, request, answer->box, closer);
+      add_request (self, request, outcome->box, closer);
       return TRUE;
     }
   return FALSE;

@@ -1,25 +1,26 @@
-/* Chooses the windows in which marks are answered. A window has a fixed number of cells, so its
- * size is also its coarseness: an answer that comes out too small or too large asks again. */
+/* Chooses the crops in which prompts are solved. A crop has a fixed number of cells, so its
+ * size is also its coarseness: an object that comes out too small or too large is requested again.
+ */
 #pragma once
 
-#include "ops/auto/marks.h"
+#include "ops/auto/prompts.h"
 
 typedef enum
 {
-  LB_AUTO_ASK_STROKE,  /* the object under a stroke */
-  LB_AUTO_ASK_PIECE,   /* the object that a piece of the first contour becomes */
-  LB_AUTO_ASK_REMOVAL, /* what new background strokes take from an accepted object */
-} LbAutoAsk;
+  LB_AUTO_REQUEST_STROKE,  /* the object under a stroke */
+  LB_AUTO_REQUEST_MASK,    /* the object that a mask becomes */
+  LB_AUTO_REQUEST_REMOVAL, /* what new background strokes take from an accepted object */
+} LbAutoRequestKind;
 
 typedef struct
 {
-  LbAutoAsk ask;
+  LbAutoRequestKind kind;
   guint number; /* in its layer */
   LbLabel label;
-  LbBox mark;
-  LbBox needed; /* what its window must hold */
-  double side;  /* of that window, in pixels along the finest axis */
-  int zoom;     /* below 0 once it has asked for a smaller window, above 0 for a larger one */
+  LbBox prompt;
+  LbBox needed; /* what its crop must hold */
+  double side;  /* of that crop, in pixels along the finest axis */
+  int zoom;     /* below 0 once it has asked for a smaller crop, above 0 for a larger one */
 } LbAutoRequest;
 
 typedef struct
@@ -27,23 +28,23 @@ typedef struct
   const LbImage *image;
   GArray *waiting; /* of LbAutoRequest */
   guint n_requests;
-  double crowd_side; /* of the first windows where there are very many marks, else 0 */
+  double crowd_side; /* of the first crops where there are very many prompts, else 0 */
 } LbAutoPlan;
 
-void lb_auto_plan_init (LbAutoPlan *self, const LbProblem *problem, const LbAutoMarks *marks);
+void lb_auto_plan_init (LbAutoPlan *self, const LbProblem *problem, const LbAutoPrompts *prompts);
 void lb_auto_plan_clear (LbAutoPlan *self);
 
-/* Takes the requests that share the next window, the largest first. NULL when none wait. */
-GArray *lb_auto_plan_take (LbAutoPlan *self, LbAutoGrid *window);
+/* Takes the requests that share the next crop, the largest first. NULL when none wait. */
+GArray *lb_auto_plan_take (LbAutoPlan *self, LbAutoGrid *grid);
 
-/* What a window made of a request. */
+/* What a crop made of a request. */
 typedef struct
 {
   LbBox box;
   gsize cells;
-  gboolean is_open; /* it reaches the window's own frame, or rests on no edge */
-} LbAutoAnswer;
+  gboolean is_open; /* it reaches the crop's own border, or rests on no edge */
+} LbAutoOutcome;
 
-/* Returns TRUE where it has put @request back, to be answered in a window of a better size. */
-gboolean lb_auto_plan_reconsider (LbAutoPlan *self, const LbAutoGrid *window, LbAutoRequest request,
-                                  const LbAutoAnswer *answer);
+/* Returns TRUE where it has put @request back, to be solved in a crop of a better size. */
+gboolean lb_auto_plan_reconsider (LbAutoPlan *self, const LbAutoGrid *grid, LbAutoRequest request,
+                                  const LbAutoOutcome *outcome);

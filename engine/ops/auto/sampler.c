@@ -42,7 +42,8 @@ keep_smallest (double smallest[N_OUTLIERS], double value)
 }
 
 static void
-fit_range (const LbImage *image, int c, const double *values, GArray *musts, AutoChannel *channel)
+fit_range (const LbImage *image, int c, const double *values, GArray *prompt_pixels,
+           AutoChannel *channel)
 {
   double lowest[N_OUTLIERS], highest[N_OUTLIERS];
 
@@ -56,9 +57,9 @@ fit_range (const LbImage *image, int c, const double *values, GArray *musts, Aut
       }
 
   double low = lowest[N_OUTLIERS - 1], high = -highest[N_OUTLIERS - 1];
-  for (guint i = 0; i < musts->len; i++)
+  for (guint i = 0; i < prompt_pixels->len; i++)
     {
-      const int *at = &g_array_index (musts, int, 3 * i);
+      const int *at = &g_array_index (prompt_pixels, int, 3 * i);
       double value = lb_image_value (image, at[0], at[1], at[2], c);
       low = isfinite (value) ? MIN (low, value) : low;
       high = isfinite (value) ? MAX (high, value) : high;
@@ -80,7 +81,7 @@ to_level (const AutoChannel *channel, double value)
 /* Fills @scores with the probes' standardised levels. Returns the score of one level, and in
  * @noise the deviation that noise gives a score. */
 static float
-fit_channel (const LbImage *image, LbBox box, GArray *musts, int c, AutoChannel *channel,
+fit_channel (const LbImage *image, LbBox box, GArray *prompt_pixels, int c, AutoChannel *channel,
              float *scores, float *noise)
 {
   g_autofree double *values = g_new (double, 2 * N_PROBES);
@@ -96,7 +97,7 @@ fit_channel (const LbImage *image, LbBox box, GArray *musts, int c, AutoChannel 
       values[i] = lb_image_value (image, at[0], at[1], at[2], c);
       values[N_PROBES + i] = lb_image_value (image, MAX (at[0] - 1, 0), at[1], at[2], c);
     }
-  fit_range (image, c, values, musts, channel);
+  fit_range (image, c, values, prompt_pixels, channel);
   for (int i = 0; i < N_PROBES; i++)
     if (isfinite (values[i]) && isfinite (values[N_PROBES + i]))
       {
@@ -175,7 +176,7 @@ fit_mix (const LbImage *image, float *scores, AutoChannel *fitted)
 
 void
 lb_auto_sampler_init (LbAutoSampler *self, LbQueue *queue, const LbImage *image, LbBox box,
-                      GArray *musts)
+                      GArray *prompt_pixels)
 {
   int channels = image->info.channels;
   g_autofree AutoChannel *fitted = g_new0 (AutoChannel, channels);
@@ -185,8 +186,8 @@ lb_auto_sampler_init (LbAutoSampler *self, LbQueue *queue, const LbImage *image,
   *self = (LbAutoSampler){ .image = image };
   for (int c = 0; c < channels; c++)
     {
-      gains[c] =
-          fit_channel (image, box, musts, c, &fitted[c], scores + (gsize) c * N_PROBES, &noise);
+      gains[c] = fit_channel (image, box, prompt_pixels, c, &fitted[c],
+                              scores + (gsize) c * N_PROBES, &noise);
       self->noise += noise * noise / (float) (channels * channels);
     }
   fit_mix (image, scores, fitted);

@@ -11,9 +11,10 @@ typedef struct
   float noise;        /* the variance of one pixel's colour along any one direction */
 } LbAutoSampler;
 
-/* Fits the colours to @box. The pixels in @musts, of int[3], are never taken for outliers. */
+/* Fits the colours to @box. The pixels in @prompt_pixels, of int[3], are never taken for outliers.
+ */
 void lb_auto_sampler_init (LbAutoSampler *self, LbQueue *queue, const LbImage *image, LbBox box,
-                           GArray *musts);
+                           GArray *prompt_pixels);
 void lb_auto_sampler_clear (LbAutoSampler *self);
 
 /* Fills @colors with the colour of each cell. The samples cross to the device in slabs. */

@@ -12,7 +12,7 @@
 #define RADIUS_STEP 0.085F /* in its logarithm */
 #define SHARPNESS 2.5F     /* how much one ray's fit counts */
 #define LEAD_IN 16         /* rays that a pass runs before its results count */
-#define OFF_FRAME (-1)
+#define OFF_BORDER (-1)
 
 typedef struct
 {
@@ -51,23 +51,23 @@ cast_rays (const LbAutoStars *stars, int stroke, int plane, Fan *fan)
       fan->farthest[ray] = N_RADII - 1;
       for (int r = 0; r < N_RADII; r++)
         {
-          gint32 cell = 0, mark;
+          gint32 cell = 0, seed;
 
-          for (int axis = 2; axis >= 0 && cell != OFF_FRAME; axis--)
+          for (int axis = 2; axis >= 0 && cell != OFF_BORDER; axis--)
             {
               float place = origin[axis] + way[axis] * stars->radii[r];
 
               cell = place < 0 || place >= (float) graph->size[axis]
-                         ? OFF_FRAME
+                         ? OFF_BORDER
                          : cell * graph->size[axis] + (int) place;
             }
-          fan->node[ray][r] = cell == OFF_FRAME ? OFF_FRAME : graph->node_at[cell];
-          if (cell == OFF_FRAME || r > fan->farthest[ray])
+          fan->node[ray][r] = cell == OFF_BORDER ? OFF_BORDER : graph->node_at[cell];
+          if (cell == OFF_BORDER || r > fan->farthest[ray])
             continue;
-          mark = graph->nodes[fan->node[ray][r]].mark;
-          if (mark == LB_AUTO_BACKGROUND)
+          seed = graph->nodes[fan->node[ray][r]].seed;
+          if (seed == LB_AUTO_BACKGROUND)
             fan->farthest[ray] = (guint8) r;
-          else if (mark == stroke)
+          else if (seed == stroke)
             fan->nearest[ray] = (guint8) MAX (r - 2, 0);
         }
     }
@@ -81,15 +81,15 @@ find_centers (LbAutoStars *stars)
   g_autofree float *nearness = g_new0 (float, graph->n_strokes + 1);
 
   for (const LbAutoNode *node = graph->nodes; node < graph->nodes + graph->n_nodes; node++)
-    if (node->mark > 0)
+    if (node->seed > 0)
       {
-        const float *center = graph->strokes[node->mark].center;
+        const float *center = graph->strokes[node->seed].center;
         float distance = sqrtf (lb_auto_distance2 (node->position, center, 3));
 
-        if (1 / (1 + distance) > nearness[node->mark])
+        if (1 / (1 + distance) > nearness[node->seed])
           {
-            nearness[node->mark] = 1 / (1 + distance);
-            memcpy (stars->centers[node->mark], distance < node->width ? center : node->position,
+            nearness[node->seed] = 1 / (1 + distance);
+            memcpy (stars->centers[node->seed], distance < node->width ? center : node->position,
                     sizeof node->position);
           }
       }
@@ -173,7 +173,8 @@ pass_round (float likelihood[N_RAYS][N_RADII], int direction, float messages[N_R
     }
 }
 
-/* Fills @inside with the chance that the outline lies beyond each sample. Returns its mean fit. */
+/* Fills @inside with the probability that the outline lies beyond each sample. Returns its mean
+ * fit. */
 static float
 trace_fan (const LbAutoGraph *graph, const Fan *fan, LbAutoStarFit fit, const void *data,
            float inside[N_RAYS][N_RADII])
@@ -197,9 +198,9 @@ trace_fan (const LbAutoGraph *graph, const Fan *fan, LbAutoStarFit fit, const vo
             continue;
           if (inner != last_inner || outer != last_outer)
             {
-              last_fit = outer == OFF_FRAME ? 0.15F
-                         : inner == outer   ? 0
-                                            : fit (graph, inner, outer, data);
+              last_fit = outer == OFF_BORDER ? 0.15F
+                         : inner == outer    ? 0
+                                             : fit (graph, inner, outer, data);
               last_likelihood = expf (SHARPNESS * last_fit);
               last_inner = inner;
               last_outer = outer;
@@ -217,11 +218,11 @@ trace_fan (const LbAutoGraph *graph, const Fan *fan, LbAutoStarFit fit, const vo
 
       for (int r = N_RADII; r-- > 0;)
         {
-          float chance = forward[ray][r] * backward[ray][r] * likelihood[ray][r];
+          float probability = forward[ray][r] * backward[ray][r] * likelihood[ray][r];
 
-          inside[ray][r] = beyond + chance / 2;
-          beyond += chance;
-          fitted += chance * fits[ray][r];
+          inside[ray][r] = beyond + probability / 2;
+          beyond += probability;
+          fitted += probability * fits[ray][r];
         }
       for (int r = 0; r < N_RADII; r++)
         inside[ray][r] /= beyond;
@@ -237,18 +238,19 @@ lb_auto_stars_trace (const LbAutoStars *stars, LbAutoStarFit fit, const void *da
   for (int index = 0; index < (stars->graph->n_strokes + 1) * stars->n_planes; index++)
     {
       Fan fan;
-      float chances[N_RAYS][N_RADII], fitted;
+      float probabilities[N_RAYS][N_RADII], fitted;
 
       if (stars->first[index] == stars->first[index + 1])
         continue;
       cast_rays (stars, index / stars->n_planes, index % stars->n_planes, &fan);
-      fitted = trace_fan (stars->graph, &fan, fit, data, chances);
+      fitted = trace_fan (stars->graph, &fan, fit, data, probabilities);
       for (int member = stars->first[index]; member < stars->first[index + 1]; member++)
         {
           int node = stars->members[member];
           int ray = (int) stars->polar[node][0], r = (int) stars->polar[node][1];
           float turn = stars->polar[node][0] - (float) ray, out = stars->polar[node][1] - (float) r;
-          const float *a = chances[ray % N_RAYS] + r, *b = chances[(ray + 1) % N_RAYS] + r;
+          const float *a = probabilities[ray % N_RAYS] + r,
+                      *b = probabilities[(ray + 1) % N_RAYS] + r;
 
           inside[node] =
               (1 - turn) * (a[0] + out * (a[1] - a[0])) + turn * (b[0] + out * (b[1] - b[0]));

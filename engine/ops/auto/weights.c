@@ -1,5 +1,5 @@
 /* Written by tools/training/train.py. */
-#include "ops/auto/judge.h"
+#include "ops/auto/weights.h"
 
 /* clang-format off */
 static const LbAutoWeights fitted[LB_AUTO_ROUNDS] = {

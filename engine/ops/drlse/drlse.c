@@ -1,4 +1,4 @@
-#include "ops/drlse/drlse.h"
+#include "ops/drlse/solver.h"
 
 #define AUTOMATIC (-1)
 

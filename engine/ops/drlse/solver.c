@@ -1,7 +1,7 @@
 /* One run of DRLSE: from the problem to a stepper, and from the stepper to snapshots. */
 #include "core/labels.h"
 #include "ops/drlse/chunks.h"
-#include "ops/drlse/drlse.h"
+#include "ops/drlse/solver.h"
 #include "ops/drlse/first-contour.h"
 #include "ops/drlse/normalize.h"
 #include "ops/drlse/numbering.h"

@@ -1,27 +1,27 @@
-/* An answer is what hangs together with its mark. In a correction it is narrowed to the change that
- * hangs together with the new stroke, so that accepted work elsewhere stays as it is. */
-#include "ops/auto/scope.h"
+/* An object is what hangs together with its prompt. In a correction it is narrowed to the change
+ * that hangs together with the new stroke, so that accepted work elsewhere stays as it is. */
+#include "ops/auto/change-mask.h"
 
-/* The cells beyond an answer in which the pixels' own front may come to rest. */
+/* The cells beyond an object in which the pixels' own front may come to rest. */
 #define SLACK 2
-/* An outline rests on an edge where the gradient is this many times the window's mean; a short
+/* An outline rests on an edge where the gradient is this many times the crop's mean; a short
  * one needs more, since noise alone could give it that. */
 #define EDGE_RATIO 1.4
 
 typedef struct
 {
-  LbAutoAnswer answer;
+  LbAutoOutcome outcome;
   int first, last; /* its cells, in Search.found */
 } Part;
 
 typedef struct
 {
   const LbProblem *problem;
-  const LbAutoMarks *marks;
-  const LbAutoPatch *patch;
-  const LbAutoField *field;
+  const LbAutoPrompts *prompts;
+  const LbAutoCrop *crop;
+  const LbAutoLevelSet *level_set;
   const LbAutoGrid *grid;
-  LbAutoScope *scope;
+  LbAutoChangeMask *changes;
   double mean_gradient;
 
   LbLabel *accepted; /* for each cell; NULL unless this is a correction */
@@ -30,7 +30,7 @@ typedef struct
   gint32 *found;
   int n_found;
 
-  gint32 *queue; /* the cells that have rights, in the order that they got them */
+  gint32 *queue; /* the cells that may change, in the order that they were reached */
   int n_queued;
 } Search;
 
@@ -53,13 +53,13 @@ list_neighbours (const LbAutoGrid *grid, int cell, int neighbours[6], int at[3])
 }
 
 static LbLabel
-answer_at (const Search *search, int cell)
+predicted_at (const Search *search, int cell)
 {
-  return search->field->phi[cell] > 0 ? search->field->labels[cell] : 0;
+  return search->level_set->phi[cell] > 0 ? search->level_set->labels[cell] : 0;
 }
 
 static gboolean
-reaches_own_frame (const Search *search, LbBox box)
+reaches_own_border (const Search *search, LbBox box)
 {
   LbBox grown = lb_box_grow (box, 1, search->problem->image->info.extent);
   return !lb_extent_equal (
@@ -84,9 +84,9 @@ find_part (Search *search, int start)
     {
       int cell = search->found[next], neighbours[6], at[3];
       for (int i = list_neighbours (search->grid, cell, neighbours, at); i-- > 0;)
-        if (answer_at (search, neighbours[i]) != answer_at (search, start))
+        if (predicted_at (search, neighbours[i]) != predicted_at (search, start))
           {
-            gradient += search->patch->raster.gradient[cell];
+            gradient += search->crop->raster.gradient[cell];
             outline++;
           }
         else if (search->part_at[neighbours[i]] == 0)
@@ -101,24 +101,24 @@ find_part (Search *search, int start)
         }
     }
   part.last = search->n_found;
-  part.answer =
-      (LbAutoAnswer){ lb_auto_grid_pixels (search->grid, low, high), part.last - part.first };
-  part.answer.is_open =
+  part.outcome =
+      (LbAutoOutcome){ lb_auto_grid_pixels (search->grid, low, high), part.last - part.first };
+  part.outcome.is_open =
       gradient <= (EDGE_RATIO * outline + 4 * sqrt (outline)) * search->mean_gradient
-      || reaches_own_frame (search, part.answer.box);
+      || reaches_own_border (search, part.outcome.box);
   g_array_append_val (search->parts, part);
   return &g_array_index (search->parts, Part, number - 1);
 }
 
 static void
-grant (Search *search, int cell, guint8 rights, int arrival)
+allow (Search *search, int cell, guint8 allowed, int arrival)
 {
-  if (search->scope->rights[cell] == 0)
+  if (search->changes->allowed[cell] == 0)
     {
-      search->scope->arrival[cell] = arrival;
+      search->changes->arrival[cell] = arrival;
       search->queue[search->n_queued++] = cell;
     }
-  search->scope->rights[cell] |= rights;
+  search->changes->allowed[cell] |= allowed;
 }
 
 typedef struct
@@ -140,60 +140,60 @@ add_cell (gpointer data, int x, int y, int z, LbLabel value)
     g_array_append_val (listing->cells, cell);
 }
 
-/* The cells under the mark that @request asks about; some may come twice. */
+/* The cells under the prompt that @request asks about; some may come twice. */
 static GArray *
-list_marked_cells (const Search *search, const LbAutoRequest *request, LbBox *box)
+list_prompted_cells (const Search *search, const LbAutoRequest *request, LbBox *box)
 {
   const LbAutoLayer *layer =
-      request->ask == LB_AUTO_ASK_STROKE ? &search->marks->strokes : &search->marks->pieces;
-  gboolean removal = request->ask == LB_AUTO_ASK_REMOVAL;
+      request->kind == LB_AUTO_REQUEST_STROKE ? &search->prompts->strokes : &search->prompts->masks;
+  gboolean removal = request->kind == LB_AUTO_REQUEST_REMOVAL;
   Listing listing = { search->grid, g_array_new (FALSE, FALSE, sizeof (int)),
                       removal ? LB_LABEL_BACKGROUND : request->number };
 
-  *box =
-      lb_box_intersect (removal ? request->needed : request->mark, lb_auto_grid_box (search->grid));
-  lb_auto_visit (removal ? search->marks->news : layer->map, *box, add_cell, &listing);
+  *box = lb_box_intersect (removal ? request->needed : request->prompt,
+                           lb_auto_grid_box (search->grid));
+  lb_auto_visit (removal ? search->prompts->new_strokes : layer->map, *box, add_cell, &listing);
   return listing.cells;
 }
 
-static LbAutoAnswer
-measure_answer (Search *search, LbLabel label, GArray *cells, LbBox mark_box)
+static LbAutoOutcome
+measure_outcome (Search *search, LbLabel label, GArray *cells, LbBox prompt_box)
 {
-  LbAutoAnswer answer = { mark_box, .is_open = TRUE };
+  LbAutoOutcome outcome = { prompt_box, .is_open = TRUE };
 
   for (guint i = 0; i < cells->len; i++)
-    if (answer_at (search, g_array_index (cells, int, i)) == label)
+    if (predicted_at (search, g_array_index (cells, int, i)) == label)
       {
-        const LbAutoAnswer *part = &find_part (search, g_array_index (cells, int, i))->answer;
+        const LbAutoOutcome *part = &find_part (search, g_array_index (cells, int, i))->outcome;
 
-        answer.box = lb_box_union (answer.box, part->box);
-        if (part->cells > answer.cells)
-          answer = (LbAutoAnswer){ answer.box, part->cells, part->is_open };
+        outcome.box = lb_box_union (outcome.box, part->box);
+        if (part->cells > outcome.cells)
+          outcome = (LbAutoOutcome){ outcome.box, part->cells, part->is_open };
       }
-  return answer;
+  return outcome;
 }
 
 static void
-answer_request (Search *search, const LbAutoRequest *request, LbAutoPlan *plan)
+serve_request (Search *search, const LbAutoRequest *request, LbAutoPlan *plan)
 {
   LbBox box;
-  g_autoptr (GArray) cells = list_marked_cells (search, request, &box);
-  guint8 rights[] = { [LB_AUTO_ASK_STROKE] = LB_AUTO_MAY_GAIN,
-                      [LB_AUTO_ASK_PIECE] = LB_AUTO_MAY_GAIN | LB_AUTO_MAY_LOSE,
-                      [LB_AUTO_ASK_REMOVAL] = LB_AUTO_MAY_LOSE };
+  g_autoptr (GArray) cells = list_prompted_cells (search, request, &box);
+  guint8 allowed[] = { [LB_AUTO_REQUEST_STROKE] = LB_AUTO_MAY_GAIN,
+                       [LB_AUTO_REQUEST_MASK] = LB_AUTO_MAY_GAIN | LB_AUTO_MAY_LOSE,
+                       [LB_AUTO_REQUEST_REMOVAL] = LB_AUTO_MAY_LOSE };
 
-  if (request->ask != LB_AUTO_ASK_REMOVAL)
+  if (request->kind != LB_AUTO_REQUEST_REMOVAL)
     {
-      LbAutoAnswer answer = measure_answer (search, request->label, cells, box);
-      if (lb_auto_plan_reconsider (plan, search->grid, *request, &answer))
+      LbAutoOutcome outcome = measure_outcome (search, request->label, cells, box);
+      if (lb_auto_plan_reconsider (plan, search->grid, *request, &outcome))
         return;
     }
   for (guint i = 0; i < cells->len; i++)
     {
       int cell = g_array_index (cells, int, i);
       /* Where a stroke has strayed, it brings nothing with it. */
-      if (request->ask != LB_AUTO_ASK_STROKE || answer_at (search, cell) == request->label)
-        grant (search, cell, search->accepted ? rights[request->ask] : LB_AUTO_MAY_GAIN, 0);
+      if (request->kind != LB_AUTO_REQUEST_STROKE || predicted_at (search, cell) == request->label)
+        allow (search, cell, search->accepted ? allowed[request->kind] : LB_AUTO_MAY_GAIN, 0);
     }
 }
 
@@ -201,14 +201,14 @@ answer_request (Search *search, const LbAutoRequest *request, LbAutoPlan *plan)
 static gboolean
 is_changed (const Search *search, int cell, LbLabel label)
 {
-  if (answer_at (search, cell) != label)
+  if (predicted_at (search, cell) != label)
     return FALSE;
   if (search->accepted == NULL)
     return label != 0;
 
   LbLabel old = search->accepted[cell];
   return old != label
-         && (old == 0 || g_hash_table_contains (search->marks->mutable, GUINT_TO_POINTER (old)));
+         && (old == 0 || g_hash_table_contains (search->prompts->mutable, GUINT_TO_POINTER (old)));
 }
 
 /* A correction does not creep along the slivers by which two runs differ at every outline. */
@@ -222,30 +222,30 @@ is_sliver (const Search *search, const int *neighbours, int count, LbLabel label
 }
 
 static void
-spread_rights (Search *search)
+spread_changes (Search *search)
 {
-  LbAutoScope *scope = search->scope;
+  LbAutoChangeMask *changes = search->changes;
 
   for (int next = 0; next < search->n_queued; next++)
     {
       int cell = search->queue[next], neighbours[6], at[3];
       int count = list_neighbours (search->grid, cell, neighbours, at);
-      LbLabel label = answer_at (search, cell);
+      LbLabel label = predicted_at (search, cell);
 
-      scope->last_arrival = scope->arrival[cell];
-      if (!(scope->rights[cell] & (label != 0 ? LB_AUTO_MAY_GAIN : LB_AUTO_MAY_LOSE))
-          || (scope->arrival[cell] > SLACK && is_sliver (search, neighbours, count, label)))
+      changes->last_arrival = changes->arrival[cell];
+      if (!(changes->allowed[cell] & (label != 0 ? LB_AUTO_MAY_GAIN : LB_AUTO_MAY_LOSE))
+          || (changes->arrival[cell] > SLACK && is_sliver (search, neighbours, count, label)))
         continue;
       for (int i = 0; i < count; i++)
         if (is_changed (search, neighbours[i], label))
-          grant (search, neighbours[i], scope->rights[cell], scope->arrival[cell] + 1);
+          allow (search, neighbours[i], changes->allowed[cell], changes->arrival[cell] + 1);
     }
 }
 
 static void
 add_margin (Search *search, int rings)
 {
-  LbAutoScope *scope = search->scope;
+  LbAutoChangeMask *changes = search->changes;
   int next = 0, low[3] = { G_MAXINT, G_MAXINT, G_MAXINT }, high[3] = { 0 };
 
   for (int ring = 0; ring <= rings; ring++)
@@ -255,8 +255,8 @@ add_margin (Search *search, int rings)
         int count = list_neighbours (search->grid, cell, neighbours, at);
 
         for (int i = 0; i < count && ring < rings; i++)
-          if (scope->rights[neighbours[i]] == 0)
-            grant (search, neighbours[i], scope->rights[cell], scope->arrival[cell]);
+          if (changes->allowed[neighbours[i]] == 0)
+            allow (search, neighbours[i], changes->allowed[cell], changes->arrival[cell]);
         for (int axis = 0; axis < 3; axis++)
           {
             low[axis] = MIN (low[axis], at[axis]);
@@ -264,7 +264,7 @@ add_margin (Search *search, int rings)
           }
       }
   if (search->n_queued > 0)
-    scope->box = lb_auto_grid_pixels (search->grid, low, high);
+    changes->box = lb_auto_grid_pixels (search->grid, low, high);
 }
 
 static LbLabel *
@@ -285,11 +285,12 @@ sample_labels (const LbTileMap *map, const LbAutoGrid *grid)
 }
 
 void
-lb_auto_scope_init (LbAutoScope *self, const LbProblem *problem, const LbAutoMarks *marks,
-                    const LbAutoPatch *patch, const LbAutoField *field, GArray *requests,
-                    LbAutoPlan *plan, double margin)
+lb_auto_change_mask_init (LbAutoChangeMask *self, const LbProblem *problem,
+                          const LbAutoPrompts *prompts, const LbAutoCrop *crop,
+                          const LbAutoLevelSet *level_set, GArray *requests, LbAutoPlan *plan,
+                          double margin)
 {
-  const LbAutoGrid *grid = &field->grid;
+  const LbAutoGrid *grid = &level_set->grid;
   gsize count = lb_auto_grid_count (grid);
   g_autofree LbLabel *accepted = problem->accepted ? sample_labels (problem->accepted, grid) : NULL;
   g_autofree gint32 *part_at = g_new0 (gint32, count);
@@ -297,9 +298,9 @@ lb_auto_scope_init (LbAutoScope *self, const LbProblem *problem, const LbAutoMar
   g_autofree gint32 *queue = g_new (gint32, count);
   g_autoptr (GArray) parts = g_array_new (FALSE, FALSE, sizeof (Part));
   Search search = { problem,
-                    marks,
-                    patch,
-                    field,
+                    prompts,
+                    crop,
+                    level_set,
                     grid,
                     self,
                     .accepted = accepted,
@@ -308,31 +309,31 @@ lb_auto_scope_init (LbAutoScope *self, const LbProblem *problem, const LbAutoMar
                     .found = found,
                     .queue = queue };
 
-  *self = (LbAutoScope){ g_new0 (guint8, count), g_new0 (gint32, count) };
+  *self = (LbAutoChangeMask){ g_new0 (guint8, count), g_new0 (gint32, count) };
   for (gsize cell = 0; cell < count; cell++)
-    search.mean_gradient += patch->raster.gradient[cell];
+    search.mean_gradient += crop->raster.gradient[cell];
   search.mean_gradient /= (double) count;
 
   for (guint i = 0; i < requests->len; i++)
-    answer_request (&search, &g_array_index (requests, LbAutoRequest, i), plan);
-  spread_rights (&search);
+    serve_request (&search, &g_array_index (requests, LbAutoRequest, i), plan);
+  spread_changes (&search);
   /* Rings grow as diamonds, which must hold a ball of the margin's radius. */
   add_margin (&search,
               SLACK + (int) ceil (sqrt (3) * margin / MIN (grid->factor[0], grid->factor[1])));
 }
 
 void
-lb_auto_scope_clear (LbAutoScope *self)
+lb_auto_change_mask_clear (LbAutoChangeMask *self)
 {
-  g_clear_pointer (&self->rights, g_free);
+  g_clear_pointer (&self->allowed, g_free);
   g_clear_pointer (&self->arrival, g_free);
 }
 
 LbBox
-lb_auto_scope_find_front (const LbAutoScope *self, const LbAutoField *field, LbBox box,
-                          double margin)
+lb_auto_change_mask_find_front (const LbAutoChangeMask *self, const LbAutoLevelSet *level_set,
+                                LbBox box, double margin)
 {
-  const LbAutoGrid *grid = &field->grid;
+  const LbAutoGrid *grid = &level_set->grid;
   int reach = (int) ceil (margin) + SLACK * MAX (grid->factor[0], grid->factor[1]), low[3], high[3];
   LbExtent within = { grid->end[0], grid->end[1], grid->end[2] };
   LbBox front = { 0 };
@@ -345,11 +346,11 @@ lb_auto_scope_find_front (const LbAutoScope *self, const LbAutoField *field, LbB
       int before[3] = { lb_auto_grid_index (grid, MAX (x - 1, 0), y, z),
                         lb_auto_grid_index (grid, x, MAX (y - 1, 0), z),
                         lb_auto_grid_index (grid, x, y, MAX (z - 1, 0)) };
-      gboolean inside = field->phi[cell] > 0, differs = FALSE;
+      gboolean inside = level_set->phi[cell] > 0, differs = FALSE;
 
-      for (int axis = 0; axis < 3 && self->rights[cell] != 0; axis++)
-        differs |= (field->phi[before[axis]] > 0) != inside
-                   || (inside && field->labels[before[axis]] != field->labels[cell]);
+      for (int axis = 0; axis < 3 && self->allowed[cell] != 0; axis++)
+        differs |= (level_set->phi[before[axis]] > 0) != inside
+                   || (inside && level_set->labels[before[axis]] != level_set->labels[cell]);
       if (differs)
         front = lb_box_union (front, (LbBox){ x, y, z, 1, 1, 1 });
     }

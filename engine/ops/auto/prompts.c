@@ -1,4 +1,4 @@
-#include "ops/auto/marks.h"
+#include "ops/auto/prompts.h"
 
 #include "core/labels.h"
 
@@ -42,7 +42,7 @@ label_at (const LbTileMap *map, int x, int y, int z)
 typedef struct
 {
   const LbTileMap *labels;
-  GArray *marks;
+  GArray *prompts;
 } Listing;
 
 static void
@@ -52,24 +52,24 @@ list_pixel (gpointer data, int x, int y, int z, LbLabel number)
 
   if (number == LB_LABEL_BACKGROUND)
     return;
-  if (number >= listing->marks->len)
-    g_array_set_size (listing->marks, number + 1);
+  if (number >= listing->prompts->len)
+    g_array_set_size (listing->prompts, number + 1);
 
-  LbAutoMark *mark = &g_array_index (listing->marks, LbAutoMark, number);
+  LbAutoPrompt *prompt = &g_array_index (listing->prompts, LbAutoPrompt, number);
   LbBox pixel = { x, y, z, 1, 1, 1 };
-  if (mark->label == 0)
-    *mark = (LbAutoMark){ label_at (listing->labels, x, y, z), pixel };
-  mark->box = lb_box_union (mark->box, pixel);
+  if (prompt->label == 0)
+    *prompt = (LbAutoPrompt){ label_at (listing->labels, x, y, z), pixel };
+  prompt->box = lb_box_union (prompt->box, pixel);
 }
 
 static LbAutoLayer
 split_layer (const LbTileMap *labels)
 {
   LbAutoLayer layer = { labels != NULL ? lb_labels_split (labels) : NULL,
-                        g_array_new (FALSE, TRUE, sizeof (LbAutoMark)) };
+                        g_array_new (FALSE, TRUE, sizeof (LbAutoPrompt)) };
 
-  g_array_set_size (layer.marks, 1);
-  visit_all (layer.map, list_pixel, &(Listing){ labels, layer.marks });
+  g_array_set_size (layer.prompts, 1);
+  visit_all (layer.map, list_pixel, &(Listing){ labels, layer.prompts });
   return layer;
 }
 
@@ -77,7 +77,7 @@ static void
 clear_layer (LbAutoLayer *layer)
 {
   g_clear_pointer (&layer->map, lb_tile_map_unref);
-  g_clear_pointer (&layer->marks, g_array_unref);
+  g_clear_pointer (&layer->prompts, g_array_unref);
 }
 
 enum
@@ -88,7 +88,7 @@ enum
 
 typedef struct
 {
-  LbAutoMarks *marks;
+  LbAutoPrompts *prompts;
   const LbProblem *problem;
   LbTileMap *target;
   LbAutoLayer held; /* the accepted objects that may lose pixels */
@@ -101,7 +101,7 @@ note_if_new (gpointer data, int x, int y, int z, LbLabel stroke)
   Correction *correction = data;
 
   if (label_at (correction->problem->solved_strokes, x, y, z) != stroke)
-    lb_tile_map_set (correction->marks->news, x, y, z, (LbCell){ stroke });
+    lb_tile_map_set (correction->prompts->new_strokes, x, y, z, (LbCell){ stroke });
 }
 
 static void
@@ -110,7 +110,7 @@ note_if_erased (gpointer data, int x, int y, int z, LbLabel stroke)
   Correction *correction = data;
 
   if (stroke != LB_LABEL_BACKGROUND && label_at (correction->problem->strokes, x, y, z) == 0)
-    lb_tile_map_set (correction->marks->news, x, y, z, (LbCell){ LB_LABEL_BACKGROUND });
+    lb_tile_map_set (correction->prompts->new_strokes, x, y, z, (LbCell){ LB_LABEL_BACKGROUND });
 }
 
 static void
@@ -120,7 +120,7 @@ note_object_under (gpointer data, int x, int y, int z, LbLabel value)
   LbLabel label = label_at (correction->problem->accepted, x, y, z);
 
   if (label != 0 && label != value)
-    g_hash_table_add (correction->marks->mutable, GUINT_TO_POINTER (label));
+    g_hash_table_add (correction->prompts->mutable, GUINT_TO_POINTER (label));
 }
 
 static void
@@ -128,7 +128,7 @@ copy_if_mutable (gpointer data, int x, int y, int z, LbLabel label)
 {
   Correction *correction = data;
 
-  if (g_hash_table_contains (correction->marks->mutable, GUINT_TO_POINTER (label)))
+  if (g_hash_table_contains (correction->prompts->mutable, GUINT_TO_POINTER (label)))
     lb_tile_map_set (correction->target, x, y, z, (LbCell){ label });
 }
 
@@ -161,26 +161,26 @@ copy_if_strokeless (gpointer data, int x, int y, int z, LbLabel number)
 
 /* Returns the first contour, with the corrected objects that no stroke would hold in place. */
 static LbTileMap *
-study_correction (LbAutoMarks *self, const LbProblem *problem)
+find_corrected (LbAutoPrompts *self, const LbProblem *problem)
 {
   LbExtent extent = problem->image->info.extent;
   g_autoptr (LbTileMap) held = lb_tile_map_new_labels (extent);
   Correction correction = { self, problem, held };
 
-  self->news = lb_tile_map_new_labels (extent);
+  self->new_strokes = lb_tile_map_new_labels (extent);
   self->mutable = g_hash_table_new (NULL, NULL);
-  self->corrected = g_array_new (FALSE, FALSE, sizeof (LbAutoMark));
+  self->corrected = g_array_new (FALSE, FALSE, sizeof (LbAutoPrompt));
   visit_all (problem->strokes, note_if_new, &correction);
   visit_all (problem->solved_strokes, note_if_erased, &correction);
-  visit_all (self->news, note_object_under, &correction);
+  visit_all (self->new_strokes, note_object_under, &correction);
   if (g_hash_table_size (self->mutable) > 0)
     visit_all (problem->accepted, copy_if_mutable, &correction);
 
   correction.held = split_layer (held);
-  g_autofree guint8 *flags = correction.flags = g_new0 (guint8, correction.held.marks->len);
-  visit_all (self->news, flag_corrected, &correction);
+  g_autofree guint8 *flags = correction.flags = g_new0 (guint8, correction.held.prompts->len);
+  visit_all (self->new_strokes, flag_corrected, &correction);
   visit_all (problem->strokes, flag_stroked, &correction);
-  for (guint number = 1; number < correction.held.marks->len; number++)
+  for (guint number = 1; number < correction.held.prompts->len; number++)
     if (flags[number] & IS_CORRECTED)
       g_array_append_vals (self->corrected, lb_auto_layer_get (&correction.held, number), 1);
 
@@ -192,28 +192,28 @@ study_correction (LbAutoMarks *self, const LbProblem *problem)
 }
 
 void
-lb_auto_marks_init (LbAutoMarks *self, const LbProblem *problem)
+lb_auto_prompts_init (LbAutoPrompts *self, const LbProblem *problem)
 {
-  *self = (LbAutoMarks){ .strokes = split_layer (problem->strokes) };
+  *self = (LbAutoPrompts){ .strokes = split_layer (problem->strokes) };
   if (problem->accepted == NULL)
     {
-      self->pieces = split_layer (problem->start);
+      self->masks = split_layer (problem->start);
       return;
     }
 
-  g_autoptr (LbTileMap) start = study_correction (self, problem);
-  self->pieces = split_layer (start);
-  for (guint number = 1; number < self->pieces.marks->len; number++)
+  g_autoptr (LbTileMap) start = find_corrected (self, problem);
+  self->masks = split_layer (start);
+  for (guint number = 1; number < self->masks.prompts->len; number++)
     g_hash_table_add (self->mutable,
-                      GUINT_TO_POINTER (lb_auto_layer_get (&self->pieces, number)->label));
+                      GUINT_TO_POINTER (lb_auto_layer_get (&self->masks, number)->label));
 }
 
 void
-lb_auto_marks_clear (LbAutoMarks *self)
+lb_auto_prompts_clear (LbAutoPrompts *self)
 {
   clear_layer (&self->strokes);
-  clear_layer (&self->pieces);
-  g_clear_pointer (&self->news, lb_tile_map_unref);
+  clear_layer (&self->masks);
+  g_clear_pointer (&self->new_strokes, lb_tile_map_unref);
   g_clear_pointer (&self->corrected, g_array_unref);
   g_clear_pointer (&self->mutable, g_hash_table_unref);
 }

@@ -1,12 +1,10 @@
-/* Superpixels that are fine at the strokes and widen with the distance from them, so that an
- * object is covered by about as many regions whatever its size. */
-#include "ops/auto/graph.h"
+#include "ops/auto/superpixels.h"
 
 #include <math.h>
 #include <string.h>
 
 #define FINEST_WIDTH 2.0F
-#define WIDENING 0.1F /* of a region, for each cell away from the strokes */
+#define WIDENING 0.1F /* of a superpixel, for each cell away from the strokes */
 #define N_BUCKETS 256
 #define TAKEN (-1)
 
@@ -14,31 +12,34 @@ typedef float Vector __attribute__ ((vector_size (LB_AUTO_COLORS * sizeof (float
 
 typedef struct
 {
-  float width;     /* of the widest regions, as a multiple of the usual */
-  float roundness; /* the difference in colour that counts as a region's width, in mean gradients */
-} Layout;
+  float width;     /* of the widest superpixels, as a multiple of the usual */
+  float roundness; /* the difference in colour that counts as a superpixel's width, in mean
+                      gradients */
+} Partition;
 
-static const Layout layouts[LB_AUTO_LAYOUTS] = { { 0.85F, 2.5F }, { 1.4F, 3.5F }, { 1.1F, 5.0F } };
+static const Partition partitions[LB_AUTO_PARTITIONS] = { { 0.85F, 2.5F },
+                                                          { 1.4F, 3.5F },
+                                                          { 1.1F, 5.0F } };
 
 typedef struct
 {
   Vector color, position;
   float count;
   float inverse_width2;
-} Region;
+} Superpixel;
 
 typedef struct
 {
   gint32 cell;
-  gint32 region;
+  gint32 superpixel;
   gint32 next;
 } Claim;
 
 typedef struct
 {
   const LbAutoRaster *raster;
-  float *wanted; /* the width that a region should have, at each cell */
-  GArray *regions;
+  float *wanted; /* the width that a superpixel should have, at each cell */
+  GArray *superpixels;
   Claim *claims;
   gint32 n_claims;
   gint16 *bids; /* the best bucket that each cell is in, or TAKEN */
@@ -73,13 +74,13 @@ plan_widths (const LbAutoRaster *raster, const LbAutoStroke *strokes, float wide
 
   for (gsize i = 0; i < total; i++)
     {
-      gint32 mark = raster->marks[i];
+      gint32 seed = raster->seeds[i];
 
-      if (mark == 0 && raster->start != NULL)
-        mark = raster->start[i];
+      if (seed == 0 && raster->masks != NULL)
+        seed = raster->masks[i];
       wanted[i] = widest;
-      if (mark > 0)
-        wanted[i] = MIN (widest, FINEST_WIDTH + strokes[mark].length * WIDENING / 2);
+      if (seed > 0)
+        wanted[i] = MIN (widest, FINEST_WIDTH + strokes[seed].length * WIDENING / 2);
     }
   for (int axis = 0; axis < 3; axis++)
     {
@@ -90,20 +91,20 @@ plan_widths (const LbAutoRaster *raster, const LbAutoStroke *strokes, float wide
 }
 
 static inline void
-claim (Growth *growth, gint32 cell, gint32 region, int bucket)
+claim (Growth *growth, gint32 cell, gint32 superpixel, int bucket)
 {
-  growth->claims[growth->n_claims] = (Claim){ cell, region, growth->heads[bucket] };
+  growth->claims[growth->n_claims] = (Claim){ cell, superpixel, growth->heads[bucket] };
   growth->heads[bucket] = growth->n_claims++;
   growth->lowest = MIN (growth->lowest, bucket);
 }
 
-/* Plants one region in the box, or halves it where finer ones are wanted. */
+/* Plants one superpixel in the box, or halves it where finer ones are wanted. */
 static void
 plant (Growth *growth, const float corner[3], float width)
 {
   const LbAutoRaster *raster = growth->raster;
   int low[3], high[3], middle[3];
-  Region region = { .inverse_width2 = 1 / (width * width) };
+  Superpixel superpixel = { .inverse_width2 = 1 / (width * width) };
   gint32 cell;
 
   for (int axis = 0; axis < 3; axis++)
@@ -129,8 +130,8 @@ plant (Growth *growth, const float corner[3], float width)
         }
       return;
     }
-  claim (growth, cell, (gint32) growth->regions->len, 0);
-  g_array_append_val (growth->regions, region);
+  claim (growth, cell, (gint32) growth->superpixels->len, 0);
+  g_array_append_val (growth->superpixels, superpixel);
 }
 
 static float
@@ -170,20 +171,20 @@ bucket_of (float cost)
   return CLAMP ((bits - 0x3e800000) >> 19, 0, N_BUCKETS - 1);
 }
 
-/* Adds a cell to a region, which then bids for the cell's neighbours. */
+/* Adds a cell to a superpixel, which then bids for the cell's neighbours. */
 G_ALWAYS_INLINE static inline void
 take_cell (Growth *growth, Claim taken, int axes, float color_weight)
 {
   const LbAutoRaster *raster = growth->raster;
   const int *size = raster->size, strides[3] = { 1, size[0], size[0] * size[1] };
   const Vector pitch = { raster->pitch[0], raster->pitch[1], raster->pitch[2] };
-  Region *region = &g_array_index (growth->regions, Region, taken.region);
+  Superpixel *superpixel = &g_array_index (growth->superpixels, Superpixel, taken.superpixel);
   int z = axes == 3 ? taken.cell / strides[2] : 0, within = taken.cell - z * strides[2];
   const int at[3] = { within % size[0], within / size[0], z };
   Vector place = (Vector){ (float) at[0], (float) at[1], (float) at[2] } * pitch;
-  float share = 1 / ++region->count;
-  Vector color = region->color += share * (load_color (raster, taken.cell) - region->color);
-  Vector offset = place - (region->position += share * (place - region->position));
+  float share = 1 / ++superpixel->count;
+  Vector color = superpixel->color += share * (load_color (raster, taken.cell) - superpixel->color);
+  Vector offset = place - (superpixel->position += share * (place - superpixel->position));
   float spread = norm2 (offset);
 
   growth->bids[taken.cell] = TAKEN;
@@ -196,12 +197,13 @@ take_cell (Growth *growth, Claim taken, int axes, float color_weight)
 
       if ((guint) (at[axis] + step) >= (guint) size[axis] || growth->bids[cell] == TAKEN)
         continue;
-      int bucket = bucket_of ((spread + move * (2 * offset[axis] + move)) * region->inverse_width2
-                              + color_weight * norm2 (load_color (raster, cell) - color));
+      int bucket =
+          bucket_of ((spread + move * (2 * offset[axis] + move)) * superpixel->inverse_width2
+                     + color_weight * norm2 (load_color (raster, cell) - color));
       if (bucket < growth->bids[cell])
         {
           growth->bids[cell] = (gint16) bucket;
-          claim (growth, cell, taken.region, bucket);
+          claim (growth, cell, taken.superpixel, bucket);
         }
     }
 }
@@ -218,7 +220,7 @@ prefetch_around (const LbAutoRaster *raster, gint32 cell)
                         + (gsize) CLAMP (cell + row * raster->size[0], 0, last) * LB_AUTO_COLORS);
 }
 
-/* Grows all regions at once, the best-fitting cell first (simple non-iterative clustering). */
+/* Grows all superpixels at once, the best-fitting cell first (simple non-iterative clustering). */
 static void
 grow (Growth *growth, float roundness, gint32 *node_at)
 {
@@ -245,7 +247,7 @@ grow (Growth *growth, float roundness, gint32 *node_at)
             prefetch_around (raster, growth->claims[next].cell);
           if (bids[taken.cell] == TAKEN)
             continue;
-          node_at[taken.cell] = taken.region;
+          node_at[taken.cell] = taken.superpixel;
           if (is_volume (raster))
             take_cell (growth, taken, 3, color_weight);
           else
@@ -254,26 +256,26 @@ grow (Growth *growth, float roundness, gint32 *node_at)
     }
 }
 
-/* A region under two strokes gives the cells of the later one a region of their own. */
+/* A superpixel under two strokes gives the cells of the later one a superpixel of their own. */
 static int
 part_strokes (const LbAutoRaster *raster, gint32 *node_at, int count)
 {
   typedef struct
   {
-    gint32 mark;
+    gint32 seed;
     gint32 next;
   } Part;
   g_autoptr (GArray) parts = g_array_new (FALSE, TRUE, sizeof (Part));
 
   g_array_set_size (parts, count);
   for (gsize i = 0; i < lb_auto_count_cells (raster->size); i++)
-    while (raster->marks[i] != 0)
+    while (raster->seeds[i] != 0)
       {
         Part *part = &g_array_index (parts, Part, node_at[i]);
 
-        if (part->mark == 0 || part->mark == raster->marks[i])
+        if (part->seed == 0 || part->seed == raster->seeds[i])
           {
-            part->mark = raster->marks[i];
+            part->seed = raster->seeds[i];
             break;
           }
         if (part->next == 0)
@@ -285,16 +287,16 @@ part_strokes (const LbAutoRaster *raster, gint32 *node_at, int count)
 }
 
 int
-lb_auto_find_regions (const LbAutoRaster *raster, const LbAutoStroke *strokes, int layout,
-                      gint32 *node_at)
+lb_auto_find_superpixels (const LbAutoRaster *raster, const LbAutoStroke *strokes, int partition,
+                          gint32 *node_at)
 {
-  const Layout *chosen = &layouts[layout];
+  const Partition *chosen = &partitions[partition];
   gsize total = lb_auto_count_cells (raster->size);
   float extent[3], widest;
-  g_autoptr (GArray) regions = g_array_new (FALSE, FALSE, sizeof (Region));
+  g_autoptr (GArray) superpixels = g_array_new (FALSE, FALSE, sizeof (Superpixel));
   g_autofree Claim *claims = g_new (Claim, total * (is_volume (raster) ? 4 : 3));
   g_autofree float *wanted = NULL;
-  Growth growth = { .raster = raster, .regions = regions, .claims = claims };
+  Growth growth = { .raster = raster, .superpixels = superpixels, .claims = claims };
 
   for (int axis = 0; axis < 3; axis++)
     extent[axis] = (float) raster->size[axis] * raster->pitch[axis];
@@ -311,5 +313,5 @@ lb_auto_find_regions (const LbAutoRaster *raster, const LbAutoStroke *strokes, i
                widest);
   /* A volume's cells are coarser, so its mean gradient says more of its edges than of its noise. */
   grow (&growth, chosen->roundness / (is_volume (raster) ? 2.5F : 1), node_at);
-  return part_strokes (raster, node_at, (int) regions->len);
+  return part_strokes (raster, node_at, (int) superpixels->len);
 }

@@ -1,5 +1,5 @@
-/* Kernel density over a palette of looks, which a tree of splits finds once for the graph. */
-#include "ops/auto/looks.h"
+/* Kernel density over a palette of descriptors, which a tree of splits finds once for the graph. */
+#include "ops/auto/appearance.h"
 
 #include <math.h>
 
@@ -8,7 +8,7 @@
 /* The kernel's width, as a multiple of the error that the palette leaves. */
 #define BANDWIDTH 2.0F
 
-struct _LbAutoLooks
+struct _LbAutoAppearance
 {
   int n_nodes;
   guint8 *entry;   /* of each node */
@@ -18,25 +18,25 @@ struct _LbAutoLooks
 typedef struct
 {
   int first, count, axis;
-  float mean[LB_AUTO_TRAITS];
+  float mean[LB_AUTO_DESCRIPTOR];
   float error;
 } Leaf;
 
 static void
 measure_leaf (const LbAutoGraph *graph, const int *members, Leaf *leaf)
 {
-  double sums[LB_AUTO_TRAITS] = { 0 }, squares[LB_AUTO_TRAITS] = { 0 }, widest = -1;
+  double sums[LB_AUTO_DESCRIPTOR] = { 0 }, squares[LB_AUTO_DESCRIPTOR] = { 0 }, widest = -1;
 
   for (int i = leaf->first; i < leaf->first + leaf->count; i++)
-    for (int t = 0; t < LB_AUTO_TRAITS; t++)
+    for (int t = 0; t < LB_AUTO_DESCRIPTOR; t++)
       {
-        double value = graph->nodes[members[i]].traits[t];
+        double value = graph->nodes[members[i]].descriptor[t];
 
         sums[t] += value;
         squares[t] += value * value;
       }
   leaf->error = 0;
-  for (int t = 0; t < LB_AUTO_TRAITS; t++)
+  for (int t = 0; t < LB_AUTO_DESCRIPTOR; t++)
     {
       double mean = sums[t] / MAX (leaf->count, 1), error = MAX (squares[t] - mean * sums[t], 0);
 
@@ -56,7 +56,7 @@ split_leaf (const LbAutoGraph *graph, int *members, Leaf *leaf, Leaf *added)
   int low = leaf->first, end = leaf->first + leaf->count;
 
   for (int i = leaf->first; i < end; i++)
-    if (graph->nodes[members[i]].traits[leaf->axis] <= leaf->mean[leaf->axis])
+    if (graph->nodes[members[i]].descriptor[leaf->axis] <= leaf->mean[leaf->axis])
       {
         int member = members[i];
 
@@ -69,13 +69,13 @@ split_leaf (const LbAutoGraph *graph, int *members, Leaf *leaf, Leaf *added)
   measure_leaf (graph, members, added);
 }
 
-LbAutoLooks *
-lb_auto_looks_new (const LbAutoGraph *graph)
+LbAutoAppearance *
+lb_auto_appearance_new (const LbAutoGraph *graph)
 {
-  LbAutoLooks *looks = g_new (LbAutoLooks, 1);
+  LbAutoAppearance *appearance = g_new (LbAutoAppearance, 1);
   g_autofree int *members = g_new (int, graph->n_nodes);
   Leaf leaves[N_ENTRIES] = { { .count = graph->n_nodes } };
-  float palette[LB_AUTO_TRAITS][N_ENTRIES], error = 0, sharpness;
+  float palette[LB_AUTO_DESCRIPTOR][N_ENTRIES], error = 0, sharpness;
 
   for (int i = 0; i < graph->n_nodes; i++)
     members[i] = i;
@@ -90,58 +90,58 @@ lb_auto_looks_new (const LbAutoGraph *graph)
       split_leaf (graph, members, worst, &leaves[count]);
     }
 
-  looks->n_nodes = graph->n_nodes;
-  looks->entry = g_new (guint8, graph->n_nodes);
-  looks->likeness = g_new (float, (gsize) graph->n_nodes *N_ENTRIES);
+  appearance->n_nodes = graph->n_nodes;
+  appearance->entry = g_new (guint8, graph->n_nodes);
+  appearance->likeness = g_new (float, (gsize) graph->n_nodes *N_ENTRIES);
   for (int entry = 0; entry < N_ENTRIES; entry++)
     {
       error += leaves[entry].error;
-      for (int t = 0; t < LB_AUTO_TRAITS; t++)
+      for (int t = 0; t < LB_AUTO_DESCRIPTOR; t++)
         palette[t][entry] = leaves[entry].mean[t];
       for (int i = 0; i < leaves[entry].count; i++)
-        looks->entry[members[leaves[entry].first + i]] = (guint8) entry;
+        appearance->entry[members[leaves[entry].first + i]] = (guint8) entry;
     }
   sharpness = 1 / (BANDWIDTH * BANDWIDTH * error / (float) graph->n_nodes + 0.02F);
 
   for (int i = 0; i < graph->n_nodes; i++)
     {
-      float *restrict row = looks->likeness + (gsize) i * N_ENTRIES;
+      float *restrict row = appearance->likeness + (gsize) i * N_ENTRIES;
       const LbAutoNode node = graph->nodes[i];
 
       for (int entry = 0; entry < N_ENTRIES; entry++)
         {
           float distance = 0, near;
 
-          for (int t = 0; t < LB_AUTO_TRAITS; t++)
-            distance += lb_auto_square (node.traits[t] - palette[t][entry]);
+          for (int t = 0; t < LB_AUTO_DESCRIPTOR; t++)
+            distance += lb_auto_square (node.descriptor[t] - palette[t][entry]);
           near = 1 / (1 + sharpness * distance);
           row[entry] = near * near * near;
         }
     }
-  return looks;
+  return appearance;
 }
 
 void
-lb_auto_looks_free (LbAutoLooks *looks)
+lb_auto_appearance_free (LbAutoAppearance *appearance)
 {
-  g_free (looks->entry);
-  g_free (looks->likeness);
-  g_free (looks);
+  g_free (appearance->entry);
+  g_free (appearance->likeness);
+  g_free (appearance);
 }
 
 void
-lb_auto_looks_density (const LbAutoLooks *looks, const float *weight, float *density)
+lb_auto_appearance_density (const LbAutoAppearance *appearance, const float *weight, float *density)
 {
   float shares[N_ENTRIES] = { 0 }, total = 1e-20F;
 
-  for (int i = 0; i < looks->n_nodes; i++)
+  for (int i = 0; i < appearance->n_nodes; i++)
     {
-      shares[looks->entry[i]] += weight[i];
+      shares[appearance->entry[i]] += weight[i];
       total += weight[i];
     }
-  for (int i = 0; i < looks->n_nodes; i++)
+  for (int i = 0; i < appearance->n_nodes; i++)
     {
-      const float *row = looks->likeness + (gsize) i * N_ENTRIES;
+      const float *row = appearance->likeness + (gsize) i * N_ENTRIES;
       float lanes[LANES] = { 0 }, sum = 0;
 
       for (int entry = 0; entry < N_ENTRIES; entry += LANES)

@@ -1,4 +1,5 @@
-/* The problem's strokes and first contour, as connected marks, and which of them need an answer. */
+/* What the user has given, as prompts: each connected stroke, and each connected part of the first
+ * contour, called a mask. */
 #pragma once
 
 #include "ops/auto/grid.h"
@@ -8,33 +9,33 @@ typedef struct
 {
   LbLabel label; /* or LB_LABEL_BACKGROUND */
   LbBox box;
-} LbAutoMark;
+} LbAutoPrompt;
 
-/* A map whose cells number its marks from 1; background strokes keep LB_LABEL_BACKGROUND. */
+/* A map whose cells number its prompts from 1; background strokes keep LB_LABEL_BACKGROUND. */
 typedef struct
 {
   LbTileMap *map;
-  GArray *marks; /* of LbAutoMark, by number */
+  GArray *prompts; /* of LbAutoPrompt, by number */
 } LbAutoLayer;
 
 typedef struct
 {
   LbAutoLayer strokes;
-  LbAutoLayer pieces; /* the first contour, and corrected objects that have no stroke */
+  LbAutoLayer masks; /* the first contour, and corrected objects that have no stroke */
 
   /* The rest is for a correction, and otherwise NULL. */
-  LbTileMap *news;     /* the new strokes; an erased object stroke counts as background */
-  GArray *corrected;   /* of LbAutoMark: the accepted pieces under them */
-  GHashTable *mutable; /* the labels that may lose pixels */
-} LbAutoMarks;
+  LbTileMap *new_strokes; /* the new strokes; an erased object stroke counts as background */
+  GArray *corrected;      /* of LbAutoPrompt: the accepted objects under them */
+  GHashTable *mutable;    /* the labels that may lose pixels */
+} LbAutoPrompts;
 
-void lb_auto_marks_init (LbAutoMarks *self, const LbProblem *problem);
-void lb_auto_marks_clear (LbAutoMarks *self);
+void lb_auto_prompts_init (LbAutoPrompts *self, const LbProblem *problem);
+void lb_auto_prompts_clear (LbAutoPrompts *self);
 
-static inline const LbAutoMark *
+static inline const LbAutoPrompt *
 lb_auto_layer_get (const LbAutoLayer *layer, guint number)
 {
-  return &g_array_index (layer->marks, LbAutoMark, number);
+  return &g_array_index (layer->prompts, LbAutoPrompt, number);
 }
 
 /* The columns, rows and slices of the tiles that @box touches. */

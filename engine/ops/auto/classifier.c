@@ -1,0 +1,32 @@
+#include "ops/auto/classifier.h"
+
+#include <string.h>
+
+#define CERTAIN 8.0F
+
+void
+lb_auto_classify (const LbAutoFeatures *features, int round, int first, int end, float *logits)
+{
+  const LbAutoWeights *weights = &lb_auto_weights[round];
+  const LbAutoGraph *graph = features->graph;
+  int n_features = round == 0 ? LB_AUTO_STROKE_FEATURES : LB_AUTO_FEATURES;
+
+  for (int i = first; i < end; i++)
+    {
+      float hidden[LB_AUTO_HIDDEN];
+
+      memcpy (hidden, weights->bias, sizeof hidden);
+      for (int feature = 0; feature < n_features; feature++)
+        {
+          float value = features->table[(gsize) feature * graph->n_nodes + i];
+          for (int k = 0; k < LB_AUTO_HIDDEN; k++)
+            hidden[k] += value * weights->input[feature][k];
+        }
+      logits[i] = weights->output_bias;
+      for (int k = 0; k < LB_AUTO_HIDDEN; k++)
+        logits[i] += MAX (hidden[k], 0) * weights->output[k];
+      logits[i] = CLAMP (logits[i], -CERTAIN, CERTAIN);
+      if (graph->nodes[i].seed != 0)
+        logits[i] = graph->nodes[i].seed > 0 ? CERTAIN : -CERTAIN;
+    }
+}

@@ -1,0 +1,8 @@
+/* Turns each node's features into its logit: the log odds that it is in an object. */
+#pragma once
+
+#include "ops/auto/weights.h"
+
+/* Fills @logits for the nodes from @first up to @end. Seeds are taken for certain. */
+void lb_auto_classify (const LbAutoFeatures *features, int round, int first, int end,
+                       float *logits);

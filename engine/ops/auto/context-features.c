@@ -1,0 +1,207 @@
+#include "ops/auto/context-features.h"
+
+/* The probability in a node's neighbourhood: plain, and within edges. */
+static void
+add_consensus (LbAutoFeatures *features)
+{
+  const LbAutoGraph *graph = features->graph;
+  const float *probability = features->probability;
+  gsize bytes = graph->n_nodes * sizeof (float);
+  g_autofree float *conductance = lb_auto_new_conductance (features);
+  g_autofree float *pull = new_node_values (graph);
+  float *near = add_row (features), *wide = add_row (features), *within = add_row (features),
+        *spread = add_row (features);
+
+  lb_auto_blur (graph, graph->contact, memcpy (near, probability, bytes), 1, 2);
+  lb_auto_blur (graph, graph->contact, memcpy (wide, near, bytes), 1, 10);
+  lb_auto_blur (graph, conductance, memcpy (within, probability, bytes), 1, 4);
+  LB_AUTO_FOR_NODES (graph, i)
+    pull[i] =
+        (graph->nodes[i].seed != 0 ? 1 : 0.02F * lb_auto_square (2 * probability[i] - 1) + 1e-4F)
+        * graph->nodes[i].volume / lb_auto_square (graph->nodes[i].width);
+  lb_auto_diffuse (graph, conductance, pull, probability, memcpy (spread, within, bytes));
+}
+
+/* Whether a node's colour is nearer to that of the object or of the background around it. */
+static void
+add_local_colors (LbAutoFeatures *features)
+{
+  enum
+  {
+    HALF = LB_AUTO_COLORS + 1,
+    WIDTH = 12
+  };
+  const LbAutoGraph *graph = features->graph;
+  const float *probability = features->probability;
+  g_autofree float *sums = g_new0 (float, (gsize) graph->n_nodes *WIDTH);
+  float *side = add_row (features), *clear = add_row (features);
+
+  LB_AUTO_FOR_NODES (graph, i)
+    for (int k = 0; k < 2 * HALF; k++)
+      sums[(gsize) i * WIDTH + k] =
+          lb_auto_square (k < HALF ? probability[i] : 1 - probability[i])
+          * (k % HALF < LB_AUTO_COLORS ? graph->nodes[i].descriptor[k % HALF] : 1);
+  lb_auto_blur (graph, graph->contact, sums, WIDTH, 8);
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      float *in = sums + (gsize) i * WIDTH, *out = in + HALF;
+
+      for (int c = 0; c < LB_AUTO_COLORS; c++)
+        {
+          in[c] /= in[LB_AUTO_COLORS] + 1e-12F;
+          out[c] /= out[LB_AUTO_COLORS] + 1e-12F;
+        }
+      side[i] =
+          balance (sqrtf (lb_auto_distance2 (graph->nodes[i].descriptor, out, LB_AUTO_COLORS)),
+                   sqrtf (lb_auto_distance2 (graph->nodes[i].descriptor, in, LB_AUTO_COLORS)));
+      clear[i] =
+          side[i]
+          * squash (sqrtf (lb_auto_distance2 (in, out, LB_AUTO_COLORS)) / (3 * features->contrast));
+    }
+}
+
+/* Whether a node is cut off from the strokes, or shut in by the object. */
+static void
+add_connection (LbAutoFeatures *features)
+{
+  const LbAutoGraph *graph = features->graph;
+  const float *probability = features->probability;
+  g_autofree float *cost = new_edge_values (graph);
+  g_autofree int *order = g_new (int, graph->n_nodes);
+  g_autofree int *origin = g_new (int, graph->n_nodes);
+  g_autofree float *joined = NULL;
+  g_autofree float *enclosed = NULL;
+
+  for (int edge = 0; edge < graph->n_edges; edge++)
+    cost[edge] = 1 - probability[graph->to[edge]];
+  joined = lb_auto_measure_from (features, FROM_OBJECT, cost, LB_AUTO_PATH_HIGHEST, origin, order);
+  for (int edge = 0; edge < graph->n_edges; edge++)
+    cost[edge] = probability[graph->to[edge]];
+  enclosed = lb_auto_measure_from (features, FROM_REMOTE, cost, LB_AUTO_PATH_HIGHEST, NULL, NULL);
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      enclosed[i] = MIN (enclosed[i], 1);
+      origin[i] = graph->nodes[origin[i]].seed;
+    }
+  memcpy (add_row (features), joined, graph->n_nodes * sizeof (float));
+  memcpy (add_row (features), enclosed, graph->n_nodes * sizeof (float));
+  lb_auto_add_outlines (features, order, origin, features->strength);
+}
+
+static void
+add_learnt_appearance (LbAutoFeatures *features)
+{
+  const LbAutoGraph *graph = features->graph;
+  const float *probability = features->probability;
+  g_autofree float *weight = new_node_values (graph);
+  g_autofree float *others = new_node_values (graph);
+  float *alike = add_row (features);
+
+  LB_AUTO_FOR_NODES (graph, i)
+    weight[i] = lb_auto_square (probability[i]) * graph->nodes[i].width;
+  lb_auto_appearance_density (features->appearance, weight, alike);
+  LB_AUTO_FOR_NODES (graph, i)
+    weight[i] = lb_auto_square (lb_auto_square (1 - probability[i])) * graph->nodes[i].width;
+  lb_auto_appearance_density (features->appearance, weight, others);
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      weight[i] = logistic (alike[i] - others[i]);
+      alike[i] = squash ((alike[i] - others[i]) / 2);
+    }
+  lb_auto_add_paths_over_probability (features, weight);
+  lb_auto_add_star_over_probability (features, weight);
+}
+
+/* Lets the sure nodes of both sides compete for the doubtful ones, which moves the outline to the
+ * strongest edge between them. */
+static void
+add_contest (LbAutoFeatures *features)
+{
+  const LbAutoGraph *graph = features->graph;
+  const float *probability = features->probability;
+  g_autofree float *cost = new_edge_values (graph);
+  g_autofree float *outer = new_node_values (graph);
+  float *inner = add_row (features);
+
+  for (int edge = 0; edge < graph->n_edges; edge++)
+    cost[edge] = lb_auto_square (features->strength[edge]) + 0.003F;
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      inner[i] = probability[i] > 0.9F ? 0 : LB_AUTO_UNREACHED;
+      outer[i] = probability[i] < 0.04F ? 0 : LB_AUTO_UNREACHED;
+    }
+  lb_auto_find_paths (graph, cost, LB_AUTO_PATH_SUM, inner, NULL, NULL);
+  lb_auto_find_paths (graph, cost, LB_AUTO_PATH_SUM, outer, NULL, NULL);
+  LB_AUTO_FOR_NODES (graph, i)
+    inner[i] = balance (outer[i] + 0.02F, inner[i] + 0.02F);
+}
+
+/* How sharp the outline of a node's stroke is as a whole: a vague one is likely to be wrong. */
+static void
+add_sharpness (LbAutoFeatures *features)
+{
+  const LbAutoGraph *graph = features->graph;
+  const float *probability = features->probability;
+  g_autofree float *strength = g_new0 (float, graph->n_strokes + 1);
+  g_autofree float *area = g_new0 (float, graph->n_strokes + 1);
+  float *sharpness = add_row (features);
+
+  LB_AUTO_FOR_NODES (graph, i)
+    LB_AUTO_FOR_EDGES (graph, i, edge)
+      {
+        float share = graph->contact[edge] * MAX (probability[i] - probability[graph->to[edge]], 0);
+
+        strength[features->owner[i]] += share * features->strength[edge];
+        area[features->owner[i]] += share;
+      }
+  LB_AUTO_FOR_NODES (graph, i)
+    sharpness[i] = strength[features->owner[i]] / (area[features->owner[i]] + 1e-3F);
+}
+
+static void
+add_outline (LbAutoFeatures *features)
+{
+  add_contest (features);
+  add_sharpness (features);
+  lb_auto_measure_depth (features, features->probability, add_row (features));
+}
+
+static float
+fit_near_outline (const LbAutoGraph *graph, int inner, int outer, const void *data)
+{
+  const LbAutoFeatures *features = data;
+  float middle = (features->probability[inner] + features->probability[outer]) / 2;
+
+  return lb_auto_fit_change (graph, inner, outer, features) * 2.5F * sqrtf (middle * (1 - middle));
+}
+
+static void
+add_star_near_outline (LbAutoFeatures *features)
+{
+  lb_auto_add_star (features, fit_near_outline, features);
+}
+
+void
+lb_auto_set_context (LbAutoFeatures *features, const float *logits)
+{
+  features->n_rows = LB_AUTO_STROKE_FEATURES;
+
+  float *scaled = add_row (features), *probability = add_row (features);
+  LB_AUTO_FOR_NODES (features->graph, i)
+    {
+      scaled[i] = logits[i] / 4;
+      probability[i] = logistic (logits[i]);
+    }
+  features->probability = probability;
+}
+
+void
+lb_auto_add_context_features (const LbAutoFeatures *features, int group)
+{
+  static const LbAutoGroup groups[LB_AUTO_GROUPS] = {
+    { add_consensus, 4 },         { add_local_colors, 2 }, { add_connection, 4 },
+    { add_learnt_appearance, 8 }, { add_outline, 3 },      { add_star_near_outline, 2 },
+  };
+
+  lb_auto_fill_group (features, groups, group, LB_AUTO_FEATURES);
+}

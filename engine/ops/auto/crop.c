@@ -1,0 +1,145 @@
+#include "ops/auto/crop.h"
+
+#include "ops/auto/ensemble.h"
+#include "ops/auto/kernels.h"
+
+typedef struct
+{
+  LbAutoCrop *crop;
+  const LbAutoLayer *layer;
+  gint32 *local; /* each prompt's number in the crop, or 0 */
+  gint32 *cells;
+  GArray *probes;
+} Rasterizing;
+
+static void
+rasterize_pixel (gpointer data, int x, int y, int z, LbLabel number)
+{
+  Rasterizing *task = data;
+  gint32 *cell = &task->cells[lb_auto_grid_locate (&task->crop->grid, x, y, z)];
+
+  /* Where kinds share a cell, an object stroke wins: it may have no other. */
+  if (number == LB_LABEL_BACKGROUND)
+    {
+      *cell = *cell == 0 ? LB_AUTO_BACKGROUND : *cell;
+      return;
+    }
+  if (task->local[number] == 0)
+    {
+      const LbAutoPrompt *prompt = lb_auto_layer_get (task->layer, number);
+      LbBox part = lb_box_intersect (prompt->box, lb_auto_grid_box (&task->crop->grid));
+      int probes[2][3] = {
+        { x, y, z }, { part.x + part.width / 2, part.y + part.height / 2, part.z + part.depth / 2 }
+      };
+
+      task->local[number] = (gint32) task->crop->seed_labels->len;
+      g_array_append_val (task->crop->seed_labels, prompt->label);
+      g_array_append_vals (task->probes, probes, 2);
+    }
+  *cell = task->local[number];
+}
+
+static gint32 *
+rasterize_layer (LbAutoCrop *self, const LbAutoLayer *layer, GArray *probes)
+{
+  g_autofree gint32 *local = g_new0 (gint32, layer->prompts->len);
+  Rasterizing task = { self, layer, local, g_new0 (gint32, lb_auto_grid_count (&self->grid)),
+                       probes };
+
+  lb_auto_visit (layer->map, lb_auto_grid_box (&self->grid), rasterize_pixel, &task);
+  return task.cells;
+}
+
+LbAutoCrop *
+lb_auto_crop_new (LbJob *job, const LbImage *image, const LbAutoPrompts *prompts,
+                  const LbAutoGrid *grid, GError **error)
+{
+  g_autoptr (LbAutoCrop) self = g_new0 (LbAutoCrop, 1);
+  g_autoptr (GArray) probes = g_array_new (FALSE, FALSE, sizeof (int[3]));
+  LbQueue *queue = lb_job_get_queue (job);
+  gsize bytes = lb_auto_grid_count (grid) * sizeof (float);
+
+  self->grid = *grid;
+  self->seed_labels = g_array_new (FALSE, TRUE, sizeof (LbLabel));
+  g_array_set_size (self->seed_labels, 1);
+  memcpy (self->raster.size, grid->size, sizeof grid->size);
+  memcpy (self->raster.pitch, grid->pitch, sizeof grid->pitch);
+  self->raster.seeds = rasterize_layer (self, &prompts->strokes, probes);
+  if (prompts->masks.prompts->len > 1)
+    self->raster.masks = rasterize_layer (self, &prompts->masks, probes);
+  self->raster.n_strokes = (int) self->seed_labels->len - 1;
+  self->raster.labels = (const guint32 *) self->seed_labels->data;
+  self->raster.color = g_malloc (bytes * LB_AUTO_COLORS);
+  self->raster.gradient = g_malloc (bytes);
+
+  lb_auto_sampler_init (&self->sampler, queue, image, lb_auto_grid_box (grid), probes);
+  self->raw_colors = lb_queue_alloc (queue, bytes * LB_AUTO_COLORS);
+  lb_auto_sampler_gather (&self->sampler, queue, grid, self->raw_colors);
+  self->colors = lb_queue_alloc_for (queue, self->raster.color, bytes * LB_AUTO_COLORS);
+  g_autoptr (LbBuffer) gradient = lb_queue_alloc_for (queue, self->raster.gradient, bytes);
+  LB_AUTO_LAUNCH (queue, "auto_soften", grid, 0, self->raw_colors, self->colors);
+  LB_AUTO_LAUNCH (queue, "auto_gradient", grid, 0, self->colors, gradient);
+  lb_queue_read (queue, self->colors, 0, self->raster.color, bytes * LB_AUTO_COLORS);
+  lb_queue_read (queue, gradient, 0, self->raster.gradient, bytes);
+  return lb_job_wait (job, error) ? g_steal_pointer (&self) : NULL;
+}
+
+void
+lb_auto_crop_free (LbAutoCrop *self)
+{
+  LbBuffer *buffers[] = { self->raw_colors, self->colors,  self->scores,
+                          self->labels,     self->node_at, self->edges };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (buffers); i++)
+    g_clear_pointer (&buffers[i], lb_buffer_unref);
+  lb_auto_sampler_clear (&self->sampler);
+  g_array_unref (self->seed_labels);
+  g_free (self->raster.color);
+  g_free (self->raster.gradient);
+  g_free (self->raster.seeds);
+  g_free (self->raster.masks);
+  g_free (self);
+}
+
+static LbBuffer *
+send (LbQueue *queue, gconstpointer host, gsize size)
+{
+  LbBuffer *buffer = lb_queue_alloc (queue, size);
+
+  lb_queue_write (queue, buffer, 0, host, size);
+  return buffer;
+}
+
+gboolean
+lb_auto_crop_classify (LbAutoCrop *self, LbJob *job, int n_predictions, GError **error)
+{
+  LbQueue *queue = lb_job_get_queue (job);
+  gsize bytes = lb_auto_grid_count (&self->grid) * sizeof (float);
+  LbAutoPrediction predictions[LB_AUTO_PARTITIONS];
+
+  lb_auto_ensemble_predict (predictions, n_predictions, &self->raster);
+  self->scores = lb_queue_alloc (queue, bytes);
+  self->labels = lb_queue_alloc (queue, bytes);
+  lb_queue_fill (queue, self->scores, 0);
+  /* The first partition goes last, and so gives the labels and edges. */
+  for (int partition = n_predictions - 1; partition >= 0; partition--)
+    {
+      LbAutoPrediction *prediction = &predictions[partition];
+      const LbAutoGraph *graph = prediction->graph;
+      g_autoptr (LbBuffer) node_at = send (queue, graph->node_at, bytes);
+      g_autoptr (LbBuffer) nodes =
+          send (queue, prediction->nodes, graph->n_nodes * sizeof (AutoNode));
+      g_autoptr (LbBuffer) neighbours =
+          send (queue, graph->to, (graph->n_edges + 1) * sizeof (int));
+
+      LB_AUTO_LAUNCH (queue, "auto_spread", &self->grid, 1 / (float) n_predictions, self->colors,
+                      node_at, nodes, neighbours, self->scores, self->labels);
+      if (partition == 0)
+        {
+          self->node_at = g_steal_pointer (&node_at);
+          self->edges = send (queue, prediction->edges, graph->n_nodes * sizeof (AutoEdge));
+        }
+      lb_auto_prediction_clear (prediction);
+    }
+  return lb_job_wait (job, error);
+}

@@ -1,0 +1,219 @@
+#include "ops/auto/ensemble.h"
+
+#include "core/parallel.h"
+#include "ops/auto/classifier.h"
+#include "ops/auto/context-features.h"
+#include "ops/auto/owners.h"
+#include "ops/auto/stroke-features.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Neighbours whose scores differ by less than this need no blending. */
+#define AGREEMENT 0.03F
+#define CLASSIFIED_PARTS 4
+#define EDGE_REACH 6 /* rounds of blur */
+
+static void
+describe_nodes (LbAutoPrediction *self)
+{
+  const LbAutoGraph *graph = self->graph;
+
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      const LbAutoNode *node = &graph->nodes[i];
+      AutoNode *described = &self->nodes[i];
+      float width = node->width, variance = node->variance, count = 1;
+      gboolean agreed = TRUE;
+
+      LB_AUTO_FOR_EDGES (graph, i, edge)
+        {
+          const AutoNode *other = &self->nodes[graph->to[edge]];
+
+          agreed &= fabsf (other->score - described->score) < AGREEMENT
+                    && other->label == described->label;
+          width += graph->nodes[graph->to[edge]].width;
+          variance += graph->nodes[graph->to[edge]].variance;
+          count++;
+        }
+      memcpy (described->color, node->descriptor, sizeof described->color);
+      memcpy (described->position, node->position, sizeof described->position);
+      described->sharpness = 0.4F / lb_auto_square (width / count);
+      described->color_sharpness = 1 / (3 * variance / count + 1e-3F);
+      described->first_edge = graph->first[i];
+      described->last_edge = graph->first[agreed ? i : i + 1];
+    }
+}
+
+/* Sums of colour over the nodes on one side of the outline. */
+typedef struct
+{
+  float color[LB_AUTO_COLORS];
+  float squares, weight;
+} Side;
+
+/* Turns the sums into means, and returns the variance. */
+static float
+finish_side (Side *side)
+{
+  float variance = side->squares / (side->weight + 1e-20F);
+
+  for (int c = 0; c < LB_AUTO_COLORS; c++)
+    {
+      side->color[c] /= side->weight + 1e-20F;
+      variance -= lb_auto_square (side->color[c]);
+    }
+  return MAX (variance, 0);
+}
+
+/* The colours on both sides of the outline near each node. Nodes on it are blends: they count
+ * little. */
+static void
+describe_edges (LbAutoPrediction *self)
+{
+  const LbAutoGraph *graph = self->graph;
+  g_autofree Side *sides = g_new0 (Side, 2 * (gsize) graph->n_nodes);
+
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      const LbAutoNode *node = &graph->nodes[i];
+      gboolean inside = self->nodes[i].score > 0;
+      Side *side = &sides[2 * i + inside];
+
+      side->weight = lb_auto_square (self->nodes[i].score) + 1e-3F;
+      LB_AUTO_FOR_EDGES (graph, i, edge)
+        if ((self->nodes[graph->to[edge]].score > 0) != inside)
+          side->weight = MIN (side->weight, 0.05F);
+      side->squares = side->weight * node->variance;
+      for (int c = 0; c < LB_AUTO_COLORS; c++)
+        {
+          side->color[c] = side->weight * node->descriptor[c];
+          side->squares += side->color[c] * node->descriptor[c];
+        }
+    }
+  lb_auto_blur (graph, graph->contact, (float *) sides, 2 * sizeof (Side) / sizeof (float),
+                EDGE_REACH);
+
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      Side *out = &sides[2 * i], *in = out + 1;
+      AutoEdge *edge = &self->edges[i];
+
+      if (MIN (in->weight, out->weight) < 1e-8F)
+        continue;
+      edge->variance = (finish_side (in) + finish_side (out)) / 2;
+      edge->contrast = lb_auto_distance2 (in->color, out->color, LB_AUTO_COLORS);
+      for (int c = 0; c < LB_AUTO_COLORS; c++)
+        {
+          edge->axis[c] = 2 * (in->color[c] - out->color[c]) / (edge->contrast + 1e-6F);
+          edge->middle += edge->axis[c] * (in->color[c] + out->color[c]) / 2;
+        }
+    }
+}
+
+/* The predictions are made side by side, a stage at a time, so that many threads find work. */
+typedef struct
+{
+  const LbAutoRaster *raster;
+  LbAutoPrediction *predictions;
+  int count, round;
+  LbAutoFeatures *features[LB_AUTO_PARTITIONS]; /* NULL where no object is seeded */
+  float *logits[LB_AUTO_PARTITIONS];
+} Ensemble;
+
+static void
+begin (gpointer data, gsize first, gsize end)
+{
+  Ensemble *ensemble = data;
+
+  for (gsize partition = first; partition < end; partition++)
+    {
+      LbAutoGraph *graph = lb_auto_graph_new (ensemble->raster, (int) partition);
+
+      ensemble->predictions[partition] =
+          (LbAutoPrediction){ graph, g_new0 (AutoNode, graph->n_nodes),
+                              g_new0 (AutoEdge, graph->n_nodes) };
+      ensemble->features[partition] = lb_auto_features_new (graph);
+      ensemble->logits[partition] = g_new (float, graph->n_nodes);
+    }
+}
+
+static void
+gather (gpointer data, gsize first, gsize end)
+{
+  Ensemble *ensemble = data;
+
+  for (int task = (int) first; task < (int) end; task++)
+    if (ensemble->features[task % ensemble->count] != NULL)
+      (ensemble->round == 0 ? lb_auto_add_stroke_features : lb_auto_add_context_features) (
+          ensemble->features[task % ensemble->count], task / ensemble->count);
+}
+
+static void
+classify (gpointer data, gsize first, gsize end)
+{
+  Ensemble *ensemble = data;
+
+  for (int task = (int) first; task < (int) end; task++)
+    {
+      int partition = task % ensemble->count, part = task / ensemble->count;
+      const LbAutoGraph *graph = ensemble->predictions[partition].graph;
+
+      if (ensemble->features[partition] != NULL)
+        lb_auto_classify (ensemble->features[partition], ensemble->round,
+                          graph->n_nodes * part / CLASSIFIED_PARTS,
+                          graph->n_nodes * (part + 1) / CLASSIFIED_PARTS,
+                          ensemble->logits[partition]);
+    }
+}
+
+static void
+conclude (gpointer data, gsize first, gsize end)
+{
+  Ensemble *ensemble = data;
+
+  for (gsize partition = first; partition < end; partition++)
+    {
+      LbAutoPrediction *self = &ensemble->predictions[partition];
+      g_autoptr (LbAutoFeatures) features = ensemble->features[partition];
+      g_autofree float *logits = ensemble->logits[partition];
+      g_autofree gint32 *owner = g_new0 (gint32, self->graph->n_nodes);
+
+      /* The first partition alone gives the labels and the edges. */
+      if (features != NULL && partition == 0)
+        lb_auto_find_owners (features, logits, owner);
+      LB_AUTO_FOR_NODES (self->graph, i)
+        {
+          self->nodes[i].score = features != NULL ? tanhf (logits[i] / 2) : -1;
+          self->nodes[i].label = ensemble->raster->labels[owner[i]];
+        }
+      describe_nodes (self);
+      if (partition == 0)
+        describe_edges (self);
+    }
+}
+
+void
+lb_auto_ensemble_predict (LbAutoPrediction *predictions, int count, const LbAutoRaster *raster)
+{
+  Ensemble ensemble = { raster, predictions, count };
+
+  lb_parallel_for (count, 1, begin, &ensemble);
+  for (; ensemble.round < LB_AUTO_ROUNDS; ensemble.round++)
+    {
+      for (int partition = 0; partition < count && ensemble.round > 0; partition++)
+        if (ensemble.features[partition] != NULL)
+          lb_auto_set_context (ensemble.features[partition], ensemble.logits[partition]);
+      lb_parallel_for (count * LB_AUTO_GROUPS, 1, gather, &ensemble);
+      lb_parallel_for (count * CLASSIFIED_PARTS, 1, classify, &ensemble);
+    }
+  lb_parallel_for (count, 1, conclude, &ensemble);
+}
+
+void
+lb_auto_prediction_clear (LbAutoPrediction *self)
+{
+  g_clear_pointer (&self->graph, lb_auto_graph_free);
+  g_clear_pointer (&self->nodes, g_free);
+  g_clear_pointer (&self->edges, g_free);
+}

@@ -1,0 +1,19 @@
+/* Runs the classifier on several partitions of a raster. Predictions are in the form that the
+ * kernels read. */
+#pragma once
+
+#include "ops/auto/graph.h"
+
+#include "auto-types.h"
+
+typedef struct
+{
+  LbAutoGraph *graph;
+  AutoNode *nodes;
+  AutoEdge *edges; /* one for each node */
+} LbAutoPrediction;
+
+/* Makes a prediction from each of the first @count partitions. */
+void lb_auto_ensemble_predict (LbAutoPrediction *predictions, int count,
+                               const LbAutoRaster *raster);
+void lb_auto_prediction_clear (LbAutoPrediction *self);

@@ -1,0 +1,109 @@
+/* A table with a row for each feature and a column for each node, and the kinds of row that both
+ * rounds add. Every feature is a ratio, so that none depends on the image's values or size.
+ *
+ * The weights are fitted to these rows in this order: after any change, fit them again. */
+#pragma once
+
+#include "ops/auto/appearance.h"
+#include "ops/auto/paths.h"
+#include "ops/auto/star.h"
+
+#include <math.h>
+#include <string.h>
+
+#define LB_AUTO_STROKE_FEATURES 39 /* those of the first round */
+#define LB_AUTO_FEATURES 64        /* with those of the second */
+#define LB_AUTO_GROUPS 6           /* of rows in a round, each the task of one thread */
+
+typedef struct
+{
+  const LbAutoGraph *graph;
+  LbAutoAppearance *appearance;
+  LbAutoStars *stars;
+  float *table;
+  int n_rows;
+  gboolean has_background;
+  float contrast; /* the typical difference between neighbours */
+
+  /* For each node. */
+  const float *probability; /* by the first round */
+  gint32 *owner;            /* the nearest object stroke */
+  float *reach;             /* the distance to it, in lengths of that stroke */
+  float *remote;            /* 1 where it is taken for background until more is known */
+
+  /* For each edge. */
+  float *step;     /* the difference across it, in units of the contrast */
+  float *strength; /* from 0 to 1 */
+} LbAutoFeatures;
+
+typedef enum
+{
+  FROM_OBJECT,
+  FROM_BACKGROUND,
+  FROM_REMOTE,
+} Source;
+
+static inline float *
+add_row (LbAutoFeatures *features)
+{
+  g_assert (features->n_rows < LB_AUTO_FEATURES);
+  return features->table + (gsize) features->n_rows++ * features->graph->n_nodes;
+}
+
+static inline float *
+new_node_values (const LbAutoGraph *graph)
+{
+  return g_new0 (float, graph->n_nodes);
+}
+
+static inline float *
+new_edge_values (const LbAutoGraph *graph)
+{
+  return g_new0 (float, graph->n_edges + 1);
+}
+
+static inline float
+logistic (float logits)
+{
+  return 1 / (1 + expf (-logits));
+}
+
+/* Keeps the sign and, near 0, the slope; stays within 1. */
+static inline float
+squash (float value)
+{
+  return value / (1 + fabsf (value));
+}
+
+static inline float
+balance (float a, float b)
+{
+  return (a - b) / (a + b + 1e-6F);
+}
+
+float *lb_auto_measure_from (const LbAutoFeatures *features, Source source, const float *cost,
+                             LbAutoPathKind kind, int *origin, int *order);
+void lb_auto_add_outlines (LbAutoFeatures *features, const int *order, const gint32 *owner,
+                           const float *strength);
+/* Which strokes a node is nearer to over @cost, and whether a closed edge lies between. */
+void lb_auto_add_paths (LbAutoFeatures *features, const float *cost, LbAutoPathKind kind,
+                        const float *strength);
+/* Paths that pay for every change of @probability. */
+void lb_auto_add_paths_over_probability (LbAutoFeatures *features, const float *probability);
+float *lb_auto_new_conductance (const LbAutoFeatures *features);
+float lb_auto_fit_fall (const LbAutoGraph *graph, int inner, int outer, const void *data);
+float lb_auto_fit_change (const LbAutoGraph *graph, int inner, int outer, const void *data);
+void lb_auto_add_star (LbAutoFeatures *features, LbAutoStarFit fit, const void *data);
+void lb_auto_add_star_over_probability (LbAutoFeatures *features, const float *probability);
+/* The signed distance to the outline of the nodes whose @share is over a half, squashed. */
+void lb_auto_measure_depth (const LbAutoFeatures *features, const float *share, float *depth);
+
+typedef struct
+{
+  void (*add) (LbAutoFeatures *features);
+  int n_rows;
+} LbAutoGroup;
+
+/* Fills the rows of one of @groups, which together end at @end_row. */
+void lb_auto_fill_group (const LbAutoFeatures *features, const LbAutoGroup *groups, int group,
+                         int end_row);

@@ -1,0 +1,291 @@
+#include "ops/auto/stroke-features.h"
+
+#include "ops/auto/seeds.h"
+
+static void
+measure_edges (LbAutoFeatures *features)
+{
+  const LbAutoGraph *graph = features->graph;
+  double steps = 0, gradients = 0, total = 1e-9;
+  float typical_gradient;
+
+  LB_AUTO_FOR_NODES (graph, i)
+    LB_AUTO_FOR_EDGES (graph, i, edge)
+      {
+        float weight = 1 / (1 + features->reach[i]);
+
+        features->step[edge] = sqrtf (lb_auto_distance2 (graph->nodes[i].descriptor,
+                                                         graph->nodes[graph->to[edge]].descriptor,
+                                                         LB_AUTO_DESCRIPTOR));
+        steps += weight * features->step[edge];
+        gradients += weight * graph->gradient[edge];
+        total += weight;
+      }
+  features->contrast = (float) (steps / total) + 1e-3F;
+  typical_gradient = (float) (gradients / total) + 1e-3F;
+  for (int edge = 0; edge < graph->n_edges; edge++)
+    {
+      float both;
+
+      features->step[edge] /= features->contrast;
+      both = lb_auto_square ((features->step[edge] + graph->gradient[edge] / typical_gradient) / 2);
+      features->strength[edge] = both / (both + 3);
+    }
+}
+
+/* Where a node lies among the strokes, the border and the first contour. */
+static void
+add_places (LbAutoFeatures *features)
+{
+  const LbAutoGraph *graph = features->graph;
+  g_autofree int *origin = g_new (int, graph->n_nodes);
+  g_autofree float *object =
+      lb_auto_measure_from (features, FROM_OBJECT, graph->length, LB_AUTO_PATH_SUM, origin, NULL);
+  g_autofree float *background =
+      lb_auto_measure_from (features, FROM_BACKGROUND, graph->length, LB_AUTO_PATH_SUM, NULL, NULL);
+  g_autofree float *farthest = g_new0 (float, graph->n_strokes + 1);
+  float *reach = add_row (features), *between = add_row (features), *gap = add_row (features),
+        *near_border = add_row (features);
+  float *has_background = add_row (features), *room = add_row (features),
+        *outer = add_row (features), *volume = add_row (features);
+  float *dab = add_row (features);
+
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      features->owner[i] = graph->nodes[origin[i]].seed;
+      farthest[features->owner[i]] = MAX (farthest[features->owner[i]], object[i]);
+    }
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      const LbAutoNode *node = &graph->nodes[i];
+      const LbAutoStroke *stroke = &graph->strokes[features->owner[i]];
+      float border = LB_AUTO_UNREACHED, outwards = object[i] / (farthest[features->owner[i]] + 1);
+
+      for (int axis = 0; axis < graph->dimensions; axis++)
+        border = MIN (border,
+                      MIN (node->position[axis] + 1,
+                           (float) graph->size[axis] * graph->pitch[axis] - node->position[axis]));
+      features->reach[i] = object[i] / stroke->length;
+      features->remote[i] =
+          node->seed <= 0 && (outwards > 0.85F || (node->border > 0 && outwards > 0.4F));
+      reach[i] = logf (MIN (features->reach[i], 20) + 0.2F);
+      between[i] = features->has_background ? balance (background[i], object[i]) : 0;
+      gap[i] = features->has_background ? balance (background[origin[i]], object[i]) : 0;
+      near_border[i] = balance (border, object[i]);
+      has_background[i] = (float) features->has_background;
+      room[i] = squash (farthest[features->owner[i]] / stroke->length / 4);
+      outer[i] = outwards;
+      volume[i] = (float) (graph->dimensions == 3);
+      dab[i] =
+          stroke->cells > 0 ? squash (8 * stroke->cells / lb_auto_square (stroke->length)) : 0.5F;
+    }
+}
+
+/* What a stroke reaches without crossing an edge is not remote, however far it lies. */
+static void
+spare_the_reachable (LbAutoFeatures *features)
+{
+  const LbAutoGraph *graph = features->graph;
+  g_autofree float *barrier = lb_auto_measure_from (features, FROM_OBJECT, features->strength,
+                                                    LB_AUTO_PATH_HIGHEST, NULL, NULL);
+  g_autofree float *sum = g_new0 (float, graph->n_strokes + 1);
+  g_autofree float *count = g_new0 (float, graph->n_strokes + 1);
+
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      sum[features->owner[i]] += features->remote[i] * barrier[i];
+      count[features->owner[i]] += features->remote[i];
+    }
+  LB_AUTO_FOR_NODES (graph, i)
+    if (barrier[i] * count[features->owner[i]] < 0.6F * sum[features->owner[i]])
+      features->remote[i] = 0;
+}
+
+static void
+add_star_of_edges (LbAutoFeatures *features)
+{
+  lb_auto_add_star (features, lb_auto_fit_change, features);
+}
+
+static void
+add_edge_paths (LbAutoFeatures *features)
+{
+  g_autofree float *cost = new_edge_values (features->graph);
+
+  for (int edge = 0; edge < features->graph->n_edges; edge++)
+    cost[edge] = lb_auto_square (features->step[edge]) + 0.02F;
+  lb_auto_add_paths (features, cost, LB_AUTO_PATH_SUM, features->strength);
+}
+
+static void
+add_watershed (LbAutoFeatures *features)
+{
+  lb_auto_add_paths (features, features->strength, LB_AUTO_PATH_HIGHEST, features->strength);
+}
+
+/* The probability that a random walk, slowed by edges, ends on an object stroke. */
+static void
+add_walk (LbAutoFeatures *features)
+{
+  const LbAutoGraph *graph = features->graph;
+  g_autofree float *conductance = lb_auto_new_conductance (features);
+  g_autofree float *pull = new_node_values (graph);
+  g_autofree float *target = new_node_values (graph);
+  g_autofree int *order = g_new (int, graph->n_nodes);
+  float *walk = add_row (features);
+
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      const LbAutoNode *node = &graph->nodes[i];
+
+      pull[i] = (node->seed != 0 ? 10 : 0.01F * features->remote[i] + 1e-4F) * node->volume
+                / lb_auto_square (node->width);
+      walk[i] = target[i] = (float) (node->seed > 0);
+    }
+  lb_auto_diffuse (graph, conductance, pull, target, walk);
+  lb_auto_sort (walk, graph->n_nodes, order);
+  lb_auto_add_outlines (features, order, features->owner, features->strength);
+}
+
+/* How far a node's colour is from that of its own stroke, and the outline where that rises. */
+static void
+add_departure (LbAutoFeatures *features)
+{
+  const LbAutoGraph *graph = features->graph;
+  g_autofree LbAutoNode *means = g_new0 (LbAutoNode, graph->n_strokes + 1);
+  g_autofree float *values = new_node_values (graph);
+  float *departure = add_row (features);
+
+  for (const LbAutoNode *node = graph->nodes; node < graph->nodes + graph->n_nodes; node++)
+    if (node->seed > 0)
+      {
+        LbAutoNode *mean = &means[node->seed];
+
+        mean->painted += node->painted;
+        for (int t = 0; t < LB_AUTO_DESCRIPTOR; t++)
+          mean->descriptor[t] +=
+              node->painted / mean->painted * (node->descriptor[t] - mean->descriptor[t]);
+      }
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      LbAutoNode *mean = &means[features->owner[i]];
+      float weight = squash (features->reach[i]) / (1 + features->reach[i]);
+
+      departure[i] =
+          sqrtf (lb_auto_distance2 (graph->nodes[i].descriptor, mean->descriptor, LB_AUTO_COLORS));
+      values[i] = -departure[i] / (1.5F * features->contrast);
+      mean->variance += weight * departure[i];
+      mean->volume += weight;
+    }
+  LB_AUTO_FOR_NODES (graph, i)
+    departure[i] = balance (departure[i], means[features->owner[i]].variance
+                                              / (means[features->owner[i]].volume + 1e-6F));
+  lb_auto_add_star (features, lb_auto_fit_fall, values);
+}
+
+/* Whether a node resembles the object strokes, the background's, or the remote parts. */
+static void
+add_appearance (LbAutoFeatures *features)
+{
+  const LbAutoGraph *graph = features->graph;
+  g_autofree float *weight = new_node_values (graph);
+  g_autofree float *probability = new_node_values (graph);
+  float *object = add_row (features), *background = add_row (features),
+        *remote = add_row (features), *around = add_row (features);
+
+  LB_AUTO_FOR_NODES (graph, i)
+    weight[i] = graph->nodes[i].seed > 0 ? graph->nodes[i].painted : 0;
+  lb_auto_appearance_density (features->appearance, weight, object);
+  LB_AUTO_FOR_NODES (graph, i)
+    weight[i] = graph->nodes[i].seed < 0 ? graph->nodes[i].painted : 0;
+  lb_auto_appearance_density (features->appearance, weight, background);
+  LB_AUTO_FOR_NODES (graph, i)
+    weight[i] = features->remote[i] + 0.1F * lb_auto_square (squash (features->reach[i]));
+  lb_auto_appearance_density (features->appearance, weight, remote);
+
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      float others = features->has_background ? logf ((expf (background[i]) + expf (remote[i])) / 2)
+                                              : remote[i];
+
+      around[i] = probability[i] = logistic (0.7F * (object[i] - others) + 0.5F);
+      background[i] = features->has_background ? squash ((object[i] - background[i]) / 3) : 0;
+      remote[i] = squash ((object[i] - remote[i]) / 3);
+      object[i] /= 5;
+    }
+  lb_auto_blur (graph, graph->contact, around, 1, 3);
+  lb_auto_add_paths_over_probability (features, probability);
+  lb_auto_add_star_over_probability (features, probability);
+}
+
+static void
+add_mask_depth (LbAutoFeatures *features)
+{
+  g_autofree float *in_mask = new_node_values (features->graph);
+
+  LB_AUTO_FOR_NODES (features->graph, i)
+    in_mask[i] = features->graph->nodes[i].in_mask;
+  lb_auto_measure_depth (features, in_mask, add_row (features));
+}
+
+LbAutoFeatures *
+lb_auto_features_new (LbAutoGraph *graph)
+{
+  LbAutoFeatures *features = g_new0 (LbAutoFeatures, 1);
+
+  features->graph = graph;
+  features->table = g_new0 (float, (gsize) graph->n_nodes *LB_AUTO_FEATURES);
+  features->owner = g_new (gint32, graph->n_nodes);
+  features->reach = new_node_values (graph);
+  features->remote = new_node_values (graph);
+  features->step = new_edge_values (graph);
+  features->strength = new_edge_values (graph);
+  features->appearance = lb_auto_appearance_new (graph);
+  lb_auto_drop_stray_seeds (graph, features->appearance);
+  if (graph->has_masks)
+    lb_auto_seed_masks (graph, features->appearance);
+
+  gboolean has_object = FALSE;
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      has_object |= graph->nodes[i].seed > 0;
+      features->has_background |= graph->nodes[i].seed == LB_AUTO_BACKGROUND;
+    }
+  if (!has_object)
+    {
+      lb_auto_features_free (features);
+      return NULL;
+    }
+
+  add_places (features);
+  add_mask_depth (features);
+  measure_edges (features);
+  spare_the_reachable (features);
+  features->stars = lb_auto_stars_new (graph, features->owner);
+  return features;
+}
+
+void
+lb_auto_add_stroke_features (const LbAutoFeatures *features, int group)
+{
+  static const LbAutoGroup groups[LB_AUTO_GROUPS] = {
+    { add_edge_paths, 5 },    { add_watershed, 5 }, { add_walk, 3 },
+    { add_star_of_edges, 2 }, { add_departure, 3 }, { add_appearance, 11 },
+  };
+
+  lb_auto_fill_group (features, groups, group, LB_AUTO_STROKE_FEATURES);
+}
+
+void
+lb_auto_features_free (LbAutoFeatures *features)
+{
+  lb_auto_appearance_free (features->appearance);
+  g_clear_pointer (&features->stars, lb_auto_stars_free);
+  g_free (features->table);
+  g_free (features->owner);
+  g_free (features->reach);
+  g_free (features->remote);
+  g_free (features->step);
+  g_free (features->strength);
+  g_free (features);
+}
