@@ -97,22 +97,11 @@ def cpu_volume():
     with threads(2):
         result = fastest("auto", image, seeds=seeds, volume=True)
     gradient = sitk.GradientMagnitudeRecursiveGaussian(sitk.GetImageFromArray(np.float32(image)), 1.0)
-    speed = sitk.Sigmoid(gradient, -8, 60, 1, 0)
+    speed = sitk.GetArrayFromImage(sitk.Sigmoid(gradient, -8, 60, 1, 0))
     # The stroke itself is too thin to survive its curvature, so the peer starts from a ball round it.
-    start = sitk.GetImageFromArray(np.float32(0.5 - ball(truth.shape, 20)))
-    contour = sitk.GeodesicActiveContourLevelSetImageFilter()
-    contour.SetNumberOfThreads(2)
-    contour.SetMaximumRMSError(0)
-    contour.SetCurvatureScaling(0.2)
-    for iterations in range(100, 1501, 50):
-        contour.SetNumberOfIterations(iterations)
-        began = time.perf_counter()
-        level = contour.Execute(start, speed)
-        seconds = time.perf_counter() - began
-        if dice(sitk.GetArrayFromImage(level) < 0, truth) >= SAME_SURFACE:
-            break
-    else:
-        raise RuntimeError("SimpleITK did not reach the surface")
+    seconds, iterations = harness.geodesic_contour(
+        speed, ball(truth.shape, 20), range(100, 1501, 50), lambda mask: dice(mask, truth) >= SAME_SURFACE
+    )
     yield Row(
         "Auto, CPU, 2 threads, a million voxels in 256³, against SimpleITK's geodesic active contour",
         seconds / result.seconds,

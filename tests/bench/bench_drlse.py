@@ -144,26 +144,13 @@ def peer_row(peer, seconds, iterations, target):
 
 @benchmark
 def cpu_simpleitk():
-    import SimpleITK as sitk
-
-    _, inside, _ = scene("cells-1k")
-    speed = sitk.GetImageFromArray(edges("cells-1k").astype(np.float32))
-    start = sitk.GetImageFromArray(np.where(inside, -0.5, 0.5).astype(np.float32))
-    contour = sitk.GeodesicActiveContourLevelSetImageFilter()
-    contour.SetNumberOfThreads(2)
-    contour.SetMaximumRMSError(0)
-    contour.SetPropagationScaling(1)
-    contour.SetCurvatureScaling(0.2)
-    contour.SetAdvectionScaling(1)
-    for iterations in range(300, 1001, 25):
-        contour.SetNumberOfIterations(iterations)
-        began = time.perf_counter()
-        level = contour.Execute(start, speed)
-        seconds = time.perf_counter() - began
-        if dice(sitk.GetArrayFromImage(level) < 0, at_rest()[0].array) >= SAME_MASK:
-            yield peer_row("SimpleITK's geodesic active contour", seconds, iterations, 25)
-            return
-    raise RuntimeError("SimpleITK did not reach the objects")
+    seconds, iterations = harness.geodesic_contour(
+        edges("cells-1k"),
+        scene("cells-1k")[1] > 0,
+        range(300, 1001, 25),
+        lambda mask: dice(mask, at_rest()[0].array) >= SAME_MASK,
+    )
+    yield peer_row("SimpleITK's geodesic active contour", seconds, iterations, 25)
 
 
 @benchmark

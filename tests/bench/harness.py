@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 from support import engine
 from support.paths import CLI
 
@@ -105,6 +106,26 @@ def best_time(function, repeats=3):
         return time.perf_counter() - began
 
     return min(once() for _ in range(repeats))
+
+
+def geodesic_contour(speed, start, counts, has_arrived):
+    """The seconds of SimpleITK's geodesic active contour on two threads, and the first of `counts`
+    iterations after which its mask has arrived. `start` is a mask, and `speed` an array."""
+    import SimpleITK as sitk
+
+    images = sitk.GetImageFromArray(np.float32(0.5 - start)), sitk.GetImageFromArray(np.float32(speed))
+    contour = sitk.GeodesicActiveContourLevelSetImageFilter()
+    contour.SetNumberOfThreads(2)
+    contour.SetMaximumRMSError(0)
+    contour.SetCurvatureScaling(0.2)
+    for iterations in counts:
+        contour.SetNumberOfIterations(iterations)
+        began = time.perf_counter()
+        level = contour.Execute(*images)
+        seconds = time.perf_counter() - began
+        if has_arrived(sitk.GetArrayFromImage(level) < 0):
+            return seconds, iterations
+    raise RuntimeError("SimpleITK did not reach the objects")
 
 
 def dice(a, b):
