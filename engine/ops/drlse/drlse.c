@@ -25,6 +25,20 @@ retune (LbSolver *solver, LbModel *settings, GError **error)
   return lb_drlse_solver_retune (solver, ((LbDrlse *) settings)->settings, error);
 }
 
+static double
+get_push (LbModel *self)
+{
+  double alpha;
+  g_object_get (self, "alpha", &alpha, NULL);
+  return alpha;
+}
+
+static void
+suit_painting (LbModel *self)
+{
+  g_object_set (self, "normalize", TRUE, NULL);
+}
+
 #define SETTING(name) offsetof (LbDrlse, settings.name)
 #define ADD_NUMBER(name, label, help, low, high, usual)                                            \
   lb_operation_class_add (                                                                         \
@@ -45,6 +59,8 @@ lb_drlse_class_init (LbDrlseClass *klass)
   klass->snapshot = lb_drlse_solver_snapshot;
   klass->share = lb_drlse_solver_share;
   klass->free = lb_drlse_solver_free;
+  klass->get_push = get_push;
+  klass->suit_painting = suit_painting;
 
   ADD_NUMBER (alpha, N_ ("Expansion (alpha)"),
               N_ ("How hard the contour pushes outwards; a negative value shrinks it"), -1e6, 1e6,
