@@ -1,11 +1,11 @@
-/* Lets train.py read the features of the automatic model, and try weights without a rebuild. */
+/* Lets study.py read the features of the automatic model, and try weights without a rebuild. */
 #include "ops/auto/context-features.h"
 #include "ops/auto/crop.h"
 #include "ops/auto/plan.h"
 #include "ops/auto/stroke-features.h"
 #include "ops/auto/weights.h"
 
-/* train.py mirrors this. */
+/* study.py mirrors this. */
 typedef struct
 {
   int origin[3], end[3], factor[3], size[3];
@@ -18,12 +18,12 @@ typedef struct
 
 LB_PUBLIC gboolean lb_study_open (LbStudy *study, LbModel *model, LbImage *image, int partition,
                                   GError **error);
-LB_PUBLIC void lb_study_close (LbStudy *study);
+
 LB_PUBLIC void lb_study_read_seeds (LbStudy *study, gint32 *seeds);
 LB_PUBLIC void lb_study_add_context (LbStudy *study, const float *logits);
 LB_PUBLIC void lb_study_use_weights (const LbAutoWeights *weights);
 
-/* Takes the features of the first crop. */
+/* Takes the features of the first crop. They last as long as the process. */
 gboolean
 lb_study_open (LbStudy *study, LbModel *model, LbImage *image, int partition, GError **error)
 {
@@ -58,13 +58,6 @@ lb_study_open (LbStudy *study, LbModel *model, LbImage *image, int partition, GE
 }
 
 void
-lb_study_close (LbStudy *study)
-{
-  lb_auto_features_free (study->features);
-  lb_auto_graph_free (study->graph);
-}
-
-void
 lb_study_read_seeds (LbStudy *study, gint32 *seeds)
 {
   LB_AUTO_FOR_NODES (study->graph, i)
@@ -82,5 +75,7 @@ lb_study_add_context (LbStudy *study, const float *logits)
 void
 lb_study_use_weights (const LbAutoWeights *weights)
 {
-  lb_auto_weights = weights;
+  static LbAutoWeights tried[LB_AUTO_ROUNDS];
+
+  lb_auto_weights = memcpy (tried, weights, sizeof tried);
 }

@@ -1,0 +1,68 @@
+"""Fits and scores the weights of the automatic model: python -m tools.training DATA [--write].
+
+DATA has the folders cases/, crowds/ and scans/. Only generated scenes and the openly licensed cases are
+fitted on, and the others are scored apart. With no option, the weights that are built in are scored.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from support import accuracy
+
+from . import ROOT, classifier
+from .examples import make_examples
+from .study import Study, fit, use
+
+
+def print_scores(data: Path) -> None:
+    scores: dict[str, dict[Path, float]] = {}
+
+    def note(folder: Path, measures: dict[str, float]) -> None:
+        print(f"{folder.name:24}", *(f"{score:.3f}" for score in measures.values()), flush=True)
+        for measure, score in measures.items():
+            scores.setdefault(measure, {})[folder] = score
+
+    for folder in accuracy.folders(data, "cases"):
+        case = accuracy.Case.load(folder)
+        strokes, (mask, refined) = case.strokes(5), case.refined()
+        measures = {
+            "Object strokes alone": case.object_strokes(),
+            "Strokes": strokes[0],
+            "After one correction": strokes[1],
+            "After five corrections": strokes[5],
+            "Strokes, with a fill border": case.with_fill_border(),
+            "A good mask, as given": mask,
+            "A good mask, refined": refined,
+        }
+        note(folder, measures)
+    for folder in accuracy.folders(data, "crowds"):
+        crowd = accuracy.Crowd(folder)
+        note(folder, {"One dab in a crowd": crowd.dab(), "A dab in every object": crowd.all()})
+    for folder in accuracy.folders(data, "scans"):
+        note(folder, {"Strokes on one slice of a volume": accuracy.Case.load(folder).strokes()[0]})
+
+    print("\n| Mean Dice | Not fitted on | Fitted on | All |\n|---|---|---|---|")
+    for measure, row in scores.items():
+        parts = [
+            [s for folder, s in row.items() if accuracy.is_open(folder) == seen] for seen in (False, True)
+        ]
+        print("", measure, *(f"{np.mean(part):.3f}" for part in (*parts, [*row.values()])), "", sep=" | ")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--fit", action="store_true", help="fit new weights, and score those")
+    parser.add_argument("--write", action="store_true", help="also rewrite engine/ops/auto/weights.c")
+    arguments = parser.parse_args()
+    if arguments.fit or arguments.write:
+        examples = make_examples(np.random.default_rng(1), arguments.data)
+        perceptrons = fit([Study(example, partition) for partition, example in enumerate(examples)])
+        use(perceptrons)
+        if arguments.write:
+            (ROOT / "engine/ops/auto/weights.c").write_text(classifier.to_c(perceptrons))
+    print_scores(arguments.data)
+
+
+main()
