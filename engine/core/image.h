@@ -16,6 +16,7 @@ typedef struct
   gboolean is_ct;          /* the values are Hounsfield units */
   gboolean is_indexed;     /* the values are a palette's indices */
   gboolean channels_apart; /* each channel has a page of its own, as in ImageJ's files */
+  gboolean is_lossy;       /* the file's compression changed the values */
 } LbDisplayHints;
 
 typedef struct

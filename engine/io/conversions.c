@@ -54,6 +54,19 @@ lb_expand_palette (const LbImage *indices, const guint8 *palette, GError **error
   return image;
 }
 
+LbImageInfo
+lb_upright_info (const LbImageInfo *stored, int orientation)
+{
+  LbImageInfo info = *stored;
+  if (orientation >= 5 && orientation <= 8)
+    {
+      info.extent = (LbExtent){ stored->extent.height, stored->extent.width, info.extent.depth };
+      info.geometry.spacing[0] = stored->geometry.spacing[1];
+      info.geometry.spacing[1] = stored->geometry.spacing[0];
+    }
+  return info;
+}
+
 LbImage *
 lb_turn_upright (LbImage *image, int orientation, GError **error)
 {
@@ -67,14 +80,8 @@ lb_turn_upright (LbImage *image, int orientation, GError **error)
       orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
   gboolean transposed = orientation >= 5;
 
-  LbImageInfo info = image->info;
-  gssize width = info.extent.width, height = info.extent.height;
-  if (transposed)
-    {
-      info.extent = (LbExtent){ height, width, info.extent.depth };
-      info.geometry.spacing[0] = image->info.geometry.spacing[1];
-      info.geometry.spacing[1] = image->info.geometry.spacing[0];
-    }
+  LbImageInfo info = lb_upright_info (&image->info, orientation);
+  gssize width = image->info.extent.width, height = image->info.extent.height;
   guint8 *to;
   LbImage *upright = lb_image_alloc (&info, (gpointer *) &to, error);
   if (upright == NULL)
@@ -178,7 +185,13 @@ store_run (const double *values, gsize count, LbSampleType type, gpointer sample
   for (gsize i = 0; i < count; i++)                                                                \
   ((ctype *) samples)[first + i] = (ctype) values[i]
 
-  if (type == LB_SAMPLE_INT16)
+  if (type == LB_SAMPLE_UINT8)
+    STORE (guint8);
+  else if (type == LB_SAMPLE_INT8)
+    STORE (gint8);
+  else if (type == LB_SAMPLE_UINT32)
+    STORE (guint32);
+  else if (type == LB_SAMPLE_INT16)
     STORE (gint16);
   else if (type == LB_SAMPLE_UINT16)
     STORE (guint16);
@@ -225,4 +238,35 @@ lb_rescale (LbImage *image, const LbRescale *rescales, gsize count, GError **err
       store_run (values, run, info.type, samples, first);
     }
   return rescaled;
+}
+
+LbSampleType
+lb_common_sample_type (LbSampleType a, LbSampleType b)
+{
+  LbSampleType narrow = lb_sample_size (a) < lb_sample_size (b) ? a : b;
+  LbSampleType wide = narrow == a ? b : a;
+  gboolean is_unsigned = narrow == LB_SAMPLE_UINT8 || narrow == LB_SAMPLE_UINT16;
+  if (a == b || (is_unsigned && lb_sample_size (narrow) < lb_sample_size (wide)))
+    return wide;
+  return lb_sample_size (wide) <= 2 ? LB_SAMPLE_INT32 : LB_SAMPLE_FLOAT64;
+}
+
+LbImage *
+lb_convert_samples (LbImage *image, LbSampleType type, GError **error)
+{
+  if (type == image->info.type)
+    return lb_image_ref (image);
+
+  LbImageInfo info = image->info;
+  info.type = type;
+  gpointer samples;
+  LbImage *converted = lb_image_alloc (&info, &samples, error);
+  gsize total = count_pixels (&info) * info.channels;
+  double values[RUN];
+  for (gsize first = 0, run; converted != NULL && first < total; first += run)
+    {
+      run = rescale_run (image, &(LbRescale){ 1, 0 }, total, first, values);
+      store_run (values, run, type, samples, first);
+    }
+  return converted;
 }

@@ -12,6 +12,7 @@ LbImage *lb_expand_palette (const LbImage *indices, const guint8 *palette, GErro
 
 /* Turns and mirrors every slice as EXIF's @orientation says; 1 and unknown ones change nothing. */
 LbImage *lb_turn_upright (LbImage *image, int orientation, GError **error);
+LbImageInfo lb_upright_info (const LbImageInfo *stored, int orientation);
 /* The orientation in an EXIF block, which starts with a TIFF header; 1 where it has none. */
 int lb_exif_orientation (const guint8 *exif, gsize size);
 
@@ -26,3 +27,8 @@ typedef struct
 /* The image consists of @count equal parts, each with its own rescale. The result has the smallest
  * type that keeps the values. */
 LbImage *lb_rescale (LbImage *image, const LbRescale *rescales, gsize count, GError **error);
+
+/* A type that holds every value of both. */
+LbSampleType lb_common_sample_type (LbSampleType a, LbSampleType b);
+/* @type must hold the values. */
+LbImage *lb_convert_samples (LbImage *image, LbSampleType type, GError **error);

@@ -54,17 +54,33 @@ lb_format_for_path (const char *path, const char **ending)
   return NULL;
 }
 
-gboolean
-lb_source_check (const LbSource *source, const LbImageInfo *info, double stored, GError **error)
+const LbFormat *
+lb_format_for_folder (const char *path)
 {
-  return lb_image_info_check (info, error) && (stored <= source->size || lb_fail_truncated (error));
+  gboolean is_folder = g_file_test (path, G_FILE_TEST_IS_DIR);
+  for (gsize i = 0; is_folder && nth_format (i) != NULL; i++)
+    if (nth_format (i)->sniff_folder != NULL && nth_format (i)->sniff_folder (path))
+      return nth_format (i);
+  return NULL;
+}
+
+static const LbFormat *
+sniff_file (const char *path)
+{
+  g_auto (LbSource) source = { .path = path };
+  return lb_source_open (&source, NULL) ? lb_format_for_content (source.start, source.size) : NULL;
 }
 
 gboolean
-lb_report (LbJob *job, gsize done, gsize total, GError **error)
+lb_looks_like_image (const char *path)
 {
-  lb_job_set_progress (job, (double) done / MAX (total, 1));
-  return lb_job_check (job, error);
+  return sniff_file (path) != NULL || lb_format_for_folder (path) != NULL;
+}
+
+gboolean
+lb_looks_like_dicom (const char *path)
+{
+  return sniff_file (path) == &lb_format_dicom;
 }
 
 gboolean

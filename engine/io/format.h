@@ -1,24 +1,10 @@
 /* What a file format offers, and what its reader and writer are given. */
 #pragma once
 
-#include "io/file-errors.h"
-#include "io/image-file.h"
-#include "ops/job.h"
+#include "io/source.h"
 
 /* The most that deflate can shrink data by, which bounds what a file can hold. */
 #define LB_DEFLATE_RATIO 1032
-
-/* Enough of a file's start to tell its format. */
-#define LB_SNIFF_SIZE 4096
-
-typedef struct
-{
-  const guint8 *data;
-  gsize size;
-  const char *path;      /* NULL where the content is in memory only */
-  gboolean wants_labels; /* keep a palette's indices */
-  LbJob *job;
-} LbSource;
 
 typedef struct
 {
@@ -38,6 +24,13 @@ typedef struct
   const char *endings[3];                                     /* those that it writes */
   gboolean (*fits) (const LbImageInfo *info, GError **error); /* NULL where every image does */
   gboolean (*write) (const LbSink *sink, GError **error);
+
+  /* A format has one of these two, which read no pixels; else listing has to read the image. With
+   * @list, a file may hold several images: it appends at least one LbSeries, and @read minds the
+   * source's series. */
+  gboolean (*describe) (const LbSource *source, LbImageInfo *info, GError **error);
+  gboolean (*list) (const LbSource *source, GPtrArray *series, GError **error);
+  gboolean (*sniff_folder) (const char *path); /* for a format whose files are folders */
 } LbFormat;
 
 extern const LbFormat lb_format_png, lb_format_jpeg, lb_format_tiff, lb_format_pnm,
@@ -46,12 +39,7 @@ extern const LbFormat lb_format_png, lb_format_jpeg, lb_format_tiff, lb_format_p
 /* These return NULL where there is none. */
 const LbFormat *lb_format_for_content (const guint8 *data, gsize size);
 const LbFormat *lb_format_for_path (const char *path, const char **ending);
-
-/* Refuses an image beyond the limits, or one whose @stored bytes the file is too short for. */
-gboolean lb_source_check (const LbSource *source, const LbImageInfo *info, double stored,
-                          GError **error);
-/* Reports progress; FALSE once cancelled. */
-gboolean lb_report (LbJob *job, gsize done, gsize total, GError **error);
+const LbFormat *lb_format_for_folder (const char *path);
 
 gboolean lb_sink_write (const LbSink *sink, gconstpointer data, gsize size, GError **error);
 

@@ -1,5 +1,7 @@
 #include "io/helper-client.h"
 
+#include "io/color-map.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib-unix.h>
@@ -111,19 +113,35 @@ lb_helper_start (const char *name, const char *title, const char *const *paths,
   return start (name, title, paths, -1, wants_samples, job, error);
 }
 
-LbHelper *
-lb_helper_start_source (const char *name, const char *title, const LbSource *source, GError **error)
+static int
+copy_to_memory_file (const LbSource *source, GError **error)
+{
+  g_autofree guint8 *content = lb_try_new (guint8, source->size, error);
+  if (content == NULL || !lb_source_read (source, 0, content, source->size, error))
+    return -1;
+  return memory_file (content, source->size, error);
+}
+
+static LbHelper *
+start_source (const char *name, const char *title, const LbSource *source, gboolean wants_samples,
+              GError **error)
 {
   /* A path like /dev/stdin would mean another file to the helper. */
   gboolean has_path = source->path != NULL && !g_str_has_prefix (source->path, "/dev/")
                       && !g_str_has_prefix (source->path, "/proc/");
-  AUTO_CLOSE int content = has_path ? -1 : memory_file (source->data, source->size, error);
+  AUTO_CLOSE int content = has_path ? -1 : copy_to_memory_file (source, error);
   if (!has_path && content < 0)
     return NULL;
 
   const char *paths[] = { has_path ? source->path : "/dev/fd/" G_STRINGIFY (LB_HELPER_CONTENT_FD),
                           NULL };
-  return start (name, title, paths, content, TRUE, source->job, error);
+  return start (name, title, paths, content, wants_samples, source->job, error);
+}
+
+LbHelper *
+lb_helper_start_source (const char *name, const char *title, const LbSource *source, GError **error)
+{
+  return start_source (name, title, source, TRUE, error);
 }
 
 void
@@ -238,7 +256,25 @@ lb_helper_read_image (const char *name, const char *title, const LbSource *sourc
         || !lb_helper_receive (helper, samples + done, MIN (PIPE_SIZE, size - done), error))
       return NULL;
 
-  if (palette != NULL && !source->wants_labels)
-    return lb_expand_palette (image, palette, error);
+  if (palette != NULL)
+    return lb_apply_color_map (image, palette, palette_size / 3, source->wants_labels, error);
   return lb_rescale (image, &reply.rescale, 1, error);
+}
+
+gboolean
+lb_helper_describe_image (const char *name, const char *title, const LbSource *source,
+                          LbImageInfo *info, GError **error)
+{
+  g_autoptr (LbHelper) helper = start_source (name, title, source, FALSE, error);
+  LbHelperReply reply;
+  if (helper == NULL || !lb_helper_next (helper, &reply, error))
+    return FALSE;
+
+  gsize palette_size = lb_helper_palette_size (&reply.info);
+  g_autofree guint8 *palette = g_malloc (palette_size);
+  if (!lb_helper_receive (helper, palette, palette_size, error))
+    return FALSE;
+  *info =
+      palette ? lb_color_mapped_info (&reply.info, palette, palette_size / 3, FALSE) : reply.info;
+  return TRUE;
 }

@@ -24,6 +24,8 @@ gboolean lb_helper_has_ended (LbHelper *self);
 /* All of that for a format with one image to a file. */
 LbImage *lb_helper_read_image (const char *name, const char *title, const LbSource *source,
                                GError **error);
+gboolean lb_helper_describe_image (const char *name, const char *title, const LbSource *source,
+                                   LbImageInfo *info, GError **error);
 
 /* The helper's program, installed or in the build folder; NULL where there is none. */
 char *lb_helper_find (const char *name);

@@ -10,8 +10,9 @@
 
 #include <levelbrush/job.h>
 
-/* @path is a file, or a folder of DICOM files; of those, @series picks one by its id, and NULL
- * the one with most slices. Palettes are expanded, and alpha is dropped. */
+/* @path is a file, or a folder of DICOM files or of numbered images. @series picks one of its
+ * images by the id that lb_list_series() gives; NULL picks the first, with a warning if there are
+ * others. A picture's palette is applied, a display's colour map is not, and alpha is dropped. */
 LbImage *lb_read_image (const char *path, const char *series, LbJob *job, GError **error);
 /* The same for a file's content, such as a pasted picture. */
 LbImage *lb_decode_image (GBytes *bytes, GError **error);
@@ -28,23 +29,30 @@ LbTileMap *lb_read_seeds (const char *path, const LbExtent *extent, GError **err
 /* One channel of uint8: 1 where any sample of the file is not 0, else 0. */
 LbImage *lb_read_mask (const char *path, const LbExtent *extent, GError **error);
 
-/* A quick look at a file's first bytes, for walking through a folder. FALSE for a folder. */
+/* A quick look at a file's first bytes, for walking through a folder. FALSE for a folder, unless
+ * it is one image, as OME-Zarr is. */
 gboolean lb_looks_like_image (const char *path);
 gboolean lb_looks_like_dicom (const char *path);
 /* The endings that readable files usually have, without the dot, for a file chooser. */
 const char *const *lb_readable_endings (void);
 
+/* One image of a file or folder. */
 typedef struct
 {
-  char *id;    /* a digest that identifies no patient, so a project may store it */
+  char *id;    /* identifies no patient, so a project may store it */
   char *title; /* such as "3: CT Thorax"; free text, to be shown but never stored */
   LbExtent extent;
   int n_time_points;
-  char **files; /* in the order of the slices */
+  char **files;     /* in the order of the slices */
+  LbImageInfo info; /* by the headers: a rescale may yet change the type of the samples */
 } LbSeries;
 
-/* The LbSeries of a folder and the folders in it, the one with most slices first; never empty. */
-GPtrArray *lb_list_series (const char *folder, LbJob *job, GError **error);
+/* The LbSeries at @path, found without reading pixels; never empty. A file's are in its own order;
+ * of a folder's, those with most planes come first. */
+GPtrArray *lb_list_series (const char *path, LbJob *job, GError **error);
+/* The info of one of them. */
+gboolean lb_read_image_info (const char *path, const char *series, LbImageInfo *info, LbJob *job,
+                             GError **error);
 
 typedef enum
 {

@@ -1,85 +1,80 @@
-/* From a path or bytes to the reader of the format that the content has. */
+/* From a path to the reader of a file, of a folder of DICOM files or of a folder of other images.
+ */
 #include "io/image-reading.h"
 
 #include "io/formats/scans/dicom.h"
-#include "io/formats/scans/scans.h"
+#include "io/image-folder.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+/* Discs have their files under patient, study and series. */
+#define DICOM_LEVELS 5
 
-static LbImage *
-read_content (GBytes *bytes, const char *path, gboolean wants_labels, LbJob *job, GError **error)
+static gboolean
+is_plain_folder (const char *path)
 {
-  LbSource source = { .path = path, .wants_labels = wants_labels, .job = job };
-  source.data = g_bytes_get_data (bytes, &source.size);
-  if (source.size == 0)
-    {
-      lb_fail (error, LB_ERROR_FORMAT, _ ("The file is empty"));
-      return NULL;
-    }
-
-  const LbFormat *format = lb_format_for_content (source.data, source.size);
-  if (format == NULL)
-    {
-      lb_fail (error, LB_ERROR_FORMAT, _ ("The file is not an image in a known format"));
-      return NULL;
-    }
-  return format->read (&source, error);
+  return g_file_test (path, G_FILE_TEST_IS_DIR) && lb_format_for_folder (path) == NULL;
 }
 
-static GBytes *
-map_file (const char *path, GError **error)
+/* A folder that cannot be opened counts too, as the DICOM reader says why. */
+static gboolean
+holds_dicom (const char *folder, int levels, LbJob *job)
 {
-  int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (fd < 0)
-    {
-      lb_fail_errno (error, errno);
-      return NULL;
-    }
+  g_autoptr (GDir) entries = g_dir_open (folder, 0, NULL);
+  if (entries == NULL)
+    return levels == DICOM_LEVELS;
 
-  g_autoptr (GMappedFile) mapped = g_mapped_file_new_from_fd (fd, FALSE, error);
-  close (fd);
-  return mapped ? g_mapped_file_get_bytes (mapped) : NULL;
-}
-
-static LbImage *
-read_file (const char *path, gboolean wants_labels, LbJob *job, GError **error)
-{
-  struct stat status;
-  if (stat (path, &status) != 0)
+  for (const char *name; lb_job_check (job, NULL) && (name = g_dir_read_name (entries)) != NULL;)
     {
-      lb_fail_errno (error, errno);
-      return NULL;
+      g_autofree char *path = g_build_filename (folder, name, NULL);
+      if (name[0] != '.'
+          && (lb_looks_like_dicom (path)
+              || (levels > 1 && is_plain_folder (path)
+                  && !g_file_test (path, G_FILE_TEST_IS_SYMLINK)
+                  && holds_dicom (path, levels - 1, job))))
+        return TRUE;
     }
-  if (!S_ISREG (status.st_mode))
-    {
-      lb_fail (error, LB_ERROR_FORMAT, _ ("It is not a regular file"));
-      return NULL;
-    }
-
-  g_autoptr (GBytes) bytes = map_file (path, error);
-  return bytes ? read_content (bytes, path, wants_labels, job, error) : NULL;
+  return FALSE;
 }
 
 LbImage *
 lb_read_path (const char *path, const char *series, gboolean wants_labels, LbJob *job,
               GError **error)
 {
-  if (g_file_test (path, G_FILE_TEST_IS_DIR))
+  LbSource request = { path, series, wants_labels, job };
+  if (!is_plain_folder (path))
+    return lb_read_file (&request, error);
+  if (holds_dicom (path, DICOM_LEVELS, job))
     return lb_dicom_read_folder (path, series, wants_labels, job, error);
-
-  LbImage *image = read_file (path, wants_labels, job, error);
-  if (image == NULL)
-    lb_blame_reading (error, path);
-  return image;
+  return lb_read_image_folder (&request, error);
 }
 
-LbImage *
-lb_read_bytes (GBytes *bytes, gboolean wants_labels, GError **error)
+GPtrArray *
+lb_list_series (const char *path, LbJob *job, GError **error)
 {
-  return read_content (bytes, NULL, wants_labels, NULL, error);
+  if (!is_plain_folder (path))
+    return lb_list_file (path, job, error);
+  if (holds_dicom (path, DICOM_LEVELS, job))
+    return lb_dicom_list_folder (path, job, error);
+  return lb_list_image_folder (path, job, error);
+}
+
+gboolean
+lb_read_image_info (const char *path, const char *series, LbImageInfo *info, LbJob *job,
+                    GError **error)
+{
+  g_autoptr (GPtrArray) list = lb_list_series (path, job, error);
+  if (list == NULL)
+    return FALSE;
+  for (guint i = 0; i < list->len; i++)
+    {
+      const LbSeries *listed = list->pdata[i];
+      if (series == NULL || g_str_equal (series, listed->id))
+        {
+          *info = listed->info;
+          return TRUE;
+        }
+    }
+  lb_fail (error, LB_ERROR_INVALID, _ ("The file does not hold the chosen series"));
+  return lb_blame_reading (error, path);
 }
 
 LbImage *
@@ -91,12 +86,12 @@ lb_read_image (const char *path, const char *series, LbJob *job, GError **error)
 LbImage *
 lb_decode_image (GBytes *bytes, GError **error)
 {
-  return lb_read_bytes (bytes, FALSE, error);
+  return lb_read_bytes (bytes, FALSE, NULL, error);
 }
 
 /**
  * lb_image_load:
- * @path: (type filename): an image file, or a folder that holds a DICOM series
+ * @path: (type filename): an image file, or a folder that holds a DICOM series or numbered images
  * @error: where to put a failure
  *
  * Reads an image, telling its format by its content. Samples keep their type.
@@ -108,31 +103,4 @@ lb_image_load (const char *path, GError **error)
 {
   g_return_val_if_fail (path != NULL, NULL);
   return lb_read_image (path, NULL, NULL, error);
-}
-
-static const LbFormat *
-sniff_file (const char *path)
-{
-  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
-    return NULL;
-  int fd = open (path, O_RDONLY | O_CLOEXEC);
-  if (fd < 0)
-    return NULL;
-
-  guint8 start[LB_SNIFF_SIZE];
-  gssize size = read (fd, start, sizeof start);
-  close (fd);
-  return size > 0 ? lb_format_for_content (start, size) : NULL;
-}
-
-gboolean
-lb_looks_like_image (const char *path)
-{
-  return sniff_file (path) != NULL;
-}
-
-gboolean
-lb_looks_like_dicom (const char *path)
-{
-  return sniff_file (path) == &lb_format_dicom;
 }

@@ -41,7 +41,7 @@ lb_read_label_image (const char *path, GError **error)
 LbImage *
 lb_decode_label_image (GBytes *bytes, GError **error)
 {
-  g_autoptr (LbImage) image = lb_read_bytes (bytes, TRUE, error);
+  g_autoptr (LbImage) image = lb_read_bytes (bytes, TRUE, NULL, error);
   return image ? reduce_to_grey (image, error) : NULL;
 }
 

@@ -45,6 +45,7 @@ def test_content_tells_the_format(tmp_path, kind, mode, how):
     image = Image.fromarray(noise((13, 17, 4))).convert("RGBA" if "A" in mode else "RGB").convert(mode)
     path = tmp_path / "größe 图像.jpg"
     image.save(path, kind)
+    assert [shape[2:] for *_, shape in files.list_shapes(path)] == [files.read(path).samples.shape[2:]]
     expected = image.convert("L" if mode in ("1", "L", "LA") else "RGB")
     assert np.array_equal(files.read(path, how).array, np.array(expected))
 

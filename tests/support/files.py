@@ -88,7 +88,13 @@ def write_labels(path, labels, source=None):
         checked("lb_probe_write_labels", image, load(stack, source) if source else image, bytes(path))
 
 
-def list_series(folder):
+def list_shapes(path):
+    """The id, title and shape of each series, as `Picture.samples` will have it."""
+    lines = take_text(checked("lb_probe_list_series", bytes(path))).split("\n")[:-1]
+    rows = (line.split("\t") for line in lines)
+    return [(key, title, tuple(map(int, shape.split()))) for key, title, shape in rows]
+
+
+def list_series(path):
     """The id, depth and title of each."""
-    lines = take_text(checked("lb_probe_list_series", bytes(folder))).splitlines()
-    return [(key, int(depth), title) for key, depth, title in (line.split("\t") for line in lines)]
+    return [(key, shape[1], title) for key, title, shape in list_shapes(path)]

@@ -59,8 +59,11 @@ lb_probe_list_series (const char *folder, GError **error)
   for (guint i = 0; list != NULL && i < list->len; i++)
     {
       const LbSeries *series = list->pdata[i];
-      g_string_append_printf (text, "%s\t%d\t%s\n", series->id, series->extent.depth,
-                              series->title);
+      const LbImageInfo *info = &series->info;
+      g_autofree char *title = g_strdelimit (g_strdup (series->title), "\t\n", ' ');
+      g_string_append_printf (text, "%s\t%s\t%d %d %d %d %d\n", series->id, title,
+                              info->n_time_points, info->extent.depth, info->extent.height,
+                              info->extent.width, info->channels);
     }
   return g_string_free (text, FALSE);
 }

@@ -39,7 +39,14 @@ sniff (const guint8 *data, gsize size)
 static LbImage *
 read_desktop (const LbSource *source, GError **error)
 {
-  return lb_helper_read_image ("desktop", name_format (source->data, source->size), source, error);
+  return lb_helper_read_image ("desktop", name_format (source->start, source->size), source, error);
 }
 
-const LbFormat lb_format_desktop = { sniff, read_desktop };
+static gboolean
+describe (const LbSource *source, LbImageInfo *info, GError **error)
+{
+  return lb_helper_describe_image ("desktop", name_format (source->start, source->size), source,
+                                   info, error);
+}
+
+const LbFormat lb_format_desktop = { sniff, read_desktop, .describe = describe };

@@ -23,6 +23,7 @@ typedef struct
   GError *error;
   const LbSource *source;
   gboolean may_lack_end;
+  LbImageInfo info; /* as stored */
   LbImage *image;
 } Decoder;
 
@@ -75,12 +76,12 @@ sniff (const guint8 *data, gsize size)
 }
 
 static void
-decode (Decoder *decoder)
+decode_header (Decoder *decoder)
 {
   struct jpeg_decompress_struct *jpeg = &decoder->jpeg;
   jpeg_create_decompress (jpeg);
   jpeg->progress = &decoder->progress;
-  jpeg_mem_src (jpeg, decoder->source->data, decoder->source->size);
+  jpeg_stdio_src (jpeg, decoder->source->file);
   jpeg_save_markers (jpeg, EXIF_MARKER, 0xffff);
   jpeg_read_header (jpeg, TRUE);
   jpeg_calc_output_dimensions (jpeg);
@@ -90,10 +91,20 @@ decode (Decoder *decoder)
 
   LbExtent extent = { jpeg->output_width, jpeg->output_height, 1 };
   LbImageInfo info = lb_image_info (extent, jpeg->output_components, LB_SAMPLE_UINT8);
+  info.display.is_lossy = TRUE;
   /* Huffman coding spends at least a bit on each block of 64 pixels. */
   double stored = lb_extent_count (extent) / (jpeg->arith_code ? 1e6 : 64 * 8.0);
   require (decoder, lb_source_check (decoder->source, &info, stored, &decoder->error));
+  decoder->info = info;
+}
 
+static void
+decode (Decoder *decoder)
+{
+  struct jpeg_decompress_struct *jpeg = &decoder->jpeg;
+  decode_header (decoder);
+  LbImageInfo info = decoder->info;
+  LbExtent extent = info.extent;
   guint8 *samples;
   decoder->image = lb_image_alloc (&info, (gpointer *) &samples, &decoder->error);
   require (decoder, decoder->image != NULL);
@@ -108,11 +119,19 @@ decode (Decoder *decoder)
 }
 
 static gboolean
-attempt_decode (Decoder *decoder)
+attempt (Decoder *decoder, void (*work) (Decoder *), GError **error)
 {
+  decoder->progress.progress_monitor = on_progress;
+  decoder->jpeg.err = jpeg_std_error (&decoder->errors);
+  decoder->jpeg.client_data = decoder;
+  decoder->errors.error_exit = on_error;
+  decoder->errors.emit_message = on_message;
   if (setjmp (decoder->escape))
-    return FALSE;
-  decode (decoder);
+    {
+      g_propagate_error (error, decoder->error);
+      return FALSE;
+    }
+  work (decoder);
   return TRUE;
 }
 
@@ -128,19 +147,11 @@ find_orientation (const struct jpeg_decompress_struct *jpeg)
 static LbImage *
 read_jpeg (const LbSource *source, GError **error)
 {
-  Decoder decoder = { .source = source, .progress.progress_monitor = on_progress };
-  decoder.jpeg.err = jpeg_std_error (&decoder.errors);
-  decoder.jpeg.client_data = &decoder;
-  decoder.errors.error_exit = on_error;
-  decoder.errors.emit_message = on_message;
-
+  Decoder decoder = { .source = source };
   g_autoptr (LbImage) stored = NULL;
-  if (!attempt_decode (&decoder))
-    g_propagate_error (error, decoder.error);
-  else if (decoder.jpeg.out_color_space == JCS_CMYK)
-    stored = lb_cmyk_to_rgb (decoder.image, TRUE, error);
-  else
-    stored = lb_image_ref (decoder.image);
+  if (attempt (&decoder, decode, error))
+    stored = decoder.jpeg.out_color_space == JCS_CMYK ? lb_cmyk_to_rgb (decoder.image, TRUE, error)
+                                                      : lb_image_ref (decoder.image);
 
   LbImage *image =
       stored ? lb_turn_upright (stored, find_orientation (&decoder.jpeg), error) : NULL;
@@ -149,4 +160,18 @@ read_jpeg (const LbSource *source, GError **error)
   return image;
 }
 
-const LbFormat lb_format_jpeg = { sniff, read_jpeg };
+static gboolean
+describe (const LbSource *source, LbImageInfo *info, GError **error)
+{
+  Decoder decoder = { .source = source };
+  gboolean has_header = attempt (&decoder, decode_header, error);
+  if (has_header)
+    {
+      *info = lb_upright_info (&decoder.info, find_orientation (&decoder.jpeg));
+      info->channels = decoder.jpeg.out_color_space == JCS_CMYK ? 3 : info->channels;
+    }
+  jpeg_destroy_decompress (&decoder.jpeg);
+  return has_header;
+}
+
+const LbFormat lb_format_jpeg = { sniff, read_jpeg, .describe = describe };

@@ -1,6 +1,7 @@
 /* PNG, through libpng. Gamma and colour profiles are not applied. */
 #include "core/palette.h"
 #include "io/calibration.h"
+#include "io/color-map.h"
 #include "io/conversions.h"
 #include "io/format.h"
 
@@ -18,7 +19,7 @@ typedef struct
   png_infop header;
   GError *error;
   const LbSource *source;
-  gsize position;
+  LbImageInfo info; /* as stored */
   LbImage *image;
   const LbSink *sink;
 } Codec;
@@ -56,9 +57,7 @@ read_bytes (png_structp png, png_bytep to, size_t count)
 {
   Codec *codec = png_get_io_ptr (png);
   require (codec,
-           count <= codec->source->size - codec->position || lb_fail_truncated (&codec->error));
-  memcpy (to, codec->source->data + codec->position, count);
-  codec->position += count;
+           fread (to, 1, count, codec->source->file) == count || lb_fail_truncated (&codec->error));
 }
 
 static void
@@ -72,7 +71,7 @@ read_geometry (Codec *codec, LbGeometry *geometry)
 }
 
 static void
-decode (Codec *codec)
+decode_header (Codec *codec)
 {
   png_structp png = codec->png;
   png_infop header = codec->header;
@@ -89,10 +88,20 @@ decode (Codec *codec)
   read_geometry (codec, &info.geometry);
   double stored = (double) png_get_rowbytes (png, header) * extent.height / LB_DEFLATE_RATIO;
   require (codec, lb_source_check (codec->source, &info, stored, &codec->error));
+  codec->info = info;
+}
 
-  if (is_indexed)
+static void
+decode (Codec *codec)
+{
+  png_structp png = codec->png;
+  png_infop header = codec->header;
+  decode_header (codec);
+  LbImageInfo info = codec->info;
+  LbExtent extent = info.extent;
+  if (info.display.is_indexed)
     png_set_packing (png);
-  else if (bits < 8)
+  else if (png_get_bit_depth (png, header) < 8)
     png_set_expand_gray_1_2_4_to_8 (png);
   if (G_BYTE_ORDER == G_LITTLE_ENDIAN)
     png_set_swap (png);
@@ -124,22 +133,58 @@ attempt (Codec *codec, void (*work) (Codec *))
   return TRUE;
 }
 
-static LbImage *
-as_shown (Codec *codec, GError **error)
+static int
+get_orientation (Codec *codec)
 {
   png_uint_32 exif_size = 0;
   png_bytep exif = NULL;
   png_get_eXIf_1 (codec->png, codec->header, &exif_size, &exif);
-  g_autoptr (LbImage) upright =
-      lb_turn_upright (codec->image, lb_exif_orientation (exif, exif_size), error);
-  if (upright == NULL || !upright->info.display.is_indexed || codec->source->wants_labels)
-    return g_steal_pointer (&upright);
+  return lb_exif_orientation (exif, exif_size);
+}
 
-  png_color palette[256] = { 0 }, *entries;
-  int count;
+/* Returns how many entries the file has. */
+static int
+get_palette (Codec *codec, guint8 palette[3 * PNG_MAX_PALETTE_LENGTH])
+{
+  png_color *entries;
+  int count = 0;
   if (png_get_PLTE (codec->png, codec->header, &entries, &count))
     memcpy (palette, entries, count * sizeof *entries);
-  return lb_expand_palette (upright, (const guint8 *) palette, error);
+  return count;
+}
+
+static LbImage *
+as_shown (Codec *codec, GError **error)
+{
+  g_autoptr (LbImage) upright = lb_turn_upright (codec->image, get_orientation (codec), error);
+  if (upright == NULL || !upright->info.display.is_indexed)
+    return g_steal_pointer (&upright);
+
+  guint8 palette[3 * PNG_MAX_PALETTE_LENGTH] = { 0 };
+  int count = get_palette (codec, palette);
+  return lb_apply_color_map (upright, palette, count, codec->source->wants_labels, error);
+}
+
+static gboolean
+describe (const LbSource *source, LbImageInfo *info, GError **error)
+{
+  Codec codec = { .source = source };
+  codec.png = png_create_read_struct (PNG_LIBPNG_VER_STRING, &codec, on_error, on_warning);
+  codec.header = png_create_info_struct (codec.png);
+
+  gboolean has_header = attempt (&codec, decode_header);
+  if (has_header)
+    {
+      guint8 palette[3 * PNG_MAX_PALETTE_LENGTH] = { 0 };
+      int count = get_palette (&codec, palette);
+      *info = lb_upright_info (&codec.info, get_orientation (&codec));
+      if (info->display.is_indexed)
+        *info = lb_color_mapped_info (info, palette, count, FALSE);
+    }
+  else
+    g_propagate_error (error, codec.error);
+  png_destroy_read_struct (&codec.png, &codec.header, NULL);
+  return has_header;
 }
 
 static LbImage *
@@ -270,4 +315,4 @@ write_png (const LbSink *sink, GError **error)
   return written;
 }
 
-const LbFormat lb_format_png = { sniff, read_png, { ".png" }, fits, write_png };
+const LbFormat lb_format_png = { sniff, read_png, { ".png" }, fits, write_png, describe };

@@ -3,7 +3,8 @@
 
 typedef struct
 {
-  const guint8 *at, *end;
+  FILE *file;
+  int next; /* the character after those that are dealt with, or EOF */
 } Scanner;
 
 typedef struct
@@ -20,13 +21,19 @@ sniff (const guint8 *data, gsize size)
          && (g_ascii_isspace (data[2]) || data[2] == '#');
 }
 
+static void
+advance (Scanner *scanner)
+{
+  scanner->next = getc_unlocked (scanner->file);
+}
+
 /* Skips spaces and comments; FALSE at the end of the file. */
 static gboolean
 skip_blanks (Scanner *scanner)
 {
-  for (gboolean in_comment = FALSE; scanner->at < scanner->end; scanner->at++)
+  for (gboolean in_comment = FALSE; scanner->next != EOF; advance (scanner))
     {
-      guint8 c = *scanner->at;
+      int c = scanner->next;
       in_comment = c == '#' || (in_comment && c != '\n' && c != '\r');
       if (!in_comment && !g_ascii_isspace (c))
         return TRUE;
@@ -38,24 +45,23 @@ skip_blanks (Scanner *scanner)
 static int
 scan_number (Scanner *scanner, int most_digits)
 {
-  if (!skip_blanks (scanner) || !g_ascii_isdigit (*scanner->at))
+  if (!skip_blanks (scanner) || !g_ascii_isdigit (scanner->next))
     return -1;
 
   gint64 value = 0;
-  for (; most_digits > 0 && scanner->at < scanner->end && g_ascii_isdigit (*scanner->at);
-       most_digits--)
-    {
-      value = value * 10 + (*scanner->at++ - '0');
-      value = MIN (value, G_MAXINT);
-    }
+  for (; most_digits > 0 && g_ascii_isdigit (scanner->next); most_digits--, advance (scanner))
+    value = MIN (value * 10 + (scanner->next - '0'), G_MAXINT);
   return (int) value;
 }
 
+/* Leaves the file at the first pixel. */
 static gboolean
 scan_header (Scanner *scanner, LbImageInfo *info, Encoding *encoding)
 {
-  char kind = (char) scanner->at[1];
-  scanner->at += 2;
+  advance (scanner);
+  advance (scanner);
+  char kind = (char) scanner->next;
+  advance (scanner);
   *encoding = (Encoding){ kind <= '3', kind == '1' || kind == '4', kind > '6', .maximum = 1 };
 
   int width = scan_number (scanner, G_MAXINT);
@@ -63,16 +69,15 @@ scan_header (Scanner *scanner, LbImageInfo *info, Encoding *encoding)
   if (encoding->is_float && skip_blanks (scanner))
     {
       /* Only the sign of the scale matters. */
-      encoding->big_endian = *scanner->at != '-';
-      while (scanner->at < scanner->end && !g_ascii_isspace (*scanner->at))
-        scanner->at++;
+      encoding->big_endian = scanner->next != '-';
+      while (scanner->next != EOF && !g_ascii_isspace (scanner->next))
+        advance (scanner);
     }
   else if (!encoding->is_bitmap)
     encoding->maximum = scan_number (scanner, G_MAXINT);
   if (width < 0 || height < 0 || encoding->maximum < 1 || encoding->maximum > G_MAXUINT16
-      || scanner->at == scanner->end)
+      || scanner->next == EOF)
     return FALSE;
-  scanner->at++;
 
   LbSampleType type = encoding->is_float               ? LB_SAMPLE_FLOAT32
                       : encoding->maximum > G_MAXUINT8 ? LB_SAMPLE_UINT16
@@ -125,10 +130,19 @@ stretch_row (const Encoding *encoding, gsize count, guint8 *row)
     }
 }
 
+static gboolean
+describe (const LbSource *source, LbImageInfo *info, GError **error)
+{
+  Encoding encoding;
+  return (scan_header (&(Scanner){ source->file }, info, &encoding)
+          || lb_fail_damaged (error, "PNM", NULL))
+         && lb_image_info_check (info, error);
+}
+
 static LbImage *
 read_pnm (const LbSource *source, GError **error)
 {
-  Scanner scanner = { source->data, source->data + source->size };
+  Scanner scanner = { source->file };
   LbImageInfo info;
   Encoding encoding;
   if (!scan_header (&scanner, &info, &encoding))
@@ -142,30 +156,32 @@ read_pnm (const LbSource *source, GError **error)
   gsize stored_row = encoding.is_text     ? count
                      : encoding.is_bitmap ? LB_CEIL_DIV (count, 8)
                                           : row_size;
-  double stored = (double) stored_row * height + (scanner.at - source->data);
+  double stored = (double) stored_row * height + ftello (source->file);
   if (!lb_source_check (source, &info, stored, error))
     return NULL;
 
   gboolean stretches = !encoding.is_float && encoding.maximum < G_MAXUINT8
                        && (encoding.is_bitmap || !source->wants_labels);
   guint8 *samples;
-  g_autoptr (LbImage) image = lb_image_alloc (&info, (gpointer *) &samples, error);
+  g_autofree guint8 *packed = lb_try_new (guint8, stored_row, error);
+  g_autoptr (LbImage) image = packed ? lb_image_alloc (&info, (gpointer *) &samples, error) : NULL;
   for (gsize y = 0; image != NULL && y < height; y++)
     {
       guint8 *row = samples + (encoding.is_float ? height - 1 - y : y) * row_size;
       if (y % 256 == 0 && !lb_report (source->job, y, height, error))
         return NULL;
-      if (!encoding.is_text)
-        read_binary_row (scanner.at + y * stored_row, &encoding, count, row);
-      else if (!read_text_row (&scanner, &encoding, count, row))
+      if (encoding.is_text ? !read_text_row (&scanner, &encoding, count, row)
+                           : fread (packed, 1, stored_row, source->file) != stored_row)
         {
           lb_fail_damaged (error, "PNM", NULL);
           return NULL;
         }
+      if (!encoding.is_text)
+        read_binary_row (packed, &encoding, count, row);
       if (stretches)
         stretch_row (&encoding, count, row);
     }
   return g_steal_pointer (&image);
 }
 
-const LbFormat lb_format_pnm = { sniff, read_pnm };
+const LbFormat lb_format_pnm = { sniff, read_pnm, .describe = describe };

@@ -48,7 +48,8 @@ read_bytes (thandle_t handle, void *to, tmsize_t wanted)
   if (reader->position >= reader->source->size)
     return 0;
   gsize count = MIN ((gsize) wanted, reader->source->size - reader->position);
-  memcpy (to, reader->source->data + reader->position, count);
+  if (!lb_source_read (reader->source, reader->position, to, count, NULL))
+    return -1;
   reader->position += count;
   return (tmsize_t) count;
 }
@@ -77,14 +78,6 @@ static int
 close_nothing (thandle_t handle)
 {
   return 0;
-}
-
-static int
-map (thandle_t handle, void **data, toff_t *size)
-{
-  *data = (void *) ((Reader *) handle)->source->data;
-  *size = get_size (handle);
-  return TRUE;
 }
 
 static gboolean
@@ -194,18 +187,23 @@ describe (Reader *reader, LbImageInfo *info, GError **error)
 }
 
 /* ImageJ writes stacks beyond 4 GB in this way. */
-static void
-copy_contiguous_plane (Reader *reader, gsize plane, guint8 *to, gsize stride)
+static gboolean
+copy_contiguous_plane (Reader *reader, gsize plane, guint8 *to, gsize stride, GError **error)
 {
   gsize sample = lb_sample_size (reader->pixel.type), size = sample * reader->pixel.channels;
   gsize count = (gsize) reader->page.width * reader->page.height;
-  const guint8 *from =
-      reader->source->data + TIFFGetStrileOffset (reader->tiff, 0) + plane * count * size;
+  g_autofree guint8 *from = lb_try_new (guint8, count * size, error);
+  if (from == NULL
+      || !lb_source_read (reader->source,
+                          TIFFGetStrileOffset (reader->tiff, 0) + plane * count * size, from,
+                          count * size, error))
+    return FALSE;
   if (!TIFFIsByteSwapped (reader->tiff))
     lb_copy_strided (to, stride, from, size, size, count);
   else
     for (gsize byte = 0; byte < size; byte++)
       lb_copy_strided (to + byte, stride, from + (byte ^ (sample - 1)), size, 1, count);
+  return TRUE;
 }
 
 static gboolean
@@ -223,7 +221,10 @@ read_planes (Reader *reader, const LbImageInfo *info, guint8 *samples, GError **
       if (!lb_report (job, plane, planes, error))
         return FALSE;
       if (stack->is_contiguous)
-        copy_contiguous_plane (reader, plane, to, stride);
+        {
+          if (!copy_contiguous_plane (reader, plane, to, stride, error))
+            return FALSE;
+        }
       else if (!go_to_page (reader, g_array_index (stack->pages, guint, plane), error)
                || !lb_tiff_read_page (reader->tiff, &reader->log, &reader->pixel, to, stride, job,
                                       error))
@@ -303,8 +304,8 @@ read_tiff (const LbSource *source, GError **error)
   /* No header may make libtiff allocate more than the file could unpack to. */
   TIFFOpenOptionsSetMaxSingleMemAlloc (options,
                                        (tmsize_t) (source->size * LB_DEFLATE_RATIO + (64 << 20)));
-  g_autoptr (TIFF) tiff = TIFFClientOpenExt ("TIFF", "r", &reader, read_bytes, refuse_write, seek,
-                                             close_nothing, get_size, map, NULL, options);
+  g_autoptr (TIFF) tiff = TIFFClientOpenExt ("TIFF", "rm", &reader, read_bytes, refuse_write, seek,
+                                             close_nothing, get_size, NULL, NULL, options);
   if (tiff == NULL)
     {
       fail_damaged (&reader, error);

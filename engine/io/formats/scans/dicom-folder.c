@@ -216,13 +216,17 @@ describe_group (const Group *group)
         paths[to++] = path;
       }
 
-  LbSeries series = { g_strdup (group->id), g_utf8_make_valid (files[0]->header.title, -1),
-                      stack.info.extent, stack.info.n_time_points, paths };
+  LbSeries series = { g_strdup (group->id),
+                      g_utf8_make_valid (files[0]->header.title, -1),
+                      stack.info.extent,
+                      stack.info.n_time_points,
+                      paths,
+                      stack.info };
   return g_memdup2 (&series, sizeof series);
 }
 
 GPtrArray *
-lb_list_series (const char *folder, LbJob *job, GError **error)
+lb_dicom_list_folder (const char *folder, LbJob *job, GError **error)
 {
   g_auto (Scan) scan = { .job = job };
   if (!scan_folder (&scan, folder, error))

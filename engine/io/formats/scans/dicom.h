@@ -35,3 +35,4 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (LbDicomStack, lb_dicom_stack_clear)
 LbImage *lb_dicom_read_files (GPtrArray *files, gboolean wants_labels, LbJob *job, GError **error);
 LbImage *lb_dicom_read_folder (const char *folder, const char *series, gboolean wants_labels,
                                LbJob *job, GError **error);
+GPtrArray *lb_dicom_list_folder (const char *folder, LbJob *job, GError **error);

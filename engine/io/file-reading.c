@@ -1,0 +1,90 @@
+#include "io/file-reading.h"
+
+static const LbFormat *
+identify (const LbSource *source, GError **error)
+{
+  const LbFormat *format = lb_format_for_content (source->start, source->size);
+  if (format == NULL)
+    lb_fail (error, LB_ERROR_FORMAT, _ ("The file is not an image in a known format"));
+  return format;
+}
+
+static const LbFormat *
+open_path (LbSource *source, GError **error)
+{
+  const LbFormat *of_folder = lb_format_for_folder (source->path);
+  if (of_folder != NULL)
+    return of_folder;
+  return lb_source_open (source, error) ? identify (source, error) : NULL;
+}
+
+LbImage *
+lb_read_file (const LbSource *request, GError **error)
+{
+  g_auto (LbSource) source = *request;
+  const LbFormat *format = open_path (&source, error);
+  guint index;
+  g_autoptr (LbImage) image = NULL;
+  if (format != NULL && (format->list != NULL || lb_source_choose (&source, 1, &index, error)))
+    image = format->read (&source, error);
+  if (lb_source_check_unchanged (&source, error) && image != NULL)
+    return g_steal_pointer (&image);
+  lb_blame_reading (error, source.path);
+  return NULL;
+}
+
+LbImage *
+lb_read_bytes (GBytes *bytes, gboolean wants_labels, LbJob *job, GError **error)
+{
+  g_auto (LbSource) source = { .wants_labels = wants_labels, .job = job };
+  const LbFormat *format =
+      lb_source_open_bytes (&source, bytes, error) ? identify (&source, error) : NULL;
+  return format ? format->read (&source, error) : NULL;
+}
+
+static gboolean
+list_images (const LbFormat *format, const LbSource *source, GPtrArray *list, GError **error)
+{
+  if (format->list != NULL)
+    return format->list (source, list, error);
+
+  LbImageInfo info;
+  if (format->describe == NULL)
+    {
+      g_autoptr (LbImage) image = format->read (source, error);
+      if (image == NULL)
+        return FALSE;
+      info = image->info;
+    }
+  else if (!format->describe (source, &info, error))
+    return FALSE;
+  lb_series_list_add (list, NULL, &info);
+  return TRUE;
+}
+
+GPtrArray *
+lb_list_file (const char *path, LbJob *job, GError **error)
+{
+  g_auto (LbSource) source = { .path = path, .job = job };
+  g_autoptr (GPtrArray) list = lb_series_list_new ();
+  const LbFormat *format = open_path (&source, error);
+  if (format == NULL || !list_images (format, &source, list, error))
+    {
+      lb_blame_reading (error, path);
+      return NULL;
+    }
+
+  g_assert (list->len > 0);
+  for (guint i = 0; i < list->len; i++)
+    {
+      LbSeries *series = list->pdata[i];
+      if (series->files == NULL)
+        series->files = g_strdupv ((char *[]){ (char *) path, NULL });
+      if (*series->title == '\0')
+        {
+          g_free (series->title);
+          series->title = g_filename_display_basename (path);
+        }
+    }
+  return g_steal_pointer (&list);
+}
