@@ -4,8 +4,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from PIL import Image
 from support import engine
 from support.paths import CLI, ROOT
+from support.window import App, Desktop
 
 
 def pytest_sessionstart(session):
@@ -87,10 +89,35 @@ def locales(tmp_path_factory):
     folder = tmp_path_factory.mktemp("locales")
 
     def environment(name):
-        if not Path("/usr/share/i18n/locales", name).exists():
-            pytest.skip("the locales package is not installed")
         if not (folder / f"{name}.UTF-8").exists():
             subprocess.run(["localedef", "-i", name, "-f", "UTF-8", folder / f"{name}.UTF-8"], check=True)
         return {"LOCPATH": str(folder), "LC_ALL": f"{name}.UTF-8"}
 
     return environment
+
+
+@pytest.fixture(scope="session")
+def desktop(tmp_path_factory):
+    with Desktop(tmp_path_factory.mktemp("desktop")) as started:
+        yield started
+
+
+@pytest.fixture
+def launch(desktop, tmp_path):
+    """launch(*arguments) starts the program in tmp_path, where last-screen.png is left at the end.
+
+    Any warning or critical that it prints fails the test.
+    """
+    apps = []
+
+    def start(*arguments, env=None):
+        apps.append(App(desktop, tmp_path, *arguments, env=env))
+        apps[-1].wait(lambda: desktop.xdotool("getactivewindow"), "a window to have the keyboard")
+        return apps[-1]
+
+    yield start
+
+    Image.fromarray(desktop.screenshot()).save(tmp_path / "last-screen.png", compress_level=1)
+    for app in apps:
+        app.kill()
+    assert not any(app.complaints() for app in apps), apps[-1].log

@@ -1,0 +1,48 @@
+"""What earlier releases left, in tests/release-N."""
+
+import csv
+from collections import Counter
+
+import pytest
+
+from support.paths import ROOT
+
+RELEASES = sorted((ROOT / "tests").glob("release-*"))
+
+
+def read_table(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.reader(file))
+
+
+def number_or_text(cell):
+    try:
+        return float(cell)
+    except ValueError:
+        return cell
+
+
+def assert_same_table(path, old_path):
+    """New columns may follow the old ones."""
+    (header, *rows), (old_header, *old_rows) = read_table(path), read_table(old_path)
+    assert header[: len(old_header)] == old_header, old_path.name
+    assert len(rows) == len(old_rows) > 0, old_path.name
+    for row, old in zip(rows, old_rows, strict=True):
+        found = list(map(number_or_text, row[: len(old)]))
+        assert found == pytest.approx(list(map(number_or_text, old)), rel=1e-9), old_path.name
+
+
+def pixels_by_label(path):
+    header, *rows = read_table(path)
+    counts = Counter()
+    for row in rows:
+        counts[row[header.index("label")]] += int(row[header.index("pixels")])
+    return counts
+
+
+def assert_projects_table(path, release, name):
+    old_path = release / "study" / f"{name}.csv"
+    if name in (release / "misread.txt").read_text().split():
+        assert pixels_by_label(path) == pixels_by_label(old_path)
+    else:
+        assert_same_table(path, old_path)
