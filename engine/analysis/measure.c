@@ -3,6 +3,8 @@
 #include "analysis/shape.h"
 #include "core/parallel.h"
 
+#define CHUNK 512 /* of samples that are converted at a time */
+
 typedef enum
 {
   AREA,
@@ -91,15 +93,15 @@ typedef struct
 {
   LbExtent extent;
   int kind; /* FLAT or SOLID */
-  const double *spacing;
-  LbCrofton crofton;
+  const LbLattice *lattice;
   const LbImage *image;
   GPtrArray *regions;
   gpointer *rows;
+  GError *error; /* the first; atomic */
 } Survey;
 
 static gboolean
-touches_frame (LbBox box, LbExtent extent)
+touches_border (LbBox box, LbExtent extent)
 {
   return box.x == 0 || box.y == 0 || box.x + box.width == extent.width
          || box.y + box.height == extent.height
@@ -107,90 +109,122 @@ touches_frame (LbBox box, LbExtent extent)
 }
 
 static void
-measure_shape (const Survey *survey, const LbRegion *region, double all[N_FIGURES])
+list_figures (const Survey *survey, const LbRegion *region, const LbShape *shape,
+              double all[N_FIGURES])
 {
-  const double *spacing = survey->spacing;
-  gboolean is_volume = survey->kind == SOLID;
   all[PIXELS] = (double) region->pixels;
-  all[AREA] = all[PIXELS] * spacing[0] * spacing[1];
-  all[VOLUME] = all[AREA] * spacing[2];
-  all[PERIMETER] = all[SURFACE_AREA] = lb_region_boundary (region, &survey->crofton);
-  all[CIRCULARITY] = 4 * G_PI * all[AREA] / pow (all[PERIMETER], 2);
-  all[SPHERICITY] = cbrt (36 * G_PI * pow (all[VOLUME], 2)) / all[SURFACE_AREA];
-  all[FERET] = lb_region_feret (region, is_volume, spacing);
-  all[TOUCHES_FRAME] = touches_frame (region->box, survey->extent);
+  all[AREA] = all[VOLUME] = shape->size;
+  all[PERIMETER] = all[SURFACE_AREA] = shape->boundary;
+  all[FERET] = shape->feret;
+  all[TOUCHES_FRAME] = touches_border (region->box, survey->extent);
+  memcpy (&all[CENTROID_X], shape->centroid, sizeof shape->centroid);
+  memcpy (&all[BBOX_X], shape->corner, sizeof shape->corner);
+  memcpy (&all[BBOX_WIDTH], shape->sides, sizeof shape->sides);
 
-  LbBox box = region->box;
-  int box_figures[] = { box.x, box.y, box.z, box.width, box.height, box.depth };
-  for (int i = 0; i < 6; i++)
-    all[BBOX_X + i] = box_figures[i] * spacing[i % 3];
+  /* No shape is rounder than a disc or a ball; only the estimate of its boundary can fall short. */
+  all[CIRCULARITY] = fmin (4 * G_PI * shape->size / pow (shape->boundary, 2), 1);
+  all[SPHERICITY] = fmin (cbrt (36 * G_PI * pow (shape->size, 2)) / shape->boundary, 1);
 
   /* The axes of the ellipse, or ellipsoid, that has the same second moments. */
-  double variances[3], scale = is_volume ? 20 : 16;
-  lb_region_moments (region, spacing, &all[CENTROID_X], variances);
-  all[MAJOR_AXIS] = sqrt (scale * variances[0]);
-  all[MIDDLE_AXIS] = sqrt (scale * variances[1]);
-  all[MINOR_AXIS] = sqrt (scale * variances[is_volume ? 2 : 1]);
+  gboolean is_volume = survey->kind == SOLID;
+  double scale = is_volume ? 20 : 16;
+  all[MAJOR_AXIS] = sqrt (scale * shape->variances[0]);
+  all[MIDDLE_AXIS] = sqrt (scale * shape->variances[1]);
+  all[MINOR_AXIS] = sqrt (scale * shape->variances[is_volume ? 2 : 1]);
 }
 
 /* Spread is summed about the first value, so that a large offset costs no precision. */
+typedef struct
+{
+  double count, origin, sum, shifted, squares, low, high;
+} Tally;
+
 static void
-measure_channel (const LbImage *image, int channel, const LbRegion *region, double *samples,
+tally_samples (Tally *tally, const double *samples, int length)
+{
+  Tally sums = *tally;
+  for (int i = 0; i < length; i++)
+    {
+      double value = samples[i];
+      if (!isfinite (value))
+        continue;
+      if (sums.count == 0)
+        sums.origin = sums.low = sums.high = value;
+      sums.count += 1;
+      sums.sum += value;
+      sums.shifted += (value - sums.origin);
+      sums.squares += (value - sums.origin) * (value - sums.origin);
+      sums.low = MIN (sums.low, value);
+      sums.high = MAX (sums.high, value);
+    }
+  *tally = sums;
+}
+
+static void
+measure_channel (const LbImage *image, int channel, const LbRegion *region,
                  double out[N_INTENSITIES])
 {
   const LbImageInfo *info = &image->info;
-  double count = 0, origin = NAN, sum = 0, shifted = 0, squares = 0;
-  double low = INFINITY, high = -INFINITY;
+  Tally tally = { 0 };
+  double samples[CHUNK];
   for (guint i = 0; i < region->runs->len; i++)
     {
       LbRun run = lb_region_runs (region)[i];
       gsize pixel = ((gsize) run.z * info->extent.height + run.y) * info->extent.width + run.x;
-      gsize offset = (pixel * info->channels + channel) * lb_sample_size (info->type);
-      lb_samples_to_double (info->type, (const guint8 *) image->data + offset, info->channels,
-                            run.length, samples);
-      for (int x = 0; x < run.length; x++)
+      for (int x = 0; x < run.length; x += CHUNK)
         {
-          double value = samples[x];
-          if (!isfinite (value))
-            continue;
-          if (count++ == 0)
-            origin = value;
-          sum += value;
-          shifted += value - origin;
-          squares += (value - origin) * (value - origin);
-          low = MIN (low, value);
-          high = MAX (high, value);
+          gsize offset = ((pixel + x) * info->channels + channel) * lb_sample_size (info->type);
+          int length = MIN (CHUNK, run.length - x);
+          lb_samples_to_double (info->type, (const guint8 *) image->data + offset, info->channels,
+                                length, samples);
+          tally_samples (&tally, samples, length);
         }
     }
 
   for (int i = 0; i < N_INTENSITIES; i++)
     out[i] = NAN;
-  if (count == 0)
+  if (tally.count == 0)
     return;
-  out[SUM] = sum;
-  out[MEAN] = sum / count;
-  out[DEVIATION] = sqrt (fmax (squares / count - pow (shifted / count, 2), 0));
-  out[MINIMUM] = low;
-  out[MAXIMUM] = high;
+  out[SUM] = tally.sum;
+  out[MEAN] = tally.sum / tally.count;
+  out[DEVIATION] =
+      sqrt (fmax (tally.squares / tally.count - pow (tally.shifted / tally.count, 2), 0));
+  out[MINIMUM] = tally.low;
+  out[MAXIMUM] = tally.high;
+}
+
+static gboolean
+measure_region (const Survey *survey, const LbRegion *region, double *value, GError **error)
+{
+  LbShape shape;
+  if (!lb_region_shape (region, survey->lattice, &shape, error))
+    return FALSE;
+
+  double all[N_FIGURES];
+  list_figures (survey, region, &shape, all);
+  for (int figure = 0; figure < N_FIGURES; figure++)
+    if (figures[figure].applies_to & survey->kind)
+      *value++ = all[figure];
+  for (int c = 0; survey->image != NULL && c < survey->image->info.channels; c++)
+    {
+      measure_channel (survey->image, c, region, value);
+      value += N_INTENSITIES;
+    }
+  *value = survey->kind == SOLID ? cbrt (6 * shape.size / G_PI) : sqrt (4 * shape.size / G_PI);
+  return TRUE;
 }
 
 static void
 measure_regions (gpointer data, gsize begin, gsize end)
 {
-  const Survey *survey = data;
-  for (gsize i = begin; i < end; i++)
+  Survey *survey = data;
+  for (gsize i = begin; i < end && g_atomic_pointer_get (&survey->error) == NULL; i++)
     {
-      const LbRegion *region = survey->regions->pdata[i];
-      double *value = ((LbMeasurement *) survey->rows[i])->values;
-      double all[N_FIGURES];
-      measure_shape (survey, region, all);
-      for (int figure = 0; figure < N_FIGURES; figure++)
-        if (figures[figure].applies_to & survey->kind)
-          *value++ = all[figure];
-
-      g_autofree double *samples = g_new (double, region->box.width);
-      for (int c = 0; survey->image != NULL && c < survey->image->info.channels; c++)
-        measure_channel (survey->image, c, region, samples, value + c * N_INTENSITIES);
+      GError *error = NULL;
+      LbMeasurement *row = survey->rows[i];
+      if (!measure_region (survey, survey->regions->pdata[i], row->values, &error)
+          && !g_atomic_pointer_compare_and_exchange (&survey->error, NULL, error))
+        g_error_free (error);
     }
 }
 
@@ -226,21 +260,29 @@ list_columns (int kind, int channels)
         };
         g_array_append_val (columns, column);
       }
-  return columns;
+
+  LbColumn last = { g_strdup ("equivalent_diameter"), g_strdup (_ ("Equivalent Diameter")), 1 };
+  return g_array_append_val (columns, last);
 }
 
-static void
-add_frame (LbMeasurements *self, Survey survey, const LbTileMap *labels, LbImage *image,
-           int time_point)
+static gboolean
+add_time_point (LbMeasurements *self, Survey survey, const LbTileMap *labels, LbImage *image,
+                int time_point, GError **error)
 {
   g_autoptr (LbImage) still = image ? lb_image_select_time_point (image, time_point) : NULL;
-  g_autoptr (GPtrArray) regions = lb_regions_from_labels (labels);
-  if (regions->len == 0)
-    return;
+  g_autoptr (GPtrArray) regions =
+      lb_regions_try_in_box (labels, lb_box_whole (labels->extent), error);
+  if (regions == NULL || regions->len == 0)
+    return regions != NULL;
 
+  /* A row also costs malloc's own bytes, and a place in a list that doubles. */
+  gsize row_size = sizeof (LbMeasurement) + self->columns->len * sizeof (double);
+  double listed = 3.0 * (self->rows->len + regions->len) * sizeof (gpointer);
+  if (!lb_memory_check (regions->len * (row_size + 16.0) + listed, error))
+    return FALSE;
   for (guint i = 0; i < regions->len; i++)
     {
-      LbMeasurement *row = g_malloc (sizeof *row + self->columns->len * sizeof (double));
+      LbMeasurement *row = g_malloc (row_size);
       row->label = ((LbRegion *) regions->pdata[i])->label;
       row->time_point = time_point;
       g_ptr_array_add (self->rows, row);
@@ -249,6 +291,9 @@ add_frame (LbMeasurements *self, Survey survey, const LbTileMap *labels, LbImage
   survey.regions = regions;
   survey.rows = self->rows->pdata + self->rows->len - regions->len;
   lb_parallel_for (regions->len, 8, measure_regions, &survey);
+  if (survey.error != NULL)
+    g_propagate_error (error, survey.error);
+  return survey.error == NULL;
 }
 
 LbMeasurements *
@@ -262,8 +307,11 @@ lb_measure (LbTileMap *const *labels, int n_time_points, LbImage *image, const L
   if (geometry == NULL)
     geometry = image ? &image->info.geometry : &unknown;
 
-  Survey survey = { extent, extent.depth > 1 ? SOLID : FLAT, geometry->spacing,
-                    lb_crofton_new (extent.depth > 1, geometry->spacing) };
+  g_autoptr (LbLattice) lattice = lb_lattice_new (geometry, extent.depth, error);
+  if (lattice == NULL)
+    return NULL;
+
+  Survey survey = { extent, extent.depth > 1 ? SOLID : FLAT, lattice };
   g_autoptr (LbMeasurements) self = g_new0 (LbMeasurements, 1);
   self->columns = list_columns (survey.kind, image ? image->info.channels : 0);
   self->rows = g_ptr_array_new_with_free_func (g_free);
@@ -271,12 +319,10 @@ lb_measure (LbTileMap *const *labels, int n_time_points, LbImage *image, const L
   g_strlcpy (self->unit, geometry->unit, sizeof self->unit);
 
   for (int time_point = 0; time_point < n_time_points; time_point++)
-    {
-      if (!lb_job_check (job, error))
-        return NULL;
-      if (labels[time_point] != NULL)
-        add_frame (self, survey, labels[time_point], image, time_point);
-    }
+    if (!lb_job_check (job, error)
+        || (labels[time_point] != NULL
+            && !add_time_point (self, survey, labels[time_point], image, time_point, error)))
+      return NULL;
   return g_steal_pointer (&self);
 }
 

@@ -22,7 +22,9 @@ typedef struct
 
 typedef struct
 {
-  GArray *columns; /* of LbColumn; the object's number, name and time point are not among them */
+  /* Of LbColumn: the shape, the intensities, and last "equivalent_diameter". The object's number,
+   * name and time point are not among them. */
+  GArray *columns;
   GPtrArray *rows; /* of LbMeasurement, by time point, then by number */
   int n_time_points;
   char unit[16];

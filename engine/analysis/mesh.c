@@ -24,7 +24,8 @@ typedef struct
 {
   LbMesh *mesh;
   guint first_vertex, first_triangle;
-  GArray *slides;
+  Slide *slides; /* one for each of the piece's vertices */
+  guint n_slides;
   LbBox box;
   guint8 *voxels;
   gssize strides[3];
@@ -68,7 +69,7 @@ add_vertex (Builder *builder, const guint8 *voxel, int x, int y, int z, int axis
   builder->known[z % 2][((gsize) y * builder->box.width + x) * 3 + axis] =
       builder->mesh->vertices->len;
   g_array_append_val (builder->mesh->vertices, vertex);
-  g_array_append_val (builder->slides, slide);
+  builder->slides[builder->n_slides++] = slide;
 }
 
 /* Whether eight cubes in a row, from the one whose lowest corner is @voxel, hold no surface. */
@@ -150,9 +151,9 @@ static double
 slide_vertices (Builder *builder, float further)
 {
   LbVertex *vertices = &g_array_index (builder->mesh->vertices, LbVertex, 0);
-  for (guint i = 0; i < builder->slides->len; i++)
+  for (guint i = 0; i < builder->n_slides; i++)
     {
-      Slide *slide = &g_array_index (builder->slides, Slide, i);
+      Slide *slide = &builder->slides[i];
       LbVertex *vertex = &vertices[builder->first_vertex + i];
       slide->share = CLAMP (slide->share + further, LEAST_SHARE, 1 - LEAST_SHARE);
       vertex->position[slide->axis] =
@@ -186,28 +187,50 @@ restore_volume (Builder *builder, double wanted)
   for (int round = 0; round < 6 && fabs (missing) > 5e-4 * wanted; round++)
     {
       double gain = 0;
-      for (guint i = 0; i < builder->slides->len; i++)
-        gain += fabsf (vertices[i].normal[g_array_index (builder->slides, Slide, i).axis]) / 6;
+      for (guint i = 0; i < builder->n_slides; i++)
+        gain += fabsf (vertices[i].normal[builder->slides[i].axis]) / 6;
       missing = wanted - slide_vertices (builder, (float) CLAMP (missing / gain, -0.25, 0.25));
     }
 }
 
-static void
-add_piece (LbMesh *mesh, const LbRegion *piece)
+/* Meshes are made side by side, and none may take the memory that another has just checked for. */
+static GMutex allocating;
+
+/* There is one on each side of a voxel that faces outwards. */
+static guint64
+count_vertices (const LbRegion *region)
+{
+  const LbRun *runs = lb_region_runs (region);
+  guint count = region->runs->len;
+  return 2
+         * (count + 2 * region->pixels - lb_runs_overlap (runs, count, 0, 1, 0)
+            - lb_runs_overlap (runs, count, 0, 0, 1));
+}
+
+static gpointer
+try_alloc (gsize count, gsize size, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&allocating);
+  return lb_try_alloc (count, size, error);
+}
+
+static gboolean
+add_piece (LbMesh *mesh, const LbRegion *piece, Slide *slides, GError **error)
 {
   LbBox box = { piece->box.x - MARGIN,          piece->box.y - MARGIN,
                 piece->box.z - MARGIN,          piece->box.width + 2 * MARGIN,
                 piece->box.height + 2 * MARGIN, piece->box.depth + 2 * MARGIN };
   gssize slice = (gssize) box.width * box.height;
-  g_autofree guint8 *voxels = g_malloc0_n (slice, box.depth);
+  g_autofree guint8 *voxels = try_alloc (slice, box.depth, error);
+  g_autofree guint32 *known = voxels ? try_alloc (6 * slice, sizeof *known, error) : NULL;
+  if (known == NULL)
+    return FALSE;
   for (guint i = 0; i < piece->runs->len; i++)
     {
       LbRun run = lb_region_runs (piece)[i];
       memset (voxels + lb_box_offset (box, run.x, run.y, run.z), 1, run.length);
     }
 
-  g_autofree guint32 *known = g_new (guint32, 6 * slice);
-  g_autoptr (GArray) slides = g_array_new (FALSE, FALSE, sizeof (Slide));
   Builder builder = {
     .mesh = mesh,
     .first_vertex = mesh->vertices->len,
@@ -228,6 +251,7 @@ add_piece (LbMesh *mesh, const LbRegion *piece)
       position[1] += (float) box.y;
       position[2] += (float) box.z;
     }
+  return TRUE;
 }
 
 static void
@@ -239,11 +263,13 @@ normalize (const float from[3], float to[3])
 }
 
 /* Each vertex takes in its neighbours' normals, which hides what is left of the voxels' steps. */
-static void
-soften_normals (LbMesh *self)
+static gboolean
+soften_normals (LbMesh *self, GError **error)
 {
   LbVertex *vertices = (LbVertex *) (gpointer) self->vertices->data;
-  g_autofree float *sums = g_new0 (float, 3 * (gsize) self->vertices->len);
+  g_autofree float *sums = try_alloc (self->vertices->len, 3 * sizeof *sums, error);
+  if (sums == NULL)
+    return FALSE;
   for (guint t = 0; t < self->triangles->len; t++)
     {
       const guint32 *triangle = g_array_index (self->triangles, LbTriangle, t);
@@ -257,17 +283,46 @@ soften_normals (LbMesh *self)
     }
   for (gsize i = 0; i < self->vertices->len; i++)
     normalize (sums + 3 * i, vertices[i].normal);
+  return TRUE;
 }
 
-LbMesh *
-lb_mesh_new (const LbRegion *region, const double spacing[3])
+/* An empty mesh whose arrays need never grow, and the region's @pieces. */
+static LbMesh *
+reserve_mesh (const LbRegion *region, guint64 n_vertices, GPtrArray **pieces, GError **error)
 {
-  LbMesh *self = g_new (LbMesh, 1);
-  *self = (LbMesh){ region->label, g_array_new (FALSE, FALSE, sizeof (LbVertex)),
-                    g_array_new (FALSE, FALSE, sizeof (LbTriangle)) };
-  g_autoptr (GPtrArray) pieces = lb_region_split (region, LB_TOUCH_SIDES);
+  /* A vertex is in four cubes, and no cube has more triangles than vertices. GLib rounds an array's
+   * size up to a power of two, and counts its items in 32 bits. */
+  guint64 n_triangles = 4 * n_vertices;
+  double bytes =
+      2.0 * (double) (n_vertices * sizeof (LbVertex) + n_triangles * sizeof (LbTriangle));
+  if (n_triangles > G_MAXINT)
+    {
+      lb_fail (error, LB_ERROR_TOO_LARGE, _ ("The surface of object %u has too many triangles"),
+               region->label);
+      return NULL;
+    }
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&allocating);
+  *pieces = lb_region_try_split (region, LB_TOUCH_SIDES, error);
+  if (*pieces == NULL || !lb_memory_check (bytes, error))
+    return NULL;
+  LbMesh mesh = { region->label, g_array_sized_new (FALSE, FALSE, sizeof (LbVertex), n_vertices),
+                  g_array_sized_new (FALSE, FALSE, sizeof (LbTriangle), n_triangles) };
+  return g_memdup2 (&mesh, sizeof mesh);
+}
+
+static LbMesh *
+make_mesh (const LbRegion *region, const double spacing[3], GError **error)
+{
+  guint64 n_vertices = count_vertices (region);
+  g_autoptr (GPtrArray) pieces = NULL;
+  g_autoptr (LbMesh) self = reserve_mesh (region, n_vertices, &pieces, error);
+  g_autofree Slide *slides = self ? try_alloc (n_vertices, sizeof *slides, error) : NULL;
+  if (slides == NULL)
+    return NULL;
   for (guint i = 0; i < pieces->len; i++)
-    add_piece (self, pieces->pdata[i]);
+    if (!add_piece (self, pieces->pdata[i], slides, error))
+      return NULL;
 
   for (guint i = 0; i < self->vertices->len; i++)
     for (int a = 0; a < 3; a++)
@@ -276,13 +331,14 @@ lb_mesh_new (const LbRegion *region, const double spacing[3])
         vertex->position[a] *= (float) spacing[a];
         vertex->normal[a] *= (float) (spacing[0] / spacing[a]);
       }
-  soften_normals (self);
-  return self;
+  return soften_normals (self, error) ? g_steal_pointer (&self) : NULL;
 }
 
 void
 lb_mesh_free (LbMesh *self)
 {
+  if (self == NULL)
+    return;
   g_array_unref (self->vertices);
   g_array_unref (self->triangles);
   g_free (self);
@@ -298,8 +354,12 @@ lb_mesh_face_normal (const LbMesh *self, guint triangle, float normal[3])
 
 /* The middle voxel of each block of @stride on a side. */
 static LbRegion *
-thin_out (const LbRegion *region, int stride)
+thin_out (const LbRegion *region, int stride, GError **error)
 {
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&allocating);
+  if (!lb_memory_check (3.0 * region->runs->len * sizeof (LbRun), error))
+    return NULL;
+
   LbRegion *thinned = lb_region_new (region->label);
   int middle = stride / 2;
   for (guint i = 0; i < region->runs->len; i++)
@@ -318,68 +378,100 @@ typedef struct
   GPtrArray *regions, *meshes;
   const double *spacing;
   int stride;
+  GError *error; /* the first; atomic */
 } Meshing;
+
+static LbMesh *
+mesh_region (const Meshing *meshing, const LbRegion *region, GError **error)
+{
+  if (meshing->stride == 1)
+    return make_mesh (region, meshing->spacing, error);
+
+  g_autoptr (LbRegion) thinned = thin_out (region, meshing->stride, error);
+  if (thinned == NULL)
+    return NULL;
+  /* An object that falls between the samples is small enough to have in full. */
+  if (thinned->pixels == 0)
+    return make_mesh (region, meshing->spacing, error);
+
+  double spacing[3];
+  for (int a = 0; a < 3; a++)
+    spacing[a] = meshing->spacing[a] * meshing->stride;
+  return make_mesh (thinned, spacing, error);
+}
 
 static void
 mesh_regions (gpointer data, gsize begin, gsize end)
 {
-  const Meshing *meshing = data;
-  for (gsize i = begin; i < end; i++)
+  Meshing *meshing = data;
+  for (gsize i = begin; i < end && g_atomic_pointer_get (&meshing->error) == NULL; i++)
     {
-      const LbRegion *region = meshing->regions->pdata[i];
-      g_autoptr (LbRegion) thinned =
-          meshing->stride > 1 ? thin_out (region, meshing->stride) : NULL;
-      /* An object that falls between the samples is small enough to have in full. */
-      gboolean is_thinned = thinned != NULL && thinned->pixels > 0;
-      double spacing[3];
-      for (int a = 0; a < 3; a++)
-        spacing[a] = meshing->spacing[a] * (is_thinned ? meshing->stride : 1);
-      meshing->meshes->pdata[i] = lb_mesh_new (is_thinned ? thinned : region, spacing);
+      GError *error = NULL;
+      meshing->meshes->pdata[i] = mesh_region (meshing, meshing->regions->pdata[i], &error);
+      if (error != NULL && !g_atomic_pointer_compare_and_exchange (&meshing->error, NULL, error))
+        g_error_free (error);
     }
+}
+
+GPtrArray *
+lb_meshes_try_from_labels (const LbTileMap *labels, const double spacing[3], int stride,
+                           GError **error)
+{
+  g_autoptr (GPtrArray) regions =
+      lb_regions_try_in_box (labels, lb_box_whole (labels->extent), error);
+  if (regions == NULL || !lb_memory_check (2.0 * regions->len * sizeof (gpointer), error))
+    return NULL;
+
+  g_autoptr (GPtrArray) meshes = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_mesh_free);
+  g_ptr_array_set_size (meshes, (int) regions->len);
+  Meshing meshing = { regions, meshes, spacing, stride };
+  lb_parallel_for (regions->len, 1, mesh_regions, &meshing);
+  if (meshing.error == NULL)
+    return g_steal_pointer (&meshes);
+  g_propagate_error (error, meshing.error);
+  return NULL;
 }
 
 GPtrArray *
 lb_meshes_from_labels (const LbTileMap *labels, const double spacing[3], int stride)
 {
-  g_autoptr (GPtrArray) regions = lb_regions_from_labels (labels);
-  GPtrArray *meshes = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_mesh_free);
-  g_ptr_array_set_size (meshes, (int) regions->len);
-  lb_parallel_for (regions->len, 1, mesh_regions, &(Meshing){ regions, meshes, spacing, stride });
-  return meshes;
-}
-
-static gboolean
-is_mirrored (const double axes[3][3])
-{
-  double determinant = 0;
-  for (int a = 0; a < 3; a++)
-    {
-      int b = (a + 1) % 3, c = (a + 2) % 3;
-      determinant += axes[0][a] * (axes[1][b] * axes[2][c] - axes[1][c] * axes[2][b]);
-    }
-  return determinant < 0;
+  GPtrArray *meshes = lb_meshes_try_from_labels (labels, spacing, stride, NULL);
+  return meshes ? meshes : g_ptr_array_new ();
 }
 
 void
 lb_mesh_place (LbMesh *self, const LbGeometry *geometry)
 {
+  /* A normal goes by the normals of the grid's planes, which under shear are not its axes. */
+  const double (*axes)[3] = geometry->direction;
+  double planes[3][3];
+  for (int a = 0; a < 3; a++)
+    lb_cross (axes[(a + 1) % 3], axes[(a + 2) % 3], planes[a]);
+  double hand = copysign (1, lb_dot (axes[0], planes[0]));
+
   for (guint i = 0; i < self->vertices->len; i++)
     {
-      LbVertex *vertex = &g_array_index (self->vertices, LbVertex, i), old = *vertex;
+      LbVertex *vertex = &g_array_index (self->vertices, LbVertex, i);
+      double at[3];
+      for (int a = 0; a < 3; a++)
+        at[a] = vertex->position[a] / geometry->spacing[a] - 0.5;
+      double stretch = lb_geometry_slice_place (geometry, at[2] + 0.5)
+                       - lb_geometry_slice_place (geometry, at[2] - 0.5);
+      lb_geometry_to_patient (geometry, at, at);
+
+      const float *old = vertex->normal;
+      float normal[3];
       for (int w = 0; w < 3; w++)
         {
-          double position = geometry->origin[w], normal = 0;
-          for (int a = 0; a < 3; a++)
-            {
-              position += (old.position[a] - geometry->spacing[a] / 2) * geometry->direction[a][w];
-              normal += old.normal[a] * geometry->direction[a][w];
-            }
-          vertex->position[w] = (float) position;
-          vertex->normal[w] = (float) normal;
+          vertex->position[w] = (float) at[w];
+          normal[w] = (float) (hand
+                               * (old[0] * planes[0][w] + old[1] * planes[1][w]
+                                  + old[2] / stretch * planes[2][w]));
         }
+      normalize (normal, vertex->normal);
     }
 
-  if (is_mirrored (geometry->direction))
+  if (hand < 0)
     for (guint t = 0; t < self->triangles->len; t++)
       {
         guint32 *triangle = g_array_index (self->triangles, LbTriangle, t), first = triangle[0];

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'crofton.c',
   'cube-cases.c',
   'cut.c',
   'edit.c',

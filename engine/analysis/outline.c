@@ -3,6 +3,8 @@
 #include "analysis/outline.h"
 
 #define TRACED G_MAXUINT
+/* The most that tracing takes for a run, which is when each is a piece and a polygon of its own. */
+#define BYTES_PER_RUN 640.0
 
 static inline gboolean
 is_right (guint edge)
@@ -90,17 +92,24 @@ free_polygon (gpointer polygon)
   g_free (polygon);
 }
 
-GPtrArray *
-lb_region_outline (const LbRegion *region)
+static GPtrArray *
+trace_region (const LbRegion *region, gboolean checks_memory, GError **error)
 {
-  GPtrArray *polygons = g_ptr_array_new_with_free_func (free_polygon);
+  g_autoptr (GPtrArray) polygons = g_ptr_array_new_with_free_func (free_polygon);
   const LbRun *run = lb_region_runs (region), *end = run + region->runs->len;
   while (run < end)
     {
-      g_autoptr (LbRegion) slice = lb_region_new (region->label);
-      for (int z = run->z; run < end && run->z == z; run++)
-        lb_region_add (slice, *run);
+      const LbRun *next = run;
+      while (next < end && next->z == run->z)
+        next++;
+      double bytes =
+          BYTES_PER_RUN * (double) (next - run) + 2.0 * polygons->len * sizeof (gpointer);
+      if (checks_memory && !lb_memory_check (bytes, error))
+        return NULL;
 
+      g_autoptr (LbRegion) slice = lb_region_new (region->label);
+      while (run < next)
+        lb_region_add (slice, *run++);
       g_autoptr (GPtrArray) pieces = lb_region_split (slice, LB_TOUCH_SIDES);
       for (guint i = 0; i < pieces->len; i++)
         {
@@ -108,31 +117,55 @@ lb_region_outline (const LbRegion *region)
           g_ptr_array_add (polygons, g_memdup2 (&polygon, sizeof polygon));
         }
     }
-  return polygons;
+  return g_steal_pointer (&polygons);
 }
 
-static void
-mark_outermost (const LbTileMap *labels, LbLabel label, LbRun run, LbTileMap *outline)
+GPtrArray *
+lb_region_outline (const LbRegion *region)
 {
-  gboolean on_border = run.y == 0 || run.y == labels->extent.height - 1;
-  int last = run.x + run.length - 1;
-  for (int x = run.x; x <= last; x++)
-    if (on_border || x == run.x || x == last
-        || lb_tile_map_get (labels, x, run.y - 1, run.z).label != label
-        || lb_tile_map_get (labels, x, run.y + 1, run.z).label != label)
-      lb_tile_map_set (outline, x, run.y, run.z, (LbCell){ .label = label });
+  return trace_region (region, FALSE, NULL);
+}
+
+GPtrArray *
+lb_region_try_outline (const LbRegion *region, GError **error)
+{
+  return trace_region (region, TRUE, error);
+}
+
+static gboolean
+is_outermost (const LbTileMap *labels, int x, int y, int z, LbLabel label)
+{
+  return x == 0 || y == 0 || x == labels->extent.width - 1 || y == labels->extent.height - 1
+         || lb_tile_map_get (labels, x - 1, y, z).label != label
+         || lb_tile_map_get (labels, x + 1, y, z).label != label
+         || lb_tile_map_get (labels, x, y - 1, z).label != label
+         || lb_tile_map_get (labels, x, y + 1, z).label != label;
 }
 
 LbTileMap *
 lb_labels_outline (const LbTileMap *labels)
 {
   LbTileMap *outline = lb_tile_map_new_labels (labels->extent);
-  g_autoptr (GPtrArray) regions = lb_regions_from_labels (labels);
-  for (guint i = 0; i < regions->len; i++)
+  for (int i = 0; i < labels->n_tiles; i++)
     {
-      const LbRegion *region = regions->pdata[i];
-      for (guint r = 0; r < region->runs->len; r++)
-        mark_outermost (labels, region->label, lb_region_runs (region)[r], outline);
+      LbBox box = lb_tile_map_tile_box (labels, i);
+      for (int y = box.y; labels->tiles[i] != NULL && y < box.y + box.height; y++)
+        for (int x = box.x; x < box.x + box.width; x++)
+          {
+            LbCell cell = lb_tile_map_get (labels, x, y, box.z);
+            if (cell.label != 0 && cell.label != LB_LABEL_BACKGROUND
+                && is_outermost (labels, x, y, box.z, cell.label))
+              lb_tile_map_set (outline, x, y, box.z, cell);
+          }
     }
   return outline;
+}
+
+LbTileMap *
+lb_labels_try_outline (const LbTileMap *labels, GError **error)
+{
+  double bytes = 0;
+  for (int i = 0; i < labels->n_tiles; i++)
+    bytes += sizeof (LbCell *) + (labels->tiles[i] ? 1.01 * LB_TILE_CELLS * sizeof (LbCell) : 0);
+  return lb_memory_check (bytes, error) ? lb_labels_outline (labels) : NULL;
 }

@@ -19,6 +19,10 @@ typedef struct
 
 /* An LbPolygon for each part of each slice whose pixels hang together by their sides. */
 GPtrArray *lb_region_outline (const LbRegion *region);
+/* The same, or NULL where memory runs out. */
+GPtrArray *lb_region_try_outline (const LbRegion *region, GError **error);
 
 /* The pixels of each object that have a side, within their slice, on something else. */
 LbTileMap *lb_labels_outline (const LbTileMap *labels);
+/* The same, or NULL where memory runs out. */
+LbTileMap *lb_labels_try_outline (const LbTileMap *labels, GError **error);

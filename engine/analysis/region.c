@@ -1,5 +1,11 @@
 #include "analysis/region.h"
 
+/* With its array, its places in a list and a table, and malloc's own bytes. */
+#define REGION_BYTES 256.0
+/* An array that doubles is there twice for a moment. */
+#define RUN_BYTES (3.0 * sizeof (LbRun))
+#define RUNS_PER_CHECK 4096
+
 LbRegion *
 lb_region_new (LbLabel label)
 {
@@ -71,11 +77,20 @@ typedef struct
   GPtrArray *regions;
   GHashTable *by_label;
   LbRegion *latest;
+  gboolean checks_memory;
+  gsize n_runs;
+  GError *error;
 } Collector;
 
 static void
 collect_run (Collector *collector, LbLabel label, LbRun run)
 {
+  gsize count = collector->n_runs++;
+  if (collector->error != NULL
+      || (collector->checks_memory && count % RUNS_PER_CHECK == 0
+          && !lb_memory_check (RUN_BYTES * (double) count, &collector->error)))
+    return;
+
   if (collector->latest == NULL || collector->latest->label != label)
     collector->latest = g_hash_table_lookup (collector->by_label, GUINT_TO_POINTER (label));
   if (collector->latest == NULL)
@@ -129,12 +144,13 @@ compare_labels (gconstpointer a, gconstpointer b)
   return (first > second) - (first < second);
 }
 
-GPtrArray *
-lb_regions_in_box (const LbTileMap *labels, LbBox box)
+static GPtrArray *
+collect (const LbTileMap *labels, LbBox box, gboolean checks_memory, GError **error)
 {
   g_autoptr (GHashTable) by_label = g_hash_table_new (NULL, NULL);
   g_autofree int *columns = g_new (int, labels->grid.width);
-  Collector collector = { new_region_list (), by_label };
+  g_autoptr (GPtrArray) regions = new_region_list ();
+  Collector collector = { regions, by_label, .checks_memory = checks_memory };
 
   box = lb_box_intersect (box, lb_box_whole (labels->extent));
   for (int z = box.z; z < box.z + box.depth; z++)
@@ -143,8 +159,25 @@ lb_regions_in_box (const LbTileMap *labels, LbBox box)
         rows = MIN (LB_TILE_SIDE - y % LB_TILE_SIDE, box.y + box.height - y);
         collect_band (&collector, labels, (LbBox){ box.x, y, z, box.width, rows, 1 }, columns);
       }
-  g_ptr_array_sort (collector.regions, compare_labels);
-  return collector.regions;
+  if (collector.error != NULL)
+    {
+      g_propagate_error (error, collector.error);
+      return NULL;
+    }
+  g_ptr_array_sort (regions, compare_labels);
+  return g_steal_pointer (&regions);
+}
+
+GPtrArray *
+lb_regions_in_box (const LbTileMap *labels, LbBox box)
+{
+  return collect (labels, box, FALSE, NULL);
+}
+
+GPtrArray *
+lb_regions_try_in_box (const LbTileMap *labels, LbBox box, GError **error)
+{
+  return collect (labels, box, TRUE, error);
 }
 
 GPtrArray *
@@ -164,10 +197,9 @@ typedef void (*MeetFunc) (gpointer data, guint moved, guint met, int shared_pixe
 /* Adds @change to each run in turn, and calls @func for the runs that it then lies on. Moving
  * keeps the reading order, so one sweep finds them all. */
 static inline void
-for_each_meeting (const LbRegion *self, LbRun change, MeetFunc func, gpointer data)
+for_each_meeting (const LbRun *runs, guint count, LbRun change, MeetFunc func, gpointer data)
 {
-  const LbRun *runs = lb_region_runs (self);
-  guint count = self->runs->len, first = 0;
+  guint first = 0;
   for (guint i = 0; i < count; i++)
     {
       LbRun moved = { runs[i].x + change.x, runs[i].y + change.y, runs[i].z + change.z,
@@ -187,10 +219,10 @@ add_shared (gpointer data, guint moved, guint met, int shared_pixels)
 }
 
 guint64
-lb_region_overlap (const LbRegion *self, int dx, int dy, int dz)
+lb_runs_overlap (const LbRun *runs, guint count, int dx, int dy, int dz)
 {
   guint64 total = 0;
-  for_each_meeting (self, (LbRun){ dx, dy, dz }, add_shared, &total);
+  for_each_meeting (runs, count, (LbRun){ dx, dy, dz }, add_shared, &total);
   return total;
 }
 
@@ -210,8 +242,8 @@ join_runs (gpointer parents, guint moved, guint met, int shared_pixels)
   ((guint *) parents)[MAX (a, b)] = MIN (a, b);
 }
 
-GPtrArray *
-lb_region_split (const LbRegion *self, LbTouch touch)
+static GPtrArray *
+split (const LbRegion *self, LbTouch touch, gboolean checks_memory, GError **error)
 {
   static const LbRun sides[] = { { 0, 1, 0, 0 }, { 0, 0, 1, 0 } };
   static const LbRun corners[] = {
@@ -221,11 +253,19 @@ lb_region_split (const LbRegion *self, LbTouch touch)
   int n_changes = touch == LB_TOUCH_SIDES ? G_N_ELEMENTS (sides) : G_N_ELEMENTS (corners);
 
   guint count = self->runs->len;
+  if (checks_memory && !lb_memory_check ((double) count * sizeof (guint), error))
+    return NULL;
   g_autofree guint *parents = g_new (guint, count);
   for (guint i = 0; i < count; i++)
     parents[i] = i;
   for (int i = 0; i < (self->box.depth > 1 ? n_changes : 1); i++)
-    for_each_meeting (self, changes[i], join_runs, parents);
+    for_each_meeting (lb_region_runs (self), count, changes[i], join_runs, parents);
+
+  double bytes = count * (RUN_BYTES + sizeof (LbRegion *));
+  for (guint i = 0; i < count; i++)
+    bytes += parents[i] == i ? REGION_BYTES : 0;
+  if (checks_memory && !lb_memory_check (bytes, error))
+    return NULL;
 
   GPtrArray *pieces = new_region_list ();
   g_autofree LbRegion **piece_of_root = g_new (LbRegion *, count);
@@ -237,6 +277,18 @@ lb_region_split (const LbRegion *self, LbTouch touch)
       lb_region_add (piece_of_root[root], lb_region_runs (self)[i]);
     }
   return pieces;
+}
+
+GPtrArray *
+lb_region_split (const LbRegion *self, LbTouch touch)
+{
+  return split (self, touch, FALSE, NULL);
+}
+
+GPtrArray *
+lb_region_try_split (const LbRegion *self, LbTouch touch, GError **error)
+{
+  return split (self, touch, TRUE, error);
 }
 
 /* Along an axis where the piece is one pixel thick it is a drawing in a slice, with no way out. */

@@ -33,13 +33,15 @@ lb_region_runs (const LbRegion *self)
 /* Sets the region's pixels in @labels to @label. */
 void lb_region_paint (const LbRegion *self, LbTileMap *labels, LbLabel label);
 
-/* How many of the region's pixels are still in it after a step. */
-guint64 lb_region_overlap (const LbRegion *self, int dx, int dy, int dz);
+/* How many pixels of @runs, which are some or all of a region's, are still in them after a step. */
+guint64 lb_runs_overlap (const LbRun *runs, guint count, int dx, int dy, int dz);
 
 /* An LbRegion for each object, by rising number. Background strokes are no object. */
 GPtrArray *lb_regions_from_labels (const LbTileMap *labels);
 /* The same for the parts of the objects that lie in @box. */
 GPtrArray *lb_regions_in_box (const LbTileMap *labels, LbBox box);
+/* The same, or NULL where memory runs out. */
+GPtrArray *lb_regions_try_in_box (const LbTileMap *labels, LbBox box, GError **error);
 
 typedef enum
 {
@@ -49,6 +51,8 @@ typedef enum
 
 /* An LbRegion for each connected piece, in reading order. */
 GPtrArray *lb_region_split (const LbRegion *self, LbTouch touch);
+/* The same, or NULL where memory runs out. */
+GPtrArray *lb_region_try_split (const LbRegion *self, LbTouch touch, GError **error);
 /* An LbRegion for each space that a connected piece encloses. */
 GPtrArray *lb_region_holes (const LbRegion *piece);
 /* The first of those with most pixels, or NULL. */

@@ -1,117 +1,65 @@
 #include "analysis/shape.h"
 
+#include "analysis/crofton.h"
+
 #include <stdlib.h>
 
-/* In pixels, of 2 × area / perimeter. Four directions can be 2 % off on a disc, and sixteen under
- * 1 %; but their longer steps jump over the parts of an object much thinner than this. */
-#define THICK_RADIUS 19
-
-static double
-step_length (const int step[3], const double spacing[3])
+struct _LbLattice
 {
-  return hypot (hypot (step[0] * spacing[0], step[1] * spacing[1]), step[2] * spacing[2]);
-}
+  int n_axes;
+  LbAffine cell; /* with no origin; steps[a][i] is 0 for i > a, and positive for i == a */
+  double reach;  /* the longest side of any voxel */
+  LbCrofton *crofton;
+  double floors[]; /* slice z reaches from floors[z] to floors[z + 1], counted in mean steps */
+};
 
-/* Each direction stands for the share of all directions that is nearest to it. */
-static void
-share_circle (const LbLineSet *lines, const double spacing[3], double *shares)
+LbLattice *
+lb_lattice_new (const LbGeometry *geometry, int depth, GError **error)
 {
-  int count = lines->n_directions;
-  double angle = 0;
-  for (int d = 0; d < count; d++)
+  LbGeometry upright = lb_geometry_upright (geometry);
+  if (depth == 1)
     {
-      const int *step = lines->steps[(d + 1) % count];
-      double next = d + 1 < count ? atan2 (step[1] * spacing[1], step[0] * spacing[0]) : G_PI;
-      shares[d] += (next - angle) / (2 * G_PI);
-      shares[(d + 1) % count] += (next - angle) / (2 * G_PI);
-      angle = next;
+      upright.uneven = NULL;
+      upright.spacing[2] = 1;
+      memcpy (upright.direction[2], (double[]){ 0, 0, 1 }, sizeof upright.direction[2]);
     }
-}
+  memset (upright.origin, 0, sizeof upright.origin);
 
-/* On the sphere the shares are counted, over a Fibonacci lattice on its upper half. */
-static void
-share_sphere (const LbLineSet *lines, const double spacing[3], double shares[13])
-{
-  double units[13][3];
-  for (int d = 0; d < 13; d++)
-    for (int a = 0; a < 3; a++)
-      units[d][a] = lines->steps[d][a] * spacing[a] / step_length (lines->steps[d], spacing);
-
-  const int samples = 20000;
-  for (int i = 0; i < samples; i++)
+  g_autoptr (LbLattice) self =
+      lb_try_alloc (1, sizeof *self + (depth + 1) * sizeof (double), error);
+  if (self == NULL || (self->crofton = lb_crofton_new (&upright, depth, error)) == NULL)
+    return NULL;
+  self->n_axes = depth > 1 ? 3 : 2;
+  self->cell = lb_geometry_affine (&upright);
+  self->reach = MAX (upright.spacing[0], upright.spacing[1]);
+  for (int z = 0; z < depth; z++)
     {
-      double z = (i + 0.5) / samples, radius = sqrt (1 - z * z), turn = i * G_PI * (3 - sqrt (5));
-      double x = radius * cos (turn), y = radius * sin (turn), best = 0;
-      int nearest = 0;
-      for (int d = 0; d < 13; d++)
-        {
-          double cosine = fabs (x * units[d][0] + y * units[d][1] + z * units[d][2]);
-          if (cosine > best)
-            best = cosine, nearest = d;
-        }
-      shares[nearest] += 1.0 / samples;
+      self->floors[z + 1] =
+          lb_geometry_slice_place (&upright, z + 0.5) - lb_geometry_slice_place (&upright, -0.5);
+      if (depth > 1)
+        self->reach =
+            MAX (self->reach, (self->floors[z + 1] - self->floors[z]) * upright.spacing[2]);
     }
+  return g_steal_pointer (&self);
 }
 
-/* Takes the steps in the plane that are at most @reach pixels along either axis. */
-static LbLineSet
-choose_lines (int reach, gboolean is_volume, const double spacing[3])
+void
+lb_lattice_free (LbLattice *self)
 {
-  static const int by_angle[16][3] = { { 1, 0 },  { 3, 1 },  { 2, 1 },  { 3, 2 },
-                                       { 1, 1 },  { 2, 3 },  { 1, 2 },  { 1, 3 },
-                                       { 0, 1 },  { -1, 3 }, { -1, 2 }, { -2, 3 },
-                                       { -1, 1 }, { -3, 2 }, { -2, 1 }, { -3, 1 } };
-  LbLineSet self = { 0 };
-  for (int i = 0; i < 16; i++)
-    if (abs (by_angle[i][0]) <= reach && by_angle[i][1] <= reach)
-      memcpy (self.steps[self.n_directions++], by_angle[i], sizeof by_angle[i]);
-  for (int i = 0; is_volume && i < 9; i++)
-    memcpy (self.steps[self.n_directions++], (int[]){ i % 3 - 1, i / 3 - 1, 1 },
-            sizeof by_angle[0]);
-
-  if (is_volume)
-    share_sphere (&self, spacing, self.weights);
-  else
-    share_circle (&self, spacing, self.weights);
-
-  double cell = spacing[0] * spacing[1] * (is_volume ? spacing[2] : 1);
-  for (int d = 0; d < self.n_directions; d++)
-    self.weights[d] *= (is_volume ? 4 : G_PI) * cell / step_length (self.steps[d], spacing);
-  return self;
+  g_free (self->crofton);
+  g_free (self);
 }
 
-LbCrofton
-lb_crofton_new (gboolean is_volume, const double spacing[3])
+static inline double
+thickness (const LbLattice *lattice, int z)
 {
-  if (is_volume)
-    return (LbCrofton){ choose_lines (1, TRUE, spacing), .min_radius = INFINITY };
-
-  /* Oblong pixels crowd the diagonals towards one axis, so knight's moves fill the gaps. */
-  gboolean is_oblong = fabs (spacing[0] / spacing[1] - 1) > 0.1;
-  return (LbCrofton){ choose_lines (is_oblong ? 2 : 1, FALSE, spacing),
-                      choose_lines (3, FALSE, spacing), THICK_RADIUS * MAX (spacing[0], spacing[1]),
-                      spacing[0] * spacing[1] };
+  return lattice->floors[z + 1] - lattice->floors[z];
 }
 
-static double
-count_crossings (const LbRegion *region, const LbLineSet *lines)
+static inline double
+middle (const LbLattice *lattice, int z)
 {
-  double total = 0;
-  for (int d = 0; d < lines->n_directions; d++)
-    {
-      const int *step = lines->steps[d];
-      guint64 entries = region->pixels - lb_region_overlap (region, step[0], step[1], step[2]);
-      total += lines->weights[d] * (double) entries;
-    }
-  return total;
-}
-
-double
-lb_region_boundary (const LbRegion *region, const LbCrofton *crofton)
-{
-  double boundary = count_crossings (region, &crofton->near);
-  double radius = 2 * crofton->pixel_area * (double) region->pixels / boundary;
-  return radius < crofton->min_radius ? boundary : count_crossings (region, &crofton->far);
+  return (lattice->floors[z] + lattice->floors[z + 1]) / 2;
 }
 
 static int
@@ -144,44 +92,73 @@ find_eigenvalues (double m[3][3], double values[3])
   qsort (values, 3, sizeof *values, compare_falling);
 }
 
-void
-lb_region_moments (const LbRegion *region, const double spacing[3], double centroid[3],
-                   double variances[3])
+static void
+find_moments (const LbRegion *region, const LbLattice *lattice, LbShape *shape)
 {
   const LbRun *runs = lb_region_runs (region);
-  double count = (double) region->pixels, centre[3] = { 0 };
+  const double (*steps)[3] = lattice->cell.steps;
+  double total = 0, centre[3] = { 0 };
   for (guint i = 0; i < region->runs->len; i++)
     {
-      centre[0] += runs[i].length * (runs[i].x + runs[i].length / 2.0);
-      centre[1] += runs[i].length * (runs[i].y + 0.5);
-      centre[2] += runs[i].length * (runs[i].z + 0.5);
+      double weight = runs[i].length * thickness (lattice, runs[i].z);
+      total += weight;
+      centre[0] += weight * (runs[i].x + runs[i].length / 2.0);
+      centre[1] += weight * (runs[i].y + 0.5);
+      centre[2] += weight * middle (lattice, runs[i].z);
     }
   for (int a = 0; a < 3; a++)
-    {
-      centre[a] /= count;
-      centroid[a] = centre[a] * spacing[a];
-    }
+    centre[a] /= total;
+  lb_affine_apply (&lattice->cell, centre, shape->centroid);
+  shape->size = total * steps[0][0] * steps[1][1] * steps[2][2];
 
   double covariance[3][3] = { { 0 } };
   for (guint i = 0; i < region->runs->len; i++)
     {
-      double length = runs[i].length;
+      double length = runs[i].length, share = length * thickness (lattice, runs[i].z) / total;
       double offset[3] = { runs[i].x + length / 2 - centre[0], runs[i].y + 0.5 - centre[1],
-                           runs[i].z + 0.5 - centre[2] };
+                           middle (lattice, runs[i].z) - centre[2] };
+      lb_affine_apply (&lattice->cell, offset, offset);
       for (int a = 0; a < 3; a++)
         for (int b = 0; b < 3; b++)
-          covariance[a][b] += length * offset[a] * offset[b];
-      covariance[0][0] += length * (length * length - 1) / 12;
+          covariance[a][b] += share * offset[a] * offset[b];
+      covariance[0][0] += share * (length * length - 1) / 12 * steps[0][0] * steps[0][0];
     }
-  for (int a = 0; a < 3; a++)
-    for (int b = 0; b < 3; b++)
-      covariance[a][b] *= spacing[a] * spacing[b] / count;
-  find_eigenvalues (covariance, variances);
+  find_eigenvalues (covariance, shape->variances);
+}
+
+/* Counting from the region's own box keeps the sides exact, however far out it lies. */
+static void
+find_bounds (const LbRegion *region, const LbLattice *lattice, LbShape *shape)
+{
+  double start[3] = { region->box.x, region->box.y, lattice->floors[region->box.z] }, base[3];
+  lb_affine_apply (&lattice->cell, start, base);
+  for (int i = 0; i < 3; i++)
+    {
+      double low = INFINITY, high = -INFINITY;
+      for (guint r = 0; r < region->runs->len; r++)
+        {
+          LbRun run = lb_region_runs (region)[r];
+          double from[] = { run.x, run.y, lattice->floors[run.z] };
+          double to[] = { run.x + run.length, run.y + 1, lattice->floors[run.z + 1] };
+          double least = 0, most = 0;
+          for (int a = i; a < 3; a++)
+            {
+              double step = lattice->cell.steps[a][i];
+              least += ((step > 0 ? from[a] : to[a]) - start[a]) * step;
+              most += ((step > 0 ? to[a] : from[a]) - start[a]) * step;
+            }
+          low = MIN (low, least);
+          high = MAX (high, most);
+        }
+      shape->corner[i] = base[i] + low;
+      shape->sides[i] = high - low;
+    }
 }
 
 typedef struct
 {
   int x, row, plane;
+  double height; /* of the row */
 } Point;
 
 static int
@@ -196,92 +173,111 @@ compare_points (gconstpointer first, gconstpointer second)
 static gboolean
 turns_left (Point a, Point b, Point c)
 {
-  return (gint64) (b.row - a.row) * (c.x - a.x) > (gint64) (b.x - a.x) * (c.row - a.row);
+  return (b.height - a.height) * (c.x - a.x) > (b.x - a.x) * (c.height - a.height);
 }
 
-/* Andrew's monotone chain: half the hull of @count sorted points, walked in @direction. */
-static void
-append_half_hull (GArray *hull, const Point *points, int count, int direction)
+/* Andrew's monotone chain: half the hull of @count sorted points, walked in @direction. It returns
+ * the number of corners, without the last. */
+static gsize
+find_half_hull (const Point *points, gsize count, int direction, Point *hull)
 {
-  guint base = hull->len;
-  for (int i = 0; i < count; i++)
+  gsize length = 0;
+  for (gsize i = 0; i < count; i++)
     {
       Point point = points[direction > 0 ? i : count - 1 - i];
-      while (hull->len >= base + 2
-             && !turns_left (g_array_index (hull, Point, hull->len - 2),
-                             g_array_index (hull, Point, hull->len - 1), point))
-        g_array_set_size (hull, hull->len - 1);
-      g_array_append_val (hull, point);
+      while (length >= 2 && !turns_left (hull[length - 2], hull[length - 1], point))
+        length--;
+      hull[length++] = point;
     }
-  g_array_set_size (hull, hull->len - 1);
+  return length - 1;
 }
 
-/* The corners of each plane's convex hull, with rows and planes swapped for the next pass. */
-static GArray *
-keep_hulls (GArray *points)
+/* Keeps the corners of each plane's convex hull, and returns their number. @spare has room for
+ * twice the points. */
+static gsize
+keep_hulls (Point *points, gsize count, Point *spare)
 {
-  g_array_sort (points, compare_points);
-  GArray *hulls = g_array_new (FALSE, FALSE, sizeof (Point));
-  const Point *all = &g_array_index (points, Point, 0);
-  for (guint first = 0, end; first < points->len; first = end)
+  qsort (points, count, sizeof *points, compare_points);
+  gsize kept = 0;
+  for (gsize first = 0, end; first < count; first = end)
     {
-      for (end = first + 1; end < points->len && all[end].plane == all[first].plane;)
+      for (end = first + 1; end < count && points[end].plane == points[first].plane;)
         end++;
-      if (end - first == 1)
-        g_array_append_val (hulls, all[first]);
-      append_half_hull (hulls, all + first, (int) (end - first), 1);
-      append_half_hull (hulls, all + first, (int) (end - first), -1);
+      gsize length = find_half_hull (points + first, end - first, 1, spare);
+      length += find_half_hull (points + first, end - first, -1, spare + length);
+
+      /* Rounding could put a point of a straight line in both halves. */
+      if (length == 0 || length > end - first)
+        memcpy (spare, points + first, (length = end - first) * sizeof *points);
+      memcpy (points + kept, spare, length * sizeof *points);
+      kept += length;
     }
-  for (guint i = 0; i < hulls->len; i++)
-    {
-      Point *point = &g_array_index (hulls, Point, i);
-      *point = (Point){ point->x, point->plane, point->row };
-    }
-  return hulls;
+  return kept;
 }
 
-/* The square of the longest span between the sides of two pixels whose centres are @apart. */
+/* The square of the longest span between the sides of two voxels, in the slices @z_from and @z_to,
+ * whose centres are @apart. */
 static double
-widest_span (const double apart[3], int n_axes, const double spacing[3])
+widest_span (const LbLattice *lattice, const double apart[3], int z_from, int z_to)
 {
   double widest = 0;
-  for (int a = 0; a < n_axes; a++)
-    for (int b = a; b < n_axes; b++)
-      {
-        double span[3] = { apart[0], apart[1], apart[2] };
-        span[a] += spacing[a] / 2;
-        span[b] += spacing[b] / 2;
-        widest = MAX (widest, span[0] * span[0] + span[1] * span[1] + span[2] * span[2]);
-      }
+  for (int a = 0; a < lattice->n_axes; a++)
+    for (int b = 0; b < lattice->n_axes; b++)
+      for (int signs = 0; signs < 4; signs++)
+        {
+          double from = (signs & 1 ? 0.5 : -0.5) * (a == 2 ? thickness (lattice, z_from) : 1);
+          double to = (signs & 2 ? 0.5 : -0.5) * (b == 2 ? thickness (lattice, z_to) : 1), span[3];
+          for (int i = 0; i < 3; i++)
+            span[i] = apart[i] + from * lattice->cell.steps[a][i] + to * lattice->cell.steps[b][i];
+          widest = MAX (widest, lb_dot (span, span));
+        }
   return widest;
 }
 
-double
-lb_region_feret (const LbRegion *region, gboolean is_volume, const double spacing[3])
+static gboolean
+find_feret (const LbRegion *region, const LbLattice *lattice, double *feret, GError **error)
 {
-  g_autoptr (GArray) ends = g_array_new (FALSE, FALSE, sizeof (Point));
+  gsize room = 2 * (gsize) region->runs->len, count = 0;
+  g_autofree Point *points = lb_try_new (Point, 3 * room, error);
+  if (points == NULL)
+    return FALSE;
   for (guint i = 0; i < region->runs->len; i++)
     {
       LbRun run = lb_region_runs (region)[i];
-      Point both[] = { { run.x, run.y, run.z }, { run.x + run.length - 1, run.y, run.z } };
-      g_array_append_vals (ends, both, run.length > 1 ? 2 : 1);
+      points[count++] = (Point){ run.x, run.y, run.z, run.y };
+      if (run.length > 1)
+        points[count++] = (Point){ run.x + run.length - 1, run.y, run.z, run.y };
     }
-  /* A corner of the whole hull is a corner of the hull of every plane through it. */
-  g_autoptr (GArray) in_slices = keep_hulls (ends);
-  g_autoptr (GArray) corners = keep_hulls (in_slices);
 
-  const Point *points = &g_array_index (corners, Point, 0);
-  double reach = MAX (MAX (spacing[0], spacing[1]), spacing[2]), widest = 0, needed = 0;
-  for (guint i = 0; i < corners->len; i++)
-    for (guint j = i; j < corners->len; j++)
+  /* A corner of the whole hull is a corner of the hull of every plane through it. From here on a
+   * point's row is its slice, and its plane its y. */
+  count = keep_hulls (points, count, points + room);
+  for (Point *p = points; p < points + count; p++)
+    *p = (Point){ p->x, p->plane, p->row, middle (lattice, p->plane) };
+  count = keep_hulls (points, count, points + room);
+
+  const double (*steps)[3] = lattice->cell.steps;
+  double widest = 0, needed = 0;
+  for (const Point *p = points; p < points + count; p++)
+    for (const Point *q = p; q < points + count; q++)
       {
-        double apart[3] = { abs (points[i].x - points[j].x) * spacing[0],
-                            abs (points[i].row - points[j].row) * spacing[1],
-                            abs (points[i].plane - points[j].plane) * spacing[2] };
-        if (apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2] < needed)
+        double x = p->x - q->x, y = p->plane - q->plane, z = p->height - q->height;
+        double apart[3] = { x * steps[0][0] + y * steps[1][0] + z * steps[2][0],
+                            y * steps[1][1] + z * steps[2][1], z * steps[2][2] };
+        if (lb_dot (apart, apart) < needed)
           continue;
-        widest = fmax (widest, widest_span (apart, is_volume ? 3 : 2, spacing));
-        needed = pow (fmax (sqrt (widest) - reach, 0), 2);
+        widest = fmax (widest, widest_span (lattice, apart, p->row, q->row));
+        needed = pow (fmax (sqrt (widest) - lattice->reach, 0), 2);
       }
-  return sqrt (widest);
+  *feret = sqrt (widest);
+  return TRUE;
+}
+
+gboolean
+lb_region_shape (const LbRegion *region, const LbLattice *lattice, LbShape *shape, GError **error)
+{
+  find_moments (region, lattice, shape);
+  find_bounds (region, lattice, shape);
+  shape->boundary = lb_region_boundary (region, lattice->crofton);
+  return find_feret (region, lattice, &shape->feret, error);
 }

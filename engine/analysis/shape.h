@@ -1,30 +1,25 @@
-/* Figures of one region's shape. Lengths are in the unit of @spacing. */
+/* Figures of one region's shape, in the system of lb_geometry_upright(). */
 #pragma once
 
 #include "analysis/region.h"
 
-/* Crofton's formula counts where lines in several directions cross the boundary. */
-typedef struct
-{
-  int n_directions;
-  int steps[16][3];
-  double weights[16]; /* what each entry of a line into the region adds */
-} LbLineSet;
+/* What the voxels of one image share, worked out once. */
+typedef struct _LbLattice LbLattice;
+
+/* With a @depth of 1, regions are flat. NULL where memory runs out. */
+LbLattice *lb_lattice_new (const LbGeometry *geometry, int depth, GError **error);
+void lb_lattice_free (LbLattice *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbLattice, lb_lattice_free)
 
 typedef struct
 {
-  LbLineSet near; /* short steps, which miss no thin part */
-  LbLineSet far;  /* more directions, for flat objects of at least min_radius */
-  double min_radius, pixel_area;
-} LbCrofton;
+  double size;     /* area or volume */
+  double boundary; /* perimeter or surface area */
+  double centroid[3];
+  double variances[3];        /* along the principal axes, largest first */
+  double corner[3], sides[3]; /* of the bounding box */
+  double feret;               /* the longest distance between the middles of two pixel sides */
+} LbShape;
 
-/* Directions in the plane give a perimeter; in a volume, a surface area. */
-LbCrofton lb_crofton_new (gboolean is_volume, const double spacing[3]);
-double lb_region_boundary (const LbRegion *region, const LbCrofton *crofton);
-
-/* The centroid, and the variances along the principal axes, largest first. */
-void lb_region_moments (const LbRegion *region, const double spacing[3], double centroid[3],
-                        double variances[3]);
-
-/* The longest distance between the middles of two pixel sides. */
-double lb_region_feret (const LbRegion *region, gboolean is_volume, const double spacing[3]);
+gboolean lb_region_shape (const LbRegion *region, const LbLattice *lattice, LbShape *shape,
+                          GError **error);

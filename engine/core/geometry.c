@@ -190,6 +190,27 @@ lb_geometry_squared (const LbGeometry *self)
   return squared;
 }
 
+LbGeometry
+lb_geometry_upright (const LbGeometry *self)
+{
+  LbGeometry upright = LB_GEOMETRY_INIT, squared = lb_geometry_squared (self);
+  memcpy (upright.spacing, self->spacing, sizeof upright.spacing);
+  memcpy (upright.unit, self->unit, sizeof upright.unit);
+  upright.uneven = self->uneven;
+
+  LbAffine affine = lb_geometry_affine (self), inverse;
+  if (lb_geometry_is_sheared (self) && lb_affine_invert (&affine, &inverse))
+    for (int axis = 1; axis < 3; axis++)
+      for (int i = 0; i <= axis; i++)
+        upright.direction[axis][i] = lb_dot (self->direction[axis], squared.direction[i]);
+
+  double corner[3];
+  lb_geometry_to_patient (&upright, (double[]){ -0.5, -0.5, -0.5 }, corner);
+  for (int i = 0; i < 3; i++)
+    upright.origin[i] = -corner[i];
+  return upright;
+}
+
 LbAffine
 lb_geometry_affine (const LbGeometry *self)
 {
@@ -231,9 +252,7 @@ lb_geometry_slice_at (const LbGeometry *self, double place)
 double
 lb_geometry_slice_thickness (const LbGeometry *self, int z)
 {
-  LbGeometry squared = lb_geometry_squared (self);
-  double rise =
-      lb_geometry_is_sheared (self) ? lb_dot (squared.direction[2], self->direction[2]) : 1;
+  double rise = lb_geometry_upright (self).direction[2][2];
   return (lb_geometry_slice_place (self, z + 0.5) - lb_geometry_slice_place (self, z - 0.5))
          * self->spacing[2] * rise;
 }

@@ -135,6 +135,9 @@ gboolean lb_geometry_is_sheared (const LbGeometry *self);
 /* With the axes set at right angles and the spacing kept, which is where ITK puts a tilted series.
  * The first axis and the slices' plane stay. */
 LbGeometry lb_geometry_squared (const LbGeometry *self);
+/* The same voxels in the image's own system, where measurements are given: from the outer corner of
+ * the first voxel, x along the rows, y across them in the slice, and z along the slices' normal. */
+LbGeometry lb_geometry_upright (const LbGeometry *self);
 
 /* From voxels to the patient's system, as if the slices were even. */
 LbAffine lb_geometry_affine (const LbGeometry *self);

@@ -46,7 +46,8 @@ def test_flat_objects_agree_with_scikit_image(table, seed):
             "area": region.area,
             "pixels": region.area,
             "perimeter": region.perimeter_crofton,
-            "circularity": 4 * np.pi * region.area / region.perimeter_crofton**2,
+            "circularity": min(4 * np.pi * region.area / region.perimeter_crofton**2, 1),
+            "equivalent_diameter": region.equivalent_diameter_area,
             "centroid_x": region.centroid[1] + 0.5,
             "centroid_y": region.centroid[0] + 0.5,
             "bbox_x": left,
@@ -107,6 +108,16 @@ def test_volume_and_surface_of_a_ball(table, depth):
     assert row["volume"] == pytest.approx(4 / 3 * np.pi * 26**3, rel=0.01)
     assert row["surface_area"] == pytest.approx(4 * np.pi * 26**2, rel=0.01)
     assert row["sphericity"] == pytest.approx(1, abs=0.01)
+    assert row["equivalent_diameter"] == pytest.approx(52, rel=0.005)
+
+
+@pytest.mark.parametrize(("rank", "column"), [(2, "circularity"), (3, "sphericity")])
+def test_nothing_is_rounder_than_round(table, rank, column):
+    radii = np.arange(0.5, 11, 0.5)
+    shapes = [ball([23] * rank, [11.5] * rank, radius) * (i + 1) for i, radius in enumerate(radii)]
+    values = [row[column] for row in table(np.vstack(shapes).astype(np.uint8))]
+    assert max(values) == 1
+    assert min(values[10:]) > 0.9
 
 
 def test_touching_the_frame(table):
