@@ -33,7 +33,12 @@ class Threshold(c.Structure):
 
 
 class Style(c.Structure):
-    _fields_ = [("label", c.c_uint32), ("name", c.c_char_p), ("color", c.c_uint32)]
+    _fields_ = [
+        ("label", c.c_uint32),
+        ("name", c.c_char_p),
+        ("class_name", c.c_char_p),
+        ("color", c.c_uint32),
+    ]
 
 
 def array_of(kind, values):
@@ -67,14 +72,21 @@ def threshold(
         return to_array(checked("lb_probe_threshold", source, c.byref(settings), strokes), volume)
 
 
-def export(labels, *paths, image=None, spacing=None, names=None, series=False, outline=False):
-    """`image` is the source's file. Named objects are coloured 0x123456. Returns the first path."""
-    styles = [Style(label, name.encode(), 0x123456) for label, name in (names or {}).items()]
+def export(labels, *paths, image=None, spacing=None, names=None, classes=None, series=False, outline=False):
+    """`image` is the source's file, and `series="stack"` a film that it holds as slices.
+
+    Objects with a name or a class are coloured 0x123456. Returns the first path.
+    """
+    names, classes = names or {}, classes or {}
+    styles = [
+        Style(label, names.get(label, "").encode(), classes.get(label, "").encode(), 0x123456)
+        for label in names | classes
+    ]
     with ExitStack() as stack:
         checked(
             "lb_probe_export",
             to_image(stack, labels, labels.ndim == 3, spacing),
-            series,
+            [False, True, "stack"].index(series),
             bytes(image) if image else None,
             array_of(Style, styles),
             len(styles),

@@ -9,9 +9,16 @@
 typedef struct
 {
   LbLabel label;
-  const char *name;
+  const char *name, *class_name;
   LbColor color;
 } Style;
+
+typedef enum
+{
+  NO_FILM,
+  FILM,
+  FILM_FROM_STACK,
+} Film;
 
 typedef struct
 {
@@ -26,7 +33,7 @@ LB_PUBLIC LbImage *lb_probe_edit (LbImage *image, const char *edit, const EditRe
                                   GError **error);
 LB_PUBLIC LbImage *lb_probe_threshold (LbImage *image, const LbThreshold *settings,
                                        gboolean as_strokes, GError **error);
-LB_PUBLIC gboolean lb_probe_export (LbImage *image, gboolean is_film, const char *source_path,
+LB_PUBLIC gboolean lb_probe_export (LbImage *image, Film film, const char *source_path,
                                     const Style *styles, int n_styles, const char *const *paths,
                                     gboolean outline, GError **error);
 LB_PUBLIC LbImage *lb_probe_import (const char *path, LbImage *image, gboolean is_film,
@@ -91,15 +98,21 @@ lb_probe_threshold (LbImage *image, const LbThreshold *settings, gboolean as_str
 }
 
 gboolean
-lb_probe_export (LbImage *image, gboolean is_film, const char *source_path, const Style *styles,
+lb_probe_export (LbImage *image, Film film, const char *source_path, const Style *styles,
                  int n_styles, const char *const *paths, gboolean outline, GError **error)
 {
   g_autoptr (LbImage) source = source_path ? lb_read_image (source_path, NULL, NULL, error) : NULL;
   if (source_path != NULL && source == NULL)
     return FALSE;
 
+  if (source != NULL && film == FILM_FROM_STACK)
+    {
+      g_autoptr (LbImage) stack = source;
+      source = lb_image_slices_as_time_points (stack);
+    }
+
   g_autoptr (LbImage) series =
-      is_film ? lb_image_slices_as_time_points (image) : lb_image_ref (image);
+      film != NO_FILM ? lb_image_slices_as_time_points (image) : lb_image_ref (image);
   g_autoptr (GPtrArray) maps = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_tile_map_unref);
   for (int time_point = 0; time_point < series->info.n_time_points; time_point++)
     {
@@ -112,6 +125,7 @@ lb_probe_export (LbImage *image, gboolean is_film, const char *source_path, cons
     {
       LbObjectInfo *object = lb_object_list_edit (objects, styles[i].label);
       lb_object_info_set_name (object, styles[i].name);
+      lb_object_info_set_class (object, styles[i].class_name);
       object->color = styles[i].color;
     }
 
@@ -122,6 +136,7 @@ lb_probe_export (LbImage *image, gboolean is_film, const char *source_path, cons
     .image = source,
     .geometry = source ? NULL : &image->info.geometry,
     .image_path = source_path,
+    .time_points_are_slices = film == FILM_FROM_STACK,
   };
   g_autoptr (LbStaging) staging = lb_staging_new ();
   for (; *paths != NULL; paths++)

@@ -1,5 +1,7 @@
 /* COCO's polygons cannot hold a hole, so an object with one is written as run lengths. */
 #include "io/export/writers.h"
+#include "io/folder.h"
+#include "io/growth.h"
 #include "io/image-file.h"
 
 typedef struct
@@ -30,8 +32,8 @@ append_polygons (GString *out, const LbShape *shape)
       for (guint i = 0; i < shell->len; i++)
         {
           LbCorner corner = g_array_index (shell, LbCorner, i);
-          g_string_append_printf (out, "%d,%d%c", corner.x, corner.y,
-                                  i + 1 < shell->len ? ',' : ']');
+          lb_append_corner (out, corner);
+          g_string_append_c (out, i + 1 < shell->len ? ',' : ']');
         }
     }
   g_string_append_c (out, ']');
@@ -46,9 +48,9 @@ compare_places (gconstpointer a, gconstpointer b)
 
 /* COCO counts down the columns, so its runs end wherever they cross a level edge of the outline. */
 static GArray *
-list_crossings (const LbShape *shape, int height)
+list_crossings (const LbShape *shape, int height, GError **error)
 {
-  GArray *places = g_array_new (FALSE, FALSE, sizeof (guint64));
+  g_autoptr (GArray) places = g_array_new (FALSE, FALSE, sizeof (guint64));
   for (guint p = 0; p < shape->polygons->len; p++)
     {
       GPtrArray *rings = ((LbPolygon *) shape->polygons->pdata[p])->rings;
@@ -60,18 +62,24 @@ list_crossings (const LbShape *shape, int height)
               LbCorner from = g_array_index (ring, LbCorner, i);
               LbCorner to = g_array_index (ring, LbCorner, (i + 1) % ring->len);
               for (int x = MIN (from.x, to.x); x < MAX (from.x, to.x); x++)
-                g_array_append_vals (places, &(guint64){ (guint64) x * height + from.y }, 1);
+                if (!lb_array_append (places, &(guint64){ (guint64) x * height + from.y }, error))
+                  return NULL;
             }
         }
     }
+  if (!lb_memory_check (32.0 * places->len, error)) /* for sorting them, and for their text */
+    return NULL;
   g_array_sort (places, compare_places);
-  return places;
+  return g_steal_pointer (&places);
 }
 
-static void
-append_run_lengths (GString *out, const LbShape *shape, LbExtent extent)
+static gboolean
+append_run_lengths (GString *out, const LbShape *shape, LbExtent extent, GError **error)
 {
-  g_autoptr (GArray) crossings = list_crossings (shape, extent.height);
+  g_autoptr (GArray) crossings = list_crossings (shape, extent.height, error);
+  if (crossings == NULL)
+    return FALSE;
+
   const guint64 *places = &g_array_index (crossings, guint64, 0);
   guint64 previous = 0, total = (guint64) extent.width * extent.height;
   g_string_append_printf (out, "{\"size\":[%d,%d],\"counts\":[", extent.height, extent.width);
@@ -84,14 +92,17 @@ append_run_lengths (GString *out, const LbShape *shape, LbExtent extent)
         previous = places[i];
       }
   g_string_append_printf (out, "%" G_GUINT64_FORMAT "]}", total - previous);
+  return TRUE;
 }
 
-/* Objects of one name share a category, and so do all that were never named. */
+/* Of the objects without a class, those of one name share a category, and so do the unnamed. */
 static guint
 find_category (Coco *coco, const LbShape *shape)
 {
   g_autofree char *unnamed = lb_palette_name (shape->label);
-  const char *name = g_str_equal (shape->name, unnamed) ? "object" : shape->name;
+  const char *name = shape->class_name                    ? shape->class_name
+                     : g_str_equal (shape->name, unnamed) ? "object"
+                                                          : shape->name;
   guint id = GPOINTER_TO_UINT (g_hash_table_lookup (coco->categories, name));
   if (id != 0)
     return id;
@@ -106,10 +117,13 @@ find_category (Coco *coco, const LbShape *shape)
   return id;
 }
 
-static void
-append_annotation (const LbShape *shape, gpointer data)
+static gboolean
+append_annotation (const LbShape *shape, gpointer data, GError **error)
 {
   Coco *coco = data;
+  if (!lb_check_growth (g_hash_table_size (coco->categories), 1, 256, error))
+    return FALSE;
+
   GString *out = coco->out;
   LbBox box = shape->region->box;
   guint id = ++coco->n_annotations;
@@ -119,14 +133,19 @@ append_annotation (const LbShape *shape, gpointer data)
       id, shape->time_point * coco->extent.depth + shape->z + 1, find_category (coco, shape),
       shape->label);
   lb_append_json_string (out, shape->name);
+  if (shape->class_name != NULL)
+    lb_append_json_string (g_string_append (out, ",\"class\":"), shape->class_name);
+  g_string_append_printf (out, ",\"color\":[%d,%d,%d]", LB_COLOR_RED (shape->color),
+                          LB_COLOR_GREEN (shape->color), LB_COLOR_BLUE (shape->color));
   g_string_append_printf (
       out, ",\"area\":%" G_GUINT64_FORMAT ",\"bbox\":[%d,%d,%d,%d],\"iscrowd\":0,\"segmentation\":",
       shape->region->pixels, box.x, box.y, box.width, box.height);
-  if (has_hole (shape))
-    append_run_lengths (out, shape, coco->extent);
-  else
+  if (!has_hole (shape))
     append_polygons (out, shape);
+  else if (!append_run_lengths (out, shape, coco->extent, error))
+    return FALSE;
   g_string_append_c (out, '}');
+  return TRUE;
 }
 
 /* DICOM files and their folders are often named after the patient or the study. */
@@ -138,22 +157,57 @@ name_image (const char *path)
   return g_filename_display_basename (path);
 }
 
-static void
-append_images (const LbWriting *writing, GString *out)
+/* The files of a stack that is a folder of pictures, one for each plane; else NULL. */
+static GStrv
+list_pictures (const LbExport *source, int n_planes)
 {
-  g_autofree char *name = name_image (writing->source->image_path);
+  if (source->image_path == NULL || !g_file_test (source->image_path, G_FILE_TEST_IS_DIR))
+    return NULL;
+  g_auto (GStrv) paths = lb_folder_list_images (source->image_path);
+  gboolean is_stack = (int) g_strv_length (paths) == n_planes && !lb_looks_like_dicom (paths[0]);
+  return is_stack ? g_steal_pointer (&paths) : NULL;
+}
+
+/* CVAT knows an image by its file's name without the ending, so each plane needs its own. */
+static char *
+name_plane (const LbWriting *writing, const char *name, int plane)
+{
+  int depth = writing->extent.depth;
+  g_autofree char *stem = lb_path_stem (name);
+  GString *text = g_string_new (stem);
+  if (writing->source->n_time_points > 1)
+    g_string_append_printf (text, "_t%04d", plane / depth + 1);
+  if (depth > 1)
+    g_string_append_printf (text, "_z%04d", plane % depth + 1);
+  return g_string_free (g_string_append (text, ".png"), FALSE);
+}
+
+static gboolean
+append_images (const LbWriting *writing, GString *out, GError **error)
+{
   LbExtent extent = writing->extent;
-  for (int i = 0; i < extent.depth * writing->source->n_time_points; i++)
+  int n_planes = extent.depth * writing->source->n_time_points;
+  g_autofree char *name = name_image (writing->source->image_path);
+  g_auto (GStrv) pictures = list_pictures (writing->source, n_planes);
+  for (int i = 0; i < n_planes; i++)
     {
+      g_autofree char *own = pictures       ? g_filename_display_basename (pictures[i])
+                             : n_planes > 1 ? name_plane (writing, name, i)
+                                            : g_strdup (name);
       g_string_append_printf (out, "%s\n{\"id\":%d,\"width\":%d,\"height\":%d,\"file_name\":",
                               i > 0 ? "," : "", i + 1, extent.width, extent.height);
-      lb_append_json_string (out, name);
+      lb_append_json_string (out, own);
+      if (n_planes > 1)
+        lb_append_json_string (g_string_append (out, ",\"source\":"), name);
       if (extent.depth > 1)
         g_string_append_printf (out, ",\"slice\":%d", i % extent.depth + 1);
       if (writing->source->n_time_points > 1)
         g_string_append_printf (out, ",\"frame\":%d", i / extent.depth + 1);
       g_string_append_c (out, '}');
+      if (!lb_writing_flush (writing, out, error))
+        return FALSE;
     }
+  return TRUE;
 }
 
 gboolean
@@ -164,10 +218,14 @@ lb_write_coco (const LbWriting *writing, GString *out, GError **error)
   Coco coco = { out, writing->extent, 0, categories, category_list };
 
   g_string_append (out, "{\"info\":{\"description\":\"Levelbrush\"},\"licenses\":[],\"images\":[");
-  append_images (writing, out);
-  g_string_append (out, "\n],\"annotations\":[");
-  if (!lb_writing_for_each_shape (writing, append_annotation, &coco, error))
+  if (!append_images (writing, out, error))
     return FALSE;
-  g_string_append_printf (out, "\n],\"categories\":[%s\n]}\n", category_list->str);
+  g_string_append (out, "\n],\"annotations\":[");
+  if (!lb_writing_for_each_shape (writing, out, append_annotation, &coco, error))
+    return FALSE;
+  g_string_append (out, "\n],\"categories\":[");
+  if (!lb_writing_write (writing, out, category_list->str, category_list->len, error))
+    return FALSE;
+  g_string_append (out, "\n]}\n");
   return TRUE;
 }

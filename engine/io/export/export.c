@@ -1,4 +1,5 @@
 #include "io/export/writers.h"
+#include "io/file-errors.h"
 #include "io/image-file.h"
 
 enum
@@ -140,9 +141,12 @@ lb_export_stage (const LbExport *self, LbStaging *staging, const char *path, LbJ
       return image && lb_stage_image (staging, path, image, LB_CONTENT_LABELS, job, error);
     }
 
-  g_autoptr (GString) content = g_string_new (NULL);
-  return writer (&writing, content, error)
-         && lb_staging_add (staging, path, content->str, content->len, error);
+  writing.file = lb_staging_open_file (staging, path, error);
+  if (writing.file == NULL)
+    return FALSE;
+  g_autoptr (GString) rest = g_string_new (NULL);
+  return (writer (&writing, rest, error) && lb_writing_write (&writing, rest, NULL, 0, error))
+         || lb_blame_writing (error, path);
 }
 
 gboolean
@@ -157,8 +161,15 @@ lb_export_stage_outline (const LbExport *self, LbStaging *staging, const char *p
   g_autoptr (GPtrArray) maps = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_tile_map_unref);
   LbExtent extent = lb_film_extent (self->labels, self->n_time_points);
   for (int time_point = 0; time_point < self->n_time_points; time_point++)
-    g_ptr_array_add (maps, self->labels[time_point] ? lb_labels_outline (self->labels[time_point])
-                                                    : lb_tile_map_new_labels (extent));
+    {
+      /* A tile counts for 64 runs at least, so this covers its copy too. */
+      const LbTileMap *labels = self->labels[time_point];
+      if (labels != NULL
+          && !lb_check_memory_for_runs (labels, 0, extent.depth, sizeof (LbCell[LB_TILE_SIDE]),
+                                        error))
+        return lb_blame_writing (error, path);
+      g_ptr_array_add (maps, labels ? lb_labels_outline (labels) : lb_tile_map_new_labels (extent));
+    }
   LbExport outlines = *self;
   outlines.labels = (LbTileMap *const *) maps->pdata;
   return lb_export_stage (&outlines, staging, path, job, error);

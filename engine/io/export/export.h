@@ -18,6 +18,9 @@ typedef struct
   const LbGeometry *geometry; /* defaults to the image's */
   const char *image_path;     /* named in COCO files, and never written over */
   gboolean may_replace_image; /* unless the user has said so */
+  const char *series;         /* which image of that path, for DICOM to refer to; may be NULL */
+  /* The film was made from a plain stack, which QuPath and ImageJ open as slices. */
+  gboolean time_points_are_slices;
 } LbExport;
 
 typedef struct

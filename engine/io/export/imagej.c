@@ -1,53 +1,17 @@
-/* A zip archive of ImageJ's .roi files. Each has a header, the coordinates, a second header and the
- * name, all big-endian. */
+/* A zip archive of ImageJ's .roi files, one for each object in each plane. */
 #include "io/export/writers.h"
+#include "io/imagej-roi.h"
 
 #include <zip.h>
 
-#define HEADER_SIZE 64
 #define FORMAT_VERSION 228
-
-enum /* places in the first header */
-{
-  AT_VERSION = 4,
-  AT_TYPE = 6,
-  AT_TOP = 8,
-  AT_LEFT = 10,
-  AT_BOTTOM = 12,
-  AT_RIGHT = 14,
-  AT_N_CORNERS = 16,
-  AT_PATH_LENGTH = 36,
-  AT_STROKE_COLOR = 40,
-  AT_POSITION = 56,
-  AT_SECOND_HEADER = 60,
-};
-
-enum /* and in the second */
-{
-  AT_SLICE = 8,
-  AT_FRAME = 12,
-  AT_NAME = 16,
-  AT_NAME_LENGTH = 20,
-};
-
-enum
-{
-  TYPE_COMPOSITE = 1, /* a rectangle that has a path */
-  TYPE_TRACED = 8,
-};
-
-enum
-{
-  PATH_MOVE = 0,
-  PATH_LINE = 1,
-  PATH_CLOSE = 4,
-};
+/* Starting to deflate takes longer than making a small ROI, and would save little. */
+#define SMALLEST_DEFLATED 4096
 
 typedef struct
 {
   const LbWriting *writing;
   zip_t *archive;
-  gboolean failed;
 } RoiSet;
 
 /* Writes @size bytes at @place, which may lie at the end. */
@@ -62,22 +26,26 @@ put (GByteArray *roi, guint place, guint size, guint32 value)
 static guint
 append_header (GByteArray *roi)
 {
-  static const guint8 blank[HEADER_SIZE];
+  static const guint8 blank[LB_ROI_HEADER_SIZE];
   g_byte_array_append (roi, blank, sizeof blank);
-  return roi->len - HEADER_SIZE;
+  return roi->len - LB_ROI_HEADER_SIZE;
 }
 
 static void
-append_float (GByteArray *roi, int value)
+append_step (GByteArray *roi, int step, LbCorner corner)
 {
-  put (roi, roi->len, 4, (LbCell){ .value = (float) value }.label);
+  int values[] = { step, corner.x, corner.y };
+  guint32 floats[3];
+  for (int i = 0; i < 3; i++)
+    floats[i] = GUINT32_TO_BE ((LbCell){ .value = (float) values[i] }.label);
+  g_byte_array_append (roi, (const guint8 *) floats, step == LB_ROI_CLOSE ? 4 : 12);
 }
 
 static void
 append_traced (GByteArray *roi, GArray *ring, LbBox box)
 {
-  put (roi, AT_TYPE, 1, TYPE_TRACED);
-  put (roi, AT_N_CORNERS, 2, ring->len);
+  put (roi, LB_ROI_AT_TYPE, 1, LB_ROI_TRACED);
+  put (roi, LB_ROI_AT_N_CORNERS, 2, ring->len);
   for (guint i = 0; i < ring->len; i++)
     put (roi, roi->len, 2, g_array_index (ring, LbCorner, i).x - box.x);
   for (guint i = 0; i < ring->len; i++)
@@ -94,26 +62,23 @@ append_composite (GByteArray *roi, GPtrArray *polygons)
         {
           GArray *ring = rings->pdata[r];
           for (guint i = 0; i < ring->len; i++)
-            {
-              append_float (roi, i == 0 ? PATH_MOVE : PATH_LINE);
-              append_float (roi, g_array_index (ring, LbCorner, i).x);
-              append_float (roi, g_array_index (ring, LbCorner, i).y);
-            }
-          append_float (roi, PATH_CLOSE);
+            append_step (roi, i == 0 ? LB_ROI_MOVE : LB_ROI_LINE,
+                         g_array_index (ring, LbCorner, i));
+          append_step (roi, LB_ROI_CLOSE, (LbCorner){ 0 });
         }
     }
-  put (roi, AT_TYPE, 1, TYPE_COMPOSITE);
-  put (roi, AT_PATH_LENGTH, 4, (roi->len - HEADER_SIZE) / 4);
+  put (roi, LB_ROI_AT_TYPE, 1, LB_ROI_RECTANGLE);
+  put (roi, LB_ROI_AT_PATH_LENGTH, 4, (roi->len - LB_ROI_HEADER_SIZE) / 4);
 }
 
 static void
 append_outline (GByteArray *roi, const LbShape *shape)
 {
   LbBox box = shape->region->box;
-  put (roi, AT_TOP, 2, box.y);
-  put (roi, AT_LEFT, 2, box.x);
-  put (roi, AT_BOTTOM, 2, box.y + box.height);
-  put (roi, AT_RIGHT, 2, box.x + box.width);
+  put (roi, LB_ROI_AT_TOP, 2, box.y);
+  put (roi, LB_ROI_AT_LEFT, 2, box.x);
+  put (roi, LB_ROI_AT_BOTTOM, 2, box.y + box.height);
+  put (roi, LB_ROI_AT_RIGHT, 2, box.x + box.width);
 
   /* A traced outline has one ring and 16-bit numbers; a composite one has neither limit. */
   GPtrArray *rings = ((LbPolygon *) shape->polygons->pdata[0])->rings;
@@ -134,53 +99,69 @@ stack_position (const LbWriting *writing, const LbShape *shape)
   return shape->time_point * writing->extent.depth + shape->z + 1;
 }
 
+/* @field is where the header says where the text is. */
+static void
+append_text (GByteArray *roi, guint field, const char *text)
+{
+  glong length;
+  g_autofree gunichar2 *units = g_utf8_to_utf16 (text, -1, NULL, &length, NULL);
+  put (roi, field, 4, roi->len);
+  put (roi, field + 4, 4, length);
+  for (glong i = 0; i < length; i++)
+    put (roi, roi->len, 2, units[i]);
+}
+
+/* ImageJ keeps an ROI's properties when it saves the set again. */
+static char *
+list_properties (const LbShape *shape)
+{
+  GString *text = g_string_new (shape->class_name);
+  g_string_replace (text, "\\", "\\\\", 0);
+  g_string_replace (text, "\n", "\\n", 0);
+  g_string_replace (text, "\r", "\\r", 0);
+  if (shape->class_name != NULL)
+    g_string_append_c (g_string_prepend (text, "class: "), '\n');
+  g_string_append_printf (text, "label: %u\n", shape->label);
+  return g_string_free (text, FALSE);
+}
+
 static GByteArray *
 encode_roi (const LbWriting *writing, const LbShape *shape)
 {
   GByteArray *roi = g_byte_array_new ();
   append_header (roi);
-  memcpy (roi->data, "Iout", 4);
-  put (roi, AT_VERSION, 2, FORMAT_VERSION);
-  put (roi, AT_STROKE_COLOR, 4, 0xff000000 | shape->color);
-  put (roi, AT_POSITION, 4, stack_position (writing, shape));
+  memcpy (roi->data, LB_ROI_MAGIC, 4);
+  put (roi, LB_ROI_AT_VERSION, 2, FORMAT_VERSION);
+  put (roi, LB_ROI_AT_STROKE_COLOR, 4, 0xff000000 | shape->color);
+  put (roi, LB_ROI_AT_POSITION, 4, stack_position (writing, shape));
   append_outline (roi, shape);
 
-  glong length;
-  g_autofree gunichar2 *name = g_utf8_to_utf16 (shape->name, -1, NULL, &length, NULL);
   guint second = append_header (roi);
-  put (roi, AT_SECOND_HEADER, 4, second);
-  put (roi, second + AT_SLICE, 4, writing->extent.depth > 1 ? shape->z + 1 : 0);
-  put (roi, second + AT_FRAME, 4, writing->source->n_time_points > 1 ? shape->time_point + 1 : 0);
-  put (roi, second + AT_NAME, 4, roi->len);
-  put (roi, second + AT_NAME_LENGTH, 4, length);
-  for (glong i = 0; i < length; i++)
-    put (roi, roi->len, 2, name[i]);
+  LbPlane plane = lb_writing_plane (writing, shape->time_point, shape->z);
+  LbPlane last =
+      lb_writing_plane (writing, writing->source->n_time_points - 1, writing->extent.depth - 1);
+  put (roi, LB_ROI_AT_SECOND_HEADER, 4, second);
+  put (roi, second + LB_ROI_AT_SLICE, 4, last.z > 0 ? plane.z + 1 : 0);
+  put (roi, second + LB_ROI_AT_FRAME, 4, last.time_point > 0 ? plane.time_point + 1 : 0);
+
+  g_autofree char *properties = list_properties (shape);
+  append_text (roi, second + LB_ROI_AT_NAME, shape->name);
+  append_text (roi, second + LB_ROI_AT_PROPERTIES, properties);
   return roi;
 }
 
-/* ImageJ lists the entries' names. Numbers keep them apart, and nothing in them leads to a folder.
- */
-static char *
-name_entry (const LbWriting *writing, const LbShape *shape)
+static gboolean
+fail_to_pack (GError **error)
 {
-  GString *entry = g_string_new (NULL);
-  if (stack_position (writing, shape) > 0)
-    g_string_append_printf (entry, "%04d-", stack_position (writing, shape));
-  g_string_append_printf (entry, "%04u-", shape->label);
-  for (const char *c = shape->name; *c != '\0' && entry->len < 120; c = g_utf8_next_char (c))
-    {
-      gunichar letter = g_utf8_get_char (c);
-      gboolean is_safe = g_unichar_isalnum (letter) || letter == ' ' || letter == '-';
-      g_string_append_unichar (entry, is_safe ? letter : '_');
-    }
-  return g_string_free (g_string_append (entry, ".roi"), FALSE);
+  return lb_fail (error, LB_ERROR_TOO_LARGE, _ ("There is not enough memory to pack the ROI set"));
 }
 
-static void
-add_roi (const LbShape *shape, gpointer data)
+static gboolean
+add_roi (const LbShape *shape, gpointer data, GError **error)
 {
   RoiSet *set = data;
-  g_autofree char *entry = name_entry (set->writing, shape);
+  g_autofree char *entry =
+      lb_roi_name_entry (stack_position (set->writing, shape), shape->label, shape->name);
   GByteArray *roi = encode_roi (set->writing, shape);
   guint size = roi->len;
   zip_source_t *source =
@@ -189,34 +170,32 @@ add_roi (const LbShape *shape, gpointer data)
   if (index < 0)
     {
       zip_source_free (source);
-      set->failed = TRUE;
-      return;
+      return fail_to_pack (error);
     }
   /* A fixed date, 1 January 1980, makes the same labels give the same file. */
   zip_file_set_dostime (set->archive, index, 0, 1 << 5 | 1, 0);
+  /* libzip's default level is the highest, which takes many times as long on outlines. */
+  zip_set_file_compression (set->archive, index,
+                            size < SMALLEST_DEFLATED ? ZIP_CM_STORE : ZIP_CM_DEFLATE, 1);
+  return TRUE;
 }
 
 static gboolean
-read_back (zip_source_t *memory, GString *out)
+copy_to_file (zip_source_t *memory, const LbWriting *writing, GString *out, GError **error)
 {
   if (zip_source_open (memory) < 0)
-    return FALSE;
+    return fail_to_pack (error);
   char block[16384];
   zip_int64_t size;
-  while ((size = zip_source_read (memory, block, sizeof block)) > 0)
-    g_string_append_len (out, block, size);
+  while ((size = zip_source_read (memory, block, sizeof block)) > 0
+         && lb_writing_write (writing, out, block, size, error))
+    ;
   zip_source_close (memory);
-  return size == 0;
+  return size < 0 ? fail_to_pack (error) : size == 0;
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (zip_t, zip_discard)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (zip_source_t, zip_source_free)
-
-static gboolean
-fail_to_pack (GError **error)
-{
-  return lb_fail (error, LB_ERROR_TOO_LARGE, _ ("There is not enough memory to pack the ROI set"));
-}
 
 gboolean
 lb_write_roi_set (const LbWriting *writing, GString *out, GError **error)
@@ -227,10 +206,9 @@ lb_write_roi_set (const LbWriting *writing, GString *out, GError **error)
     return fail_to_pack (error);
   zip_source_keep (memory);
 
-  RoiSet set = { writing, archive };
-  if (!lb_writing_for_each_shape (writing, add_roi, &set, error))
+  if (!lb_writing_for_each_shape (writing, out, add_roi, &(RoiSet){ writing, archive }, error))
     return FALSE;
-  if (!set.failed && zip_get_num_entries (archive, 0) == 0)
+  if (zip_get_num_entries (archive, 0) == 0)
     {
       /* libzip writes no archive without entries: that is the end record alone. */
       static const char empty[22] = "PK\5\6";
@@ -238,8 +216,12 @@ lb_write_roi_set (const LbWriting *writing, GString *out, GError **error)
       return TRUE;
     }
 
-  if (set.failed || zip_close (archive) < 0)
+  LbExtent extent = writing->extent;
+  g_autofree char *comment =
+      g_strdup_printf (LB_ROI_SET_COMMENT "%d %d %d %d", extent.width, extent.height, extent.depth,
+                       writing->source->n_time_points);
+  if (zip_set_archive_comment (archive, comment, strlen (comment)) < 0 || zip_close (archive) < 0)
     return fail_to_pack (error);
   archive = NULL;
-  return read_back (memory, out) || fail_to_pack (error);
+  return copy_to_file (memory, writing, out, error);
 }

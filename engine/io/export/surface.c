@@ -3,6 +3,9 @@
 #include "io/export/writers.h"
 
 #define STL_TITLE_SIZE 80
+/* With room for arrays that double, and for the work of making the mesh. */
+#define BYTES_PER_SIDE 160
+#define BYTES_PER_SLICE_PIXEL 48
 
 typedef struct
 {
@@ -19,6 +22,25 @@ clear_surfaces (Surfaces *self)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Surfaces, clear_surfaces)
+
+/* A mesh has about one vertex and two triangles for each side of a voxel that it covers. */
+static gboolean
+check_memory (const LbTileMap *labels, GError **error)
+{
+  if (!lb_check_memory_for_runs (labels, 0, labels->extent.depth, 2 * sizeof (LbRun), error))
+    return FALSE;
+
+  g_autoptr (GPtrArray) regions = lb_regions_from_labels (labels);
+  double n_sides = 0, largest_slice = 0;
+  for (guint i = 0; i < regions->len; i++)
+    {
+      const LbRegion *region = regions->pdata[i];
+      guint64 covered = lb_region_overlap (region, 0, 1, 0) + lb_region_overlap (region, 0, 0, 1);
+      n_sides += 2.0 * (double) (region->runs->len + 2 * region->pixels - covered);
+      largest_slice = MAX (largest_slice, (region->box.width + 2.0) * (region->box.height + 2.0));
+    }
+  return lb_memory_check (BYTES_PER_SIDE * n_sides + BYTES_PER_SLICE_PIXEL * largest_slice, error);
+}
 
 static Surfaces
 make_surfaces (const LbWriting *writing)
@@ -60,6 +82,9 @@ append_vector (GString *out, const float vector[3])
 gboolean
 lb_write_stl (const LbWriting *writing, GString *out, GError **error)
 {
+  if (!check_memory (writing->source->labels[0], error))
+    return FALSE;
+
   g_auto (Surfaces) surfaces = make_surfaces (writing);
   g_string_append_printf (out, "%-*.*s", STL_TITLE_SIZE, STL_TITLE_SIZE, surfaces.description);
   append_integer (out, surfaces.n_triangles);
@@ -75,14 +100,17 @@ lb_write_stl (const LbWriting *writing, GString *out, GError **error)
           for (int i = 0; i < 3; i++)
             append_vector (out, g_array_index (mesh->vertices, LbVertex, triangle[i]).position);
           g_string_append_len (out, "\0", 2);
+          if (!lb_writing_flush (writing, out, error))
+            return FALSE;
         }
     }
   return lb_job_check (writing->job, error);
 }
 
-static void
-append_ply_vertices (GString *out, const LbMesh *mesh, LbColor color)
+static gboolean
+append_ply_vertices (const LbWriting *writing, const LbMesh *mesh, GString *out, GError **error)
 {
+  LbColor color = lb_writing_color (writing, mesh->label);
   const guint8 channels[] = { LB_COLOR_RED (color), LB_COLOR_GREEN (color), LB_COLOR_BLUE (color) };
   for (guint i = 0; i < mesh->vertices->len; i++)
     {
@@ -91,12 +119,18 @@ append_ply_vertices (GString *out, const LbMesh *mesh, LbColor color)
       append_vector (out, vertex->normal);
       g_string_append_len (out, (const char *) channels, sizeof channels);
       append_integer (out, mesh->label);
+      if (!lb_writing_flush (writing, out, error))
+        return FALSE;
     }
+  return TRUE;
 }
 
 gboolean
 lb_write_ply (const LbWriting *writing, GString *out, GError **error)
 {
+  if (!check_memory (writing->source->labels[0], error))
+    return FALSE;
+
   g_auto (Surfaces) surfaces = make_surfaces (writing);
   g_string_append_printf (out,
                           "ply\nformat binary_little_endian 1.0\ncomment %s\n"
@@ -108,10 +142,8 @@ lb_write_ply (const LbWriting *writing, GString *out, GError **error)
                           "element face %u\nproperty list uchar int vertex_indices\nend_header\n",
                           surfaces.description, surfaces.n_vertices, surfaces.n_triangles);
   for (guint m = 0; m < surfaces.meshes->len; m++)
-    {
-      const LbMesh *mesh = surfaces.meshes->pdata[m];
-      append_ply_vertices (out, mesh, lb_writing_color (writing, mesh->label));
-    }
+    if (!append_ply_vertices (writing, surfaces.meshes->pdata[m], out, error))
+      return FALSE;
 
   for (guint m = 0, first = 0; m < surfaces.meshes->len; m++)
     {
@@ -121,6 +153,8 @@ lb_write_ply (const LbWriting *writing, GString *out, GError **error)
           g_string_append_c (out, 3);
           for (int i = 0; i < 3; i++)
             append_integer (out, first + g_array_index (mesh->triangles, LbTriangle, t)[i]);
+          if (!lb_writing_flush (writing, out, error))
+            return FALSE;
         }
       first += mesh->vertices->len;
     }

@@ -17,8 +17,8 @@ append_text (GString *out, const char *text)
   g_string_append (out, escaped);
 }
 
-static void
-append_path (const LbShape *shape, gpointer data)
+static gboolean
+append_path (const LbShape *shape, gpointer data, GError **error)
 {
   GString *out = data;
   g_string_append_printf (
@@ -33,7 +33,8 @@ append_path (const LbShape *shape, gpointer data)
           for (guint i = 0; i < ring->len; i++)
             {
               LbCorner corner = g_array_index (ring, LbCorner, i);
-              g_string_append_printf (out, "%c%d,%d ", i == 0 ? 'M' : 'L', corner.x, corner.y);
+              lb_append_corner (g_string_append_c (out, i == 0 ? 'M' : 'L'), corner);
+              g_string_append_c (out, ' ');
             }
           g_string_append (out, "Z ");
         }
@@ -42,6 +43,7 @@ append_path (const LbShape *shape, gpointer data)
   g_string_append (out, "\"><title>");
   append_text (out, shape->name);
   g_string_append (out, "</title></path>\n");
+  return TRUE;
 }
 
 gboolean
@@ -53,7 +55,7 @@ lb_write_svg (const LbWriting *writing, GString *out, GError **error)
                           "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
                           "viewBox=\"0 0 %d %d\" fill-opacity=\"0.35\" stroke-width=\"0.5\">\n",
                           width, height, width, height);
-  if (!lb_writing_for_each_shape (writing, append_path, out, error))
+  if (!lb_writing_for_each_shape (writing, out, append_path, out, error))
     return FALSE;
   g_string_append (out, "</svg>\n");
   return TRUE;

@@ -11,11 +11,23 @@ typedef struct
   LbExtent extent;
   LbGeometry geometry;
   LbJob *job;
+  FILE *file; /* NULL where the text is wanted in memory */
 } LbWriting;
+
+/* Moves a long @out to the file, so that a writer holds little at a time. Fails when cancelled. */
+gboolean lb_writing_flush (const LbWriting *self, GString *out, GError **error);
+/* Moves all of @out to the file, and @size bytes more. */
+gboolean lb_writing_write (const LbWriting *self, GString *out, gconstpointer data, gsize size,
+                           GError **error);
+/* Whether there is the memory for @bytes on each run of pixels in @depth slices from @z on. */
+gboolean lb_check_memory_for_runs (const LbTileMap *labels, int z, int depth, double bytes,
+                                   GError **error);
 
 LbColor lb_writing_color (const LbWriting *self, LbLabel label);
 /* Valid UTF-8, and never empty. */
 char *lb_writing_name (const LbWriting *self, LbLabel label);
+/* NULL for none. */
+const char *lb_writing_class (const LbWriting *self, LbLabel label);
 
 /* One object in one slice of one time point. */
 typedef struct
@@ -24,20 +36,30 @@ typedef struct
   int time_point, z;
   const LbRegion *region;
   GPtrArray *polygons; /* of LbPolygon */
-  const char *name;
+  const char *name, *class_name;
   LbColor color;
 } LbShape;
 
-typedef void (*LbShapeFunc) (const LbShape *shape, gpointer data);
+typedef gboolean (*LbShapeFunc) (const LbShape *shape, gpointer data, GError **error);
 
-/* By time point, then slice, then number. Fails only when cancelled. */
-gboolean lb_writing_for_each_shape (const LbWriting *self, LbShapeFunc func, gpointer data,
-                                    GError **error);
+/* By time point, then slice, then number. Flushes @out after each. */
+gboolean lb_writing_for_each_shape (const LbWriting *self, GString *out, LbShapeFunc func,
+                                    gpointer data, GError **error);
 
+/* Where QuPath and ImageJ have the shape's plane, from 0. */
+typedef struct
+{
+  int time_point, z;
+} LbPlane;
+
+LbPlane lb_writing_plane (const LbWriting *self, int time_point, int z);
+
+/* "x,y", many times quicker than printf. */
+void lb_append_corner (GString *out, LbCorner corner);
 /* @text in quotes, as JSON has it. */
 void lb_append_json_string (GString *out, const char *text);
 
-/* Each appends a whole file to @out. */
+/* Each appends a file to @out, which it may flush on the way. Errors give the cause alone. */
 typedef gboolean (*LbWriter) (const LbWriting *writing, GString *out, GError **error);
 
 gboolean lb_write_geojson (const LbWriting *writing, GString *out, GError **error);

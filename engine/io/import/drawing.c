@@ -1,6 +1,7 @@
 #include "io/import/drawing.h"
 
 #include "io/growth.h"
+#include "io/source.h"
 
 #include <stdlib.h>
 
@@ -196,10 +197,9 @@ fit_grid (LbDrawing *self, Still *const *stills, guint count, GError **error)
       }
 
   g_autofree char *size = lb_extent_to_string (grid.extent);
-  if (self->job != NULL)
-    lb_job_warn (self->job,
-                 _ ("“%s” does not state the size of its image, which is taken to be %s pixels"),
-                 self->file_name, size);
+  lb_warn (self->job,
+           _ ("“%s” does not state the size of its image, which is taken to be %s pixels"),
+           self->file_name, size);
   return lb_drawing_set_grid (self, &grid, error);
 }
 
@@ -323,31 +323,28 @@ report_losses (const LbDrawing *self, GError **error)
     }
   if (n_cut > 0 && g_hash_table_size (self->stills) == 0)
     return lb_fail (error, LB_ERROR_INVALID, _ ("All its objects lie outside the image"));
-  if (self->job == NULL)
-    return TRUE;
 
   if (n_overlapping > 0)
-    lb_job_warn (
-        self->job,
-        g_dngettext (GETTEXT_PACKAGE,
-                     "%u object of “%s” overlaps another: the smaller keeps the shared pixels",
-                     "%u objects of “%s” overlap: the smaller keeps the shared pixels",
-                     n_overlapping),
-        n_overlapping, self->file_name);
+    lb_warn (self->job,
+             g_dngettext (GETTEXT_PACKAGE,
+                          "%u object of “%s” overlaps another: the smaller keeps the shared pixels",
+                          "%u objects of “%s” overlap: the smaller keeps the shared pixels",
+                          n_overlapping),
+             n_overlapping, self->file_name);
   if (n_cut > 0)
-    lb_job_warn (self->job,
-                 g_dngettext (GETTEXT_PACKAGE,
-                              "%u object of “%s” reaches outside the image, and is cut off there",
-                              "%u objects of “%s” reach outside the image, and are cut off there",
-                              n_cut),
-                 n_cut, self->file_name);
+    lb_warn (self->job,
+             g_dngettext (GETTEXT_PACKAGE,
+                          "%u object of “%s” reaches outside the image, and is cut off there",
+                          "%u objects of “%s” reach outside the image, and are cut off there",
+                          n_cut),
+             n_cut, self->file_name);
   if (self->n_passed_over > 0)
-    lb_job_warn (self->job,
-                 g_dngettext (GETTEXT_PACKAGE,
-                              "%u point or line of “%s” encloses no area, and is left out",
-                              "%u points or lines of “%s” enclose no area, and are left out",
-                              self->n_passed_over),
-                 self->n_passed_over, self->file_name);
+    lb_warn (self->job,
+             g_dngettext (GETTEXT_PACKAGE,
+                          "%u point or line of “%s” encloses no area, and is left out",
+                          "%u points or lines of “%s” enclose no area, and are left out",
+                          self->n_passed_over),
+             self->n_passed_over, self->file_name);
   return TRUE;
 }
 

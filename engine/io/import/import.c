@@ -1,20 +1,24 @@
 #include "io/import/readers.h"
 
-#include <errno.h>
-#include <unistd.h>
+/* Of each end of a file, to tell its format by. */
+#define GLIMPSE_SIZE 65536
 
 static const LbObjectFormat *const formats[] = {
   &lb_objects_geojson,
+  &lb_objects_coco,
+  &lb_objects_imagej,
+  &lb_objects_itk_snap,
 };
 
 const char *const *
 lb_object_file_endings (void)
 {
-  static const char *endings[G_N_ELEMENTS (formats) * G_N_ELEMENTS (formats[0]->endings)];
+  /* The first are shared with other kinds of file, so that only the content tells. */
+  static const char *endings[32] = { "dcm", "json", "txt", "zip" };
   static gsize is_listed;
   if (g_once_init_enter (&is_listed))
     {
-      const char **next = endings;
+      const char **next = endings + g_strv_length ((char **) endings);
       for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
         for (const char *const *ending = formats[i]->endings; *ending != NULL; ending++)
           *next++ = *ending;
@@ -37,58 +41,44 @@ find_by_ending (const char *path)
   return NULL;
 }
 
-/* @content is NULL where the file cannot be read. */
+/* An image is an image, whatever its name. */
 static const LbObjectFormat *
-find_format (GBytes *content, const char *path)
+find_format (const LbSource *source)
 {
-  gsize size = 0;
-  const guint8 *data = content ? g_bytes_get_data (content, &size) : NULL;
-  for (gsize i = 0; size > 0 && i < G_N_ELEMENTS (formats); i++)
-    if (formats[i]->sniff (data, size))
-      return formats[i];
-  return size > 0 && lb_format_for_content (data, size) ? NULL : find_by_ending (path);
-}
-
-static GBytes *
-map_file (const char *path, GError **error)
-{
-  if (access (path, R_OK) != 0)
-    {
-      lb_fail_errno (error, errno);
-      return NULL;
-    }
-  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
-    {
-      lb_fail (error, LB_ERROR_FORMAT, _ ("It is not a regular file"));
-      return NULL;
-    }
-  g_autoptr (GMappedFile) mapped = g_mapped_file_new (path, FALSE, error);
-  return mapped ? g_mapped_file_get_bytes (mapped) : NULL;
+  gsize head = MIN (source->size, GLIMPSE_SIZE), tail = MIN (source->size - head, GLIMPSE_SIZE);
+  g_autofree guint8 *glimpse = g_malloc (head + tail);
+  if (lb_source_read (source, 0, glimpse, head, NULL)
+      && lb_source_read (source, source->size - tail, glimpse + head, tail, NULL))
+    for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
+      if (formats[i]->sniff (glimpse, head + tail))
+        return formats[i];
+  if (lb_format_for_content (source->start, MIN (source->size, LB_SNIFF_SIZE)) != NULL)
+    return NULL;
+  return find_by_ending (source->path);
 }
 
 gboolean
 lb_is_object_file (const char *path)
 {
-  g_autoptr (GBytes) content = map_file (path, NULL);
-  return !g_file_test (path, G_FILE_TEST_IS_DIR) && find_format (content, path) != NULL;
+  g_auto (LbSource) source = { .path = path };
+  if (lb_source_open (&source, NULL))
+    return find_format (&source) != NULL;
+  return !g_file_test (path, G_FILE_TEST_IS_DIR) && find_by_ending (path) != NULL;
 }
 
 static gboolean
 read_file (const char *path, LbDrawing *drawing, GError **error)
 {
-  g_autoptr (GBytes) content = map_file (path, error);
-  if (content == NULL)
+  g_auto (LbSource) source = { .path = path, .wants_labels = TRUE, .job = drawing->job };
+  if (!lb_source_open (&source, error))
     return FALSE;
 
-  LbSource source = { .path = path, .wants_labels = TRUE, .job = drawing->job };
-  source.data = g_bytes_get_data (content, &source.size);
-  if (source.size == 0)
-    return lb_fail (error, LB_ERROR_FORMAT, _ ("The file is empty"));
-
-  const LbObjectFormat *format = find_format (content, path);
+  const LbObjectFormat *format = find_format (&source);
   if (format == NULL)
     return lb_fail (error, LB_ERROR_FORMAT, _ ("The file holds no objects in a known format"));
-  return format->read (&source, drawing, error);
+  gboolean is_read = (format->has_helper || lb_source_load (&source, error))
+                     && format->read (&source, drawing, error);
+  return lb_source_check_unchanged (&source, error) && is_read;
 }
 
 LbImport *

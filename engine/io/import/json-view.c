@@ -1,7 +1,6 @@
 #include "io/import/json-view.h"
 
 #define MAX_NESTING 64
-#define SNIFFED_BYTES 65536
 
 typedef struct
 {
@@ -97,10 +96,7 @@ gboolean
 lb_json_mentions (const guint8 *data, gsize size, const char *word)
 {
   Checker text;
-  gsize part = MIN (size, SNIFFED_BYTES);
-  return find_root (data, part, &text)
-         && (memmem (data, part, word, strlen (word)) != NULL
-             || memmem (data + size - part, part, word, strlen (word)) != NULL);
+  return find_root (data, size, &text) && memmem (data, size, word, strlen (word)) != NULL;
 }
 
 /* From here on the text is sound, so a closing bracket ends every walk. */
@@ -222,19 +218,34 @@ append_escape (GString *text, const char *at)
   return at;
 }
 
-char *
-lb_json_text (LbJson value)
+static char *
+unescape (LbJson value, gsize most)
 {
   if (value == NULL || *value != '"')
     return NULL;
 
   GString *text = g_string_new (NULL);
-  for (const char *at = value + 1; *at != '"' && text->len < LB_JSON_MAX_TEXT; at++)
+  for (const char *at = value + 1; *at != '"' && text->len < most; at++)
     if (*at == '\\')
       at = append_escape (text, at + 1);
     else
       g_string_append_c (text, *at);
   return g_string_free (text, FALSE);
+}
+
+char *
+lb_json_text (LbJson value)
+{
+  return unescape (value, LB_JSON_MAX_TEXT);
+}
+
+gboolean
+lb_json_long_text (LbJson value, char **text, GError **error)
+{
+  gssize length = value != NULL && *value == '"' ? end_of_string (value) - value : 0;
+  gboolean fits = lb_memory_check (3.0 * (double) length, error);
+  *text = fits ? unescape (value, G_MAXSIZE) : NULL;
+  return fits;
 }
 
 gboolean

@@ -5,13 +5,13 @@
  * a missing value, which every function accepts and treats like one of the wrong kind. */
 #pragma once
 
-#include "core/common.h"
+#include "core/memory.h"
 
 typedef const char *LbJson;
 
 /* The text's object or list. Python's NaN and Infinity pass for numbers. */
 LbJson lb_json_view (const guint8 *data, gsize size, GError **error);
-/* Whether the text starts like JSON, and has @word in its first or last pages. */
+/* Whether the text starts like JSON, and has @word in it. */
 gboolean lb_json_mentions (const guint8 *data, gsize size, const char *word);
 
 LbJson lb_json_member (LbJson object, const char *key);
@@ -45,5 +45,7 @@ gboolean lb_json_equals (LbJson value, const char *text);
 /* The string, cut after LB_JSON_MAX_TEXT bytes; NULL for anything else. */
 #define LB_JSON_MAX_TEXT 65536
 char *lb_json_text (LbJson value);
+/* The same without the limit. */
+gboolean lb_json_long_text (LbJson value, char **text, GError **error);
 /* [red, green, blue], "#rrggbb" or Java's packed integer. */
 gboolean lb_json_color (LbJson value, guint32 *color);

@@ -7,10 +7,12 @@
 typedef struct
 {
   const char *endings[3]; /* without the first dot */
-  /* Is given the whole file, but looks at little of it. */
+  /* @data is the start of the file, and then its end. */
   gboolean (*sniff) (const guint8 *data, gsize size);
   /* Errors give the cause alone; the caller adds the file's name. */
   gboolean (*read) (const LbSource *source, LbDrawing *drawing, GError **error);
+  gboolean has_helper; /* else the source is loaded for it */
 } LbObjectFormat;
 
-extern const LbObjectFormat lb_objects_geojson;
+extern const LbObjectFormat lb_objects_coco, lb_objects_geojson, lb_objects_imagej,
+    lb_objects_itk_snap;
