@@ -200,11 +200,8 @@ static GMutex allocating;
 static guint64
 count_vertices (const LbRegion *region)
 {
-  const LbRun *runs = lb_region_runs (region);
-  guint count = region->runs->len;
-  return 2
-         * (count + 2 * region->pixels - lb_runs_overlap (runs, count, 0, 1, 0)
-            - lb_runs_overlap (runs, count, 0, 0, 1));
+  guint64 covered = lb_region_overlap (region, 0, 1, 0) + lb_region_overlap (region, 0, 0, 1);
+  return 2 * (region->runs->len + 2 * region->pixels - covered);
 }
 
 static gpointer

@@ -36,6 +36,12 @@ void lb_region_paint (const LbRegion *self, LbTileMap *labels, LbLabel label);
 /* How many pixels of @runs, which are some or all of a region's, are still in them after a step. */
 guint64 lb_runs_overlap (const LbRun *runs, guint count, int dx, int dy, int dz);
 
+static inline guint64
+lb_region_overlap (const LbRegion *self, int dx, int dy, int dz)
+{
+  return lb_runs_overlap (lb_region_runs (self), self->runs->len, dx, dy, dz);
+}
+
 /* An LbRegion for each object, by rising number. Background strokes are no object. */
 GPtrArray *lb_regions_from_labels (const LbTileMap *labels);
 /* The same for the parts of the objects that lie in @box. */
