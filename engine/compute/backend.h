@@ -1,8 +1,8 @@
 /* What a back end supplies. Arguments are checked, and errors kept, above it in the queue. */
 #pragma once
 
+#include "compute/matrix.h"
 #include "compute/programs.h"
-#include "compute/queue.h"
 
 #include <pthread.h>
 
@@ -53,6 +53,18 @@ typedef struct
 
 typedef gboolean (*LbRecordFunc) (gpointer data, GError **error);
 
+/* A back end's library of matrix products. */
+typedef struct
+{
+  gboolean (*open) (GError **error);
+  /* @state is the stream's own, and starts as NULL. A factor that serves all has a stride of 0. */
+  gboolean (*multiply) (LbDevice *device, gpointer stream, gpointer *state,
+                        const LbProduct *product, GError **error);
+  void (*free_state) (LbDevice *device, gpointer state);
+} LbProductBackend;
+
+extern const LbProductBackend lb_cpu_products, lb_cuda_products, lb_opencl_products;
+
 struct _LbBackend
 {
   gboolean (*open) (LbDevice *device, GError **error);
@@ -79,6 +91,7 @@ struct _LbBackend
   gboolean (*launch) (LbDevice *device, gpointer stream, const LbDispatch *dispatch,
                       GError **error);
   gboolean (*wait) (LbDevice *device, gpointer stream, GError **error);
+  const LbProductBackend *products;
 
   /* Optional: turns the launches that @record makes into one replayable graph. */
   gpointer (*new_graph) (LbDevice *device, gpointer stream, LbRecordFunc record, gpointer data,

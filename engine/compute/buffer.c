@@ -112,7 +112,9 @@ lb_buffer_unref (LbBuffer *self)
       self->ledger->held -= self->size;
       g_atomic_rc_box_release (self->ledger);
     }
-  if (self->device->traits.is_gpu)
+  if (!lb_device_check_reachable (self->device, NULL))
+    g_free (self);
+  else if (self->device->traits.is_gpu)
     keep_spares (self->device, self, self->device->memory / 16);
   else
     destroy (self);

@@ -16,3 +16,9 @@ lb_library_open (const char *file, const LbSymbol *symbols, gsize count, gpointe
       return FALSE;
   return TRUE;
 }
+
+gboolean
+lb_fail_library (GError **error, const char *name)
+{
+  return lb_fail (error, LB_ERROR_NO_DEVICE, _ ("The library %s is not installed"), name);
+}

@@ -1,7 +1,7 @@
 /* Opens a driver at run time, so that the program starts without it. */
 #pragma once
 
-#include <glib.h>
+#include "core/common.h"
 
 typedef struct
 {
@@ -11,3 +11,5 @@ typedef struct
 
 /* Fills @table; FALSE where the library or any symbol is missing. */
 gboolean lb_library_open (const char *file, const LbSymbol *symbols, gsize count, gpointer table);
+/* Says that the library @name is missing, and returns FALSE. */
+gboolean lb_fail_library (GError **error, const char *name);

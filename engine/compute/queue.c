@@ -49,6 +49,8 @@ lb_queue_new (LbDevice *device, guint64 memory_limit)
 static gboolean
 is_working (LbQueue *self)
 {
+  if (self->error == NULL)
+    lb_device_check_reachable (self->device, &self->error);
   if (self->error == NULL && self->calls_to_fault > 0 && --self->calls_to_fault == 0)
     lb_fail (&self->error, LB_ERROR_DEVICE, _ ("LEVELBRUSH_FAULT asked for this failure"));
   return self->error == NULL;
@@ -57,6 +59,8 @@ is_working (LbQueue *self)
 static void
 drain (LbQueue *self)
 {
+  if (!lb_device_check_reachable (self->device, NULL))
+    return;
   if (self->stream != NULL)
     self->backend->wait (self->device, self->stream->native, self->error ? NULL : &self->error);
   g_hash_table_remove_all (self->busy_buffers);
@@ -76,6 +80,10 @@ lb_queue_wait (LbQueue *self, GError **error)
 void
 lb_queue_free (LbQueue *self)
 {
+  /* In a forked child, what it holds is the parent's. */
+  if (!lb_device_check_reachable (self->device, NULL))
+    return;
+
   drain (self);
   if (self->stream != NULL)
     lb_stream_release (self->stream, self->error != NULL);
@@ -269,6 +277,44 @@ lb_queue_launch (LbQueue *self, const LbLaunch *launch)
   for (int i = 0; i < LB_MAX_KERNEL_BUFFERS && launch->buffers[i] != NULL; i++)
     hold (self, launch->buffers[i]);
   lb_stream_launch (self->stream, launch, &self->error);
+}
+
+gboolean
+lb_device_check_products (LbDevice *device, GError **error)
+{
+  return device->backend->products->open (error);
+}
+
+static void
+prepare_matrix (LbQueue *self, LbMatrix *matrix, int count)
+{
+  g_assert (matrix->count == count || matrix->count == 1);
+  if (matrix->count == 1)
+    matrix->stride = 0;
+
+  LbMatrix last = lb_matrix_crop (lb_matrix_select (*matrix, count - 1, 1), matrix->rows - 1,
+                                  matrix->columns - 1, 1, 1);
+  g_assert (last.offset < matrix->buffer->size / sizeof (float));
+  hold (self, matrix->buffer);
+}
+
+void
+lb_queue_multiply (LbQueue *self, LbProduct product)
+{
+  if (!is_working (self))
+    return;
+
+  LbMatrix *result = &product.result, *left = &product.left, *right = &product.right;
+  g_assert (result->rows == left->rows && result->columns == right->columns);
+  g_assert (left->columns == right->rows && !result->is_transposed);
+  prepare_matrix (self, result, result->count);
+  prepare_matrix (self, left, result->count);
+  prepare_matrix (self, right, result->count);
+
+  LbStream *stream = self->stream;
+  if (stream->has_products || (stream->has_products = self->backend->products->open (&self->error)))
+    self->backend->products->multiply (self->device, stream->native, &stream->product_state,
+                                       &product, &self->error);
 }
 
 void

@@ -33,6 +33,8 @@ lb_stream_release (LbStream *self, gboolean has_failed)
   if (has_failed || device->traits.is_host)
     {
       g_hash_table_unref (self->kernels);
+      if (self->product_state != NULL)
+        device->backend->products->free_state (device, self->product_state);
       device->backend->free_stream (device, self->native);
       g_free (self);
       return;

@@ -8,6 +8,8 @@ typedef struct
   LbDevice *device;
   gpointer native;
   GHashTable *kernels;
+  gboolean has_products; /* their library is open */
+  gpointer product_state;
 } LbStream;
 
 /* Opens the device on first use. */

@@ -223,6 +223,7 @@ static const LbBackend backend = {
   .new_kernel = cpu_new_kernel,
   .launch = cpu_launch,
   .wait = cpu_wait,
+  .products = &lb_cpu_products,
 };
 
 static char *

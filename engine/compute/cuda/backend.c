@@ -224,6 +224,7 @@ const LbBackend lb_cuda_backend = {
   .new_kernel = cuda_new_kernel,
   .launch = cuda_launch,
   .wait = cuda_wait,
+  .products = &lb_cuda_products,
   .new_graph = cuda_new_graph,
   .launch_graph = cuda_launch_graph,
   .free_graph = cuda_free_graph,

@@ -155,4 +155,5 @@ const LbBackend lb_opencl_backend = {
   .free_kernel = opencl_free_kernel,
   .launch = opencl_launch,
   .wait = opencl_wait,
+  .products = &lb_opencl_products,
 };
