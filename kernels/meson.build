@@ -16,6 +16,7 @@ programs = [
   'mean',
   'mean-strip',
   'mean-wide',
+  'network',
   'noise',
   'noise-wide',
 ]

@@ -1,0 +1,1 @@
+shared_module('probe-network', 'probe.c', dependencies: engine_dep)

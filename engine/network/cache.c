@@ -1,0 +1,112 @@
+#include "network/cache.h"
+
+#include <xxhash.h>
+
+LbViewKey
+lb_view_get_key (const LbNetworkView *view)
+{
+  XXH128_hash_t hash =
+      XXH3_128bits (view->rgb, (gsize) view->width * view->height * 3 * sizeof (float));
+  return (LbViewKey){ { hash.low64, hash.high64 }, view->width, view->height, view->size };
+}
+
+static gboolean
+keys_equal (LbViewKey a, LbViewKey b)
+{
+  return a.hash[0] == b.hash[0] && a.hash[1] == b.hash[1] && a.width == b.width
+         && a.height == b.height && a.size == b.size;
+}
+
+LbFeatures *
+lb_features_new (LbViewKey key)
+{
+  LbFeatures *self = g_atomic_rc_box_new0 (LbFeatures);
+  self->key = key;
+  return self;
+}
+
+static void
+clear_features (gpointer data)
+{
+  LbFeatures *self = data;
+  for (int i = 0; i < LB_N_FEATURE_LEVELS; i++)
+    g_clear_pointer (&self->levels[i], lb_tensor_free);
+}
+
+void
+lb_features_unref (LbFeatures *self)
+{
+  g_atomic_rc_box_release_full (self, clear_features);
+}
+
+static guint64
+count_bytes (const LbFeatures *features)
+{
+  guint64 bytes = 0;
+  for (int i = 0; i < LB_N_FEATURE_LEVELS; i++)
+    bytes += lb_buffer_get_size (features->levels[i]->buffer);
+  return bytes;
+}
+
+/* With the lock held. */
+static void
+shrink (LbFeatureCache *self, guint64 bytes)
+{
+  while (self->bytes > bytes)
+    {
+      g_autoptr (LbFeatures) oldest = g_queue_pop_tail (&self->entries);
+      self->bytes -= count_bytes (oldest);
+    }
+}
+
+void
+lb_feature_cache_init (LbFeatureCache *self, guint64 budget)
+{
+  *self = (LbFeatureCache){ PTHREAD_MUTEX_INITIALIZER, .budget = budget };
+}
+
+void
+lb_feature_cache_set_budget (LbFeatureCache *self, guint64 budget)
+{
+  pthread_mutex_lock (&self->lock);
+  shrink (self, self->budget = budget);
+  pthread_mutex_unlock (&self->lock);
+}
+
+LbFeatures *
+lb_feature_cache_find (LbFeatureCache *self, LbViewKey key)
+{
+  LbFeatures *found = NULL;
+  pthread_mutex_lock (&self->lock);
+  GList *link = self->entries.head;
+  while (link != NULL && !keys_equal (((LbFeatures *) link->data)->key, key))
+    link = link->next;
+  if (link != NULL)
+    {
+      found = g_atomic_rc_box_acquire (link->data);
+      g_queue_unlink (&self->entries, link);
+      g_queue_push_head_link (&self->entries, link);
+    }
+  pthread_mutex_unlock (&self->lock);
+  return found;
+}
+
+void
+lb_feature_cache_add (LbFeatureCache *self, LbFeatures *features)
+{
+  pthread_mutex_lock (&self->lock);
+  g_queue_push_head (&self->entries, g_atomic_rc_box_acquire (features));
+  self->bytes += count_bytes (features);
+  shrink (self, self->budget);
+  pthread_mutex_unlock (&self->lock);
+}
+
+gboolean
+lb_feature_cache_empty (LbFeatureCache *self)
+{
+  pthread_mutex_lock (&self->lock);
+  gboolean had_any = self->bytes > 0;
+  shrink (self, 0);
+  pthread_mutex_unlock (&self->lock);
+  return had_any;
+}
