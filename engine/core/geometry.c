@@ -191,6 +191,36 @@ lb_geometry_squared (const LbGeometry *self)
 }
 
 LbGeometry
+lb_geometry_by_qform (const LbGeometry *self)
+{
+  if (!self->forms.is_known)
+    return *self;
+
+  LbGeometry other = *self;
+  LbAffine own = lb_geometry_affine (self), qform = lb_affine_compose (&own, &self->forms.to_qform);
+  memcpy (other.origin, qform.origin, sizeof other.origin);
+  for (int axis = 0; axis < 3; axis++)
+    lb_geometry_set_step (&other, axis, qform.steps[axis]);
+  other.nifti_space = self->forms.qform_code;
+  other.forms = (LbNiftiForms){ 0 };
+  return other;
+}
+
+LbGeometry
+lb_geometry_by_one_form (const LbGeometry *self)
+{
+  /* ITK takes an sform that is the scanner's own, code 1, or else the qform. Where it takes the
+   * qform only because it cannot shear, as for a tilted series, the true shape is worth more. */
+  const LbNiftiForms *forms = &self->forms;
+  if (forms->qform_code > 0 && forms->sform_code > 1)
+    return lb_geometry_by_qform (self);
+
+  LbGeometry own = *self;
+  own.forms = (LbNiftiForms){ 0 };
+  return own;
+}
+
+LbGeometry
 lb_geometry_upright (const LbGeometry *self)
 {
   LbGeometry upright = LB_GEOMETRY_INIT, squared = lb_geometry_squared (self);

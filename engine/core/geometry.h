@@ -135,6 +135,10 @@ gboolean lb_geometry_is_sheared (const LbGeometry *self);
 /* With the axes set at right angles and the spacing kept, which is where ITK puts a tilted series.
  * The first axis and the slices' plane stay. */
 LbGeometry lb_geometry_squared (const LbGeometry *self);
+/* Where NIfTI's qform puts the voxels; the geometry itself where it has none. */
+LbGeometry lb_geometry_by_qform (const LbGeometry *self);
+/* For a format with room for one of NIfTI's two forms: the one that ITK believes. */
+LbGeometry lb_geometry_by_one_form (const LbGeometry *self);
 /* The same voxels in the image's own system, where measurements are given: from the outer corner of
  * the first voxel, x along the rows, y across them in the slice, and z along the slices' normal. */
 LbGeometry lb_geometry_upright (const LbGeometry *self);

@@ -95,10 +95,13 @@ lb_geometry_settle_unit (LbGeometry *self)
     g_strlcpy (self->unit, LB_UNNAMED_UNIT, sizeof self->unit);
 }
 
-static void
-convert_lengths (LbGeometry *self, double factor)
+void
+lb_geometry_convert_unit (LbGeometry *self, const char *unit)
 {
-  for (int i = 0; i < 3; i++)
+  double meters = lb_unit_in_meters (unit);
+  double factor = meters > 0 ? lb_unit_in_meters (self->unit) / meters : 0;
+  lb_geometry_set_unit (self, unit);
+  for (int i = 0; factor > 0 && i < 3; i++)
     {
       lb_geometry_set_spacing (self, i, self->spacing[i] * factor);
       self->origin[i] *= factor;
@@ -111,11 +114,11 @@ lb_geometry_calibrate (LbGeometry *self, const double *spacing, int n_spacings, 
 {
   g_return_val_if_fail (n_spacings >= 0 && n_spacings <= 3, NULL);
 
-  double old = lb_unit_in_meters (self->unit);
-  gboolean is_known = unit == NULL || lb_geometry_set_unit (self, unit);
-  double new = lb_unit_in_meters (self->unit);
-  if (n_spacings > 0 && old > 0 && new > 0)
-    convert_lengths (self, old / new);
+  gboolean is_known = unit == NULL || find_unit (unit) != NULL;
+  if (unit != NULL && n_spacings > 0)
+    lb_geometry_convert_unit (self, unit);
+  else if (unit != NULL)
+    lb_geometry_set_unit (self, unit);
 
   if (n_spacings == 3 && fabs (spacing[2] / self->spacing[2] - 1) > 1e-5)
     self->uneven = NULL;

@@ -10,6 +10,9 @@ double lb_unit_in_meters (const char *spelling);
  * as far as it fits, and gives FALSE. */
 gboolean lb_geometry_set_unit (LbGeometry *self, const char *spelling);
 
+/* Gives the same lengths in another @unit. Where either is no known length, it only renames. */
+void lb_geometry_convert_unit (LbGeometry *self, const char *unit);
+
 /* Applies what a user has typed: @n_spacings is 0, 1 (for both x and y), 2 or 3, and @unit may be
  * NULL.
  *

@@ -111,13 +111,101 @@ def test_modality_table(read):
     ]
 
 
-@pytest.mark.parametrize(("regions", "expected"), [(1, ((0.25, 0.5, 1), "mm")), (2, ((1, 1, 1), "px"))])
-def test_ultrasound_is_calibrated_by_a_single_region(read, regions, expected):
-    region = dataset(
-        PhysicalUnitsXDirection=3, PhysicalUnitsYDirection=3, PhysicalDeltaX=0.025, PhysicalDeltaY=0.05
+def region(delta=0.025, units=(3, 3), **tags):
+    return dataset(
+        PhysicalUnitsXDirection=units[0],
+        PhysicalUnitsYDirection=units[1],
+        PhysicalDeltaX=delta,
+        PhysicalDeltaY=2 * delta,
+        **tags,
     )
-    picture = read(noise((4, 4)), SequenceOfUltrasoundRegions=[region] * regions)
-    assert (picture.spacing, picture.unit) == expected
+
+
+@pytest.mark.parametrize(
+    ("regions", "spacing", "warning"),
+    [
+        ([region()], 0.25, None),
+        ([region(), region()], 0.25, None),
+        ([region(0.1, (4, 0)), region(), region(0.2, (4, 3))], 0.25, None),
+        ([region(RegionLocationMaxX1=7)], 0.25, "scaled down"),
+        ([region(), region(0.01)], None, "different scales"),
+        ([region(0.2, (4, 3))], None, None),
+    ],
+)
+def test_ultrasound_keeps_its_scale_where_its_regions_agree(read, regions, spacing, warning):
+    picture = read(noise((4, 4)), SequenceOfUltrasoundRegions=regions)
+    assert (picture.spacing, picture.unit) == (((0.25, 0.5, 1), "mm") if spacing else ((1, 1, 1), "px"))
+    assert [warning in text for text in picture.warnings] == [True] * bool(warning)
+
+
+MAGNIFIED = {"ImagerPixelSpacing": [0.2, 0.1], "EstimatedRadiographicMagnificationFactor": 2}
+
+
+@pytest.mark.parametrize(
+    ("tags", "width"),
+    [
+        ({"ImagerPixelSpacing": [0.2, 0.1]}, 0.1),
+        (MAGNIFIED, 0.05),
+        (MAGNIFIED | {"PixelSpacing": [0.2, 0.1]}, 0.05),
+        (MAGNIFIED | {"PixelSpacing": [0.12, 0.06]}, 0.06),
+        (MAGNIFIED | {"PixelSpacing": [0.2, 0.1], "PixelSpacingCalibrationType": "FIDUCIAL"}, 0.1),
+        (
+            {
+                "ImagerPixelSpacing": [0.2, 0.1],
+                "DistanceSourceToDetector": 1000,
+                "DistanceSourceToPatient": 800,
+            },
+            0.08,
+        ),
+        ({"PixelSpacing": [0.2, 0.1], "DistanceSourceToDetector": 1000, "DistanceSourceToPatient": 500}, 0.1),
+        ({"ImagePlanePixelSpacing": [0.6, 0.3], "RTImageSID": 1500, "RadiationMachineSAD": 1000}, 0.2),
+    ],
+)
+def test_a_projection_is_measured_at_the_object(read, tags, width):
+    assert read(noise((4, 4)), **tags).spacing == pytest.approx((width, 2 * width, 1))
+
+
+def test_a_dose_is_scaled_and_lies_at_its_offsets(read):
+    stored = noise((3, 4, 4), np.uint32)
+    place = {"ImagePositionPatient": [1, 2, 30], "ImageOrientationPatient": AXIAL, "PixelSpacing": [2, 2]}
+    picture = read(
+        stored, Modality="RTDOSE", DoseGridScaling=1e-6, GridFrameOffsetVector=[30, 27, 24], **place
+    )
+    np.testing.assert_allclose(picture.array, stored * 1e-6)
+    assert picture.affine[2].tolist() == [0, 0, -3, 30]
+
+
+def test_a_parametric_map_has_its_real_values(read):
+    mapping = dataset(RealWorldValueSlope=0.5, RealWorldValueIntercept=-1.0)
+    picture = read(
+        np.array([[2, 9]], np.uint16),
+        SOPClassUID="1.2.840.10008.5.1.4.1.1.30",
+        SharedFunctionalGroupsSequence=[dataset(RealWorldValueMappingSequence=[mapping])],
+    )
+    assert picture.array.tolist() == [0, 3.5]
+
+
+@pytest.mark.parametrize(("dtype", "count"), [(np.uint8, 256), (np.uint16, 4096)])
+@pytest.mark.parametrize("is_ramp", [True, False])
+def test_a_palette_that_only_tints_leaves_the_values(read, dtype, count, is_ramp):
+    level = np.linspace(0, 3, count)
+    colours = (
+        np.clip([level, level - 1, level - 2], 0, 1) * 65535 if is_ramp else noise((3, count), np.uint16)
+    )
+    tags = {"PhotometricInterpretation": "PALETTE COLOR"}
+    for name, entries in zip(("Red", "Green", "Blue"), colours.astype("<u2"), strict=True):
+        tags[f"{name}PaletteColorLookupTableDescriptor"] = [count, 0, 16]
+        tags[f"{name}PaletteColorLookupTableData"] = entries.tobytes()
+    stored = noise((4, 5), dtype) & dtype(count - 1)
+    assert np.array_equal(read(stored, **tags).array, stored if is_ramp else colours.T[stored] >> 8)
+
+
+@pytest.mark.parametrize(
+    ("declared", "text"), [("ISO_IR 100", "Schädel"), ("ISO_IR 192", "Череп"), ("ISO_IR 144", "Череп")]
+)
+def test_a_title_is_in_the_declared_characters(tmp_path, declared, text):
+    write_dicom(tmp_path / "a", noise((2, 2)), SpecificCharacterSet=declared, SeriesDescription=text)
+    assert files.list_series(tmp_path)[0][2] == f"0: {text}"
 
 
 def test_enhanced_frames_have_their_own_place_and_rescale(read):
@@ -189,7 +277,7 @@ def test_a_mixed_folder_offers_its_series(tmp_path):
     assert np.array_equal(unchosen.array, large) and "several series" in unchosen.warnings[0]
 
 
-@pytest.mark.parametrize("ending", ["png", "tif", "nii", "nrrd"])
+@pytest.mark.parametrize("ending", ["png", "tif", "nii", "nrrd", "mha"])
 def test_no_identifier_reaches_an_export(tmp_path, ending):
     write_series(
         tmp_path / "in", noise((1, 4, 4)), [0], SeriesInstanceUID="1.2.987654", SeriesDescription="Secret"

@@ -83,6 +83,55 @@ def test_nrrd_axes_go_by_their_kinds(tmp_path, kinds, shape):
     assert samples[0, 0, 0, 1, 0] == (data[0, 1, 0, 0] if kinds.startswith("RGBA") else data[1, 0, 0, 0])
 
 
+@pytest.mark.parametrize(
+    ("header", "spacing", "unit"),
+    [
+        ({"space": "left-posterior-superior", "space directions": np.diag([1, 2, 3])}, (1, 2, 3), "mm"),
+        ({"space dimension": 3, "space directions": np.diag([1, 2, 3])}, (1, 2, 3), "unit"),
+        ({"spacings": [1, 2, 300], "units": ["micron", "um", "nm"]}, (1, 2, 0.3), "um"),
+        ({}, (1, 1, 1), "px"),
+    ],
+)
+def test_nrrd_units(tmp_path, header, spacing, unit):
+    nrrd.write(str(tmp_path / "a.nrrd"), noise((2, 3, 4)), header)
+    picture = files.read(tmp_path / "a.nrrd")
+    assert (picture.spacing, picture.unit) == (pytest.approx(spacing), unit)
+
+
+def test_nrrd_films(tmp_path):
+    data = noise((2, 3, 4, 5))
+    header = {"kinds": ["domain"] * 3 + ["time"], "spacings": [1, 1, 1, 40], "units": ["mm"] * 3 + ["ms"]}
+    nrrd.write(str(tmp_path / "a.nrrd"), data, header)
+    assert files.read(tmp_path / "a.nrrd").frame_interval == 0.04
+
+    header = {"kinds": ["list"] + ["domain"] * 3, "axis 0 index values": "0 1"}
+    nrrd.write(str(tmp_path / "sequence.nrrd"), data, header)
+    assert np.array_equal(files.read(tmp_path / "sequence.nrrd").array, data.transpose(0, 3, 2, 1))
+
+
+@pytest.mark.parametrize(("code", "unit"), [(2, "mm"), (0, "unit")])
+def test_nifti_without_a_unit_is_in_mm_if_it_has_a_space(tmp_path, code, unit):
+    image = nibabel.Nifti1Image(noise((2, 3, 4)), None)
+    image.header.set_zooms((0.5, 2, 3))
+    image.header.set_sform(np.diag([0.5, 2, 3, 1]), code)
+    image.to_filename(tmp_path / "a.nii")
+    picture = files.read(tmp_path / "a.nii")
+    assert (picture.spacing, picture.unit) == ((0.5, 2, 3), unit)
+
+
+def test_analyze_is_in_mm(tmp_path):
+    nibabel.AnalyzeImage(noise((2, 3, 4)), np.diag([2, 2, 3, 1])).to_filename(tmp_path / "a.hdr")
+    assert files.read(tmp_path / "a.hdr").unit == "mm"
+
+
+def test_an_empty_sform_gives_way_to_the_qform(tmp_path):
+    header = nibabel.Nifti1Header()
+    header.set_qform(AFFINE, 1)
+    header["sform_code"] = 1
+    nibabel.Nifti1Image(noise((2, 3, 4)), None, header).to_filename(tmp_path / "a.nii")
+    np.testing.assert_allclose(files.read(tmp_path / "a.nii").affine, AFFINE, atol=1e-5)
+
+
 def test_a_header_without_its_data_says_which_file_it_lacks(tmp_path):
     nibabel.Nifti1Pair(noise((2, 2, 2)), AFFINE).to_filename(tmp_path / "a.hdr")
     nrrd.write(str(tmp_path / "b.nhdr"), noise((2, 2)), {"encoding": "raw"})

@@ -93,9 +93,7 @@ def test_labels_lie_on_their_source(tmp_path, seed):
 
     written = nibabel.load(tmp_path / "a.nii.gz")
     np.testing.assert_allclose(written.affine, affine, atol=1e-5)
-    assert (written.header["qform_code"] == 0) == is_sheared
-    if not is_sheared:
-        np.testing.assert_allclose(written.get_qform(), affine, atol=2e-3)
+    assert (written.header["qform_code"] != 0) == is_sheared  # which ITK needs to open it
     header = nrrd.read_header(str(tmp_path / "a.nrrd"))
     assert header["space"] == "left-posterior-superior"
     np.testing.assert_allclose(header["space directions"] * [-1, -1, 1], affine[:3, :3].T, atol=1e-5)

@@ -1,6 +1,9 @@
 /* Finds the DICOM series in a folder. */
 #include "io/formats/scans/dicom.h"
 
+#include "io/formats/scans/dicom-assembly.h"
+#include "io/formats/scans/dicom-series.h"
+
 #include <errno.h>
 
 /* Discs have their files under patient, study and series. */
@@ -8,31 +11,18 @@
 
 typedef struct
 {
-  char *id;
-  GPtrArray *files; /* of LbDicomFile */
-  gsize n_planes;
-} Group;
-
-typedef struct
-{
-  GPtrArray *groups;
-  GError *damage; /* of the first file that could not be read */
   LbJob *job;
+  GPtrArray *files; /* of LbDicomFile */
+  LbDicomStacks *found;
+  GError *damage; /* of the first file that could not be read */
+  guint n_copies;
 } Scan;
-
-static void
-free_group (gpointer data)
-{
-  Group *group = data;
-  g_free (group->id);
-  g_ptr_array_unref (group->files);
-  g_free (group);
-}
 
 static void
 clear_scan (Scan *scan)
 {
-  g_clear_pointer (&scan->groups, g_ptr_array_unref);
+  g_clear_pointer (&scan->found, lb_dicom_stacks_free);
+  g_clear_pointer (&scan->files, g_ptr_array_unref);
   g_clear_error (&scan->damage);
 }
 
@@ -62,30 +52,29 @@ collect_paths (const char *folder, int levels, GPtrArray *paths, LbJob *job, GEr
   return TRUE;
 }
 
-/* A series may hold more than one stack, such as a localizer's three directions. */
-static void
-add_file (Scan *scan, LbDicomFile *file)
+/* Segmentations count as images only in a folder that has no others. A copy of a file counts for
+ * nothing, where it has enough tags to be told from another file of a careless program. */
+static GPtrArray *
+choose_images (Scan *scan)
 {
-  Group *group = NULL;
-  int siblings = 0;
-  for (guint i = scan->groups->len; group == NULL && i-- > 0;)
-    {
-      Group *other = scan->groups->pdata[i];
-      if (lb_dicom_files_match (other->files->pdata[0], file))
-        group = other;
-      siblings += g_str_has_prefix (other->id, file->header.series);
-    }
+  gboolean has_images = FALSE;
+  for (guint i = 0; i < scan->files->len; i++)
+    has_images |= !((LbDicomFile *) scan->files->pdata[i])->header.is_segmentation;
 
-  if (group == NULL)
+  GPtrArray *images = g_ptr_array_new ();
+  g_autoptr (GHashTable) seen = g_hash_table_new (lb_dicom_file_hash, lb_dicom_file_equal);
+  for (guint i = 0; i < scan->files->len; i++)
     {
-      group = g_new0 (Group, 1);
-      group->id = siblings ? g_strdup_printf ("%s-%d", file->header.series, siblings + 1)
-                           : g_strdup (file->header.series);
-      group->files = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_dicom_file_free);
-      g_ptr_array_add (scan->groups, group);
+      LbDicomFile *file = scan->files->pdata[i];
+      if (has_images && file->header.is_segmentation)
+        continue;
+      if (*file->header.identity != '\0' && file->header.instance != 0
+          && !g_hash_table_add (seen, file))
+        scan->n_copies++;
+      else
+        g_ptr_array_add (images, file);
     }
-  g_ptr_array_add (group->files, file);
-  group->n_planes += file->header.n_planes;
+  return images;
 }
 
 static gboolean
@@ -103,7 +92,12 @@ read_headers (Scan *scan, const char *const *paths, gsize count, GError **error)
       g_autoptr (GError) refusal = NULL;
       LbDicomFile *file = lb_dicom_file_receive (helper, paths[i], &status, &refusal);
       if (file != NULL)
-        add_file (scan, file);
+        g_ptr_array_add (scan->files, file);
+      else if (status == LB_HELPER_NO_MEMORY)
+        {
+          g_propagate_error (error, g_steal_pointer (&refusal));
+          return FALSE;
+        }
       else if (status != LB_HELPER_NO_IMAGE && scan->damage == NULL)
         {
           lb_blame_reading (&refusal, paths[i]);
@@ -124,116 +118,80 @@ by_name (gconstpointer a, gconstpointer b)
   return strcmp (*(char *const *) a, *(char *const *) b);
 }
 
-static int
-by_size (gconstpointer a, gconstpointer b)
-{
-  const Group *p = *(Group *const *) a, *q = *(Group *const *) b;
-  return (p->n_planes < q->n_planes) - (p->n_planes > q->n_planes);
-}
-
 static gboolean
 scan_folder (Scan *scan, const char *folder, GError **error)
 {
   g_autoptr (GPtrArray) paths = g_ptr_array_new_null_terminated (1, g_free, TRUE);
-  scan->groups = g_ptr_array_new_with_free_func (free_group);
+  scan->files = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_dicom_file_free);
   if (!collect_paths (folder, MAX_LEVELS, paths, scan->job, error))
     return lb_blame_reading (error, folder);
   g_ptr_array_sort (paths, by_name);
   if (!read_headers (scan, (const char *const *) paths->pdata, paths->len, error))
     return lb_blame_reading (error, folder);
-  g_ptr_array_sort (scan->groups, by_size);
+
+  g_autoptr (GPtrArray) images = choose_images (scan);
+  gboolean is_mixed = FALSE;
+  if (images->len > 0)
+    {
+      scan->found = lb_dicom_divide ((LbDicomFile **) images->pdata, images->len, error);
+      if (scan->found == NULL)
+        return lb_blame_reading (error, folder);
+      is_mixed = scan->found->stacks->len > 1;
+    }
 
   /* Beside a single series, a damaged file is most likely one of its slices. */
-  if (scan->damage != NULL && scan->groups->len <= 1)
+  if (scan->damage != NULL && !is_mixed)
     {
       g_propagate_error (error, g_steal_pointer (&scan->damage));
       return FALSE;
     }
-  if (scan->groups->len > 0)
+  if (scan->found != NULL)
     return TRUE;
   lb_fail (error, LB_ERROR_FORMAT, _ ("The folder holds no DICOM images"));
   return lb_blame_reading (error, folder);
-}
-
-static void
-warn_of_choice (const Scan *scan)
-{
-  const LbDicomFile *first = ((Group *) scan->groups->pdata[0])->files->pdata[0];
-  g_autofree char *title = g_utf8_make_valid (first->header.title, -1);
-  lb_job_warn (scan->job,
-               _ ("The folder holds several series; “%s”, which has most slices, was read."),
-               title);
 }
 
 LbImage *
 lb_dicom_read_folder (const char *folder, const char *series, gboolean wants_labels, LbJob *job,
                       GError **error)
 {
-  g_auto (Scan) scan = { .job = job };
+  g_auto (Scan) scan = { job };
   if (!scan_folder (&scan, folder, error))
     return NULL;
-  if (job != NULL && scan.damage != NULL)
-    lb_job_warn (job, "%s", scan.damage->message);
-  if (job != NULL && series == NULL && scan.groups->len > 1)
-    warn_of_choice (&scan);
+  if (scan.damage != NULL)
+    lb_warn (job, "%s", scan.damage->message);
+  if (scan.n_copies > 0)
+    lb_warn (job, _ ("Files whose tags repeat another’s were left out as copies: %u."),
+             scan.n_copies);
+  if (series == NULL && scan.found->stacks->len > 1)
+    lb_warn (job, _ ("The folder holds several series; “%s”, which has most slices, was read."),
+             lb_dicom_stacks_get (scan.found, 0)->title);
 
-  for (guint i = 0; i < scan.groups->len; i++)
+  for (guint i = 0; i < scan.found->stacks->len; i++)
     {
-      const Group *group = scan.groups->pdata[i];
-      if (series == NULL || g_str_equal (series, group->id))
-        return lb_dicom_read_files (group->files, wants_labels, job, error);
+      const LbDicomStack *stack = lb_dicom_stacks_get (scan.found, i);
+      if (series == NULL || g_str_equal (series, stack->id))
+        return lb_dicom_read_stack (stack, wants_labels, job, error);
     }
   lb_fail (error, LB_ERROR_INVALID, _ ("The folder does not hold the chosen series"));
   lb_blame_reading (error, folder);
   return NULL;
 }
 
-static void
-free_series (gpointer data)
-{
-  LbSeries *series = data;
-  g_free (series->id);
-  g_free (series->title);
-  g_strfreev (series->files);
-  g_free (series);
-}
-
-static LbSeries *
-describe_group (const Group *group)
-{
-  LbDicomFile **files = (LbDicomFile **) group->files->pdata;
-  g_auto (LbDicomStack) stack;
-  lb_dicom_stack_init (&stack, files, group->files->len);
-
-  /* Each file stands where its first plane does. */
-  char **paths = g_new0 (char *, group->n_planes + 1);
-  for (gsize i = 0, plane = 0; i < group->files->len; plane += files[i++]->header.n_planes)
-    paths[stack.places[plane]] = g_strdup (files[i]->path);
-  for (gsize from = 0, to = 0; from < group->n_planes; from++)
-    if (paths[from] != NULL)
-      {
-        char *path = g_steal_pointer (&paths[from]);
-        paths[to++] = path;
-      }
-
-  LbSeries series = { g_strdup (group->id),
-                      g_utf8_make_valid (files[0]->header.title, -1),
-                      stack.info.extent,
-                      stack.info.n_time_points,
-                      paths,
-                      stack.info };
-  return g_memdup2 (&series, sizeof series);
-}
-
 GPtrArray *
 lb_dicom_list_folder (const char *folder, LbJob *job, GError **error)
 {
-  g_auto (Scan) scan = { .job = job };
+  g_auto (Scan) scan = { job };
   if (!scan_folder (&scan, folder, error))
     return NULL;
 
-  GPtrArray *list = g_ptr_array_new_with_free_func (free_series);
-  for (guint i = 0; i < scan.groups->len; i++)
-    g_ptr_array_add (list, describe_group (scan.groups->pdata[i]));
+  GPtrArray *list = lb_series_list_new ();
+  for (guint i = 0; i < scan.found->stacks->len; i++)
+    {
+      const LbDicomStack *stack = lb_dicom_stacks_get (scan.found, i);
+      LbSeries *series = lb_dicom_stack_list (stack, list);
+      g_free (series->id);
+      series->id = g_strdup (stack->id);
+    }
   return list;
 }

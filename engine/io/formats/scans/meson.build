@@ -1,7 +1,12 @@
 engine_sources += files(
+  'dicom-assembly.c',
+  'dicom-file.c',
   'dicom-folder.c',
+  'dicom-series.c',
   'dicom-stack.c',
   'dicom.c',
+  'metaimage-header.c',
+  'metaimage.c',
   'nifti.c',
   'nrrd.c',
   'scans.c',

@@ -4,16 +4,48 @@
 #include "io/helper-client.h"
 #include "io/packer.h"
 
+/* Starts the line that says what NRRD's own fields cannot. */
+#define NOTE_PREFIX "\nlevelbrush_geometry:="
+#define MAX_HEADER_SIZE (1 << 20)
+
 static gboolean
 sniff (const guint8 *data, gsize size)
 {
   return lb_has_magic (data, size, 0, "NRRD00", 6);
 }
 
+static void
+read_note (const LbSource *source, LbImageInfo *info)
+{
+  const guint8 *found = memmem (source->start, LB_SNIFF_SIZE, NOTE_PREFIX, strlen (NOTE_PREFIX));
+  if (found == NULL)
+    return;
+
+  gsize offset = found - source->start + strlen (NOTE_PREFIX);
+  gsize size = MIN (source->size - offset, MAX_HEADER_SIZE);
+  g_autofree char *line = g_malloc0 (size + 1);
+  if (lb_source_read (source, offset, line, size, NULL))
+    lb_geometry_refine (&info->geometry, info->extent.depth, g_strdelimit (line, "\r\n", '\0'));
+}
+
 static LbImage *
 read_nrrd (const LbSource *source, GError **error)
 {
-  return lb_helper_read_image ("nrrd", "NRRD", source, error);
+  g_autoptr (LbImage) image = lb_helper_read_image ("nrrd", "NRRD", source, error);
+  if (image == NULL)
+    return NULL;
+  LbImageInfo info = image->info;
+  read_note (source, &info);
+  return lb_image_wrap (&info, image->bytes);
+}
+
+static gboolean
+describe_nrrd (const LbSource *source, LbImageInfo *info, GError **error)
+{
+  if (!lb_helper_describe_image ("nrrd", "NRRD", source, info, error))
+    return FALSE;
+  read_note (source, info);
+  return TRUE;
 }
 
 static void
@@ -49,6 +81,12 @@ append_space (GString *text, const LbImageInfo *info, int rank)
       for (int axis = 0; axis < rank; axis++)
         g_string_append_printf (text, " \"%s\"", unit);
     }
+  if (geometry->uneven != NULL || geometry->frame_interval > 0
+      || (geometry->has_orientation && g_str_equal (geometry->unit, "px")))
+    {
+      g_autofree char *line = lb_geometry_to_text (geometry);
+      g_string_append_printf (text, NOTE_PREFIX "%s", line);
+    }
   g_string_append_c (text, '\n');
 }
 
@@ -83,7 +121,9 @@ append_axes (GString *text, const LbImageInfo *info, int rank)
 static gboolean
 write_nrrd (const LbSink *sink, GError **error)
 {
-  const LbImageInfo *info = &sink->image->info;
+  LbImageInfo written = sink->image->info;
+  written.geometry = lb_geometry_by_one_form (&written.geometry);
+  const LbImageInfo *info = &written;
   const LbGeometry *geometry = &info->geometry;
   gboolean compresses = sink->content == LB_CONTENT_LABELS;
   gboolean is_flat = info->extent.depth == 1 && !geometry->has_orientation
@@ -105,4 +145,5 @@ write_nrrd (const LbSink *sink, GError **error)
          && lb_packer_finish (packer, FALSE, error);
 }
 
-const LbFormat lb_format_nrrd = { sniff, read_nrrd, { ".nrrd" }, NULL, write_nrrd };
+const LbFormat lb_format_nrrd = { sniff, read_nrrd,  { ".nrrd" },
+                                  NULL,  write_nrrd, .describe = describe_nrrd };

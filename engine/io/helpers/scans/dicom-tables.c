@@ -1,7 +1,9 @@
 /* DICOM's lookup tables: palettes, plain or in segments, and the modality's table. */
+#include "io/color-map.h"
 #include "io/helpers/scans/dicom.h"
 
 #define MAX_ENTRIES 65536
+#define MAX_RAMP_STEP 32
 
 enum
 {
@@ -92,6 +94,28 @@ lb_dicom_read_palette (const LbGdcmSet *root, const LbGdcmLayout *layout, guint8
     for (int c = 0; c < 3; c++)
       palette[3 * stored + c] = look_up (&tables[c], layout, stored) >> shift;
   return TRUE;
+}
+
+gboolean
+lb_dicom_palette_is_ramp (const LbGdcmSet *root, const LbGdcmLayout *layout, const guint8 *palette,
+                          gboolean *is_inverted)
+{
+  if (layout->is_signed || lb_gdcm_item (root, TAG_MODALITY_TABLES, 0) != NULL)
+    return FALSE;
+
+  /* A long table is judged by 256 of its entries, and must not jump between them: ultrasound
+   * packs a grey and a flow into one index, which makes a ramp of ramps. */
+  int range = 1 << layout->bits_allocated, count = lb_dicom_short (root, TAG_RED_DESCRIPTOR, 0, 0);
+  int end =
+      count == 0 ? range : MIN (lb_dicom_short (root, TAG_RED_DESCRIPTOR, 1, 0) + count, range);
+  guint8 map[3 * 256];
+  for (int i = 0; i < 256; i++)
+    memcpy (map + 3 * i, palette + 3 * (i * (MAX (end, 256) - 1) / 255), 3);
+  for (int i = 3; end > 256 && i < 3 * end; i++)
+    if (ABS (palette[i] - palette[i - 3]) > MAX_RAMP_STEP)
+      return FALSE;
+  *is_inverted = lb_color_map_is_inverted (map, 256);
+  return lb_color_map_is_ramp (map, 256);
 }
 
 guint16 *

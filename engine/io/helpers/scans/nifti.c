@@ -67,38 +67,89 @@ as_written (double value)
                                                           : value;
 }
 
+/* From NIfTI's RAS to our LPS. */
+static LbAffine
+to_lps (const nifti_dmat44 *form)
+{
+  LbAffine affine;
+  for (int i = 0; i < 3; i++)
+    {
+      double sign = i < 2 ? -1 : 1;
+      affine.origin[i] = fabs (form->m[i][3]) < 1e30 ? sign * form->m[i][3] + 0.0 : 0;
+      for (int axis = 0; axis < 3; axis++)
+        affine.steps[axis][i] = sign * form->m[i][axis];
+    }
+  return affine;
+}
+
+/* Leaves @geometry alone unless the form spans a volume. A picture's may lack the third axis. */
+static gboolean
+take_form (const nifti_dmat44 *form, int code, LbGeometry *geometry)
+{
+  LbAffine affine = to_lps (form), inverse;
+  LbGeometry placed = *geometry;
+  if (code <= 0 || !lb_geometry_set_step (&placed, 0, affine.steps[0])
+      || !lb_geometry_set_step (&placed, 1, affine.steps[1])
+      || !(lb_geometry_set_step (&placed, 2, affine.steps[2])
+           || lb_geometry_complete_axes (&placed)))
+    return FALSE;
+
+  memcpy (placed.origin, affine.origin, sizeof placed.origin);
+  for (int axis = 0; axis < 3; axis++)
+    if (fabs (placed.spacing[axis] / geometry->spacing[axis] - 1) < 1e-6)
+      placed.spacing[axis] = geometry->spacing[axis];
+  affine = lb_geometry_affine (&placed);
+  if (!lb_affine_invert (&affine, &inverse))
+    return FALSE;
+
+  *geometry = placed;
+  geometry->has_orientation = TRUE;
+  geometry->nifti_space = MIN (code, G_MAXINT16);
+  return TRUE;
+}
+
+/* Without a code the library makes the qform of pixdim alone, which is worth keeping too: ITK takes
+ * its spacing from there, whichever form it believes. */
 static void
 read_placement (const nifti_image *header, LbGeometry *geometry)
 {
-  const nifti_dmat44 *affine = header->sform_code > 0 ? &header->sto_xyz : &header->qto_xyz;
-  geometry->has_orientation = TRUE;
-  geometry->nifti_space = header->sform_code > 0 ? header->sform_code : header->qform_code;
-  for (int axis = 0; axis < 3; axis++)
+  LbGeometry second = *geometry;
+  gboolean has_sform = take_form (&header->sto_xyz, header->sform_code, geometry);
+  if ((!has_sform && !take_form (&header->qto_xyz, header->qform_code, geometry))
+      || !take_form (&header->qto_xyz, 1, &second))
+    return;
+
+  if (header->qform_code <= 0)
     {
-      /* From NIfTI's RAS to our LPS. */
-      double step[3] = { -affine->m[0][axis], -affine->m[1][axis], affine->m[2][axis] };
-      double origin = (axis < 2 ? -1 : 1) * affine->m[axis][3], stated = geometry->spacing[axis];
-      geometry->origin[axis] = isfinite (origin) ? origin : 0;
-      if (lb_geometry_set_step (geometry, axis, step)
-          && fabs (geometry->spacing[axis] / stated - 1) < 1e-6)
-        geometry->spacing[axis] = stated;
+      memcpy (second.origin, geometry->origin, sizeof second.origin);
+      memcpy (second.direction, geometry->direction, sizeof second.direction);
     }
+  LbAffine own = lb_geometry_affine (geometry), qform = lb_geometry_affine (&second), inverse;
+  lb_affine_invert (&own, &inverse);
+  geometry->forms = (LbNiftiForms){ TRUE, has_sform ? geometry->nifti_space : 0,
+                                    CLAMP (header->qform_code, 0, G_MAXINT16),
+                                    lb_affine_compose (&inverse, &qform) };
 }
 
 static void
-read_geometry (const nifti_image *header, LbGeometry *geometry)
+read_geometry (const nifti_image *header, gboolean is_analyze, LbGeometry *geometry)
 {
-  int unit = header->xyz_units, clock = header->time_units;
-  lb_geometry_set_unit (geometry, unit == NIFTI_UNITS_MM       ? "mm"
-                                  : unit == NIFTI_UNITS_MICRON ? "um"
-                                  : unit == NIFTI_UNITS_METER  ? "m"
-                                                               : "px");
   for (int axis = 0; axis < 3; axis++)
     lb_geometry_set_spacing (geometry, axis, as_written (fabs (header->pixdim[axis + 1])));
-  if (header->sform_code > 0 || header->qform_code > 0)
-    read_placement (header, geometry);
+  read_placement (header, geometry);
 
-  double seconds = clock == NIFTI_UNITS_SEC ? 1 : clock == NIFTI_UNITS_MSEC ? 1e-3 : 0;
+  /* A patient's space is in mm unless the file says otherwise, and Analyze knows no other unit. */
+  int unit = header->xyz_units, clock = header->time_units;
+  gboolean is_scan = geometry->has_orientation || is_analyze;
+  lb_geometry_set_unit (geometry, unit == NIFTI_UNITS_MICRON          ? "um"
+                                  : unit == NIFTI_UNITS_METER         ? "m"
+                                  : unit == NIFTI_UNITS_MM || is_scan ? "mm"
+                                                                      : "px");
+
+  double seconds = clock == NIFTI_UNITS_SEC    ? 1
+                   : clock == NIFTI_UNITS_MSEC ? 1e-3
+                   : clock == NIFTI_UNITS_USEC ? 1e-6
+                                               : 0;
   if (header->ndim >= 4 && isfinite (header->dt))
     geometry->frame_interval = as_written (fabs (header->dt)) * seconds;
 }
@@ -126,7 +177,7 @@ describe (const nifti_image *header, LbHelperReply *reply)
   reply->info = lb_image_info (extent, is_color ? 3 : size_along (header, 5, 7), type);
   reply->info.n_time_points = size_along (header, 4, 4);
   reply->info.display.is_color = is_color;
-  read_geometry (header, &reply->info.geometry);
+  read_geometry (header, header->nifti_type == NIFTI_FTYPE_ANALYZE, &reply->info.geometry);
   if (!is_color && header->scl_slope != 0 && isfinite (header->scl_slope + header->scl_inter))
     reply->rescale = (LbRescale){ header->scl_slope, header->scl_inter };
   return TRUE;
@@ -217,6 +268,9 @@ lb_helper_read (const char *path, gboolean wants_samples, LbHelperReply *reply)
   for (int axis = 1; axis <= 7; axis++)
     bytes *= size_along (header, axis, axis);
   double capacity = lb_file_size (data_path) * (gzdirect (file) ? 1 : LB_DEFLATE_RATIO);
-  return lb_helper_check (reply, bytes + offset, capacity)
-         && gzseek (file, offset, SEEK_SET) == offset && send_voxels (file, header, reply);
+  if (!lb_helper_check (reply, bytes + offset, capacity))
+    return FALSE;
+  return wants_samples
+             ? gzseek (file, offset, SEEK_SET) == offset && send_voxels (file, header, reply)
+             : lb_helper_accept (reply);
 }

@@ -26,6 +26,15 @@ refuse_as_teem_says (LbHelperReply *reply)
   return lb_helper_refuse (reply, LB_HELPER_DAMAGED, cause ? cause + 2 : NULL);
 }
 
+/* 3D Slicer's sequences put their time points first, where other files have channels. */
+static gboolean
+is_sequence (const Nrrd *nrrd, int axis)
+{
+  g_autofree char *key = g_strdup_printf ("axis %d index values", axis);
+  g_autofree char *values = nrrdKeyValueGet (nrrd, key);
+  return values != NULL;
+}
+
 static gboolean
 assign_axes (const Nrrd *nrrd, Axes *axes)
 {
@@ -41,7 +50,7 @@ assign_axes (const Nrrd *nrrd, Axes *axes)
       if (is_spatial && kind != nrrdKindTime && n_spatial < 3)
         axes->space[n_spatial++] = i;
       else if (axes->time < 0
-               && (kind == nrrdKindTime
+               && (kind == nrrdKindTime || is_sequence (nrrd, i)
                    || (n_spatial > 0
                        && (kind == nrrdKindUnknown || kind == nrrdKindList || is_spatial))))
         axes->time = i;
@@ -59,6 +68,46 @@ size_along (const Nrrd *nrrd, int axis)
   return axis < 0 ? 1 : (int) MIN (nrrd->axis[axis].size, G_MAXINT);
 }
 
+static const char *
+unit_of (const Nrrd *nrrd, const Axes *axes, int index)
+{
+  const char *unit = nrrd->spaceUnits[index];
+  if (unit == NULL && axes->space[index] >= 0)
+    unit = nrrd->axis[axes->space[index]].units;
+  return unit != NULL && *unit != '\0' ? unit : NULL;
+}
+
+/* Each coordinate may have a unit of its own; this takes one to the unit of the first. */
+static double
+find_scale (const Nrrd *nrrd, const Axes *axes, int index)
+{
+  const char *first = unit_of (nrrd, axes, 0), *own = unit_of (nrrd, axes, index);
+  double to = first ? lb_unit_in_meters (first) : 0, from = own ? lb_unit_in_meters (own) : 0;
+  return to > 0 && from > 0 ? from / to : 1;
+}
+
+static double
+read_interval (const Nrrd *nrrd, const NrrdAxisInfo *axis)
+{
+  gboolean is_in_space = nrrd->spaceDim == 4 && isfinite (axis->spaceDirection[3]);
+  double step = fabs (is_in_space ? axis->spaceDirection[3] : axis->spacing);
+  const char *unit = is_in_space ? nrrd->spaceUnits[3] : axis->units;
+  static const struct
+  {
+    const char *spellings[5];
+    double seconds;
+  } clocks[] = {
+    { { "s", "sec", "second", "seconds" }, 1 },
+    { { "ms", "msec", "millisecond", "milliseconds" }, 1e-3 },
+    { { "min", "minute", "minutes" }, 60 },
+    { { "h", "hour", "hours" }, 3600 },
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS (clocks) && unit != NULL && step < 1e30; i++)
+    if (g_strv_contains (clocks[i].spellings, unit))
+      return step * clocks[i].seconds;
+  return 0;
+}
+
 static void
 read_geometry (const Nrrd *nrrd, const Axes *axes, LbGeometry *geometry)
 {
@@ -73,7 +122,11 @@ read_geometry (const Nrrd *nrrd, const Axes *axes, LbGeometry *geometry)
   int rank = MIN (nrrd->spaceDim, 3);
   geometry->has_orientation = is_ras || is_las || is_lps;
   for (int i = 0; i < rank; i++)
-    geometry->origin[i] = isfinite (nrrd->spaceOrigin[i]) ? nrrd->spaceOrigin[i] * to_lps[i] : 0;
+    {
+      to_lps[i] *= find_scale (nrrd, axes, i);
+      geometry->origin[i] =
+          fabs (nrrd->spaceOrigin[i]) < 1e30 ? nrrd->spaceOrigin[i] * to_lps[i] : 0;
+    }
 
   for (int a = 0; a < 3 && axes->space[a] >= 0; a++)
     {
@@ -82,14 +135,18 @@ read_geometry (const Nrrd *nrrd, const Axes *axes, LbGeometry *geometry)
       for (int i = 0; i < rank; i++)
         step[i] = axis->spaceDirection[i] * to_lps[i];
       if (!lb_geometry_set_step (geometry, a, step))
-        lb_geometry_set_spacing (geometry, a, fabs (axis->spacing));
+        lb_geometry_set_spacing (geometry, a, fabs (axis->spacing) * find_scale (nrrd, axes, a));
     }
   if (axes->space[2] < 0 && rank == 3)
     lb_geometry_complete_axes (geometry);
 
-  const char *unit = nrrd->spaceUnits[0] ? nrrd->spaceUnits[0] : nrrd->axis[axes->space[0]].units;
-  if (unit != NULL)
-    lb_geometry_set_unit (geometry, unit);
+  /* A patient's space is in mm unless the file says otherwise. */
+  const char *unit = unit_of (nrrd, axes, 0);
+  gboolean is_scan =
+      geometry->has_orientation || space == nrrdSpaceScannerXYZ || space == nrrdSpaceScannerXYZTime;
+  lb_geometry_set_unit (geometry, unit ? unit : is_scan ? "mm" : "px");
+  if (axes->time >= 0)
+    geometry->frame_interval = read_interval (nrrd, &nrrd->axis[axes->time]);
 }
 
 static gboolean
@@ -184,6 +241,8 @@ lb_helper_read (const char *path, gboolean wants_samples, LbHelperReply *reply)
   Axes axes = { 0 };
   if (!describe (header, &axes, reply) || !check_size (path, header, state, reply))
     return FALSE;
+  if (!wants_samples)
+    return lb_helper_accept (reply);
 
   g_autoptr (Nrrd) nrrd = nrrdNew ();
   if (nrrdLoad (nrrd, explicit, NULL) != 0)
