@@ -68,4 +68,3 @@ if introspection.found()
 endif
 
 subdir('io/helpers')
-subdir('io/helpers/objects')

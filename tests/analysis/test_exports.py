@@ -4,12 +4,13 @@ import locale
 
 import numpy as np
 import pytest
+import tifffile
 from support import files
 from support.analysis import export, random_labels, read_table
 from support.engine import EngineError
 
-IMAGES = [".tif", ".nii", ".nii.gz", ".nrrd"]
-FLAT = [".png", ".svg", ".geojson", ".coco.json", ".roi.zip", ".csv", *IMAGES]
+IMAGES = [".tif", ".nii", ".nii.gz", ".nrrd", ".mha"]
+FLAT = [".png", ".svg", ".geojson", ".coco.json", ".roi.zip", ".csv", ".seg.nrrd", *IMAGES]
 
 
 @pytest.mark.parametrize("ending", [".png", ".TIFF", *IMAGES])
@@ -28,7 +29,6 @@ def test_a_series_keeps_its_time_points(tmp_path, ending):
 
 
 def test_labels_keep_the_pixel_size_of_a_tiff(tmp_path):
-    tifffile = pytest.importorskip("tifffile")
     labels = np.ones((4, 5), np.uint8)
     source = tmp_path / "source.tif"
     tifffile.imwrite(source, labels, imagej=True, resolution=(1 / 0.054,) * 2, metadata={"unit": "um"})

@@ -35,10 +35,6 @@ def feature(shape, **properties):
     return {"type": "Feature", "geometry": shape, "properties": properties}
 
 
-def warned(found, text):
-    return any(text in warning for warning in found.warnings)
-
-
 @pytest.mark.parametrize("ending", OUTLINES)
 @pytest.mark.parametrize(
     ("shape", "sigma", "series"),
@@ -102,14 +98,14 @@ def test_the_smaller_keeps_shared_pixels(tmp_path):
     shapes = [box(2, 2, 4, 4), box(0, 0, 6, 6), box(2, 2, 4, 4), box(8, 0, 9, 1), box(5, 5, 8, 8)]
     found = objects.read(write_json(tmp_path / "a.geojson", list(map(feature, shapes))), (10, 10))
     assert found.pixels == [4, 31, 0, 1, 9]
-    assert warned(found, "4 objects of")
+    assert found.warns("4 objects of")
 
 
 def test_what_lies_outside_is_reported(tmp_path):
     shapes = [box(-2, 0, 2, 2), box(3, -1, 4, 1), box(8, 8, 10, 11), box(5, 5, 10, 6), box(0, 20, 1, 21)]
     found = objects.read(write_json(tmp_path / "a.geojson", list(map(feature, shapes))), (10, 10))
     assert found.pixels == [4, 1, 4, 5, 0]
-    assert warned(found, "4 objects of")
+    assert found.warns("4 objects of")
     with pytest.raises(EngineError, match="outside the image"):
         objects.read(write_json(tmp_path / "b.geojson", shapes[-1]), (10, 10))
     with pytest.raises(EngineError, match="huge.geojson"):
@@ -146,8 +142,8 @@ def test_the_forms_that_qupath_writes(tmp_path):
     assert found.names == {1: "🧫", 2: "Tumor", 3: "Tumor: Positive", 4: None}
     assert found.classes == {1: None, 2: "Tumor", 3: "Tumor: Positive", 4: None}
     assert [found.colors[n] for n in (2, 3, 4)] == [0xC80000, 0x010203, 0x0C63E6]
-    assert warned(found, "1 point or line")
-    assert warned(found, "5×2×2")
+    assert found.warns("1 point or line")
+    assert found.warns("5×2×2")
 
 
 def write_coco(path, *segmentations, names=("a.png",), **more):
@@ -190,7 +186,7 @@ def test_a_coco_image_is_picked_by_its_name(tmp_path):
             objects.read(path, name=name)
     with pytest.raises(EngineError, match="80×60.*60×80"):
         objects.read(path, (80, 60), name="ba.png")
-    assert warned(objects.read(write_coco(path), X.shape, name="other.png"), "was made for “a.png”")
+    assert objects.read(write_coco(path), X.shape, name="other.png").warns("was made for “a.png”")
 
 
 def test_coco_of_a_folder_names_its_pictures(tmp_path):
@@ -209,7 +205,7 @@ def test_coco_of_a_folder_names_its_pictures(tmp_path):
 def test_a_coco_box_stands_in_for_a_missing_outline(tmp_path):
     found = objects.read(write_coco(tmp_path / "a.json", [], bbox=[2, 3, 10, 5], label=3))
     assert ndimage.find_objects(found.labels) == [np.s_[3:8, 2:12]]
-    assert (found.pixels, warned(found, "box")) == ([50], True)
+    assert (found.pixels, found.warns("box")) == ([50], True)
 
 
 def roi(kind, left=10, top=5, right=51, bottom=36, **fields):
@@ -289,8 +285,8 @@ def test_an_imagej_set_has_planes_groups_and_lines(tmp_path):
     assert found.labels[:, 20, 30].tolist() == [3, 2, 1]
     assert found.names == {1: "0003-0020-0030", 2: "cell", 3: "named"}
     assert (found.classes[2], found.colors[2]) == ("Group 4", 0x010203)
-    assert warned(found, "2 points or lines")
-    assert warned(found, "name no slice")
+    assert found.warns("2 points or lines")
+    assert found.warns("name no slice")
 
 
 def test_rois_of_release_1_keep_their_numbers(tmp_path):

@@ -7,15 +7,14 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import roifile
+from pycocotools import coco
 from scipy import ndimage
+from shapely import geometry as geometries
+from shapely import vectorized
 from support import files
 from support.analysis import export, random_labels, read_table
 from support.engine import EngineError
-
-geometries = pytest.importorskip("shapely.geometry")
-vectorized = pytest.importorskip("shapely.vectorized")
-roifile = pytest.importorskip("roifile")
-coco = pytest.importorskip("pycocotools.coco")
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
@@ -162,17 +161,40 @@ def test_rois_reach_past_sixteen_bits(tmp_path):
     assert geometries.Polygon(roi.coordinates(multi=True)[0]).bounds == (69000, 1, 69010, 2)
 
 
-@pytest.mark.parametrize("series", [False, True])
+@pytest.mark.parametrize("series", [False, True, "stack"])
 def test_outlines_know_their_slice_or_time_point(tmp_path, series):
     labels = np.zeros((4, 3, 3), np.uint8)
     labels[[1, 3], 1, 1] = 5
     paths = [tmp_path / f"a{ending}" for ending in (".geojson", ".coco.json", ".roi.zip")]
     export(labels, *paths, series=series)
     features = json.loads(paths[0].read_text())["features"]
-    assert [f["geometry"]["plane"]["t" if series else "z"] for f in features] == [1, 3]
+    planes = [(f["geometry"]["plane"]["z"], f["geometry"]["plane"]["t"]) for f in features]
+    assert planes == ([(0, 1), (0, 3)] if series is True else [(1, 0), (3, 0)])
     assert [a["image_id"] for a in coco.COCO(paths[1]).anns.values()] == [2, 4]
     rois = roifile.ImagejRoi.fromfile(paths[2])
-    assert [(r.position, r.t_position if series else r.z_position) for r in rois] == [(2, 2), (4, 4)]
+    assert [r.position for r in rois] == [2, 4]
+    assert [(r.z_position, r.t_position) for r in rois] == [(z and z + 1, t and t + 1) for z, t in planes]
+
+
+def test_each_plane_in_coco_has_a_name_of_its_own(tmp_path):
+    labels = np.ones((3, 2, 2), np.uint8)
+    files.write(tmp_path / "cells.nii.gz", labels, volume=True)
+    images = coco.COCO(export(labels, tmp_path / "a.coco.json", image=tmp_path / "cells.nii.gz")).imgs
+    assert [(i["file_name"], i["source"], i["slice"]) for i in images.values()] == [
+        (f"cells_z000{z}.png", "cells.nii.gz", z) for z in (1, 2, 3)
+    ]
+
+
+def test_classes_reach_other_programs(tmp_path):
+    paths = [tmp_path / f"a{ending}" for ending in (".geojson", ".coco.json", ".roi.zip")]
+    labels = np.array([[1, 2, 3, 4]], np.uint8)
+    export(labels, *paths, names={1: "a", 3: "c"}, classes={1: "Tumor", 2: "Tumor"})
+    features = json.loads(paths[0].read_text())["features"]
+    assert [f["properties"].get("classification") for f in features] == [{"name": "Tumor"}] * 2 + [None] * 2
+    dataset = coco.COCO(paths[1])
+    assert [c["name"] for c in dataset.cats.values()] == ["Tumor", "c", "object"]
+    assert [a["category_id"] for a in dataset.anns.values()] == [1, 1, 2, 3]
+    assert roifile.ImagejRoi.fromfile(paths[2])[1].properties == {"class": "Tumor", "label": 2}
 
 
 def test_the_outline_alone_as_an_image(tmp_path):

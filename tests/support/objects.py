@@ -38,6 +38,9 @@ class Imported:
         """Without the axes of time and depth where they have one step."""
         return self.film.squeeze(tuple(a for a in (0, 1) if self.film.shape[a] == 1))
 
+    def warns(self, text):
+        return any(text in warning for warning in self.warnings)
+
     @property
     def pixels(self):
         return [int((self.film == label).sum()) for label in self.names]
@@ -80,3 +83,11 @@ def read(path, image=None, *, name=None, film=False):
             {o.label: o.color for o in objects},
             take_warnings(job),
         )
+
+
+def smaller_on_top(masks):
+    """The labels that overlapping masks should give, numbered from 1."""
+    labels = np.zeros(masks[0].shape, int)
+    for index in np.argsort([mask.sum() for mask in masks], kind="stable")[::-1]:
+        labels[masks[index]] = index + 1
+    return labels

@@ -117,7 +117,10 @@ lb_probe_export (LbImage *image, Film film, const char *source_path, const Style
   for (int time_point = 0; time_point < series->info.n_time_points; time_point++)
     {
       g_autoptr (LbImage) still = lb_image_select_time_point (series, time_point);
-      g_ptr_array_add (maps, lb_labels_from_image (still, NULL));
+      LbTileMap *map = lb_labels_from_image (still, error);
+      if (map == NULL)
+        return FALSE;
+      g_ptr_array_add (maps, map);
     }
 
   g_autoptr (GArray) objects = lb_object_list_new ();
@@ -140,8 +143,9 @@ lb_probe_export (LbImage *image, Film film, const char *source_path, const Style
   };
   g_autoptr (LbStaging) staging = lb_staging_new ();
   for (; *paths != NULL; paths++)
-    if (!(outline ? lb_export_stage_outline : lb_export_stage) (&export, staging, *paths, NULL,
-                                                                error))
+    if (!lb_export_check_source (*paths, source_path, NULL, error)
+        || !(outline ? lb_export_stage_outline : lb_export_stage) (&export, staging, *paths, NULL,
+                                                                   error))
       return FALSE;
   return lb_staging_commit (staging, error);
 }

@@ -9,6 +9,7 @@ enum
   NIFTI,
   NIFTI_GZ,
   NRRD,
+  METAIMAGE,
   GEOJSON,
   SVG,
   COCO,
@@ -16,6 +17,9 @@ enum
   CSV,
   STL,
   PLY,
+  SLICER,
+  DICOM_SEG,
+  RTSTRUCT,
   N_FORMATS,
 };
 
@@ -26,6 +30,7 @@ static const LbExportFormat formats[N_FORMATS + 1] = {
   [NIFTI] = { ".nii", N_ ("Labels (NIfTI)"), TRUE, TRUE, TRUE },
   [NIFTI_GZ] = { ".nii.gz", N_ ("Labels (Compressed NIfTI)"), TRUE, TRUE, TRUE },
   [NRRD] = { ".nrrd", N_ ("Labels (NRRD)"), TRUE, TRUE, TRUE },
+  [METAIMAGE] = { ".mha", N_ ("Labels (MetaImage)"), TRUE, TRUE, TRUE },
   [GEOJSON] = { ".geojson", N_ ("Outlines (GeoJSON)"), TRUE, TRUE, TRUE },
   [SVG] = { ".svg", N_ ("Outlines (SVG)"), FALSE, TRUE, FALSE },
   [COCO] = { ".coco.json", N_ ("Outlines (COCO)"), TRUE, TRUE, TRUE },
@@ -33,13 +38,17 @@ static const LbExportFormat formats[N_FORMATS + 1] = {
   [CSV] = { ".csv", N_ ("Measurements (CSV)"), TRUE, TRUE, TRUE },
   [STL] = { ".stl", N_ ("Surfaces (STL)"), TRUE, FALSE, FALSE },
   [PLY] = { ".ply", N_ ("Surfaces (PLY)"), TRUE, FALSE, FALSE },
+  [SLICER] = { ".seg.nrrd", N_ ("Segmentation (3D Slicer)"), TRUE, TRUE, FALSE },
+  [DICOM_SEG] = { ".seg.dcm", N_ ("Segmentation (DICOM SEG)"), TRUE, TRUE, TRUE },
+  [RTSTRUCT] = { ".rtstruct.dcm", N_ ("Outlines (DICOM RTSTRUCT)"), TRUE, TRUE, FALSE },
 };
 
 /* The formats without one are images. */
 static const LbWriter writers[N_FORMATS] = {
-  [GEOJSON] = lb_write_geojson, [SVG] = lb_write_svg, [COCO] = lb_write_coco,
-  [ROI_SET] = lb_write_roi_set, [CSV] = lb_write_csv, [STL] = lb_write_stl,
-  [PLY] = lb_write_ply,
+  [GEOJSON] = lb_write_geojson,   [SVG] = lb_write_svg,       [COCO] = lb_write_coco,
+  [ROI_SET] = lb_write_roi_set,   [CSV] = lb_write_csv,       [STL] = lb_write_stl,
+  [PLY] = lb_write_ply,           [SLICER] = lb_write_slicer, [DICOM_SEG] = lb_write_dicom_seg,
+  [RTSTRUCT] = lb_write_rtstruct,
 };
 
 const LbExportFormat *
@@ -52,10 +61,11 @@ const LbExportFormat *
 lb_export_find_format (const char *path)
 {
   g_autofree char *lower = g_ascii_strdown (path, -1);
+  const LbExportFormat *found = g_str_has_suffix (lower, ".tiff") ? &formats[TIFF] : NULL;
   for (const LbExportFormat *format = formats; format->ending != NULL; format++)
     if (g_str_has_suffix (lower, format->ending))
-      return format;
-  return g_str_has_suffix (lower, ".tiff") ? &formats[TIFF] : NULL;
+      found = format; /* the last, since .seg.nrrd comes after .nrrd */
+  return found;
 }
 
 gboolean
@@ -96,6 +106,16 @@ lb_export_check_fits (const char *path, LbExtent extent, int n_time_points, GErr
   LbImageInfo info = lb_image_info (extent, 1, LB_SAMPLE_UINT8);
   info.n_time_points = n_time_points;
   return writers[format - formats] != NULL || lb_check_image_fits (&info, path, error);
+}
+
+gboolean
+lb_export_check_source (const char *path, const char *image_path, const char *series,
+                        GError **error)
+{
+  const LbExportFormat *format = lb_export_find_format (path);
+  return (format != &formats[DICOM_SEG] && format != &formats[RTSTRUCT])
+         || lb_check_dicom_source (image_path, series, format == &formats[RTSTRUCT], error)
+         || lb_blame_writing (error, path);
 }
 
 static LbWriting
@@ -162,13 +182,12 @@ lb_export_stage_outline (const LbExport *self, LbStaging *staging, const char *p
   LbExtent extent = lb_film_extent (self->labels, self->n_time_points);
   for (int time_point = 0; time_point < self->n_time_points; time_point++)
     {
-      /* A tile counts for 64 runs at least, so this covers its copy too. */
       const LbTileMap *labels = self->labels[time_point];
-      if (labels != NULL
-          && !lb_check_memory_for_runs (labels, 0, extent.depth, sizeof (LbCell[LB_TILE_SIDE]),
-                                        error))
+      LbTileMap *map =
+          labels ? lb_labels_try_outline (labels, error) : lb_tile_map_new_labels (extent);
+      if (map == NULL)
         return lb_blame_writing (error, path);
-      g_ptr_array_add (maps, labels ? lb_labels_outline (labels) : lb_tile_map_new_labels (extent));
+      g_ptr_array_add (maps, map);
     }
   LbExport outlines = *self;
   outlines.labels = (LbTileMap *const *) maps->pdata;

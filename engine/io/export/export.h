@@ -40,6 +40,9 @@ gboolean lb_export_check_ending (const char *path, GError **error);
 /* and whether its format holds labels of this size. */
 gboolean lb_export_check_fits (const char *path, LbExtent extent, int n_time_points,
                                GError **error);
+/* And whether it can do with the image at @image_path, which may be NULL: DICOM refers to DICOM. */
+gboolean lb_export_check_source (const char *path, const char *image_path, const char *series,
+                                 GError **error);
 
 /* Adds one file to @staging; commit it when all are there. @job may be NULL. */
 gboolean lb_export_stage (const LbExport *self, LbStaging *staging, const char *path, LbJob *job,

@@ -1,9 +1,12 @@
 engine_sources += files(
   'coco.c',
   'csv.c',
+  'dicom.c',
   'export.c',
   'geojson.c',
   'imagej.c',
+  'keyhole.c',
+  'slicer.c',
   'surface.c',
   'svg.c',
   'table.c',

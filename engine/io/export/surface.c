@@ -3,9 +3,6 @@
 #include "io/export/writers.h"
 
 #define STL_TITLE_SIZE 80
-/* With room for arrays that double, and for the work of making the mesh. */
-#define BYTES_PER_SIDE 160
-#define BYTES_PER_SLICE_PIXEL 48
 
 typedef struct
 {
@@ -17,44 +14,26 @@ typedef struct
 static void
 clear_surfaces (Surfaces *self)
 {
-  g_ptr_array_unref (self->meshes);
+  g_clear_pointer (&self->meshes, g_ptr_array_unref);
   g_free (self->description);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Surfaces, clear_surfaces)
 
-/* A mesh has about one vertex and two triangles for each side of a voxel that it covers. */
-static gboolean
-check_memory (const LbTileMap *labels, GError **error)
-{
-  if (!lb_check_memory_for_runs (labels, 0, labels->extent.depth, 2 * sizeof (LbRun), error))
-    return FALSE;
-
-  g_autoptr (GPtrArray) regions = lb_regions_from_labels (labels);
-  double n_sides = 0, largest_slice = 0;
-  for (guint i = 0; i < regions->len; i++)
-    {
-      const LbRegion *region = regions->pdata[i];
-      guint64 covered = lb_region_overlap (region, 0, 1, 0) + lb_region_overlap (region, 0, 0, 1);
-      n_sides += 2.0 * (double) (region->runs->len + 2 * region->pixels - covered);
-      largest_slice = MAX (largest_slice, (region->box.width + 2.0) * (region->box.height + 2.0));
-    }
-  return lb_memory_check (BYTES_PER_SIDE * n_sides + BYTES_PER_SLICE_PIXEL * largest_slice, error);
-}
-
+/* On failure, the meshes are NULL. */
 static Surfaces
-make_surfaces (const LbWriting *writing)
+make_surfaces (const LbWriting *writing, GError **error)
 {
   const LbGeometry *geometry = &writing->geometry;
   /* Neither format has a field for these. "SPACE=LPS" is the mark that 3D Slicer looks for. */
   g_autofree char *unit = g_strcanon (g_str_to_ascii (geometry->unit, "C"),
                                       G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
   Surfaces self = {
-    .meshes = lb_meshes_from_labels (writing->source->labels[0], geometry->spacing, 1),
+    .meshes = lb_meshes_try_from_labels (writing->source->labels[0], geometry->spacing, 1, error),
     .description = g_strdup_printf ("Levelbrush UNIT=%s%s", unit,
                                     geometry->has_orientation ? " SPACE=LPS" : ""),
   };
-  for (guint i = 0; i < self.meshes->len; i++)
+  for (guint i = 0; self.meshes != NULL && i < self.meshes->len; i++)
     {
       LbMesh *mesh = self.meshes->pdata[i];
       if (geometry->has_orientation)
@@ -82,10 +61,10 @@ append_vector (GString *out, const float vector[3])
 gboolean
 lb_write_stl (const LbWriting *writing, GString *out, GError **error)
 {
-  if (!check_memory (writing->source->labels[0], error))
+  g_auto (Surfaces) surfaces = make_surfaces (writing, error);
+  if (surfaces.meshes == NULL)
     return FALSE;
 
-  g_auto (Surfaces) surfaces = make_surfaces (writing);
   g_string_append_printf (out, "%-*.*s", STL_TITLE_SIZE, STL_TITLE_SIZE, surfaces.description);
   append_integer (out, surfaces.n_triangles);
   for (guint m = 0; m < surfaces.meshes->len; m++)
@@ -128,10 +107,10 @@ append_ply_vertices (const LbWriting *writing, const LbMesh *mesh, GString *out,
 gboolean
 lb_write_ply (const LbWriting *writing, GString *out, GError **error)
 {
-  if (!check_memory (writing->source->labels[0], error))
+  g_auto (Surfaces) surfaces = make_surfaces (writing, error);
+  if (surfaces.meshes == NULL)
     return FALSE;
 
-  g_auto (Surfaces) surfaces = make_surfaces (writing);
   g_string_append_printf (out,
                           "ply\nformat binary_little_endian 1.0\ncomment %s\n"
                           "element vertex %u\n"

@@ -1,11 +1,11 @@
 #include "io/export/writers.h"
 
 #include "io/format.h"
+#include "io/growth.h"
 
 #define FLUSHED_SIZE 65536
-/* The most that a run takes: in the list of a slice's regions, and as an outline and its text. */
-#define REGION_BYTES 64
-#define OUTLINE_BYTES 512
+/* The most that the text of an outline takes for each run of pixels, in a string that doubles. */
+#define TEXT_BYTES 192
 
 gboolean
 lb_writing_write (const LbWriting *self, GString *out, gconstpointer data, gsize size,
@@ -24,23 +24,6 @@ lb_writing_flush (const LbWriting *self, GString *out, GError **error)
   if (self->file == NULL || out->len < FLUSHED_SIZE)
     return TRUE;
   return lb_job_check (self->job, error) && lb_writing_write (self, out, NULL, 0, error);
-}
-
-gboolean
-lb_check_memory_for_runs (const LbTileMap *labels, int z, int depth, double bytes, GError **error)
-{
-  /* Counting the runs' ends too leaves room for each object's own lists. */
-  double n_runs = 0;
-  int first = lb_tile_map_index (labels, 0, 0, z);
-  for (int t = first; t < first + labels->grid.width * labels->grid.height * depth; t++)
-    {
-      const LbCell *cells = labels->tiles[t];
-      int count = 0;
-      for (int i = 1; cells != NULL && i < LB_TILE_CELLS; i++)
-        count += cells[i].label != cells[i - 1].label;
-      n_runs += cells != NULL ? count + LB_TILE_SIDE : 0;
-    }
-  return lb_memory_check (n_runs * bytes, error);
 }
 
 LbColor
@@ -66,25 +49,64 @@ lb_writing_class (const LbWriting *self, LbLabel label)
   return object ? object->class_name : NULL;
 }
 
+int
+lb_compare_labels (gconstpointer first, gconstpointer second)
+{
+  LbLabel a = *(const LbLabel *) first, b = *(const LbLabel *) second;
+  return (a > b) - (a < b);
+}
+
+static gboolean
+list_once (GHashTable *seen, GArray *list, LbLabel label, GError **error)
+{
+  return label == 0 || label == LB_LABEL_BACKGROUND
+         || g_hash_table_contains (seen, GUINT_TO_POINTER (label))
+         || (lb_check_growth (list->len, 1, 64, error)
+             && g_hash_table_add (seen, GUINT_TO_POINTER (label))
+             && g_array_append_val (list, label) != NULL);
+}
+
+GArray *
+lb_writing_list_objects (const LbWriting *self, GError **error)
+{
+  const LbExport *source = self->source;
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  g_autoptr (GArray) list = g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  for (guint i = 0; source->objects != NULL && i < source->objects->len; i++)
+    if (!list_once (seen, list, g_array_index (source->objects, LbObjectInfo, i).label, error))
+      return NULL;
+
+  for (int time_point = 0; time_point < source->n_time_points; time_point++)
+    for (int t = 0; source->labels[time_point] && t < source->labels[time_point]->n_tiles; t++)
+      {
+        const LbCell *cells = source->labels[time_point]->tiles[t];
+        for (int i = 0; cells != NULL && i < LB_TILE_CELLS; i++)
+          if ((i == 0 || cells[i].label != cells[i - 1].label)
+              && !list_once (seen, list, cells[i].label, error))
+            return NULL;
+      }
+  g_array_sort (list, lb_compare_labels);
+  return g_steal_pointer (&list);
+}
+
 static gboolean
 visit_slice (const LbWriting *self, int time_point, int z, GString *out, LbShapeFunc func,
              gpointer data, GError **error)
 {
-  const LbTileMap *labels = self->source->labels[time_point];
-  if (!lb_job_check (self->job, error)
-      || !lb_check_memory_for_runs (labels, z, 1, REGION_BYTES, error))
+  LbBox slice = { 0, 0, z, self->extent.width, self->extent.height, 1 };
+  g_autoptr (GPtrArray) regions =
+      lb_regions_try_in_box (self->source->labels[time_point], slice, error);
+  if (regions == NULL || !lb_job_check (self->job, error))
     return FALSE;
 
-  LbBox slice = { 0, 0, z, self->extent.width, self->extent.height, 1 };
-  g_autoptr (GPtrArray) regions = lb_regions_in_box (labels, slice);
   for (guint i = 0; i < regions->len; i++)
     {
       const LbRegion *region = regions->pdata[i];
-      if (!lb_memory_check ((double) OUTLINE_BYTES * region->runs->len, error))
+      g_autoptr (GPtrArray) polygons = lb_region_try_outline (region, error);
+      if (polygons == NULL || !lb_memory_check ((double) TEXT_BYTES * region->runs->len, error))
         return FALSE;
 
       LbLabel label = region->label;
-      g_autoptr (GPtrArray) polygons = lb_region_outline (region);
       g_autofree char *name = lb_writing_name (self, label);
       LbShape shape = { label,
                         time_point,

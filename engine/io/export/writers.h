@@ -19,15 +19,15 @@ gboolean lb_writing_flush (const LbWriting *self, GString *out, GError **error);
 /* Moves all of @out to the file, and @size bytes more. */
 gboolean lb_writing_write (const LbWriting *self, GString *out, gconstpointer data, gsize size,
                            GError **error);
-/* Whether there is the memory for @bytes on each run of pixels in @depth slices from @z on. */
-gboolean lb_check_memory_for_runs (const LbTileMap *labels, int z, int depth, double bytes,
-                                   GError **error);
 
 LbColor lb_writing_color (const LbWriting *self, LbLabel label);
 /* Valid UTF-8, and never empty. */
 char *lb_writing_name (const LbWriting *self, LbLabel label);
 /* NULL for none. */
 const char *lb_writing_class (const LbWriting *self, LbLabel label);
+/* The LbLabel of every object that has pixels or is listed, by rising number. */
+GArray *lb_writing_list_objects (const LbWriting *self, GError **error);
+int lb_compare_labels (gconstpointer first, gconstpointer second);
 
 /* One object in one slice of one time point. */
 typedef struct
@@ -66,9 +66,17 @@ gboolean lb_write_geojson (const LbWriting *writing, GString *out, GError **erro
 gboolean lb_write_svg (const LbWriting *writing, GString *out, GError **error);
 gboolean lb_write_coco (const LbWriting *writing, GString *out, GError **error);
 gboolean lb_write_roi_set (const LbWriting *writing, GString *out, GError **error);
+gboolean lb_write_slicer (const LbWriting *writing, GString *out, GError **error);
+gboolean lb_write_dicom_seg (const LbWriting *writing, GString *out, GError **error);
+gboolean lb_write_rtstruct (const LbWriting *writing, GString *out, GError **error);
 gboolean lb_write_csv (const LbWriting *writing, GString *out, GError **error);
 gboolean lb_write_stl (const LbWriting *writing, GString *out, GError **error);
 gboolean lb_write_ply (const LbWriting *writing, GString *out, GError **error);
+
+/* Whether a SEG, or an RTSTRUCT with its contours, can refer to the image at @path, which may be
+ * NULL. */
+gboolean lb_check_dicom_source (const char *path, const char *series, gboolean has_contours,
+                                GError **error);
 
 /* The .csv file; unless @file is NULL, it leads each row. */
 gboolean lb_write_table (const LbWriting *writing, const char *file, GString *out, GError **error);

@@ -1,6 +1,7 @@
 # Each helper's sources and libraries, by its name.
 reader_helpers = {'desktop': [files('desktop.c'), dependency('gdk-pixbuf-2.0')]}
 subdir('scans')
+subdir('objects')
 
 helper_main = files('helper.c')
 

@@ -81,7 +81,7 @@ gboolean
 lb_drawing_set_grid (LbDrawing *self, const LbImageInfo *grid, GError **error)
 {
   self->grid = *grid;
-  self->has_size = TRUE;
+  self->has_size = self->has_own_grid = TRUE;
   return lb_image_info_check (grid, error);
 }
 
@@ -101,6 +101,13 @@ lb_drawing_get_object (LbDrawing *self, double label, GError **error)
   if (is_label)
     g_hash_table_insert (self->by_label, GUINT_TO_POINTER (number), object);
   return object;
+}
+
+LbDrawnObject *
+lb_drawing_add_object (LbDrawing *self, LbLabel label, GError **error)
+{
+  gboolean is_taken = g_hash_table_contains (self->by_label, GUINT_TO_POINTER (label));
+  return lb_drawing_get_object (self, is_taken ? 0 : label, error);
 }
 
 void
@@ -290,13 +297,21 @@ paint (LbDrawing *self, GPtrArray *maps, GError **error)
 {
   guint count;
   g_autofree Still **stills = (Still **) g_hash_table_get_keys_as_array (self->stills, &count);
+  double n_pixels = 0;
   for (guint i = 0; i < count; i++)
-    merge_runs (stills[i]);
+    {
+      merge_runs (stills[i]);
+      n_pixels += (double) stills[i]->pixels;
+    }
   qsort (stills, count, sizeof (gpointer), compare_stills);
   if (!self->has_size && !fit_grid (self, stills, count, error))
     return FALSE;
 
   LbExtent extent = self->grid.extent;
+  n_pixels = MIN (n_pixels, (double) lb_extent_count (extent) * self->grid.n_time_points);
+  if (!lb_memory_check (n_pixels * sizeof (LbCell), error))
+    return FALSE;
+
   double n_tiles = ceil (extent.width / (double) LB_TILE_SIDE)
                    * ceil (extent.height / (double) LB_TILE_SIDE) * extent.depth;
   for (int t = 0; t < self->grid.n_time_points; t++)

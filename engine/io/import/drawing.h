@@ -26,7 +26,7 @@ typedef struct
 
   /* The grid of the runs: the image's, or the file's own, or with neither the largest there is. */
   LbImageInfo grid;
-  gboolean has_size;
+  gboolean has_size, has_own_grid;
 
   /* For the reader to set. */
   gboolean has_names_only;
@@ -43,12 +43,15 @@ LbDrawing *lb_drawing_new (const char *path, const LbImageInfo *image, const cha
 void lb_drawing_free (LbDrawing *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbDrawing, lb_drawing_free)
 
-/* Before any run is added: the grid that the file states. */
+/* Before any run is added: the grid that the file states, from which the objects will be placed
+ * on the image. */
 gboolean lb_drawing_set_grid (LbDrawing *self, const LbImageInfo *grid, GError **error);
 
 /* The object with this number, made if need be. With 0, or a number that no label can be, a new
  * object that will get the first free number. It lives as long as the drawing. */
 LbDrawnObject *lb_drawing_get_object (LbDrawing *self, double label, GError **error);
+/* Always a new one: where its number is taken, it too will get the first free. */
+LbDrawnObject *lb_drawing_add_object (LbDrawing *self, LbLabel label, GError **error);
 void lb_drawn_object_set_color (LbDrawnObject *self, LbColor color);
 
 /* Runs may come in any order, and repeat pixels. A plain stack can be taken as slices or as time

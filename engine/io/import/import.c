@@ -1,13 +1,12 @@
+#include "io/import/placing.h"
 #include "io/import/readers.h"
 
 /* Of each end of a file, to tell its format by. */
 #define GLIMPSE_SIZE 65536
 
 static const LbObjectFormat *const formats[] = {
-  &lb_objects_geojson,
-  &lb_objects_coco,
-  &lb_objects_imagej,
-  &lb_objects_itk_snap,
+  &lb_objects_geojson,  &lb_objects_coco,   &lb_objects_imagej,
+  &lb_objects_itk_snap, &lb_objects_slicer, &lb_objects_dicom,
 };
 
 const char *const *
@@ -86,8 +85,10 @@ lb_import_objects (const char *path, const LbImageInfo *image, const char *image
                    GError **error)
 {
   g_autoptr (LbDrawing) drawing = lb_drawing_new (path, image, image_path, job);
-  LbImport *import = read_file (path, drawing, error) ? lb_drawing_finish (drawing, error) : NULL;
-  if (import == NULL)
-    lb_blame_reading (error, path);
-  return import;
+  g_autoptr (LbImport) import =
+      read_file (path, drawing, error) ? lb_drawing_finish (drawing, error) : NULL;
+  if (import != NULL && lb_import_place (import, drawing, error))
+    return g_steal_pointer (&import);
+  lb_blame_reading (error, path);
+  return NULL;
 }

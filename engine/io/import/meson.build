@@ -1,7 +1,12 @@
 engine_sources += files(
+  '../dicom-objects.c',
+  '../dicom-source.c',
   '../imagej-roi.c',
   'coco-masks.c',
   'coco.c',
+  'dicom-grid.c',
+  'dicom-own-grid.c',
+  'dicom.c',
   'drawing.c',
   'geojson.c',
   'imagej-shapes.c',
@@ -10,4 +15,6 @@ engine_sources += files(
   'itk-snap.c',
   'json-view.c',
   'path.c',
+  'placing.c',
+  'slicer.c',
 )

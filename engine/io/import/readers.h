@@ -1,6 +1,7 @@
 /* The reader of each format of objects. */
 #pragma once
 
+#include "io/dicom-objects.h"
 #include "io/format.h"
 #include "io/import/drawing.h"
 
@@ -14,5 +15,8 @@ typedef struct
   gboolean has_helper; /* else the source is loaded for it */
 } LbObjectFormat;
 
-extern const LbObjectFormat lb_objects_coco, lb_objects_geojson, lb_objects_imagej,
-    lb_objects_itk_snap;
+extern const LbObjectFormat lb_objects_coco, lb_objects_dicom, lb_objects_slicer,
+    lb_objects_geojson, lb_objects_imagej, lb_objects_itk_snap;
+
+/* The part of reading DICOM that follows the helper's. It changes @file. */
+gboolean lb_draw_dicom_objects (LbDicomObjects *file, LbDrawing *drawing, GError **error);
