@@ -44,14 +44,21 @@ import('pkgconfig').generate(
 introspection = dependency('gobject-introspection-1.0', required: get_option('introspection'))
 if introspection.found()
   documented_sources = files(
+    'analysis/table.c',
     'compute/device.c',
-    'core/image.c',
+    'core/image-public.c',
     'io/image-reading.c',
     'io/image-writing.c',
     'ops/job.c',
     'ops/operation.c',
     'ops/registry.c',
     'ops/run.c',
+    'project/open.c',
+    'project/outputs.c',
+    'segmentation/import.c',
+    'segmentation/results.c',
+    'segmentation/segmentation.c',
+    'segmentation/solve.c',
   )
   gnome.generate_gir(liblevelbrush,
     sources: public_headers + documented_sources,

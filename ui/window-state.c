@@ -167,7 +167,8 @@ lb_window_state_get_activity (LbWindowState *self)
       return opening;
     }
   gboolean is_editing = self->document != NULL && lb_document_get_busy (self->document);
-  return (LbActivity){ is_editing ? _ ("Editing…") : NULL };
+  return (LbActivity){ is_editing ? _ ("Editing…") : NULL,
+                       is_editing ? lb_document_get_progress (self->document) : 0, is_editing };
 }
 
 void
@@ -176,8 +177,10 @@ lb_window_state_cancel_activity (LbWindowState *self)
   Task *task = find_visible_task (self);
   if (task != NULL)
     lb_job_cancel (task->job);
-  else
+  else if (self->n_opening > 0)
     lb_workspace_cancel (self->workspace);
+  else if (self->document != NULL && lb_document_get_busy (self->document))
+    lb_document_undo (self->document);
 }
 
 void

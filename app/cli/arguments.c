@@ -207,6 +207,7 @@ parse_common (Cli *cli, GError **error)
   int channel = 0, time_point = 0, threads = 0;
   if (!cli_integer (cli, "channel", 1, LB_MAX_CHANNELS, &channel, error)
       || !cli_integer (cli, "frame", 1, G_MAXINT, &time_point, error)
+      || !cli_integer (cli, "series", 1, G_MAXINT, &cli->series, error)
       || !cli_integer (cli, "threads", 1, 1024, &threads, error) || !parse_spacing (cli, error)
       || !parse_unit (cli, error))
     return FALSE;

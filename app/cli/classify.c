@@ -3,7 +3,9 @@
 #include "io/color-csv.h"
 #include "io/folder.h"
 #include "io/image-file.h"
+#include "io/overwrite.h"
 #include "ops/filters/stream.h"
+#include "project/open.h"
 
 #include <errno.h>
 
@@ -13,35 +15,60 @@ typedef struct
   GPtrArray *inputs;
   GPtrArray *outputs; /* one for each input, in a folder; NULL where -o names the files */
   int n_failed;
-} Frames;
+} Pictures;
 
 static LbImage *
 read_picture (guint index, gpointer data, GError **error)
 {
-  Frames *pictures = data;
+  Pictures *pictures = data;
   const char *path = pictures->inputs->pdata[index];
-  g_autoptr (LbImage) image = lb_read_image (path, NULL, NULL, error);
+  g_autoptr (LbImage) image = NULL;
+  g_autofree char *series = NULL;
+  if (lb_find_series (path, pictures->cli->series, &series, NULL, error))
+    image = lb_read_image (path, series, NULL, error);
   return image ? cli_select (pictures->cli, image, path, error) : NULL;
+}
+
+/* A folder of masks keeps no notes. A mask is ours, and unchanged, if we would write the very same
+ * bytes for it again. */
+static char *
+digest_as_written (const char *path)
+{
+  g_autoptr (LbImage) old = lb_read_image (path, NULL, NULL, NULL);
+  if (old == NULL || old->info.channels != 1 || old->info.type != LB_SAMPLE_UINT8)
+    return NULL;
+
+  gsize size;
+  const guint8 *values = g_bytes_get_data (old->bytes, &size);
+  for (gsize i = 0; i < size; i++)
+    if (values[i] != 0 && values[i] != G_MAXUINT8)
+      return NULL;
+  g_autoptr (GBytes) bytes = lb_encode_image (old, LB_CONTENT_VALUES, strrchr (path, '.'), NULL);
+  return bytes ? g_compute_checksum_for_bytes (G_CHECKSUM_SHA256, bytes) : NULL;
 }
 
 static gboolean
 write_mask (guint index, LbImage *mask, gpointer data, GError **error)
 {
-  Frames *pictures = data;
+  Pictures *pictures = data;
   if (pictures->outputs == NULL)
     return cli_write_image (pictures->cli, mask, cli_values (pictures->cli, "output"), error);
 
   g_autoptr (GString) path = g_string_new (pictures->outputs->pdata[index]);
   if (!lb_check_image_fits (&mask->info, path->str, NULL))
     g_string_overwrite (path, path->len - strlen (".png"), ".tif");
-  return cli_check_not_input (pictures->cli, path->str, pictures->inputs->pdata[index], error)
+  g_autoptr (GHashTable) inputs = lb_inputs_new ();
+  g_autofree char *digest = digest_as_written (path->str);
+  lb_inputs_add (inputs, pictures->inputs->pdata[index]);
+  LbConsent consent = { FALSE, cli_has (pictures->cli, "force"), inputs, digest };
+  return (lb_consent_check (&consent, path->str, error) || cli_suggest_force (error))
          && cli_write_image (pictures->cli, mask, (const char *[]){ path->str, NULL }, error);
 }
 
 static void
 note_failure (guint index, const GError *error, gpointer data)
 {
-  Frames *pictures = data;
+  Pictures *pictures = data;
   const char *path = pictures->inputs->pdata[index];
   g_atomic_int_inc (&pictures->n_failed);
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
@@ -95,7 +122,7 @@ name_outputs (GPtrArray *inputs, const char *folder)
 }
 
 static gboolean
-plan_outputs (Frames *pictures, GError **error)
+plan_outputs (Pictures *pictures, GError **error)
 {
   const char *const *outputs = cli_values (pictures->cli, "output");
   gboolean is_folder =
@@ -118,7 +145,7 @@ plan_outputs (Frames *pictures, GError **error)
 }
 
 static gboolean
-stream_pictures (Frames *pictures, LbOperation *classify, int threads, GError **error)
+stream_pictures (Pictures *pictures, LbOperation *classify, int threads, GError **error)
 {
   Cli *cli = pictures->cli;
   LbImageStream stream = { pictures->inputs->len, read_picture, write_mask, note_failure,
@@ -157,7 +184,7 @@ run_classify (Cli *cli, GError **error)
   for (char **path = cli->operands; *path != NULL; path++)
     g_ptr_array_add (inputs, *path);
 
-  Frames pictures = { cli, inputs };
+  Pictures pictures = { cli, inputs };
   gboolean done =
       plan_outputs (&pictures, error) && stream_pictures (&pictures, classify, threads, error);
   g_clear_pointer (&pictures.outputs, g_ptr_array_unref);

@@ -5,6 +5,7 @@
 #include "ops/operation.h"
 
 #include <json-glib/json-glib.h>
+#include <levelbrush/segmentation.h>
 
 #define CLI_PROGRAM "levelbrush-cli"
 
@@ -41,6 +42,7 @@ struct _Cli
   LbJob *job;         /* on the device asked for; its progress and warnings reach the user */
   gboolean json;
   int channel, time_point; /* from 0; -1 where not given */
+  int series;              /* from 1; 0 where not given */
   double spacing[3];       /* 0 where not given */
   char unit[16];           /* empty where not given */
 };
@@ -79,12 +81,14 @@ LbImage *cli_select (Cli *cli, LbImage *image, const char *path, GError **error)
 LbImage *cli_read_image (Cli *cli, const char *path, GError **error);
 /* Applies --spacing and --unit alone. */
 LbImage *cli_set_spacing (Cli *cli, LbImage *image);
-gboolean cli_check_selection (Cli *cli, const LbImage *image, const char *path, GError **error);
+/* Applies --series alone. */
+LbSegmentation *cli_open_image (Cli *cli, const char *path, GError **error);
 
 /* Checks, before any work, that @outputs can be written, differ from each other and, without
  * --force, from the operands and the files that flags name. */
 gboolean cli_check_outputs (Cli *cli, const char *const *outputs, GError **error);
-gboolean cli_check_not_input (Cli *cli, const char *output, const char *input, GError **error);
+/* Adds the way out to a refusal of io/overwrite.h, if the error is one. Returns FALSE. */
+gboolean cli_suggest_force (GError **error);
 gboolean cli_check_image_endings (const char *const *outputs, GError **error);
 /* Writes all of @outputs or none. */
 gboolean cli_write_image (Cli *cli, LbImage *image, const char *const *outputs, GError **error);

@@ -2,71 +2,59 @@
 
 #include "io/folder.h"
 #include "io/image-file.h"
-
-gboolean
-cli_check_selection (Cli *cli, const LbImage *image, const char *path, GError **error)
-{
-  int channels = image->info.channels, n_time_points = image->info.n_time_points;
-  if (cli->channel >= channels)
-    return lb_fail (error, LB_ERROR_INVALID,
-                    ngettext ("There is no channel %d in “%s”, which has %d channel",
-                              "There is no channel %d in “%s”, which has %d channels", channels),
-                    cli->channel + 1, path, channels);
-  if (cli->time_point >= n_time_points)
-    return lb_fail (error, LB_ERROR_INVALID,
-                    ngettext ("There is no time point %d in “%s”, which has %d time point",
-                              "There is no time point %d in “%s”, which has %d time points",
-                              n_time_points),
-                    cli->time_point + 1, path, n_time_points);
-  return TRUE;
-}
+#include "io/overwrite.h"
+#include "project/open.h"
 
 LbImage *
 cli_set_spacing (Cli *cli, LbImage *image)
 {
-  const LbGeometry *own = &image->info.geometry;
-  double spacing[3];
-  for (int axis = 0; axis < 3; axis++)
-    spacing[axis] = cli->spacing[axis] > 0 ? cli->spacing[axis] : own->spacing[axis];
-  return lb_image_with_spacing (image, spacing[0], spacing[1], spacing[2],
-                                *cli->unit ? cli->unit : own->unit);
+  g_autoptr (LbSegmentation) sized = lb_segmentation_new (image);
+  lb_segmentation_set_spacing (sized, cli->spacing[0], cli->spacing[1], cli->spacing[2],
+                               *cli->unit ? cli->unit : NULL, cli->job);
+  return lb_segmentation_get_image (sized);
 }
 
 LbImage *
 cli_select (Cli *cli, LbImage *image, const char *path, GError **error)
 {
-  if (!cli_check_selection (cli, image, path, error))
+  if (!lb_image_info_check_choice (&image->info, cli->channel, cli->time_point, path, error))
     return NULL;
 
   g_autoptr (LbImage) sized = cli_set_spacing (cli, image);
-  g_autoptr (LbImage) time_point = cli->time_point < 0
-                                       ? lb_image_ref (sized)
-                                       : lb_image_select_time_point (sized, cli->time_point);
-  return cli->channel < 0 ? g_steal_pointer (&time_point)
-                          : lb_image_select_channel (time_point, cli->channel, error);
+  g_autoptr (LbImage) chosen = cli->time_point < 0
+                                   ? lb_image_ref (sized)
+                                   : lb_image_select_time_point (sized, cli->time_point);
+  return lb_pick_channel (chosen, cli->channel, error);
+}
+
+LbSegmentation *
+cli_open_image (Cli *cli, const char *path, GError **error)
+{
+  g_autofree char *id = NULL;
+  LbSegmentation *segmentation = lb_find_series (path, cli->series, &id, cli->job, error)
+                                     ? lb_segmentation_open_image (path, id, cli->job, error)
+                                     : NULL;
+  lb_job_set_progress (cli->job, 0);
+  return segmentation;
 }
 
 LbImage *
 cli_read_image (Cli *cli, const char *path, GError **error)
 {
-  g_autoptr (LbImage) image = lb_read_image (path, NULL, cli->job, error);
-  lb_job_set_progress (cli->job, 0);
-  return image ? cli_select (cli, image, path, error) : NULL;
-}
-
-static gboolean
-refuse_to_replace (const char *output, GError **error)
-{
-  return lb_fail (error, LB_ERROR_INVALID,
-                  _ ("“%s” is an input; choose another output, or add --force to replace it"),
-                  output);
+  g_autoptr (LbSegmentation) opened = cli_open_image (cli, path, error);
+  return opened ? cli_select (cli, opened->source, path, error) : NULL;
 }
 
 gboolean
-cli_check_not_input (Cli *cli, const char *output, const char *input, GError **error)
+cli_suggest_force (GError **error)
 {
-  return cli_has (cli, "force") || input == NULL || !lb_same_file (output, input)
-         || refuse_to_replace (output, error);
+  if (error == NULL || !g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_EXISTS))
+    return FALSE;
+
+  g_autofree char *refusal = (*error)->message;
+  (*error)->message =
+      g_strdup_printf (_ ("%s Choose another output, or add --force to replace it."), refusal);
+  return FALSE;
 }
 
 static char *
@@ -79,36 +67,34 @@ identify_output (const char *path)
   return id ? id : g_strconcat (folder_id ? folder_id : folder, "/", name, NULL);
 }
 
-static void
-add_inputs (GHashTable *inputs, const char *const *paths)
+static GHashTable *
+list_inputs (Cli *cli)
 {
-  for (; *paths != NULL; paths++)
-    {
-      char *id = lb_path_identify (*paths);
-      if (id != NULL)
-        g_hash_table_add (inputs, id);
-    }
+  static const char *const flags[] = { "seeds", "init", "labels", "mask", "colors", "image" };
+  GHashTable *inputs = lb_inputs_new ();
+  for (char **path = cli->operands; *path != NULL; path++)
+    lb_inputs_add (inputs, *path);
+  for (gsize i = 0; i < G_N_ELEMENTS (flags); i++)
+    lb_inputs_add (inputs, cli_value (cli, flags[i]));
+  return inputs;
 }
 
 gboolean
 cli_check_outputs (Cli *cli, const char *const *outputs, GError **error)
 {
-  static const char *const input_flags[] = { "seeds", "init", "mask", "colors", "image" };
-  g_autoptr (GHashTable) inputs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) inputs = list_inputs (cli);
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  add_inputs (inputs, (const char *const *) cli->operands);
-  for (gsize i = 0; i < G_N_ELEMENTS (input_flags); i++)
-    add_inputs (inputs, cli_values (cli, input_flags[i]));
-
+  LbConsent consent = { .is_named = TRUE, cli_has (cli, "force"), inputs };
   for (; *outputs != NULL; outputs++)
     {
-      char *id = identify_output (*outputs);
-      if (!g_hash_table_add (seen, id))
+      if (!g_hash_table_add (seen, identify_output (*outputs)))
         return cli_misuse (error, _ ("The output “%s” is named twice"), *outputs);
-      if (g_hash_table_contains (inputs, id) && !cli_has (cli, "force"))
-        return refuse_to_replace (*outputs, error);
-      if (!lb_check_writable (*outputs, error))
-        return FALSE;
+      if (!lb_consent_check (&consent, *outputs, error) || !lb_check_writable (*outputs, error))
+        return cli_suggest_force (error);
+
+      g_autofree char *folder = g_path_get_dirname (*outputs);
+      if (g_hash_table_add (seen, g_strconcat (folder, "/", NULL)))
+        lb_remove_leftovers (folder);
     }
   return TRUE;
 }

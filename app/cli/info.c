@@ -1,9 +1,10 @@
 #include "cli.h"
 
 #include "core/statistics.h"
+#include "io/image-file.h"
 
 static void
-print_json (const LbImageInfo *info, LbStatistics values)
+print_json (const LbImageInfo *info, LbStatistics values, const GPtrArray *series)
 {
   g_autoptr (JsonObject) report = json_object_new ();
   JsonArray *spacing = json_array_new ();
@@ -21,11 +22,13 @@ print_json (const LbImageInfo *info, LbStatistics values)
   cli_set_number (report, "mean", values.mean);
   json_object_set_array_member (report, "spacing", spacing);
   json_object_set_string_member (report, "unit", info->geometry.unit);
+  json_object_set_int_member (report, "series", series->len);
+  json_object_set_double_member (report, "frame_interval", info->geometry.frame_interval);
   cli_print_object (report);
 }
 
 static void
-print_text (const LbImageInfo *info, LbStatistics values)
+print_text (const LbImageInfo *info, LbStatistics values, const GPtrArray *series)
 {
   const double *spacing = info->geometry.spacing;
   g_autofree char *size = lb_extent_to_string (info->extent);
@@ -38,17 +41,26 @@ print_text (const LbImageInfo *info, LbStatistics values)
                info->geometry.unit);
   else
     cli_print (_ ("Pixel size: %g × %g %s"), spacing[0], spacing[1], info->geometry.unit);
+  if (info->n_time_points > 1 && info->geometry.frame_interval > 0)
+    cli_print (_ ("Frame interval: %g s"), info->geometry.frame_interval);
+  for (guint i = 0; series->len > 1 && i < series->len; i++)
+    {
+      const LbSeries *one = series->pdata[i];
+      g_autofree char *its_size = lb_extent_to_string (one->info.extent);
+      cli_print (_ ("Series %u: %s (%s)"), i + 1, one->title, its_size);
+    }
 }
 
 static gboolean
 run_info (Cli *cli, GError **error)
 {
   g_autoptr (LbImage) image = cli_read_image (cli, cli->operands[0], error);
-  if (image == NULL)
+  g_autoptr (GPtrArray) series = image ? lb_list_series (cli->operands[0], cli->job, error) : NULL;
+  if (series == NULL)
     return FALSE;
 
-  (cli->json ? print_json : print_text) (&image->info,
-                                         lb_image_statistics (image, LB_ALL_CHANNELS));
+  (cli->json ? print_json : print_text) (&image->info, lb_image_statistics (image, LB_ALL_CHANNELS),
+                                         series);
   return TRUE;
 }
 

@@ -55,7 +55,8 @@ run_command (Cli *cli, char **argv, int *signal_number, GError **error)
       cli_print_help (cli->command);
       return TRUE;
     }
-  if (!make_job (cli, error))
+  /* GLib starts a thread for signals, and cannot fail to. */
+  if (!lb_memory_check (0, error) || !make_job (cli, error))
     return FALSE;
 
   cli_watch_begin (cli->job);

@@ -171,7 +171,7 @@ cli_watch_begin (LbJob *job)
   attach (g_timeout_source_new (TICK_MS), on_tick, NULL);
   attach (g_unix_signal_source_new (SIGINT), on_signal, GINT_TO_POINTER (SIGINT));
   attach (g_unix_signal_source_new (SIGTERM), on_signal, GINT_TO_POINTER (SIGTERM));
-  watch.thread = g_thread_new ("watch", run_watch, NULL);
+  watch.thread = g_thread_try_new ("watch", run_watch, NULL, NULL);
 }
 
 int
@@ -179,7 +179,7 @@ cli_watch_end (void)
 {
   g_atomic_int_set (&watch.is_over, TRUE);
   g_main_context_wakeup (watch.context);
-  g_thread_join (watch.thread);
+  g_clear_pointer (&watch.thread, g_thread_join);
   g_clear_pointer (&watch.context, g_main_context_unref);
   erase_bar ();
   print_warnings ();

@@ -122,6 +122,25 @@ lb_map_replace (LbTileMap *self, const GArray *labels, LbLabel into)
 }
 
 void
+lb_map_replace_one (LbTileMap *self, LbLabel from, LbLabel into)
+{
+  g_autoptr (GArray) labels = g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  lb_map_replace (self, g_array_append_val (labels, from), into);
+}
+
+void
+lb_map_shift_labels (LbTileMap *self, LbLabel offset)
+{
+  for (int i = 0; offset != 0 && i < self->n_tiles; i++)
+    {
+      LbCell *cells = self->tiles[i] ? lb_tile_map_edit (self, i) : NULL;
+      for (int c = 0; cells != NULL && c < LB_TILE_CELLS; c++)
+        if (cells[c].label != 0 && cells[c].label != LB_LABEL_BACKGROUND)
+          cells[c].label += offset;
+    }
+}
+
+void
 lb_map_share_slices (LbTileMap *self, int z, const LbTileMap *source, int source_z, int count)
 {
   /* These views begin at the two slices, so one index serves both. */

@@ -17,6 +17,9 @@ gsize lb_map_bytes_beyond (const LbTileMap *self, const LbTileMap *other);
 void lb_map_overlay (LbTileMap *self, const LbTileMap *source, const GArray *only);
 /* Gives the cells that hold any of @labels the value @into. */
 void lb_map_replace (LbTileMap *self, const GArray *labels, LbLabel into);
+void lb_map_replace_one (LbTileMap *self, LbLabel from, LbLabel into);
+/* Adds @offset to every object's number, which must leave it below LB_LABEL_BACKGROUND. */
+void lb_map_shift_labels (LbTileMap *self, LbLabel offset);
 /* Takes @count slices from a map of the same width and height. */
 void lb_map_share_slices (LbTileMap *self, int z, const LbTileMap *source, int source_z, int count);
 /* The objects of a map, as a GArray of LbLabel by rising number. */

@@ -13,6 +13,7 @@ engine_sources += files(
   'pixel-counts.c',
   'region.c',
   'shape.c',
+  'table.c',
   'threshold-level.c',
   'threshold.c',
   'watershed.c',

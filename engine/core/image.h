@@ -56,6 +56,11 @@ LbImageInfo lb_image_info_like (const LbImage *model, int channels, LbSampleType
 gboolean lb_image_info_check (const LbImageInfo *info, GError **error);
 gsize lb_image_info_bytes (const LbImageInfo *info);
 
+/* Whether it has that channel and time point, counted from 0. The error names @path, unless NULL.
+ */
+gboolean lb_image_info_check_choice (const LbImageInfo *info, int channel, int time_point,
+                                     const char *path, GError **error);
+
 /* In pixels and in time points. */
 gboolean lb_image_info_same_size (const LbImageInfo *a, const LbImageInfo *b);
 

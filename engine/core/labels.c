@@ -85,9 +85,8 @@ import_image (const LbImage *image, double background, GError **error)
   return g_steal_pointer (&map);
 }
 
-/* The one value besides 0, or 0 where there are several or none. */
-static LbLabel
-only_value (const LbTileMap *map)
+LbLabel
+lb_labels_only_value (const LbTileMap *map)
 {
   LbLabel only = 0;
   for (int i = 0; i < map->n_tiles; i++)
@@ -125,7 +124,7 @@ LbTileMap *
 lb_strokes_from_image (const LbImage *image, gboolean may_be_mask, GError **error)
 {
   LbTileMap *map = import_image (image, largest_value (image->info.type), error);
-  if (map != NULL && may_be_mask && only_value (map) == LB_LABEL_BACKGROUND)
+  if (map != NULL && may_be_mask && lb_labels_only_value (map) == LB_LABEL_BACKGROUND)
     make_object_one (map);
   return map;
 }
@@ -134,7 +133,7 @@ LbTileMap *
 lb_start_from_image (const LbImage *image, GError **error)
 {
   LbTileMap *map = import_image (image, NAN, error);
-  if (map != NULL && only_value (map) > 1)
+  if (map != NULL && lb_labels_only_value (map) > 1)
     make_object_one (map);
   return map;
 }

@@ -11,6 +11,8 @@ LbTileMap *lb_strokes_from_image (const LbImage *image, gboolean may_be_mask, GE
 /* A first contour: an image with one value besides 0 marks object 1, others keep their numbers. */
 LbTileMap *lb_start_from_image (const LbImage *image, GError **error);
 
+/* The one value besides 0, or 0 where there are several or none. */
+LbLabel lb_labels_only_value (const LbTileMap *map);
 /* The largest object number, background strokes aside; 0 where there is no object. */
 LbLabel lb_labels_max (const LbTileMap *labels);
 
@@ -23,9 +25,10 @@ void lb_labels_paint_where (LbTileMap *map, const LbTileMap *mask, gboolean is_s
 
 /* The smallest of uint8, uint16 and uint32 whose largest value is above every object number. */
 LbImage *lb_labels_to_image (const LbTileMap *labels, const LbGeometry *geometry, GError **error);
+
 LbImage *lb_phi_to_image (const LbTileMap *phi, const LbGeometry *geometry, GError **error);
 
-/* A time series has a map for each time point, or NULL where that has no objects. One at least is
+/* A film has a map for each time point, or NULL where that has no objects. One at least is
  * not NULL, and all are of one size. */
 LbExtent lb_film_extent (LbTileMap *const *labels, int n_time_points);
 LbImage *lb_film_to_image (LbTileMap *const *labels, int n_time_points, const LbGeometry *geometry,

@@ -52,6 +52,27 @@ lb_try_alloc (gsize count, gsize size, GError **error)
   return memory;
 }
 
+static int losses;
+
+LbMemoryMark
+lb_memory_mark (void)
+{
+  return g_atomic_int_get (&losses);
+}
+
+void
+lb_memory_note_loss (void)
+{
+  g_atomic_int_inc (&losses);
+}
+
+gboolean
+lb_memory_check_since (LbMemoryMark mark, GError **error)
+{
+  return lb_memory_mark () == mark
+         || lb_fail (error, LB_ERROR_TOO_LARGE, _ ("There is not enough memory"));
+}
+
 gpointer
 lb_pixels_alloc (gsize size, GError **error)
 {

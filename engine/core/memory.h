@@ -13,6 +13,15 @@ gboolean lb_memory_check (double bytes, GError **error);
 #define lb_try_new(type, count, error) ((type *) lb_try_alloc (count, sizeof (type), error))
 gpointer lb_try_alloc (gsize count, gsize size, GError **error);
 
+/* Tile maps, regions and float boxes are written in too many places to check each. When memory runs
+ * out they note the loss, drop what does not fit, and stay safe to use. Whoever hands a result on
+ * takes a mark first, and checks it last. A loss on any thread counts. */
+typedef int LbMemoryMark;
+
+LbMemoryMark lb_memory_mark (void);
+void lb_memory_note_loss (void);
+gboolean lb_memory_check_since (LbMemoryMark mark, GError **error);
+
 /* Zeroed, 64-byte aligned memory for whole images, or NULL. Pages cost nothing until they are
  * written. */
 gpointer lb_pixels_alloc (gsize size, GError **error);

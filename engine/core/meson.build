@@ -1,6 +1,7 @@
 engine_sources += files(
   'error.c',
   'geometry.c',
+  'image-public.c',
   'image.c',
   'labels.c',
   'memory.c',

@@ -20,6 +20,15 @@ lb_object_info_set_class (LbObjectInfo *self, const char *class_name)
   set_text (&self->class_name, class_name);
 }
 
+void
+lb_object_info_assign (LbObjectInfo *self, const LbObjectInfo *other)
+{
+  set_text (&self->name, other->name);
+  set_text (&self->class_name, other->class_name);
+  *self = (LbObjectInfo){ other->label, self->name,    self->class_name,
+                          other->color, other->hidden, other->locked };
+}
+
 static void
 clear_info (gpointer data)
 {

@@ -24,6 +24,8 @@ void lb_object_list_remove (GArray *self, LbLabel label);
 /* A number that no listed object has; above them all, unless none is left there. */
 LbLabel lb_object_list_next_label (const GArray *self);
 
+/* Gives @self all that @other has. */
+void lb_object_info_assign (LbObjectInfo *self, const LbObjectInfo *other);
 /* NULL and "" both mean the default. Bytes that are not UTF-8 are replaced. */
 void lb_object_info_set_name (LbObjectInfo *self, const char *name);
 void lb_object_info_set_class (LbObjectInfo *self, const char *class_name);

@@ -103,7 +103,13 @@ lb_tile_map_edit (LbTileMap *self, int index)
   if (old != NULL && g_atomic_ref_count_compare (&((Tile *) old)->references, 1))
     return old;
 
-  Tile *tile = g_new (Tile, 1);
+  Tile *tile = lb_memory_check (sizeof (Tile), NULL) ? g_try_new (Tile, 1) : NULL;
+  if (tile == NULL)
+    {
+      static LbCell nowhere[LB_TILE_CELLS];
+      lb_memory_note_loss ();
+      return nowhere;
+    }
   g_atomic_ref_count_init (&tile->references);
   if (old != NULL)
     memcpy (tile->cells, old, sizeof tile->cells);

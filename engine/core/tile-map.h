@@ -55,7 +55,8 @@ void lb_tile_map_set (LbTileMap *self, int x, int y, int z, LbCell cell);
 
 /* The part of the image that a tile covers. */
 LbBox lb_tile_map_tile_box (const LbTileMap *self, int index);
-/* A tile to write to, made or unshared as needed. Threads may edit different tiles at once. */
+/* A tile to write to, made or unshared as needed. Threads may edit different tiles at once. Without
+ * memory the writes are lost, and the map keeps its old tile: see lb_memory_mark(). */
 LbCell *lb_tile_map_edit (LbTileMap *self, int index);
 /* Shares @source's tile; with a NULL @source, clears it. */
 void lb_tile_map_take_tile (LbTileMap *self, const LbTileMap *source, int index);

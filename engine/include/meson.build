@@ -5,5 +5,7 @@ public_headers = files(
   'levelbrush/job.h',
   'levelbrush/levelbrush.h',
   'levelbrush/operation.h',
+  'levelbrush/segmentation.h',
+  'levelbrush/table.h',
 )
 install_headers(public_headers, subdir: 'levelbrush')

@@ -1,15 +1,18 @@
 #include "io/atomic-file.h"
 
 #include "io/file-errors.h"
-#include "io/stdio-stream.h"
+#include "io/overwrite.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define MAX_LINKS 40
+/* A hidden file is locked for as long as its program lives, so one that is not was left behind. */
+#define HIDDEN_NAMES "^\\.levelbrush-[0-9a-f]{16}\\.tmp$"
 
 typedef struct
 {
@@ -18,7 +21,7 @@ typedef struct
   char *temporary; /* NULL while the new file has no name */
   char *backup;    /* the old file, until every rename has worked */
   FILE *file;
-  GOutputStream *stream;
+  int backup_lock;    /* a descriptor, or -1 */
   gboolean is_device; /* or a pipe: written in place, since it must not be replaced */
   gboolean is_placed;
 } Staged;
@@ -95,6 +98,8 @@ open_staged (Staged *staged)
   int fd = staged->is_device ? open (staged->path, O_WRONLY | O_CLOEXEC) : create_beside (staged);
   if (fd < 0)
     return errno;
+  if (!staged->is_device)
+    flock (fd, LOCK_SH | LOCK_NB);
   if (exists && !staged->is_device)
     fchmod (fd, old.st_mode & 0777);
 
@@ -116,10 +121,23 @@ finish_staged (Staged *staged)
     return 0;
   if (fsync (fileno (staged->file)) != 0 && errno != EINVAL && errno != ENOTSUP)
     return errno;
+  return 0;
+}
+
+static char *
+readable_name (const Staged *staged)
+{
+  return staged->temporary ? g_strdup (staged->temporary)
+                           : g_strdup_printf ("/proc/self/fd/%d", fileno (staged->file));
+}
+
+static int
+name_staged (Staged *staged)
+{
   if (staged->temporary != NULL)
     return 0;
 
-  g_autofree char *nameless = g_strdup_printf ("/proc/self/fd/%d", fileno (staged->file));
+  g_autofree char *nameless = readable_name (staged);
   staged->temporary = hidden_name_beside (staged->target);
   return linkat (AT_FDCWD, nameless, AT_FDCWD, staged->temporary, AT_SYMLINK_FOLLOW) ? errno : 0;
 }
@@ -130,8 +148,13 @@ place_staged (Staged *staged, gboolean keep_old)
   if (staged->is_device)
     return 0;
 
+  int code = name_staged (staged);
+  if (code != 0)
+    return code;
   if (keep_old && g_file_test (staged->target, G_FILE_TEST_IS_REGULAR))
     {
+      staged->backup_lock = open (staged->target, O_RDONLY | O_CLOEXEC);
+      flock (staged->backup_lock, LOCK_SH | LOCK_NB);
       staged->backup = hidden_name_beside (staged->target);
       /* FAT and some network file systems have no hard links. */
       if (link (staged->target, staged->backup) != 0
@@ -172,9 +195,8 @@ static void
 free_staged (gpointer data)
 {
   Staged *staged = data;
-  if (staged->stream != NULL)
-    g_output_stream_close (staged->stream, NULL, NULL);
-  g_clear_object (&staged->stream);
+  if (staged->backup_lock >= 0)
+    close (staged->backup_lock);
   g_clear_pointer (&staged->file, fclose);
   if (staged->temporary != NULL)
     unlink (staged->temporary);
@@ -208,6 +230,7 @@ stage (LbStaging *self, const char *path, GError **error)
   Staged *staged = g_new0 (Staged, 1);
   staged->path = g_strdup (path);
   staged->target = resolve (path);
+  staged->backup_lock = -1;
 
   int code = open_staged (staged);
   if (code != 0)
@@ -227,16 +250,6 @@ lb_staging_open_file (LbStaging *self, const char *path, GError **error)
   return staged ? staged->file : NULL;
 }
 
-GOutputStream *
-lb_staging_open (LbStaging *self, const char *path, GError **error)
-{
-  Staged *staged = stage (self, path, error);
-  if (staged == NULL)
-    return NULL;
-  staged->stream = lb_stdio_stream_new (staged->file, path);
-  return staged->stream;
-}
-
 gboolean
 lb_staging_add (LbStaging *self, const char *path, gconstpointer data, gsize size, GError **error)
 {
@@ -244,6 +257,19 @@ lb_staging_add (LbStaging *self, const char *path, gconstpointer data, gsize siz
   if (file == NULL)
     return FALSE;
   return size == 0 || fwrite (data, 1, size, file) == size || fail (path, errno, error);
+}
+
+char *
+lb_staging_digest (LbStaging *self, const char *path)
+{
+  for (guint i = 0; i < self->files->len; i++)
+    {
+      Staged *staged = self->files->pdata[i];
+      g_autofree char *name = readable_name (staged);
+      if (g_str_equal (staged->path, path))
+        return fflush (staged->file) == 0 ? lb_file_digest (name) : NULL;
+    }
+  return NULL;
 }
 
 gboolean
@@ -304,4 +330,20 @@ lb_same_file (const char *a, const char *b)
   g_autofree char *first_target = resolve (a);
   g_autofree char *second_target = resolve (b);
   return g_str_equal (first_target, second_target);
+}
+
+void
+lb_remove_leftovers (const char *folder)
+{
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  for (const char *name; dir != NULL && (name = g_dir_read_name (dir)) != NULL;)
+    if (name[0] == '.' && g_regex_match_simple (HIDDEN_NAMES, name, G_REGEX_RAW, 0))
+      {
+        g_autofree char *path = g_build_filename (folder, name, NULL);
+        int fd = open (path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+        if (fd >= 0 && flock (fd, LOCK_EX | LOCK_NB) == 0)
+          unlink (path);
+        if (fd >= 0)
+          close (fd);
+      }
 }

@@ -11,3 +11,10 @@ char *lb_path_stem (const char *path);
 
 /* A text that is the same for every way of naming a file; NULL where there is none yet. */
 char *lb_path_identify (const char *path);
+
+/* Where a missing @path may be after one of its folders was renamed: the files that exist under the
+ * same name, below any neighbour of the folder that is gone. */
+GStrv lb_path_list_renamed (const char *path);
+
+/* For g_ptr_array_sort(): the file that was written last comes first. */
+int lb_compare_paths_by_age (gconstpointer a, gconstpointer b);

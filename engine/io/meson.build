@@ -29,7 +29,7 @@ engine_sources += files(
   'numbered-names.c',
   'packer.c',
   'source.c',
-  'stdio-stream.c',
+  'overwrite.c',
 )
 
 engine_deps += [

@@ -2,8 +2,8 @@
 
 #include "ops/confine.h"
 
-#define FRAME_RATE 60
-#define FRAME_INTERVAL (G_TIME_SPAN_SECOND / FRAME_RATE)
+#define SNAPSHOT_RATE 60
+#define SNAPSHOT_INTERVAL (G_TIME_SPAN_SECOND / SNAPSHOT_RATE)
 /* The solver works at least this many times as long as its last snapshot took. */
 #define WORK_PER_SNAPSHOT 10
 
@@ -34,6 +34,7 @@ typedef struct
   LbModelClass *klass;
   LbModel *settings;
   guint settings_changes;
+  LbMemoryMark mark;
   LbSolver *solver;
   LbConfiner *confiner;
   gint64 busy_time, next_snapshot_time, next_step_time;
@@ -45,10 +46,18 @@ lb_evolution_new (LbModel *model, const LbProblem *problem)
 {
   LbEvolution *self = g_atomic_rc_box_new0 (LbEvolution);
   self->model = g_object_ref (model);
-  lb_problem_copy (problem, &self->problem);
+  if (problem != NULL)
+    lb_problem_copy (problem, &self->problem);
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
   return self;
+}
+
+void
+lb_evolution_set_problem (LbEvolution *self, const LbProblem *problem)
+{
+  g_assert (self->problem.image == NULL);
+  lb_problem_copy (problem, &self->problem);
 }
 
 static void
@@ -133,7 +142,7 @@ make_snapshot (Run *run, gboolean may_stay_on_device, GError **error)
   if (run->confiner != NULL)
     lb_confiner_apply (run->confiner, snapshot);
   run->steps_shown_on_host = snapshot->steps;
-  return g_steal_pointer (&snapshot);
+  return lb_memory_check_since (run->mark, error) ? g_steal_pointer (&snapshot) : NULL;
 }
 
 static void
@@ -173,7 +182,7 @@ publish_if_due (Run *run, GError **error)
     return FALSE;
 
   gint64 cost = controls.pace > 0 ? 0 : g_get_monotonic_time () - began;
-  run->next_snapshot_time = began + MAX (FRAME_INTERVAL, cost * WORK_PER_SNAPSHOT);
+  run->next_snapshot_time = began + MAX (SNAPSHOT_INTERVAL, cost * WORK_PER_SNAPSHOT);
   post (run, snapshot);
   return TRUE;
 }
@@ -207,11 +216,11 @@ await_steps (Run *run)
   if (now < run->next_step_time)
     {
       g_cond_wait_until (&self->changed, &self->lock,
-                         MIN (run->next_step_time, now + FRAME_INTERVAL));
+                         MIN (run->next_step_time, now + SNAPSHOT_INTERVAL));
       return 0;
     }
 
-  int steps = (int) CLAMP (controls->pace / FRAME_RATE, 1, 1e6);
+  int steps = (int) CLAMP (controls->pace / SNAPSHOT_RATE, 1, 1e6);
   run->next_step_time = now + (gint64) (steps * G_TIME_SPAN_SECOND / controls->pace);
   return steps;
 }
@@ -241,7 +250,8 @@ evolve (Run *run, GError **error)
 {
   while (!run->solver->done)
     {
-      if (!lb_job_check (run->job, error) || !publish_if_due (run, error))
+      if (!lb_job_check (run->job, error) || !lb_memory_check_since (run->mark, error)
+          || !publish_if_due (run, error))
         return NULL;
 
       int steps = await_steps (run);
@@ -272,7 +282,11 @@ attempt (LbJob *job, gpointer data, GError **error)
 {
   LbEvolution *self = data;
   g_autoptr (LbConfiner) confiner = lb_confiner_new (&self->problem);
-  Run run = { self, job, LB_MODEL_GET_CLASS (self->model), .confiner = confiner,
+  Run run = { self,
+              job,
+              LB_MODEL_GET_CLASS (self->model),
+              .mark = lb_memory_mark (),
+              .confiner = confiner,
               .steps_shown_on_host = -1 };
   run.settings = copy_settings (&run);
   run.solver = run.klass->start (self->model, run.settings, job, &self->problem, error);

@@ -14,8 +14,10 @@ typedef enum
                            */
 } LbSnapshotDelivery;
 
-/* Changes to @model's parameters act on the running contour. */
+/* Changes to @model's parameters act on the running contour. A @problem that takes long to prepare
+ * may be NULL here, and be set by the thread that runs it. */
 LbEvolution *lb_evolution_new (LbModel *model, const LbProblem *problem);
+void lb_evolution_set_problem (LbEvolution *self, const LbProblem *problem);
 void lb_evolution_unref (LbEvolution *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbEvolution, lb_evolution_unref)
 

@@ -175,6 +175,9 @@ lb_job_get_progress (LbJob *self)
 void
 lb_job_warn (LbJob *self, const char *format, ...)
 {
+  if (self == NULL)
+    return;
+
   va_list arguments;
   va_start (arguments, format);
   g_autofree char *message = g_strdup_vprintf (format, arguments);

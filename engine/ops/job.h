@@ -24,7 +24,7 @@ void lb_job_start (LbJob *self, LbJobFunc func, gpointer data, GDestroyNotify fr
                    GDestroyNotify free_result, GAsyncReadyCallback callback, gpointer user_data);
 gpointer lb_job_finish (LbJob *self, GAsyncResult *result, GError **error);
 
-/* For the working thread. The first two accept a NULL job. */
+/* For the working thread. The first three accept a NULL job. */
 gboolean lb_job_check (LbJob *self, GError **error); /* FALSE once cancelled */
 void lb_job_set_progress (LbJob *self, double fraction);
 void lb_job_warn (LbJob *self, const char *format, ...) G_GNUC_PRINTF (2, 3);

@@ -27,6 +27,8 @@ typedef struct
 void lb_problem_copy (const LbProblem *from, LbProblem *to);
 void lb_problem_clear (LbProblem *self);
 gboolean lb_problem_check (const LbProblem *self, GError **error);
+/* Says that nothing is painted, and returns FALSE. */
+gboolean lb_fail_without_object (GError **error);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (LbProblem, lb_problem_clear)
 
 /* The first member of a model's own solver. */

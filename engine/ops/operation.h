@@ -36,6 +36,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbOperationClass, g_type_class_unref)
 
 #define LB_PARAM_FLAGS (G_PARAM_READWRITE | G_PARAM_CONSTRUCT | G_PARAM_STATIC_STRINGS)
 
+/* A setting that the window chooses by itself, so that it has no row there. */
+#define LB_PARAM_SET_BY_CALLER (1 << G_PARAM_USER_SHIFT)
+
 /* Declares a parameter that lives in the instance at @offset: a double, an int, a gboolean, an
  * enum, a string (NULL when empty) or a boxed pointer, as @spec says. Mark the nick (its label) and
  * blurb (its help) with N_(). An enum's nicks are typed and stored; its names, marked too, are

@@ -64,6 +64,12 @@ lb_problem_check (const LbProblem *self, GError **error)
     return FALSE;
   if (holds_object (self->strokes) || holds_object (self->start) || holds_object (self->accepted))
     return TRUE;
+  return lb_fail_without_object (error);
+}
+
+gboolean
+lb_fail_without_object (GError **error)
+{
   return lb_fail (
       error, LB_ERROR_INVALID,
       _ ("Nothing is painted as an object: paint a stroke inside one, or give a first contour"));

@@ -1,6 +1,8 @@
 /* Which images a batch has, and what their outputs are called. */
 #include "io/folder.h"
 #include "io/image-file.h"
+#include "io/overwrite.h"
+#include "project/batch-record.h"
 #include "project/batch.h"
 
 static void
@@ -13,7 +15,7 @@ free_item (gpointer data)
   g_free (item->title);
   g_free (item->stem);
   g_clear_error (&item->error);
-  g_free (item->table);
+  g_clear_pointer (&item->table, lb_table_unref);
   g_free (item);
 }
 
@@ -27,6 +29,18 @@ add_item (GPtrArray *items, const char *path, char **files)
   return item;
 }
 
+/* Each file of a multi-file OME-TIFF opens all of it. They are one item, known by the first. */
+static void
+add_file (GPtrArray *items, const char *path)
+{
+  g_autoptr (GPtrArray) all =
+      g_regex_match_simple ("\\.ome\\.\\w+$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0)
+          ? lb_list_series (path, NULL, NULL)
+          : NULL;
+  char **files = all != NULL && all->len == 1 ? ((LbSeries *) all->pdata[0])->files : NULL;
+  add_item (items, path, files != NULL && g_strv_length (files) > 1 ? files : NULL);
+}
+
 /* The slices of a series are one image, not many. @taken collects their paths. */
 static void
 add_series (GPtrArray *items, const char *folder, GHashTable *taken)
@@ -36,7 +50,7 @@ add_series (GPtrArray *items, const char *folder, GHashTable *taken)
   for (guint i = 0; all != NULL && i < all->len; i++)
     {
       const LbSeries *series = all->pdata[i];
-      if (g_strv_length (series->files) < 2)
+      if (g_strv_length (series->files) < 2 || !lb_looks_like_dicom (series->files[0]))
         continue;
       add_item (items, whole, series->files)->series = g_strdup (series->id);
       for (char **file = series->files; *file != NULL; file++)
@@ -73,32 +87,32 @@ add_folder (GPtrArray *items, const char *folder)
 
   for (char **path = images; *path != NULL; path++)
     if (!g_hash_table_contains (in_series, *path))
-      add_item (items, *path, NULL);
+      add_file (items, *path);
   add_broken_images (items, folder);
 }
 
-/* A missing file goes by its name. Takes @path, which may be NULL. */
-static char *
-identify (char *path)
-{
-  g_autofree char *taken = path;
-  char *id = path ? lb_path_identify (path) : NULL;
-  return id ? id : g_strconcat ("missing ", path, NULL);
-}
-
 static GHashTable *
-identify_seed_files (const LbBatch *self)
+list_seed_files (const LbBatch *self)
 {
-  GHashTable *files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  GHashTable *files = lb_inputs_new ();
   const char *patterns[] = { self->recipe->seeds, self->recipe->init };
   for (guint i = 0; self->recipe->method == LB_SEED_FILES && i < self->items->len; i++)
     for (gsize p = 0; p < G_N_ELEMENTS (patterns); p++)
       {
-        const LbBatchItem *item = self->items->pdata[i];
-        g_hash_table_add (files,
-                          identify (lb_recipe_find_file (self->recipe, patterns[p], item->path)));
+        g_autofree char *path = lb_recipe_find_file (self->recipe, patterns[p],
+                                                     ((LbBatchItem *) self->items->pdata[i])->path);
+        lb_inputs_add (files, path);
       }
   return files;
+}
+
+/* By content, so that a picture which has taken an output's name is an input like any other. */
+static gboolean
+is_earlier_output (const LbBatch *self, const char *path)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *digests = lb_batch_read_note (self->folder, path);
+  return digests != NULL && lb_same_file (folder, self->folder) && lb_file_is_among (path, digests);
 }
 
 /* A pattern such as *.png takes in seed files and earlier outputs too, and may name an image twice.
@@ -106,13 +120,13 @@ identify_seed_files (const LbBatch *self)
 static void
 drop_false_inputs (LbBatch *self)
 {
-  g_autoptr (GHashTable) seed_files = identify_seed_files (self);
+  g_autoptr (GHashTable) seed_files = list_seed_files (self);
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; i < self->items->len;)
     {
       const char *file = ((LbBatchItem *) self->items->pdata[i])->files[0];
-      g_autofree char *id = identify (g_strdup (file));
-      if (g_hash_table_contains (seed_files, id) || lb_batch_has_written (self, file)
+
+      if (lb_inputs_contain (seed_files, file) || is_earlier_output (self, file)
           || !g_hash_table_add (seen, g_canonicalize_filename (file, NULL)))
         g_ptr_array_remove_index (self->items, i);
       else
@@ -193,12 +207,12 @@ lb_batch_new (const LbRecipe *recipe, const char *const *inputs, const char *fol
 {
   g_autoptr (LbBatch) self = g_new (LbBatch, 1);
   *self = (LbBatch){ recipe, g_strdup (folder), g_ptr_array_new_with_free_func (free_item),
-                     LB_ALL_TIME_POINTS };
+                     LB_ALL_TIME_POINTS, .n_parts = 1 };
   for (; *inputs != NULL; inputs++)
-    if (g_file_test (*inputs, G_FILE_TEST_IS_DIR))
+    if (g_file_test (*inputs, G_FILE_TEST_IS_DIR) && !lb_looks_like_image (*inputs))
       add_folder (self->items, *inputs);
     else
-      add_item (self->items, *inputs, NULL);
+      add_file (self->items, *inputs);
 
   drop_false_inputs (self);
   if (self->items->len == 0)
@@ -234,21 +248,19 @@ lb_batch_item_outputs (const LbBatch *self, const LbBatchItem *item)
 gboolean
 lb_batch_check_outputs (const LbBatch *self, GError **error)
 {
-  g_autoptr (GHashTable) inputs = identify_seed_files (self);
+  g_autoptr (GHashTable) inputs = list_seed_files (self);
   for (guint i = 0; i < self->items->len; i++)
-    g_hash_table_add (inputs, identify (g_strdup (((LbBatchItem *) self->items->pdata[i])->path)));
+    for (char **file = ((LbBatchItem *) self->items->pdata[i])->files; *file != NULL; file++)
+      lb_inputs_add (inputs, *file);
 
+  /* Whether the other files may go is asked image by image, so that one stops no other. */
+  LbConsent consent = { .is_named = TRUE, self->is_forced, inputs };
   for (guint i = 0; i < self->items->len; i++)
     {
       g_auto (GStrv) outputs = lb_batch_item_outputs (self, self->items->pdata[i]);
       for (char **path = outputs; *path != NULL; path++)
-        {
-          g_autofree char *id = identify (g_strdup (*path));
-          if (g_hash_table_contains (inputs, id))
-            return lb_fail (error, LB_ERROR_INVALID,
-                            _ ("The output “%s” would replace an input. Choose another folder"),
-                            *path);
-        }
+        if (!lb_consent_check (&consent, *path, error))
+          return FALSE;
     }
   return TRUE;
 }

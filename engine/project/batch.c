@@ -1,21 +1,15 @@
-/* Each finished image leaves a record in a hidden folder: a fingerprint of all that went into it,
- * then its rows of the table. It takes its place together with the outputs, and last, so a batch
- * that is stopped at any moment can go on from the records. */
 #include "project/batch.h"
 
 #include "core/parallel.h"
-#include "io/export/export.h"
-#include "io/export/table.h"
 #include "io/file-errors.h"
-#include "io/image-file.h"
+#include "project/batch-record.h"
+#include "project/open.h"
+#include "project/outputs.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <stdint.h>
 
-#define RECORD_FOLDER ".levelbrush-batch"
-/* In that folder: the checksum of each image written, under the image's name. */
-#define WRITTEN_FOLDER ".written"
 /* Each image uses every core; a second fills the gaps while the first is read or written. */
 #define DEFAULT_THREADS 2
 
@@ -23,9 +17,9 @@ typedef struct
 {
   LbBatch *batch;
   LbJob *job;
+  char *recipe;     /* as text */
+  GPtrArray *share; /* the items of this part */
   int n_threads;
-  char *settings; /* all that the items' fingerprints share */
-  char *records;
   int next;
   GMutex lock;
   guint ended;
@@ -40,131 +34,109 @@ describe_file (GString *text, const char *path)
                             (intmax_t) status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
-/* A line of its own. */
-static char *
+/* No folder's name goes into it, so a study may be renamed, or mounted elsewhere. */
+static LbFingerprint
 take_fingerprint (const Shared *shared, const LbBatchItem *item)
 {
-  const LbRecipe *recipe = shared->batch->recipe;
-  g_autofree char *seeds = lb_recipe_find_file (recipe, recipe->seeds, item->path);
-  g_autofree char *init = lb_recipe_find_file (recipe, recipe->init, item->path);
-  g_autofree char *path = g_canonicalize_filename (item->path, NULL);
-  g_autoptr (GString) text = g_string_new (NULL);
-  g_string_printf (text, "%s\n%s\n%s", shared->settings, item->title, path);
+  const LbBatch *batch = shared->batch;
+  g_autofree char *seeds = lb_recipe_find_file (batch->recipe, batch->recipe->seeds, item->path);
+  g_autofree char *init = lb_recipe_find_file (batch->recipe, batch->recipe->init, item->path);
+  g_autoptr (GString) files = g_string_new (NULL);
   for (char **file = item->files; *file != NULL; file++)
-    describe_file (text, *file);
-  describe_file (text, seeds);
-  describe_file (text, init);
+    describe_file (files, *file);
+  describe_file (files, seeds);
+  describe_file (files, init);
+  if (batch->series > 0)
+    g_string_append_printf (files, "\nseries %d", batch->series);
 
-  g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, text->str, -1);
-  return g_strconcat (digest, "\n", NULL);
-}
-
-static char *
-sum_file (const char *path)
-{
-  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, NULL);
-  g_autoptr (GBytes) bytes = file ? g_mapped_file_get_bytes (file) : NULL;
-  return bytes ? g_compute_checksum_for_bytes (G_CHECKSUM_SHA256, bytes) : NULL;
-}
-
-static char *
-name_note (const LbBatch *self, const char *output)
-{
-  g_autofree char *name = g_path_get_basename (output);
-  return g_build_filename (self->folder, RECORD_FOLDER, WRITTEN_FOLDER, name, NULL);
+  g_autofree char *path = g_canonicalize_filename (item->path, NULL);
+  g_autofree char *present = g_strdup_printf (LB_VERSION " %d %s\n%s%s", batch->time_point,
+                                              shared->recipe, item->title, files->str);
+  g_autofree char *former = g_strdup_printf ("1.0.0 %d %s\n%s\n%s%s", batch->time_point,
+                                             shared->recipe, item->title, path, files->str);
+  return (LbFingerprint){ g_compute_checksum_for_string (G_CHECKSUM_SHA256, present, -1),
+                          g_compute_checksum_for_string (G_CHECKSUM_SHA256, former, -1) };
 }
 
 static gboolean
-note_written (const LbBatch *self, GStrv outputs, GError **error)
+all_exist (GStrv paths)
 {
-  for (; *outputs != NULL; outputs++)
+  for (; *paths != NULL; paths++)
+    if (!g_file_test (*paths, G_FILE_TEST_IS_REGULAR))
+      return FALSE;
+  return TRUE;
+}
+
+/* Whether an output is an input was settled for the whole batch. A NULL @stem is the table's. */
+static gboolean
+may_replace (const LbBatch *batch, const char *stem, const char *const *paths, GError **error)
+{
+  for (; !batch->is_forced && *paths != NULL; paths++)
     {
-      g_autofree char *note = name_note (self, *outputs);
-      g_autofree char *sum = lb_is_image_ending (*outputs) ? sum_file (*outputs) : NULL;
-      if (sum != NULL
-          && !g_file_set_contents_full (note, sum, -1, G_FILE_SET_CONTENTS_NONE, 0666, error))
+      g_autofree char *digests = lb_batch_claim (batch->folder, stem, *paths);
+      if (!lb_consent_check (&(LbConsent){ .digests = digests }, *paths, error))
         return FALSE;
     }
   return TRUE;
 }
 
-/* By content, so that a picture which has taken an output's name is an input like any other. */
-gboolean
-lb_batch_has_written (const LbBatch *self, const char *path)
+static LbSegmentation *
+segment (const LbBatch *batch, const LbBatchItem *item, LbJob *job, GError **error)
 {
-  g_autofree char *note = name_note (self, path);
-  g_autofree char *noted = NULL;
-  g_autofree char *folder = g_path_get_dirname (path);
-  if (!g_file_get_contents (note, &noted, NULL, NULL) || !lb_same_file (folder, self->folder))
-    return FALSE;
-
-  g_autofree char *sum = sum_file (path);
-  return g_strcmp0 (sum, noted) == 0;
-}
-
-/* The item's rows, if an earlier run left them and all its outputs. */
-static char *
-recall (const char *record, const char *fingerprint, GStrv outputs)
-{
-  g_autofree char *text = NULL;
-  if (!g_file_get_contents (record, &text, NULL, NULL) || !g_str_has_prefix (text, fingerprint))
+  g_autofree char *chosen = NULL;
+  if (item->series == NULL && !lb_find_series (item->path, batch->series, &chosen, job, error))
     return NULL;
-  for (; *outputs != NULL; outputs++)
-    if (!g_file_test (*outputs, G_FILE_TEST_IS_REGULAR))
-      return NULL;
-  return g_strdup (text + strlen (fingerprint));
+
+  g_autoptr (LbSegmentation) segmentation =
+      lb_segmentation_open_image (item->path, chosen ? chosen : item->series, job, error);
+  return segmentation && lb_recipe_run (batch->recipe, segmentation, batch->time_point, job, error)
+             ? g_steal_pointer (&segmentation)
+             : NULL;
 }
 
-/* Stages the exports, and returns the rows. */
-static char *
-stage_results (const LbBatch *batch, const LbBatchItem *item, const LbProject *project,
-               GStrv outputs, LbStaging *staging, LbJob *job, GError **error)
+/* Writes the item's outputs and its record, and returns its rows. */
+static LbTable *
+process (const LbBatch *batch, const LbBatchItem *item, const char *const *paths,
+         const LbFingerprint *fingerprint, LbJob *job, GError **error)
 {
-  const LbSegmentation *segmentation = project->segmentation;
-  g_autoptr (LbImage) series = lb_segmentation_view (segmentation, project->image);
-  g_autoptr (LbImage) image = batch->time_point < 0
-                                  ? lb_image_ref (series)
-                                  : lb_image_select_time_point (series, batch->time_point);
-  g_autofree LbTileMap **labels = g_new (LbTileMap *, image->info.n_time_points);
-  for (int i = 0; i < image->info.n_time_points; i++)
-    labels[i] = segmentation->time_points[project->time_point + i]->maps[LB_MAP_LABELS];
+  g_autoptr (LbSegmentation) segmentation =
+      may_replace (batch, item->stem, paths, error) ? segment (batch, item, job, error) : NULL;
+  if (segmentation == NULL)
+    return NULL;
 
-  /* Whether an output may replace an input was settled for the whole batch. */
-  LbExport export = { labels, image->info.n_time_points, .image = image, .image_path = item->path,
-                      .may_replace_image = TRUE };
-  for (char **path = outputs; *path != NULL; path++)
-    if (lb_is_project_ending (*path) ? !lb_project_stage (project, staging, *path, NULL, error)
-                                     : !lb_export_stage (&export, staging, *path, job, error))
-      return NULL;
-  return lb_export_table (&export, item->title, job, error);
+  /* A recipe's channel only steers the search. */
+  LbOutputs outputs = { paths, .selection = { batch->time_point, LB_ALL_CHANNELS } };
+  g_autoptr (LbStaging) staging = lb_staging_new ();
+  g_autoptr (LbTable) table =
+      lb_segmentation_tabulate (segmentation, outputs.selection, job, error);
+  gboolean is_written =
+      table != NULL && lb_outputs_stage (&outputs, segmentation, staging, job, error)
+      && lb_batch_stage_record (batch->folder, item->stem, fingerprint, table, staging, error)
+      && may_replace (batch, item->stem, paths, error)
+      && lb_batch_note_written (batch->folder, staging, paths, error)
+      && lb_staging_commit (staging, error);
+  return is_written ? g_steal_pointer (&table) : NULL;
 }
 
-static LbBatchState
-process (const Shared *shared, LbBatchItem *item, LbJob *job, GError **error)
+static void
+recall_or_process (const Shared *shared, LbBatchItem *item, LbJob *job)
 {
   const LbBatch *batch = shared->batch;
-  g_auto (GStrv) outputs = lb_batch_item_outputs (batch, item);
-  g_autofree char *record = g_build_filename (shared->records, item->stem, NULL);
-  g_autofree char *fingerprint = take_fingerprint (shared, item);
-  if (!batch->restart && (item->table = recall (record, fingerprint, outputs)) != NULL)
-    return LB_BATCH_KEPT;
+  g_auto (GStrv) paths = lb_batch_item_outputs (batch, item);
+  g_auto (LbFingerprint) fingerprint = take_fingerprint (shared, item);
+  if (!batch->restart && all_exist (paths)
+      && (item->table = lb_batch_recall (batch->folder, item->stem, &fingerprint)) != NULL)
+    item->state = LB_BATCH_KEPT;
+  else if ((item->table =
+                process (batch, item, (const char *const *) paths, &fingerprint, job, &item->error))
+           != NULL)
+    item->state = LB_BATCH_DONE;
+  else if (!g_error_matches (item->error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    item->state = LB_BATCH_FAILED;
 
-  g_autoptr (LbImage) image = lb_read_image (item->path, item->series, job, error);
-  g_autoptr (LbProject) project =
-      image ? lb_recipe_run (batch->recipe, image, item->path, batch->time_point, job, error)
-            : NULL;
-  g_autoptr (LbStaging) staging = lb_staging_new ();
-  g_autofree char *table =
-      project ? stage_results (batch, item, project, outputs, staging, job, error) : NULL;
-  if (table == NULL)
-    return LB_BATCH_FAILED;
-
-  g_autofree char *text = g_strconcat (fingerprint, table, NULL);
-  if (!lb_staging_add (staging, record, text, strlen (text), error)
-      || !lb_staging_commit (staging, error) || !note_written (batch, outputs, error))
-    return LB_BATCH_FAILED;
-  item->table = g_steal_pointer (&table);
-  return LB_BATCH_DONE;
+  item->objects = item->table ? item->table->n_rows : 0;
+  if (item->state == LB_BATCH_FAILED && batch->n_parts > 1)
+    lb_batch_record_failure (batch->folder, item->stem, &fingerprint);
 }
 
 static void
@@ -177,28 +149,26 @@ announce (Shared *shared, LbBatchItem *item, LbJob *job)
 
   if (item->error != NULL && strstr (item->error->message, item->path) == NULL)
     g_prefix_error (&item->error, "%s: ", item->path);
-  lb_job_set_progress (shared->job, (double) ++shared->ended / shared->batch->items->len);
+  lb_job_set_progress (shared->job, (double) ++shared->ended / shared->share->len);
   if (shared->batch->on_item != NULL)
     shared->batch->on_item (item, shared->batch->data);
 }
 
 static gpointer
-segmentation (gpointer data)
+work (gpointer data)
 {
   Shared *shared = data;
-  GPtrArray *items = shared->batch->items;
-  g_autoptr (LbJob) job =
-      lb_job_new_child (shared->job, shared->batch->device_memory / shared->n_threads);
-
-  for (guint i; lb_job_check (job, NULL) && (i = g_atomic_int_add (&shared->next, 1)) < items->len;)
+  for (guint i; lb_job_check (shared->job, NULL)
+                && (i = g_atomic_int_add (&shared->next, 1)) < shared->share->len;)
     {
-      LbBatchItem *item = items->pdata[i];
-      LbBatchState state = process (shared, item, job, &item->error);
-      if (g_error_matches (item->error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-        break;
-      item->state = state;
-      item->objects = item->table ? lb_table_count_rows (item->table) : 0;
-      announce (shared, item, job);
+      /* A job gives each warning only once, and every image needs its own. */
+      g_autoptr (LbJob) job =
+          lb_job_new_child (shared->job, shared->batch->device_memory / shared->n_threads);
+
+      LbBatchItem *item = shared->share->pdata[i];
+      recall_or_process (shared, item, job);
+      if (item->state != LB_BATCH_WAITING)
+        announce (shared, item, job);
     }
   return NULL;
 }
@@ -208,44 +178,98 @@ work_in_threads (Shared *shared)
 {
   g_mutex_init (&shared->lock);
   g_autoptr (GPtrArray) threads = g_ptr_array_new ();
-  for (int i = 1; i < shared->n_threads; i++)
-    g_ptr_array_add (threads, g_thread_new ("batch", segmentation, shared));
-  segmentation (shared);
+  for (GThread *thread; (int) threads->len + 1 < shared->n_threads
+                        && (thread = g_thread_try_new ("batch", work, shared, NULL)) != NULL;)
+    g_ptr_array_add (threads, thread);
+  work (shared);
   for (guint i = 0; i < threads->len; i++)
     g_thread_join (threads->pdata[i]);
   g_mutex_clear (&shared->lock);
 }
 
+/* Takes the rows of the other parts' images from their records. FALSE while one has yet to end. */
 static gboolean
-write_table (const LbBatch *self, const char *path, GError **error)
+recall_other_parts (const Shared *shared)
 {
-  g_autoptr (GPtrArray) tables = g_ptr_array_new ();
-  for (guint i = 0; i < self->items->len; i++)
-    if (((LbBatchItem *) self->items->pdata[i])->table != NULL)
-      g_ptr_array_add (tables, ((LbBatchItem *) self->items->pdata[i])->table);
-  if (tables->len == 0)
-    return TRUE;
+  const LbBatch *batch = shared->batch;
+  for (guint i = 0; i < batch->items->len; i++)
+    {
+      LbBatchItem *item = batch->items->pdata[i];
+      if (item->state != LB_BATCH_WAITING)
+        continue;
 
-  g_autofree char *text = lb_tables_join ((const char *const *) tables->pdata, tables->len);
-  return lb_write_atomically (path, text, strlen (text), error);
+      g_auto (LbFingerprint) fingerprint = take_fingerprint (shared, item);
+      item->table = lb_batch_recall (batch->folder, item->stem, &fingerprint);
+      if (item->table == NULL && !lb_batch_recall_failure (batch->folder, item->stem, &fingerprint))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+write_table (const Shared *shared, const char *const *path, GError **error)
+{
+  LbBatch *batch = shared->batch;
+  g_autoptr (GPtrArray) tables = g_ptr_array_new ();
+  g_autoptr (GPtrArray) titles = g_ptr_array_new ();
+  batch->is_complete = recall_other_parts (shared);
+  for (guint i = 0; batch->is_complete && i < batch->items->len; i++)
+    {
+      LbBatchItem *item = batch->items->pdata[i];
+      if (item->table != NULL)
+        {
+          g_ptr_array_add (tables, item->table);
+          g_ptr_array_add (titles, item->title);
+          batch->objects += item->table->n_rows;
+        }
+    }
+  if (!may_replace (batch, NULL, path, error))
+    return FALSE;
+
+  /* An earlier table would pass for this run's. */
+  if (tables->len == 0)
+    return g_unlink (*path) == 0 || errno == ENOENT || lb_fail_errno (error, errno)
+           || lb_blame_writing (error, *path);
+
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (LbStaging) staging = lb_staging_new ();
+  batch->has_table =
+      lb_tables_append_csv ((LbTable *const *) tables->pdata, (const char *const *) titles->pdata,
+                            tables->len, text, error)
+      && lb_staging_add (staging, *path, text->str, text->len, error)
+      && lb_batch_note_written (batch->folder, staging, path, error)
+      && lb_staging_commit (staging, error);
+  return batch->has_table;
 }
 
 gboolean
 lb_batch_run (LbBatch *self, LbJob *job, GError **error)
 {
+  g_return_val_if_fail (self->part >= 0 && self->part < self->n_parts, FALSE);
+
   g_autofree char *table = g_build_filename (self->folder, LB_BATCH_TABLE, NULL);
-  g_autofree char *records = g_build_filename (self->folder, RECORD_FOLDER, NULL);
-  g_autofree char *written = g_build_filename (records, WRITTEN_FOLDER, NULL);
-  if (g_mkdir_with_parents (written, 0777) != 0)
-    return lb_fail_errno (error, errno) || lb_blame_writing (error, self->folder);
-  if (!lb_check_writable (table, error))
+  const char *const tables[] = { table, NULL };
+  if (!lb_batch_check_outputs (self, error) || !may_replace (self, NULL, tables, error)
+      || !lb_batch_records_open (self->folder, error) || !lb_check_writable (table, error))
     return FALSE;
 
+  /* Dealt like cards, since images that are alike in cost tend to have names that are alike. */
+  g_autoptr (GPtrArray) share = g_ptr_array_new ();
+  for (guint i = self->part; i < self->items->len; i += self->n_parts)
+    g_ptr_array_add (share, self->items->pdata[i]);
+
   g_autofree char *recipe = lb_recipe_to_json (self->recipe);
-  g_autofree char *settings = g_strdup_printf ("%s %d %s", LB_VERSION, self->time_point, recipe);
   int threads =
       self->threads > 0 ? self->threads : MIN (DEFAULT_THREADS, lb_parallel_get_threads ());
-  work_in_threads (
-      &(Shared){ self, job, MIN (threads, (int) self->items->len), settings, records });
-  return lb_job_check (job, error) && write_table (self, table, error);
+  Shared shared = { self, job, recipe, share, CLAMP ((int) share->len, 1, threads) };
+  work_in_threads (&shared);
+  if (!lb_job_check (job, error))
+    return FALSE;
+
+  /* Each part has left its records by now, so the last to get the lock sees them all. */
+  int lock = lb_batch_records_lock (self->folder);
+  gboolean is_written = write_table (&shared, tables, error);
+  if (lock >= 0)
+    close (lock);
+  return is_written;
 }

@@ -7,7 +7,7 @@
 
 typedef enum
 {
-  LB_BATCH_WAITING,
+  LB_BATCH_WAITING, /* or another part's */
   LB_BATCH_DONE,
   LB_BATCH_KEPT, /* an earlier run did it, and nothing has changed since */
   LB_BATCH_FAILED,
@@ -23,7 +23,7 @@ typedef struct
 
   LbBatchState state;
   GError *error;
-  char *table; /* its rows, with their heading */
+  LbTable *table; /* its rows */
   guint objects;
 } LbBatchItem;
 
@@ -41,8 +41,16 @@ typedef struct
   int threads;           /* images at once; 0 chooses */
   guint64 device_memory; /* for them all; 0 for no limit */
   gboolean restart;      /* keep nothing of earlier runs */
+  gboolean is_forced;    /* replace any file; see io/overwrite.h */
+  int series;            /* of each file that holds several images, from 1; 0 for the first */
+  int part, n_parts; /* the share of the items that this program does, from 0; 0 of 1 at first */
   LbBatchFunc on_item;
   gpointer data;
+
+  /* After running. */
+  gboolean is_complete; /* every part has ended */
+  gboolean has_table;
+  guint objects; /* in that table */
 } LbBatch;
 
 /* A folder among @inputs stands for its images, and neither the recipe's seed files nor what
@@ -54,11 +62,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbBatch, lb_batch_free)
 
 /* The paths that an item's exports go to. */
 GStrv lb_batch_item_outputs (const LbBatch *self, const LbBatchItem *item);
-/* Whether @path is an image that an earlier run wrote to the batch's folder. */
-gboolean lb_batch_has_written (const LbBatch *self, const char *path);
 /* Fails where an output would replace an image or a seed file of the batch. */
 gboolean lb_batch_check_outputs (const LbBatch *self, GError **error);
 
-/* Goes on past an item that fails, and writes the table of those that did not. Fails only when
- * cancelled, or when the folder or the table cannot be written. */
+/* Goes on past an item that fails, and writes the table of those that did not. Of several parts,
+ * the last to end writes it. Fails only when cancelled, where an output is an input, or when the
+ * folder or the table cannot be written. */
 gboolean lb_batch_run (LbBatch *self, LbJob *job, GError **error);

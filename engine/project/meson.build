@@ -1,7 +1,12 @@
 engine_sources += files(
   'batch-plan.c',
+  'batch-record.c',
   'batch.c',
+  'beside.c',
+  'former-reading.c',
+  'open.c',
   'operation-json.c',
+  'outputs.c',
   'project-read.c',
   'project-reference.c',
   'project-write.c',

@@ -11,8 +11,13 @@ lb_operation_to_json (LbOperation *operation)
   for (GParamSpec **spec = settings; *spec != NULL; spec++)
     {
       g_auto (GValue) value = G_VALUE_INIT;
-      JsonNode *node = json_node_new (JSON_NODE_VALUE);
       g_object_get_property (G_OBJECT (operation), (*spec)->name, &value);
+      /* A batch knows its recipe by this text, which must not change as such settings are added. */
+      gboolean is_word = G_IS_PARAM_SPEC_ENUM (*spec) || G_IS_PARAM_SPEC_STRING (*spec);
+      if (is_word && g_param_value_defaults (*spec, &value))
+        continue;
+
+      JsonNode *node = json_node_new (JSON_NODE_VALUE);
       if (G_IS_PARAM_SPEC_ENUM (*spec))
         json_node_set_string (node, g_enum_get_value (G_PARAM_SPEC_ENUM (*spec)->enum_class,
                                                       g_value_get_enum (&value))

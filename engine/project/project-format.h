@@ -21,15 +21,9 @@ lb_map_holds_strokes (LbMap map)
 /* "sha256:" and the digest of the samples, so that it serves for a folder of slices too. */
 char *lb_image_checksum (const LbImage *image);
 
-/* The "image" member. @checksum is NULL for an image that the project holds. */
-JsonObject *lb_reference_describe (const LbProject *project, const char *project_path,
-                                   const char *checksum);
-/* Sets @project's info from that member. */
-gboolean lb_reference_parse (JsonObject *reference, LbProject *project, GError **error);
-/* Sets its image and path. An image that is nowhere gives G_IO_ERROR_NOT_FOUND. */
-gboolean lb_reference_resolve (JsonObject *reference, const char *project_path,
-                               const char *image_path, LbProject *project, LbJob *job,
-                               GError **error);
+/* A path as a member, escaped as in a URI because a file's name need not be UTF-8. */
+void lb_project_set_path (JsonObject *object, const char *key, const char *path);
+char *lb_project_get_path (JsonObject *object, const char *key);
 
 /* Sets both from the members "spacing" and "unit", or neither. */
 void lb_project_read_spacing (JsonObject *object, double spacing[3], char unit[16]);

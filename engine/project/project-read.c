@@ -4,7 +4,7 @@
 #include "io/image-file.h"
 #include "io/json.h"
 #include "project/operation-json.h"
-#include "project/project-format.h"
+#include "project/project-reference.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -19,8 +19,9 @@ typedef struct
 {
   zip_t *archive;
   JsonObject *index;
-  LbProject *project;
+  LbSegmentation *segmentation;
   LbJob *job;
+  gboolean wants_image;
 } Reader;
 
 static zip_t *
@@ -45,7 +46,10 @@ read_entry (zip_t *archive, const char *name, guint64 limit, GError **error)
   g_autoptr (zip_file_t) file = exists ? zip_fopen (archive, name, 0) : NULL;
 
   /* Asking for a byte more reaches the end, where libzip checks the CRC. */
-  g_autofree char *content = file ? g_try_malloc (status.size + 1) : NULL;
+  g_autofree char *content = file ? lb_try_new (char, status.size + 1, error) : NULL;
+  if (file != NULL && content == NULL)
+    return NULL;
+
   char beyond;
   if (content == NULL || zip_fread (file, content, status.size) != (zip_int64_t) status.size
       || zip_fread (file, &beyond, 1) != 0)
@@ -67,7 +71,7 @@ count_pixels (const LbImageInfo *info)
 static LbImage *
 read_image (Reader *reader, const char *name, GError **error)
 {
-  const LbImageInfo *source = &reader->project->info;
+  const LbImageInfo *source = &reader->segmentation->info;
   guint64 limit = count_pixels (source) * LB_MAX_CHANNELS * sizeof (double) + MAX_INDEX_BYTES;
   g_autoptr (GBytes) content = read_entry (reader->archive, name, limit, error);
   g_autoptr (LbImage) image = content ? lb_decode_image (content, error) : NULL;
@@ -85,7 +89,7 @@ read_image (Reader *reader, const char *name, GError **error)
   info.extent = source->extent;
   info.n_time_points = source->n_time_points;
   info.geometry = source->geometry;
-  if (reader->project->image != NULL && info.channels == source->channels
+  if (reader->segmentation->source != NULL && info.channels == source->channels
       && info.type == source->type)
     info.display = source->display;
   return lb_image_wrap (&info, image->bytes);
@@ -94,7 +98,7 @@ read_image (Reader *reader, const char *name, GError **error)
 static LbTileMap *
 read_map (Reader *reader, const char *name, LbMap map, GError **error)
 {
-  LbExtent extent = reader->project->segmentation->extent;
+  LbExtent extent = reader->segmentation->extent;
   guint64 limit = 2 * lb_extent_count (extent) * sizeof (LbCell) + MAX_INDEX_BYTES;
   g_autoptr (GBytes) content = read_entry (reader->archive, name, limit, error);
   g_autoptr (LbImage) image = content ? lb_decode_label_image (content, error) : NULL;
@@ -110,7 +114,7 @@ read_map (Reader *reader, const char *name, LbMap map, GError **error)
 }
 
 static gboolean
-read_maps (Reader *reader, JsonObject *entry, LbTimePoint *sheet, GError **error)
+read_maps (Reader *reader, JsonObject *entry, LbTimePoint *time_point, GError **error)
 {
   const char *names[LB_N_MAPS] = { NULL };
   for (LbMap map = 0; map < LB_N_MAPS; map++)
@@ -126,19 +130,19 @@ read_maps (Reader *reader, JsonObject *entry, LbTimePoint *sheet, GError **error
       while (g_strcmp0 (names[twin], names[map]) != 0
              || lb_map_holds_strokes (twin) != lb_map_holds_strokes (map))
         twin++;
-      g_autoptr (LbTileMap) value = twin < map ? lb_tile_map_ref (sheet->maps[twin])
+      g_autoptr (LbTileMap) value = twin < map ? lb_tile_map_ref (time_point->maps[twin])
                                                : read_map (reader, names[map], map, error);
       if (value == NULL)
         return FALSE;
-      lb_time_point_set (sheet, map, value);
+      lb_time_point_set (time_point, map, value);
       if (twin == map)
-        lb_segmentation_list_objects (reader->project->segmentation, value);
+        lb_segmentation_list_objects (reader->segmentation, value);
     }
 
-  lb_phi_mend (lb_time_point_edit (sheet, LB_MAP_PHI), NULL, sheet->maps[LB_MAP_LABELS]);
-  lb_time_point_set (sheet, LB_MAP_BASE_PHI, sheet->maps[LB_MAP_PHI]);
-  lb_phi_mend (lb_time_point_edit (sheet, LB_MAP_BASE_PHI), sheet->maps[LB_MAP_LABELS],
-               sheet->maps[LB_MAP_BASE_LABELS]);
+  lb_phi_mend (lb_time_point_edit (time_point, LB_MAP_PHI), NULL, time_point->maps[LB_MAP_LABELS]);
+  lb_time_point_set (time_point, LB_MAP_BASE_PHI, time_point->maps[LB_MAP_PHI]);
+  lb_phi_mend (lb_time_point_edit (time_point, LB_MAP_BASE_PHI), time_point->maps[LB_MAP_LABELS],
+               time_point->maps[LB_MAP_BASE_LABELS]);
   return TRUE;
 }
 
@@ -155,9 +159,9 @@ read_region (JsonObject *entry, LbExtent extent)
 }
 
 static gboolean
-read_sheets (Reader *reader, GError **error)
+read_time_points (Reader *reader, GError **error)
 {
-  LbSegmentation *segmentation = reader->project->segmentation;
+  LbSegmentation *segmentation = reader->segmentation;
   JsonArray *list = lb_json_get_array (reader->index, "frames");
   if (list == NULL)
     return lb_project_damaged (error, "frames");
@@ -169,16 +173,16 @@ read_sheets (Reader *reader, GError **error)
       if (last == 0)
         return lb_project_damaged (error, "frame");
 
-      LbTimePoint *sheet = lb_segmentation_edit_time_point (segmentation, (int) last - 1);
+      LbTimePoint *time_point = lb_segmentation_edit_time_point (segmentation, (int) last - 1);
       for (LbPending pending = 0; pending <= LB_PENDING_RERUN; pending++)
         if (g_strcmp0 (lb_json_get_string (entry, "due"), lb_project_pending_names[pending]) == 0)
-          sheet->pending = pending;
+          time_point->pending = pending;
       int follows =
           (int) (lb_json_get_integer (entry, "follows", 1, segmentation->n_time_points, last)
                  - last);
-      sheet->follows = ABS (follows) == 1 ? follows : 0;
-      sheet->region = read_region (entry, segmentation->extent);
-      if (!lb_job_check (reader->job, error) || !read_maps (reader, entry, sheet, error))
+      time_point->follows = ABS (follows) == 1 ? follows : 0;
+      time_point->region = read_region (entry, segmentation->extent);
+      if (!lb_job_check (reader->job, error) || !read_maps (reader, entry, time_point, error))
         return FALSE;
     }
   return TRUE;
@@ -194,27 +198,28 @@ read_objects (JsonArray *list, LbSegmentation *segmentation)
       if (label == 0)
         continue;
 
-      LbObjectInfo *record = lb_object_list_edit (segmentation->objects, label);
+      LbObjectInfo *object = lb_object_list_edit (segmentation->objects, label);
       const char *color = lb_json_get_string (entry, "color");
       guint64 value;
       if (color != NULL && color[0] == '#'
           && g_ascii_string_to_unsigned (color + 1, 16, 0, 0xffffff, &value, NULL))
-        record->color = (LbColor) value;
-      lb_object_info_set_name (record, lb_json_get_string (entry, "name"));
-      record->hidden = lb_json_is_true (entry, "hidden");
-      record->locked = lb_json_is_true (entry, "locked");
+        object->color = (LbColor) value;
+      lb_object_info_set_name (object, lb_json_get_string (entry, "name"));
+      lb_object_info_set_class (object, lb_json_get_string (entry, "class"));
+      object->hidden = lb_json_is_true (entry, "hidden");
+      object->locked = lb_json_is_true (entry, "locked");
     }
 }
 
 /* The labels and the filtered image stand whatever made them, so an operation that is not
  * understood is passed over. */
 static void
-read_operations (JsonObject *index, LbProject *project)
+read_operations (JsonObject *index, LbSegmentation *segmentation)
 {
   JsonObject *entry = lb_json_get_object (index, "model");
-  project->model = entry ? lb_operation_from_json (entry, NULL) : NULL;
-  if (project->model != NULL && !LB_IS_MODEL (project->model))
-    g_clear_object (&project->model);
+  g_autoptr (LbOperation) model = entry ? lb_operation_from_json (entry, NULL) : NULL;
+  if (LB_IS_MODEL (model))
+    lb_segmentation_set_model (segmentation, model);
 
   JsonArray *filters = lb_json_get_array (index, "filters");
   for (guint i = 0; filters != NULL && i < json_array_get_length (filters); i++)
@@ -222,37 +227,43 @@ read_operations (JsonObject *index, LbProject *project)
       entry = lb_json_object_at (filters, i);
       LbOperation *filter = entry ? lb_operation_from_json (entry, NULL) : NULL;
       if (filter != NULL)
-        g_ptr_array_add (project->segmentation->filters, filter);
+        g_ptr_array_add (segmentation->filters, filter);
     }
 }
 
 static gboolean
-read_work (Reader *reader, GError **error)
+read_content (Reader *reader, GError **error)
 {
-  LbProject *project = reader->project;
+  LbSegmentation *segmentation = reader->segmentation;
+  LbSettings *settings = &segmentation->settings;
   JsonObject *index = reader->index;
-  LbExtent extent = project->info.extent;
-  gboolean is_film =
-      lb_json_is_true (index, "slices_are_frames") && project->info.n_time_points == 1;
-  LbSegmentation *segmentation =
-      is_film ? lb_segmentation_new ((LbExtent){ extent.width, extent.height, 1 }, extent.depth)
-              : lb_segmentation_new (extent, project->info.n_time_points);
-  segmentation->is_film = is_film;
-  project->segmentation = segmentation;
+  lb_segmentation_set_film (segmentation, lb_json_is_true (index, "slices_are_frames"));
 
-  int channels = project->image ? project->info.channels : LB_MAX_CHANNELS;
+  int channels = segmentation->source ? segmentation->info.channels : LB_MAX_CHANNELS;
   const char *filtered = lb_json_get_string (index, "filtered");
   if (filtered != NULL && (segmentation->filtered = read_image (reader, filtered, error)) == NULL)
     return FALSE;
 
-  project->channel = (int) lb_json_get_integer (index, "channel", 1, channels, 0) - 1;
-  project->time_point =
+  settings->channel = (int) lb_json_get_integer (index, "channel", 1, channels, 0) - 1;
+  settings->time_point =
       (int) lb_json_get_integer (index, "frame", 1, segmentation->n_time_points, 1) - 1;
-  read_operations (index, project);
-  project->original_path = g_uri_unescape_string (lb_json_get_string (index, "recovers"), NULL);
+  read_operations (index, segmentation);
   lb_project_read_spacing (index, segmentation->spacing, segmentation->unit);
   read_objects (lb_json_get_array (index, "objects"), segmentation);
-  return read_sheets (reader, error);
+  return read_time_points (reader, error);
+}
+
+/* Moves the work to the axes that its image is read with today. */
+static void
+correct_axes (LbSegmentation *segmentation, int n_time_points)
+{
+  lb_segmentation_share_out (segmentation, n_time_points);
+  segmentation->is_film = FALSE;
+  segmentation->info.extent = segmentation->extent;
+  segmentation->info.n_time_points = n_time_points;
+  g_autoptr (LbImage) source = lb_image_wrap (&segmentation->info, segmentation->source->bytes);
+  lb_segmentation_set_source (segmentation, source, segmentation->source_path,
+                              segmentation->series);
 }
 
 static gboolean
@@ -274,51 +285,111 @@ check_version (JsonObject *index, GError **error)
 }
 
 static gboolean
-find_image (Reader *reader, const char *path, const char *image_path, gboolean needs_image,
+find_image (Reader *reader, const char *path, const char *image_path, int *n_time_points,
             GError **error)
 {
-  LbProject *project = reader->project;
   JsonObject *reference = lb_json_get_object (reader->index, "image");
   const char *part = lb_json_get_string (reference, "part");
-  if (!lb_reference_parse (reference, project, error))
-    return FALSE;
   if (part != NULL && image_path == NULL)
     {
-      project->image = read_image (reader, part, error);
-      if (project->image != NULL)
-        project->info = project->image->info;
-      return project->image != NULL;
+      g_autoptr (LbImage) image = read_image (reader, part, error);
+      lb_segmentation_set_source (reader->segmentation, image, NULL, NULL);
+      return image != NULL;
     }
 
   g_autoptr (GError) failure = NULL;
-  if (lb_reference_resolve (reference, path, image_path, project, reader->job, &failure))
+  if (!reader->wants_image
+      || lb_reference_resolve (reference, path, image_path, reader->segmentation, n_time_points,
+                               reader->job, &failure))
     return TRUE;
-  if (needs_image || image_path != NULL
-      || g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+  if (image_path != NULL || reader->segmentation->source_path == NULL
+      || g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_CANCELLED)
+      || g_error_matches (failure, LB_ERROR, LB_ERROR_TOO_LARGE))
     {
       g_propagate_error (error, g_steal_pointer (&failure));
       return FALSE;
     }
-  if (reader->job != NULL)
-    lb_job_warn (reader->job, _ ("Going on without the image of “%s”: %s"), path, failure->message);
+  lb_job_warn (reader->job, _ ("Going on without the image of “%s”: %s"), path, failure->message);
   return TRUE;
 }
 
-LbProject *
-lb_project_read (const char *path, const char *image_path, gboolean needs_image, LbJob *job,
-                 GError **error)
+static JsonObject *
+read_index (zip_t *archive, GError **error)
 {
-  g_autoptr (zip_t) archive = open_archive (path, error);
   g_autoptr (GBytes) text =
       archive ? read_entry (archive, LB_PROJECT_INDEX, MAX_INDEX_BYTES, error) : NULL;
-  g_autoptr (JsonObject) index = text ? lb_json_parse (text, error) : NULL;
-  g_autoptr (LbProject) project = g_new0 (LbProject, 1);
-  Reader reader = { archive, index, project, job };
-  if (index != NULL && check_version (index, error)
-      && find_image (&reader, path, image_path, needs_image, error) && read_work (&reader, error))
-    return g_steal_pointer (&project);
+  return text ? lb_json_parse (text, error) : NULL;
+}
 
+static void
+blame (GError **error, const char *path)
+{
   g_autofree char *name = g_filename_display_name (path);
   g_prefix_error (error, _ ("Could not open the project “%s”: "), name);
-  return NULL;
+}
+
+static LbSegmentation *
+read_project (const char *path, const char *image_path, gboolean wants_image, LbKnownFile *recovers,
+              LbJob *job, GError **error)
+{
+  LbMemoryMark mark = lb_memory_mark ();
+  g_autoptr (zip_t) archive = open_archive (path, error);
+  g_autoptr (JsonObject) index = read_index (archive, error);
+  g_autoptr (LbSegmentation) segmentation =
+      index && check_version (index, error)
+          ? lb_reference_parse (lb_json_get_object (index, "image"), path, error)
+          : NULL;
+  Reader reader = { archive, index, segmentation, job, wants_image };
+  int n_time_points = 0;
+  gboolean is_read = segmentation != NULL
+                     && find_image (&reader, path, image_path, &n_time_points, error)
+                     && read_content (&reader, error);
+  if (is_read && n_time_points > 0)
+    correct_axes (segmentation, n_time_points);
+  if (!is_read || !lb_memory_check_since (mark, error))
+    {
+      blame (error, path);
+      return NULL;
+    }
+
+  g_autofree char *recovered = lb_project_get_path (index, "recovers");
+  if (recovers != NULL)
+    lb_known_file_set (recovers, recovered, lb_json_get_string (index, "recovers_digest"));
+  return g_steal_pointer (&segmentation);
+}
+
+LbSegmentation *
+lb_project_read (const char *path, const char *image_path, LbKnownFile *recovers, LbJob *job,
+                 GError **error)
+{
+  return read_project (path, image_path, TRUE, recovers, job, error);
+}
+
+LbSegmentation *
+lb_project_read_without_image (const char *path, LbJob *job, GError **error)
+{
+  return read_project (path, NULL, FALSE, NULL, job, error);
+}
+
+gboolean
+lb_project_names_image (const char *path, const char *image_path, const char *series,
+                        GError **error)
+{
+  g_autoptr (zip_t) archive = open_archive (path, error);
+  g_autoptr (JsonObject) index = read_index (archive, error);
+  g_autoptr (LbSegmentation) blank =
+      index && check_version (index, error)
+          ? lb_reference_parse (lb_json_get_object (index, "image"), path, error)
+          : NULL;
+  if (blank == NULL)
+    blame (error, path);
+  if (blank == NULL || blank->source_path == NULL
+      || (series != NULL && blank->series != NULL && !g_str_equal (series, blank->series)))
+    return FALSE;
+
+  /* A project that was moved here with its image may still point to where they were. */
+  g_autofree char *stored = g_path_get_basename (blank->source_path);
+  g_autofree char *wanted = g_path_get_basename (image_path);
+  return lb_same_file (blank->source_path, image_path)
+         || (g_str_equal (stored, wanted) && !g_file_test (blank->source_path, G_FILE_TEST_EXISTS));
 }

@@ -1,14 +1,10 @@
-/* How a project names its image, and finds it again. */
+#include "project/project-reference.h"
+
+#include "io/calibration.h"
+#include "io/folder.h"
 #include "io/image-file.h"
 #include "io/json.h"
-#include "project/project-format.h"
-
-char *
-lb_image_checksum (const LbImage *image)
-{
-  g_autofree char *digest = g_compute_checksum_for_bytes (G_CHECKSUM_SHA256, image->bytes);
-  return g_strconcat ("sha256:", digest, NULL);
-}
+#include "project/former-reading.h"
 
 /* With the links of its folder resolved, so that ".." means the same to us and to the system. */
 static char *
@@ -38,31 +34,20 @@ relative_path (const char *project_path, const char *image_path)
   return g_string_free (g_string_append (path, rest ? rest : ""), FALSE);
 }
 
-/* Escaped as in a URI, because a file's name need not be UTF-8. */
-static void
-set_path (JsonObject *reference, const char *key, const char *path)
-{
-  g_autofree char *escaped = g_uri_escape_string (path, "/ ", TRUE);
-  json_object_set_string_member (reference, key, escaped);
-}
-
-static char *
-get_path (JsonObject *reference, const char *key)
-{
-  return g_uri_unescape_string (lb_json_get_string (reference, key), NULL);
-}
-
 JsonObject *
-lb_reference_describe (const LbProject *project, const char *project_path, const char *checksum)
+lb_reference_describe (const LbSegmentation *segmentation, const char *project_path,
+                       const char *checksum)
 {
-  const LbImageInfo *info = &project->info;
+  const LbImageInfo *info = &segmentation->info;
   JsonObject *reference = json_object_new ();
-  if (project->image_path != NULL)
+  if (segmentation->source_path != NULL)
     {
-      g_autofree char *relative = relative_path (project_path, project->image_path);
-      set_path (reference, "relative_path", relative);
-      set_path (reference, "path", project->image_path);
+      g_autofree char *relative = relative_path (project_path, segmentation->source_path);
+      lb_project_set_path (reference, "relative_path", relative);
+      lb_project_set_path (reference, "path", segmentation->source_path);
     }
+  if (segmentation->series != NULL)
+    json_object_set_string_member (reference, "series", segmentation->series);
   if (checksum != NULL)
     json_object_set_string_member (reference, "checksum", checksum);
   json_object_set_int_member (reference, "width", info->extent.width);
@@ -78,107 +63,36 @@ lb_reference_describe (const LbProject *project, const char *project_path, const
       lb_json_set_numbers (reference, "origin", info->geometry.origin, 3);
       lb_json_set_numbers (reference, "direction", direction, 9);
     }
+  g_autofree char *geometry = lb_geometry_to_text (&info->geometry);
+  json_object_set_string_member (reference, "geometry", geometry);
   return reference;
 }
 
-gboolean
-lb_reference_parse (JsonObject *reference, LbProject *project, GError **error)
+static LbGeometry
+parse_geometry (JsonObject *reference)
 {
-  LbExtent extent = { (int) lb_json_get_integer (reference, "width", 1, LB_MAX_SIDE, 0),
-                      (int) lb_json_get_integer (reference, "height", 1, LB_MAX_SIDE, 0),
-                      (int) lb_json_get_integer (reference, "depth", 1, LB_MAX_SIDE, 0) };
-  project->info = lb_image_info (extent, 1, LB_SAMPLE_UINT8);
-  project->info.n_time_points = (int) lb_json_get_integer (reference, "frames", 1, LB_MAX_SIDE, 0);
-  if (!lb_image_info_check (&project->info, NULL))
-    return lb_project_damaged (error, "image");
+  LbGeometry geometry = LB_GEOMETRY_INIT;
+  const char *text = lb_json_get_string (reference, "geometry");
+  if (text != NULL && lb_geometry_parse (&geometry, text))
+    return geometry;
 
-  LbGeometry *geometry = &project->info.geometry;
   double direction[9];
-  lb_project_read_spacing (reference, geometry->spacing, geometry->unit);
-  geometry->has_orientation = lb_json_get_numbers (reference, "direction", direction, 9)
-                              && lb_json_get_numbers (reference, "origin", geometry->origin, 3);
-  if (geometry->has_orientation)
-    memcpy (geometry->direction, direction, sizeof direction);
-  return TRUE;
+  lb_project_read_spacing (reference, geometry.spacing, geometry.unit);
+  geometry.has_orientation = lb_json_get_numbers (reference, "direction", direction, 9)
+                             && lb_json_get_numbers (reference, "origin", geometry.origin, 3);
+  if (geometry.has_orientation)
+    memcpy (geometry.direction, direction, sizeof direction);
+  return geometry;
 }
 
-void
-lb_project_read_spacing (JsonObject *object, double spacing[3], char unit[16])
-{
-  double values[3];
-  const char *name = lb_json_get_string (object, "unit");
-  if (name != NULL && *name != '\0' && strlen (name) < 16
-      && lb_json_get_numbers (object, "spacing", values, 3) && values[0] > 0 && values[1] > 0
-      && values[2] > 0 && isfinite (values[0] + values[1] + values[2]))
-    {
-      memcpy (spacing, values, sizeof values);
-      g_strlcpy (unit, name, 16);
-    }
-}
-
-typedef struct
-{
-  LbProject *project;
-  const char *checksum;
-  LbJob *job;
-  gboolean is_exact;
-  GError *obstacle; /* why the first file that exists would not do */
-} Search;
-
-/* Keeps the first image of the right size, unless a later one has the right pixels. */
-static void
-consider (Search *search, const char *path, const char *series)
-{
-  LbProject *project = search->project;
-  g_autoptr (GError) error = NULL;
-  g_autoptr (LbImage) image = lb_read_image (path, series, search->job, &error);
-  if (image != NULL && !lb_image_info_same_size (&image->info, &project->info))
-    {
-      g_autofree char *size = lb_extent_to_string (project->info.extent);
-      lb_fail (&error, LB_ERROR_INVALID,
-               _ ("“%s” is not the size of the project’s image (%s pixels; time points: %d)"), path,
-               size, project->info.n_time_points);
-    }
-  if (error != NULL)
-    {
-      if (search->obstacle == NULL)
-        search->obstacle = g_steal_pointer (&error);
-      return;
-    }
-
-  g_autofree char *checksum = lb_image_checksum (image);
-  search->is_exact = search->checksum == NULL || g_str_equal (checksum, search->checksum);
-  if (search->is_exact || project->image == NULL)
-    {
-      g_clear_pointer (&project->image, lb_image_unref);
-      g_free (project->image_path);
-      g_free (project->series);
-      project->series = g_strdup (series);
-      project->image = g_steal_pointer (&image);
-      project->image_path = g_canonicalize_filename (path, NULL);
-    }
-}
-
-/* A DICOM folder's series is told by its checksum, so nothing of its headers need be stored. */
-static void
-search_path (Search *search, const char *path)
-{
-  consider (search, path, NULL);
-  if (search->is_exact || !g_file_test (path, G_FILE_TEST_IS_DIR))
-    return;
-
-  g_autoptr (GPtrArray) all = lb_list_series (path, search->job, NULL);
-  for (guint i = 1; all != NULL && i < all->len && !search->is_exact; i++)
-    consider (search, path, ((LbSeries *) all->pdata[i])->id);
-}
-
+/* Where the image may be, the likeliest first. */
 static GPtrArray *
 list_places (JsonObject *reference, const char *project_path)
 {
   GPtrArray *places = g_ptr_array_new_with_free_func (g_free);
   g_autofree char *folder = real_folder_of (project_path);
-  g_autofree char *relative = get_path (reference, "relative_path");
-  g_autofree char *absolute = get_path (reference, "path");
+  g_autofree char *relative = lb_project_get_path (reference, "relative_path");
+  g_autofree char *absolute = lb_project_get_path (reference, "path");
   g_autofree char *name = absolute ? g_path_get_basename (absolute) : NULL;
   const char *candidates[] = { relative, absolute, name };
   for (gsize i = 0; i < G_N_ELEMENTS (candidates); i++)
@@ -191,27 +105,132 @@ list_places (JsonObject *reference, const char *project_path)
   return places;
 }
 
+LbSegmentation *
+lb_reference_parse (JsonObject *reference, const char *project_path, GError **error)
+{
+  LbExtent extent = { (int) lb_json_get_integer (reference, "width", 1, LB_MAX_SIDE, 0),
+                      (int) lb_json_get_integer (reference, "height", 1, LB_MAX_SIDE, 0),
+                      (int) lb_json_get_integer (reference, "depth", 1, LB_MAX_SIDE, 0) };
+  LbImageInfo info = lb_image_info (extent, 1, LB_SAMPLE_UINT8);
+  info.n_time_points = (int) lb_json_get_integer (reference, "frames", 1, LB_MAX_SIDE, 0);
+  info.geometry = parse_geometry (reference);
+  if (!lb_image_info_check (&info, NULL))
+    {
+      lb_project_damaged (error, "image");
+      return NULL;
+    }
+
+  LbSegmentation *segmentation = lb_segmentation_new_sized (&info);
+  g_autoptr (GPtrArray) places = list_places (reference, project_path);
+  const char *checksum = lb_json_get_string (reference, "checksum");
+  lb_segmentation_set_source (segmentation, NULL, places->len > 0 ? places->pdata[0] : NULL,
+                              lb_json_get_string (reference, "series"));
+  segmentation->checksum = checksum ? g_ref_string_new (checksum) : NULL;
+  return segmentation;
+}
+
+typedef struct
+{
+  LbSegmentation *segmentation;
+  LbJob *job;
+  LbReadingMatch match; /* of the best file so far */
+  GError *obstacle;     /* why the first file that exists would not do */
+} Search;
+
+/* Keeps the first image of the right size, unless a later one has the right pixels. */
+static void
+consider (Search *search, const char *path, const char *series, gboolean must_be_exact)
+{
+  LbSegmentation *segmentation = search->segmentation;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (LbImage) image = lb_read_image (path, series, search->job, &error);
+  LbReadingMatch match = { 0 };
+  g_autoptr (LbImage) fitted = image
+                                   ? lb_fit_former_reading (image, &segmentation->info,
+                                                            segmentation->checksum, &match, &error)
+                                   : NULL;
+  if (fitted == NULL && error == NULL)
+    {
+      g_autofree char *size = lb_extent_to_string (segmentation->info.extent);
+      lb_fail (&error, LB_ERROR_INVALID,
+               _ ("“%s” is not the size of the project’s image (%s pixels; time points: %d)"), path,
+               size, segmentation->info.n_time_points);
+    }
+  if (fitted == NULL && search->obstacle == NULL && !must_be_exact)
+    search->obstacle = g_steal_pointer (&error);
+  if (fitted != NULL && (match.is_exact || (segmentation->source == NULL && !must_be_exact)))
+    {
+      search->match = match;
+      lb_segmentation_set_source (segmentation, fitted, path, series);
+    }
+}
+
+/* A project need not say which series it means: the checksum tells. */
+static void
+search_path (Search *search, const char *path, const char *stored_series, gboolean must_be_exact)
+{
+  g_autoptr (GPtrArray) all = lb_list_series (path, search->job, NULL);
+  if (all == NULL || all->len == 1)
+    {
+      consider (search, path, NULL, must_be_exact);
+      return;
+    }
+
+  for (int is_stored = TRUE; is_stored >= FALSE; is_stored--)
+    for (guint i = 0; i < all->len && !search->match.is_exact; i++)
+      {
+        const char *id = ((LbSeries *) all->pdata[i])->id;
+        if ((g_strcmp0 (id, stored_series) == 0) == is_stored)
+          consider (search, path, id, must_be_exact || (stored_series != NULL && !is_stored));
+      }
+}
+
+static void
+search_places (Search *search, JsonObject *reference, GPtrArray *places)
+{
+  const char *series = lb_json_get_string (reference, "series");
+  for (guint i = 0; i < places->len && !search->match.is_exact; i++)
+    if (g_file_test (places->pdata[i], G_FILE_TEST_EXISTS))
+      search_path (search, places->pdata[i], series, FALSE);
+
+  /* Every folder of a study may have an image of this name, so only the very same pixels will do.
+   */
+  for (guint i = 0; search->segmentation->checksum != NULL && i < places->len
+                    && search->segmentation->source == NULL;
+       i++)
+    {
+      g_auto (GStrv) renamed = lb_path_list_renamed (places->pdata[i]);
+      for (char **path = renamed; *path != NULL && !search->match.is_exact; path++)
+        search_path (search, *path, series, TRUE);
+    }
+}
+
 gboolean
 lb_reference_resolve (JsonObject *reference, const char *project_path, const char *image_path,
-                      LbProject *project, LbJob *job, GError **error)
+                      LbSegmentation *segmentation, int *n_time_points, LbJob *job, GError **error)
 {
-  Search search = { project, lb_json_get_string (reference, "checksum"), job };
+  Search search = { segmentation, job };
   g_autoptr (GPtrArray) places = list_places (reference, project_path);
   if (image_path != NULL)
-    search_path (&search, image_path);
-  for (guint i = 0; image_path == NULL && i < places->len && !search.is_exact; i++)
-    if (g_file_test (places->pdata[i], G_FILE_TEST_EXISTS))
-      search_path (&search, places->pdata[i]);
+    search_path (&search, image_path, lb_json_get_string (reference, "series"), FALSE);
+  else
+    search_places (&search, reference, places);
 
   g_autoptr (GError) obstacle = search.obstacle;
+  *n_time_points = search.match.n_time_points;
   if (!lb_job_check (job, error))
     return FALSE;
-  if (project->image != NULL)
+  if (segmentation->source != NULL)
     {
-      project->info = project->image->info;
-      if (!search.is_exact && job != NULL)
+      if (search.match.has_channels_as_planes)
+        lb_job_warn (
+            job,
+            _ ("This project took the channels of “%s” for slices or time points. It stays so, to "
+               "keep every object, but open the image afresh for right measurements."),
+            segmentation->source_path);
+      if (!search.match.is_exact)
         lb_job_warn (job, _ ("The pixels of “%s” are not those that the project was saved with."),
-                     project->image_path);
+                     segmentation->source_path);
       return TRUE;
     }
 

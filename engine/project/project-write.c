@@ -1,11 +1,13 @@
 #include "analysis/maps.h"
 #include "core/labels.h"
+#include "io/file-errors.h"
 #include "io/image-file.h"
 #include "io/json-text.h"
 #include "io/json.h"
 #include "project/operation-json.h"
-#include "project/project-format.h"
+#include "project/project-reference.h"
 
+#include <errno.h>
 #include <zip.h>
 
 /* An encoded map or image. Holding on to its subject keeps that address from being used again. */
@@ -26,7 +28,8 @@ struct _LbProjectCache
 
 typedef struct
 {
-  const LbProject *project;
+  const LbSegmentation *segmentation;
+  const LbKnownFile *recovers;
   LbProjectCache *cache;
   GPtrArray *parts;
 } Writer;
@@ -136,29 +139,29 @@ add_map (Writer *writer, JsonObject *object, const char *key, LbTileMap *map, in
 }
 
 static gboolean
-add_sheet (Writer *writer, JsonArray *list, int index, GError **error)
+add_time_point (Writer *writer, JsonArray *list, int index, GError **error)
 {
-  const LbTimePoint *sheet = writer->project->segmentation->time_points[index];
-  if (lb_time_point_is_blank (sheet))
+  const LbTimePoint *time_point = writer->segmentation->time_points[index];
+  if (lb_time_point_is_blank (time_point))
     return TRUE;
 
   JsonObject *entry = json_object_new ();
   json_array_add_object_element (list, entry);
   json_object_set_int_member (entry, "frame", index + 1);
-  if (sheet->pending != LB_PENDING_NOTHING)
-    json_object_set_string_member (entry, "due", lb_project_pending_names[sheet->pending]);
+  if (time_point->pending != LB_PENDING_NOTHING)
+    json_object_set_string_member (entry, "due", lb_project_pending_names[time_point->pending]);
 
-  if (sheet->follows != 0)
-    json_object_set_int_member (entry, "follows", index + 1 + sheet->follows);
+  if (time_point->follows != 0)
+    json_object_set_int_member (entry, "follows", index + 1 + time_point->follows);
 
-  LbBox box = sheet->region;
+  LbBox box = time_point->region;
   if (!lb_box_is_empty (box))
     lb_json_set_numbers (entry, "region",
                          (double[]){ box.x, box.y, box.z, box.width, box.height, box.depth }, 6);
 
   for (LbMap map = 0; map < LB_N_MAPS; map++)
-    if (lb_project_map_keys[map] != NULL && !lb_map_is_blank (sheet->maps[map])
-        && !add_map (writer, entry, lb_project_map_keys[map], sheet->maps[map], index, error))
+    if (lb_project_map_keys[map] != NULL && !lb_map_is_blank (time_point->maps[map])
+        && !add_map (writer, entry, lb_project_map_keys[map], time_point->maps[map], index, error))
       return FALSE;
   return TRUE;
 }
@@ -169,15 +172,17 @@ describe_objects (const LbSegmentation *segmentation)
   JsonArray *list = json_array_new ();
   for (guint i = 0; i < segmentation->objects->len; i++)
     {
-      const LbObjectInfo *record = &g_array_index (segmentation->objects, LbObjectInfo, i);
-      g_autofree char *color = g_strdup_printf ("#%06x", record->color);
+      const LbObjectInfo *object = &g_array_index (segmentation->objects, LbObjectInfo, i);
+      g_autofree char *color = g_strdup_printf ("#%06x", object->color);
       JsonObject *entry = json_object_new ();
-      json_object_set_int_member (entry, "label", record->label);
-      if (record->name != NULL)
-        json_object_set_string_member (entry, "name", record->name);
+      json_object_set_int_member (entry, "label", object->label);
+      if (object->name != NULL)
+        json_object_set_string_member (entry, "name", object->name);
+      if (object->class_name != NULL)
+        json_object_set_string_member (entry, "class", object->class_name);
       json_object_set_string_member (entry, "color", color);
-      json_object_set_boolean_member (entry, "hidden", record->hidden);
-      json_object_set_boolean_member (entry, "locked", record->locked);
+      json_object_set_boolean_member (entry, "hidden", object->hidden);
+      json_object_set_boolean_member (entry, "locked", object->locked);
       json_array_add_object_element (list, entry);
     }
   return list;
@@ -193,55 +198,55 @@ describe_filters (const LbSegmentation *segmentation)
 }
 
 static void
-describe_choices (const LbProject *project, JsonObject *index)
+describe_choices (const LbSegmentation *segmentation, const LbKnownFile *recovers,
+                  JsonObject *index)
 {
-  const LbSegmentation *segmentation = project->segmentation;
+  const LbSettings *settings = &segmentation->settings;
   json_object_set_boolean_member (index, "slices_are_frames", segmentation->is_film);
-  json_object_set_int_member (index, "frame", project->time_point + 1);
-  if (project->channel >= 0)
-    json_object_set_int_member (index, "channel", project->channel + 1);
+  json_object_set_int_member (index, "frame", settings->time_point + 1);
+  if (settings->channel >= 0)
+    json_object_set_int_member (index, "channel", settings->channel + 1);
   if (segmentation->spacing[0] > 0)
     {
       lb_json_set_numbers (index, "spacing", segmentation->spacing, 3);
       json_object_set_string_member (index, "unit", segmentation->unit);
     }
-  if (project->model != NULL)
-    json_object_set_object_member (index, "model", lb_operation_to_json (project->model));
+  if (settings->model != NULL)
+    json_object_set_object_member (index, "model", lb_operation_to_json (settings->model));
   if (segmentation->filtered != NULL)
     json_object_set_array_member (index, "filters", describe_filters (segmentation));
-  if (project->original_path != NULL)
-    {
-      g_autofree char *escaped = g_uri_escape_string (project->original_path, "/ ", TRUE);
-      json_object_set_string_member (index, "recovers", escaped);
-    }
+  if (recovers != NULL && recovers->path != NULL)
+    lb_project_set_path (index, "recovers", recovers->path);
+  if (recovers != NULL && recovers->digest != NULL)
+    json_object_set_string_member (index, "recovers_digest", recovers->digest);
 }
 
 static char *
 make_index (Writer *writer, const char *path, GError **error)
 {
-  const LbProject *project = writer->project;
-  const LbSegmentation *segmentation = project->segmentation;
-  const char *checksum =
-      project->image_path && project->image ? checksum_of (writer->cache, project->image) : NULL;
+  const LbSegmentation *segmentation = writer->segmentation;
+  const char *checksum = segmentation->source_path == NULL ? NULL
+                         : segmentation->source ? checksum_of (writer->cache, segmentation->source)
+                                                : segmentation->checksum;
   g_autoptr (JsonObject) index = json_object_new ();
-  JsonObject *reference = lb_reference_describe (project, path, checksum);
+  JsonObject *reference = lb_reference_describe (segmentation, path, checksum);
   JsonArray *time_points = json_array_new ();
   json_object_set_string_member (index, "format", LB_PROJECT_FORMAT);
   json_object_set_int_member (index, "version", LB_PROJECT_VERSION);
   json_object_set_string_member (index, "program", "Levelbrush " LB_VERSION);
   json_object_set_object_member (index, "image", reference);
-  describe_choices (project, index);
+  describe_choices (segmentation, writer->recovers, index);
   json_object_set_array_member (index, "objects", describe_objects (segmentation));
   json_object_set_array_member (index, "frames", time_points);
 
-  if (project->image_path == NULL
-      && !add_image (writer, reference, "part", project->image, "image.tif", error))
+  if (segmentation->source_path == NULL
+      && !add_image (writer, reference, "part", segmentation->source, "image.tif", error))
     return NULL;
   if (segmentation->filtered != NULL
       && !add_image (writer, index, "filtered", segmentation->filtered, "filtered.tif", error))
     return NULL;
   for (int i = 0; i < segmentation->n_time_points; i++)
-    if (!add_sheet (writer, time_points, i, error))
+    if (!add_time_point (writer, time_points, i, error))
       return NULL;
 
   g_autoptr (JsonNode) root = json_node_init_object (json_node_alloc (), index);
@@ -296,36 +301,28 @@ stage_archive (LbStaging *staging, const char *path, const char *index, GPtrArra
   if (memory == NULL || !pack (memory, index, parts) || zip_source_open (memory) != 0)
     return fail_to_pack (path, error);
 
-  GOutputStream *stream = lb_staging_open (staging, path, error);
-  gboolean done = stream != NULL;
+  FILE *file = lb_staging_open_file (staging, path, error);
+  gboolean done = file != NULL;
   guint8 block[1 << 14];
   for (zip_int64_t size; done && (size = zip_source_read (memory, block, sizeof block)) != 0;)
-    done = size > 0 ? g_output_stream_write_all (stream, block, size, NULL, NULL, error)
-                    : fail_to_pack (path, error);
+    done = size < 0 ? fail_to_pack (path, error)
+                    : fwrite (block, size, 1, file) == 1 || lb_fail_errno (error, errno)
+                          || lb_blame_writing (error, path);
   zip_source_close (memory);
   return done;
 }
 
 gboolean
-lb_project_stage (const LbProject *self, LbStaging *staging, const char *path,
-                  LbProjectCache *cache, GError **error)
+lb_project_stage (const LbSegmentation *segmentation, LbStaging *staging, const char *path,
+                  const LbKnownFile *recovers, LbProjectCache *cache, GError **error)
 {
+  if (segmentation->source == NULL && segmentation->source_path == NULL)
+    return lb_fail_without_source (error) || lb_blame_writing (error, path);
   g_autoptr (LbProjectCache) own_cache = cache ? NULL : lb_project_cache_new ();
   g_autoptr (GPtrArray) parts = g_ptr_array_new ();
-  Writer writer = { self, cache ? cache : own_cache, parts };
+  Writer writer = { segmentation, recovers, cache ? cache : own_cache, parts };
   g_autofree char *index = make_index (&writer, path, error);
   gboolean done = index != NULL && stage_archive (staging, path, index, parts, error);
   g_hash_table_foreach_remove (writer.cache->parts, forget_if_unused, NULL);
   return done;
-}
-
-gboolean
-lb_project_write (const LbProject *self, const char *path, LbProjectCache *cache, GError **error)
-{
-  if (self->image_path != NULL && lb_same_file (path, self->image_path))
-    return lb_fail (error, LB_ERROR_INVALID, _ ("The project cannot replace its own image “%s”"),
-                    path);
-
-  g_autoptr (LbStaging) staging = lb_staging_new ();
-  return lb_project_stage (self, staging, path, cache, error) && lb_staging_commit (staging, error);
 }

@@ -1,4 +1,4 @@
-#include "core/statistics.h"
+#include "io/json.h"
 #include "project/project-format.h"
 
 #include <stdio.h>
@@ -11,45 +11,6 @@ const char *const lb_project_map_keys[LB_N_MAPS] = {
 };
 
 const char *const lb_project_pending_names[] = { "nothing", "correction", "rerun" };
-
-LbProject *
-lb_project_new (LbImage *image, const char *image_path, LbSegmentation *segmentation)
-{
-  LbProject *self = g_new0 (LbProject, 1);
-  self->image = lb_image_ref (image);
-  self->image_path = image_path ? g_canonicalize_filename (image_path, NULL) : NULL;
-  self->info = image->info;
-  self->segmentation = segmentation
-                           ? lb_segmentation_ref (segmentation)
-                           : lb_segmentation_new (image->info.extent, image->info.n_time_points);
-  self->channel = LB_ALL_CHANNELS;
-  return self;
-}
-
-LbProject *
-lb_project_copy (const LbProject *self)
-{
-  LbProject *copy = g_memdup2 (self, sizeof *self);
-  copy->image = self->image ? lb_image_ref (self->image) : NULL;
-  copy->image_path = g_strdup (self->image_path);
-  copy->series = g_strdup (self->series);
-  copy->segmentation = lb_segmentation_ref (self->segmentation);
-  copy->model = self->model ? lb_operation_copy (self->model) : NULL;
-  copy->original_path = g_strdup (self->original_path);
-  return copy;
-}
-
-void
-lb_project_free (LbProject *self)
-{
-  g_clear_pointer (&self->image, lb_image_unref);
-  g_clear_pointer (&self->segmentation, lb_segmentation_unref);
-  g_clear_object (&self->model);
-  g_free (self->image_path);
-  g_free (self->series);
-  g_free (self->original_path);
-  g_free (self);
-}
 
 gboolean
 lb_is_project_ending (const char *path)
@@ -76,4 +37,38 @@ gboolean
 lb_project_damaged (GError **error, const char *key)
 {
   return lb_fail (error, LB_ERROR_FORMAT, _ ("Its entry “%s” is missing or damaged"), key);
+}
+
+char *
+lb_image_checksum (const LbImage *image)
+{
+  g_autofree char *digest = g_compute_checksum_for_bytes (G_CHECKSUM_SHA256, image->bytes);
+  return g_strconcat ("sha256:", digest, NULL);
+}
+
+void
+lb_project_read_spacing (JsonObject *object, double spacing[3], char unit[16])
+{
+  double values[3];
+  const char *name = lb_json_get_string (object, "unit");
+  if (name != NULL && *name != '\0' && strlen (name) < 16
+      && lb_json_get_numbers (object, "spacing", values, 3) && values[0] > 0 && values[1] > 0
+      && values[2] > 0 && isfinite (values[0] + values[1] + values[2]))
+    {
+      memcpy (spacing, values, sizeof values);
+      g_strlcpy (unit, name, 16);
+    }
+}
+
+void
+lb_project_set_path (JsonObject *object, const char *key, const char *path)
+{
+  g_autofree char *escaped = g_uri_escape_string (path, "/ ", TRUE);
+  json_object_set_string_member (object, key, escaped);
+}
+
+char *
+lb_project_get_path (JsonObject *object, const char *key)
+{
+  return g_uri_unescape_string (lb_json_get_string (object, key), NULL);
 }

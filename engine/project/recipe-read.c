@@ -2,11 +2,10 @@
  * pass over it would spoil a whole batch in silence. */
 #include "io/calibration.h"
 #include "io/color-csv.h"
-#include "io/export/export.h"
 #include "io/json-text.h"
 #include "io/json.h"
 #include "project/operation-json.h"
-#include "project/project.h"
+#include "project/outputs.h"
 #include "project/recipe-format.h"
 
 #define MAX_FILE_SIZE (64 << 20)
@@ -29,7 +28,7 @@ typedef struct
 
 static const Member root_members[] = {
   { "format", TEXT },    { "version", NUMBER },
-  { "channel", NUMBER }, { "spacing", LIST },
+  { "channel", NUMBER }, { "spacing", LIST | NUMBER },
   { "unit", TEXT },      { "filters", LIST },
   { "seeding", OBJECT }, { "model", OBJECT | NOTHING },
   { "exports", LIST },   { NULL },
@@ -128,9 +127,11 @@ read_whole (JsonObject *object, const char *key, int min, int max, int *value, G
 static gboolean
 check_version (JsonObject *root, GError **error)
 {
-  gint64 version = lb_json_get_integer (root, "version", 1, G_MAXINT, 0);
+  JsonNode *node = json_object_get_member (root, "version");
+  double version = node && find_kind (node) == NUMBER ? json_node_get_double (node) : 0;
   const char *format = lb_json_get_string (root, "format");
-  if (version == 0 || (format != NULL && !g_str_equal (format, LB_RECIPE_FORMAT)))
+  if (version < 1 || version > G_MAXINT || version != floor (version)
+      || (format != NULL && !g_str_equal (format, LB_RECIPE_FORMAT)))
     return lb_fail (error, LB_ERROR_FORMAT, _ ("It is not a recipe, or its “version” is missing"));
   if (version > LB_RECIPE_VERSION)
     return lb_fail (error, LB_ERROR_FORMAT,
@@ -145,9 +146,15 @@ read_calibration (LbRecipe *self, JsonObject *root, GError **error)
   double *spacing = self->spacing;
   if (json_object_has_member (root, "spacing"))
     {
+      JsonNode *node = json_object_get_member (root, "spacing");
+      if (find_kind (node) == NUMBER)
+        spacing[0] = spacing[1] = json_node_get_double (node);
       gboolean has_three = lb_json_get_numbers (root, "spacing", spacing, 3);
-      if (!(has_three ? spacing[2] > 0 : lb_json_get_numbers (root, "spacing", spacing, 2))
-          || spacing[0] <= 0 || spacing[1] <= 0)
+      if (!has_three && lb_json_get_numbers (root, "spacing", spacing, 1))
+        spacing[1] = spacing[0];
+      lb_json_get_numbers (root, "spacing", spacing, 2);
+      if ((has_three && spacing[2] <= 0) || spacing[0] <= 0 || spacing[1] <= 0
+          || !isfinite (spacing[0] + spacing[1] + spacing[2]))
         return refuse (root, "spacing", error);
     }
 
@@ -287,7 +294,7 @@ read_exports (LbRecipe *self, JsonArray *list, GError **error)
       g_autofree char *ending = g_strconcat (strchr ("._-", text[0]) ? "" : ".", text, NULL);
       if (strchr (ending, G_DIR_SEPARATOR) != NULL)
         return lb_fail (error, LB_ERROR_FORMAT, _ ("The ending “%s” cannot name a folder"), text);
-      if (!lb_is_project_ending (ending) && !lb_export_check_ending (ending, error))
+      if (!lb_check_output_ending (ending, error))
         return FALSE;
       if (!g_strv_contains ((const char *const *) self->exports, ending))
         self->exports[count++] = g_steal_pointer (&ending);

@@ -1,6 +1,12 @@
 engine_sources += files(
+  'blobs.c',
+  'edits.c',
+  'import.c',
   'motion.c',
+  'results.c',
+  'run.c',
   'segmentation.c',
+  'solve.c',
   'time-point.c',
   'tracking.c',
 )

@@ -1,32 +1,143 @@
 #include "segmentation/segmentation.h"
 
 #include "analysis/maps.h"
+#include "core/units.h"
 
-LbSegmentation *
-lb_segmentation_new (LbExtent extent, int n_time_points)
+G_DEFINE_BOXED_TYPE (LbSegmentation, lb_segmentation, lb_segmentation_ref, lb_segmentation_unref)
+
+static void
+make_time_points (LbSegmentation *self, LbExtent extent, int count)
 {
   g_autoptr (LbTimePoint) blank = lb_time_point_new (extent);
-  LbSegmentation *self = g_atomic_rc_box_new (LbSegmentation);
-  *self = (LbSegmentation){ extent, n_time_points, g_new (LbTimePoint *, n_time_points),
-                            lb_object_list_new () };
-  self->filters = g_ptr_array_new_with_free_func (g_object_unref);
-  for (int i = 0; i < n_time_points; i++)
-    self->time_points[i] = lb_time_point_ref (blank);
-  return self;
+  self->extent = extent;
+  self->n_time_points = count;
+  self->time_points = g_new (LbTimePoint *, count);
+  for (int t = 0; t < count; t++)
+    self->time_points[t] = lb_time_point_ref (blank);
+}
+
+static void
+drop_time_points (LbSegmentation *self)
+{
+  for (int t = 0; t < self->n_time_points; t++)
+    lb_time_point_unref (self->time_points[t]);
+  g_free (self->time_points);
 }
 
 LbSegmentation *
+lb_segmentation_new_sized (const LbImageInfo *info)
+{
+  LbSegmentation *self = g_atomic_rc_box_new0 (LbSegmentation);
+  self->info = *info;
+  self->objects = lb_object_list_new ();
+  self->filters = g_ptr_array_new_with_free_func (g_object_unref);
+  self->settings.channel = LB_ALL_CHANNELS;
+  make_time_points (self, info->extent, info->n_time_points);
+  return self;
+}
+
+/**
+ * lb_segmentation_new:
+ * @image: what to segment
+ *
+ * Returns: (transfer full): a segmentation with nothing marked
+ */
+LbSegmentation *
+lb_segmentation_new (LbImage *image)
+{
+  g_return_val_if_fail (image != NULL, NULL);
+
+  LbSegmentation *self = lb_segmentation_new_sized (&image->info);
+  self->source = lb_image_ref (image);
+  return self;
+}
+
+static void
+set_text (char **field, const char *text)
+{
+  char *copy = text ? g_ref_string_new (text) : NULL;
+  g_clear_pointer (field, g_ref_string_release);
+  *field = copy;
+}
+
+static void
+set_image (LbImage **field, LbImage *image)
+{
+  g_autoptr (LbImage) old = *field;
+  *field = image ? lb_image_ref (image) : NULL;
+}
+
+void
+lb_segmentation_set_source (LbSegmentation *self, LbImage *source, const char *path,
+                            const char *series)
+{
+  g_assert (source == NULL || lb_image_info_same_size (&source->info, &self->info));
+
+  g_autofree char *absolute = path ? g_canonicalize_filename (path, NULL) : NULL;
+  set_text (&self->source_path, absolute);
+  set_text (&self->series, series);
+  set_image (&self->source, source);
+  if (source != NULL)
+    self->info = source->info;
+}
+
+/**
+ * lb_segmentation_copy:
+ * @self: a segmentation
+ *
+ * Returns: (transfer full): another, which shares the pixels until either changes them
+ */
+LbSegmentation *
 lb_segmentation_copy (const LbSegmentation *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   LbSegmentation *copy = g_atomic_rc_box_dup (sizeof *self, (gpointer) self);
   copy->time_points = g_new (LbTimePoint *, self->n_time_points);
-  for (int i = 0; i < self->n_time_points; i++)
-    copy->time_points[i] = lb_time_point_ref (self->time_points[i]);
+  for (int t = 0; t < self->n_time_points; t++)
+    copy->time_points[t] = lb_time_point_ref (self->time_points[t]);
   copy->objects = lb_object_list_copy (self->objects);
   g_ptr_array_ref (copy->filters);
+
+  char *texts[] = { copy->source_path, copy->series, copy->checksum };
+  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
+    if (texts[i] != NULL)
+      g_ref_string_acquire (texts[i]);
+  if (copy->source != NULL)
+    lb_image_ref (copy->source);
   if (copy->filtered != NULL)
     lb_image_ref (copy->filtered);
+  if (copy->settings.model != NULL)
+    g_object_ref (copy->settings.model);
   return copy;
+}
+
+/**
+ * lb_segmentation_copy_blank:
+ * @self: a segmentation
+ *
+ * Returns: (transfer full): one of the same image, with its time points and pixel size, and nothing
+ * marked
+ */
+LbSegmentation *
+lb_segmentation_copy_blank (const LbSegmentation *self)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  LbSegmentation *blank = lb_segmentation_new_sized (&self->info);
+  lb_segmentation_set_source (blank, self->source, self->source_path, self->series);
+  lb_segmentation_set_film (blank, self->is_film);
+  memcpy (blank->spacing, self->spacing, sizeof self->spacing);
+  memcpy (blank->unit, self->unit, sizeof self->unit);
+  return blank;
+}
+
+void
+lb_segmentation_take_over (LbSegmentation *self, LbSegmentation *changed)
+{
+  LbSegmentation old = *self;
+  *self = *changed;
+  *changed = old;
 }
 
 LbSegmentation *
@@ -36,28 +147,238 @@ lb_segmentation_ref (LbSegmentation *self)
 }
 
 static void
-clear_work (gpointer data)
+clear_segmentation (gpointer data)
 {
   LbSegmentation *self = data;
-  for (int i = 0; i < self->n_time_points; i++)
-    lb_time_point_unref (self->time_points[i]);
-  g_free (self->time_points);
+  drop_time_points (self);
+  lb_segmentation_set_source (self, NULL, NULL, NULL);
+  set_text (&self->checksum, NULL);
+  set_image (&self->filtered, NULL);
   g_array_unref (self->objects);
   g_ptr_array_unref (self->filters);
-  g_clear_pointer (&self->filtered, lb_image_unref);
+  g_clear_object (&self->settings.model);
 }
 
 void
 lb_segmentation_unref (LbSegmentation *self)
 {
-  g_atomic_rc_box_release_full (self, clear_work);
+  g_atomic_rc_box_release_full (self, clear_segmentation);
 }
 
 LbTimePoint *
 lb_segmentation_edit_time_point (LbSegmentation *self, int index)
 {
+  g_assert (index >= 0 && index < self->n_time_points);
+
   g_autoptr (LbTimePoint) old = self->time_points[index];
   return self->time_points[index] = lb_time_point_copy (old);
+}
+
+/**
+ * lb_segmentation_set_model:
+ * @self: a segmentation
+ * @model: (nullable): the operation "auto" or "drlse", whose settings are copied; %NULL for the
+ * default
+ */
+void
+lb_segmentation_set_model (LbSegmentation *self, LbOperation *model)
+{
+  g_return_if_fail (self != NULL && (model == NULL || LB_IS_MODEL (model)));
+
+  g_autoptr (LbOperation) old = self->settings.model;
+  self->settings.model = model ? lb_operation_copy (model) : NULL;
+}
+
+/**
+ * lb_segmentation_set_channel:
+ * @self: a segmentation
+ * @channel: the one that the model sees, from 0; -1 for all
+ * @error: where to put a failure
+ *
+ * Returns: whether the image has it
+ */
+gboolean
+lb_segmentation_set_channel (LbSegmentation *self, int channel, GError **error)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  if (self->source != NULL
+      && !lb_image_info_check_choice (&self->info, channel, 0, self->source_path, error))
+    return FALSE;
+  self->settings.channel = MAX (channel, LB_ALL_CHANNELS);
+  return TRUE;
+}
+
+/**
+ * lb_segmentation_set_frame:
+ * @self: a segmentation
+ * @frame: the time point, from 0, that is solved and that takes a map of a single time point
+ * @error: where to put a failure
+ *
+ * Returns: whether the image has it
+ */
+gboolean
+lb_segmentation_set_frame (LbSegmentation *self, int frame, GError **error)
+{
+  g_return_val_if_fail (self != NULL && frame >= 0, FALSE);
+
+  LbImageInfo info = { .n_time_points = self->n_time_points };
+  if (!lb_image_info_check_choice (&info, LB_ALL_CHANNELS, frame, self->source_path, error))
+    return FALSE;
+  self->settings.time_point = frame;
+  return TRUE;
+}
+
+gboolean
+lb_segmentation_can_be_film (const LbSegmentation *self)
+{
+  return self->info.n_time_points == 1 && self->info.extent.depth > 1;
+}
+
+/* The strokes and labels are all that can be trusted afterwards: no model saw this shape. */
+static void
+take_planes (LbSegmentation *self, const LbSegmentation *other)
+{
+  for (int t = 0; t < self->n_time_points; t++)
+    {
+      g_autoptr (LbTileMap) strokes = lb_tile_map_new_labels (self->extent);
+      g_autoptr (LbTileMap) labels = lb_tile_map_new_labels (self->extent);
+      for (int z = 0; z < self->extent.depth; z++)
+        {
+          int plane = t * self->extent.depth + z;
+          LbTileMap *const *maps = other->time_points[plane / other->extent.depth]->maps;
+          lb_map_share_slices (strokes, z, maps[LB_MAP_STROKES], plane % other->extent.depth, 1);
+          lb_map_share_slices (labels, z, maps[LB_MAP_LABELS], plane % other->extent.depth, 1);
+        }
+      if (lb_map_is_blank (strokes) && lb_map_is_blank (labels))
+        continue;
+
+      LbTimePoint *time_point = lb_segmentation_edit_time_point (self, t);
+      lb_time_point_adopt (time_point, labels);
+      lb_time_point_set (time_point, LB_MAP_STROKES, strokes);
+      lb_time_point_set (time_point, LB_MAP_SOLVED_STROKES, strokes);
+      lb_time_point_set (time_point, LB_MAP_BASE_SOLVED_STROKES, strokes);
+    }
+}
+
+void
+lb_segmentation_share_out (LbSegmentation *self, int n_time_points)
+{
+  int n_planes = self->extent.depth * self->n_time_points;
+  g_assert (n_planes % n_time_points == 0);
+  if (n_time_points == self->n_time_points)
+    return;
+
+  LbSegmentation before = *self;
+  make_time_points (self,
+                    (LbExtent){ self->extent.width, self->extent.height, n_planes / n_time_points },
+                    n_time_points);
+  take_planes (self, &before);
+  drop_time_points (&before);
+  self->settings.time_point = MIN (self->settings.time_point, n_time_points - 1);
+}
+
+/**
+ * lb_segmentation_set_film:
+ * @self: a segmentation
+ * @is_film: whether to take the slices of a plain stack as time points
+ *
+ * Does nothing to an image of another shape.
+ */
+void
+lb_segmentation_set_film (LbSegmentation *self, gboolean is_film)
+{
+  g_return_if_fail (self != NULL);
+
+  if (lb_segmentation_can_be_film (self))
+    {
+      self->is_film = !!is_film;
+      lb_segmentation_share_out (self, is_film ? self->info.extent.depth : 1);
+    }
+}
+
+LbGeometry
+lb_segmentation_geometry (const LbSegmentation *self)
+{
+  LbGeometry geometry = self->info.geometry;
+  if (self->spacing[0] > 0)
+    g_free (lb_geometry_calibrate (&geometry, self->spacing, 3, self->unit));
+  return geometry;
+}
+
+/**
+ * lb_segmentation_set_spacing:
+ * @self: a segmentation
+ * @x: the width of a pixel; 0 leaves the whole size as it is
+ * @y: its height
+ * @z: the distance between slices; 0 leaves it as it is
+ * @unit: (nullable): such as "mm" or "um"; %NULL leaves it as it is
+ * @job: (nullable): takes the warning about an unknown unit
+ */
+void
+lb_segmentation_set_spacing (LbSegmentation *self, double x, double y, double z, const char *unit,
+                             LbJob *job)
+{
+  g_return_if_fail (self != NULL && x >= 0 && y >= 0 && z >= 0 && isfinite (x + y + z));
+  if (x == 0 && unit == NULL)
+    return;
+
+  LbGeometry geometry = lb_segmentation_geometry (self);
+  g_autofree char *warning = lb_geometry_calibrate (&geometry, (double[]){ x, y, z },
+                                                    x == 0   ? 0
+                                                    : z == 0 ? 2
+                                                             : 3,
+                                                    unit);
+  if (warning != NULL)
+    lb_job_warn (job, "%s", warning);
+  memcpy (self->spacing, geometry.spacing, sizeof self->spacing);
+  memcpy (self->unit, geometry.unit, sizeof self->unit);
+}
+
+LbImage *
+lb_segmentation_view (const LbSegmentation *self, LbImage *image)
+{
+  LbImageInfo info = image->info;
+  info.extent = self->extent;
+  info.n_time_points = self->n_time_points;
+  info.geometry = lb_segmentation_geometry (self);
+  return lb_image_wrap (&info, image->bytes);
+}
+
+/**
+ * lb_segmentation_get_image:
+ * @self: a segmentation
+ *
+ * Returns: (transfer full) (nullable): its image, unfiltered, with the time points and the pixel
+ * size in use
+ */
+LbImage *
+lb_segmentation_get_image (const LbSegmentation *self)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+  return self->source ? lb_segmentation_view (self, self->source) : NULL;
+}
+
+LbImage *
+lb_segmentation_working_image (const LbSegmentation *self, int time_point)
+{
+  g_autoptr (LbImage) all = self->filtered ? lb_segmentation_view (self, self->filtered)
+                                           : lb_segmentation_get_image (self);
+  return all ? lb_image_select_time_point (all, time_point) : NULL;
+}
+
+gboolean
+lb_fail_without_source (GError **error)
+{
+  return lb_fail (error, LB_ERROR_INVALID, _ ("This needs the image, which is missing"));
+}
+
+LbImage *
+lb_pick_channel (LbImage *image, int channel, GError **error)
+{
+  return channel < 0 || channel >= image->info.channels
+             ? lb_image_ref (image)
+             : lb_image_select_channel (image, channel, error);
 }
 
 static gpointer
@@ -70,113 +391,13 @@ void
 lb_segmentation_set_filtered (LbSegmentation *self, LbImage *image, LbOperation *filter)
 {
   g_autoptr (GPtrArray) before = self->filters;
-  g_clear_pointer (&self->filtered, lb_image_unref);
+  set_image (&self->filtered, image);
   self->filters = g_ptr_array_new_with_free_func (g_object_unref);
   if (image == NULL)
     return;
 
-  self->filtered = lb_image_ref (image);
   g_ptr_array_extend (self->filters, before, ref_filter, NULL);
   g_ptr_array_add (self->filters, g_object_ref (filter));
-}
-
-LbSegmentation *
-lb_segmentation_with_film (const LbSegmentation *self, gboolean is_film)
-{
-  int count = self->extent.depth * self->n_time_points;
-  LbExtent extent = { self->extent.width, self->extent.height, is_film ? 1 : count };
-  LbSegmentation *turned = lb_segmentation_new (extent, is_film ? count : 1);
-  turned->is_film = is_film;
-  turned->filtered = self->filtered ? lb_image_ref (self->filtered) : NULL;
-  g_ptr_array_extend (turned->filters, self->filters, ref_filter, NULL);
-  memcpy (turned->spacing, self->spacing, sizeof self->spacing);
-  memcpy (turned->unit, self->unit, sizeof self->unit);
-  g_array_unref (turned->objects);
-  turned->objects = lb_object_list_copy (self->objects);
-
-  /* The labels are all that can be trusted afterwards: no model made them in this shape. */
-  for (int t = 0; t < turned->n_time_points; t++)
-    {
-      LbTimePoint *sheet = lb_segmentation_edit_time_point (turned, t);
-      g_autoptr (LbTileMap) strokes = lb_tile_map_new_labels (extent);
-      g_autoptr (LbTileMap) labels = lb_tile_map_new_labels (extent);
-      for (int z = 0; z < extent.depth; z++)
-        {
-          const LbTimePoint *from = self->time_points[self->is_film ? t + z : 0];
-          int from_z = self->is_film ? 0 : t + z;
-          lb_map_share_slices (strokes, z, from->maps[LB_MAP_STROKES], from_z, 1);
-          lb_map_share_slices (labels, z, from->maps[LB_MAP_LABELS], from_z, 1);
-        }
-      lb_time_point_adopt (sheet, labels);
-      lb_time_point_set (sheet, LB_MAP_STROKES, strokes);
-      lb_time_point_set (sheet, LB_MAP_SOLVED_STROKES, strokes);
-      lb_time_point_set (sheet, LB_MAP_BASE_SOLVED_STROKES, strokes);
-    }
-  return turned;
-}
-
-LbGeometry
-lb_segmentation_geometry (const LbSegmentation *self, const LbGeometry *source)
-{
-  LbGeometry geometry = *source;
-  if (self->spacing[0] > 0)
-    {
-      memcpy (geometry.spacing, self->spacing, sizeof self->spacing);
-      memcpy (geometry.unit, self->unit, sizeof self->unit);
-    }
-  return geometry;
-}
-
-void
-lb_segmentation_override_spacing (LbSegmentation *self, const LbGeometry *source,
-                                  const double spacing[3], const char *unit)
-{
-  if (spacing[0] == 0 && unit == NULL)
-    return;
-
-  LbGeometry before = lb_segmentation_geometry (self, source);
-  for (int axis = 0; axis < 3; axis++)
-    self->spacing[axis] = spacing[axis] > 0 ? spacing[axis] : before.spacing[axis];
-  g_strlcpy (self->unit, unit ? unit : before.unit, sizeof self->unit);
-}
-
-LbImage *
-lb_segmentation_view (const LbSegmentation *self, LbImage *image)
-{
-  LbImageInfo info = image->info;
-  info.extent = self->extent;
-  info.n_time_points = self->n_time_points;
-  info.geometry = lb_segmentation_geometry (self, &image->info.geometry);
-  return lb_image_wrap (&info, image->bytes);
-}
-
-static gsize
-sheet_bytes_beyond (const LbTimePoint *self, const LbTimePoint *other)
-{
-  gsize bytes = 0;
-  for (LbMap map = 0; self != other && map < LB_N_MAPS; map++)
-    {
-      gboolean is_shared = FALSE;
-      for (LbMap twin = 0; twin < LB_N_MAPS; twin++)
-        is_shared |= (twin < map && self->maps[twin] == self->maps[map])
-                     || (other != NULL && other->maps[twin] == self->maps[map]);
-      if (!is_shared)
-        bytes += lb_map_bytes_beyond (self->maps[map], other ? other->maps[map] : NULL);
-    }
-  return bytes;
-}
-
-gsize
-lb_segmentation_bytes_beyond (const LbSegmentation *self, const LbSegmentation *other)
-{
-  gsize bytes = sizeof *self + self->n_time_points * sizeof (LbTimePoint *)
-                + self->objects->len * sizeof (LbObjectInfo);
-  if (self->filtered != NULL && self->filtered != other->filtered)
-    bytes += g_bytes_get_size (self->filtered->bytes);
-  for (int i = 0; i < self->n_time_points; i++)
-    bytes += sheet_bytes_beyond (self->time_points[i],
-                                 i < other->n_time_points ? other->time_points[i] : NULL);
-  return bytes;
 }
 
 void
@@ -193,9 +414,22 @@ lb_segmentation_list_locked (const LbSegmentation *self, gboolean hidden_too)
   g_autoptr (GArray) labels = g_array_new (FALSE, FALSE, sizeof (LbLabel));
   for (guint i = 0; i < self->objects->len; i++)
     {
-      const LbObjectInfo *record = &g_array_index (self->objects, LbObjectInfo, i);
-      if (record->locked || (hidden_too && record->hidden))
-        g_array_append_val (labels, record->label);
+      const LbObjectInfo *object = &g_array_index (self->objects, LbObjectInfo, i);
+      if (object->locked || (hidden_too && object->hidden))
+        g_array_append_val (labels, object->label);
     }
   return labels->len > 0 ? g_steal_pointer (&labels) : NULL;
+}
+
+gsize
+lb_segmentation_bytes_beyond (const LbSegmentation *self, const LbSegmentation *other)
+{
+  gsize bytes = sizeof *self + self->n_time_points * sizeof (LbTimePoint *)
+                + self->objects->len * sizeof (LbObjectInfo);
+  if (self->filtered != NULL && self->filtered != other->filtered)
+    bytes += g_bytes_get_size (self->filtered->bytes);
+  for (int t = 0; t < self->n_time_points; t++)
+    bytes += lb_time_point_bytes_beyond (self->time_points[t],
+                                         t < other->n_time_points ? other->time_points[t] : NULL);
+  return bytes;
 }

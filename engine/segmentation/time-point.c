@@ -30,7 +30,7 @@ lb_time_point_ref (LbTimePoint *self)
 }
 
 static void
-clear_sheet (gpointer self)
+clear_time_point (gpointer self)
 {
   for (LbMap map = 0; map < LB_N_MAPS; map++)
     lb_tile_map_unref (((LbTimePoint *) self)->maps[map]);
@@ -39,7 +39,7 @@ clear_sheet (gpointer self)
 void
 lb_time_point_unref (LbTimePoint *self)
 {
-  g_atomic_rc_box_release_full (self, clear_sheet);
+  g_atomic_rc_box_release_full (self, clear_time_point);
 }
 
 void
@@ -81,14 +81,6 @@ lb_time_point_marks_object (const LbTimePoint *self)
 {
   return lb_labels_max (self->maps[LB_MAP_STROKES]) > 0
          || !lb_map_is_blank (self->maps[LB_MAP_START]);
-}
-
-void
-lb_time_point_split (LbTimePoint *self)
-{
-  LbMap map = lb_labels_max (self->maps[LB_MAP_STROKES]) > 0 ? LB_MAP_STROKES : LB_MAP_START;
-  g_autoptr (LbTileMap) split = lb_labels_split (self->maps[map]);
-  lb_time_point_set (self, map, split);
 }
 
 void
@@ -263,8 +255,7 @@ void
 lb_time_point_relabel (LbTimePoint *self, LbLabel from, LbLabel into)
 {
   g_autoptr (LbTimePoint) old = lb_time_point_copy (self);
-  g_autoptr (GArray) labels = g_array_new (FALSE, FALSE, sizeof (LbLabel));
-  g_array_append_val (labels, from);
+
   for (LbMap map = 0; map < LB_N_MAPS; map++)
     {
       LbMap twin = 0;
@@ -276,6 +267,53 @@ lb_time_point_relabel (LbTimePoint *self, LbLabel from, LbLabel into)
       else if (twin < map)
         lb_time_point_set (self, map, self->maps[twin]);
       else
-        lb_map_replace (lb_time_point_edit (self, map), labels, into);
+        lb_map_replace_one (lb_time_point_edit (self, map), from, into);
     }
+}
+
+void
+lb_time_point_note_agreement (LbTimePoint *self)
+{
+  static const LbMap pairs[][2] = { { LB_MAP_LABELS, LB_MAP_SOLVED_STROKES },
+                                    { LB_MAP_BASE_LABELS, LB_MAP_BASE_SOLVED_STROKES } };
+  const LbTileMap *strokes = self->maps[LB_MAP_STROKES];
+  for (gsize p = 0; p < G_N_ELEMENTS (pairs); p++)
+    {
+      const LbTileMap *labels = self->maps[pairs[p][0]];
+      LbTileMap *solved = lb_map_is_blank (labels) ? NULL : lb_time_point_edit (self, pairs[p][1]);
+      for (int i = 0; solved != NULL && i < strokes->n_tiles; i++)
+        {
+          LbCell *cells = strokes->tiles[i] ? lb_tile_map_edit (solved, i) : NULL;
+          for (int c = 0; cells != NULL && c < LB_TILE_CELLS; c++)
+            {
+              LbLabel label = labels->tiles[i] ? labels->tiles[i][c].label : 0;
+              if (strokes->tiles[i][c].label == (label != 0 ? label : LB_LABEL_BACKGROUND))
+                cells[c] = strokes->tiles[i][c];
+            }
+        }
+    }
+}
+
+void
+lb_time_point_drop_phi (LbTimePoint *self)
+{
+  g_autoptr (LbTileMap) none = lb_phi_new (self->maps[LB_MAP_PHI]->extent);
+  lb_time_point_set (self, LB_MAP_PHI, none);
+  lb_time_point_set (self, LB_MAP_BASE_PHI, none);
+}
+
+gsize
+lb_time_point_bytes_beyond (const LbTimePoint *self, const LbTimePoint *other)
+{
+  gsize bytes = 0;
+  for (LbMap map = 0; self != other && map < LB_N_MAPS; map++)
+    {
+      gboolean is_shared = FALSE;
+      for (LbMap twin = 0; twin < LB_N_MAPS; twin++)
+        is_shared |= (twin < map && self->maps[twin] == self->maps[map])
+                     || (other != NULL && other->maps[twin] == self->maps[map]);
+      if (!is_shared)
+        bytes += lb_map_bytes_beyond (self->maps[map], other ? other->maps[map] : NULL);
+    }
+  return bytes;
 }

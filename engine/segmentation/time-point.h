@@ -1,4 +1,4 @@
-/* The work on one time point. A sheet that history or a job can see is never changed. */
+/* The maps of one time point. One that history or a job can see is never changed. */
 #pragma once
 
 #include "ops/model.h"
@@ -9,7 +9,7 @@ typedef enum
   LB_MAP_START, /* first contours that have yet to run */
   LB_MAP_LABELS,
   LB_MAP_PHI,
-  LB_MAP_SOLVED_STROKES, /* the strokes that the labels answer */
+  LB_MAP_SOLVED_STROKES, /* the strokes that the labels have been solved for */
 
   /* The base is those three as the last direct edit left them, and the first contours since. It is
    * where a run with other settings starts from, so that it undoes no work done by hand. */
@@ -31,7 +31,7 @@ typedef struct
 {
   LbTileMap *maps[LB_N_MAPS]; /* never NULL */
   LbPending pending;
-  LbBox region; /* unless empty, the correction that is due stays inside it */
+  LbBox region; /* unless empty, the correction that is pending stays inside it */
   int follows; /* 1 or -1 where the base's first contour is the next or the previous labels; or 0 */
 } LbTimePoint;
 
@@ -55,10 +55,6 @@ gboolean lb_time_point_is_blank (const LbTimePoint *self);
 /* Whether it has an object stroke or a first contour. */
 gboolean lb_time_point_marks_object (const LbTimePoint *self);
 
-/* Makes each connected object stroke an object of its own, or if there is none, each first contour.
- */
-void lb_time_point_split (LbTimePoint *self);
-
 /* Asks for a run that answers what is new within @region, or everywhere if that is empty. */
 void lb_time_point_ask_correction (LbTimePoint *self, LbBox region);
 /* Whether a run from the base would have anything to do. */
@@ -66,8 +62,8 @@ gboolean lb_time_point_can_rerun (const LbTimePoint *self);
 /* Takes the objects that have strokes, but for @locked, out of the base: a rerun makes them anew.
  */
 void lb_time_point_forget_edits (LbTimePoint *self, const GArray *locked);
-/* Fills in the maps of the run that is due; @locked may be NULL. Returns FALSE where there is no
- * object to move, and then the labels that stand are @problem's accepted ones, if any. */
+/* Fills in the maps of the run that is pending; @locked may be NULL. Returns FALSE where there is
+ * no object to move, and then the labels that stand are @problem's accepted ones, if any. */
 gboolean lb_time_point_make_problem (const LbTimePoint *self, GArray *locked, LbProblem *problem);
 /* Takes the result of that run. Without @phi, the old one is mended to fit. */
 void lb_time_point_accept (LbTimePoint *self, LbTileMap *labels, LbTileMap *phi);
@@ -79,3 +75,10 @@ void lb_time_point_adopt (LbTimePoint *self, LbTileMap *labels);
 void lb_time_point_follow (LbTimePoint *self, const LbTileMap *labels, int follows);
 /* Gives every pixel of object @from, in every map, to @into, which may be 0. */
 void lb_time_point_relabel (LbTimePoint *self, LbLabel from, LbLabel into);
+/* Counts as solved the pixels of strokes that the labels agree with, so that they start no run. */
+void lb_time_point_note_agreement (LbTimePoint *self);
+/* Frees phi, which then no longer fits the labels: for results that are only written. */
+void lb_time_point_drop_phi (LbTimePoint *self);
+
+/* The memory that @self holds and @other, which may be NULL, does not. */
+gsize lb_time_point_bytes_beyond (const LbTimePoint *self, const LbTimePoint *other);

@@ -75,7 +75,7 @@ lb_tracking_guide (LbModel *model, LbProblem *problem, const LbImage *before)
     replace (&problem->start, moved);
 
   const double *spacing = problem->image->info.geometry.spacing;
-  if (g_object_class_find_property (G_OBJECT_GET_CLASS (model), "alpha") == NULL)
+  if (LB_MODEL_GET_CLASS (model)->get_push == NULL)
     {
       replace (&problem->strokes, draw_guides (problem, spacing));
       return;
@@ -83,8 +83,7 @@ lb_tracking_guide (LbModel *model, LbProblem *problem, const LbImage *before)
 
   /* A contour that is pushed one way never comes back over an edge that has passed it, so it must
    * start well on the near side. */
-  double push, band;
-  g_object_get (model, "alpha", &push, NULL);
+  double push = LB_MODEL_GET_CLASS (model)->get_push (model), band;
   if (push > 0)
     replace (&problem->start, find_cores (problem->start, spacing, CORE_SHARE, &band));
   else if (push < 0)

@@ -1,64 +1,46 @@
-#include "segmentation/tracking.h"
 #include "session/controller-private.h"
 
+/* A run on another thread. */
 struct _LbLiveRun
 {
   LbController *controller; /* NULL once that has let go */
   gboolean is_cancelled;
-
-  /* What it is a run of. */
-  LbTimePoint *sheet;
-  int time_point, channel;
-  LbImage *image;
-  GArray *locked;
-
+  LbRun *run;
   LbJob *job;
-  LbOperation *model;
-  LbProblem problem;
-  LbImage *follows;       /* when tracking, the image that the first contour was found on */
-  LbEvolution *evolution; /* NULL while the problem is being prepared */
 };
 
 static void
-free_run (LbLiveRun *run)
+free_live_run (LbLiveRun *live)
 {
-  g_signal_handlers_disconnect_by_data (run->job, run);
-  g_object_unref (run->job);
-  g_object_unref (run->model);
-  g_clear_pointer (&run->evolution, lb_evolution_unref);
-  g_clear_pointer (&run->locked, g_array_unref);
-  g_clear_pointer (&run->follows, lb_image_unref);
-  lb_problem_clear (&run->problem);
-  lb_image_unref (run->image);
-  lb_time_point_unref (run->sheet);
-  g_free (run);
+  g_signal_handlers_disconnect_by_data (live->job, live);
+  g_object_unref (live->job);
+  g_clear_pointer (&live->run, lb_run_free);
+  g_free (live);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbLiveRun, free_run)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbLiveRun, free_live_run)
 
 static LbEvolution *
 live_evolution (LbController *self)
 {
-  return self->run != NULL && !self->run->is_cancelled ? self->run->evolution : NULL;
+  return self->live != NULL && !self->live->is_cancelled ? lb_run_get_evolution (self->live->run)
+                                                         : NULL;
 }
 
-static void
-drop_snapshot (LbController *self)
+static gboolean
+is_current (LbController *self, int time_point)
 {
-  if (self->snapshot == NULL)
-    return;
-  g_clear_pointer (&self->snapshot, lb_snapshot_unref);
-  g_signal_emit_by_name (self, "snapshot");
+  const LbDocument *document = self->document;
+  return lb_run_get_time_point (self->live->run) == time_point
+         && lb_run_is_current (self->live->run, document->segmentation, document->settings.channel);
 }
 
 LbSnapshot *
 lb_controller_get_snapshot (LbController *self)
 {
-  LbEvolution *evolution = live_evolution (self);
-  LbDocument *document = self->document;
   /* The document's other signals come before the one that cancels a run which is out of date. */
-  if (evolution == NULL || self->run->sheet != lb_document_present (document)
-      || self->run->time_point != document->time_point)
+  LbEvolution *evolution = live_evolution (self);
+  if (evolution == NULL || !is_current (self, self->document->settings.time_point))
     return NULL;
 
   LbSnapshot *fresh = lb_evolution_take_snapshot (evolution);
@@ -88,29 +70,28 @@ show_figures (LbController *self, const LbSnapshot *snapshot)
 }
 
 static void
-pass_on_warnings (LbController *self, LbJob *job)
+show_news (LbController *self, const LbSnapshot *snapshot, LbJob *job)
 {
+  show_figures (self, snapshot);
   g_auto (GStrv) warnings = lb_job_take_warnings (job);
   for (char **warning = warnings; *warning != NULL; warning++)
-    lb_controller_warn (self, *warning);
+    if (g_hash_table_add (self->warnings, g_strdup (*warning)))
+      g_signal_emit_by_name (self, "message", *warning);
+  g_signal_emit_by_name (self, "snapshot");
 }
 
 static void
-on_job_changed (LbJob *job, LbLiveRun *run)
+on_job_changed (LbJob *job, LbLiveRun *live)
 {
-  LbController *self = run->controller;
-  if (self == NULL || run->is_cancelled)
+  LbController *self = live->controller;
+  if (self == NULL || live->is_cancelled)
     return;
 
   /* At full speed the snapshot stays in its mailbox until the screen is ready for it. */
-  g_autoptr (LbSnapshot) snapshot = NULL;
   if (self->paused)
     lb_controller_get_snapshot (self);
-  if (self->snapshot != NULL)
-    snapshot = lb_snapshot_ref (self->snapshot);
-  show_figures (self, snapshot);
-  pass_on_warnings (self, job);
-  g_signal_emit_by_name (self, "snapshot");
+  g_autoptr (LbSnapshot) snapshot = self->snapshot ? lb_snapshot_ref (self->snapshot) : NULL;
+  show_news (self, snapshot, job);
 }
 
 void
@@ -134,194 +115,114 @@ void
 lb_controller_abandon (LbController *self)
 {
   g_clear_pointer (&self->failed, lb_time_point_unref);
-  if (self->run != NULL && !self->run->is_cancelled)
+  if (self->live != NULL && !self->live->is_cancelled)
     {
-      self->run->is_cancelled = TRUE;
-      lb_job_cancel (self->run->job);
+      self->live->is_cancelled = TRUE;
+      lb_job_cancel (self->live->job);
     }
-  drop_snapshot (self);
-}
-
-static void
-drop_input (LbController *self)
-{
-  g_clear_pointer (&self->input, lb_image_unref);
-  g_clear_pointer (&self->input_source, lb_image_unref);
-}
-
-void
-lb_controller_release (LbController *self)
-{
-  lb_controller_abandon (self);
-  drop_input (self);
+  if (self->snapshot == NULL)
+    return;
+  g_clear_pointer (&self->snapshot, lb_snapshot_unref);
+  g_signal_emit_by_name (self, "snapshot");
 }
 
 void
 lb_controller_detach (LbController *self)
 {
-  if (self->run != NULL)
-    self->run->controller = NULL;
-  self->run = NULL;
+  if (self->live != NULL)
+    self->live->controller = NULL;
+  self->live = NULL;
 }
 
 static void
-accept (LbController *self, int time_point, LbTileMap *labels, LbTileMap *phi)
+accept (LbController *self, const LbRun *run, const LbSnapshot *result)
 {
-  g_autoptr (LbSegmentation) segmentation = lb_segmentation_copy (self->document->segmentation);
-  lb_time_point_accept (lb_segmentation_edit_time_point (segmentation, time_point), labels, phi);
+  g_autoptr (LbSegmentation) segmentation = lb_document_copy_segmentation (self->document);
+  lb_run_accept (run, result, segmentation);
   lb_document_commit (self->document, segmentation, LB_TAG_AMEND);
 }
 
 void
 lb_controller_settle (LbController *self)
 {
+  lb_controller_end_tracking (self);
   LbSnapshot *shown = self->paused || self->pace > 0 ? lb_controller_get_snapshot (self) : NULL;
   g_autoptr (LbSnapshot) snapshot = shown ? lb_snapshot_ref (shown) : NULL;
-  lb_controller_end_tracking (self);
-  if (snapshot != NULL && snapshot->labels != NULL && self->document != NULL)
-    accept (self, self->document->time_point, snapshot->labels, snapshot->phi);
+  if (snapshot != NULL && snapshot->labels != NULL)
+    accept (self, self->live->run, snapshot);
 }
 
-static gpointer
-evolve (LbJob *job, gpointer data, GError **error)
+/* Hands the @result of a run that is still wanted to the document, or its @error to the user. */
+static void
+conclude (LbController *self, LbLiveRun *live, const LbSnapshot *result, const GError *error)
 {
-  return lb_evolution_run (((LbLiveRun *) data)->evolution, job, error);
-}
-
-static LbImage *
-select_channel (LbImage *image, int channel, GError **error)
-{
-  return channel < 0 ? lb_image_ref (image) : lb_image_select_channel (image, channel, error);
-}
-
-static gpointer
-prepare (LbJob *job, gpointer data, GError **error)
-{
-  LbLiveRun *run = data;
-  if (run->problem.image == NULL)
-    run->problem.image = select_channel (run->image, run->channel, error);
-  if (run->problem.image == NULL || run->follows == NULL)
-    return run->problem.image;
-
-  g_autoptr (LbImage) follows = select_channel (run->follows, run->channel, error);
-  if (follows != NULL)
-    lb_tracking_guide (LB_MODEL (run->model), &run->problem, follows);
-  return follows ? run : NULL;
+  /* A stop keeps the contour as it stands, and tracking takes new settings at its next run. */
+  gboolean may_rerun = !self->stop_asked && self->tracked < 0;
+  self->stop_asked = FALSE;
+  g_clear_pointer (&self->snapshot, lb_snapshot_unref);
+  g_clear_pointer (&self->earlier, lb_run_free);
+  LbRun *run = self->earlier = g_steal_pointer (&live->run);
+  if (result == NULL)
+    {
+      g_clear_pointer (&self->failed, lb_time_point_unref);
+      self->failed = lb_time_point_ref (
+          self->document->segmentation->time_points[lb_run_get_time_point (run)]);
+      lb_controller_end_tracking (self);
+      g_signal_emit_by_name (self, "message", error->message);
+    }
+  else
+    {
+      gboolean has_missed_change = result->settings_changes != self->model->changes;
+      accept (self, run, result);
+      if (may_rerun && has_missed_change && self->document != NULL)
+        lb_document_rerun (self->document, FALSE);
+    }
+  show_news (self, result, live->job);
 }
 
 static void
-fail (LbController *self, LbLiveRun *run, const GError *error)
+on_evolved (GObject *job, GAsyncResult *outcome, gpointer data)
 {
-  g_clear_pointer (&self->failed, lb_time_point_unref);
-  self->failed = lb_time_point_ref (run->sheet);
-  lb_controller_end_tracking (self);
-  g_signal_emit_by_name (self, "message", error->message);
-}
-
-/* Frees the run, after handing its @snapshot to the document or its @error to the user. */
-static void
-conclude (LbLiveRun *ended, LbSnapshot *snapshot, const GError *error)
-{
-  g_autoptr (LbLiveRun) run = ended;
-  if (run->controller == NULL)
+  g_autoptr (LbLiveRun) live = data;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (LbSnapshot) result = lb_job_finish (LB_JOB (job), outcome, &error);
+  if (live->controller == NULL)
     return;
 
-  g_autoptr (LbController) self = g_object_ref (run->controller);
-  self->run = NULL;
-  if (!run->is_cancelled)
-    {
-      g_clear_pointer (&self->snapshot, lb_snapshot_unref);
-
-      /* A stop keeps the contour as it stands, and tracking takes new settings at its next run. */
-      gboolean may_rerun = !self->stop_asked && self->tracked < 0;
-      self->stop_asked = FALSE;
-      if (snapshot == NULL)
-        fail (self, run, error);
-      else
-        {
-          accept (self, run->time_point, snapshot->labels, snapshot->phi);
-          if (may_rerun && snapshot->settings_changes != run->model->changes)
-            lb_controller_rerun (self, FALSE);
-        }
-      show_figures (self, snapshot);
-      pass_on_warnings (self, run->job);
-      g_signal_emit_by_name (self, "snapshot");
-    }
+  g_autoptr (LbController) self = g_object_ref (live->controller);
+  self->live = NULL;
+  if (!live->is_cancelled)
+    conclude (self, live, result, error);
   lb_controller_sync (self);
 }
 
-static void
-on_evolved (GObject *job, GAsyncResult *result, gpointer run)
+static gpointer
+execute (LbJob *job, gpointer run, GError **error)
 {
-  g_autoptr (GError) error = NULL;
-  g_autoptr (LbSnapshot) snapshot = lb_job_finish (LB_JOB (job), result, &error);
-  conclude (run, snapshot, error);
+  return lb_run_execute (run, job, error);
 }
 
 static void
-begin_evolution (LbController *self, LbLiveRun *run)
+start (LbController *self, int time_point)
 {
-  drop_input (self);
-  self->input = lb_image_ref (run->problem.image);
-  self->input_source = lb_image_ref (run->image);
-  self->input_channel = run->channel;
+  g_autoptr (LbSegmentation) segmentation = lb_document_copy_segmentation (self->document);
+  g_autoptr (LbRun) run =
+      lb_run_new (segmentation, time_point, LB_MODEL (self->model), self->earlier);
+  if (lb_run_get_evolution (run) == NULL)
+    {
+      accept (self, run, NULL);
+      return;
+    }
 
-  run->evolution = lb_evolution_new (LB_MODEL (run->model), &run->problem);
+  LbLiveRun *live = self->live = g_new (LbLiveRun, 1);
+  *live = (LbLiveRun){ self, .run = g_steal_pointer (&run), .job = lb_job_new (self->device) };
   lb_controller_steer (self);
-  g_signal_connect (run->job, "changed", G_CALLBACK (on_job_changed), run);
-  lb_job_start (run->job, evolve, run, NULL, (GDestroyNotify) lb_snapshot_unref, on_evolved, run);
+  g_signal_connect (live->job, "changed", G_CALLBACK (on_job_changed), live);
+  lb_job_start (live->job, execute, live->run, NULL, (GDestroyNotify) lb_snapshot_unref, on_evolved,
+                live);
 }
 
-static void
-on_prepared (GObject *job, GAsyncResult *result, gpointer data)
-{
-  LbLiveRun *run = data;
-  g_autoptr (GError) error = NULL;
-  if (lb_job_finish (run->job, result, &error) != NULL && !run->is_cancelled)
-    begin_evolution (run->controller, run);
-  else
-    conclude (run, NULL, error);
-}
-
-static gboolean
-is_same_picture (const LbImage *a, const LbImage *b)
-{
-  const double *first = a->info.geometry.spacing, *second = b->info.geometry.spacing;
-  return a->data == b->data && lb_extent_equal (a->info.extent, b->info.extent)
-         && first[0] == second[0] && first[1] == second[1] && first[2] == second[2];
-}
-
-static LbImage *
-picture_at (LbDocument *document, int time_point)
-{
-  const LbSegmentation *segmentation = document->segmentation;
-  g_autoptr (LbImage) all = lb_segmentation_view (
-      segmentation, segmentation->filtered ? segmentation->filtered : document->source);
-  return lb_image_select_time_point (all, time_point);
-}
-
-static gboolean
-is_same_list (const GArray *a, const GArray *b)
-{
-  if (a == NULL || b == NULL)
-    return a == b;
-  return a->len == b->len && memcmp (a->data, b->data, a->len * sizeof (LbLabel)) == 0;
-}
-
-static gboolean
-is_current (const LbLiveRun *run, LbDocument *document, int time_point)
-{
-  if (run->time_point != time_point
-      || run->sheet != document->segmentation->time_points[time_point])
-    return FALSE;
-
-  g_autoptr (LbImage) image = picture_at (document, time_point);
-  g_autoptr (GArray) locked = lb_segmentation_list_locked (document->segmentation, FALSE);
-  return run->channel == document->channel && is_same_picture (run->image, image)
-         && is_same_list (run->locked, locked);
-}
-
-/* The time point to run: the one on show if it is due, else the next that is. -1 for none. */
+/* The time point to run: the one on show if it is pending, else the next that is. -1 for none. */
 static int
 find_pending (LbController *self)
 {
@@ -329,51 +230,15 @@ find_pending (LbController *self)
   if (document == NULL || lb_document_is_held (document))
     return -1;
 
-  for (int i = 0; i < document->segmentation->n_time_points; i++)
+  const LbSegmentation *segmentation = document->segmentation;
+  for (int i = 0; i < segmentation->n_time_points; i++)
     {
-      int time_point = (document->time_point + i) % document->segmentation->n_time_points;
-      const LbTimePoint *sheet = document->segmentation->time_points[time_point];
-      if (sheet->pending != LB_PENDING_NOTHING && sheet != self->failed)
-        return time_point;
+      int t = (document->settings.time_point + i) % segmentation->n_time_points;
+      if (segmentation->time_points[t]->pending != LB_PENDING_NOTHING
+          && segmentation->time_points[t] != self->failed)
+        return t;
     }
   return -1;
-}
-
-static void
-start (LbController *self, int time_point)
-{
-  LbDocument *document = self->document;
-  LbTimePoint *sheet = document->segmentation->time_points[time_point];
-  g_autoptr (GArray) locked = lb_segmentation_list_locked (document->segmentation, FALSE);
-  g_auto (LbProblem) problem = { 0 };
-  if (!lb_time_point_make_problem (sheet, locked, &problem))
-    {
-      g_autoptr (LbTileMap) none = lb_tile_map_new_labels (document->segmentation->extent);
-      accept (self, time_point, problem.accepted ? problem.accepted : none, problem.accepted_phi);
-      return;
-    }
-
-  LbLiveRun *run = self->run = g_new (LbLiveRun, 1);
-  *run = (LbLiveRun){ .controller = self,
-                      .sheet = lb_time_point_ref (sheet),
-                      .time_point = time_point,
-                      .channel = document->channel,
-                      .image = picture_at (document, time_point),
-                      .locked = g_steal_pointer (&locked),
-                      .job = lb_job_new (self->device),
-                      .model = g_object_ref (self->model) };
-  run->problem = problem;
-  problem = (LbProblem){ 0 };
-  if (sheet->pending == LB_PENDING_RERUN && sheet->follows != 0)
-    run->follows = picture_at (document, time_point + sheet->follows);
-
-  if (self->input != NULL && self->input_channel == run->channel
-      && is_same_picture (self->input_source, run->image))
-    run->problem.image = lb_image_ref (self->input);
-  if (run->problem.image != NULL && run->follows == NULL)
-    begin_evolution (self, run);
-  else
-    lb_job_start (run->job, prepare, run, NULL, NULL, on_prepared, run);
 }
 
 static void
@@ -381,11 +246,10 @@ sync_once (LbController *self)
 {
   lb_controller_advance_tracking (self);
   int time_point = find_pending (self);
-  LbLiveRun *run = self->run;
-  if (run == NULL && time_point >= 0)
+  if (self->live == NULL && time_point >= 0)
     start (self, time_point);
-  else if (run != NULL && !run->is_cancelled
-           && (time_point < 0 || !is_current (run, self->document, time_point)))
+  else if (self->live != NULL && !self->live->is_cancelled
+           && (time_point < 0 || !is_current (self, time_point)))
     lb_controller_abandon (self);
 }
 

@@ -1,5 +1,6 @@
-/* Tracking poses one time point after another, and the ordinary runs do the rest. */
+/* Tracking asks for one time point after another, and the ordinary runs do the rest. */
 #include "analysis/maps.h"
+#include "segmentation/solve.h"
 #include "session/controller-private.h"
 
 void
@@ -24,11 +25,12 @@ lb_controller_advance_tracking (LbController *self)
       return;
     }
 
-  const LbTimePoint *sheet = document->segmentation->time_points[self->tracked];
+  const LbTimePoint *reached = document->segmentation->time_points[self->tracked];
   int next = self->tracked + 1;
-  if (sheet->pending != LB_PENDING_NOTHING)
+  if (reached->pending != LB_PENDING_NOTHING)
     return;
-  if (next == document->segmentation->n_time_points || lb_map_is_blank (sheet->maps[LB_MAP_LABELS]))
+  if (next == document->segmentation->n_time_points
+      || lb_map_is_blank (reached->maps[LB_MAP_LABELS]))
     {
       g_autofree char *loss =
           g_strdup_printf (_ ("There is no object at time point %d to follow"), next);
@@ -38,9 +40,8 @@ lb_controller_advance_tracking (LbController *self)
       return;
     }
 
-  g_autoptr (LbSegmentation) segmentation = lb_segmentation_copy (document->segmentation);
-  lb_time_point_follow (lb_segmentation_edit_time_point (segmentation, next),
-                        sheet->maps[LB_MAP_LABELS], -1);
+  g_autoptr (LbSegmentation) segmentation = lb_document_copy_segmentation (document);
+  lb_segmentation_follow (segmentation, next, self->tracked);
   if (self->tracked == self->track_origin)
     self->track_tag = lb_document_new_tag (document);
   self->tracked = next;
@@ -50,14 +51,13 @@ lb_controller_advance_tracking (LbController *self)
 }
 
 void
-lb_controller_track (LbController *self)
+lb_controller_begin_tracking (LbController *self)
 {
   if (self->document == NULL || self->tracked >= 0)
     return;
 
-  self->tracked = self->track_origin = self->document->time_point;
+  self->tracked = self->track_origin = self->document->settings.time_point;
   self->track_tag = self->document->last_tag;
   g_object_notify (G_OBJECT (self), "tracking");
   g_object_notify (G_OBJECT (self), "progress");
-  lb_controller_sync (self);
 }

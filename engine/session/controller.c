@@ -46,30 +46,11 @@ lb_controller_get_running (LbController *self)
   return self->running;
 }
 
-void
-lb_controller_warn (LbController *self, const char *warning)
+static void
+rerun (LbController *self, gboolean insists)
 {
-  if (g_hash_table_add (self->warnings, g_strdup (warning)))
-    g_signal_emit_by_name (self, "message", warning);
-}
-
-void
-lb_controller_rerun (LbController *self, gboolean insists)
-{
-  LbDocument *document = self->document;
-  if (document == NULL)
-    return;
-
-  g_autoptr (LbSegmentation) segmentation = lb_segmentation_copy (document->segmentation);
-  g_autoptr (GArray) locked = lb_segmentation_list_locked (segmentation, FALSE);
-  LbTimePoint *sheet = lb_segmentation_edit_time_point (segmentation, document->time_point);
-  if (insists && !lb_time_point_can_rerun (sheet))
-    lb_time_point_forget_edits (sheet, locked);
-  if (sheet->pending == LB_PENDING_NOTHING && lb_time_point_can_rerun (sheet))
-    {
-      sheet->pending = LB_PENDING_RERUN;
-      lb_document_commit (document, segmentation, LB_TAG_RERUN);
-    }
+  if (self->document != NULL)
+    lb_document_rerun (self->document, insists);
 }
 
 void
@@ -77,7 +58,7 @@ lb_controller_reset (LbController *self)
 {
   lb_controller_end_tracking (self);
   lb_controller_abandon (self);
-  lb_controller_rerun (self, TRUE);
+  rerun (self, TRUE);
   lb_controller_sync (self);
 }
 
@@ -97,13 +78,20 @@ lb_controller_stop (LbController *self)
   lb_controller_steer (self);
 }
 
+void
+lb_controller_track (LbController *self)
+{
+  lb_controller_begin_tracking (self);
+  lb_controller_sync (self);
+}
+
 static void
 note_settings (LbController *self)
 {
   if (self->document == NULL)
     return;
-  g_clear_object (&self->document->model);
-  self->document->model = lb_operation_copy (self->model);
+  g_clear_object (&self->document->settings.model);
+  self->document->settings.model = lb_operation_copy (self->model);
 }
 
 /* A running contour takes up the new values by itself. */
@@ -116,7 +104,7 @@ on_settings_changed (LbController *self, GParamSpec *spec, LbOperation *model)
   note_settings (self);
   g_hash_table_remove_all (self->warnings);
   g_clear_pointer (&self->failed, lb_time_point_unref);
-  lb_controller_rerun (self, FALSE);
+  rerun (self, FALSE);
   lb_controller_sync (self);
 }
 
@@ -128,9 +116,8 @@ find_model (LbController *self, const char *name)
   if (model == NULL || !LB_IS_MODEL (model))
     return known;
 
-  /* People paint small dabs on images of any range; scripts know what they have. */
-  if (g_object_class_find_property (G_OBJECT_GET_CLASS (model), "normalize") != NULL)
-    g_object_set (model, "normalize", TRUE, NULL);
+  if (LB_MODEL_GET_CLASS (model)->suit_painting != NULL)
+    LB_MODEL_GET_CLASS (model)->suit_painting (LB_MODEL (model));
   g_signal_connect_object (model, "notify", G_CALLBACK (on_settings_changed), self,
                            G_CONNECT_SWAPPED);
   g_hash_table_insert (self->models, g_strdup (name), g_object_ref (model));
@@ -159,6 +146,9 @@ adopt_settings (LbController *self, LbOperation *saved)
   g_autofree GParamSpec **settings = lb_operation_list_settings (saved);
   for (GParamSpec **spec = settings; *spec != NULL; spec++)
     {
+      /* A project of segment --split has been split already, and the caller chooses the rest. */
+      if ((*spec)->owner_type == LB_TYPE_MODEL || ((*spec)->flags & LB_PARAM_SET_BY_CALLER))
+        continue;
       g_auto (GValue) value = G_VALUE_INIT;
       g_object_get_property (G_OBJECT (saved), (*spec)->name, &value);
       g_object_set_property (G_OBJECT (self->model), (*spec)->name, &value);
@@ -173,7 +163,8 @@ lb_controller_set_document (LbController *self, LbDocument *document)
     return;
 
   lb_controller_end_tracking (self);
-  lb_controller_release (self);
+  lb_controller_abandon (self);
+  g_clear_pointer (&self->earlier, lb_run_free);
   g_autoptr (LbDocument) old = g_steal_pointer (&self->document);
   if (old != NULL)
     g_signal_handlers_disconnect_by_data (old, self);
@@ -181,8 +172,8 @@ lb_controller_set_document (LbController *self, LbDocument *document)
 
   if (document != NULL)
     {
-      if (document->model != NULL)
-        adopt_settings (self, document->model);
+      if (document->settings.model != NULL)
+        adopt_settings (self, document->settings.model);
       self->document = g_object_ref (document);
       note_settings (self);
       g_signal_connect_swapped (document, "work-changed", G_CALLBACK (lb_controller_sync), self);

@@ -3,118 +3,40 @@
 GListModel *
 lb_document_get_objects (LbDocument *self)
 {
-  return G_LIST_MODEL (self->objects);
-}
-
-static guint
-count_objects (LbDocument *self)
-{
-  return g_list_model_get_n_items (G_LIST_MODEL (self->objects));
-}
-
-/* Borrowed from the list. */
-static LbObject *
-object_at (LbDocument *self, guint position)
-{
-  LbObject *object = g_list_model_get_item (G_LIST_MODEL (self->objects), position);
-  g_object_unref (object);
-  return object;
+  return lb_object_model_get_rows (self->objects);
 }
 
 LbObject *
 lb_document_find_object (LbDocument *self, LbLabel label)
 {
-  guint low = 0, high = count_objects (self);
-  while (low < high)
-    {
-      guint middle = low + (high - low) / 2;
-      LbObject *object = object_at (self, middle);
-      if (lb_object_get_label (object) == label)
-        return object;
-      if (lb_object_get_label (object) < label)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return NULL;
-}
-
-static gboolean
-matches (LbDocument *self, guint position, GArray *records, guint index)
-{
-  return lb_object_get_label (object_at (self, position))
-         == g_array_index (records, LbObjectInfo, index).label;
-}
-
-/* One splice of what lies between the ends that agree, so that a list view keeps its place. */
-static gboolean
-sync_rows (LbDocument *self, GArray *records)
-{
-  guint first = 0, old_end = count_objects (self), new_end = records->len;
-  while (first < MIN (old_end, new_end) && matches (self, first, records, first))
-    first++;
-  while (first < MIN (old_end, new_end) && matches (self, old_end - 1, records, new_end - 1))
-    old_end--, new_end--;
-  if (first == old_end && first == new_end)
-    return FALSE;
-
-  g_autoptr (GPtrArray) rows = g_ptr_array_new_with_free_func (g_object_unref);
-  for (guint i = first; i < old_end; i++)
-    lb_object_set_document (object_at (self, i), NULL);
-  for (guint i = first; i < new_end; i++)
-    {
-      const LbObjectInfo *record = &g_array_index (records, LbObjectInfo, i);
-      LbObject *object = lb_document_find_object (self, record->label);
-      object = object ? g_object_ref (object) : lb_object_new (record);
-      lb_object_set_document (object, self);
-      g_ptr_array_add (rows, object);
-    }
-  g_list_store_splice (self->objects, first, old_end - first, rows->pdata, rows->len);
-  return TRUE;
-}
-
-gboolean
-lb_document_sync_objects (LbDocument *self)
-{
-  g_autoptr (LbSegmentation) segmentation = lb_segmentation_ref (self->segmentation);
-  lb_pixel_counts_update (self->pixel_counts, lb_document_present (self)->maps[LB_MAP_LABELS]);
-  gboolean has_changed = sync_rows (self, segmentation->objects);
-
-  /* A handler that changes the work has synced everything by the time that it returns. */
-  for (guint i = 0; i < segmentation->objects->len && self->segmentation == segmentation; i++)
-    {
-      const LbObjectInfo *record = &g_array_index (segmentation->objects, LbObjectInfo, i);
-      has_changed |= lb_object_update (object_at (self, i), record,
-                                       lb_pixel_counts_get (self->pixel_counts, record->label));
-    }
-  lb_document_set_active_label (self, self->active_label);
-  return has_changed;
+  return lb_object_model_find (self->objects, label);
 }
 
 void
-lb_document_drop_objects (LbDocument *self)
+lb_document_write_object (const LbObjectInfo *wanted, gpointer data)
 {
-  for (guint i = 0; i < count_objects (self); i++)
-    lb_object_set_document (object_at (self, i), NULL);
-  g_clear_object (&self->objects);
+  LbDocument *self = data;
+  const LbObjectInfo *old = lb_object_list_find (self->segmentation->objects, wanted->label);
+  if (old == NULL)
+    return;
+
+  /* A name that is typed letter by letter is one step. */
+  gboolean is_renamed = g_strcmp0 (old->name, wanted->name) != 0;
+  LbTag tag = is_renamed && self->named_label == wanted->label && self->group_depth == 0
+                  ? self->naming_tag
+                  : lb_document_new_tag (self);
+  self->named_label = is_renamed ? wanted->label : 0;
+  self->naming_tag = tag;
+
+  g_autoptr (LbSegmentation) segmentation = lb_document_copy_segmentation (self);
+  lb_object_info_assign (lb_object_list_edit (segmentation->objects, wanted->label), wanted);
+  lb_document_commit (self, segmentation, tag);
 }
 
 LbLabel
 lb_document_get_active_label (LbDocument *self)
 {
   return self->active_label;
-}
-
-void
-lb_document_set_active_label (LbDocument *self, LbLabel label)
-{
-  if (lb_object_list_find (self->segmentation->objects, label) == NULL)
-    label = 0;
-  if (label == self->active_label)
-    return;
-
-  self->active_label = label;
-  g_object_notify (G_OBJECT (self), "active-label");
 }
 
 /* NULL where the next stroke starts a new object. */
@@ -129,15 +51,15 @@ object_to_paint (LbDocument *self, gboolean is_dab)
 guint32
 lb_document_get_brush_color (LbDocument *self)
 {
-  const LbObjectInfo *record = object_to_paint (self, self->stroke == NULL);
-  return record ? record->color
+  const LbObjectInfo *object = object_to_paint (self, self->stroke == NULL);
+  return object ? object->color
                 : lb_palette_color (lb_object_list_next_label (self->segmentation->objects));
 }
 
 static void
 show_object (LbDocument *self, LbLabel label, LbTag tag)
 {
-  g_autoptr (LbSegmentation) segmentation = lb_segmentation_copy (self->segmentation);
+  g_autoptr (LbSegmentation) segmentation = lb_document_copy_segmentation (self);
   lb_object_list_edit (segmentation->objects, label)->hidden = FALSE;
   lb_document_commit (self, segmentation, tag);
   lb_document_set_active_label (self, label);
@@ -164,9 +86,9 @@ lb_document_is_locked (LbDocument *self, LbLabel label)
 LbLabel
 lb_document_claim_object (LbDocument *self, gboolean is_dab, LbTag tag)
 {
-  const LbObjectInfo *record = object_to_paint (self, is_dab);
-  LbLabel label = record ? record->label : lb_object_list_next_label (self->segmentation->objects);
-  gboolean is_shown = record != NULL && !record->hidden;
+  const LbObjectInfo *object = object_to_paint (self, is_dab);
+  LbLabel label = object ? object->label : lb_object_list_next_label (self->segmentation->objects);
+  gboolean is_shown = object != NULL && !object->hidden;
   if (lb_document_is_locked (self, label))
     return 0;
 

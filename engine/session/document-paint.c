@@ -11,6 +11,7 @@ struct _LbStroke
   LbTag tag;
   GArray *spared;
   LbTileMap *drafts[LB_N_MAPS];
+  LbMemoryMark mark;
   LbTileMap *erased; /* all that an eraser has passed over */
 
   gboolean has_begun, has_painted;
@@ -24,17 +25,36 @@ paints_labels (LbPaint paint)
   return paint == LB_PAINT_LABEL || paint == LB_PAINT_ERASE_LABEL;
 }
 
-gboolean
-lb_document_is_painting_labels (LbDocument *self)
-{
-  return self->stroke != NULL && paints_labels (self->stroke->paint);
-}
-
-LbTileMap *
-lb_document_get_map (LbDocument *self, LbMap map)
+/* The map as the stroke in progress, if any, has it. */
+static LbTileMap *
+get_map (LbDocument *self, LbMap map)
 {
   LbTileMap *draft = self->stroke ? self->stroke->drafts[map] : NULL;
   return draft ? draft : lb_document_present (self)->maps[map];
+}
+
+LbTileMap *
+lb_document_get_strokes (LbDocument *self)
+{
+  return get_map (self, LB_MAP_STROKES);
+}
+
+LbTileMap *
+lb_document_get_start (LbDocument *self)
+{
+  return get_map (self, LB_MAP_START);
+}
+
+LbTileMap *
+lb_document_get_labels (LbDocument *self)
+{
+  return get_map (self, LB_MAP_LABELS);
+}
+
+LbTileMap *
+lb_document_get_phi (LbDocument *self)
+{
+  return get_map (self, LB_MAP_PHI);
 }
 
 static void
@@ -75,6 +95,7 @@ lb_document_begin_stroke (LbDocument *self, LbPaint paint, LbSlice slice)
   LbTileMap *const *maps = lb_document_present (self)->maps;
   *stroke = (LbStroke){ paint, slice, value, tag,
                         lb_segmentation_list_locked (self->segmentation, TRUE) };
+  stroke->mark = lb_memory_mark ();
   if (paints_labels (paint))
     {
       stroke->drafts[LB_MAP_LABELS] = lb_tile_map_copy (maps[LB_MAP_LABELS]);
@@ -85,6 +106,7 @@ lb_document_begin_stroke (LbDocument *self, LbPaint paint, LbSlice slice)
   if (paint == LB_PAINT_ERASE)
     stroke->erased = lb_tile_map_new_labels (self->segmentation->extent);
   self->stroke = stroke;
+  self->is_painting_labels = paints_labels (paint);
   lb_document_announce (self);
 }
 
@@ -102,7 +124,7 @@ lb_document_stroke_to (LbDocument *self, LbSlicePoint point, double radius)
     .map = stroke->drafts[paints_labels (stroke->paint) ? LB_MAP_LABELS : LB_MAP_STROKES],
     .slice = stroke->slice,
     .value = stroke->value,
-    .spacing = self->frame->info.geometry.spacing,
+    .spacing = self->image->info.geometry.spacing,
     .spared = stroke->spared,
     .phi = stroke->drafts[LB_MAP_PHI]
   };
@@ -130,9 +152,9 @@ region_of (LbDocument *self, LbSlice slice)
 
 /* Returns whether anything was there. */
 static gboolean
-erase_map (LbTimePoint *sheet, LbMap map, const LbStroke *stroke)
+erase_map (LbTimePoint *time_point, LbMap map, const LbStroke *stroke)
 {
-  g_autoptr (LbTileMap) copy = lb_tile_map_copy (sheet->maps[map]);
+  g_autoptr (LbTileMap) copy = lb_tile_map_copy (time_point->maps[map]);
   gboolean has_erased = FALSE;
   for (int i = 0; i < copy->n_tiles; i++)
     for (int c = 0; stroke->erased->tiles[i] != NULL && copy->tiles[i] != NULL && c < LB_TILE_CELLS;
@@ -144,35 +166,35 @@ erase_map (LbTimePoint *sheet, LbMap map, const LbStroke *stroke)
           has_erased = TRUE;
         }
   if (has_erased)
-    lb_time_point_set (sheet, map, copy);
+    lb_time_point_set (time_point, map, copy);
   return has_erased;
 }
 
 /* A correction cannot take back what a stroke did, so erasing one asks for a rerun. */
 static gboolean
-erase (LbTimePoint *sheet, const LbStroke *stroke)
+erase (LbTimePoint *time_point, const LbStroke *stroke)
 {
   static const LbMap maps[] = { LB_MAP_STROKES, LB_MAP_START, LB_MAP_SOLVED_STROKES,
                                 LB_MAP_BASE_SOLVED_STROKES, LB_MAP_BASE_START };
   gboolean has_erased = FALSE;
   for (gsize i = 0; i < G_N_ELEMENTS (maps); i++)
-    has_erased |= erase_map (sheet, maps[i], stroke);
-  sheet->pending = LB_PENDING_RERUN;
+    has_erased |= erase_map (time_point, maps[i], stroke);
+  time_point->pending = LB_PENDING_RERUN;
   return has_erased;
 }
 
 static gboolean
-apply_stroke (LbDocument *self, const LbStroke *stroke, LbTimePoint *sheet)
+apply_stroke (LbDocument *self, const LbStroke *stroke, LbTimePoint *time_point)
 {
   if (stroke->paint == LB_PAINT_ERASE)
-    return erase (sheet, stroke);
+    return erase (time_point, stroke);
 
   if (paints_labels (stroke->paint))
-    lb_time_point_adopt (sheet, stroke->drafts[LB_MAP_LABELS]);
+    lb_time_point_adopt (time_point, stroke->drafts[LB_MAP_LABELS]);
   else
     {
-      lb_time_point_set (sheet, LB_MAP_STROKES, stroke->drafts[LB_MAP_STROKES]);
-      lb_time_point_ask_correction (sheet, region_of (self, stroke->slice));
+      lb_time_point_set (time_point, LB_MAP_STROKES, stroke->drafts[LB_MAP_STROKES]);
+      lb_time_point_ask_correction (time_point, region_of (self, stroke->slice));
     }
   return stroke->has_painted;
 }
@@ -183,7 +205,7 @@ withdraw (LbDocument *self, LbTag tag)
 {
   if (self->last_tag == tag && self->group_depth == 0 && self->edits.length == 0)
     {
-      lb_document_undo (self);
+      lb_document_travel (self, FALSE);
       lb_history_forget_future (&self->history);
     }
 }
@@ -192,13 +214,16 @@ static void
 finish_stroke (LbDocument *self, gboolean keeps)
 {
   g_autoptr (LbStroke) stroke = g_steal_pointer (&self->stroke);
+  self->is_painting_labels = FALSE;
   if (stroke == NULL)
     return;
 
-  g_autoptr (LbSegmentation) segmentation = lb_segmentation_copy (self->segmentation);
+  g_autoptr (LbSegmentation) segmentation = lb_document_copy_segmentation (self);
+  g_autoptr (GError) error = NULL;
   if (keeps
       && apply_stroke (self, stroke,
-                       lb_segmentation_edit_time_point (segmentation, self->time_point)))
+                       lb_segmentation_edit_time_point (segmentation, self->settings.time_point))
+      && lb_memory_check_since (stroke->mark, &error))
     lb_document_commit (self, segmentation, stroke->tag);
   else
     {
@@ -206,6 +231,8 @@ finish_stroke (LbDocument *self, gboolean keeps)
       g_signal_emit_by_name (self, "changed");
       lb_document_announce (self);
     }
+  if (error != NULL)
+    lb_document_say (self, "%s", error->message);
   lb_document_run_edits (self);
 }
 
@@ -231,8 +258,8 @@ enum
 static gboolean
 fill_shape (LbDocumentEdit *edit, LbSegmentation *segmentation, LbJob *job, GError **error)
 {
-  LbTimePoint *sheet = lb_segmentation_edit_time_point (segmentation, edit->time_point);
-  LbBrush brush = { lb_time_point_edit (sheet, LB_MAP_START), edit->slice, edit->label };
+  LbTimePoint *time_point = lb_segmentation_edit_time_point (segmentation, edit->time_point);
+  LbBrush brush = { lb_time_point_edit (time_point, LB_MAP_START), edit->slice, edit->label };
   if (edit->kind == SHAPE_RECTANGLE)
     lb_brush_rectangle (&brush, edit->points[0], edit->points[1]);
   else if (edit->kind == SHAPE_ELLIPSE)
@@ -242,7 +269,7 @@ fill_shape (LbDocumentEdit *edit, LbSegmentation *segmentation, LbJob *job, GErr
 
   /* An edit ahead of this one may have removed the object. */
   lb_object_list_edit (segmentation->objects, edit->label);
-  lb_time_point_ask_correction (sheet, edit->region);
+  lb_time_point_ask_correction (time_point, edit->region);
   return TRUE;
 }
 

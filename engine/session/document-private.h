@@ -1,10 +1,12 @@
-/* The inside of a document, for its own files, the controller and the workspace. */
+/* The inside of a document, for its own files, the controller and the workspace. Each file below
+ * calls only those above it; document.c comes last. */
 #pragma once
 
-#include "analysis/pixel-counts.h"
-#include "project/project.h"
+#include "io/overwrite.h"
+#include "segmentation/import.h"
 #include "session/document.h"
 #include "session/history.h"
+#include "session/object-model.h"
 
 typedef struct _LbStroke LbStroke;
 
@@ -21,26 +23,31 @@ enum
 struct _LbDocument
 {
   GObject parent_instance;
-  LbImage *source;
-  char *image_path, *series_id, *project_path, *title;
-  LbOperation *model; /* the settings to save, or NULL */
-
   LbSegmentation *segmentation;
   LbSegmentation *saved; /* NULL where no file has this work */
   LbHistory history;
   LbTag last_tag, next_tag, group_tag;
   int group_depth;
 
-  int time_point, channel;
-  LbImage *series, *source_frame, *frame; /* views, made anew when their subjects change */
+  /* These are no part of history, so the segmentation's own are stale: see
+   * lb_document_copy_segmentation(). */
+  LbSettings settings;
+  char *image_path;
 
-  GListStore *objects;
-  LbPixelCounts *pixel_counts;
+  LbKnownFile project;
+  char *title;
+  LbImage *stand_in;                  /* a blank picture to show, where the image is missing */
+  LbImage *film, *unfiltered, *image; /* views, made anew when their subjects change */
+
+  LbObjectModel *objects;
   LbLabel active_label;
   LbLabel fresh_label; /* an object that was added, and has not been painted yet */
+  LbLabel named_label; /* the object that was last renamed, under naming_tag */
+  LbTag naming_tag;
   gboolean new_object_per_dab, hold_to_slice;
 
   LbStroke *stroke;
+  gboolean is_painting_labels;
   GQueue edits;
   LbJob *edit_job;
   guint shown_flags; /* the read-only switches, as last notified */
@@ -50,48 +57,43 @@ struct _LbDocument
  * directly, and "work-changed" after any change, and when lb_document_is_held() may have changed.
  */
 
-/* document.c */
-
-LbDocument *lb_document_new_from_project (const LbProject *project, const char *project_path,
-                                          gboolean is_saved);
-/* The present state, safe to hand to another thread. */
-LbProject *lb_document_to_project (LbDocument *self);
-void lb_document_mark_saved (LbDocument *self, const char *project_path,
-                             LbSegmentation *segmentation);
-void lb_document_set_time_point (LbDocument *self, int time_point);
-
 static inline const LbTimePoint *
 lb_document_present (LbDocument *self)
 {
-  return self->segmentation->time_points[self->time_point];
+  return self->segmentation->time_points[self->settings.time_point];
 }
 
+/* While the labels are being edited, no contour may run. */
+static inline gboolean
+lb_document_is_held (LbDocument *self)
+{
+  return self->edits.length > 0 || self->is_painting_labels;
+}
+
+/* document-state.c: the segmentation on show, and its history */
+
+/* Makes @segmentation the one on show, and tells everyone. History is the caller's matter. */
+void lb_document_show (LbDocument *self, LbSegmentation *segmentation, int time_point);
+void lb_document_drop_views (LbDocument *self);
 LbTag lb_document_new_tag (LbDocument *self);
 void lb_document_commit (LbDocument *self, LbSegmentation *segmentation, LbTag tag);
-void lb_document_say (LbDocument *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
-
-/* document-properties.c */
-
-void lb_document_class_add_properties (GObjectClass *klass);
+/* One step back, or with @is_redo forward, which must exist. */
+void lb_document_travel (LbDocument *self, gboolean is_redo);
 /* Emits "work-changed", and notifies the switches that have changed. */
 void lb_document_announce (LbDocument *self);
+void lb_document_say (LbDocument *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
+/* @saved is the state that the project holds, or NULL where it holds another. */
+void lb_document_set_project (LbDocument *self, const LbKnownFile *project, LbSegmentation *saved);
+/* Asks for a run from the base; see lb_segmentation_ask_rerun(). */
+void lb_document_rerun (LbDocument *self, gboolean insists);
 
 /* document-objects.c */
 
-/* Brings the list in line with the work, and says whether more than pixel counts changed. */
-gboolean lb_document_sync_objects (LbDocument *self);
-void lb_document_drop_objects (LbDocument *self);
+void lb_document_write_object (const LbObjectInfo *wanted, gpointer self);
 /* The object to paint, which is made or shown under @tag if need be; 0 if it is locked. */
 LbLabel lb_document_claim_object (LbDocument *self, gboolean is_dab, LbTag tag);
 /* Tells the user, if it is. */
 gboolean lb_document_is_locked (LbDocument *self, LbLabel label);
-
-/* document-paint.c */
-
-/* The map as the stroke in progress, if any, has it. */
-LbTileMap *lb_document_get_map (LbDocument *self, LbMap map);
-gboolean lb_document_is_painting_labels (LbDocument *self);
-void lb_document_drop_stroke (LbDocument *self);
 
 /* document-queue.c */
 
@@ -102,42 +104,40 @@ typedef struct _LbDocumentEdit LbDocumentEdit;
 typedef gboolean (*LbEditFunc) (LbDocumentEdit *self, LbSegmentation *segmentation, LbJob *job,
                                 GError **error);
 
-/* The queue takes what it points to, and sets the last three; a tag that is given stays. */
+/* The queue takes what it points to, and sets the last two; a tag that is given stays. */
 struct _LbDocumentEdit
 {
   LbEditFunc func;
   int kind;
   LbLabel label, other_label;
   double amount;
+  LbImportFlags flags;
   LbSlice slice;
   LbSlicePoint *points;
   int n_points;
   LbBox region;
   char *path;
   LbImage *image;
+  LbImport *import;
   LbOperation *operation;
   LbDevice *device;
 
-  LbImage *source;
   int time_point;
   LbTag tag;
 };
 
+/* No stroke may be in progress. */
 void lb_document_queue_edit (LbDocument *self, LbDocumentEdit edit);
 void lb_document_run_edits (LbDocument *self);
 void lb_document_cancel_edits (LbDocument *self);
 
-/* While the labels are being edited, no contour may run. */
-static inline gboolean
-lb_document_is_held (LbDocument *self)
-{
-  return self->edits.length > 0 || lb_document_is_painting_labels (self);
-}
+/* document-paint.c */
 
-/* object.c */
+void lb_document_drop_stroke (LbDocument *self);
 
-LbObject *lb_object_new (const LbObjectInfo *record);
-/* Returns whether more than the pixel count changed. */
-gboolean lb_object_update (LbObject *self, const LbObjectInfo *record, guint64 pixels);
-/* Where writes to its properties go; NULL once it has left the list. */
-void lb_object_set_document (LbObject *self, LbDocument *document);
+/* document.c */
+
+/* It counts as saved where @is_saved, though it may have no @project. */
+LbDocument *lb_document_new_full (LbSegmentation *segmentation, const LbKnownFile *project,
+                                  gboolean is_saved, GError **error);
+void lb_document_set_time_point (LbDocument *self, int time_point);

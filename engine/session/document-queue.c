@@ -5,7 +5,8 @@
 typedef struct
 {
   LbDocumentEdit *edit;
-  LbSegmentation *before;
+  LbSegmentation *before; /* as the document has it */
+  LbSegmentation *copy;   /* for the worker to change */
   GWeakRef document;
 } Attempt;
 
@@ -17,7 +18,7 @@ clear_edit (gpointer data)
   g_free (edit->points);
   g_clear_pointer (&edit->image, lb_image_unref);
   g_clear_object (&edit->operation);
-  lb_image_unref (edit->source);
+  g_clear_pointer (&edit->import, lb_import_free);
 }
 
 static void
@@ -31,6 +32,7 @@ free_attempt (Attempt *attempt)
 {
   release_edit (attempt->edit);
   lb_segmentation_unref (attempt->before);
+  lb_segmentation_unref (attempt->copy);
   g_weak_ref_clear (&attempt->document);
   g_free (attempt);
 }
@@ -41,9 +43,11 @@ static gpointer
 compute (LbJob *job, gpointer data, GError **error)
 {
   Attempt *attempt = data;
-  g_autoptr (LbSegmentation) segmentation = lb_segmentation_copy (attempt->before);
-  return attempt->edit->func (attempt->edit, segmentation, job, error)
-             ? g_steal_pointer (&segmentation)
+  LbMemoryMark mark = lb_memory_mark ();
+  attempt->copy->settings.time_point = attempt->edit->time_point;
+  return attempt->edit->func (attempt->edit, attempt->copy, job, error)
+                 && lb_memory_check_since (mark, error)
+             ? lb_segmentation_ref (attempt->copy)
              : NULL;
 }
 
@@ -81,7 +85,8 @@ lb_document_run_edits (LbDocument *self)
     return;
 
   Attempt *attempt = g_new (Attempt, 1);
-  *attempt = (Attempt){ g_atomic_rc_box_acquire (edit), lb_segmentation_ref (self->segmentation) };
+  *attempt = (Attempt){ g_atomic_rc_box_acquire (edit), lb_segmentation_ref (self->segmentation),
+                        lb_document_copy_segmentation (self) };
   g_weak_ref_init (&attempt->document, self);
   self->edit_job = lb_job_new (edit->device);
   lb_job_start (self->edit_job, compute, attempt, NULL, (GDestroyNotify) lb_segmentation_unref,
@@ -91,9 +96,9 @@ lb_document_run_edits (LbDocument *self)
 void
 lb_document_queue_edit (LbDocument *self, LbDocumentEdit edit)
 {
-  lb_document_end_stroke (self);
-  edit.source = lb_image_ref (self->source);
-  edit.time_point = self->time_point;
+  g_assert (self->stroke == NULL);
+
+  edit.time_point = self->settings.time_point;
   if (edit.tag == LB_TAG_AMEND)
     edit.tag = lb_document_new_tag (self);
   g_queue_push_tail (&self->edits, g_atomic_rc_box_dup (sizeof edit, &edit));

@@ -1,89 +1,121 @@
-#include "core/statistics.h"
-#include "io/calibration.h"
+
 #include "session/document-private.h"
 
 #define USUAL_HISTORY_BUDGET ((gsize) 512 << 20)
 
+enum
+{
+  /* The switches come first. */
+  PROP_MODIFIED = 1,
+  PROP_CAN_UNDO,
+  PROP_CAN_REDO,
+  PROP_IS_FILTERED,
+  PROP_BUSY,
+  PROP_IS_FILM,
+
+  PROP_NEW_OBJECT_PER_DAB,
+  PROP_HOLD_TO_SLICE,
+  PROP_TIME_POINT,
+  PROP_CHANNEL,
+  PROP_ACTIVE_LABEL,
+  PROP_TITLE,
+  PROP_PROJECT_PATH,
+  N_PROPS
+};
+
+static GParamSpec *properties[N_PROPS];
+
 G_DEFINE_FINAL_TYPE (LbDocument, lb_document, G_TYPE_OBJECT)
 
-static void
-drop_views (LbDocument *self)
+const char *
+lb_document_get_title (LbDocument *self)
 {
-  g_clear_pointer (&self->series, lb_image_unref);
-  g_clear_pointer (&self->source_frame, lb_image_unref);
-  g_clear_pointer (&self->frame, lb_image_unref);
+  return self->title;
 }
 
-static void
-make_views (LbDocument *self)
+const char *
+lb_document_get_image_path (LbDocument *self)
 {
-  const LbSegmentation *segmentation = self->segmentation;
-  g_autoptr (LbImage) filtered =
-      segmentation->filtered ? lb_segmentation_view (segmentation, segmentation->filtered) : NULL;
-  drop_views (self);
-  self->series = lb_segmentation_view (segmentation, self->source);
-  self->source_frame = lb_image_select_time_point (self->series, self->time_point);
-  self->frame = filtered ? lb_image_select_time_point (filtered, self->time_point)
-                         : lb_image_ref (self->source_frame);
+  return self->image_path;
 }
 
-static gboolean
-shows_same_image (const LbSegmentation *a, const LbSegmentation *b)
+const char *
+lb_document_get_project_path (LbDocument *self)
 {
-  return a->filtered == b->filtered && a->is_film == b->is_film && g_str_equal (a->unit, b->unit)
-         && a->spacing[0] == b->spacing[0] && a->spacing[1] == b->spacing[1]
-         && a->spacing[2] == b->spacing[2];
+  return self->project.path;
 }
 
-/* Everything is in place before the first signal, since handlers may call anything. */
-static void
-show (LbDocument *self, LbSegmentation *segmentation, int time_point)
+gboolean
+lb_document_get_modified (LbDocument *self)
 {
-  g_autoptr (LbSegmentation) old = self->segmentation;
-  int old_time_point = self->time_point;
-  self->segmentation = lb_segmentation_ref (segmentation);
-  self->time_point = CLAMP (time_point, 0, segmentation->n_time_points - 1);
-
-  gboolean has_moved = self->time_point != old_time_point;
-  gboolean has_new_image = has_moved || !shows_same_image (old, segmentation);
-  gboolean has_new_maps = old->time_points[old_time_point] != lb_document_present (self);
-  if (has_new_image)
-    make_views (self);
-
-  gboolean lost_channel = self->channel >= self->frame->info.channels;
-  if (lost_channel)
-    self->channel = LB_ALL_CHANNELS;
-
-  if (has_new_image)
-    g_signal_emit_by_name (self, "image-changed");
-  if (lb_document_sync_objects (self))
-    g_signal_emit_by_name (self, "objects-changed");
-  if (has_new_maps || has_new_image)
-    g_signal_emit_by_name (self, "changed");
-  if (has_moved)
-    g_object_notify (G_OBJECT (self), "time-point");
-  if (lost_channel)
-    g_object_notify (G_OBJECT (self), "channel");
-  lb_document_announce (self);
+  return self->segmentation != self->saved;
 }
 
-LbTag
-lb_document_new_tag (LbDocument *self)
+gboolean
+lb_document_get_busy (LbDocument *self)
 {
-  return self->group_depth > 0 ? self->group_tag : self->next_tag++;
+  return self->edits.length > 0;
 }
 
-void
-lb_document_commit (LbDocument *self, LbSegmentation *segmentation, LbTag tag)
+double
+lb_document_get_progress (LbDocument *self)
 {
-  if (tag == LB_TAG_AMEND || tag == self->last_tag)
-    lb_history_amend (&self->history, segmentation);
-  else
-    {
-      lb_history_push (&self->history, self->segmentation, segmentation, self->time_point);
-      self->last_tag = tag;
-    }
-  show (self, segmentation, self->time_point);
+  return self->edit_job ? lb_job_get_progress (self->edit_job) : 0;
+}
+
+LbImage *
+lb_document_get_image (LbDocument *self)
+{
+  return self->image;
+}
+
+LbImage *
+lb_document_get_source (LbDocument *self)
+{
+  return self->unfiltered;
+}
+
+LbImage *
+lb_document_get_film (LbDocument *self)
+{
+  return self->film;
+}
+
+GPtrArray *
+lb_document_get_filters (LbDocument *self)
+{
+  return self->segmentation->filters;
+}
+
+int
+lb_document_get_n_time_points (LbDocument *self)
+{
+  return self->segmentation->n_time_points;
+}
+
+int
+lb_document_get_time_point (LbDocument *self)
+{
+  return self->settings.time_point;
+}
+
+int
+lb_document_get_channel (LbDocument *self)
+{
+  return self->settings.channel;
+}
+
+LbTileMap *
+lb_document_get_labels_at (LbDocument *self, int time_point)
+{
+  g_return_val_if_fail (time_point >= 0 && time_point < self->segmentation->n_time_points, NULL);
+  return self->segmentation->time_points[time_point]->maps[LB_MAP_LABELS];
+}
+
+gboolean
+lb_document_can_be_film (LbDocument *self)
+{
+  return lb_segmentation_can_be_film (self->segmentation);
 }
 
 void
@@ -112,15 +144,6 @@ lb_document_can_redo (LbDocument *self)
   return self->history.future.length > 0;
 }
 
-static void
-travel (LbDocument *self, LbSegmentation *(*step) (LbHistory *, LbSegmentation *, int *) )
-{
-  int time_point;
-  g_autoptr (LbSegmentation) segmentation = step (&self->history, self->segmentation, &time_point);
-  self->last_tag = self->next_tag++;
-  show (self, segmentation, time_point);
-}
-
 /* What is still under way is the last thing done, so that is what goes. */
 void
 lb_document_undo (LbDocument *self)
@@ -133,14 +156,14 @@ lb_document_undo (LbDocument *self)
       lb_document_announce (self);
     }
   else if (self->history.past.length > 0)
-    travel (self, lb_history_undo);
+    lb_document_travel (self, FALSE);
 }
 
 void
 lb_document_redo (LbDocument *self)
 {
   if (self->stroke == NULL && self->edits.length == 0 && self->history.future.length > 0)
-    travel (self, lb_history_redo);
+    lb_document_travel (self, TRUE);
 }
 
 void
@@ -150,46 +173,12 @@ lb_document_set_history_budget (LbDocument *self, gsize bytes)
 }
 
 void
-lb_document_say (LbDocument *self, const char *format, ...)
-{
-  va_list arguments;
-  va_start (arguments, format);
-  g_autofree char *message = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
-  g_signal_emit_by_name (self, "message", message);
-}
-
-void
 lb_document_set_time_point (LbDocument *self, int time_point)
 {
-  if (CLAMP (time_point, 0, self->segmentation->n_time_points - 1) == self->time_point)
+  if (CLAMP (time_point, 0, self->segmentation->n_time_points - 1) == self->settings.time_point)
     return;
   lb_document_end_stroke (self);
-  show (self, self->segmentation, time_point);
-}
-
-gboolean
-lb_document_can_be_film (LbDocument *self)
-{
-  return self->source->info.n_time_points == 1 && self->source->info.extent.depth > 1;
-}
-
-void
-lb_document_set_spacing (LbDocument *self, const double spacing[3], const char *unit)
-{
-  g_autoptr (LbSegmentation) segmentation = lb_segmentation_copy (self->segmentation);
-  LbGeometry geometry = self->frame->info.geometry;
-  for (int axis = 0; axis < 3; axis++)
-    {
-      if (spacing != NULL)
-        lb_geometry_set_spacing (&geometry, axis, spacing[axis]);
-      segmentation->spacing[axis] = spacing ? geometry.spacing[axis] : 0;
-    }
-  if (unit != NULL && *unit != '\0')
-    lb_geometry_set_unit (&geometry, unit);
-  g_strlcpy (segmentation->unit, spacing ? geometry.unit : "", sizeof segmentation->unit);
-  if (!shows_same_image (segmentation, self->segmentation))
-    lb_document_commit (self, segmentation, lb_document_new_tag (self));
+  lb_document_show (self, self->segmentation, time_point);
 }
 
 gboolean
@@ -200,65 +189,134 @@ lb_document_get_typed_spacing (LbDocument *self, double spacing[3], const char *
   return spacing[0] > 0;
 }
 
-static void
-set_project_path (LbDocument *self, const char *path)
+static gboolean
+get_switch (LbDocument *self, guint id)
 {
-  g_autofree char *old = self->project_path;
-  const char *named = path ? path : self->image_path;
-  self->project_path = path ? g_canonicalize_filename (path, NULL) : NULL;
-  g_free (self->title);
-  self->title = named ? g_filename_display_basename (named) : g_strdup (_ ("Untitled"));
+  const gboolean values[] = {
+    [PROP_MODIFIED] = lb_document_get_modified (self),
+    [PROP_CAN_UNDO] = lb_document_can_undo (self),
+    [PROP_CAN_REDO] = lb_document_can_redo (self),
+    [PROP_IS_FILTERED] = self->segmentation->filtered != NULL,
+    [PROP_BUSY] = lb_document_get_busy (self),
+    [PROP_IS_FILM] = self->segmentation->is_film,
+    [PROP_NEW_OBJECT_PER_DAB] = self->new_object_per_dab,
+    [PROP_HOLD_TO_SLICE] = self->hold_to_slice,
+  };
+  return values[id];
 }
 
-void
-lb_document_mark_saved (LbDocument *self, const char *project_path, LbSegmentation *segmentation)
+static void
+set_is_film (LbDocument *self, gboolean is_film)
 {
-  g_clear_pointer (&self->saved, lb_segmentation_unref);
-  self->saved = lb_segmentation_ref (segmentation);
-  set_project_path (self, project_path);
-  g_object_notify (G_OBJECT (self), "project-path");
-  g_object_notify (G_OBJECT (self), "title");
+  if (is_film == self->segmentation->is_film || !lb_document_can_be_film (self))
+    return;
+
+  lb_document_end_stroke (self);
+  lb_document_cancel_edits (self);
+  g_autoptr (LbSegmentation) segmentation = lb_document_copy_segmentation (self);
+  lb_segmentation_set_film (segmentation, is_film);
+  lb_document_commit (self, segmentation, lb_document_new_tag (self));
+}
+
+static void
+set_channel (LbDocument *self, int channel)
+{
+  if (channel == self->settings.channel || channel >= self->image->info.channels)
+    return;
+
+  self->settings.channel = channel;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_CHANNEL]);
   lb_document_announce (self);
 }
 
-LbProject *
-lb_document_to_project (LbDocument *self)
+static void
+get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 {
-  LbProject *project = lb_project_new (self->source, self->image_path, self->segmentation);
-  project->series = g_strdup (self->series_id);
-  project->model = self->model ? lb_operation_copy (self->model) : NULL;
-  project->channel = self->channel;
-  project->time_point = self->time_point;
-  return project;
+  LbDocument *self = LB_DOCUMENT (object);
+  if (id <= PROP_HOLD_TO_SLICE)
+    g_value_set_boolean (value, get_switch (self, id));
+  else if (id == PROP_TIME_POINT || id == PROP_CHANNEL)
+    g_value_set_int (value,
+                     id == PROP_CHANNEL ? self->settings.channel : self->settings.time_point);
+  else if (id == PROP_ACTIVE_LABEL)
+    g_value_set_uint (value, self->active_label);
+  else
+    g_value_set_string (value, id == PROP_TITLE ? self->title : self->project.path);
+}
+
+static void
+set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
+{
+  LbDocument *self = LB_DOCUMENT (object);
+  if (id == PROP_IS_FILM)
+    set_is_film (self, g_value_get_boolean (value));
+  else if (id == PROP_NEW_OBJECT_PER_DAB)
+    self->new_object_per_dab = g_value_get_boolean (value);
+  else if (id == PROP_HOLD_TO_SLICE)
+    self->hold_to_slice = g_value_get_boolean (value);
+  else if (id == PROP_TIME_POINT)
+    lb_document_set_time_point (self, g_value_get_int (value));
+  else if (id == PROP_CHANNEL)
+    set_channel (self, g_value_get_int (value));
+  else
+    lb_document_set_active_label (self, g_value_get_uint (value));
+}
+
+static void
+add_properties (GObjectClass *klass)
+{
+  GParamFlags readable = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+  GParamFlags plain = readable | G_PARAM_WRITABLE;
+  GParamFlags writable = plain | G_PARAM_EXPLICIT_NOTIFY;
+  klass->get_property = get_property;
+  klass->set_property = set_property;
+
+  properties[PROP_MODIFIED] = g_param_spec_boolean ("modified", NULL, NULL, FALSE, readable);
+  properties[PROP_CAN_UNDO] = g_param_spec_boolean ("can-undo", NULL, NULL, FALSE, readable);
+  properties[PROP_CAN_REDO] = g_param_spec_boolean ("can-redo", NULL, NULL, FALSE, readable);
+  properties[PROP_IS_FILTERED] = g_param_spec_boolean ("is-filtered", NULL, NULL, FALSE, readable);
+  properties[PROP_BUSY] = g_param_spec_boolean ("busy", NULL, NULL, FALSE, readable);
+  properties[PROP_IS_FILM] = g_param_spec_boolean ("is-film", NULL, NULL, FALSE, writable);
+  properties[PROP_NEW_OBJECT_PER_DAB] =
+      g_param_spec_boolean ("new-object-per-dab", NULL, NULL, FALSE, plain);
+  properties[PROP_HOLD_TO_SLICE] = g_param_spec_boolean ("hold-to-slice", NULL, NULL, FALSE, plain);
+  properties[PROP_TIME_POINT] =
+      g_param_spec_int ("time-point", NULL, NULL, 0, G_MAXINT, 0, writable);
+  properties[PROP_CHANNEL] = g_param_spec_int ("channel", NULL, NULL, LB_ALL_CHANNELS,
+                                               LB_MAX_CHANNELS, LB_ALL_CHANNELS, writable);
+  properties[PROP_ACTIVE_LABEL] =
+      g_param_spec_uint ("active-label", NULL, NULL, 0, G_MAXUINT, 0, writable);
+  properties[PROP_TITLE] = g_param_spec_string ("title", NULL, NULL, NULL, readable);
+  properties[PROP_PROJECT_PATH] = g_param_spec_string ("project-path", NULL, NULL, NULL, readable);
+  g_object_class_install_properties (klass, N_PROPS, properties);
 }
 
 LbDocument *
-lb_document_new_from_project (const LbProject *project, const char *project_path, gboolean is_saved)
+lb_document_new_full (LbSegmentation *segmentation, const LbKnownFile *project, gboolean is_saved,
+                      GError **error)
 {
-  LbDocument *self = g_object_new (LB_TYPE_DOCUMENT, NULL);
-  GArray *records = project->segmentation->objects;
-  self->source = lb_image_ref (project->image);
-  self->image_path = g_strdup (project->image_path);
-  self->series_id = g_strdup (project->series);
-  self->model = project->model ? lb_operation_copy (project->model) : NULL;
-  self->segmentation = lb_segmentation_ref (project->segmentation);
-  self->saved = is_saved ? lb_segmentation_ref (project->segmentation) : NULL;
-  self->time_point = project->time_point;
-  self->active_label = records->len > 0 ? g_array_index (records, LbObjectInfo, 0).label : 0;
-  set_project_path (self, project_path);
-  make_views (self);
-  if (project->channel < self->frame->info.channels)
-    self->channel = project->channel;
-  lb_document_sync_objects (self);
-  lb_document_announce (self);
-  return self;
+  g_autoptr (LbDocument) self = g_object_new (LB_TYPE_DOCUMENT, NULL);
+  gpointer samples;
+  if (segmentation->source == NULL
+      && (self->stand_in = lb_image_alloc (&segmentation->info, &samples, error)) == NULL)
+    return NULL;
+
+  GArray *objects = segmentation->objects;
+  g_set_object (&self->settings.model, segmentation->settings.model);
+  self->settings = segmentation->settings;
+  self->image_path = g_strdup (segmentation->source_path);
+  self->active_label = objects->len > 0 ? g_array_index (objects, LbObjectInfo, 0).label : 0;
+  lb_document_show (self, segmentation, self->settings.time_point);
+  lb_document_set_project (self, project, is_saved ? segmentation : NULL);
+  return g_steal_pointer (&self);
 }
 
 LbDocument *
 lb_document_new (LbImage *image, const char *path)
 {
-  g_autoptr (LbProject) project = lb_project_new (image, path, NULL);
-  return lb_document_new_from_project (project, NULL, TRUE);
+  g_autoptr (LbSegmentation) segmentation = lb_segmentation_new (image);
+  lb_segmentation_set_source (segmentation, image, path, NULL);
+  return lb_document_new_full (segmentation, &(LbKnownFile){ 0 }, TRUE, NULL);
 }
 
 static void
@@ -267,17 +325,15 @@ lb_document_finalize (GObject *object)
   LbDocument *self = LB_DOCUMENT (object);
   lb_document_cancel_edits (self);
   lb_document_drop_stroke (self);
-  lb_document_drop_objects (self);
+  lb_document_drop_views (self);
+  lb_object_model_free (self->objects);
   lb_history_clear (&self->history);
-  drop_views (self);
-  lb_pixel_counts_free (self->pixel_counts);
-  lb_segmentation_unref (self->segmentation);
+  lb_known_file_clear (&self->project);
+  g_clear_pointer (&self->segmentation, lb_segmentation_unref);
   g_clear_pointer (&self->saved, lb_segmentation_unref);
-  g_clear_object (&self->model);
-  lb_image_unref (self->source);
+  g_clear_pointer (&self->stand_in, lb_image_unref);
+  g_clear_object (&self->settings.model);
   g_free (self->image_path);
-  g_free (self->series_id);
-  g_free (self->project_path);
   g_free (self->title);
   G_OBJECT_CLASS (lb_document_parent_class)->finalize (object);
 }
@@ -288,7 +344,7 @@ lb_document_class_init (LbDocumentClass *klass)
   static const char *const plain_signals[] = { "image-changed", "changed", "objects-changed",
                                                "settle", "work-changed" };
   G_OBJECT_CLASS (klass)->finalize = lb_document_finalize;
-  lb_document_class_add_properties (G_OBJECT_CLASS (klass));
+  add_properties (G_OBJECT_CLASS (klass));
 
   for (gsize i = 0; i < G_N_ELEMENTS (plain_signals); i++)
     g_signal_new (plain_signals[i], LB_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
@@ -304,7 +360,5 @@ lb_document_init (LbDocument *self)
 {
   self->history.budget = USUAL_HISTORY_BUDGET;
   self->next_tag = LB_FIRST_FREE_TAG;
-  self->channel = LB_ALL_CHANNELS;
-  self->objects = g_list_store_new (LB_TYPE_OBJECT);
-  self->pixel_counts = lb_pixel_counts_new ();
+  self->objects = lb_object_model_new (lb_document_write_object, self);
 }

@@ -1,4 +1,5 @@
-/* An image and the work done on it. Use it from the main thread only; none of it waits.
+/* A segmentation that is being worked on, with its history. Use it from the main thread only; none
+ * of it waits.
  *
  * Properties, writable:
  *   "time-point" (int, from 0), "channel" (int, from 0, or LB_ALL_CHANNELS),
@@ -16,7 +17,7 @@
  *   "message" (const char *)    an edit failed or has a warning, in words for the user */
 #pragma once
 
-#include "ops/operation.h"
+#include "segmentation/edits.h"
 #include "session/brush.h"
 #include "session/object.h"
 
@@ -31,8 +32,13 @@ const char *lb_document_get_image_path (LbDocument *self);
 const char *lb_document_get_project_path (LbDocument *self);
 gboolean lb_document_get_modified (LbDocument *self);
 gboolean lb_document_get_busy (LbDocument *self);
+/* Of the edit that is being computed; 0 where unknown. Undo cancels it. */
+double lb_document_get_progress (LbDocument *self);
 
-/* The image */
+/* The present state with the present settings: safe to change, and to hand to another thread. */
+LbSegmentation *lb_document_copy_segmentation (LbDocument *self);
+
+/* The image. Where its file is missing, a blank picture stands in for it. */
 
 /* The present time point with all its channels: as filtered, and as the file has it. Both carry
  * the pixel size that was typed in. */
@@ -106,25 +112,12 @@ void lb_document_add_lasso (LbDocument *self, LbSlice slice, const LbSlicePoint 
 
 /* Edits. They are computed on another thread, in the order asked for, and spare locked objects. */
 
-typedef enum
-{
-  LB_IMPORT_STROKES, /* a seeds file */
-  LB_IMPORT_START,   /* a first contour, which then runs */
-  LB_IMPORT_LABELS,  /* taken as it is */
-} LbImport;
-
-void lb_document_import (LbDocument *self, LbImage *mask, LbImport as);
-void lb_document_import_file (LbDocument *self, const char *path, LbImport as);
-
-typedef enum
-{
-  LB_EDIT_FILL_HOLES,
-  LB_EDIT_DROP_SPECKS, /* parts of fewer than @amount pixels */
-  LB_EDIT_GROW,        /* by @amount pixels, like the next two */
-  LB_EDIT_SHRINK,
-  LB_EDIT_SMOOTH,
-  LB_EDIT_INTERPOLATE, /* between labelled slices; @amount is the LbAxis */
-} LbEdit;
+/* A first contour then runs. */
+void lb_document_import (LbDocument *self, LbImage *mask, LbMapRole role);
+void lb_document_import_file (LbDocument *self, const char *path, LbMapRole role,
+                              LbImportFlags flags);
+/* Outlines the blobs of an empty time point, as a recipe with the document's settings would. */
+void lb_document_find_objects (LbDocument *self, LbDevice *device);
 
 /* A @label of 0 edits every object. */
 void lb_document_edit_labels (LbDocument *self, LbEdit edit, LbLabel label, double amount);

@@ -1,13 +1,13 @@
-#include "session/document-private.h"
+#include "session/object.h"
 
 struct _LbObject
 {
   GObject parent_instance;
-  LbDocument *document;
-  LbObjectInfo record;
+  LbObjectWriter write;
+  gpointer data;
+  LbObjectInfo info;
   char *default_name;
   guint64 pixels;
-  LbTag naming_tag; /* a name that is typed letter by letter is one step */
 };
 
 enum
@@ -28,31 +28,31 @@ G_DEFINE_FINAL_TYPE (LbObject, lb_object, G_TYPE_OBJECT)
 LbLabel
 lb_object_get_label (LbObject *self)
 {
-  return self->record.label;
+  return self->info.label;
 }
 
 const char *
 lb_object_get_name (LbObject *self)
 {
-  return self->record.name ? self->record.name : self->default_name;
+  return self->info.name ? self->info.name : self->default_name;
 }
 
 guint32
 lb_object_get_color (LbObject *self)
 {
-  return self->record.color;
+  return self->info.color;
 }
 
 gboolean
 lb_object_get_hidden (LbObject *self)
 {
-  return self->record.hidden;
+  return self->info.hidden;
 }
 
 gboolean
 lb_object_get_locked (LbObject *self)
 {
-  return self->record.locked;
+  return self->info.locked;
 }
 
 guint64
@@ -63,22 +63,19 @@ lb_object_get_pixels (LbObject *self)
 
 /* A bit for each property that differs. */
 static guint
-compare_records (const LbObjectInfo *a, const LbObjectInfo *b)
+compare_infos (const LbObjectInfo *a, const LbObjectInfo *b)
 {
   return (g_strcmp0 (a->name, b->name) != 0) << PROP_NAME | (a->color != b->color) << PROP_COLOR
          | (a->hidden != b->hidden) << PROP_HIDDEN | (a->locked != b->locked) << PROP_LOCKED;
 }
 
 gboolean
-lb_object_update (LbObject *self, const LbObjectInfo *record, guint64 pixels)
+lb_object_update (LbObject *self, const LbObjectInfo *info, guint64 pixels)
 {
-  guint restyled = compare_records (&self->record, record);
+  guint restyled = compare_infos (&self->info, info);
   guint changed = restyled | (pixels != self->pixels) << PROP_PIXELS;
-  if (changed & 1U << PROP_NAME)
-    lb_object_info_set_name (&self->record, record->name);
-  self->record.color = record->color;
-  self->record.hidden = record->hidden;
-  self->record.locked = record->locked;
+  if (restyled != 0 || g_strcmp0 (self->info.class_name, info->class_name) != 0)
+    lb_object_info_assign (&self->info, info);
   self->pixels = pixels;
 
   for (int id = PROP_NAME; id < N_PROPS; id++)
@@ -88,20 +85,20 @@ lb_object_update (LbObject *self, const LbObjectInfo *record, guint64 pixels)
 }
 
 LbObject *
-lb_object_new (const LbObjectInfo *record)
+lb_object_new (const LbObjectInfo *info)
 {
   LbObject *self = g_object_new (LB_TYPE_OBJECT, NULL);
-  self->record.label = record->label;
-  self->default_name = lb_palette_display_name (record->label);
-  lb_object_update (self, record, 0);
+  self->info.label = info->label;
+  self->default_name = lb_palette_display_name (info->label);
+  lb_object_update (self, info, 0);
   return self;
 }
 
 void
-lb_object_set_document (LbObject *self, LbDocument *document)
+lb_object_set_writer (LbObject *self, LbObjectWriter write, gpointer data)
 {
-  self->document = document;
-  self->naming_tag = document ? document->next_tag++ : 0;
+  self->write = write;
+  self->data = data;
 }
 
 static void
@@ -111,47 +108,41 @@ lb_object_get_property (GObject *object, guint id, GValue *value, GParamSpec *sp
   if (id == PROP_NAME)
     g_value_set_string (value, lb_object_get_name (self));
   else if (id == PROP_COLOR || id == PROP_LABEL)
-    g_value_set_uint (value, id == PROP_COLOR ? self->record.color : self->record.label);
+    g_value_set_uint (value, id == PROP_COLOR ? self->info.color : self->info.label);
   else if (id == PROP_PIXELS)
     g_value_set_uint64 (value, self->pixels);
   else
-    g_value_set_boolean (value, id == PROP_HIDDEN ? self->record.hidden : self->record.locked);
+    g_value_set_boolean (value, id == PROP_HIDDEN ? self->info.hidden : self->info.locked);
 }
 
 static void
 lb_object_set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
 {
   LbObject *self = LB_OBJECT (object);
-  LbDocument *document = self->document;
-  const LbObjectInfo *old =
-      document ? lb_object_list_find (document->segmentation->objects, self->record.label) : NULL;
-  if (old == NULL)
-    return;
-
-  g_autoptr (LbSegmentation) segmentation = lb_segmentation_copy (document->segmentation);
-  LbObjectInfo *record = lb_object_list_edit (segmentation->objects, old->label);
+  LbObjectInfo wanted = self->info;
   if (id == PROP_NAME)
     {
       const char *name = g_value_get_string (value);
-      lb_object_info_set_name (record, g_strcmp0 (name, self->default_name) == 0 ? NULL : name);
+      wanted.name = name == NULL || *name == '\0' || g_str_equal (name, self->default_name)
+                        ? NULL
+                        : (char *) name;
     }
   else if (id == PROP_COLOR)
-    record->color = g_value_get_uint (value);
+    wanted.color = g_value_get_uint (value);
   else if (id == PROP_HIDDEN)
-    record->hidden = g_value_get_boolean (value);
+    wanted.hidden = g_value_get_boolean (value);
   else
-    record->locked = g_value_get_boolean (value);
+    wanted.locked = g_value_get_boolean (value);
 
-  if (compare_records (old, record) != 0)
-    lb_document_commit (document, segmentation,
-                        id == PROP_NAME ? self->naming_tag : lb_document_new_tag (document));
+  if (self->write != NULL && compare_infos (&self->info, &wanted) != 0)
+    self->write (&wanted, self->data);
 }
 
 static void
 lb_object_finalize (GObject *object)
 {
   LbObject *self = LB_OBJECT (object);
-  lb_object_info_set_name (&self->record, NULL);
+  lb_object_info_assign (&self->info, &(LbObjectInfo){ 0 });
   g_free (self->default_name);
   G_OBJECT_CLASS (lb_object_parent_class)->finalize (object);
 }

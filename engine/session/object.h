@@ -5,7 +5,7 @@
  * present time point) are read-only. */
 #pragma once
 
-#include "core/tile-map.h"
+#include "core/object-list.h"
 
 #define LB_TYPE_OBJECT (lb_object_get_type ())
 G_DECLARE_FINAL_TYPE (LbObject, lb_object, LB, OBJECT, GObject)
@@ -16,3 +16,13 @@ guint32 lb_object_get_color (LbObject *self);
 gboolean lb_object_get_hidden (LbObject *self);
 gboolean lb_object_get_locked (LbObject *self);
 guint64 lb_object_get_pixels (LbObject *self);
+
+/* For the list that holds it. */
+
+typedef void (*LbObjectWriter) (const LbObjectInfo *wanted, gpointer data);
+
+LbObject *lb_object_new (const LbObjectInfo *info);
+/* Returns whether more than the pixel count changed. */
+gboolean lb_object_update (LbObject *self, const LbObjectInfo *info, guint64 pixels);
+/* Where writes to its properties go; NULL once it has left the list. */
+void lb_object_set_writer (LbObject *self, LbObjectWriter write, gpointer data);

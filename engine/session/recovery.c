@@ -1,6 +1,7 @@
 #include "session/recovery.h"
 
 #include "compute/device.h"
+#include "io/folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,19 +10,26 @@
 
 #define MAX_TITLE_LETTERS 40
 
+typedef struct
+{
+  LbSegmentation *segmentation; /* NULL to remove the file */
+  LbKnownFile project;
+} Copy;
+
 struct _LbRecovery
 {
   GObject parent_instance;
   char *folder;
   int lock; /* a descriptor of the folder, or -1 until it is needed */
   guint n_named;
-  GHashTable *waiting; /* by path, the project to write, or NULL to remove the file */
+  GHashTable *waiting; /* a Copy for each path */
+  GHashTable *held;    /* the paths whose files are as last asked for */
   LbProjectCache *cache;
   gboolean is_closed, has_failed;
 
   /* The write under way. */
   char *path;
-  LbProject *project;
+  Copy *copy;
 };
 
 G_DEFINE_FINAL_TYPE (LbRecovery, lb_recovery, G_TYPE_OBJECT)
@@ -75,13 +83,25 @@ lb_recovery_get_title (const char *copy)
   return g_utf8_make_valid (title, (gssize) (strlen (title) - strlen (LB_PROJECT_ENDING)));
 }
 
+static void
+free_copy (gpointer data)
+{
+  Copy *copy = data;
+  g_clear_pointer (&copy->segmentation, lb_segmentation_unref);
+  lb_known_file_clear (&copy->project);
+  g_free (copy);
+}
+
 static gpointer
 write_copy (LbJob *job, gpointer data, GError **error)
 {
   LbRecovery *self = data;
-  if (self->project == NULL)
+  g_autoptr (LbStaging) staging = lb_staging_new ();
+  if (self->copy->segmentation == NULL)
     g_unlink (self->path);
-  else if (!lb_project_write (self->project, self->path, self->cache, error))
+  else if (!lb_project_stage (self->copy->segmentation, staging, self->path, &self->copy->project,
+                              self->cache, error)
+           || !lb_staging_commit (staging, error))
     return NULL;
   return self;
 }
@@ -94,8 +114,11 @@ on_written (GObject *job, GAsyncResult *result, gpointer data)
   g_autoptr (LbRecovery) self = data;
   g_autoptr (GError) error = NULL;
   lb_job_finish (LB_JOB (job), result, &error);
+  if (error == NULL && self->copy->segmentation != NULL
+      && !g_hash_table_contains (self->waiting, self->path))
+    g_hash_table_add (self->held, g_steal_pointer (&self->path));
   g_clear_pointer (&self->path, g_free);
-  g_clear_pointer (&self->project, lb_project_free);
+  g_clear_pointer (&self->copy, free_copy);
   if (self->is_closed)
     {
       remove_folder (self->folder);
@@ -110,6 +133,7 @@ on_written (GObject *job, GAsyncResult *result, gpointer data)
       g_signal_emit_by_name (self, "failed", message);
     }
   write_next (self);
+  g_signal_emit_by_name (self, "stored");
 }
 
 static void
@@ -118,22 +142,35 @@ write_next (LbRecovery *self)
   GHashTableIter iter;
   g_hash_table_iter_init (&iter, self->waiting);
   if (self->path != NULL
-      || !g_hash_table_iter_next (&iter, (gpointer *) &self->path, (gpointer *) &self->project))
+      || !g_hash_table_iter_next (&iter, (gpointer *) &self->path, (gpointer *) &self->copy))
     return;
 
   g_hash_table_iter_steal (&iter);
-  if (self->project != NULL)
+  if (self->copy->segmentation != NULL)
     make_folder (self);
   g_autoptr (LbJob) job = lb_job_new (lb_device_get_cpu ());
   lb_job_start (job, write_copy, self, NULL, NULL, on_written, g_object_ref (self));
 }
 
 void
-lb_recovery_store (LbRecovery *self, const char *copy, LbProject *project)
+lb_recovery_store (LbRecovery *self, const char *path, LbSegmentation *segmentation,
+                   const LbKnownFile *project)
 {
   g_return_if_fail (!self->is_closed);
-  g_hash_table_replace (self->waiting, g_strdup (copy), project);
+
+  Copy *copy = g_new0 (Copy, 1);
+  copy->segmentation = segmentation;
+  if (project != NULL)
+    lb_known_file_set (&copy->project, project->path, project->digest);
+  g_hash_table_remove (self->held, path);
+  g_hash_table_replace (self->waiting, g_strdup (path), copy);
   write_next (self);
+}
+
+gboolean
+lb_recovery_holds (LbRecovery *self, const char *path)
+{
+  return g_hash_table_contains (self->held, path);
 }
 
 void
@@ -153,22 +190,6 @@ add_copies (GPtrArray *copies, const char *folder)
       g_ptr_array_add (copies, g_build_filename (folder, name, NULL));
 }
 
-static double
-time_written (const char *path)
-{
-  GStatBuf status;
-  if (g_stat (path, &status) != 0)
-    return 0;
-  return (double) status.st_mtim.tv_sec + (double) status.st_mtim.tv_nsec / 1e9;
-}
-
-static int
-compare_ages (gconstpointer a, gconstpointer b)
-{
-  double first = time_written (*(char *const *) a), second = time_written (*(char *const *) b);
-  return (first < second) - (first > second);
-}
-
 GStrv
 lb_recovery_list_orphans (const char *root)
 {
@@ -184,7 +205,7 @@ lb_recovery_list_orphans (const char *root)
           close (lock);
         }
     }
-  g_ptr_array_sort (copies, compare_ages);
+  g_ptr_array_sort (copies, lb_compare_paths_by_age);
   g_ptr_array_add (copies, NULL);
   return (GStrv) g_ptr_array_free (copies, FALSE);
 }
@@ -207,18 +228,17 @@ lb_recovery_discard (const char *orphan)
 }
 
 void
-lb_recovery_adopt (LbRecovery *self, const char *orphan, const char *copy)
+lb_recovery_adopt (LbRecovery *self, const char *orphan, char **path)
 {
   make_folder (self);
-  if (g_rename (orphan, copy) == 0)
+  if (g_rename (orphan, *path) == 0)
     remove_folder_if_spent (orphan);
-}
-
-static void
-free_waiting (gpointer project)
-{
-  if (project != NULL)
-    lb_project_free (project);
+  else
+    {
+      g_free (*path);
+      *path = g_strdup (orphan);
+    }
+  g_hash_table_add (self->held, g_strdup (*path));
 }
 
 LbRecovery *
@@ -240,6 +260,7 @@ lb_recovery_finalize (GObject *object)
       close (self->lock);
     }
   g_hash_table_unref (self->waiting);
+  g_hash_table_unref (self->held);
   lb_project_cache_free (self->cache);
   g_free (self->folder);
   G_OBJECT_CLASS (lb_recovery_parent_class)->finalize (object);
@@ -249,6 +270,7 @@ static void
 lb_recovery_class_init (LbRecoveryClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = lb_recovery_finalize;
+  g_signal_new ("stored", LB_TYPE_RECOVERY, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   g_signal_new ("failed", LB_TYPE_RECOVERY, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                 G_TYPE_STRING);
 }
@@ -257,6 +279,7 @@ static void
 lb_recovery_init (LbRecovery *self)
 {
   self->lock = -1;
-  self->waiting = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_waiting);
+  self->waiting = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_copy);
+  self->held = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->cache = lb_project_cache_new ();
 }

@@ -7,15 +7,20 @@
 #define LB_TYPE_RECOVERY (lb_recovery_get_type ())
 G_DECLARE_FINAL_TYPE (LbRecovery, lb_recovery, LB, RECOVERY, GObject)
 
-/* Main thread only. It emits "failed" (const char *) the first time that a copy cannot be written.
+/* Main thread only. It emits "stored" () after each write, and "failed" (const char *) the first
+ * time that a copy cannot be written.
  */
 LbRecovery *lb_recovery_new (const char *root);
-/* A path for the copy of one piece of work. */
+/* A path for the copy of one document. */
 char *lb_recovery_name_copy (LbRecovery *self, const char *title);
-/* Writes @project, which it takes, on another thread; NULL removes the copy. The last call wins. */
-void lb_recovery_store (LbRecovery *self, const char *copy, LbProject *project);
-/* Moves a copy that was left behind to @copy. */
-void lb_recovery_adopt (LbRecovery *self, const char *orphan, const char *copy);
+/* Writes @segmentation, which it takes, on another thread, as a stand-in for @project. NULL removes
+ * the copy. The last call wins. */
+void lb_recovery_store (LbRecovery *self, const char *path, LbSegmentation *segmentation,
+                        const LbKnownFile *project);
+/* Whether the file has what was last stored. */
+gboolean lb_recovery_holds (LbRecovery *self, const char *path);
+/* Moves a copy that was left behind to *@path, or if that fails, makes *@path its name. */
+void lb_recovery_adopt (LbRecovery *self, const char *orphan, char **path);
 /* Removes every copy, and writes no more. */
 void lb_recovery_close (LbRecovery *self);
 

@@ -1,14 +1,24 @@
 #include "compute/device.h"
 #include "io/folder.h"
-#include "io/image-file.h"
-#include "project/project-format.h"
+#include "project/beside.h"
+#include "project/open.h"
 #include "session/workspace-private.h"
 
+/* What to open. Where the work on it was put aside, that comes from memory or from a file. */
 typedef struct
 {
-  char *path, *series;
+  char *path, *series; /* of an image or a project */
   gboolean is_step;
-  char *project_path; /* what the worker read the work from, if anything */
+  LbOpenDocuments *documents; /* held until the opening ends */
+
+  char *entry; /* which open document has the work, if any */
+  LbSegmentation *in_memory;
+  char *in_file;
+  gboolean is_saved;
+
+  /* The worker's findings. */
+  LbKnownFile project;
+  gboolean has_same_pixels; /* as the work in memory */
 } Request;
 
 static void
@@ -17,129 +27,116 @@ free_request (gpointer data)
   Request *request = data;
   g_free (request->path);
   g_free (request->series);
-  g_free (request->project_path);
+  g_free (request->entry);
+  g_free (request->in_file);
+  g_clear_pointer (&request->in_memory, lb_segmentation_unref);
+  lb_known_file_clear (&request->project);
   g_free (request);
 }
 
-char *
-lb_project_beside (const char *image_path, int choice)
+static LbSegmentation *
+read_project (Request *request, const char *path, const char *image_path, LbJob *job,
+              GError **error)
 {
-  g_autofree char *folder = g_path_get_dirname (image_path);
-  g_autofree char *stem = lb_path_stem (image_path);
-  if (choice == 0)
-    return g_strconcat (folder, G_DIR_SEPARATOR_S, stem, LB_PROJECT_ENDING, NULL);
-  if (choice == 1)
-    return g_strconcat (image_path, LB_PROJECT_ENDING, NULL);
-  return g_strdup_printf ("%s-%d" LB_PROJECT_ENDING, image_path, choice);
+  /* The digest comes first: should the file change meanwhile, saving over it then asks. */
+  g_autofree char *digest = lb_file_digest (path);
+  LbSegmentation *segmentation = lb_project_read (path, image_path, NULL, job, error);
+  if (segmentation != NULL)
+    lb_known_file_set (&request->project, path, digest);
+  return segmentation;
 }
 
-/* Either of the first two names may be free while a later one is taken; the numbers have no gaps.
- */
-static int
-count_names_beside (const char *image_path)
+/* The work in memory, on the pixels that its file has now. */
+static LbSegmentation *
+read_again (Request *request, LbJob *job, GError **error)
 {
-  for (int count = 2;; count++)
+  const LbSegmentation *kept = request->in_memory;
+  g_autoptr (LbSegmentation) fresh =
+      kept->source_path ? lb_segmentation_open_image (kept->source_path, kept->series, job, NULL)
+                        : NULL;
+  request->has_same_pixels = fresh == NULL || kept->source == NULL
+                             || g_bytes_equal (fresh->source->bytes, kept->source->bytes);
+  if (request->has_same_pixels)
+    return lb_segmentation_copy (kept);
+  if (!lb_image_info_same_size (&fresh->info, &kept->info))
     {
-      g_autofree char *path = lb_project_beside (image_path, count);
-      if (!g_file_test (path, G_FILE_TEST_EXISTS))
-        return count;
+      lb_fail (error, LB_ERROR_INVALID, _ ("“%s” has been replaced by an image of another size"),
+               kept->source_path);
+      return NULL;
     }
+
+  lb_job_warn (job, _ ("The pixels of “%s” are not those that the project was saved with."),
+               kept->source_path);
+  return g_steal_pointer (&fresh);
 }
 
-static LbProject *
-read_project_beside (Request *request, LbJob *job)
+static LbSegmentation *
+read_aside (Request *request, LbJob *job, GError **error)
 {
-  /* A name is used when those before it are taken, so it is the later work. */
-  for (int choice = count_names_beside (request->path) - 1; choice >= 0; choice--)
-    {
-      g_autofree char *path = lb_project_beside (request->path, choice);
-      g_autoptr (GError) error = NULL;
-      g_autoptr (LbProject) project = g_file_test (path, G_FILE_TEST_EXISTS)
-                                          ? lb_project_read (path, NULL, TRUE, job, &error)
-                                          : NULL;
-      if (error != NULL)
-        lb_job_warn (job, "%s", error->message);
-      if (project != NULL && project->image_path != NULL
-          && lb_same_file (project->image_path, request->path))
-        {
-          g_free (project->image_path);
-          project->image_path = g_strdup (request->path);
-          request->project_path = g_steal_pointer (&path);
-          return g_steal_pointer (&project);
-        }
-    }
-  return NULL;
+  if (request->in_memory != NULL)
+    return read_again (request, job, error);
+
+  gboolean has_image = request->path != NULL && g_file_test (request->path, G_FILE_TEST_EXISTS)
+                       && !lb_looks_like_project (request->path);
+  const char *image_path = has_image ? request->path : NULL;
+  return request->is_saved ? read_project (request, request->in_file, image_path, job, error)
+                           : lb_project_read (request->in_file, image_path, NULL, job, error);
 }
 
 static gpointer
 read_request (LbJob *job, gpointer data, GError **error)
 {
   Request *request = data;
-  if (lb_looks_like_project (request->path))
+  if (request->entry != NULL)
     {
-      request->project_path = g_strdup (request->path);
-      return lb_project_read (request->path, NULL, TRUE, job, error);
+      g_autoptr (GError) failure = NULL;
+      LbSegmentation *aside = read_aside (request, job, request->path ? &failure : error);
+      if (aside != NULL || request->path == NULL || !lb_job_check (job, error))
+        return aside;
+
+      /* The work stays aside, where it can still be saved. */
+      lb_job_warn (job, _ ("The earlier work on this image cannot be shown. %s"), failure->message);
+      g_clear_pointer (&request->entry, g_free);
+      if (!lb_looks_like_project (request->path))
+        return lb_segmentation_open_image (request->path, request->series, job, error);
     }
 
-  LbProject *project = request->is_step ? read_project_beside (request, job) : NULL;
-  if (project != NULL)
-    return project;
+  if (lb_looks_like_project (request->path))
+    return read_project (request, request->path, NULL, job, error);
+  LbSegmentation *beside =
+      lb_project_read_beside (request->path, request->series, &request->project, job);
+  return beside ? beside : lb_segmentation_open_image (request->path, request->series, job, error);
+}
 
-  g_autoptr (LbImage) image = lb_read_image (request->path, request->series, job, error);
-  if (image == NULL)
-    return NULL;
-  project = lb_project_new (image, request->path, NULL);
-  project->series = g_strdup (request->series);
-  return project;
+static LbDocument *
+make_document (const Request *request, LbOpenDocument *entry, LbSegmentation *read, GError **error)
+{
+  if (entry == NULL || (request->in_memory == NULL && request->is_saved))
+    return lb_document_new_full (read, &request->project, TRUE, error);
+  if (request->in_memory == NULL)
+    return lb_document_new_full (read, &entry->project, FALSE, error);
+  if (request->has_same_pixels)
+    return g_object_ref (entry->document);
+
+  g_autoptr (LbSegmentation) moved = lb_document_copy_segmentation (entry->document);
+  lb_segmentation_set_source (moved, read->source, read->source_path, read->series);
+  return lb_document_new_full (moved, &entry->project, FALSE, error);
 }
 
 static gboolean
-is_work_on (const LbOpenDocument *open_document, const LbProject *opened, const char *project_path)
+show (LbWorkspace *self, const Request *request, LbSegmentation *read, GError **error)
 {
-  const LbProject *kept = open_document->project;
-  if (!lb_image_info_same_size (&kept->info, &opened->info))
-    return FALSE;
-  if (project_path != NULL)
-    return open_document->project_path != NULL
-           && lb_same_file (open_document->project_path, project_path);
-  return kept->image_path != NULL && opened->image_path != NULL
-         && g_strcmp0 (kept->series, opened->series) == 0
-         && lb_same_file (kept->image_path, opened->image_path);
-}
+  LbOpenDocument *entry = lb_open_documents_find (self->documents, request->entry);
+  /* Saved work is read afresh, but may have gone on meanwhile, and then stands by itself. */
+  if (entry != NULL && request->is_saved && !entry->is_saved)
+    entry = NULL;
 
-/* Takes the work that was put aside for the project @named, or without one, for the image. */
-static LbOpenDocument *
-take_back (LbWorkspace *self, const LbProject *opened, const char *named)
-{
-  for (guint i = self->aside->len; i-- > 0;)
-    if (is_work_on (self->aside->pdata[i], opened, named))
-      {
-        LbOpenDocument *open_document = g_ptr_array_steal_index (self->aside, i);
-        LbProject *kept = open_document->project;
-        g_clear_pointer (&kept->image, lb_image_unref);
-        kept->image = lb_image_ref (opened->image);
-        kept->info = opened->info;
-        return open_document;
-      }
-  return NULL;
-}
-
-static void
-show_project (LbWorkspace *self, LbProject *project, const char *project_path, gboolean was_named)
-{
-  lb_workspace_put_aside (self);
-  LbOpenDocument *open_document = take_back (self, project, was_named ? project_path : NULL);
-
-  /* A project that was read just now is at least as new as what was saved to it. */
-  if (open_document != NULL && open_document->is_saved && project_path != NULL)
-    g_clear_pointer (&open_document, lb_open_document_free);
-  if (open_document == NULL)
-    {
-      open_document = lb_open_document_new (self, lb_project_copy (project), project_path, TRUE);
-      open_document->is_passing = !was_named && project_path != NULL;
-    }
-  g_clear_pointer (&open_document->project->original_path, g_free);
-  lb_workspace_show (self, open_document);
+  g_autoptr (LbDocument) document = make_document (request, entry, read, error);
+  if (document != NULL)
+    lb_open_documents_show (self->documents,
+                            entry ? entry : lb_open_documents_add (self->documents, document),
+                            document);
+  return document != NULL;
 }
 
 static void
@@ -167,7 +164,7 @@ on_listed (GObject *job, GAsyncResult *result, gpointer data)
   g_clear_object (&self->listing);
   self->siblings = g_steal_pointer (&paths);
   for (int i = 0; self->siblings[i] != NULL; i++)
-    if (g_str_equal (self->siblings[i], self->document->image_path))
+    if (g_str_equal (self->siblings[i], self->documents->present->image_path))
       set_position (self, i);
 }
 
@@ -175,14 +172,15 @@ on_listed (GObject *job, GAsyncResult *result, gpointer data)
 void
 lb_workspace_list_siblings (LbWorkspace *self)
 {
+  const LbOpenDocument *present = self->documents->present;
   g_clear_object (&self->listing);
   set_position (self, -1);
   g_clear_pointer (&self->siblings, g_strfreev);
-  if (self->document == NULL || self->document->image_path == NULL)
+  if (present == NULL || present->image_path == NULL)
     return;
 
   self->listing = lb_job_new (lb_device_get_cpu ());
-  lb_job_start (self->listing, list_folder, g_path_get_dirname (self->document->image_path), g_free,
+  lb_job_start (self->listing, list_folder, g_path_get_dirname (present->image_path), g_free,
                 (GDestroyNotify) g_strfreev, on_listed, g_object_ref (self));
 }
 
@@ -211,18 +209,21 @@ begin_opening (LbWorkspace *self, LbJobFunc func, GDestroyNotify free_result,
   lb_job_start (self->opening, func, g_task_get_task_data (task), NULL, free_result, on_read, task);
 }
 
-/* Returns the worker's result, or NULL after ending @task with its error. */
+/* Returns the worker's result. That of an opening which was overtaken is a cancel. */
 static gpointer
-end_opening (GTask *task, GObject *job, GAsyncResult *result)
+end_opening (LbWorkspace *self, GObject *job, GAsyncResult *result, GError **error)
 {
-  LbWorkspace *self = g_task_get_source_object (task);
-  GError *error = NULL;
-  gpointer outcome = lb_job_finish (LB_JOB (job), result, &error);
   if (self->opening == LB_JOB (job))
     g_clear_object (&self->opening);
-  if (outcome == NULL)
-    g_task_return_error (task, error);
-  return outcome;
+  return lb_job_finish (LB_JOB (job), result, error);
+}
+
+static void
+pass_on_warnings (LbWorkspace *self, LbJob *job)
+{
+  g_auto (GStrv) warnings = lb_job_take_warnings (job);
+  for (char **warning = warnings; *warning != NULL; warning++)
+    g_signal_emit_by_name (self, "message", *warning);
 }
 
 static void
@@ -231,46 +232,74 @@ on_request_read (GObject *job, GAsyncResult *result, gpointer data)
   g_autoptr (GTask) task = data;
   LbWorkspace *self = g_task_get_source_object (task);
   const Request *request = g_task_get_task_data (task);
-  g_autoptr (LbProject) project = end_opening (task, job, result);
-  if (project == NULL)
-    return;
+  g_autoptr (LbOpenDocuments) documents = request->documents;
+  GError *error = NULL;
+  g_autoptr (LbSegmentation) read = end_opening (self, job, result, &error);
+  gboolean is_shown = read != NULL && show (self, request, read, &error);
+  documents->holds--;
+  lb_open_documents_refresh (documents);
+  if (!is_shown)
+    {
+      g_task_return_error (task, error);
+      return;
+    }
 
-  show_project (self, project, request->project_path, !request->is_step);
   if (!request->is_step)
     lb_workspace_list_siblings (self);
-  lb_workspace_pass_on_warnings (self, LB_JOB (job));
+  pass_on_warnings (self, LB_JOB (job));
   g_task_return_boolean (task, TRUE);
 }
 
+/* Takes what @request points to. */
 static void
-open_request (LbWorkspace *self, const char *path, const char *series, gboolean is_step,
-              GTask *task)
+open_request (LbWorkspace *self, Request request, const LbOpenDocument *entry, GTask *task)
 {
-  Request request = { g_canonicalize_filename (path, NULL), g_strdup (series), is_step };
+  if (entry != NULL && (!entry->is_saved || entry->project.path != NULL))
+    {
+      request.entry = g_strdup (entry->copy);
+      request.is_saved = entry->is_saved;
+      if (!entry->is_saved && entry->document != NULL)
+        request.in_memory = lb_document_copy_segmentation (entry->document);
+      else
+        request.in_file = g_strdup (entry->is_saved ? entry->project.path : entry->copy);
+    }
+
+  request.documents = g_object_ref (self->documents);
+  request.documents->holds++;
   g_task_set_task_data (task, g_memdup2 (&request, sizeof request), free_request);
-  begin_opening (self, read_request, (GDestroyNotify) lb_project_free, on_request_read, task);
+  begin_opening (self, read_request, (GDestroyNotify) lb_segmentation_unref, on_request_read, task);
+}
+
+static void
+open_file (LbWorkspace *self, const char *path, const char *series, gboolean is_step, GTask *task)
+{
+  open_request (self, (Request){ g_canonicalize_filename (path, NULL), g_strdup (series), is_step },
+                lb_open_documents_find_file (self->documents, path, series), task);
 }
 
 void
-lb_workspace_open_series_async (LbWorkspace *self, const char *folder, const char *series,
-                                GAsyncReadyCallback callback, gpointer user_data)
+lb_workspace_open_async (LbWorkspace *self, const char *path, const char *series,
+                         GAsyncReadyCallback callback, gpointer user_data)
 {
-  open_request (self, folder, series, FALSE, g_task_new (self, NULL, callback, user_data));
+  lb_open_documents_refresh (self->documents);
+  open_file (self, path, series, FALSE, g_task_new (self, NULL, callback, user_data));
 }
 
 void
-lb_workspace_open_async (LbWorkspace *self, const char *path, GAsyncReadyCallback callback,
-                         gpointer user_data)
+lb_workspace_reopen_async (LbWorkspace *self, const LbOpenDocument *entry,
+                           GAsyncReadyCallback callback, gpointer user_data)
 {
-  lb_workspace_open_series_async (self, path, NULL, callback, user_data);
+  g_assert (!entry->is_saved);
+  open_request (self, (Request){ 0 }, entry, g_task_new (self, NULL, callback, user_data));
 }
 
 void
-lb_workspace_open_image (LbWorkspace *self, LbImage *image, const char *path)
+lb_workspace_open_image (LbWorkspace *self, LbImage *image)
 {
-  g_autoptr (LbProject) project = lb_project_new (image, path, NULL);
+  g_autoptr (LbDocument) document = lb_document_new (image, NULL);
   lb_workspace_cancel (self);
-  show_project (self, project, NULL, FALSE);
+  lb_open_documents_show (self->documents, lb_open_documents_add (self->documents, document),
+                          document);
   lb_workspace_list_siblings (self);
 }
 
@@ -286,36 +315,86 @@ lb_workspace_step_async (LbWorkspace *self, int direction, GAsyncReadyCallback c
                                "%s", _ ("The folder has no more images"));
       return;
     }
-  open_request (self, self->siblings[position], NULL, TRUE,
-                g_task_new (self, NULL, callback, user_data));
+
+  /* The folder may have another name by now than when it was listed. */
+  lb_open_documents_refresh (self->documents);
+  g_autofree char *folder = g_path_get_dirname (self->documents->present->image_path);
+  g_autofree char *name = g_path_get_basename (self->siblings[position]);
+  g_autofree char *path = g_build_filename (folder, name, NULL);
+  open_file (self, path, NULL, TRUE, g_task_new (self, NULL, callback, user_data));
   set_position (self, position);
 }
 
-static void
-free_recovered (gpointer project)
+typedef struct
 {
-  if (project != NULL)
-    lb_project_free (project);
+  char *copy;
+  LbSegmentation *segmentation;
+  LbKnownFile project;
+} Recovered;
+
+static void
+clear_recovered (gpointer data)
+{
+  Recovered *recovered = data;
+  g_free (recovered->copy);
+  lb_segmentation_unref (recovered->segmentation);
+  lb_known_file_clear (&recovered->project);
 }
 
-/* A project for each copy, or NULL where it cannot be read; that copy stays for another time. */
+/* Newest first. A copy that cannot be read stays for another time. */
 static gpointer
 read_copies (LbJob *job, gpointer copies, GError **error)
 {
-  GPtrArray *projects = g_ptr_array_new_with_free_func (free_recovered);
-  gboolean has_first = FALSE;
+  GArray *all = g_array_new (FALSE, FALSE, sizeof (Recovered));
+  g_array_set_clear_func (all, clear_recovered);
   for (char **copy = copies; *copy != NULL; copy++)
     {
       g_autoptr (GError) failure = NULL;
-      LbProject *project = lb_project_read (*copy, NULL, TRUE, job, &failure);
-      if (project == NULL)
-        lb_job_warn (job, "%s", failure->message);
-      else if (has_first && project->image_path != NULL)
-        g_clear_pointer (&project->image, lb_image_unref);
-      has_first |= project != NULL;
-      g_ptr_array_add (projects, project);
+      Recovered recovered = { 0 };
+      g_autoptr (LbSegmentation) read =
+          lb_project_read (*copy, NULL, &recovered.project, job, &failure);
+      if (read == NULL)
+        {
+          lb_job_warn (job, "%s", failure->message);
+          continue;
+        }
+
+      /* Of all but the first, it is enough to know where the image is. */
+      recovered.copy = g_strdup (*copy);
+      recovered.segmentation =
+          all->len == 0 ? lb_segmentation_ref (read) : lb_segmentation_new_sized (&read->info);
+      if (all->len > 0)
+        lb_segmentation_set_source (recovered.segmentation, NULL, read->source_path, read->series);
+      g_array_append_val (all, recovered);
     }
-  return projects;
+  return all;
+}
+
+static gboolean
+take_in (LbWorkspace *self, GArray *all, GError **error)
+{
+  if (all->len == 0)
+    {
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                           _ ("No work could be recovered"));
+      return FALSE;
+    }
+
+  for (guint i = all->len; i-- > 0;)
+    {
+      Recovered *recovered = &g_array_index (all, Recovered, i);
+      g_autoptr (LbDocument) document =
+          lb_document_new_full (recovered->segmentation, &recovered->project, FALSE, error);
+      if (document == NULL)
+        return FALSE;
+
+      LbOpenDocument *entry = lb_open_documents_add (self->documents, document);
+      lb_recovery_adopt (self->documents->recovery, recovered->copy, &entry->copy);
+      if (i == 0)
+        lb_open_documents_show (self->documents, entry, document);
+    }
+  lb_workspace_list_siblings (self);
+  return TRUE;
 }
 
 static void
@@ -323,36 +402,14 @@ on_copies_read (GObject *job, GAsyncResult *result, gpointer data)
 {
   g_autoptr (GTask) task = data;
   LbWorkspace *self = g_task_get_source_object (task);
-  char **copies = g_task_get_task_data (task);
-  g_autoptr (GPtrArray) projects = end_opening (task, job, result);
-  if (projects == NULL)
-    return;
-
-  LbOpenDocument *newest = NULL;
-  for (guint i = projects->len; i-- > 0;)
-    {
-      LbProject *project = g_steal_pointer (&projects->pdata[i]);
-      if (project == NULL)
-        continue;
-      if (newest != NULL)
-        g_ptr_array_add (self->aside, newest);
-
-      g_autofree char *project_path = g_steal_pointer (&project->original_path);
-      newest = lb_open_document_new (self, project, project_path, FALSE);
-      lb_recovery_adopt (self->recovery, copies[i], newest->copy);
-    }
-
-  lb_workspace_pass_on_warnings (self, LB_JOB (job));
-  if (newest == NULL)
-    {
-      g_task_return_new_error (task, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "%s",
-                               _ ("No work could be recovered"));
-      return;
-    }
-  lb_workspace_put_aside (self);
-  lb_workspace_show (self, newest);
-  lb_workspace_list_siblings (self);
-  g_task_return_boolean (task, TRUE);
+  GError *error = NULL;
+  g_autoptr (GArray) all = end_opening (self, job, result, &error);
+  gboolean is_shown = all != NULL && take_in (self, all, &error);
+  pass_on_warnings (self, LB_JOB (job));
+  if (is_shown)
+    g_task_return_boolean (task, TRUE);
+  else
+    g_task_return_error (task, error);
 }
 
 void
@@ -361,5 +418,5 @@ lb_workspace_recover_async (LbWorkspace *self, GAsyncReadyCallback callback, gpo
   GTask *task = g_task_new (self, NULL, callback, user_data);
   g_task_set_task_data (task, lb_recovery_list_orphans (self->recovery_root),
                         (GDestroyNotify) g_strfreev);
-  begin_opening (self, read_copies, (GDestroyNotify) g_ptr_array_unref, on_copies_read, task);
+  begin_opening (self, read_copies, (GDestroyNotify) g_array_unref, on_copies_read, task);
 }

@@ -1,13 +1,18 @@
 #include "compute/device.h"
-#include "io/image-file.h"
-#include "project/project-format.h"
+#include "project/beside.h"
 #include "session/workspace-private.h"
 
+/* One document to write. */
 typedef struct
 {
-  char *copy; /* says which piece */
-  LbProject *project;
-  char *path; /* NULL until the worker has chosen one beside the image */
+  char *entry; /* which, by its recovery copy */
+  guint n_shown;
+  LbSegmentation *state;   /* as its history has it; NULL where the work lives in that copy */
+  LbSegmentation *content; /* the same, with the document's settings */
+  char *image_path;
+
+  LbKnownFile file; /* with no path until the worker has chosen one beside the image */
+  gboolean is_named;
   gboolean is_written;
 } Item;
 
@@ -15,37 +20,62 @@ static void
 clear_item (gpointer data)
 {
   Item *item = data;
-  g_free (item->copy);
-  g_free (item->path);
-  lb_project_free (item->project);
+  g_free (item->entry);
+  g_free (item->image_path);
+  g_clear_pointer (&item->state, lb_segmentation_unref);
+  g_clear_pointer (&item->content, lb_segmentation_unref);
+  lb_known_file_clear (&item->file);
 }
 
-/* Takes @project. */
+/* A NULL @path is the document's own project. */
 static void
-add_item (GArray *items, const LbOpenDocument *open_document, LbProject *project, const char *path)
+add_item (GArray *items, const LbOpenDocument *entry, const char *path)
 {
-  Item item = { g_strdup (open_document->copy), project,
-                path ? g_canonicalize_filename (path, NULL) : NULL };
+  Item item = { g_strdup (entry->copy), entry->n_shown, .image_path = g_strdup (entry->image_path),
+                .is_named = path != NULL };
+  lb_known_file_set (&item.file, path ? path : entry->project.path, entry->project.digest);
+  if (entry->document != NULL)
+    {
+      item.state = lb_segmentation_ref (entry->document->segmentation);
+      item.content = lb_document_copy_segmentation (entry->document);
+    }
   g_array_append_val (items, item);
+}
+
+static LbSegmentation *
+load_content (const Item *item, LbJob *job, GError **error)
+{
+  if (item->content != NULL)
+    return lb_segmentation_ref (item->content);
+
+  LbSegmentation *content = lb_project_read_without_image (item->entry, job, error);
+  if (content != NULL)
+    lb_segmentation_set_source (content, content->source, item->image_path, content->series);
+  return content;
 }
 
 static gboolean
 write_item (Item *item, LbJob *job, GError **error)
 {
-  g_autoptr (LbProject) project = lb_project_copy (item->project);
+  if (item->file.path == NULL && item->image_path == NULL)
+    return lb_fail (error, LB_ERROR_INVALID,
+                    _ ("This picture has no file yet; save it under a name of its own"));
+  if (item->file.path == NULL)
+    item->file.path = lb_project_name_beside (item->image_path);
 
-  /* Only the checksum needs the image, so the work is saved even if that file has gone. */
-  if (project->image == NULL)
-    project->image = lb_read_image (project->image_path, project->series, job, NULL);
+  g_autoptr (GHashTable) inputs = lb_inputs_new ();
+  g_autoptr (LbStaging) staging = lb_staging_new ();
+  g_autoptr (LbSegmentation) content = load_content (item, job, error);
+  lb_inputs_add (inputs, item->image_path);
+  if (content == NULL || !lb_project_stage (content, staging, item->file.path, NULL, NULL, error))
+    return FALSE;
 
-  /* A project that is there already is somebody's work. */
-  for (int choice = 0; item->path == NULL; choice++)
-    {
-      item->path = lb_project_beside (project->image_path, choice);
-      if (g_file_test (item->path, G_FILE_TEST_EXISTS))
-        g_clear_pointer (&item->path, g_free);
-    }
-  return lb_project_write (project, item->path, NULL, error);
+  g_autofree char *digest = lb_staging_digest (staging, item->file.path);
+  LbConsent consent = { item->is_named, .inputs = inputs, .digests = item->file.digest };
+  if (!lb_consent_check (&consent, item->file.path, error) || !lb_staging_commit (staging, error))
+    return FALSE;
+  lb_known_file_set (&item->file, item->file.path, digest);
+  return TRUE;
 }
 
 /* Goes on past a failure, and reports the first. */
@@ -64,65 +94,24 @@ write_items (LbJob *job, gpointer data, GError **error)
 }
 
 static void
-note_saved (LbWorkspace *self, const Item *item)
+on_failure_shown (GObject *workspace, GAsyncResult *result, gpointer data)
 {
-  if (self->present != NULL && g_str_equal (self->present->copy, item->copy))
-    {
-      self->present->is_passing = FALSE;
-      lb_document_mark_saved (self->document, item->path, item->project->segmentation);
-      if (self->document != NULL)
-        lb_workspace_copy_now (self);
-    }
-  for (guint i = 0; i < self->aside->len; i++)
-    {
-      LbOpenDocument *open_document = self->aside->pdata[i];
-      if (!g_str_equal (open_document->copy, item->copy))
-        continue;
-      if (open_document->finishing != NULL)
-        {
-          /* The piece follows its document. */
-          lb_document_mark_saved (open_document->finishing, item->path,
-                                  item->project->segmentation);
-          continue;
-        }
-      g_free (open_document->project_path);
-      open_document->project_path = g_strdup (item->path);
-      open_document->is_saved = open_document->project->segmentation == item->project->segmentation;
-      if (open_document->is_saved)
-        lb_recovery_store (self->recovery, open_document->copy, NULL);
-    }
+  g_autoptr (GTask) task = data;
+  g_task_return_error (task, g_object_steal_data (G_OBJECT (task), "failure"));
 }
 
-static gboolean
-is_homeless (const LbProject *project, const char *project_path)
+/* The user can only give another name to a document that is on show. Takes @error. */
+static void
+fail_with (LbWorkspace *self, const Item *item, GTask *task, GError *error)
 {
-  return project->image_path == NULL && project_path == NULL;
-}
-
-/* Shows an unsaved picture that has no place to go, if there is one, and fails. */
-static gboolean
-check_homes (LbWorkspace *self, GError **error)
-{
-  LbDocument *document = self->document;
-  gboolean is_shown = document != NULL && lb_document_get_modified (document)
-                      && document->image_path == NULL && document->project_path == NULL;
-  for (guint i = 0; !is_shown && i < self->aside->len; i++)
+  const LbOpenDocument *entry = lb_open_documents_find (self->documents, item->entry);
+  if (entry == NULL || entry == self->documents->present || entry->is_saved)
     {
-      LbOpenDocument *open_document = self->aside->pdata[i];
-      is_shown = !open_document->is_saved
-                 && is_homeless (open_document->project, open_document->project_path);
-      if (is_shown)
-        {
-          g_ptr_array_steal_index (self->aside, i);
-          lb_workspace_cancel (self);
-          lb_workspace_put_aside (self);
-          lb_workspace_show (self, open_document);
-          lb_workspace_list_siblings (self);
-        }
+      g_task_return_error (task, error);
+      return;
     }
-  return !is_shown
-         || lb_fail (error, LB_ERROR_INVALID,
-                     _ ("This picture has no file yet; save it under a name of its own"));
+  g_object_set_data (G_OBJECT (task), "failure", error);
+  lb_workspace_reopen_async (self, entry, on_failure_shown, g_object_ref (task));
 }
 
 static void start_first (LbWorkspace *self);
@@ -134,17 +123,23 @@ on_written (GObject *job, GAsyncResult *result, gpointer data)
   LbWorkspace *self = g_task_get_source_object (task);
   GArray *items = g_task_get_task_data (task);
   GError *error = NULL;
+  const Item *failed = NULL;
   lb_job_finish (LB_JOB (job), result, &error);
   for (guint i = 0; i < items->len; i++)
-    if (g_array_index (items, Item, i).is_written)
-      note_saved (self, &g_array_index (items, Item, i));
+    {
+      const Item *item = &g_array_index (items, Item, i);
+      LbOpenDocument *entry = lb_open_documents_find (self->documents, item->entry);
+      if (item->is_written && entry != NULL)
+        lb_open_documents_note_saved (self->documents, entry, &item->file, item->state,
+                                      item->n_shown);
+      else if (!item->is_written && failed == NULL)
+        failed = item;
+    }
 
   g_queue_pop_head (&self->saves);
   start_first (self);
-  if (error == NULL && g_task_get_source_tag (task) == lb_workspace_save_all_async)
-    check_homes (self, &error);
-  if (error != NULL)
-    g_task_return_error (task, error);
+  if (failed != NULL)
+    fail_with (self, failed, task, error);
   else
     g_task_return_boolean (task, TRUE);
 }
@@ -155,8 +150,19 @@ start_first (LbWorkspace *self)
   GTask *task = g_queue_peek_head (&self->saves);
   if (task == NULL)
     return;
+
+  /* A save that went before may have given a document its project, or that a new digest. */
+  GArray *items = g_task_get_task_data (task);
+  for (guint i = 0; i < items->len; i++)
+    {
+      Item *item = &g_array_index (items, Item, i);
+      const LbOpenDocument *entry = lb_open_documents_find (self->documents, item->entry);
+      if (entry != NULL && !item->is_named)
+        lb_known_file_set (&item->file, entry->project.path, entry->project.digest);
+    }
+
   g_autoptr (LbJob) job = lb_job_new (lb_device_get_cpu ());
-  lb_job_start (job, write_items, g_task_get_task_data (task), NULL, NULL, on_written, task);
+  lb_job_start (job, write_items, items, NULL, NULL, on_written, task);
 }
 
 static GArray *
@@ -181,56 +187,32 @@ void
 lb_workspace_save_async (LbWorkspace *self, const char *path, GAsyncReadyCallback callback,
                          gpointer user_data)
 {
-  g_return_if_fail (self->document != NULL && path != NULL);
+  g_return_if_fail (self->documents->present != NULL);
 
   GArray *items = new_items ();
-  add_item (items, self->present, lb_document_to_project (self->document), path);
+  lb_open_documents_refresh (self->documents);
+  add_item (items, self->documents->present, path);
   queue_save (self, items, g_task_new (self, NULL, callback, user_data));
-}
-
-static void
-save_all (LbWorkspace *self, GTask *task)
-{
-  GArray *items = new_items ();
-  for (guint i = 0; i < self->aside->len; i++)
-    {
-      const LbOpenDocument *open_document = self->aside->pdata[i];
-      if (!open_document->is_saved
-          && !is_homeless (open_document->project, open_document->project_path))
-        add_item (items, open_document, lb_project_copy (open_document->project),
-                  open_document->project_path);
-    }
-
-  LbDocument *document = self->document;
-  g_autoptr (LbProject) project = document != NULL && lb_document_get_modified (document)
-                                      ? lb_document_to_project (document)
-                                      : NULL;
-  if (project != NULL && !is_homeless (project, document->project_path))
-    add_item (items, self->present, g_steal_pointer (&project), document->project_path);
-  queue_save (self, items, task);
-}
-
-static gboolean
-is_busy (LbWorkspace *self)
-{
-  for (guint i = 0; i < self->aside->len; i++)
-    if (((LbOpenDocument *) self->aside->pdata[i])->finishing != NULL)
-      return TRUE;
-  return self->document != NULL && lb_document_get_busy (self->document);
 }
 
 void
 lb_workspace_release_saves (LbWorkspace *self)
 {
-  while (self->held_saves.length > 0 && !is_busy (self))
-    save_all (self, g_queue_pop_head (&self->held_saves));
+  GPtrArray *all = self->documents->all;
+  while (self->held_saves.length > 0 && !lb_open_documents_are_busy (self->documents))
+    {
+      GArray *items = new_items ();
+      for (guint i = 0; i < all->len; i++)
+        if (!((LbOpenDocument *) all->pdata[i])->is_saved)
+          add_item (items, all->pdata[i], NULL);
+      queue_save (self, items, g_queue_pop_head (&self->held_saves));
+    }
 }
 
 void
 lb_workspace_save_all_async (LbWorkspace *self, GAsyncReadyCallback callback, gpointer user_data)
 {
-  GTask *task = g_task_new (self, NULL, callback, user_data);
-  g_task_set_source_tag (task, lb_workspace_save_all_async);
-  g_queue_push_tail (&self->held_saves, task);
+  lb_open_documents_refresh (self->documents);
+  g_queue_push_tail (&self->held_saves, g_task_new (self, NULL, callback, user_data));
   lb_workspace_release_saves (self);
 }

@@ -19,31 +19,29 @@ LbDocument *lb_workspace_get_document (LbWorkspace *self);
 /* Every asynchronous call below ends with this. An opening that another overtakes is cancelled. */
 gboolean lb_workspace_finish (LbWorkspace *self, GAsyncResult *result, GError **error);
 
-/* Opens an image or a project. The work on the document that it replaces is kept, and comes back
- * when that image is opened again. */
-void lb_workspace_open_async (LbWorkspace *self, const char *path, GAsyncReadyCallback callback,
-                              gpointer user_data);
-/* The same for one series of a DICOM folder, by its id. */
-void lb_workspace_open_series_async (LbWorkspace *self, const char *folder, const char *series,
-                                     GAsyncReadyCallback callback, gpointer user_data);
+/* Opens a project, or an image with the project that lies beside it. @series is an id from
+ * lb_list_series(), or NULL. The work on the document that it replaces is kept, and comes back when
+ * that image is opened again. */
+void lb_workspace_open_async (LbWorkspace *self, const char *path, const char *series,
+                              GAsyncReadyCallback callback, gpointer user_data);
 /* Gives up the opening that is under way. */
 void lb_workspace_cancel (LbWorkspace *self);
-/* Shows an image that is already in memory, such as a pasted one; @path may be NULL. */
-void lb_workspace_open_image (LbWorkspace *self, LbImage *image, const char *path);
-/* Opens the next (@direction 1) or previous (-1) image of the folder, with its project if one of
- * the same name lies beside it. */
+/* Shows an image that has no file, such as a pasted one. */
+void lb_workspace_open_image (LbWorkspace *self, LbImage *image);
+/* Opens the next (@direction 1) or previous (-1) image of the folder. */
 void lb_workspace_step_async (LbWorkspace *self, int direction, GAsyncReadyCallback callback,
                               gpointer user_data);
 
-/* Saves the present document as a project. */
+/* Saves the present document under a @path that the user has named, or with NULL, to its own
+ * project. If that has changed since it was opened or saved, this gives G_IO_ERROR_EXISTS. */
 void lb_workspace_save_async (LbWorkspace *self, const char *path, GAsyncReadyCallback callback,
                               gpointer user_data);
 /* The titles of the documents with unsaved work, the present one and those kept. An edit that is
  * still being computed counts. */
 GStrv lb_workspace_list_unsaved (LbWorkspace *self);
-/* Saves each to its project, or to a new one beside its image. A picture with neither becomes the
- * present document, so that it can be given a name, and the call fails. It first waits for the
- * edits that are being computed. */
+/* Saves each to its project, or to a new one beside its image. The first that cannot be saved
+ * becomes the present document, so that it can be given a name, and the call fails. It first waits
+ * for the edits that are being computed. */
 void lb_workspace_save_all_async (LbWorkspace *self, GAsyncReadyCallback callback,
                                   gpointer user_data);
 /* Drops every document and its recovery copy: call it when the user has agreed to close. */

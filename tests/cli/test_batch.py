@@ -149,7 +149,8 @@ def test_images_of_different_kinds_share_the_table(batch):
         [False, True, False],
         [True, True, True],
     ]
-    assert list(rows[0])[:4] + list(rows[0])[-1:] == ["file", "label", "name", "area", "unit"]
+    assert list(rows[0])[:4] == ["file", "label", "name", "area"]
+    assert list(rows[0])[-3:] == ["unit", "class", "equivalent_diameter"]
 
 
 def test_a_dicom_series_is_one_image(batch, test_data):

@@ -132,7 +132,15 @@ def test_devices(cli):
 def test_info(cli, scene):
     colour = np.arange(24, dtype=np.uint16).reshape(2, 4, 3)
     scene.write("größe 图.tif", colour)
-    size = {"width": 4, "height": 2, "depth": 1, "frames": 1, "type": "uint16"}
+    size = {
+        "series": 1,
+        "frame_interval": 0,
+        "width": 4,
+        "height": 2,
+        "depth": 1,
+        "frames": 1,
+        "type": "uint16",
+    }
     assert cli.json("info", "größe 图.tif", env={"LC_ALL": "C"}) == size | {
         **{"channels": 3, "min": 0, "max": 23, "mean": 11.5},
         **{"spacing": [1, 1, 1], "unit": "px"},

@@ -43,10 +43,10 @@ stage_three (void)
   g_assert_true (lb_staging_add (staging, "old", "one", 3, NULL));
   g_assert_true (lb_staging_add (staging, "new", "two", 3, NULL));
 
-  GOutputStream *stream = lb_staging_open (staging, "last", NULL);
-  g_assert_true (g_output_stream_printf (stream, NULL, NULL, NULL, "?hree"));
-  g_assert_true (g_seekable_seek (G_SEEKABLE (stream), 0, G_SEEK_SET, NULL, NULL));
-  g_assert_true (g_output_stream_printf (stream, NULL, NULL, NULL, "t"));
+  FILE *file = lb_staging_open_file (staging, "last", NULL);
+  g_assert_cmpint (fputs ("?hree", file), >=, 0);
+  g_assert_no_errno (fseek (file, 0, SEEK_SET));
+  g_assert_cmpint (fputs ("t", file), >=, 0);
   return staging;
 }
 

@@ -197,8 +197,8 @@ test_import (Fixture *fixture, gconstpointer data)
   g_autoptr (LbImage) file = lb_labels_to_image (labels, NULL, NULL);
   g_autoptr (LbImage) too_flat = draw_discs (1);
   lb_document_clear (document);
-  lb_document_import (document, too_flat, LB_IMPORT_START);
-  lb_document_import (document, file, LB_IMPORT_LABELS);
+  lb_document_import (document, too_flat, LB_ROLE_INIT);
+  lb_document_import (document, file, LB_ROLE_LABELS);
   finish_edits (document);
   g_assert_true (lb_map_equal (labels, lb_document_get_labels (document)));
   g_assert_cmpuint (count_objects (document), ==, 3);

@@ -71,12 +71,11 @@ test_project_names_its_filters (void)
   g_ptr_array_add (recipe->filters, lb_operation_new ("gaussian", NULL));
   g_autoptr (LbImage) image = draw_discs (1);
   g_autoptr (LbJob) job = lb_job_new (lb_device_get_cpu ());
-  g_autoptr (LbProject) project =
-      lb_recipe_run (recipe, image, NULL, LB_ALL_TIME_POINTS, job, NULL);
-  g_assert_nonnull (project->segmentation->filtered);
-  g_assert_cmpuint (project->segmentation->filters->len, ==, 2);
-  g_assert_cmpstr (lb_operation_get_name (project->segmentation->filters->pdata[1]), ==,
-                   "gaussian");
+  g_autoptr (LbSegmentation) segmentation = lb_segmentation_new (image);
+  g_assert_true (lb_recipe_run (recipe, segmentation, LB_ALL_TIME_POINTS, job, NULL));
+  g_assert_nonnull (segmentation->filtered);
+  g_assert_cmpuint (segmentation->filters->len, ==, 2);
+  g_assert_cmpstr (lb_operation_get_name (segmentation->filters->pdata[1]), ==, "gaussian");
 }
 
 /* Puts each of several odd values in the place of each word of a recipe. */

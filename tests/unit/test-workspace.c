@@ -3,6 +3,7 @@
 #include "session/workspace-private.h"
 
 #include <glib/gstdio.h>
+#include <utime.h>
 
 typedef struct
 {
@@ -85,7 +86,7 @@ opened (Fixture *fixture)
 static LbDocument *
 open_file (Fixture *fixture, const char *path)
 {
-  lb_workspace_open_async (fixture->workspace, path, on_done, fixture);
+  lb_workspace_open_async (fixture->workspace, path, NULL, on_done, fixture);
   return opened (fixture);
 }
 
@@ -105,6 +106,30 @@ count_and_free (GStrv titles)
   return count;
 }
 
+static guint
+count_in_memory (Fixture *fixture)
+{
+  GPtrArray *all = fixture->workspace->documents->all;
+  guint count = 0;
+  for (guint i = 0; i < all->len; i++)
+    count += ((LbOpenDocument *) all->pdata[i])->document != NULL;
+  return count;
+}
+
+static gboolean
+save (Fixture *fixture, const char *path)
+{
+  lb_workspace_save_async (fixture->workspace, path, on_done, fixture);
+  return succeeds (fixture);
+}
+
+static gboolean
+save_all (Fixture *fixture)
+{
+  lb_workspace_save_all_async (fixture->workspace, on_done, fixture);
+  return succeeds (fixture);
+}
+
 static void
 test_project_keeps_everything (Fixture *fixture, gconstpointer data)
 {
@@ -121,8 +146,7 @@ test_project_keeps_everything (Fixture *fixture, gconstpointer data)
   WAIT_UNTIL (!lb_document_get_busy (document) && !lb_controller_get_running (controller));
   g_object_set (lb_document_find_object (document, 1), "name", "\"核\" <b>", "color", 0x123456,
                 "locked", TRUE, NULL);
-  lb_workspace_save_async (fixture->workspace, "work.levelbrush", on_done, fixture);
-  g_assert_true (succeeds (fixture));
+  g_assert_true (save (fixture, "work.levelbrush"));
   g_assert_false (lb_document_get_modified (document));
 
   lb_workspace_close (fixture->workspace);
@@ -157,8 +181,7 @@ test_stepping_keeps_each_images_work (Fixture *fixture, gconstpointer data)
   g_assert_cmpuint (count_and_free (lb_workspace_list_unsaved (fixture->workspace)), ==, 2);
 
   g_assert_true (g_file_set_contents ("frame 2.levelbrush", "older", -1, NULL));
-  lb_workspace_save_all_async (fixture->workspace, on_done, fixture);
-  g_assert_true (succeeds (fixture));
+  g_assert_true (save_all (fixture));
   g_assert_cmpuint (count_and_free (lb_workspace_list_unsaved (fixture->workspace)), ==, 0);
 
   lb_workspace_close (fixture->workspace);
@@ -168,36 +191,191 @@ test_stepping_keeps_each_images_work (Fixture *fixture, gconstpointer data)
 }
 
 static void
-test_stepping_finds_the_latest_project (Fixture *fixture, gconstpointer data)
+test_opening_finds_the_latest_project (Fixture *fixture, gconstpointer data)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (discs); i++)
+  const char *projects[] = { "frame 2.png.levelbrush", "frame 2.levelbrush" };
+  g_autoptr (GString) log = g_string_new (NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (projects); i++)
     {
       dab (open_file (fixture, names[1]), LB_PAINT_LABEL, discs[i], 6);
-      lb_workspace_save_all_async (fixture->workspace, on_done, fixture);
-      g_assert_true (succeeds (fixture));
+      g_assert_true (save (fixture, projects[i]));
+      g_assert_no_errno (g_utime (projects[i], &(struct utimbuf){ 1000, 1000 + (time_t) i }));
       lb_workspace_close (fixture->workspace);
     }
-  open_file (fixture, names[0]);
-  g_assert_cmpuint (label_at (lb_document_get_labels (step (fixture, 1)), discs[2]), ==, 1);
+
+  g_signal_connect (fixture->workspace, "message", G_CALLBACK (note_message), log);
+  LbDocument *document = open_file (fixture, names[1]);
+  g_assert_cmpstr (lb_document_get_title (document), ==, projects[1]);
+  g_assert_cmpuint (label_at (lb_document_get_labels (document), discs[0]), ==, 1);
+  g_assert_cmpuint (label_at (lb_document_get_labels (document), discs[1]), ==, 1);
+  g_assert_nonnull (strstr (log->str, projects[0]));
+}
+
+static void
+test_a_namesake_keeps_its_project (Fixture *fixture, gconstpointer data)
+{
+  dab (open_file (fixture, names[0]), LB_PAINT_LABEL, discs[0], 6);
+  g_assert_true (save_all (fixture));
+  g_assert_true (
+      lb_image_save (lb_document_get_image (open_file (fixture, names[1])), "frame 1.tif", NULL));
+  g_assert_cmpuint (count_objects (open_file (fixture, "frame 1.tif")), ==, 0);
+}
+
+static void
+test_two_windows_on_one_project (Fixture *fixture, gconstpointer data)
+{
+  Fixture other = { .workspace = lb_workspace_new (fixture->recovery) };
+  LbDocument *ours = open_file (fixture, names[0]);
+  g_assert_true (save (fixture, "a.levelbrush"));
+  dab (open_file (&other, "a.levelbrush"), LB_PAINT_LABEL, discs[0], 6);
+  for (int i = 0; i < 2; i++)
+    lb_workspace_save_async (other.workspace, NULL, on_done, &other);
+  WAIT_UNTIL (other.workspace->saves.length == 0 && other.is_done);
+  g_assert_no_error (other.error);
+
+  g_autofree char *theirs = lb_file_digest ("a.levelbrush");
+  dab (ours, LB_PAINT_LABEL, discs[1], 6);
+  g_assert_false (save (fixture, NULL));
+  g_assert_error (fixture->error, G_IO_ERROR, G_IO_ERROR_EXISTS);
+  step (fixture, 1);
+  WAIT_UNTIL (count_in_memory (fixture) == 1);
+  g_assert_false (save_all (fixture));
+  g_assert_true (lb_file_is_among ("a.levelbrush", theirs));
+
+  g_assert_cmpstr (lb_document_get_title (lb_workspace_get_document (fixture->workspace)), ==,
+                   "a.levelbrush");
+  g_assert_true (save (fixture, "a.levelbrush"));
+  g_assert_false (lb_file_is_among ("a.levelbrush", theirs));
+  lb_workspace_close (other.workspace);
+  drop_workspace (&other);
+}
+
+static void
+test_a_replaced_image_is_told (Fixture *fixture, gconstpointer waits)
+{
+  g_autoptr (GString) log = g_string_new (NULL);
+  g_autoptr (LbImage) volume = draw_discs (2);
+  g_autoptr (LbImage) film = lb_image_slices_as_time_points (volume);
+  g_autoptr (LbImage) other = lb_image_select_time_point (film, 1);
+  g_signal_connect (fixture->workspace, "message", G_CALLBACK (note_message), log);
+  dab (open_file (fixture, names[0]), LB_PAINT_LABEL, discs[0], 6);
+  if (waits)
+    step (fixture, 1);
+  WAIT_UNTIL (count_in_memory (fixture) == 1);
+
+  g_assert_true (lb_image_save (other, names[0], NULL));
+  LbDocument *document = open_file (fixture, names[0]);
+  g_assert_nonnull (strstr (log->str, "are not those"));
+  g_assert_true (g_bytes_equal (lb_document_get_image (document)->bytes, other->bytes));
+  g_assert_cmpuint (label_at (lb_document_get_labels (document), discs[0]), ==, 1);
+
+  /* On an image of another size the work cannot be shown, but it can still be saved. */
+  if (waits)
+    step (fixture, 1);
+  WAIT_UNTIL (count_in_memory (fixture) == 1);
+  g_assert_true (lb_image_save (volume, "volume.tif", NULL));
+  g_assert_no_errno (g_rename ("volume.tif", names[0]));
+  g_assert_cmpuint (count_objects (open_file (fixture, names[0])), ==, 0);
+  g_assert_nonnull (strstr (log->str, "cannot be shown"));
+  g_assert_true (save_all (fixture));
+  g_assert_cmpuint (
+      label_at (lb_document_get_labels (open_file (fixture, "frame 1.levelbrush")), discs[0]), ==,
+      1);
+}
+
+static void
+work_in_a_study (Fixture *fixture)
+{
+  g_assert_no_errno (g_mkdir ("study", 0700));
+  for (gsize i = 0; i < 2; i++)
+    {
+      g_autofree char *path = g_build_filename ("study", names[i], NULL);
+      g_assert_no_errno (g_rename (names[i], path));
+      dab (open_file (fixture, path), LB_PAINT_LABEL, discs[i], 6);
+    }
+}
+
+static void
+test_a_renamed_folder_is_followed (Fixture *fixture, gconstpointer data)
+{
+  work_in_a_study (fixture);
+  g_assert_true (save (fixture, "study/b.levelbrush"));
+  dab (lb_workspace_get_document (fixture->workspace), LB_PAINT_LABEL, discs[2], 6);
+  WAIT_UNTIL (count_in_memory (fixture) == 1 && is_on (fixture->workspace, "has-previous"));
+  g_assert_no_errno (g_rename ("study", "study 2026"));
+
+  g_assert_cmpuint (label_at (lb_document_get_labels (step (fixture, -1)), discs[0]), ==, 1);
+  g_assert_true (save_all (fixture));
+  lb_workspace_close (fixture->workspace);
+  g_assert_cmpuint (
+      label_at (lb_document_get_labels (open_file (fixture, "study 2026/frame 1.png")), discs[0]),
+      ==, 1);
+  g_assert_cmpuint (
+      label_at (lb_document_get_labels (open_file (fixture, "study 2026/b.levelbrush")), discs[2]),
+      ==, 1);
+}
+
+/* @place is where the study has gone, while no program was running. */
+static void
+test_work_is_recovered_after_a_move (Fixture *fixture, gconstpointer place)
+{
+  work_in_a_study (fixture);
+  open_file (fixture, names[2]);
+  WAIT_UNTIL (count_in_memory (fixture) == 1);
+  drop_workspace (fixture);
+  g_assert_no_errno (g_mkdir ("far", 0700));
+  g_assert_no_errno (g_rename ("study", place));
+
+  fixture->workspace = lb_workspace_new (fixture->recovery);
+  WAIT_UNTIL (count_and_free (lb_workspace_list_recoverable (fixture->workspace)) == 2);
+  lb_workspace_recover_async (fixture->workspace, on_done, fixture);
+  gboolean is_found = opened (fixture)->segmentation->source != NULL;
+  g_assert_true (is_found == (strchr (place, '/') == NULL));
+
+  /* What has no folder any more comes on show, to be given a name. */
+  for (int i = 0; !save_all (fixture); i++)
+    {
+      g_autofree char *path =
+          g_strdup_printf ("%s/frame %d.levelbrush", (const char *) place, i + 1);
+      g_assert_true (!is_found && i < 2 && save (fixture, path));
+    }
+  lb_workspace_close (fixture->workspace);
+  for (gsize i = 0; i < 2; i++)
+    {
+      g_autofree char *path = g_build_filename (place, names[i], NULL);
+      g_assert_cmpuint (label_at (lb_document_get_labels (open_file (fixture, path)), discs[i]), ==,
+                        1);
+    }
+}
+
+static void
+test_work_aside_leaves_memory (Fixture *fixture, gconstpointer data)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    dab (open_file (fixture, names[i]), LB_PAINT_LABEL, discs[i], 6);
+  WAIT_UNTIL (count_in_memory (fixture) == 1);
+  g_assert_cmpuint (count_and_free (lb_workspace_list_unsaved (fixture->workspace)), ==, 3);
+
+  LbDocument *document = open_file (fixture, names[0]);
+  g_assert_true (lb_document_get_modified (document));
+  g_assert_cmpuint (label_at (lb_document_get_labels (document), discs[0]), ==, 1);
 }
 
 static void
 test_looking_through_projects_holds_none (Fixture *fixture, gconstpointer data)
 {
   dab (open_file (fixture, names[1]), LB_PAINT_LABEL, discs[0], 6);
-  lb_workspace_save_all_async (fixture->workspace, on_done, fixture);
-  g_assert_true (succeeds (fixture));
+  g_assert_true (save_all (fixture));
   lb_workspace_close (fixture->workspace);
 
   open_file (fixture, names[0]);
   step (fixture, 1);
   step (fixture, 1);
-  g_assert_cmpuint (fixture->workspace->aside->len, ==, 0);
+  g_assert_cmpuint (count_in_memory (fixture), ==, 1);
 
   /* Work that is added and then saved elsewhere has no other way back. */
   dab (step (fixture, -1), LB_PAINT_LABEL, discs[1], 6);
-  lb_workspace_save_async (fixture->workspace, "other.levelbrush", on_done, fixture);
-  g_assert_true (succeeds (fixture));
+  g_assert_true (save (fixture, "other.levelbrush"));
   step (fixture, 1);
   g_assert_cmpuint (label_at (lb_document_get_labels (open_file (fixture, names[1])), discs[1]), ==,
                     1);
@@ -221,9 +399,7 @@ test_failed_save_loses_nothing (Fixture *fixture, gconstpointer data)
   dab (document, LB_PAINT_LABEL, discs[0], 6);
   for (int i = 0; i < 2; i++)
     {
-      lb_workspace_save_async (fixture->workspace, i ? names[0] : "nowhere/a.levelbrush", on_done,
-                               fixture);
-      g_assert_false (succeeds (fixture));
+      g_assert_false (save (fixture, i ? names[0] : "nowhere/a.levelbrush"));
       g_assert_true (lb_document_get_modified (document));
     }
 }
@@ -232,14 +408,12 @@ static void
 test_pasted_picture_gets_a_home (Fixture *fixture, gconstpointer data)
 {
   g_autoptr (LbImage) image = draw_discs (2);
-  lb_workspace_open_image (fixture->workspace, image, NULL);
+  lb_workspace_open_image (fixture->workspace, image);
   dab (lb_workspace_get_document (fixture->workspace), LB_PAINT_LABEL, discs[0], 6);
   open_file (fixture, names[0]);
-  lb_workspace_save_all_async (fixture->workspace, on_done, fixture);
-  g_assert_false (succeeds (fixture));
+  g_assert_false (save_all (fixture));
 
-  lb_workspace_save_async (fixture->workspace, "pasted.levelbrush", on_done, fixture);
-  g_assert_true (succeeds (fixture));
+  g_assert_true (save (fixture, "pasted.levelbrush"));
   lb_workspace_close (fixture->workspace);
   LbDocument *again = open_file (fixture, "pasted.levelbrush");
   g_assert_true (g_bytes_equal (lb_document_get_image (again)->bytes, image->bytes));
@@ -255,18 +429,17 @@ begin_filter (LbDocument *document)
 }
 
 static void
-show_at_once (Fixture *fixture, const char *path)
+leave_at_once (Fixture *fixture)
 {
   g_autoptr (LbImage) image = draw_discs (1);
-  lb_workspace_open_image (fixture->workspace, image, path);
+  lb_workspace_open_image (fixture->workspace, image);
 }
 
 static void
 assert_filter_gets_saved (Fixture *fixture)
 {
   g_assert_cmpuint (count_and_free (lb_workspace_list_unsaved (fixture->workspace)), ==, 1);
-  lb_workspace_save_all_async (fixture->workspace, on_done, fixture);
-  g_assert_true (succeeds (fixture));
+  g_assert_true (save_all (fixture));
   g_assert_cmpuint (count_and_free (lb_workspace_list_unsaved (fixture->workspace)), ==, 0);
   lb_workspace_close (fixture->workspace);
   g_assert_true (is_on (open_file (fixture, "frame 1.levelbrush"), "is-filtered"));
@@ -276,7 +449,7 @@ static void
 test_leaving_finishes_an_edit (Fixture *fixture, gconstpointer data)
 {
   begin_filter (open_file (fixture, names[0]));
-  show_at_once (fixture, names[1]);
+  leave_at_once (fixture);
   assert_filter_gets_saved (fixture);
 }
 
@@ -284,9 +457,9 @@ static void
 test_coming_back_finds_an_edit (Fixture *fixture, gconstpointer data)
 {
   begin_filter (open_file (fixture, names[0]));
-  show_at_once (fixture, names[1]);
-  show_at_once (fixture, names[0]);
-  g_assert_true (lb_document_get_busy (lb_workspace_get_document (fixture->workspace)));
+  leave_at_once (fixture);
+  LbDocument *document = open_file (fixture, names[0]);
+  WAIT_UNTIL (is_on (document, "is-filtered"));
   assert_filter_gets_saved (fixture);
 }
 
@@ -308,11 +481,12 @@ test_failure_aside_is_told (Fixture *fixture, gconstpointer data)
 {
   g_autoptr (GString) log = g_string_new (NULL);
   g_signal_connect (fixture->workspace, "message", G_CALLBACK (note_message), log);
-  lb_document_import_file (open_file (fixture, names[0]), "missing.png", LB_IMPORT_LABELS);
-  show_at_once (fixture, names[1]);
+  lb_document_import_file (open_file (fixture, names[0]), "missing.png", LB_ROLE_LABELS,
+                           LB_IMPORT_PLAIN);
+  leave_at_once (fixture);
   WAIT_UNTIL (log->len > 0);
   g_assert_true (g_str_has_prefix (log->str, names[0]));
-  g_assert_cmpuint (fixture->workspace->aside->len, ==, 0);
+  WAIT_UNTIL (fixture->workspace->documents->all->len == 1);
 }
 
 static void
@@ -323,8 +497,7 @@ test_work_outlives_its_image (Fixture *fixture, gconstpointer data)
   dab (document, LB_PAINT_OBJECT, discs[1], 6);
   step (fixture, 1);
   g_assert_no_errno (g_rename (names[0], "away"));
-  lb_workspace_save_all_async (fixture->workspace, on_done, fixture);
-  g_assert_true (succeeds (fixture));
+  g_assert_true (save_all (fixture));
   lb_workspace_close (fixture->workspace);
 
   g_assert_no_errno (g_rename ("away", names[0]));
@@ -399,31 +572,37 @@ main (int argc, char **argv)
   g_autofree char *program = g_canonicalize_filename (argv[0], NULL);
   argv[0] = program;
   g_test_init (&argc, &argv, NULL);
-  g_test_add ("/workspace/project-keeps-everything", Fixture, NULL, set_up,
-              test_project_keeps_everything, tear_down);
-  g_test_add ("/workspace/stepping-keeps-each-images-work", Fixture, NULL, set_up,
-              test_stepping_keeps_each_images_work, tear_down);
-  g_test_add ("/workspace/stepping-passes-a-bad-file", Fixture, NULL, set_up,
-              test_stepping_passes_a_bad_file, tear_down);
-  g_test_add ("/workspace/failed-save-loses-nothing", Fixture, NULL, set_up,
-              test_failed_save_loses_nothing, tear_down);
-  g_test_add ("/workspace/pasted-picture-gets-a-home", Fixture, NULL, set_up,
-              test_pasted_picture_gets_a_home, tear_down);
-  g_test_add ("/workspace/work-survives-a-kill", Fixture, NULL, set_up, test_work_survives_a_kill,
-              tear_down);
-  g_test_add ("/workspace/stepping-finds-the-latest-project", Fixture, NULL, set_up,
-              test_stepping_finds_the_latest_project, tear_down);
-  g_test_add ("/workspace/looking-through-projects-holds-none", Fixture, NULL, set_up,
-              test_looking_through_projects_holds_none, tear_down);
-  g_test_add ("/workspace/leaving-finishes-an-edit", Fixture, NULL, set_up,
-              test_leaving_finishes_an_edit, tear_down);
-  g_test_add ("/workspace/coming-back-finds-an-edit", Fixture, NULL, set_up,
-              test_coming_back_finds_an_edit, tear_down);
-  g_test_add ("/workspace/closing-waits-for-an-edit", Fixture, NULL, set_up,
-              test_closing_waits_for_an_edit, tear_down);
-  g_test_add ("/workspace/failure-aside-is-told", Fixture, NULL, set_up, test_failure_aside_is_told,
-              tear_down);
-  g_test_add ("/workspace/work-outlives-its-image", Fixture, NULL, set_up,
-              test_work_outlives_its_image, tear_down);
+  static const struct
+  {
+    const char *path;
+    void (*func) (Fixture *, gconstpointer);
+    const char *data;
+  } tests[] = {
+    { "/workspace/project-keeps-everything", test_project_keeps_everything },
+    { "/workspace/stepping-keeps-each-images-work", test_stepping_keeps_each_images_work },
+    { "/workspace/opening-finds-the-latest-project", test_opening_finds_the_latest_project },
+    { "/workspace/a-namesake-keeps-its-project", test_a_namesake_keeps_its_project },
+    { "/workspace/two-windows-on-one-project", test_two_windows_on_one_project },
+    { "/workspace/a-renamed-folder-is-followed", test_a_renamed_folder_is_followed },
+    { "/workspace/work-aside-leaves-memory", test_work_aside_leaves_memory },
+    { "/workspace/looking-through-projects-holds-none", test_looking_through_projects_holds_none },
+    { "/workspace/stepping-passes-a-bad-file", test_stepping_passes_a_bad_file },
+    { "/workspace/failed-save-loses-nothing", test_failed_save_loses_nothing },
+    { "/workspace/pasted-picture-gets-a-home", test_pasted_picture_gets_a_home },
+    { "/workspace/leaving-finishes-an-edit", test_leaving_finishes_an_edit },
+    { "/workspace/coming-back-finds-an-edit", test_coming_back_finds_an_edit },
+    { "/workspace/closing-waits-for-an-edit", test_closing_waits_for_an_edit },
+    { "/workspace/failure-aside-is-told", test_failure_aside_is_told },
+    { "/workspace/work-outlives-its-image", test_work_outlives_its_image },
+    { "/workspace/work-survives-a-kill", test_work_survives_a_kill },
+    { "/workspace/a-replaced-image-is-told/in-memory", test_a_replaced_image_is_told },
+    { "/workspace/a-replaced-image-is-told/aside", test_a_replaced_image_is_told, "waits" },
+    { "/workspace/work-is-recovered-after-a-move/renamed", test_work_is_recovered_after_a_move,
+      "renamed" },
+    { "/workspace/work-is-recovered-after-a-move/far", test_work_is_recovered_after_a_move,
+      "far/away" },
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS (tests); i++)
+    g_test_add (tests[i].path, Fixture, tests[i].data, set_up, tests[i].func, tear_down);
   return g_test_run ();
 }

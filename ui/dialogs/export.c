@@ -1,9 +1,8 @@
 #include "dialogs/export.h"
 
-#include "core/labels.h"
 #include "dialogs/file-dialog.h"
-#include "dialogs/results.h"
 #include "io/image-file.h"
+#include "project/outputs.h"
 #include "widgets/widgets.h"
 
 #define SETTLE_MILLISECONDS 30
@@ -13,13 +12,13 @@ typedef struct
   LbWindowState *state;
   LbDocument *document;
   LbResult result;
+  gboolean wants_overlay;
   char *path;
 
   /* What to write: the first of these that is set. */
   LbImage *image;
   LbOverlay *overlay;
-  LbTileMap *phi;
-  LbExport *objects;
+  LbSegmentation *segmentation;
 } Export;
 
 static void
@@ -31,8 +30,7 @@ export_clear (gpointer data)
   g_free (export->path);
   g_clear_pointer (&export->image, lb_image_unref);
   g_clear_pointer (&export->overlay, lb_overlay_free);
-  g_clear_pointer (&export->phi, lb_tile_map_unref);
-  g_clear_pointer (&export->objects, lb_results_free);
+  g_clear_pointer (&export->segmentation, lb_segmentation_unref);
 }
 
 static void
@@ -42,29 +40,26 @@ export_unref (gpointer export)
 }
 
 static gboolean
-stage (Export *export, LbStaging *staging, LbJob *job, GError **error)
+write_picture (Export *export, LbJob *job, GError **error)
 {
-  if (export->overlay != NULL)
-    export->image = lb_overlay_render (export->overlay, job, error);
-  else if (export->phi != NULL)
-    export->image = lb_phi_to_image (export->phi, &export->objects->image->info.geometry, error);
-  if ((export->overlay != NULL || export->phi != NULL) && export->image == NULL)
-    return FALSE;
-
-  if (export->image != NULL)
-    return lb_stage_image (staging, export->path, export->image, LB_CONTENT_VALUES, job, error);
-  if (export->result == LB_RESULT_OUTLINE_IMAGE)
-    return lb_export_stage_outline (export->objects, staging, export->path, job, error);
-  return lb_export_stage (export->objects, staging, export->path, job, error);
+  g_autoptr (LbImage) image = export->overlay ? lb_overlay_render (export->overlay, job, error)
+                                              : lb_image_ref (export->image);
+  g_autoptr (LbStaging) staging = lb_staging_new ();
+  return image != NULL
+         && lb_stage_image (staging, export->path, image, LB_CONTENT_VALUES, job, error)
+         && lb_job_check (job, error) && lb_staging_commit (staging, error);
 }
 
 static gpointer
 write_file (LbJob *job, gpointer data, GError **error)
 {
   Export *export = data;
-  g_autoptr (LbStaging) staging = lb_staging_new ();
-  gboolean is_written = stage (export, staging, job, error) && lb_job_check (job, error)
-                        && lb_staging_commit (staging, error);
+  LbOutputs outputs = { (const char *[]){ export->path, NULL }, export->result,
+                        .selection = LB_SELECT_ALL };
+  gboolean is_written = export->segmentation
+                            ? lb_outputs_write (&outputs, export->segmentation,
+                                                &(LbConsent){ .is_named = TRUE }, job, error)
+                            : write_picture (export, job, error);
   return is_written ? export->path : NULL;
 }
 
@@ -79,12 +74,10 @@ gather (Export *export, GError **error)
 {
   if (export->image != NULL)
     return TRUE;
-  if (export->result == LB_RESULT_OVERLAY)
+  if (export->wants_overlay)
     return (export->overlay = lb_viewer_take_overlay (export->state->viewer, error)) != NULL;
 
-  export->objects = lb_results_new (export->document);
-  if (export->result == LB_RESULT_PHI)
-    export->phi = lb_tile_map_copy (lb_document_get_phi (export->document));
+  export->segmentation = lb_document_copy_segmentation (export->document);
   return TRUE;
 }
 
@@ -118,8 +111,9 @@ static void
 export_to (gpointer parent, const char *path, gpointer data)
 {
   Export *export = data;
-  const char *source = lb_document_get_image_path (export->document);
-  if (source != NULL && lb_same_file (path, source))
+  g_autoptr (GHashTable) inputs = lb_inputs_new ();
+  lb_inputs_add (inputs, lb_document_get_image_path (export->document));
+  if (!lb_consent_check (&(LbConsent){ .is_named = TRUE, .inputs = inputs }, path, NULL))
     {
       g_autofree char *name = g_filename_display_basename (path);
       lb_window_state_say (export->state, _ ("“%s” is the image itself. Choose another name."),
@@ -168,14 +162,19 @@ choose_path (gpointer parent, Export export, const char *suffix, const char *end
 void
 lb_export_result (gpointer parent, LbWindowState *state, LbResult result, const char *ending)
 {
-  static const char *const suffixes[] = { [LB_RESULT_OBJECTS] = "-mask",
-                                          [LB_RESULT_OUTLINE_IMAGE] = "-outlines",
-                                          [LB_RESULT_PHI] = "-phi",
-                                          [LB_RESULT_OVERLAY] = "-overlay" };
+  static const char *const suffixes[] = {
+    [LB_RESULT_OBJECTS] = "-mask", [LB_RESULT_OUTLINE_IMAGE] = "-outlines", [LB_RESULT_PHI] = "-phi"
+  };
   LbImageInfo labels =
       lb_image_info_like (lb_document_get_film (state->document), 1, LB_SAMPLE_UINT8);
   choose_path (parent, (Export){ state, .result = result }, suffixes[result],
                ending != NULL ? ending : usual_ending (&labels));
+}
+
+void
+lb_export_overlay (gpointer parent, LbWindowState *state)
+{
+  choose_path (parent, (Export){ state, .wants_overlay = TRUE }, "-overlay", ".png");
 }
 
 void

@@ -1,7 +1,7 @@
 #include "dialogs/measurements-window.h"
 
 #include "dialogs/export.h"
-#include "dialogs/results.h"
+#include "segmentation/results.h"
 #include "widgets/widgets.h"
 
 /* Columns before those of the LbMeasurements, which count from 0. */
@@ -147,9 +147,7 @@ update_columns (LbMeasurementsWindow *self)
 static gpointer
 measure (LbJob *job, gpointer data, GError **error)
 {
-  const LbExport *results = data;
-  LbMeasurements *measurements =
-      lb_measure (results->labels, results->n_time_points, results->image, NULL, job, error);
+  LbMeasurements *measurements = lb_segmentation_get_measurements (data, job, error);
   return measurements != NULL ? g_memdup2 (&measurements, sizeof measurements) : NULL;
 }
 
@@ -188,12 +186,13 @@ update (LbMeasurementsWindow *self)
 {
   static const LbTaskKind kind = { .activity = N_ ("Measuring…"),
                                    .run = measure,
-                                   .free_data = (GDestroyNotify) lb_results_free,
+                                   .free_data = (GDestroyNotify) lb_segmentation_unref,
                                    .free_result = free_slot,
                                    .done = on_measured };
   if (self->state->document != NULL && gtk_widget_get_mapped (GTK_WIDGET (self)))
-    lb_job_replace (&self->job, lb_window_state_start (self->state, &kind, self,
-                                                       lb_results_new (self->state->document)));
+    lb_job_replace (&self->job,
+                    lb_window_state_start (self->state, &kind, self,
+                                           lb_document_copy_segmentation (self->state->document)));
 }
 
 static void
@@ -218,9 +217,12 @@ on_export (LbMeasurementsWindow *self)
 }
 
 static gpointer
-make_text (LbJob *job, gpointer results, GError **error)
+make_text (LbJob *job, gpointer segmentation, GError **error)
 {
-  return lb_export_table (results, NULL, job, error);
+  g_autoptr (LbTable) table = lb_segmentation_measure (segmentation, job, error);
+  GString *text = g_string_new (NULL);
+  return g_string_free (text,
+                        table == NULL || !lb_tables_append_csv (&table, NULL, 1, text, error));
 }
 
 static void
@@ -238,10 +240,11 @@ on_copy (LbMeasurementsWindow *self)
 {
   static const LbTaskKind kind = { .activity = N_ ("Measuring…"),
                                    .run = make_text,
-                                   .free_data = (GDestroyNotify) lb_results_free,
+                                   .free_data = (GDestroyNotify) lb_segmentation_unref,
                                    .free_result = g_free,
                                    .done = on_text_made };
-  lb_window_state_start (self->state, &kind, self, lb_results_new (self->state->document));
+  lb_window_state_start (self->state, &kind, self,
+                         lb_document_copy_segmentation (self->state->document));
 }
 
 GtkWindow *

@@ -3,6 +3,5 @@ ui_sources += files(
   'file-dialog.c',
   'measurements-window.c',
   'recipe-dialog.c',
-  'results.c',
   'series-dialog.c',
 )

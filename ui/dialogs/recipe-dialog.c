@@ -1,8 +1,8 @@
 #include "dialogs/recipe-dialog.h"
 
 #include "dialogs/file-dialog.h"
-#include "dialogs/results.h"
 #include "project/recipe.h"
+#include "segmentation/results.h"
 #include "widgets/widgets.h"
 
 struct _LbRecipeDialog
@@ -151,8 +151,9 @@ lb_recipe_dialog_new (GtkWindow *parent, LbWindowState *state, LbOperation *clas
   self->classifier = classifier != NULL ? lb_operation_copy (classifier) : NULL;
   self->export_checks = g_ptr_array_new ();
 
+  g_autoptr (LbSegmentation) segmentation = lb_document_copy_segmentation (state->document);
   for (const LbExportFormat *format = lb_export_formats (); format->ending != NULL; format++)
-    if (lb_results_fit (state->document, format) && !g_str_equal (format->ending, ".csv"))
+    if (lb_segmentation_fits_format (segmentation, format) && !g_str_equal (format->ending, ".csv"))
       add_export (self, format);
 
   adw_combo_row_set_selected (self->method_row, classifier ? LB_SEED_COLORS : LB_SEED_THRESHOLD);

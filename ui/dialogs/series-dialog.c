@@ -6,7 +6,7 @@
 typedef struct
 {
   gpointer parent;
-  char *folder;
+  char *path;
   GPtrArray *series;
   guint chosen;
   LbSeriesFunc func;
@@ -17,7 +17,7 @@ choice_free (gpointer data, GClosure *closure)
 {
   Choice *choice = data;
   g_ptr_array_unref (choice->series);
-  g_free (choice->folder);
+  g_free (choice->path);
   g_free (choice);
 }
 
@@ -26,7 +26,7 @@ on_response (Choice *choice, const char *response)
 {
   const LbSeries *series = choice->series->pdata[choice->chosen];
   if (g_str_equal (response, "open"))
-    choice->func (choice->parent, choice->folder, series->id);
+    choice->func (choice->parent, choice->path, series->id);
 }
 
 static void
@@ -41,7 +41,7 @@ static GtkWidget *
 row_new (const LbSeries *series, GtkWidget *radio)
 {
   g_autofree char *title = g_markup_escape_text (series->title, -1);
-  g_autofree char *size = lb_extent_to_string (series->extent);
+  g_autofree char *size = lb_extent_to_string (series->info.extent);
   GtkWidget *row = g_object_new (ADW_TYPE_ACTION_ROW, "title", title, "subtitle", size, NULL);
   adw_action_row_add_prefix (ADW_ACTION_ROW (row), radio);
   adw_action_row_set_activatable_widget (ADW_ACTION_ROW (row), radio);
@@ -50,10 +50,10 @@ row_new (const LbSeries *series, GtkWidget *radio)
 }
 
 void
-lb_choose_series (gpointer parent, const char *folder, GPtrArray *series, LbSeriesFunc func)
+lb_choose_series (gpointer parent, const char *path, GPtrArray *series, LbSeriesFunc func)
 {
   Choice *choice = g_new (Choice, 1);
-  *choice = (Choice){ parent, g_strdup (folder), g_ptr_array_ref (series), 0, func };
+  *choice = (Choice){ parent, g_strdup (path), g_ptr_array_ref (series), 0, func };
 
   GtkWidget *list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
   GtkWidget *previous = NULL;
@@ -70,7 +70,7 @@ lb_choose_series (gpointer parent, const char *folder, GPtrArray *series, LbSeri
                 NULL);
 
   AdwMessageDialog *dialog =
-      lb_question_new (parent, _ ("Choose a Series"), _ ("This folder holds several series."));
+      lb_question_new (parent, _ ("Choose a Series"), _ ("It holds several images."));
   adw_message_dialog_set_extra_child (
       dialog,
       g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", list, "hscrollbar-policy", GTK_POLICY_NEVER,

@@ -286,7 +286,7 @@ on_apply (LbFilterPanel *self)
   g_autoptr (LbDevice) device = NULL;
   g_object_get (self->state->controller, "device", &device, NULL);
   if (is_classifying (self))
-    lb_document_import (self->state->document, self->result, LB_IMPORT_START);
+    lb_document_import (self->state->document, self->result, LB_ROLE_INIT);
   else
     lb_document_apply_filter (self->state->document, self->applied, device);
 

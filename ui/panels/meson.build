@@ -5,7 +5,6 @@ ui_sources += files(
   'contrast-group.c',
   'control-bar.c',
   'filter-panel.c',
-  'find-objects.c',
   'image-panel.c',
   'object-row.c',
   'objects-panel.c',

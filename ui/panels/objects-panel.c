@@ -1,6 +1,5 @@
 #include "panels/objects-panel.h"
 
-#include "panels/find-objects.h"
 #include "panels/object-row.h"
 #include "settings.h"
 #include "widgets/widgets.h"
@@ -202,7 +201,9 @@ static void
 find_objects (GSimpleAction *action, GVariant *parameter, gpointer panel)
 {
   LbWindowState *state = LB_OBJECTS_PANEL (panel)->state;
-  lb_find_objects (state);
+  g_autoptr (LbDevice) device = NULL;
+  g_object_get (state->controller, "device", &device, NULL);
+  lb_document_find_objects (state->document, device);
   gtk_widget_grab_focus (GTK_WIDGET (state->viewer));
 }
 

@@ -1,6 +1,6 @@
 /* The Export button and its menu. */
 #include "dialogs/export.h"
-#include "dialogs/results.h"
+#include "segmentation/results.h"
 #include "window/window-private.h"
 
 static void
@@ -32,7 +32,7 @@ export_phi (GSimpleAction *action, GVariant *parameter, gpointer window)
 static void
 export_overlay (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  lb_export_result (window, LB_WINDOW (window)->state, LB_RESULT_OVERLAY, ".png");
+  lb_export_overlay (window, LB_WINDOW (window)->state);
 }
 
 static void
@@ -46,10 +46,11 @@ export_filtered (GSimpleAction *action, GVariant *parameter, gpointer window)
 static void
 update_formats (LbWindow *self, LbDocument *document)
 {
+  g_autoptr (LbSegmentation) segmentation = lb_document_copy_segmentation (document);
   g_menu_remove_all (self->formats_section);
   for (const LbExportFormat *format = lb_export_formats (); format->ending != NULL; format++)
     {
-      if (!lb_results_fit (document, format))
+      if (!lb_segmentation_fits_format (segmentation, format))
         continue;
 
       g_autofree char *label = g_strconcat (_ (format->title), "…", NULL);

@@ -12,7 +12,7 @@ finish_opening (LbWindow *self, gboolean has_opened)
 {
   g_autofree char *seeds = g_steal_pointer (&self->seeds);
   if (has_opened && seeds != NULL)
-    lb_document_import_file (self->state->document, seeds, LB_IMPORT_STROKES);
+    lb_document_import_file (self->state->document, seeds, LB_ROLE_SEEDS, LB_IMPORT_PLAIN);
   lb_window_update_page (self);
 }
 
@@ -72,7 +72,7 @@ on_image_made (gpointer window, gpointer image, gpointer data)
 {
   LbWindow *self = window;
   if (image != NULL)
-    lb_workspace_open_image (self->state->workspace, image, NULL);
+    lb_workspace_open_image (self->state->workspace, image);
   end_preparation (self);
   finish_opening (self, image != NULL);
 }
@@ -96,34 +96,34 @@ lb_window_open_sample (LbWindow *self, const char *seeds)
 }
 
 static void
-open_series (gpointer window, const char *folder, const char *series_id)
+open_series (gpointer window, const char *path, const char *series_id)
 {
   LbWindow *self = window;
-  lb_workspace_open_series_async (self->state->workspace, folder, series_id, on_opened,
-                                  begin_loading (self));
+  lb_workspace_open_async (self->state->workspace, path, series_id, on_opened,
+                           begin_loading (self));
 }
 
 static gpointer
-list_series (LbJob *job, gpointer folder, GError **error)
+list_series (LbJob *job, gpointer path, GError **error)
 {
-  return lb_list_series (folder, job, error);
+  return lb_list_series (path, job, error);
 }
 
 static void
-on_series_listed (gpointer window, gpointer result, gpointer folder)
+on_series_listed (gpointer window, gpointer result, gpointer path)
 {
   GPtrArray *series = result;
   if (series != NULL && series->len == 1)
-    open_series (window, folder, ((LbSeries *) series->pdata[0])->id);
+    open_series (window, path, NULL);
   else if (series != NULL)
-    lb_choose_series (window, folder, series, open_series);
+    lb_choose_series (window, path, series, open_series);
   end_preparation (window);
 }
 
 void
 lb_window_open (LbWindow *self, GFile *file, const char *seeds)
 {
-  static const LbTaskKind listing = { .activity = N_ ("Looking through the folder…"),
+  static const LbTaskKind listing = { .activity = N_ ("Opening…"),
                                       .run = list_series,
                                       .free_data = g_free,
                                       .free_result = (GDestroyNotify) g_ptr_array_unref,
@@ -138,10 +138,10 @@ lb_window_open (LbWindow *self, GFile *file, const char *seeds)
       lb_window_state_say (self->state,
                            _ ("“%s” is not on this computer. Save a copy, and open that."), name);
     }
-  else if (g_file_test (path, G_FILE_TEST_IS_DIR))
-    prepare (self, &listing, g_strdup (path));
+  else if (lb_looks_like_project (path))
+    open_series (self, path, NULL);
   else
-    lb_workspace_open_async (self->state->workspace, path, on_opened, begin_loading (self));
+    prepare (self, &listing, g_strdup (path));
 }
 
 static void

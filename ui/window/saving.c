@@ -4,17 +4,47 @@
 #include "settings.h"
 #include "window/window-private.h"
 
+static void choose_project (LbWindow *self, gboolean then_close);
+static void save_to (gpointer window, const char *path, gpointer then_close);
+
+static void
+on_conflict_response (LbWindow *self, const char *response)
+{
+  if (g_str_equal (response, "save-as"))
+    choose_project (self, FALSE);
+  else if (g_str_equal (response, "replace"))
+    save_to (self, lb_document_get_project_path (self->state->document), GINT_TO_POINTER (FALSE));
+}
+
+static void
+ask_about_conflict (LbWindow *self, const GError *error)
+{
+  AdwMessageDialog *dialog =
+      lb_question_new (self, _ ("Replace the Other Version?"), error->message);
+  adw_message_dialog_add_responses (dialog, "replace", _ ("_Replace"), "save-as", _ ("Save _As…"),
+                                    NULL);
+  adw_message_dialog_set_response_appearance (dialog, "replace", ADW_RESPONSE_DESTRUCTIVE);
+  adw_message_dialog_set_response_appearance (dialog, "save-as", ADW_RESPONSE_SUGGESTED);
+  adw_message_dialog_set_default_response (dialog, "save-as");
+  lb_watch (dialog, "response", on_conflict_response, self);
+  gtk_window_present (GTK_WINDOW (dialog));
+}
+
 static gboolean
 finish_saving (LbWindow *self, GAsyncResult *result)
 {
   g_autoptr (GError) error = NULL;
   gboolean is_saved = lb_workspace_finish (self->state->workspace, result, &error);
-  lb_window_state_report (self->state, error);
+  const char *path =
+      self->state->document ? lb_document_get_project_path (self->state->document) : NULL;
+  if (path != NULL && g_error_matches (error, G_IO_ERROR, G_IO_ERROR_EXISTS))
+    ask_about_conflict (self, error);
+  else
+    lb_window_state_report (self->state, error);
   g_application_release (self->state->application);
 
-  LbDocument *document = self->state->document;
-  if (is_saved && document != NULL && lb_document_get_project_path (document) != NULL)
-    lb_settings_add_recent (lb_document_get_project_path (document));
+  if (is_saved && path != NULL)
+    lb_settings_add_recent (path);
   return is_saved;
 }
 
@@ -99,9 +129,8 @@ save_as (GSimpleAction *action, GVariant *parameter, gpointer window)
 static void
 save (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  const char *path = lb_document_get_project_path (LB_WINDOW (window)->state->document);
-  if (path != NULL)
-    save_to (window, path, GINT_TO_POINTER (FALSE));
+  if (lb_document_get_project_path (LB_WINDOW (window)->state->document) != NULL)
+    save_to (window, NULL, GINT_TO_POINTER (FALSE));
   else
     choose_project (window, FALSE);
 }

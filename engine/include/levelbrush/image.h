@@ -43,6 +43,9 @@ LB_PUBLIC LbSampleType lb_image_get_sample_type (LbImage *self);
 LB_PUBLIC GBytes *lb_image_get_samples (LbImage *self);
 LB_PUBLIC void lb_image_get_spacing (LbImage *self, double *x, double *y, double *z);
 LB_PUBLIC const char *lb_image_get_unit (LbImage *self);
+LB_PUBLIC double *lb_image_get_affine (LbImage *self);
+LB_PUBLIC double lb_image_get_frame_interval (LbImage *self);
+LB_PUBLIC LbImage *lb_image_with_frames (LbImage *self, int frames, GError **error);
 LB_PUBLIC LbImage *lb_image_with_spacing (LbImage *self, double x, double y, double z,
                                           const char *unit);
 

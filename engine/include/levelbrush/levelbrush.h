@@ -6,3 +6,5 @@
 #include <levelbrush/image.h>
 #include <levelbrush/job.h>
 #include <levelbrush/operation.h>
+#include <levelbrush/segmentation.h>
+#include <levelbrush/table.h>

@@ -1,4 +1,8 @@
+#include "io/export/table.h"
 #include "io/export/writers.h"
+
+/* Ample for a number, even while the text that holds it doubles its room. */
+#define CELL_BYTES 40
 
 /* A spreadsheet runs a cell that starts like a formula, even in quotes. An apostrophe stops it. */
 static gboolean
@@ -32,47 +36,73 @@ append_number (GString *out, double value)
     g_string_append (out, g_ascii_formatd (text, sizeof text, is_whole ? "%.0f" : "%.12g", value));
 }
 
+/* A new column goes before the next one of its own table that is known, so the first columns and
+ * the last stay in their places. */
 static void
-append_row (GString *out, const LbWriting *writing, const LbMeasurements *table,
-            const LbMeasurement *row)
+add_keys (GPtrArray *keys, const LbTable *table)
 {
-  g_autofree char *name = lb_writing_name (writing, row->label);
-  g_string_append_printf (out, "%u,", row->label);
-  append_text (out, name);
-  for (guint i = 0; i < table->columns->len; i++)
-    append_number (g_string_append_c (out, ','), row->values[i]);
-  if (table->n_time_points > 1)
-    g_string_append_printf (out, ",%d", row->time_point + 1);
-  append_text (g_string_append_c (out, ','), table->unit);
-  g_string_append_c (out, '\n');
+  guint place = keys->len;
+  for (guint c = table->columns->len; c-- > 0;)
+    {
+      char *key = g_array_index (table->columns, LbTableColumn, c).key;
+      if (!g_ptr_array_find_with_equal_func (keys, key, g_str_equal, &place))
+        g_ptr_array_insert (keys, (int) place, key);
+    }
+}
+
+static void
+append_rows (GString *out, GPtrArray *keys, const LbTable *table, const char *file)
+{
+  g_autofree char *readable = file ? g_utf8_make_valid (file, -1) : NULL;
+  g_autofree const LbTableColumn **columns = g_new (const LbTableColumn *, keys->len);
+  for (guint c = 0; c < keys->len; c++)
+    columns[c] = lb_table_find (table, keys->pdata[c]);
+
+  for (guint row = 0; row < table->n_rows; row++)
+    {
+      if (readable != NULL)
+        {
+          append_text (out, readable);
+          g_string_append_c (out, ',');
+        }
+      for (guint c = 0; c < keys->len; c++)
+        {
+          if (columns[c] != NULL && columns[c]->texts != NULL)
+            append_text (out, columns[c]->texts[row]);
+          else if (columns[c] != NULL)
+            append_number (out, columns[c]->numbers[row]);
+          g_string_append_c (out, c + 1 < keys->len ? ',' : '\n');
+        }
+    }
+}
+
+gboolean
+lb_tables_append_csv (LbTable *const *tables, const char *const *files, guint count, GString *out,
+                      GError **error)
+{
+  g_autoptr (GPtrArray) keys = g_ptr_array_new ();
+  double n_rows = 0;
+  for (guint i = 0; i < count; i++)
+    {
+      add_keys (keys, tables[i]);
+      n_rows += tables[i]->n_rows;
+    }
+  if (!lb_memory_check (n_rows * keys->len * CELL_BYTES, error))
+    return FALSE;
+
+  g_string_append (out, files ? "file," : "");
+  for (guint c = 0; c < keys->len; c++)
+    g_string_append_printf (out, "%s%c", (char *) keys->pdata[c], c + 1 < keys->len ? ',' : '\n');
+  for (guint i = 0; i < count; i++)
+    append_rows (out, keys, tables[i], files ? files[i] : NULL);
+  return TRUE;
 }
 
 gboolean
 lb_write_table (const LbWriting *writing, const char *file, GString *out, GError **error)
 {
-  const LbExport *source = writing->source;
-  g_autoptr (LbMeasurements) table =
-      lb_measure (source->labels, source->n_time_points, source->image, &writing->geometry,
-                  writing->job, error);
-  if (table == NULL)
-    return FALSE;
-
-  g_string_append (out, file ? "file,label,name" : "label,name");
-  for (guint i = 0; i < table->columns->len; i++)
-    g_string_append_printf (out, ",%s", g_array_index (table->columns, LbColumn, i).key);
-  g_string_append (out, table->n_time_points > 1 ? ",frame,unit\n" : ",unit\n");
-
-  g_autofree char *readable = file ? g_utf8_make_valid (file, -1) : NULL;
-  for (guint i = 0; i < table->rows->len; i++)
-    {
-      if (file != NULL)
-        {
-          append_text (out, readable);
-          g_string_append_c (out, ',');
-        }
-      append_row (out, writing, table, table->rows->pdata[i]);
-    }
-  return TRUE;
+  g_autoptr (LbTable) table = lb_export_measure (writing->source, writing->job, error);
+  return table != NULL && lb_tables_append_csv (&table, file ? &file : NULL, 1, out, error);
 }
 
 gboolean

@@ -1,76 +1,139 @@
 #include "io/export/table.h"
 
-/* The cells of the line at *@text, quotes and all, which then points to the next line. */
-static GPtrArray *
-take_line (const char **text)
+#include "io/export/writers.h"
+
+/* Scripts count columns, so those that are newer than "unit" stand behind it. */
+#define FIRST_LATE_COLUMN "equivalent_diameter"
+
+static const LbMeasurement *
+row_at (const LbMeasurements *measurements, guint row)
 {
-  GPtrArray *cells = g_ptr_array_new_with_free_func (g_free);
-  for (char separator = ','; separator == ',';)
+  return measurements->rows->pdata[row];
+}
+
+static gboolean
+add_measures (LbTable *table, const LbMeasurements *measurements, guint begin, guint end,
+              GError **error)
+{
+  for (guint c = begin; c < end; c++)
     {
-      const char *end = *text;
-      for (gboolean is_quoted = FALSE; *end != '\0' && (is_quoted || (*end != ',' && *end != '\n'));
-           end++)
-        is_quoted ^= *end == '"';
-      g_ptr_array_add (cells, g_strndup (*text, end - *text));
-      separator = *end;
-      *text = end + (separator != '\0');
+      const LbColumn *column = &g_array_index (measurements->columns, LbColumn, c);
+      double *numbers = lb_table_add_numbers (table, column->key, column->is_whole, error);
+      if (numbers == NULL)
+        return FALSE;
+      for (guint row = 0; row < table->n_rows; row++)
+        numbers[row] = row_at (measurements, row)->values[c];
     }
-  return cells;
+  return TRUE;
 }
 
-guint
-lb_table_count_rows (const char *table)
+static gboolean
+add_identity (LbTable *table, const LbMeasurements *measurements, const LbExport *export,
+              GError **error)
 {
-  guint lines = 0;
-  for (; *table != '\0'; lines++)
-    g_ptr_array_unref (take_line (&table));
-  return MAX (lines, 1) - 1;
-}
-
-/* A new column goes before the next one of its own table that is known, so the first columns and
- * the last stay in their places. */
-static void
-add_columns (GPtrArray *columns, const char *table)
-{
-  g_autoptr (GPtrArray) heading = take_line (&table);
-  guint place = columns->len;
-  for (guint i = heading->len; i-- > 0;)
-    if (!g_ptr_array_find_with_equal_func (columns, heading->pdata[i], g_str_equal, &place))
-      g_ptr_array_insert (columns, (int) place, g_steal_pointer (&heading->pdata[i]));
-}
-
-static void
-append_rows (GString *out, GPtrArray *columns, const char *table)
-{
-  g_autoptr (GPtrArray) heading = take_line (&table);
-  g_autofree guint *sources = g_new (guint, columns->len);
-  for (guint c = 0; c < columns->len; c++)
-    if (!g_ptr_array_find_with_equal_func (heading, columns->pdata[c], g_str_equal, &sources[c]))
-      sources[c] = G_MAXUINT;
-
-  while (*table != '\0')
+  double *labels = lb_table_add_numbers (table, "label", TRUE, error);
+  char **names = labels ? lb_table_add_texts (table, "name", error) : NULL;
+  for (guint row = 0; names != NULL && row < table->n_rows; row++)
     {
-      g_autoptr (GPtrArray) cells = take_line (&table);
-      for (guint c = 0; c < columns->len; c++)
-        {
-          g_string_append (out, sources[c] < cells->len ? cells->pdata[sources[c]] : "");
-          g_string_append_c (out, c + 1 < columns->len ? ',' : '\n');
-        }
+      labels[row] = row_at (measurements, row)->label;
+      names[row] = lb_writing_name (&(LbWriting){ export }, row_at (measurements, row)->label);
     }
+  return names != NULL;
 }
 
-char *
-lb_tables_join (const char *const *tables, guint count)
+static gboolean
+add_context (LbTable *table, const LbMeasurements *measurements, const LbExport *export,
+             GError **error)
 {
-  g_autoptr (GPtrArray) columns = g_ptr_array_new_with_free_func (g_free);
-  for (guint i = 0; i < count; i++)
-    add_columns (columns, tables[i]);
+  double *frames = NULL;
+  if (measurements->n_time_points > 1
+      && (frames = lb_table_add_numbers (table, "frame", TRUE, error)) == NULL)
+    return FALSE;
 
-  GString *out = g_string_new (NULL);
-  for (guint c = 0; c < columns->len; c++)
-    g_string_append_printf (out, "%s%c", (char *) columns->pdata[c],
-                            c + 1 < columns->len ? ',' : '\n');
-  for (guint i = 0; i < count; i++)
-    append_rows (out, columns, tables[i]);
-  return g_string_free (out, FALSE);
+  char **units = lb_table_add_texts (table, "unit", error);
+  char **classes = units ? lb_table_add_texts (table, "class", error) : NULL;
+  for (guint row = 0; classes != NULL && row < table->n_rows; row++)
+    {
+      const LbObjectInfo *object =
+          lb_object_list_find (export->objects, row_at (measurements, row)->label);
+      if (frames != NULL)
+        frames[row] = row_at (measurements, row)->time_point + 1;
+      units[row] = g_strdup (measurements->unit);
+      classes[row] = g_strdup (object && object->class_name ? object->class_name : "");
+    }
+  return classes != NULL;
+}
+
+LbTable *
+lb_export_measure (const LbExport *self, LbJob *job, GError **error)
+{
+  g_autoptr (LbMeasurements) measurements =
+      lb_measure (self->labels, self->n_time_points, self->image, self->geometry, job, error);
+  if (measurements == NULL)
+    return NULL;
+
+  GArray *columns = measurements->columns;
+  guint n_early = 0;
+  while (n_early < columns->len
+         && !g_str_equal (g_array_index (columns, LbColumn, n_early).key, FIRST_LATE_COLUMN))
+    n_early++;
+
+  g_autoptr (LbTable) table = lb_table_new (measurements->rows->len);
+  gboolean is_filled = add_identity (table, measurements, self, error)
+                       && add_measures (table, measurements, 0, n_early, error)
+                       && add_context (table, measurements, self, error)
+                       && add_measures (table, measurements, n_early, columns->len, error);
+  return is_filled ? g_steal_pointer (&table) : NULL;
+}
+
+static const char *const corner_keys[] = { "label", "frame", "slice", "polygon", "ring", "x", "y" };
+
+/* Without columns it only counts. */
+typedef struct
+{
+  double *columns[G_N_ELEMENTS (corner_keys)];
+  guint n_rows, n_polygons;
+} Corners;
+
+static gboolean
+add_corners (const LbShape *shape, gpointer data, GError **error)
+{
+  Corners *corners = data;
+  for (guint p = 0; p < shape->polygons->len; p++, corners->n_polygons++)
+    {
+      GPtrArray *rings = ((LbPolygon *) shape->polygons->pdata[p])->rings;
+      for (guint r = 0; r < rings->len; r++)
+        for (guint i = 0; i < ((GArray *) rings->pdata[r])->len; i++, corners->n_rows++)
+          {
+            LbCorner corner = g_array_index ((GArray *) rings->pdata[r], LbCorner, i);
+            const double row[] = { shape->label,
+                                   shape->time_point + 1,
+                                   shape->z + 1,
+                                   corners->n_polygons + 1,
+                                   r,
+                                   corner.x,
+                                   corner.y };
+            for (gsize c = 0; corners->columns[0] != NULL && c < G_N_ELEMENTS (row); c++)
+              corners->columns[c][corners->n_rows] = row[c];
+          }
+    }
+  return TRUE;
+}
+
+LbTable *
+lb_export_list_corners (const LbExport *self, LbJob *job, GError **error)
+{
+  LbWriting writing = { self, lb_film_extent (self->labels, self->n_time_points), .job = job };
+  g_autoptr (GString) no_text = g_string_new (NULL);
+  Corners counted = { 0 }, corners = { 0 };
+  if (!lb_writing_for_each_shape (&writing, no_text, add_corners, &counted, error))
+    return NULL;
+
+  g_autoptr (LbTable) table = lb_table_new (counted.n_rows);
+  for (gsize c = 0; c < G_N_ELEMENTS (corner_keys); c++)
+    if ((corners.columns[c] = lb_table_add_numbers (table, corner_keys[c], TRUE, error)) == NULL)
+      return NULL;
+  return lb_writing_for_each_shape (&writing, no_text, add_corners, &corners, error)
+             ? g_steal_pointer (&table)
+             : NULL;
 }

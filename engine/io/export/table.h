@@ -1,11 +1,16 @@
-/* Work on tables as lb_export_table() writes them. */
+/* Objects as tables, and tables as CSV. */
 #pragma once
 
-#include "core/common.h"
+#include "analysis/table.h"
+#include "io/export/export.h"
 
-/* The heading is no row. */
-guint lb_table_count_rows (const char *table);
+/* The columns of the .csv file. @job may be NULL. */
+LbTable *lb_export_measure (const LbExport *self, LbJob *job, GError **error);
+/* A row for each corner of each outline: label, frame, slice, polygon, ring, x and y. */
+LbTable *lb_export_list_corners (const LbExport *self, LbJob *job, GError **error);
 
-/* One table with the rows of all, and every column that any has. Cells stay empty where a table
- * lacks the column: a grey image has no third channel, and a flat one no volume. */
-char *lb_tables_join (const char *const *tables, guint count);
+/* Appends one CSV file with the rows of all @tables, and every column that any has. Cells stay
+ * empty where a table lacks the column: a grey image has no third channel, and a flat one no
+ * volume. Unless @files is NULL, each table's file leads its rows, under the heading "file". */
+gboolean lb_tables_append_csv (LbTable *const *tables, const char *const *files, guint count,
+                               GString *out, GError **error);

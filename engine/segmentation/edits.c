@@ -1,0 +1,120 @@
+#include "segmentation/edits.h"
+
+#include "analysis/maps.h"
+
+gboolean
+lb_segmentation_apply_filter (LbSegmentation *self, LbOperation *filter, LbJob *job, GError **error)
+{
+  LbImage *working = self->filtered ? self->filtered : self->source;
+  if (working == NULL)
+    return lb_fail_without_source (error);
+
+  g_autoptr (LbImage) input = lb_segmentation_view (self, working);
+  g_autoptr (LbImage) result = lb_job_run (job, filter, input, error);
+  if (result == NULL)
+    return FALSE;
+  if (!lb_extent_equal (result->info.extent, self->extent))
+    return lb_fail (error, LB_ERROR_INVALID, _ ("The result of “%s” is not an image to work on"),
+                    lb_operation_get_name (filter));
+
+  /* A pixel size that was typed in may be taken back later. */
+  LbImageInfo info = result->info;
+  info.geometry = self->info.geometry;
+  g_autoptr (LbImage) filtered = lb_image_wrap (&info, result->bytes);
+  lb_segmentation_set_filtered (self, filtered, filter);
+  return TRUE;
+}
+
+void
+lb_segmentation_relabel (LbSegmentation *self, LbLabel from, LbLabel into)
+{
+  if (into != 0)
+    lb_object_list_edit (self->objects, into);
+  lb_object_list_remove (self->objects, from);
+  for (int t = 0; t < self->n_time_points; t++)
+    if (!lb_time_point_is_blank (self->time_points[t]))
+      lb_time_point_relabel (lb_segmentation_edit_time_point (self, t), from, into);
+}
+
+void
+lb_segmentation_clear (LbSegmentation *self, int time_point)
+{
+  g_autoptr (GArray) locked = lb_segmentation_list_locked (self, FALSE);
+  g_autoptr (LbTimePoint) old = self->time_points[time_point];
+  self->time_points[time_point] = lb_time_point_new (self->extent);
+  if (locked != NULL)
+    {
+      g_autoptr (LbTileMap) labels = lb_tile_map_new_labels (self->extent);
+      lb_map_overlay (labels, old->maps[LB_MAP_LABELS], locked);
+      lb_time_point_adopt (self->time_points[time_point], labels);
+    }
+
+  /* Other time points may still have the objects. */
+  for (int t = 0; t < self->n_time_points; t++)
+    if (t != time_point && !lb_time_point_is_blank (self->time_points[t]))
+      return;
+  for (guint i = self->objects->len; i-- > 0;)
+    if (!g_array_index (self->objects, LbObjectInfo, i).locked)
+      g_array_remove_index (self->objects, i);
+}
+
+static LbTileMap *
+apply_edit (const LbTileMap *labels, const LbEditScope *scope, LbEdit edit, double amount)
+{
+  switch (edit)
+    {
+    case LB_EDIT_FILL_HOLES:
+      return lb_labels_fill_holes (labels, scope);
+    case LB_EDIT_DROP_SPECKS:
+      return lb_labels_drop_specks (labels, scope, (guint64) amount);
+    case LB_EDIT_GROW:
+      return lb_labels_grow (labels, scope, amount);
+    case LB_EDIT_SHRINK:
+      return lb_labels_shrink (labels, scope, amount);
+    case LB_EDIT_SMOOTH:
+      return lb_labels_smooth (labels, scope, amount);
+    case LB_EDIT_INTERPOLATE:
+    default:
+      return lb_labels_interpolate (labels, scope, (int) MIN (amount, 2));
+    }
+}
+
+static gboolean
+adopt_if_changed (LbSegmentation *self, LbTileMap *labels, GError **error)
+{
+  if (lb_map_equal (labels, lb_segmentation_labels_at (self, self->settings.time_point)))
+    return lb_fail (error, LB_ERROR_INVALID, _ ("There was nothing to change"));
+  lb_time_point_adopt (lb_segmentation_edit_time_point (self, self->settings.time_point), labels);
+  return TRUE;
+}
+
+gboolean
+lb_segmentation_edit_labels (LbSegmentation *self, LbEdit edit, LbLabel label, double amount,
+                             GError **error)
+{
+  g_autoptr (GArray) locked = lb_segmentation_list_locked (self, FALSE);
+  g_autoptr (GArray) objects = g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  g_array_append_val (objects, label);
+
+  LbGeometry geometry = lb_segmentation_geometry (self);
+  LbEditScope scope = { label != 0 ? objects : NULL, locked, .spacing = geometry.spacing };
+  g_autoptr (LbTileMap) labels = apply_edit (
+      lb_segmentation_labels_at (self, self->settings.time_point), &scope, edit, amount);
+  return adopt_if_changed (self, labels, error);
+}
+
+gboolean
+lb_segmentation_cut (LbSegmentation *self, int axis, const LbCutPoint ends[2], GError **error)
+{
+  g_autoptr (GArray) locked = lb_segmentation_list_locked (self, TRUE);
+  LbLabel first = lb_object_list_next_label (self->objects), next = first;
+  g_autoptr (LbTileMap) labels =
+      lb_labels_cut (lb_segmentation_labels_at (self, self->settings.time_point),
+                     &(LbEditScope){ .locked = locked }, axis, ends, 2, &next);
+  if (next == first)
+    return lb_fail (error, LB_ERROR_INVALID, _ ("To cut an object, draw the line right across it"));
+
+  for (LbLabel label = first; label != next; label++)
+    lb_object_list_edit (self->objects, label);
+  return adopt_if_changed (self, labels, error);
+}

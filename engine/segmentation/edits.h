@@ -1,0 +1,33 @@
+/* Changes to a segmentation that need no model. All spare locked objects. */
+#pragma once
+
+#include "analysis/edit.h"
+#include "segmentation/segmentation.h"
+
+/* Replaces the working image, at every time point, by @filter's result. @filter is kept. */
+gboolean lb_segmentation_apply_filter (LbSegmentation *self, LbOperation *filter, LbJob *job,
+                                       GError **error);
+
+/* Gives object @from to @into at every time point; an @into of 0 deletes it. */
+void lb_segmentation_relabel (LbSegmentation *self, LbLabel from, LbLabel into);
+/* Removes the strokes and labels of a time point. */
+void lb_segmentation_clear (LbSegmentation *self, int time_point);
+
+typedef enum
+{
+  LB_EDIT_FILL_HOLES,
+  LB_EDIT_DROP_SPECKS, /* parts of fewer than @amount pixels */
+  LB_EDIT_GROW,        /* by @amount pixels, like the next two */
+  LB_EDIT_SHRINK,
+  LB_EDIT_SMOOTH,
+  LB_EDIT_INTERPOLATE, /* between labelled slices; @amount is the axis */
+} LbEdit;
+
+/* These two act on the present time point. They fail where they would change nothing, since the
+ * user should hear why. A @label of 0 edits every object. */
+gboolean lb_segmentation_edit_labels (LbSegmentation *self, LbEdit edit, LbLabel label,
+                                      double amount, GError **error);
+/* Parts what the line crosses, in a slice across @axis, into separate objects. Hidden ones are
+ * spared too. */
+gboolean lb_segmentation_cut (LbSegmentation *self, int axis, const LbCutPoint ends[2],
+                              GError **error);
