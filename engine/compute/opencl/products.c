@@ -29,6 +29,8 @@ opencl_multiply (LbDevice *device, gpointer stream, gpointer *state, const LbPro
 {
   LbMatrix left = product->left, right = product->right, result = product->result;
   cl_command_queue queue = stream;
+  /* It refuses a stride of 0 here, even for a single matrix. */
+  result.stride = MAX (result.stride, 1);
   CLBlastStatusCode status =
       sgemm (CLBlastLayoutRowMajor, TRANSPOSE (left), TRANSPOSE (right), result.rows,
              result.columns, left.columns, 1, MATRIX (left), MATRIX (right),
