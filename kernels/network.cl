@@ -182,6 +182,45 @@ ITEM_KERNEL (pick_heads, HeadParams, IN (float, spread), IN (float, bias), OUT (
       spread[((size_t) z * p.tokens + y) * columns + column] + bias[column];
 }
 
+ITEM_KERNEL (weigh_mask, MaskParams, IN (float, mask), OUT (float, weighed))
+{
+  float inside = p.has_logits ? sigmoid (mask[x]) : mask[x] >= 0.5f ? 1.0f : 0.0f;
+  weighed[x] = inside * p.gain + p.offset;
+}
+
+/* Turns each pair of channels by the angle whose sine and cosine are the table's pair. */
+ITEM_KERNEL (rotate_pairs, AddParams, IN (float, table), OUT (float, values))
+{
+  GLOBAL const float *turn = table + (size_t) (y % p.period) * p.columns + 2 * x;
+  GLOBAL float *pair = values + (size_t) y * p.columns + 2 * x;
+  float first = pair[0], second = pair[1];
+  pair[0] = first * turn[1] - second * turn[0];
+  pair[1] = second * turn[1] + first * turn[0];
+}
+
+/* Convolves each channel with taps of its own. Items: channel, column, row. On the CPU an item is
+ * all the channels, so that its innermost loop is a long one. */
+ITEM_KERNEL (convolve_channels, PatchParams, IN (float, source), IN (float, taps), IN (float, bias),
+             OUT (float, target))
+{
+#ifdef ON_CPU
+  const int end = p.channels;
+#else
+  const int end = x + 1;
+#endif
+  GLOBAL float *sums = target + ((size_t) z * p.side + y) * p.channels;
+  for (int c = x; c < end; c++)
+    sums[c] = bias[c];
+  for (int v = max (z - p.padding, 0); v <= min (z + p.padding, p.side - 1); v++)
+    for (int u = max (y - p.padding, 0); u <= min (y + p.padding, p.side - 1); u++)
+      {
+        int tap = (v - z + p.padding) * p.size + u - y + p.padding;
+        for (int c = x; c < end; c++)
+          sums[c] +=
+              taps[tap * p.channels + c] * source[((size_t) v * p.side + u) * p.channels + c];
+      }
+}
+
 #ifndef ON_CPU
 /* A softmax down each column of each group of rows, after adding each row's offset. */
 ITEM_KERNEL (softmax_columns, ColumnSoftmaxParams, IN (float, offsets), OUT (float, scores))

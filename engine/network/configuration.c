@@ -8,6 +8,9 @@
 #define MAX_FILE_BYTES (256 << 10)
 #define MAX_CHANNELS 16384
 #define MAX_WINDOW 64
+/* These keep a prompt's tokens and a memory's pointers small enough to need no check. */
+#define MAX_DECODER_CHANNELS 1024
+#define MAX_POINTER_PIECES 16
 
 /* Keeps the first key that is wrong. One that is missing has transformers' default. */
 typedef struct
@@ -135,7 +138,7 @@ static void
 read_encoder (LbNetworkConfig *self, Reader *reader, JsonObject *root)
 {
   enter (reader, root, "vision_config");
-  self->channels = get_size (reader, "fpn_hidden_size", 256, 8, MAX_CHANNELS);
+  self->channels = get_size (reader, "fpn_hidden_size", 256, 8, MAX_DECODER_CHANNELS);
   require (reader, "fpn_hidden_size", self->channels % 8 == 0);
   expect_pair (reader, "fpn_top_down_levels", 2, 3);
   expect_size (reader, "num_feature_levels", 3);
@@ -184,7 +187,8 @@ read_memory (LbNetworkConfig *self, Reader *reader, JsonObject *root)
   reader->object = root;
   self->memory_channels = get_size (reader, "memory_encoder_output_channels", 64, 4, MAX_CHANNELS);
   require (reader, "memory_encoder_output_channels",
-           self->memory_channels % 4 == 0 && self->channels % self->memory_channels == 0);
+           self->memory_channels % 4 == 0 && self->channels % self->memory_channels == 0
+               && self->channels / self->memory_channels <= MAX_POINTER_PIECES);
   self->memory_layers =
       get_size (reader, "memory_attention_num_layers", 4, 1, LB_MAX_REPEATED_LAYERS);
   self->memory_mlp_channels =
@@ -197,6 +201,7 @@ read_memory (LbNetworkConfig *self, Reader *reader, JsonObject *root)
   self->remembered_pointers = get_size (reader, "max_object_pointers_in_encoder", 16, 2, 64);
   self->mask_gain = get_real (reader, "sigmoid_scale_for_mem_enc", 20, -1e3f, 1e3f);
   self->mask_offset = get_real (reader, "sigmoid_bias_for_mem_enc", -10, -1e3f, 1e3f);
+  require (reader, "memory_fuser_kernel_size", self->fuser_size % 2 == 1);
   expect_size (reader, "memory_fuser_padding", self->fuser_size / 2);
   expect_size (reader, "memory_attention_num_attention_heads", 1);
   expect_size (reader, "memory_attention_downsample_rate", 1);

@@ -254,8 +254,7 @@ lb_encoder_run (const LbEncoder *self, LbPass *pass, const LbNetworkView *view,
           lb_linear_apply (&self->necks[stage], pass, lb_tensor_matrix (grid), ACTIVATION_NONE);
       if (stage < LB_N_FEATURE_LEVELS)
         {
-          features[stage] = lb_pass_give (pass, map->rows, map->columns);
-          lb_pass_copy (pass, features[stage], 0, map, 0);
+          features[stage] = lb_pass_keep (pass, map);
           continue;
         }
 

@@ -109,6 +109,16 @@ lb_load_norm (LbLoader *self, const char *name, int channels, float epsilon)
   return norm;
 }
 
+void
+lb_load_numbered_norms (LbLoader *self, LbNorm *norms, int count, int channels, float epsilon)
+{
+  for (int i = 0; i < count; i++)
+    {
+      g_autofree char *name = g_strdup_printf ("layer_norm%d", i + 1);
+      norms[i] = lb_load_norm (self, name, channels, epsilon);
+    }
+}
+
 LbMlp
 lb_load_mlp (LbLoader *self, const char *name, int inputs, int hidden, int outputs, int depth,
              int activation)

@@ -30,6 +30,8 @@ const LbTensor *lb_load_grid (LbLoader *self, const char *name, int channels, in
                               int width);
 LbLinear lb_load_linear (LbLoader *self, const char *name, int inputs, int outputs);
 LbNorm lb_load_norm (LbLoader *self, const char *name, int channels, float epsilon);
+/* From layer_norm1 on. */
+void lb_load_numbered_norms (LbLoader *self, LbNorm *norms, int count, int channels, float epsilon);
 LbMlp lb_load_mlp (LbLoader *self, const char *name, int inputs, int hidden, int outputs, int depth,
                    int activation);
 /* @geometry has all but its weights. */

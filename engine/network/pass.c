@@ -119,6 +119,14 @@ lb_pass_give (LbPass *self, int rows, int columns)
 }
 
 LbTensor *
+lb_pass_keep (LbPass *self, const LbTensor *tensor)
+{
+  LbTensor *kept = lb_pass_give (self, tensor->rows, tensor->columns);
+  lb_pass_copy (self, kept, 0, tensor, 0);
+  return kept;
+}
+
+LbTensor *
 lb_pass_upload (LbPass *self, const float *values, int rows, int columns)
 {
   return new_tensor (lb_queue_upload (self->queue, values, count_bytes (rows, columns)), rows,

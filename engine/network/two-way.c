@@ -38,11 +38,8 @@ lb_two_way_load (LbLoader *loader, const LbNetworkConfig *config)
           lb_load_attention (loader, "cross_attn_image_to_token", channels, channels, inner);
       layer->mlp = lb_load_mlp (loader, "mlp", channels, config->decoder_mlp_channels, channels,
                                 self->depth, ACTIVATION_RELU);
-      for (int j = 0; j < (int) G_N_ELEMENTS (layer->norms); j++)
-        {
-          g_autofree char *name = g_strdup_printf ("layer_norm%d", j + 1);
-          layer->norms[j] = lb_load_norm (loader, name, channels, NORM_EPSILON);
-        }
+      lb_load_numbered_norms (loader, layer->norms, G_N_ELEMENTS (layer->norms), channels,
+                              NORM_EPSILON);
     }
   lb_loader_enter (loader, "mask_decoder.transformer.");
   self->last = lb_load_attention (loader, "final_attn_token_to_image", channels, channels, inner);

@@ -15,6 +15,11 @@ load_layers (LbWeights *self, const char *path, LbDevice *device, GCancellable *
   lb_pass_begin (pass, cancellable);
   self->encoder = lb_encoder_load (&loader, &self->config);
   self->decoder = lb_decoder_load (&loader, &self->config);
+  if (self->config.has_memory)
+    {
+      self->memory_encoder = lb_memory_encoder_load (&loader, &self->config);
+      self->memory_attention = lb_memory_attention_load (&loader, &self->config);
+    }
   if (loader.error == NULL)
     return lb_pass_finish (pass, error);
 
@@ -41,6 +46,8 @@ void
 lb_weights_free (LbWeights *self)
 {
   g_free (self->encoder);
+  g_free (self->memory_encoder);
+  g_free (self->memory_attention);
   g_clear_pointer (&self->decoder, lb_decoder_free);
   g_ptr_array_unref (self->tensors);
   g_free (self);

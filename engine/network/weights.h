@@ -3,12 +3,17 @@
 
 #include "network/decoder.h"
 #include "network/encoder.h"
+#include "network/memory-attention.h"
+#include "network/memory-encoder.h"
 
 typedef struct
 {
   LbNetworkConfig config;
   LbEncoder *encoder;
   LbDecoder *decoder;
+  /* Only where the configuration has memory. */
+  LbMemoryEncoder *memory_encoder;
+  LbMemoryAttention *memory_attention;
   GPtrArray *tensors;
 } LbWeights;
 

@@ -81,3 +81,9 @@ typedef struct
   int columns, tokens;
   float gain;
 } ColumnSoftmaxParams;
+
+typedef struct
+{
+  int has_logits; /* rather than 0 and 1 */
+  float gain, offset;
+} MaskParams;

@@ -15,7 +15,7 @@ import torch
 import transformers
 from support import network_cases as cases
 from torch.nn.functional import interpolate
-from transformers import Sam2VideoConfig, Sam2VideoModel
+from transformers import Sam2VideoConfig, Sam2VideoInferenceSession, Sam2VideoModel
 
 MEAN, DEVIATION = torch.tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[..., None, None]
 
@@ -103,9 +103,27 @@ def answer_prompt(model, embeddings, scale, points=(), box=None, mask=None):
     return torch.cat([one[0], three[0]], 2)[0, 0], torch.cat([one[1], three[1]], 2)[0, 0], one[3].flatten()[0]
 
 
+def follow(model, size, length, given, hidden):
+    session = Sam2VideoInferenceSession(video_height=size, video_width=size, dtype=torch.float32)
+    index = session.obj_id_to_idx(1)
+    masks, scores = [], []
+    for time_point, (rgb, mask) in enumerate(cases.film(size, length, hidden)):
+        if time_point in given:
+            session.add_mask_inputs(index, time_point, torch.from_numpy(mask).float()[None, None])
+            session.obj_with_new_inputs = [1]
+        output = model(session, frame=to_pixels(rgb, size))
+        if time_point not in given:
+            masks.append(output.pred_masks[0, 0])
+            scores.append(output.object_score_logits.flatten()[0])
+    return {"masks": torch.stack(masks), "object_score": torch.stack(scores)}
+
+
 def answer(real, folder):
     real, folder = Path(real), Path(folder)
     save_small_model(real, folder / "small")
+    for name, (which, size, *film) in cases.FILMS.items():
+        model = load(real if which == "real" else folder / which, size)
+        np.savez(folder / f"{name}.npz", **follow(model, size, *film))
     for name, (which, size, width, height) in cases.CASES.items():
         model = load(real if which == "real" else folder / which, size)
         embeddings = model.get_image_embeddings(to_pixels(cases.picture(width, height), size))

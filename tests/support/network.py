@@ -174,3 +174,26 @@ class Network(Owner):
 
     def set_cache_budget(self, size):
         call("lb_network_set_cache_budget", self, c.c_uint64(size))
+
+
+class MemoryBank(Owner):
+    def __init__(self, network, recent=6):
+        self.own(checked("lb_memory_bank_new", network, recent), "lb_memory_bank_free")
+
+    def add_mask(self, encoding, mask, cancellable=None):
+        checked("lb_memory_bank_add_mask", self, encoding, floats(mask), cancellable, returns=c.c_int)
+
+    def follow(self, encoding, cancellable=None):
+        """The best mask's logits, and the object score."""
+        best = c.c_int()
+        found = checked("lb_memory_bank_follow", self, encoding, c.byref(best), cancellable)
+        prediction = Prediction.copy_of(c.cast(found, c.POINTER(RawPrediction)).contents)
+        call("g_free", found)
+        return prediction.masks[best.value], prediction.object_score
+
+    def rewind(self):
+        call("lb_memory_bank_rewind", self)
+
+
+def is_gpu(device):
+    return call("lb_probe_is_gpu", checked("lb_device_find", device.encode()), returns=c.c_int)

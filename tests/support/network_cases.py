@@ -9,6 +9,11 @@ CASES = {
     "real-half": ("real", 512, 300, 700),
     "real-full": ("real", 1024, 1024, 1024),
 }
+# Name: the model, the input size, the time points, those with a given mask, and those without the object.
+FILMS = {
+    "small-film": ("small", 128, 8, (0, 3), ()),
+    "real-film": ("real", 256, 9, (0,), (4,)),
+}
 # As shares of the view: x, y and radius.
 DISCS = [(0.3, 0.35, 0.16), (0.7, 0.6, 0.2), (0.25, 0.8, 0.08)]
 
@@ -40,3 +45,10 @@ def prompts(width, height, size):
         {"mask": masks[0]},
         {"mask": masks[1], "points": [points[1]]},
     ]
+
+
+def film(size, length, hidden):
+    """Each time point's picture, and the first disc's mask. The discs drift to the right."""
+    for time in range(length):
+        shift = 2 if time in hidden else 0.01 * time
+        yield picture(size, size, shift), disc(size, size, 0, shift)
