@@ -111,18 +111,22 @@ find_moments (const LbRegion *region, const LbLattice *lattice, LbShape *shape)
   lb_affine_apply (&lattice->cell, centre, shape->centroid);
   shape->size = total * steps[0][0] * steps[1][1] * steps[2][2];
 
-  double covariance[3][3] = { { 0 } };
+  double sums[3][3] = { { 0 } }, covariance[3][3] = { { 0 } };
   for (guint i = 0; i < region->runs->len; i++)
     {
-      double length = runs[i].length, share = length * thickness (lattice, runs[i].z) / total;
+      double length = runs[i].length, weight = length * thickness (lattice, runs[i].z);
       double offset[3] = { runs[i].x + length / 2 - centre[0], runs[i].y + 0.5 - centre[1],
                            middle (lattice, runs[i].z) - centre[2] };
-      lb_affine_apply (&lattice->cell, offset, offset);
       for (int a = 0; a < 3; a++)
         for (int b = 0; b < 3; b++)
-          covariance[a][b] += share * offset[a] * offset[b];
-      covariance[0][0] += share * (length * length - 1) / 12 * steps[0][0] * steps[0][0];
+          sums[a][b] += weight * offset[a] * offset[b];
+      sums[0][0] += weight * (length * length - 1) / 12;
     }
+  for (int i = 0; i < 3; i++)
+    for (int j = 0; j < 3; j++)
+      for (int a = i; a < 3; a++)
+        for (int b = j; b < 3; b++)
+          covariance[i][j] += sums[a][b] * (steps[a][i] * steps[b][j] / total);
   find_eigenvalues (covariance, shape->variances);
 }
 

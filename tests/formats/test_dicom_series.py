@@ -1,11 +1,13 @@
 """Which DICOM frames are slices, time points, tiles, or images of their own."""
 
 import shutil
+from contextlib import ExitStack
 from itertools import count, product
 
 import numpy as np
 import pytest
 from support import files
+from support.engine import call, to_array, to_image
 from support.samples import dataset, noise, write_dicom
 
 AXIAL = [1, 0, 0, 0, 1, 0]
@@ -305,3 +307,44 @@ def test_a_slide_may_span_files_beside_its_thumbnail(tmp_path):
     )
     assert [shape for *_, shape in files.list_shapes(tmp_path)] == [(1, 1, 7, 11, 1), (1, 1, 4, 4, 1)]
     assert np.array_equal(files.read(tmp_path).array, plane[:7, :11])
+
+
+def former_readings(path, shape):
+    found = []
+    with ExitStack() as stack:
+        like = to_image(stack, np.zeros(shape, np.uint8), True)
+        while image := call("lb_probe_read_as_formerly", bytes(path), like, len(found)):
+            found.append(to_array(image, True))
+    return found
+
+
+def test_old_projects_find_their_stacks(tmp_path, add):
+    add([0, 2, 4], 1, AcquisitionNumber=1)
+    add([1, 3, 5], 2, AcquisitionNumber=2)
+    clips, tiles = noise((2, 4, 2, 2)), cut_tiles([noise((8, 12))])
+    for number, clip in enumerate(clips):
+        write_dicom(
+            tmp_path / f"clip{9 - number}", clip, SeriesInstanceUID="1.8", FrameTime=9, InstanceNumber=number
+        )
+    slide = write_dicom(tmp_path / "slide", tiles, **SLIDE)
+
+    assert former_readings(tmp_path, (6, 2, 2))[0][:, 0, 0].tolist() == [1, 2] * 3
+    assert np.array_equal(former_readings(tmp_path, (8, 2, 2))[0], np.concatenate(clips))
+    assert np.array_equal(former_readings(slide, (6, 4, 4))[0], tiles)
+    assert former_readings(tmp_path, (7, 2, 2)) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "shapes", "interval"),
+    [
+        ("cine.dcm", [(6, 1, 64, 64, 1)], 0.04),
+        ("echo", [(10, 1, 64, 64, 1)] * 3, 0.033),
+        ("mammo", [(1, 1, 64, 64, 1)] * 4, 0),
+        ("phases-shifted", [(1, 12, 64, 64, 1)] * 2, 0),
+        ("slide.dcm", [(1, 1, 128, 192, 1)], 0),
+    ],
+)
+def test_reported_faults(test_data, name, shapes, interval):
+    assert [shape for *_, shape in files.list_shapes(test_data / "faults" / name)] == shapes
+    picture = files.read(test_data / "faults" / name)
+    assert (picture.samples.shape, picture.frame_interval) == (shapes[0], interval)

@@ -1,4 +1,7 @@
-"""What is written lies where ITK and nibabel put its source, and is measured as it lies."""
+"""What is written lies where ITK and nibabel put its source, is measured as it lies, and lands there."""
+
+import ctypes as c
+from contextlib import ExitStack
 
 import nibabel
 import numpy as np
@@ -8,6 +11,7 @@ import trimesh
 from scipy.spatial.transform import Rotation
 from support import files
 from support.analysis import export, read_table
+from support.engine import EngineError, checked, to_array
 from support.samples import noise, write_dicom
 
 VOLUMES = ["nii.gz", "nrrd", "mha", "tif"]
@@ -148,3 +152,85 @@ def test_pixels_stay_pixels_and_films_keep_their_pace(tmp_path, ending):
     files.convert(source, tmp_path / f"b.{ending}")
     picture = files.read(tmp_path / f"b.{ending}")
     assert (picture.unit, picture.frame_interval, picture.samples.shape) == ("px", 0.04, (3, 1, 4, 5, 1))
+
+
+def place(mask, image):
+    """The mask on the image's grid, and whether it was resampled."""
+    is_resampled = c.c_int()
+    with ExitStack() as stack:
+        placed = checked(
+            "lb_probe_place", files.load(stack, mask), files.load(stack, image), c.byref(is_resampled)
+        )
+        return to_array(placed, True), bool(is_resampled)
+
+
+def assert_lands(mask, image, labels):
+    placed, is_resampled = place(mask, image)
+    assert np.array_equal(placed, labels) and not is_resampled
+
+
+@pytest.mark.parametrize("ending", VOLUMES[:3])
+@pytest.mark.parametrize(("tilt", "heights"), [(0, EVEN), *STACKS])
+def test_masks_come_back_from_other_programs(tmp_path, tilt, heights, ending):
+    labels = noise(write_stack(tmp_path / "in", tilt, heights, side=6).shape[:3])
+    path = tmp_path / f"mask.{ending}"
+    files.write_labels(path, labels, tmp_path / "in")
+    assert_lands(path, tmp_path / "in", labels)
+    if ending == "nii.gz":
+        nibabel.as_closest_canonical(nibabel.load(path)).to_filename(tmp_path / "canonical.nii")
+        assert_lands(tmp_path / "canonical.nii", tmp_path / "in", labels)
+
+    mask = sitk.GetImageFromArray(labels)
+    mask.CopyInformation(sitk.ReadImage(sitk.ImageSeriesReader.GetGDCMSeriesFileNames(str(tmp_path / "in"))))
+    sitk.WriteImage(sitk.DICOMOrient(mask[1:, :, 3:], "IRP"), path)
+    labels[:3] = labels[:, :, 0] = 0
+    assert_lands(path, tmp_path / "in", labels)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_mask_on_another_grid_is_resampled_as_itk_does(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    for name in ("image", "mask"):
+        form = random_form(random, random.uniform(0.7, 2, 3))
+        form[:3, 3] = 50 - form[:3, :3] @ [6, 6, 6]
+        nibabel.Nifti1Image(noise((12, 13, 14)), form).to_filename(tmp_path / f"{name}.nii")
+    image, mask = (sitk.ReadImage(tmp_path / f"{name}.nii") for name in ("image", "mask"))
+    expected = sitk.GetArrayFromImage(sitk.Resample(mask, image, interpolator=sitk.sitkNearestNeighbor))
+    placed, is_resampled = place(tmp_path / "mask.nii", tmp_path / "image.nii")
+    assert is_resampled and expected.any()
+    assert np.sum(placed != expected) <= 2  # voxels within rounding of a tie
+
+    form[:3, 3] += 100
+    nibabel.Nifti1Image(noise((12, 13, 14)), form).to_filename(tmp_path / "mask.nii")
+    with pytest.raises(EngineError, match="do not overlap"):
+        place(tmp_path / "mask.nii", tmp_path / "image.nii")
+
+
+def test_masks_land_by_either_form(tmp_path):
+    random, labels = np.random.default_rng(0), noise((4, 5, 6))
+    image = nibabel.Nifti1Image(labels.T, random_form(random, 2))
+    image.set_qform(random_form(random, 2), 1)
+    image.to_filename(tmp_path / "image.nii")
+    sitk.WriteImage(sitk.ReadImage(tmp_path / "image.nii"), tmp_path / "itk.nii")
+    nibabel.Nifti1Image(labels.T, image.affine).to_filename(tmp_path / "nibabel.nii")
+    nibabel.Nifti1Image(labels.T, np.eye(4)).to_filename(tmp_path / "identity.nii")
+    for name in ("itk", "nibabel", "identity"):
+        assert_lands(tmp_path / f"{name}.nii", tmp_path / "image.nii", labels)
+
+
+def test_reported_faults_of_geometry(test_data, tmp_path):
+    faults = test_data / "faults"
+    labels, _ = place(faults / "flipped.nii.gz", faults / "ct")
+    assert files.read(faults / "ct").array[labels > 0].mean() == 1000
+    row = measure(files.read(faults / "five.tif").array, faults / "tilted", tmp_path)
+    assert row["volume"] == pytest.approx(691.06, abs=0.005)
+    assert files.read(faults / "slicer.nrrd").unit == "mm"
+    assert files.read(faults / "us-ecg.dcm").spacing[0] == pytest.approx(0.3)
+    assert files.read(faults / "mag.dcm").spacing[0] == pytest.approx(0.1 / 1.8)
+    assert files.read(faults / "nm.dcm").affine[:3, 2:].tolist() == [[0, 128], [0, 128], [-4, 300]]
+    for name in ("qs2.nii.gz", "affine.nii.gz"):
+        files.convert(faults / name, tmp_path / name)
+        source, written = (nibabel.load(folder / name).header for folder in (faults, tmp_path))
+        for form in (nibabel.Nifti1Header.get_sform, nibabel.Nifti1Header.get_qform):
+            np.testing.assert_allclose(form(written), form(source), atol=1e-6)
+            assert form(written, coded=True)[1] == form(source, coded=True)[1]

@@ -6,6 +6,7 @@ unit_tests = [
   'colors',
   'auto',
   'compute',
+  'dicom-series',
   'drlse',
   'fields',
   'stream',

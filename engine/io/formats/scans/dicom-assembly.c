@@ -87,7 +87,7 @@ receive_frames (Assembly *self, LbHelper *helper, GError **error)
   const LbDicomFile *file = self->planes[self->n_received].file;
   gsize size = lb_image_info_bytes (&file->info) / file->info.extent.depth;
   gsize count = self->stack->planes.count;
-  gboolean is_tiled = file->header.layout == LB_DICOM_TILES;
+  gboolean is_tiled = self->stack->is_tiled;
   if ((self->stored == NULL && !allocate (self, size, error))
       || !lb_helper_receive (helper, self->palette, lb_helper_palette_size (&file->info), error))
     return FALSE;

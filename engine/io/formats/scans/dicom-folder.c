@@ -2,6 +2,7 @@
 #include "io/formats/scans/dicom.h"
 
 #include "io/formats/scans/dicom-assembly.h"
+#include "io/formats/scans/dicom-former.h"
 #include "io/formats/scans/dicom-series.h"
 
 #include <errno.h>
@@ -118,15 +119,24 @@ by_name (gconstpointer a, gconstpointer b)
   return strcmp (*(char *const *) a, *(char *const *) b);
 }
 
+/* Reads the headers of a folder's files, or of a single file. */
 static gboolean
-scan_folder (Scan *scan, const char *folder, GError **error)
+scan_files (Scan *scan, const char *path, GError **error)
 {
   g_autoptr (GPtrArray) paths = g_ptr_array_new_null_terminated (1, g_free, TRUE);
   scan->files = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_dicom_file_free);
-  if (!collect_paths (folder, MAX_LEVELS, paths, scan->job, error))
-    return lb_blame_reading (error, folder);
+  if (lb_looks_like_dicom (path))
+    g_ptr_array_add (paths, g_strdup (path));
+  else if (!collect_paths (path, MAX_LEVELS, paths, scan->job, error))
+    return FALSE;
   g_ptr_array_sort (paths, by_name);
-  if (!read_headers (scan, (const char *const *) paths->pdata, paths->len, error))
+  return read_headers (scan, (const char *const *) paths->pdata, paths->len, error);
+}
+
+static gboolean
+scan_folder (Scan *scan, const char *folder, GError **error)
+{
+  if (!scan_files (scan, folder, error))
     return lb_blame_reading (error, folder);
 
   g_autoptr (GPtrArray) images = choose_images (scan);
@@ -194,4 +204,13 @@ lb_dicom_list_folder (const char *folder, LbJob *job, GError **error)
       series->id = g_strdup (stack->id);
     }
   return list;
+}
+
+LbImage *
+lb_dicom_read_as_formerly (const char *path, const LbImageInfo *wanted, guint attempt, LbJob *job)
+{
+  g_auto (Scan) scan = { job };
+  return scan_files (&scan, path, NULL)
+             ? lb_dicom_stack_as_formerly (scan.files, wanted, attempt, job, NULL)
+             : NULL;
 }

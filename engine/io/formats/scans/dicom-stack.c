@@ -161,7 +161,7 @@ find_geometry (LbDicomStack *self, GError **error)
   geometry->has_orientation = first->has_orientation;
   memcpy (geometry->direction, first->axes, sizeof first->axes);
   lb_geometry_complete_axes (geometry);
-  if (self->planes.at->file->header.layout != LB_DICOM_TILES)
+  if (!self->is_tiled)
     memcpy (geometry->origin, first->position, sizeof geometry->origin);
 
   gboolean has_pixel_size = lb_geometry_set_spacing (geometry, 0, first->spacing[0])
@@ -224,6 +224,7 @@ lb_dicom_stack_init (LbDicomStack *self, LbDicomPlanes planes, GError **error)
   self->info.n_time_points = (int) MIN (planes.count / depth, G_MAXINT);
   if (middle->header.layout == LB_DICOM_TILES)
     {
+      self->is_tiled = TRUE;
       const int *matrix = middle->header.matrix;
       double tiles =
           ceil ((double) matrix[0] / extent->width) * ceil ((double) matrix[1] / extent->height);

@@ -33,6 +33,7 @@ typedef struct
 {
   LbImageInfo info;     /* of the samples as they are stored */
   LbDicomPlanes planes; /* in the order of their places; borrowed */
+  gboolean is_tiled;    /* each plane covers a part of its place */
   char *id, *title;
   LbDicomDoubt doubts;
 } LbDicomStack;

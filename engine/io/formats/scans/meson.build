@@ -2,6 +2,7 @@ engine_sources += files(
   'dicom-assembly.c',
   'dicom-file.c',
   'dicom-folder.c',
+  'dicom-former.c',
   'dicom-series.c',
   'dicom-stack.c',
   'dicom.c',
