@@ -55,10 +55,12 @@ grow_piece (LbEditor *editor, const LbTileMap *labels, const LbRegion *piece, do
             LbTileMap *nearest)
 {
   LbBox box = lb_box_surround (piece->box, distance, editor->steps, editor->box);
-  g_auto (LbFloatBox) patch = lb_float_box_new (box, piece, 0, INFINITY);
-  lb_float_box_distance (&patch, editor->steps);
+  g_auto (LbFloatBox) field = lb_float_box_new (box, piece, 0, INFINITY);
+  if (field.values == NULL)
+    return;
+  lb_float_box_distance (&field, editor->steps);
 
-  const float *away = patch.values, reach = with_slack (distance);
+  const float *away = field.values, reach = with_slack (distance);
   for (int z = box.z; z < box.z + box.depth; z++)
     for (int y = box.y; y < box.y + box.height; y++)
       for (int x = box.x; x < box.x + box.width; x++, away++)
@@ -81,14 +83,14 @@ lb_labels_grow (const LbTileMap *labels, const LbEditScope *scope, double distan
   return lb_editor_finish (&editor);
 }
 
-/* Unlabels the pixels of @piece where @patch is at or below @level. */
+/* Unlabels the pixels of @piece where @field is at or below @level. */
 static void
-trim_piece (LbEditor *editor, const LbRegion *piece, const LbFloatBox *patch, float level)
+trim_piece (LbEditor *editor, const LbRegion *piece, const LbFloatBox *field, float level)
 {
-  for (guint i = 0; i < piece->runs->len; i++)
+  for (guint i = 0; field->values != NULL && i < piece->runs->len; i++)
     {
       LbRun run = lb_region_runs (piece)[i];
-      const float *row = patch->values + lb_box_offset (patch->box, run.x, run.y, run.z);
+      const float *row = field->values + lb_box_offset (field->box, run.x, run.y, run.z);
       for (int x = 0; x < run.length; x++)
         if (row[x] <= level)
           lb_tile_map_set (editor->result, run.x + x, run.y, run.z, (LbCell){ .label = 0 });
@@ -110,16 +112,16 @@ lb_labels_shrink (const LbTileMap *labels, const LbEditScope *scope, double dist
 
 /* The level, from 0 to 1, above which the number of values comes closest to @wanted. */
 static float
-find_level (const LbFloatBox *patch, guint64 wanted)
+find_level (const LbFloatBox *field, guint64 wanted)
 {
   float low = 0, high = 1;
-  guint64 above_low = patch->count, above_high = 0;
+  guint64 above_low = field->count, above_high = 0;
   for (int i = 0; i < 16 && above_high != wanted; i++)
     {
       float level = (low + high) / 2;
       guint64 above = 0;
-      for (gsize v = 0; v < patch->count; v++)
-        above += patch->values[v] > level;
+      for (gsize v = 0; v < field->count; v++)
+        above += field->values[v] > level;
       if (above > wanted)
         low = level, above_low = above;
       else
@@ -134,10 +136,12 @@ static void
 smooth_piece (LbEditor *editor, const LbRegion *piece, double radius)
 {
   LbBox box = lb_box_surround (piece->box, 3 * radius, editor->steps, editor->box);
-  g_auto (LbFloatBox) patch = lb_float_box_new (box, piece, 1, 0);
-  lb_float_box_blur (&patch, radius, editor->steps);
+  g_auto (LbFloatBox) field = lb_float_box_new (box, piece, 1, 0);
+  if (field.values == NULL)
+    return;
+  lb_float_box_blur (&field, radius, editor->steps);
 
-  float *value = patch.values;
+  float *value = field.values;
   for (int z = box.z; z < box.z + box.depth; z++)
     for (int y = box.y; y < box.y + box.height; y++)
       for (int x = box.x; x < box.x + box.width; x++, value++)
@@ -147,9 +151,9 @@ smooth_piece (LbEditor *editor, const LbRegion *piece, double radius)
             *value = 0;
         }
 
-  float level = find_level (&patch, piece->pixels);
-  g_autoptr (LbRegion) smoothed = lb_float_box_above (&patch, level, piece->label);
-  trim_piece (editor, piece, &patch, level);
+  float level = find_level (&field, piece->pixels);
+  g_autoptr (LbRegion) smoothed = lb_float_box_above (&field, level, piece->label);
+  trim_piece (editor, piece, &field, level);
   lb_editor_claim (editor, smoothed);
 }
 

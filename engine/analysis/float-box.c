@@ -6,6 +6,9 @@ LbFloatBox
 lb_float_box_new (LbBox box, const LbRegion *region, float inside, float outside)
 {
   gsize count = lb_extent_count (lb_box_extent (box));
+  if (!lb_memory_reserve ((double) count * sizeof (float)))
+    return (LbFloatBox){ 0 };
+
   LbFloatBox self = { box, count, g_new (float, count) };
   for (gsize i = 0; i < count; i++)
     self.values[i] = outside;

@@ -10,7 +10,8 @@ typedef struct
   float *values;
 } LbFloatBox;
 
-/* @inside on the pixels of @region, which lies in @box or is NULL, and @outside elsewhere. */
+/* @inside on the pixels of @region, which lies in @box or is NULL, and @outside elsewhere. Without
+ * memory its box is empty and its values are NULL: see lb_memory_mark(). */
 LbFloatBox lb_float_box_new (LbBox box, const LbRegion *region, float inside, float outside);
 void lb_float_box_clear (LbFloatBox *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (LbFloatBox, lb_float_box_clear)

@@ -31,6 +31,11 @@ read_section (const LbTileMap *labels, LbLabel label, LbBox box, const double st
 {
   Section section = { lb_float_box_new (box, NULL, 0, 0) };
   g_auto (LbFloatBox) outside = lb_float_box_new (box, NULL, 0, INFINITY);
+  if (outside.values == NULL)
+    lb_float_box_clear (&section.distances);
+  if (section.distances.values == NULL)
+    return section;
+
   float *inside = section.distances.values;
   double count = 0;
   gsize i = 0;
@@ -92,7 +97,7 @@ fill_gap (LbEditor *editor, const LbTileMap *labels, const LbRegion *object, int
   g_auto (Section) to =
       read_section (labels, object->label, slice_of (room, axis, last), editor->steps);
 
-  for (int index = first + 1; index < last; index++)
+  for (int index = first + 1; from.distances.values && to.distances.values && index < last; index++)
     {
       double share = (double) (index - first) / (last - first), centre[3];
       for (int a = 0; a < 3; a++)

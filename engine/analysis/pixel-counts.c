@@ -1,5 +1,9 @@
 #include "analysis/pixel-counts.h"
 
+/* Of a label in the table while that doubles, and in a list that is made from it. */
+#define LABEL_BYTES 128.0
+#define LABELS_PER_CHECK 4096
+
 struct _LbPixelCounts
 {
   LbTileMap *counted; /* a copy, so that a tile which changes gets another address */
@@ -26,6 +30,12 @@ static void
 add_pixels (LbPixelCounts *self, LbLabel label, int change)
 {
   LbCount *count = g_hash_table_lookup (self->counts, GUINT_TO_POINTER (label));
+  guint n_labels = g_hash_table_size (self->counts);
+  if (count == NULL
+      && (change < 0
+          || (n_labels % LABELS_PER_CHECK == LABELS_PER_CHECK - 1
+              && !lb_memory_reserve (LABEL_BYTES * n_labels))))
+    return;
   if (count == NULL)
     {
       count = g_new (LbCount, 1);

@@ -39,7 +39,8 @@ lb_region_add (LbRegion *self, LbRun run)
   LbRun *last = self->runs->len ? &g_array_index (self->runs, LbRun, self->runs->len - 1) : NULL;
   if (last != NULL && last->x + last->length == run.x && last->y == run.y && last->z == run.z)
     last->length += run.length;
-  else
+  else if (self->runs->len % RUNS_PER_CHECK != RUNS_PER_CHECK - 1
+           || lb_memory_reserve (RUN_BYTES * self->runs->len))
     g_array_append_val (self->runs, run);
 }
 
@@ -77,18 +78,17 @@ typedef struct
   GPtrArray *regions;
   GHashTable *by_label;
   LbRegion *latest;
-  gboolean checks_memory;
   gsize n_runs;
-  GError *error;
+  gboolean is_full;
 } Collector;
 
 static void
 collect_run (Collector *collector, LbLabel label, LbRun run)
 {
   gsize count = collector->n_runs++;
-  if (collector->error != NULL
-      || (collector->checks_memory && count % RUNS_PER_CHECK == 0
-          && !lb_memory_check (RUN_BYTES * (double) count, &collector->error)))
+  if (count % RUNS_PER_CHECK == 0 && !collector->is_full)
+    collector->is_full = !lb_memory_reserve (RUN_BYTES * (double) count);
+  if (collector->is_full)
     return;
 
   if (collector->latest == NULL || collector->latest->label != label)
@@ -144,13 +144,13 @@ compare_labels (gconstpointer a, gconstpointer b)
   return (first > second) - (first < second);
 }
 
-static GPtrArray *
-collect (const LbTileMap *labels, LbBox box, gboolean checks_memory, GError **error)
+GPtrArray *
+lb_regions_in_box (const LbTileMap *labels, LbBox box)
 {
   g_autoptr (GHashTable) by_label = g_hash_table_new (NULL, NULL);
   g_autofree int *columns = g_new (int, labels->grid.width);
   g_autoptr (GPtrArray) regions = new_region_list ();
-  Collector collector = { regions, by_label, .checks_memory = checks_memory };
+  Collector collector = { regions, by_label };
 
   box = lb_box_intersect (box, lb_box_whole (labels->extent));
   for (int z = box.z; z < box.z + box.depth; z++)
@@ -159,25 +159,25 @@ collect (const LbTileMap *labels, LbBox box, gboolean checks_memory, GError **er
         rows = MIN (LB_TILE_SIDE - y % LB_TILE_SIDE, box.y + box.height - y);
         collect_band (&collector, labels, (LbBox){ box.x, y, z, box.width, rows, 1 }, columns);
       }
-  if (collector.error != NULL)
-    {
-      g_propagate_error (error, collector.error);
-      return NULL;
-    }
+  if (collector.is_full)
+    g_ptr_array_set_size (regions, 0);
   g_ptr_array_sort (regions, compare_labels);
   return g_steal_pointer (&regions);
 }
 
-GPtrArray *
-lb_regions_in_box (const LbTileMap *labels, LbBox box)
+static GPtrArray *
+unless_lost (GPtrArray *regions, LbMemoryMark mark, GError **error)
 {
-  return collect (labels, box, FALSE, NULL);
+  if (!lb_memory_check_since (mark, error))
+    g_clear_pointer (&regions, g_ptr_array_unref);
+  return regions;
 }
 
 GPtrArray *
 lb_regions_try_in_box (const LbTileMap *labels, LbBox box, GError **error)
 {
-  return collect (labels, box, TRUE, error);
+  LbMemoryMark mark = lb_memory_mark ();
+  return unless_lost (lb_regions_in_box (labels, box), mark, error);
 }
 
 GPtrArray *
@@ -242,8 +242,8 @@ join_runs (gpointer parents, guint moved, guint met, int shared_pixels)
   ((guint *) parents)[MAX (a, b)] = MIN (a, b);
 }
 
-static GPtrArray *
-split (const LbRegion *self, LbTouch touch, gboolean checks_memory, GError **error)
+GPtrArray *
+lb_region_split (const LbRegion *self, LbTouch touch)
 {
   static const LbRun sides[] = { { 0, 1, 0, 0 }, { 0, 0, 1, 0 } };
   static const LbRun corners[] = {
@@ -253,8 +253,8 @@ split (const LbRegion *self, LbTouch touch, gboolean checks_memory, GError **err
   int n_changes = touch == LB_TOUCH_SIDES ? G_N_ELEMENTS (sides) : G_N_ELEMENTS (corners);
 
   guint count = self->runs->len;
-  if (checks_memory && !lb_memory_check ((double) count * sizeof (guint), error))
-    return NULL;
+  if (!lb_memory_reserve ((double) count * sizeof (guint)))
+    return new_region_list ();
   g_autofree guint *parents = g_new (guint, count);
   for (guint i = 0; i < count; i++)
     parents[i] = i;
@@ -264,8 +264,8 @@ split (const LbRegion *self, LbTouch touch, gboolean checks_memory, GError **err
   double bytes = count * (RUN_BYTES + sizeof (LbRegion *));
   for (guint i = 0; i < count; i++)
     bytes += parents[i] == i ? REGION_BYTES : 0;
-  if (checks_memory && !lb_memory_check (bytes, error))
-    return NULL;
+  if (!lb_memory_reserve (bytes))
+    return new_region_list ();
 
   GPtrArray *pieces = new_region_list ();
   g_autofree LbRegion **piece_of_root = g_new (LbRegion *, count);
@@ -280,15 +280,10 @@ split (const LbRegion *self, LbTouch touch, gboolean checks_memory, GError **err
 }
 
 GPtrArray *
-lb_region_split (const LbRegion *self, LbTouch touch)
-{
-  return split (self, touch, FALSE, NULL);
-}
-
-GPtrArray *
 lb_region_try_split (const LbRegion *self, LbTouch touch, GError **error)
 {
-  return split (self, touch, TRUE, error);
+  LbMemoryMark mark = lb_memory_mark ();
+  return unless_lost (lb_region_split (self, touch), mark, error);
 }
 
 /* Along an axis where the piece is one pixel thick it is a drawing in a slice, with no way out. */

@@ -1,4 +1,5 @@
-/* An object as runs of pixels, so that work on it follows its size and not the image's. */
+/* An object as runs of pixels, so that work on it follows its size and not the image's. Where
+ * memory runs out, a list of regions comes out empty: see lb_memory_mark(). */
 #pragma once
 
 #include "core/tile-map.h"

@@ -121,6 +121,11 @@ GPtrArray *
 lb_region_part_at_necks (const LbRegion *piece, LbBox within, const double steps[3])
 {
   g_auto (LbFloatBox) depth = lb_region_depth (piece, within, steps);
+  /* Sorting copies the pixels. */
+  if (depth.values == NULL
+      || !lb_memory_reserve ((double) depth.count * sizeof (guint)
+                             + 2.0 * (double) piece->pixels * sizeof (Pixel)))
+    return g_ptr_array_new_with_free_func ((GDestroyNotify) lb_region_free);
   if (isinf (depth.values[0]))
     return lb_region_split (piece, LB_TOUCH_CORNERS); /* it fills the image */
   lb_float_box_blur (&depth, DEPTH_SIGMA, steps);

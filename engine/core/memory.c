@@ -67,6 +67,15 @@ lb_memory_note_loss (void)
 }
 
 gboolean
+lb_memory_reserve (double bytes)
+{
+  if (lb_memory_check (bytes, NULL))
+    return TRUE;
+  lb_memory_note_loss ();
+  return FALSE;
+}
+
+gboolean
 lb_memory_check_since (LbMemoryMark mark, GError **error)
 {
   return lb_memory_mark () == mark

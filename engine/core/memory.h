@@ -19,6 +19,8 @@ gpointer lb_try_alloc (gsize count, gsize size, GError **error);
 typedef int LbMemoryMark;
 
 LbMemoryMark lb_memory_mark (void);
+/* lb_memory_check() for those: a refusal is noted as a loss. */
+gboolean lb_memory_reserve (double bytes);
 void lb_memory_note_loss (void);
 gboolean lb_memory_check_since (LbMemoryMark mark, GError **error);
 

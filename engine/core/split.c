@@ -54,8 +54,11 @@ static void
 flood_stroke (const LbTileMap *strokes, LbTileMap *split, Voxel seed, LbLabel number, GArray *stack)
 {
   LbLabel own = label_at (strokes, seed);
+  LbMemoryMark mark = lb_memory_mark ();
+  g_array_set_size (stack, 0);
   g_array_append_val (stack, seed);
-  while (stack->len > 0)
+  /* Once writes are lost, what has been visited is unknown. */
+  while (stack->len > 0 && lb_memory_mark () == mark)
     {
       Voxel at = g_array_index (stack, Voxel, stack->len - 1);
       g_array_set_size (stack, stack->len - 1);
