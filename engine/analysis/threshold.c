@@ -3,6 +3,7 @@
 #include "analysis/edit.h"
 #include "analysis/threshold-level.h"
 #include "analysis/watershed.h"
+#include "core/image-region.h"
 #include "core/labels.h"
 
 /* Unless told, blobs are dropped below this many pixels, or this share of the typical one. */
@@ -12,17 +13,19 @@
 #define CORE_SHARE 0.5f /* of a blob's depth */
 #define LEAST_CLEARANCE 3.0
 
-static void
-average_channels (const LbImage *image, float *grey)
+#define BAND_ROWS 64 /* that are read at a time */
+
+/* Returns the end of what it has written to @grey. */
+static float *
+average_band (const LbImage *band, double *row, float *grey)
 {
-  const LbImageInfo *info = &image->info;
+  const LbImageInfo *info = &band->info;
   gsize width = info->extent.width, samples = width * info->channels;
-  g_autofree double *row = g_new (double, samples);
-  for (gsize y = 0; y < (gsize) info->extent.height * info->extent.depth; y++)
+  for (int y = 0; y < info->extent.height; y++)
     {
-      const guint8 *stored =
-          (const guint8 *) image->data + y * samples * lb_sample_size (info->type);
-      lb_samples_to_double (info->type, stored, 1, samples, row);
+      lb_samples_to_double (info->type,
+                            (const guint8 *) band->data + y * samples * lb_sample_size (info->type),
+                            1, samples, row);
       for (gsize x = 0; x < width; x++)
         {
           double sum = 0;
@@ -31,19 +34,40 @@ average_channels (const LbImage *image, float *grey)
           *grey++ = (float) (sum / info->channels);
         }
     }
+  return grey;
+}
+
+static gboolean
+average_channels (LbImage *image, float *grey, GError **error)
+{
+  const LbImageInfo *info = &image->info;
+  g_autofree double *row = lb_try_new (double, (gsize) info->extent.width * info->channels, error);
+  for (int z = 0; row != NULL && z < info->extent.depth; z++)
+    for (int top = 0; top < info->extent.height; top += BAND_ROWS)
+      {
+        LbBox box = {
+          0, top, z, info->extent.width, MIN (BAND_ROWS, info->extent.height - top), 1
+        };
+        g_autoptr (LbImage) band = lb_image_read_region (image, box, 0, error);
+        if (band == NULL)
+          return FALSE;
+        grey = average_band (band, row, grey);
+      }
+  return row != NULL;
 }
 
 static LbRegion *
-find_foreground (const LbImage *image, const LbThreshold *settings, const double steps[3],
-                 GError **error)
+find_foreground (LbImage *image, const LbThreshold *settings, const double steps[3], GError **error)
 {
   LbFloatBox grey = { lb_box_whole (image->info.extent), lb_extent_count (image->info.extent) };
   grey.values = lb_pixels_alloc (grey.count * sizeof (float), error);
   if (grey.values == NULL)
     return NULL;
 
-  average_channels (image, grey.values);
-  LbRegion *foreground = lb_float_box_above (&grey, lb_find_threshold (&grey, settings, steps), 1);
+  LbRegion *foreground =
+      average_channels (image, grey.values, error)
+          ? lb_float_box_above (&grey, lb_find_threshold (&grey, settings, steps), 1)
+          : NULL;
   lb_pixels_free (grey.values);
   return foreground;
 }

@@ -2,6 +2,7 @@ engine_sources += files(
   'error.c',
   'geometry.c',
   'image-public.c',
+  'image-region.c',
   'image.c',
   'labels.c',
   'memory.c',

@@ -1,3 +1,4 @@
+#include "core/image-region.h"
 #include "core/labels.h"
 #include "core/parallel.h"
 #include "core/statistics.h"
@@ -155,6 +156,48 @@ test_parallel_visits_each_once (void)
   g_thread_join (rival);
 }
 
+static void
+test_regions (void)
+{
+  LbImageInfo info = lb_image_info ((LbExtent){ 9, 7, 4 }, 2, LB_SAMPLE_INT16);
+  info.n_time_points = 2;
+  info.geometry.origin[1] = -5;
+  lb_geometry_set_step (&info.geometry, 0, (double[]){ 0, 0.5, 0 });
+  lb_geometry_set_step (&info.geometry, 1, (double[]){ -2, 0, 0 });
+  lb_geometry_set_slice_heights (&info.geometry, (double[]){ 0, 1, 2, 6 }, 4);
+  gint16 *samples;
+  g_autoptr (LbImage) film = lb_image_alloc (&info, (gpointer *) &samples, NULL);
+  for (int i = 0; i < 2 * 4 * 7 * 9 * 2; i++)
+    samples[i] = (gint16) (4 * (i * i % 1009) - 2000);
+
+  g_autoptr (LbImage) whole = lb_image_select_time_point (film, 1);
+  LbBox box = { 2, 1, 1, 5, 4, 3 };
+  for (int level = 0, side = 1; level < 2; level++, side *= 2)
+    {
+      g_autoptr (LbImage) parts = lb_image_read_region (film, box, level, NULL);
+      g_autoptr (LbImage) part = lb_image_select_time_point (parts, 1);
+      LbExtent extent = part->info.extent;
+      g_assert_true (lb_extent_equal (extent, (LbExtent){ LB_CEIL_DIV (5, side), 4 / side, 3 }));
+      for (int i = 0; i < (int) lb_extent_count (extent); i++)
+        {
+          int x = i % extent.width, y = i / extent.width % extent.height,
+              z = i / extent.width / extent.height;
+          int left = box.x + x * side, top = box.y + y * side,
+              width = MIN (side, box.x + box.width - left);
+          double sum = 0, here[3], there[3], half = (side - 1) / 2.0;
+          for (int j = 0; j < width * side; j++)
+            sum += lb_image_value (whole, left + j % width, top + j / width, box.z + z, 1);
+          g_assert_cmpfloat (lb_image_value (part, x, y, z, 1), ==, sum / (width * side));
+
+          lb_geometry_to_patient (&part->info.geometry, (double[]){ x, y, z }, here);
+          lb_geometry_to_patient (&info.geometry, (double[]){ left + half, top + half, box.z + z },
+                                  there);
+          for (int axis = 0; axis < 3; axis++)
+            g_assert_cmpfloat_with_epsilon (here[axis], there[axis], 1e-9);
+        }
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -165,5 +208,6 @@ main (int argc, char **argv)
   g_test_add_func ("/core/statistics-skip-non-finite", test_statistics_skip_non_finite);
   g_test_add_func ("/core/limits", test_limits);
   g_test_add_func ("/core/parallel-visits-each-once", test_parallel_visits_each_once);
+  g_test_add_func ("/core/regions", test_regions);
   return g_test_run ();
 }
