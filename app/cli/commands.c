@@ -7,6 +7,7 @@ extern const CliCommand cli_noise_command;
 extern const CliCommand cli_classify_command;
 extern const CliCommand cli_export_command;
 extern const CliCommand cli_batch_command;
+extern const CliCommand cli_network_command;
 
 static gboolean
 has_name (gconstpointer command, gconstpointer name)
@@ -19,7 +20,7 @@ list_commands (void)
 {
   const CliCommand *written[] = { &cli_devices_command, &cli_info_command,     &cli_segment_command,
                                   &cli_noise_command,   &cli_classify_command, &cli_export_command,
-                                  &cli_batch_command };
+                                  &cli_batch_command,   &cli_network_command };
   GPtrArray *all = g_ptr_array_new_null_terminated (0, NULL, TRUE);
   for (gsize i = 0; i < G_N_ELEMENTS (written); i++)
     g_ptr_array_add (all, (gpointer) written[i]);
