@@ -24,7 +24,7 @@ def mean(
     pixels = image if isinstance(image, Image) else np.asarray(image)
     inputs = {}
     if mask is not None:
-        inside = np.asarray(mask) != 0
+        inside = np.asarray(mask, bool)
         volume = inside.ndim == 3 if volume is None else volume
         inputs["mask"] = _arrays.to_image("mask", inside, volume)
     with job(device) as running:

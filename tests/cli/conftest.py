@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from support import files
 from support.analysis import ball
+from support.batches import Batch
 
 SHAPE = (70, 110)
 
@@ -33,3 +34,8 @@ class Scene:
 @pytest.fixture
 def scene(tmp_path):
     return Scene(tmp_path)
+
+
+@pytest.fixture
+def batch(cli):
+    return Batch(cli)

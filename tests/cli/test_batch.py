@@ -7,46 +7,8 @@ import numpy as np
 import pytest
 from support import files
 from support.analysis import ball, read_table
+from support.batches import AREA, CENTRES, SHAPE, nuclei
 from support.paths import CLI, ROOT
-
-SHAPE = (60, 130)
-CENTRES = [(25, 20), (28, 41), (30, 75), (35, 108)]  # the first two touch
-AREA = np.pi * 12**2
-
-
-def nuclei(count):
-    mask = np.any([np.zeros(SHAPE, bool), *(ball(SHAPE, centre, 12) for centre in CENTRES[:count])], 0)
-    return (40 + 120 * mask + np.random.default_rng(count).normal(0, 4, SHAPE)).astype(np.uint8)
-
-
-class Batch:
-    def __init__(self, cli):
-        self.cli, self.folder, self.out = cli, cli.folder, cli.folder / "out"
-        self.recipe()
-
-    def recipe(self, **members):
-        (self.folder / "recipe.json").write_text(json.dumps({"version": 1, "model": None} | members))
-
-    def add(self, name, array, **options):
-        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        files.write(self.folder / name, array, **options)
-
-    def __call__(self, *arguments, **options):
-        return self.cli.json("batch", "recipe.json", "--device", "cpu", "-o", "out", *arguments, **options)
-
-    def column(self, key):
-        return [row[key] for row in read_table(self.out / "measurements.csv")]
-
-    def areas(self):
-        return list(map(float, self.column("area")))
-
-    def outputs(self):
-        return sorted(path.name for path in self.out.glob("[!.]*"))
-
-
-@pytest.fixture
-def batch(cli):
-    return Batch(cli)
 
 
 def test_counts_and_measures_a_folder_with_no_settings(batch):
@@ -282,3 +244,55 @@ def test_a_bad_recipe_is_refused_before_any_work(batch, recipe, cause):
     assert "recipe.json" in message
     assert cause in message
     assert not batch.out.exists()
+
+
+def test_one_number_serves_as_a_spacing_and_a_version_may_have_a_point(batch):
+    batch.add("a.png", nuclei(1))
+    batch.recipe(version=1.0, spacing=0.5, unit="microns")
+    batch("a.png")
+    assert (batch.areas(), batch.column("unit")) == ([float(batch.column("pixels")[0]) / 4], ["um"])
+
+
+def test_every_image_gets_its_own_warning(batch):
+    for name in "ab":
+        batch.add(f"in/{name}.png", nuclei(1))
+    batch.recipe(spacing=2, unit="furlong")
+    warnings = batch.cli("batch", "recipe.json", "in", "-o", "out", "--jobs", 1).stderr
+    assert all(re.search(f"{name}.png: .*furlong", warnings) for name in "ab")
+
+
+def test_parts_fill_one_folder_and_the_last_writes_the_table(batch):
+    for i in range(7):
+        batch.add(f"in/{i}.png", nuclei(i % 4 + 1))
+    (batch.folder / "in/3.png").write_text("spoilt")
+    batch("in", "-o", "whole", status=1)
+    whole = (batch.folder / "whole/measurements.csv").read_bytes()
+
+    assert batch("in", "--part", "3/3")["images"] == 2
+    assert batch("in", "--part", "1/3", status=1).items() >= {"images": 3, "failed": 1}.items()
+    assert "measurements.csv" not in batch.outputs()
+    assert batch("in", "--part", "2/3")["done"] == 2
+    assert (batch.out / "measurements.csv").read_bytes() == whole
+
+    # More parts than images, all at once, beside the images.
+    command = [CLI, "batch", "recipe.json", "in", "-o", "in", "--device", "cpu", "--json", "--part"]
+    parts = [
+        subprocess.Popen([*command, f"{k}/9"], cwd=batch.folder, stdout=subprocess.PIPE) for k in range(1, 10)
+    ]
+    assert sum(json.loads(part.communicate()[0])["images"] for part in parts) == 7
+    assert (batch.folder / "in/measurements.csv").read_bytes() == whole
+
+
+@pytest.mark.parametrize("part", ["0/2", "3/2", "1", "1/0", "a/b", "1/2/3"])
+def test_a_part_that_cannot_be_is_wrong_usage(batch, part):
+    assert part in batch.cli("batch", "recipe.json", "a.png", "-o", "out", "--part", part, status=2).stderr
+
+
+def test_a_damaged_record_is_done_again(batch):
+    batch.add("a.png", nuclei(2))
+    batch("a.png")
+    path, rng = batch.out / ".levelbrush-batch/a", np.random.default_rng(0)
+    sound = path.read_bytes()
+    for size in rng.integers(0, len(sound), 12):
+        path.write_bytes(sound[:size])
+        assert batch("a.png").items() >= {"done": 1, "objects": 2}.items()

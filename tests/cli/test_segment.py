@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from support import files, maths
@@ -92,3 +94,30 @@ def test_volume_keeps_its_geometry(cli, scene):
     cli("segment", "ball.tif", "--seeds", "seeds.tif", "--device", "cpu", "-o", "a.tif", "-o", "a.stl")
     result = files.read(scene.folder / "a.tif", "labels")
     assert dice(result.array > 0, truth) > 0.95 and result.spacing == (0.5, 0.5, 1)
+
+
+def test_labels_change_only_near_strokes_that_disagree(cli, scene):
+    old = np.zeros_like(scene.seeds)
+    old[20:40, 20:36], old[60:66, 2:40] = 1, 7
+    seeds = scene.seeds.copy()
+    seeds[62, 50:60] = 255
+    scene.write("old.png", old)
+    scene.write("seeds.png", seeds)
+    assert cli.json(*scene.segment, "--labels", "old.png", "-o", "a.png")["objects"] == 3
+    new = scene.read("a.png")
+    assert np.array_equal(new * (new != 2), old)
+    assert ((new == 2) != (scene.truth == 2)).sum() < 20
+
+    scene.write("seeds.png", (scene.seeds == 2) * np.uint8(255))
+    cli(*scene.segment, "--labels", "old.png", "--split", "-o", "b.png")
+    assert np.array_equal(scene.read("b.png"), np.where(new == 2, 8, new))
+
+
+def test_objects_that_vanish_are_counted_aloud(cli, scene):
+    init = np.zeros_like(scene.seeds)
+    init[10:50, 8:48], init[60, 60], init[60, 70] = 1, 2, 3
+    scene.write("init.png", init)
+    shrink = ["--model", "drlse", "--alpha", -2, "--steps", 40, "--device", "cpu"]
+    done = cli("segment", "image.png", "--init", "init.png", *shrink, "--json")
+    assert "2 objects vanished, of 3" in done.stderr
+    assert json.loads(done.stdout)["objects"] == 1

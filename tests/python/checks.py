@@ -1,9 +1,12 @@
 """Tests of the Python module. test_module.py runs them in a process of their own."""
 
+import pickle
 import threading
 
 import levelbrush
+import nibabel
 import numpy as np
+import pandas
 import pytest
 from support import maths
 
@@ -96,3 +99,137 @@ def test_the_interpreter_lock_is_released():
     job.cancel()
     worker.join()
     assert failures == ["g-io-error-quark"]
+
+
+def test_one_dab_leaves_the_other_objects_alone():
+    y, x = np.mgrid[:300, :300]
+    numbers = 1 + x // 38 + 8 * (y // 38)
+    discs = np.where((np.hypot(x % 38 - 19, y % 38 - 19) < 12) & (x < 266) & (y < 266), numbers, 0)
+    squares = np.where(
+        (abs(x % 38 - 19) < 8) & (abs(y % 38 - 19) < 8) & (discs > 0) & (numbers != 10), numbers, 0
+    )
+    seeds = np.where((np.hypot(x - 57, y - 57) < 3), 10, 0)
+    labels = levelbrush.segment((discs > 0) * 100 + RANDOM.normal(0, 3, x.shape), seeds, labels=squares)
+    assert np.array_equal(labels * (labels != 10), squares)
+    assert ((labels == 10) != (discs == 10)).sum() < 30
+
+
+@pytest.fixture
+def scan(tmp_path):
+    """A ball of radius 6 voxels, in a file that is placed at an angle."""
+    ball = np.linalg.norm(np.mgrid[:20, :24, :28] - 10, axis=0) < 6
+    affine = np.array([[0, -0.5, 0, 10], [0.5, 0, 0, -20], [0, 0, 0.75, 30], [0, 0, 0, 1]])
+    voxels = (ball * 300 + RANDOM.integers(0, 9, ball.shape)).astype(np.int16)
+    nibabel.Nifti1Image(voxels.T, affine).to_filename(tmp_path / "scan.nii.gz")
+    return levelbrush.open(tmp_path / "scan.nii.gz"), voxels, ball, affine
+
+
+def test_an_opened_image_knows_its_geometry(scan, tmp_path):
+    image, voxels, ball, affine = scan
+    assert np.array_equal(np.asarray(image), voxels) and np.asarray(image).flags.writeable
+    assert (image.shape, image.dtype, image.axes) == (voxels.shape, voxels.dtype, "zyx")
+    assert (image.spacing, image.unit) == ((0.5, 0.5, 0.75), "mm")
+    assert image.affine == pytest.approx(np.diag([-1, -1, 1, 1]) @ affine)
+    assert pickle.loads(pickle.dumps(image)).spacing == image.spacing
+    assert levelbrush.mean(image, 1).shape == voxels.shape and levelbrush.noise(image).shape == (1,)
+
+    seeds = np.zeros(ball.shape, np.uint8)
+    seeds[10, 9:12, 9:12] = 3
+    labels = levelbrush.segment(image, seeds)
+    assert ((labels == 3) != ball).sum() < 0.1 * ball.sum()
+    table = pandas.DataFrame(levelbrush.measure(labels, image))
+    assert table.loc[0, ["label", "volume", "unit"]].tolist() == [3, (labels == 3).sum() * 0.1875, "mm"]
+    assert table.loc[0, "mean"] == pytest.approx(voxels[labels == 3].mean())
+
+    levelbrush.save(tmp_path / "labels.nii.gz", labels, image)
+    written = nibabel.load(tmp_path / "labels.nii.gz")
+    assert written.affine == pytest.approx(affine)
+    nibabel.as_closest_canonical(written).to_filename(tmp_path / "turned.nii.gz")
+    assert np.array_equal(levelbrush.segment(image, labels=tmp_path / "turned.nii.gz"), labels)
+
+
+@pytest.mark.parametrize(
+    "ending", [".tif", ".nrrd", ".geojson", ".coco.json", ".roi.zip", ".seg.nrrd", ".levelbrush"]
+)
+def test_what_is_saved_comes_back(scan, tmp_path, ending):
+    image, _, ball, _ = scan
+    levelbrush.save(tmp_path / f"ball{ending}", ball * 2, image)
+    assert np.array_equal(levelbrush.segment(image, labels=tmp_path / f"ball{ending}"), ball * 2)
+
+
+def test_a_project_opens_with_its_labels(tmp_path):
+    levelbrush.save(tmp_path / "a.levelbrush", DISCS, PICTURE, spacing=(2, 2), unit="microns")
+    project = levelbrush.open(tmp_path / "a.levelbrush")
+    assert np.array_equal(project, PICTURE) and np.array_equal(project.labels, DISCS)
+    assert levelbrush.measure(project)["area"].tolist() == [4 * (DISCS == n).sum() for n in (1, 2)]
+    assert set(levelbrush.measure(project)["unit"]) == {"um"}
+    assert levelbrush.segment(project, dabs("u1", 255) % 2 * (DISCS > 0)).max() == 1
+
+
+def test_tracking_goes_both_ways_and_is_measured_by_time_point():
+    film = np.array([np.roll(PICTURE, 3 * t, axis=1) for t in range(-1, 2)])
+    labels = levelbrush.track(film, dabs("u1", 255), frame=1)
+    assert (labels == [np.roll(DISCS, 3 * t, axis=1) for t in range(-1, 2)]).mean() > 0.99
+    table = levelbrush.measure(labels, film, film=True)
+    assert table["frame"].tolist() == [1, 1, 2, 2, 3, 3]
+    assert np.diff(table["centroid_x"][::2]) == pytest.approx([3, 3], abs=0.3)
+    assert levelbrush.measure(labels, film=True)["area"].tolist() == table["area"].tolist()
+
+
+def test_outlines_run_along_the_pixels_edges():
+    labels = np.zeros((8, 9), np.uint8)
+    labels[1:6, 2:7], labels[3, 4], labels[7, 8] = 5, 0, 255
+    ring, dot = levelbrush.outlines(labels)
+    assert (ring.label, ring.frame, ring.z, dot.label, dot.holes) == (5, 0, 0, 255, [])
+    assert sorted(ring.shell.tolist()) == [[2, 1], [2, 6], [7, 1], [7, 6]]
+    assert [sorted(hole.tolist()) for hole in ring.holes] == [[[4, 3], [4, 4], [5, 3], [5, 4]]]
+    assert levelbrush.outlines(labels * 0) == []
+    assert len(pandas.DataFrame(levelbrush.measure(labels * 0))) == 0
+
+
+def test_saving_never_replaces_the_image(scan):
+    image, voxels, ball, _ = scan
+    with pytest.raises(levelbrush.Error, match="replace an input"):
+        levelbrush.save(image.path, ball, image)
+    assert np.array_equal(levelbrush.open(image.path), voxels)
+
+
+def test_a_warning_points_at_the_caller():
+    with pytest.warns(RuntimeWarning, match="furlong") as caught:
+        levelbrush.measure(DISCS, spacing=(2, 2), unit="furlong")
+    assert caught[0].filename == __file__
+
+
+WRONG = [None, "nowhere", -1, 1e300, float("nan"), [], [[1], [2, 3]], object(), np.ones((2,) * 6), "\0"]
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize(
+    ("name", "arguments", "others"),
+    [
+        (
+            "segment",
+            {"image": PICTURE, "seeds": DISCS},
+            "init labels model spacing channel frame device smooth",
+        ),
+        ("track", {"film": [PICTURE] * 2, "seeds": DISCS}, "labels frame"),
+        ("measure", {"labels": DISCS}, "image spacing unit film"),
+        ("outlines", {"labels": DISCS}, "film"),
+        ("save", {"path": "a.csv", "labels": DISCS}, "image"),
+        ("open", {"path": "a.png"}, "series"),
+        ("mean", {"image": PICTURE, "radius": 1}, "mask volume device unheard_of"),
+        ("noise", {"image": PICTURE}, "volume"),
+        ("classify", {"image": np.zeros((2, 2, 3), np.uint8), "samples": [[0, 0, 0]]}, "tolerance"),
+    ],
+)
+def test_wrong_arguments_raise_our_error_and_no_other(name, arguments, others, tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    for key in [*arguments, *others.split()]:
+        refused = 0
+        for value in WRONG:
+            try:
+                getattr(levelbrush, name)(**arguments | {key: value})
+            except levelbrush.Error:
+                refused += 1
+        assert refused > 0, key
+    assert capfd.readouterr().err == ""

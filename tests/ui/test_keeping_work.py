@@ -62,3 +62,44 @@ def test_the_window_fits_a_small_screen_and_remembers_its_state(launch, desktop,
     assert "1024x560" in desktop.xdotool("getwindowgeometry", app.window_id)
     app.click("flat.png", "list item")
     app.find("Histogram")
+
+
+def test_an_image_opens_with_its_project_and_a_change_elsewhere_is_not_overwritten(launch, cli, tmp_path):
+    left, right = scenes.disc(60, 90, 40), scenes.disc(180, 90, 30)
+    scenes.save_mask_as_image(tmp_path / "p3.png", left | right)
+    scenes.save(tmp_path / "left.png", left.astype(np.uint8))
+    save_elsewhere = ["export", "left.png", "--image", "p3.png", "-o", "p3.levelbrush"]
+    cli(*save_elsewhere)
+
+    app = launch("p3.png")
+    app.wait_title("p3.levelbrush")
+    app.key("n")
+    dab(app, 180)
+    app.key("ctrl+s")
+    app.wait_text("Saved “p3.levelbrush”")
+    assert cli.json("export", "p3.levelbrush", "-o", "a.csv")["objects"] == 2
+
+    cli(*save_elsewhere)
+    theirs = (tmp_path / "p3.levelbrush").read_bytes()
+    app.key("ctrl+s")
+    app.wait_text("has been changed elsewhere")
+    app.click("Save As…")
+    app.choose_file("Save Project", tmp_path / "mine.levelbrush")
+    app.wait_title("mine.levelbrush")
+    assert (tmp_path / "p3.levelbrush").read_bytes() == theirs
+    assert cli.json("export", "mine.levelbrush", "-o", "a.csv")["objects"] == 2
+
+
+def test_a_second_import_asks_whether_to_add_or_replace(launch, tmp_path):
+    discs = [scenes.disc(40 + 80 * i, 90, 30) for i in range(3)]
+    app = launch(scenes.save_mask_as_image(tmp_path / "discs.png", np.any(discs, axis=0)))
+    app.click("Objects")
+    for i, (answer, count) in enumerate([(None, "1 object"), ("Add", "2 objects"), ("Replace", "1 object")]):
+        app.menu("Main Menu", "Import", "Mask…")
+        app.choose_file("Import Mask", scenes.save(tmp_path / f"{i}.png", discs[i] * np.uint8(255)))
+        if answer:
+            app.click(answer, "button")
+        app.wait_main_window()
+        app.wait_text(f"^{count}$")
+        expected = discs[0] + 2 * discs[1] if answer == "Add" else discs[i]
+        assert np.array_equal(scenes.load(app.export(tmp_path / f"result-{i}.png")), expected)
