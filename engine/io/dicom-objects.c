@@ -12,7 +12,7 @@ LbDicomObjects *
 lb_dicom_objects_new (void)
 {
   LbDicomObjects self = {
-    .planes = g_array_new (FALSE, FALSE, sizeof (LbDicomPlane)),
+    .planes = g_array_new (FALSE, FALSE, sizeof (LbSourcePlane)),
     .segments = g_array_new (FALSE, FALSE, sizeof (LbDicomSegment)),
     .shapes = g_array_new (FALSE, FALSE, sizeof (LbDicomShape)),
     .runs = g_array_new (FALSE, FALSE, sizeof (LbRun)),
@@ -73,7 +73,7 @@ is_sound (LbDicomObjects *self)
   gboolean sound = self->header.source_path < n_texts && *lb_dicom_string (self, n_texts - 1) == 0;
   for (guint i = 0; i < self->planes->len; i++)
     {
-      LbDicomPlane *plane = lb_dicom_plane (self, i);
+      LbSourcePlane *plane = lb_dicom_plane (self, i);
       gsize end = sizeof (LbUid) - 1;
       plane->study[end] = plane->series[end] = plane->frame_of_reference[end] = '\0';
       plane->sop_class[end] = plane->instance[end] = '\0';

@@ -1,9 +1,10 @@
 /* A DICOM SEG or RTSTRUCT in plain arrays, as it passes between the engine and the helper
  * "objects", which alone knows the tags.
  *
- * To a path the helper answers with an LbHelperReply and one of these: with "headers" the planes of
- * any image, with "samples" the file's objects. Given one of these as content in memory, it answers
- * with an LbHelperReply, the size of the DICOM file as a guint64, and that file. */
+ * To a path the helper answers with an LbHelperReply and one of these: with "headers" one plane
+ * that has the UIDs of any image, with "samples" the file's objects. Given one of these as content
+ * in memory, it answers with an LbHelperReply, the size of the DICOM file as a guint64, and that
+ * file. */
 #pragma once
 
 #include "analysis/region.h"
@@ -28,7 +29,7 @@ typedef struct
   double position[3], axes[2][3];
   double spacing[3];    /* along x, y and the normal; 0 where unknown */
   gboolean states_step; /* else the last is the thickness of the slice */
-} LbDicomPlane;
+} LbSourcePlane;
 
 typedef struct
 {
@@ -57,16 +58,16 @@ typedef struct
   gboolean is_fractional;
   int width, height;
   guint source_path; /* the place of a text: the file to take the patient and the study from */
-} LbDicomHeader;
+} LbDicomSummary;
 
 typedef struct
 {
-  LbDicomHeader header;
+  LbDicomSummary header;
   GArray *planes, *segments, *shapes, *runs, *points;
   GArray *texts; /* in UTF-8, each ended by a NUL; the first is empty */
 } LbDicomObjects;
 
-#define lb_dicom_plane(self, index) (&g_array_index ((self)->planes, LbDicomPlane, index))
+#define lb_dicom_plane(self, index) (&g_array_index ((self)->planes, LbSourcePlane, index))
 #define lb_dicom_segment(self, index) (&g_array_index ((self)->segments, LbDicomSegment, index))
 #define lb_dicom_shape(self, index) (&g_array_index ((self)->shapes, LbDicomShape, index))
 #define lb_dicom_run(self, index) (&g_array_index ((self)->runs, LbRun, index))

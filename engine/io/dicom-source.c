@@ -1,5 +1,6 @@
 #include "io/dicom-source.h"
 
+#include "io/formats/scans/dicom-series.h"
 #include "io/growth.h"
 
 static gboolean
@@ -23,11 +24,15 @@ count_planes (const LbImageInfo *info)
 }
 
 static gboolean
-has_size_of (const LbImageInfo *info, const LbImageInfo *like)
+has_grid_of (const LbImageInfo *info, const LbImageInfo *like)
 {
   return like == NULL
          || (info->extent.width == like->extent.width && info->extent.height == like->extent.height
-             && count_planes (info) == count_planes (like));
+             && count_planes (info) == count_planes (like)
+             && hypot (hypot (info->geometry.origin[0] - like->geometry.origin[0],
+                              info->geometry.origin[1] - like->geometry.origin[1]),
+                       info->geometry.origin[2] - like->geometry.origin[2])
+                    < LB_SAME_POSITION_MM);
 }
 
 static const LbSeries *
@@ -45,42 +50,85 @@ choose_series (GPtrArray *list, const char *id, const LbImageInfo *like, GError 
                       "DICOM. Use .seg.nrrd or .nii instead"));
           return NULL;
         }
-      if (has_size_of (&series->info, like))
+      if (has_grid_of (&series->info, like))
         return series;
     }
-  lb_fail (error, LB_ERROR_INVALID, _ ("The labels do not cover the whole of a DICOM series"));
+  lb_fail (error, LB_ERROR_INVALID, _ ("The folder does not hold the chosen series"));
   return NULL;
 }
 
-static gboolean
-fail_unordered (GError **error)
+/* The headers of the files, as the reader of images sees them. */
+static GPtrArray *
+read_files (char **paths, LbJob *job, GError **error)
 {
-  return lb_fail (error, LB_ERROR_FORMAT, _ ("The image’s slices cannot be matched to its files"));
+  g_autoptr (GPtrArray) files =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) lb_dicom_file_free);
+  g_autoptr (LbHelper) helper =
+      lb_helper_start ("dicom", "DICOM", (const char *const *) paths, FALSE, job, error);
+  for (char **path = paths; helper != NULL && *path != NULL; path++)
+    {
+      LbDicomFile *file = lb_dicom_file_receive (helper, *path, NULL, error);
+      if (file == NULL)
+        return NULL;
+      g_ptr_array_add (files, file);
+    }
+  return helper ? g_steal_pointer (&files) : NULL;
 }
 
-/* The reader may have sorted a file's frames, so a plane's position tells its slice. The planes at
- * one position come in the order of time. @filled counts them for each slice. */
-static gboolean
-place_plane (LbDicomObjects *self, LbDicomPlane plane, gsize number, const LbImageInfo *info,
-             int *filled, GError **error)
+/* For each of @files, an LbSourcePlane with the UIDs that the reader of images never reads. */
+static GHashTable *
+read_identities (GPtrArray *files, char **paths, LbJob *job, GError **error)
 {
-  int depth = info->extent.depth;
-  double voxel[3] = { 0, 0, (double) (number % depth) };
-  const LbGeometry *geometry = &info->geometry;
-  if (plane.has_position && depth > 1 && plane.frame > 0)
-    lb_geometry_to_voxel (geometry, plane.position, voxel);
-  if (!(voxel[2] > -0.5 && voxel[2] < depth - 0.5))
-    return fail_unordered (error);
+  g_autoptr (GHashTable) identities = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  g_autoptr (LbHelper) helper =
+      lb_helper_start ("objects", "DICOM", (const char *const *) paths, FALSE, job, error);
+  for (guint i = 0; helper != NULL && i < files->len; i++)
+    {
+      g_autoptr (LbDicomObjects) found = lb_dicom_objects_next (helper, error);
+      if (found == NULL || (found->planes->len != 1 && !lb_fail_damaged (error, "DICOM", NULL)))
+        return NULL;
+      g_hash_table_insert (identities, files->pdata[i],
+                           g_memdup2 (found->planes->data, sizeof (LbSourcePlane)));
+    }
+  return helper ? g_steal_pointer (&identities) : NULL;
+}
 
-  plane.z = (int) round (voxel[2]);
-  plane.time_point = filled[plane.z]++;
-  if (plane.time_point >= info->n_time_points)
-    return fail_unordered (error);
+/* A file of many frames may hold other stacks besides the chosen one. */
+static const LbDicomStack *
+find_stack (const LbDicomStacks *stacks, const LbSeries *series, GError **error)
+{
+  for (guint i = 0; i < stacks->stacks->len; i++)
+    {
+      const LbDicomStack *stack = lb_dicom_stacks_get (stacks, i);
+      g_autofree char *number = g_strdup_printf ("%u", i + 1); /* the id of a file's series */
+      if ((stacks->stacks->len == 1 || g_str_equal (stack->id, series->id)
+           || g_str_equal (number, series->id))
+          && stack->planes.count == count_planes (&series->info)
+          && stack->planes.at[0].file->header.layout != LB_DICOM_TILES)
+        return stack;
+    }
+  lb_fail (error, LB_ERROR_FORMAT,
+           _ ("The image’s slices are not whole frames of its DICOM files"));
+  return NULL;
+}
 
-  if (depth > 1 && geometry->has_orientation)
-    plane.spacing[2] = lb_geometry_slice_thickness (geometry, plane.z);
-  *lb_dicom_plane (self, (gsize) plane.time_point * depth + plane.z) = plane;
-  return TRUE;
+static LbSourcePlane
+describe_plane (const LbDicomStack *stack, gsize index, LbSourcePlane plane)
+{
+  const LbDicomFile *file = stack->planes.at[index].file;
+  const LbDicomFrame *frame = stack->planes.at[index].frame;
+  int depth = stack->info.extent.depth;
+  plane.frame = file->info.extent.depth > 1 ? (int) (frame - file->frames) + 1 : 0;
+  plane.time_point = (int) (index / depth);
+  plane.z = (int) (index % depth);
+  plane.has_position = frame->has_position && frame->has_orientation && frame->spacing[0] > 0
+                       && frame->spacing[1] > 0;
+  memcpy (plane.position, frame->position, sizeof plane.position);
+  memcpy (plane.axes, frame->axes, sizeof plane.axes);
+  memcpy (plane.spacing, frame->spacing, sizeof plane.spacing);
+  if (depth > 1 && plane.has_position)
+    plane.spacing[2] = lb_geometry_slice_thickness (&stack->info.geometry, plane.z);
+  return plane;
 }
 
 LbDicomObjects *
@@ -89,31 +137,26 @@ lb_dicom_source_read (const char *path, const char *series, const LbImageInfo *l
 {
   g_autoptr (GPtrArray) list = lb_list_series (path, job, error);
   const LbSeries *chosen = list ? choose_series (list, series, like, error) : NULL;
-  if (chosen == NULL)
+  g_autoptr (GPtrArray) files = chosen ? read_files (chosen->files, job, error) : NULL;
+  g_autoptr (LbDicomStacks) stacks =
+      files ? lb_dicom_divide ((LbDicomFile *const *) files->pdata, files->len, error) : NULL;
+  const LbDicomStack *stack = stacks ? find_stack (stacks, chosen, error) : NULL;
+  g_autoptr (GHashTable) identities =
+      stack ? read_identities (files, chosen->files, job, error) : NULL;
+  if (identities == NULL)
     return NULL;
 
-  const LbImageInfo *info = &chosen->info;
   g_autoptr (LbDicomObjects) self = lb_dicom_objects_new ();
-  g_autofree int *filled = g_new0 (int, info->extent.depth);
-  self->header = (LbDicomHeader){ .width = info->extent.width, .height = info->extent.height };
-  if (!lb_dicom_objects_add_text (self, chosen->files[0], &self->header.source_path, error)
-      || !lb_check_growth (0, count_planes (info), sizeof (LbDicomPlane), error))
+  self->header.width = chosen->info.extent.width;
+  self->header.height = chosen->info.extent.height;
+  if (!lb_dicom_objects_add_text (self, chosen->files[0], &self->header.source_path, error))
     return NULL;
-  g_array_set_size (self->planes, count_planes (info));
-
-  g_autoptr (LbHelper) helper =
-      lb_helper_start ("objects", "DICOM", (const char *const *) chosen->files, FALSE, job, error);
-  gsize number = 0;
-  for (char **file = chosen->files; helper != NULL && *file != NULL; file++)
+  for (gsize i = 0; i < stack->planes.count; i++)
     {
-      g_autoptr (LbDicomObjects) found = lb_dicom_objects_next (helper, error);
-      if (found == NULL)
+      const LbSourcePlane *identity = g_hash_table_lookup (identities, stack->planes.at[i].file);
+      LbSourcePlane plane = describe_plane (stack, i, *identity);
+      if (!lb_array_append (self->planes, &plane, error))
         return NULL;
-      for (guint i = 0; i < found->planes->len; i++)
-        if (!place_plane (self, *lb_dicom_plane (found, i), number++, info, filled, error))
-          return NULL;
     }
-  if (helper == NULL || (number != self->planes->len && !fail_unordered (error)))
-    return NULL;
   return g_steal_pointer (&self);
 }

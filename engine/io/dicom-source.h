@@ -9,7 +9,7 @@
 LbDicomObjects *lb_dicom_objects_next (LbHelper *helper, GError **error);
 
 /* The planes of the image at @path, by time point and then slice, with its width, height and
- * source_path. Without @series it is the first that has the size of @like, where that is given; a
- * stack may stand for a film. Errors give the cause alone. */
+ * source_path. Without @series it is the first that has the size and origin of @like, where that is
+ * given; a stack may stand for a film. Errors give the cause alone. */
 LbDicomObjects *lb_dicom_source_read (const char *path, const char *series, const LbImageInfo *like,
                                       LbJob *job, GError **error);

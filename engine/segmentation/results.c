@@ -47,8 +47,8 @@ gather (Results *results, const LbSegmentation *self, LbSelection selection, GEr
                                 .objects = self->objects,
                                 .geometry = &results->geometry,
                                 .image_path = self->source_path,
-                                .may_replace_image = TRUE,
                                 .series = self->series,
+                                .first_time_point = MAX (selection.time_point, 0),
                                 .time_points_are_slices = self->is_film && count > 1 };
   if (self->source == NULL)
     return TRUE;
@@ -75,16 +75,21 @@ lb_segmentation_check_result (const LbSegmentation *self, LbSelection selection,
                               const char *path, GError **error)
 {
   LbImageInfo phi = describe_phi (self, selection);
-  return result == LB_RESULT_PHI
-             ? lb_check_image_fits (&phi, path, error)
-             : lb_export_check_fits (path, self->extent, phi.n_time_points, error);
+  if (result == LB_RESULT_PHI)
+    return lb_check_image_fits (&phi, path, error);
+  return lb_export_check_fits (path, self->extent, phi.n_time_points, error)
+         && lb_export_check_source (path, self->source_path, self->series, error);
 }
 
+/* A file chooser asks this, so it reads no folder. */
 gboolean
 lb_segmentation_fits_format (const LbSegmentation *self, const LbExportFormat *format)
 {
-  return lb_segmentation_check_result (self, LB_SELECT_ALL, LB_RESULT_OBJECTS, format->ending,
-                                       NULL);
+  const char *source = self->source_path;
+  return lb_export_check_fits (format->ending, self->extent, self->n_time_points, NULL)
+         && (!format->needs_dicom
+             || (source != NULL
+                 && (g_file_test (source, G_FILE_TEST_IS_DIR) || lb_looks_like_dicom (source))));
 }
 
 static gboolean

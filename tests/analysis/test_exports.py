@@ -75,13 +75,3 @@ def test_one_failure_writes_nothing(tmp_path, name, shape, series, cause):
         export(np.ones(shape, np.uint8), tmp_path / "a.csv", tmp_path / name, series=series)
     assert name in str(caught.value)
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.csv", "old")]
-
-
-def test_the_source_is_never_replaced(tmp_path):
-    image = np.full((3, 3), 9, np.uint8)
-    files.write(tmp_path / "source.png", image)
-    (tmp_path / "link.png").symlink_to("source.png")
-    for name in ("source.png", "link.png"):
-        with pytest.raises(EngineError, match="image itself"):
-            export(image // 9, tmp_path / name, image=tmp_path / "source.png")
-    assert np.array_equal(files.read(tmp_path / "source.png").array, image)

@@ -64,7 +64,7 @@ def test_a_stack_may_be_taken_either_way(tmp_path, ending, series):
     assert np.array_equal(objects.read(path, labels.shape, film=not series).labels, labels)
 
 
-@pytest.mark.parametrize("ending", OUTLINES)
+@pytest.mark.parametrize("ending", [*OUTLINES, ".seg.nrrd"])
 def test_a_file_of_no_objects(tmp_path, ending):
     found = objects.read(export(np.zeros((3, 4), np.uint8), tmp_path / f"a{ending}"), (3, 4))
     assert (found.names, found.labels.tolist()) == ({}, [[0] * 4] * 3)
@@ -110,6 +110,8 @@ def test_what_lies_outside_is_reported(tmp_path):
         objects.read(write_json(tmp_path / "b.geojson", shapes[-1]), (10, 10))
     with pytest.raises(EngineError, match="huge.geojson"):
         objects.read(write_json(tmp_path / "huge.geojson", box(0, 0, 1e6, 1e6)))
+    found = objects.read(write_json(tmp_path / "degrees.geojson", box(8.6, 4.1, 8.7, 4.2)), (10, 10))
+    assert (found.pixels, found.warns("too small")) == ([0], True)
 
 
 @pytest.mark.parametrize("seed", range(5))

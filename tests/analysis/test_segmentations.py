@@ -9,13 +9,14 @@ import nrrd
 import numpy as np
 import pydicom
 import pytest
+import tifffile
 from pydicom import uid
 from pydicom.sr.codedict import codes
 from rt_utils import RTStructBuilder
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 from support import files, objects
-from support.analysis import ball, export, random_labels
+from support.analysis import ball, export, random_labels, read_table
 from support.engine import EngineError
 
 SHAPE = (5, 37, 43)  # no frame ends on a whole byte
@@ -224,6 +225,53 @@ def test_a_seg_follows_frames_that_are_out_of_order(tmp_path, labels):
         assert np.array_equal(objects.read(path, tmp_path / "mr").labels, labels)
     masks = highdicom.seg.segread(path).get_pixels_by_source_frame(source.SOPInstanceUID, [1, 2, 3, 4, 5])
     assert np.array_equal(masks, labels[order, ..., None] == NUMBERS)
+
+
+def test_a_scan_with_time_points_and_echoes(tmp_path, cli):
+    """Its frames come in no order, and a second echo is another series of the same file."""
+    frames = np.random.default_rng(0).permutation(list(np.ndindex(2, 3, 2))).tolist()
+    shared = dataset(
+        PlaneOrientationSequence=[dataset(ImageOrientationPatient=[1, 0, 0, 0, 1, 0])],
+        PixelMeasuresSequence=[dataset(PixelSpacing=[1, 1], SliceThickness=2)],
+    )
+    groups = [
+        dataset(
+            PlanePositionSequence=[dataset(ImagePositionPatient=[0, 0, 2 * z])],
+            FrameContentSequence=[dataset(TemporalPositionIndex=t + 1)],
+            MREchoSequence=[dataset(EffectiveEchoTime=10.0 + 70 * echo)],
+        )
+        for t, z, echo in frames
+    ]
+    source = save_instance(
+        tmp_path / "mr",
+        uid.EnhancedMRImageStorage,
+        np.array([np.full(SHAPE[1:], echo) for _, _, echo in frames]),
+        Modality="MR",
+        NumberOfFrames=12,
+        SeriesInstanceUID="1.2.4",
+        FrameOfReferenceUID="1.2.5",
+        SharedFunctionalGroupsSequence=[shared],
+        PerFrameFunctionalGroupsSequence=groups,
+    )
+    film = random_labels(1, (2, 3, *SHAPE[1:]), 1, (1, 2)).astype(np.uint8)
+    tifffile.imwrite(tmp_path / "film.tif", film, imagej=True, metadata={"axes": "TZYX"})
+    cli("export", "film.tif", "--image", "mr", "--series", 2, "-o", "a.seg.dcm", "-o", "a.csv")
+    echo = float(read_table(tmp_path / "a.csv")[0]["mean"])
+    check_conformance(tmp_path / "a.seg.dcm")
+    numbers = [frames.index([t, z, echo]) + 1 for t, z in np.ndindex(2, 3)]
+    masks = highdicom.seg.segread(tmp_path / "a.seg.dcm").get_pixels_by_source_frame(
+        source.SOPInstanceUID, numbers
+    )
+    assert np.array_equal(masks.reshape(*film.shape, 2), film[..., None] == [1, 2])
+    for image in ([], ["--image", "mr", "--series", 2]):
+        cli("export", "a.seg.dcm", *image, "-o", "back.tif")
+        assert np.array_equal(tifffile.imread(tmp_path / "back.tif"), film)
+
+
+def test_a_command_refuses_dicom_before_it_works(tmp_path, cli):
+    files.write(tmp_path / "a.png", np.zeros((9, 9), np.uint8))
+    refusal = cli("segment", "a.png", "--seeds", "missing.png", "-o", "a.seg.dcm", status=1)
+    assert "not DICOM" in refusal.stderr
 
 
 @pytest.mark.parametrize("ending", [".seg.dcm", ".rtstruct.dcm"])

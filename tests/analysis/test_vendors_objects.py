@@ -1,6 +1,7 @@
 """Files of objects from other programs, against the figures that other readers gave for them."""
 
 import csv
+from pathlib import Path
 
 import nrrd
 import numpy as np
@@ -8,6 +9,7 @@ import pydicom
 import pytest
 from pycocotools.coco import COCO
 from support import files, objects
+from support.analysis import read_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
@@ -65,7 +67,30 @@ def check_objects(folder, row, names, pixels):
         assert found.pixels == [count - 2 * HOLES.get(row["file"], 0) for count in pixels]
 
 
-def test_every_row_holds(test_data):
+def check_command(cli, folder, row):
+    """`export` gives the objects that the engine does."""
+    found, path = read_row(folder, row), folder / row["file"]
+    image, _, size = row["image"].partition(" ")
+    if size:
+        image = cli.folder / Path(image).with_suffix(".png").name
+        files.write(image, np.zeros(found.labels.shape, np.uint8))
+    arguments = (
+        [folder / image, path]
+        if found.film is None
+        else [path, "--image", folder / image]
+        if image
+        else [path]
+    )
+    done = cli("export", *arguments, "-o", "a.csv")
+    table = {int(line["label"]): line for line in read_table(cli.folder / "a.csv")}
+    pixels = found.pixels if found.film is not None else map(int, row["pixels"].split(";"))
+    for (label, name), count in zip(found.names.items(), pixels, strict=True):
+        if count > 0:
+            assert (table[label]["name"], int(table[label]["pixels"])) == (name, count)
+    assert all(warning in done.stderr for warning in found.warnings)
+
+
+def test_every_row_holds(test_data, cli):
     folder = test_data / "vendors"
     with open(folder / "annotations.tsv", newline="", encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
@@ -74,6 +99,7 @@ def test_every_row_holds(test_data):
         names, pixels = row["names"].split(";"), [int(count) for count in row["pixels"].split(";")]
         if objects.is_object_file(folder / row["file"]):
             check_objects(folder, row, names, pixels)
+            check_command(cli, folder, row)
         else:
             numbers, counts = np.unique(files.read(folder / row["file"], "labels").array, return_counts=True)
             assert (list(map(str, numbers[1:])), list(counts[1:])) == (names, pixels)

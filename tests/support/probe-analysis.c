@@ -111,6 +111,7 @@ lb_probe_export (LbImage *image, Film film, const char *source_path, const Style
       source = lb_image_slices_as_time_points (stack);
     }
 
+  LbMemoryMark mark = lb_memory_mark ();
   g_autoptr (LbImage) series =
       film != NO_FILM ? lb_image_slices_as_time_points (image) : lb_image_ref (image);
   g_autoptr (GPtrArray) maps = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_tile_map_unref);
@@ -147,7 +148,7 @@ lb_probe_export (LbImage *image, Film film, const char *source_path, const Style
         || !(outline ? lb_export_stage_outline : lb_export_stage) (&export, staging, *paths, NULL,
                                                                    error))
       return FALSE;
-  return lb_staging_commit (staging, error);
+  return lb_memory_check_since (mark, error) && lb_staging_commit (staging, error);
 }
 
 /* NULL without an error where the file has names alone. */

@@ -99,14 +99,8 @@ lb_tables_append_csv (LbTable *const *tables, const char *const *files, guint co
 }
 
 gboolean
-lb_write_table (const LbWriting *writing, const char *file, GString *out, GError **error)
-{
-  g_autoptr (LbTable) table = lb_export_measure (writing->source, writing->job, error);
-  return table != NULL && lb_tables_append_csv (&table, file ? &file : NULL, 1, out, error);
-}
-
-gboolean
 lb_write_csv (const LbWriting *writing, GString *out, GError **error)
 {
-  return lb_write_table (writing, NULL, out, error);
+  g_autoptr (LbTable) table = lb_export_measure (writing->source, writing->job, error);
+  return table != NULL && lb_tables_append_csv (&table, NULL, 1, out, error);
 }

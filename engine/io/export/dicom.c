@@ -13,8 +13,8 @@ typedef struct
 
 /* Both formats refer to the source's instances, so it must have what they name. */
 static LbDicomObjects *
-read_source (const char *path, const char *series, const LbImageInfo *like, gboolean has_contours,
-             LbJob *job, GError **error)
+read_source (const char *path, const char *series, gboolean has_contours, LbJob *job,
+             GError **error)
 {
   if (path == NULL)
     {
@@ -22,14 +22,14 @@ read_source (const char *path, const char *series, const LbImageInfo *like, gboo
                _ ("This format refers to the study of a DICOM image, but no image is given"));
       return NULL;
     }
-  g_autoptr (LbDicomObjects) source = lb_dicom_source_read (path, series, like, job, error);
+  g_autoptr (LbDicomObjects) source = lb_dicom_source_read (path, series, NULL, job, error);
   if (source == NULL)
     return NULL;
 
   gboolean is_placed = TRUE, is_named = TRUE;
   for (guint i = 0; i < source->planes->len; i++)
     {
-      const LbDicomPlane *plane = lb_dicom_plane (source, i);
+      const LbSourcePlane *plane = lb_dicom_plane (source, i);
       is_placed &= plane->has_position && *plane->frame_of_reference != '\0';
       is_named &= *plane->study && *plane->series && *plane->sop_class && *plane->instance;
     }
@@ -46,7 +46,7 @@ read_source (const char *path, const char *series, const LbImageInfo *like, gboo
   /* Planes without a place can only follow one another. */
   for (guint i = 0; !is_placed && i < source->planes->len; i++)
     {
-      LbDicomPlane *plane = lb_dicom_plane (source, i);
+      LbSourcePlane *plane = lb_dicom_plane (source, i);
       plane->has_position = FALSE;
       plane->time_point = (int) i;
     }
@@ -57,8 +57,29 @@ read_source (const char *path, const char *series, const LbImageInfo *like, gboo
 gboolean
 lb_check_dicom_source (const char *path, const char *series, gboolean has_contours, GError **error)
 {
-  g_autoptr (LbDicomObjects) source = read_source (path, series, NULL, has_contours, NULL, error);
+  g_autoptr (LbDicomObjects) source = read_source (path, series, has_contours, NULL, error);
   return source != NULL;
+}
+
+/* Leaves the planes that the labels lie on, counted from the first of them. */
+static gboolean
+keep_planes (const LbWriting *writing, LbDicomObjects *source, GError **error)
+{
+  LbExtent extent = writing->extent;
+  gsize first = (gsize) writing->source->first_time_point * extent.depth;
+  gsize count = (gsize) writing->source->n_time_points * extent.depth;
+  if (extent.width != source->header.width || extent.height != source->header.height
+      || first + count > source->planes->len || source->planes->len % extent.depth != 0)
+    return lb_fail (error, LB_ERROR_INVALID,
+                    _ ("The labels do not have the size of the DICOM image"));
+
+  g_array_set_size (g_array_remove_range (source->planes, 0, first), count);
+  for (gsize i = count; i-- > 0;)
+    {
+      lb_dicom_plane (source, i)->time_point -= lb_dicom_plane (source, 0)->time_point;
+      lb_dicom_plane (source, i)->z -= lb_dicom_plane (source, 0)->z;
+    }
+  return TRUE;
 }
 
 static gboolean
@@ -110,7 +131,7 @@ add_contours (const LbShape *shape, gpointer data, GError **error)
           lb_polygon_join_holes (shape->polygons->pdata[p],
                                  self->writing->source->labels[shape->time_point], shape->label);
       LbDicomShape contour = begin_shape (self, shape, objects->points);
-      const LbDicomPlane *plane = lb_dicom_plane (objects, contour.plane);
+      const LbSourcePlane *plane = lb_dicom_plane (objects, contour.plane);
       for (; contour.count < ring->len; contour.count++)
         {
           /* A plane's position is the centre of its first pixel. */
@@ -195,11 +216,11 @@ static gboolean
 write_dicom (const LbWriting *writing, gboolean has_contours, GString *out, GError **error)
 {
   const LbExport *export = writing->source;
-  LbImageInfo like = lb_image_info (writing->extent, 1, LB_SAMPLE_UINT8);
-  like.n_time_points = export->n_time_points;
   g_autoptr (LbDicomObjects) objects =
-      read_source (export->image_path, export->series, &like, has_contours, writing->job, error);
-  g_autoptr (GArray) labels = objects ? lb_writing_list_objects (writing, error) : NULL;
+      read_source (export->image_path, export->series, has_contours, writing->job, error);
+  g_autoptr (GArray) labels = objects && keep_planes (writing, objects, error)
+                                  ? lb_writing_list_objects (writing, error)
+                                  : NULL;
   if (labels == NULL)
     return FALSE;
   if (labels->len == 0)

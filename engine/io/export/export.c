@@ -24,7 +24,7 @@ enum
 };
 
 static const LbExportFormat formats[N_FORMATS + 1] = {
-  /* ending, title, and whether it holds volumes, flat images and series */
+  /* ending, title, and whether it holds volumes, flat images and films, and needs DICOM */
   [PNG] = { ".png", N_ ("Labels (PNG)"), FALSE, TRUE, FALSE },
   [TIFF] = { ".tif", N_ ("Labels (TIFF)"), TRUE, TRUE, TRUE },
   [NIFTI] = { ".nii", N_ ("Labels (NIfTI)"), TRUE, TRUE, TRUE },
@@ -39,8 +39,8 @@ static const LbExportFormat formats[N_FORMATS + 1] = {
   [STL] = { ".stl", N_ ("Surfaces (STL)"), TRUE, FALSE, FALSE },
   [PLY] = { ".ply", N_ ("Surfaces (PLY)"), TRUE, FALSE, FALSE },
   [SLICER] = { ".seg.nrrd", N_ ("Segmentation (3D Slicer)"), TRUE, TRUE, FALSE },
-  [DICOM_SEG] = { ".seg.dcm", N_ ("Segmentation (DICOM SEG)"), TRUE, TRUE, TRUE },
-  [RTSTRUCT] = { ".rtstruct.dcm", N_ ("Outlines (DICOM RTSTRUCT)"), TRUE, TRUE, FALSE },
+  [DICOM_SEG] = { ".seg.dcm", N_ ("Segmentation (DICOM SEG)"), TRUE, TRUE, TRUE, TRUE },
+  [RTSTRUCT] = { ".rtstruct.dcm", N_ ("Outlines (DICOM RTSTRUCT)"), TRUE, TRUE, FALSE, TRUE },
 };
 
 /* The formats without one are images. */
@@ -113,7 +113,7 @@ lb_export_check_source (const char *path, const char *image_path, const char *se
                         GError **error)
 {
   const LbExportFormat *format = lb_export_find_format (path);
-  return (format != &formats[DICOM_SEG] && format != &formats[RTSTRUCT])
+  return format == NULL || !format->needs_dicom
          || lb_check_dicom_source (image_path, series, format == &formats[RTSTRUCT], error)
          || lb_blame_writing (error, path);
 }
@@ -134,15 +134,8 @@ static gboolean
 check_target (const LbExport *self, const char *path, GError **error)
 {
   LbExtent extent = lb_film_extent (self->labels, self->n_time_points);
-  if (!lb_export_check_fits (path, extent, self->n_time_points, error)
-      || !lb_check_labels_on_image (extent, self->n_time_points, self->image, error))
-    return FALSE;
-  if (self->image_path == NULL || self->may_replace_image || !lb_same_file (path, self->image_path))
-    return TRUE;
-
-  g_autofree char *name = g_filename_display_name (path);
-  return lb_fail (error, LB_ERROR_INVALID,
-                  _ ("“%s” is the image itself. Choose another name for the export"), name);
+  return lb_export_check_fits (path, extent, self->n_time_points, error)
+         && lb_check_labels_on_image (extent, self->n_time_points, self->image, error);
 }
 
 gboolean
@@ -192,13 +185,4 @@ lb_export_stage_outline (const LbExport *self, LbStaging *staging, const char *p
   LbExport outlines = *self;
   outlines.labels = (LbTileMap *const *) maps->pdata;
   return lb_export_stage (&outlines, staging, path, job, error);
-}
-
-char *
-lb_export_table (const LbExport *self, const char *file, LbJob *job, GError **error)
-{
-  LbWriting writing = begin_writing (self, job);
-  GString *text = g_string_new (NULL);
-  gboolean written = lb_write_table (&writing, file, text, error);
-  return g_string_free (text, !written);
 }

@@ -16,9 +16,9 @@ typedef struct
 
   LbImage *image;             /* unfiltered, for intensities; map i lies on its time point i */
   const LbGeometry *geometry; /* defaults to the image's */
-  const char *image_path;     /* named in COCO files, and never written over */
-  gboolean may_replace_image; /* unless the user has said so */
+  const char *image_path;     /* named in COCO files, and referred to by DICOM */
   const char *series;         /* which image of that path, for DICOM to refer to; may be NULL */
+  int first_time_point;       /* which of that image's the first map lies on */
   /* The film was made from a plain stack, which QuPath and ImageJ open as slices. */
   gboolean time_points_are_slices;
 } LbExport;
@@ -28,6 +28,7 @@ typedef struct
   const char *ending; /* with its dot */
   const char *title;  /* marked with N_() */
   gboolean holds_volumes, holds_flat_images, holds_film;
+  gboolean needs_dicom;
 } LbExportFormat;
 
 /* For a file chooser. Ends with a NULL ending. */
@@ -51,7 +52,3 @@ gboolean lb_export_stage (const LbExport *self, LbStaging *staging, const char *
 /* Adds the objects' outlines alone, as an image: their numbers on their outermost pixels. */
 gboolean lb_export_stage_outline (const LbExport *self, LbStaging *staging, const char *path,
                                   LbJob *job, GError **error);
-
-/* The text of the .csv file, for the clipboard or a larger table. Unless @file is NULL, it leads
- * each row, under the heading "file". */
-char *lb_export_table (const LbExport *self, const char *file, LbJob *job, GError **error);

@@ -11,7 +11,7 @@ typedef struct
   LbExtent extent;
   LbGeometry geometry;
   LbJob *job;
-  FILE *file; /* NULL where the text is wanted in memory */
+  FILE *file; /* NULL where the writing makes no file */
 } LbWriting;
 
 /* Moves a long @out to the file, so that a writer holds little at a time. Fails when cancelled. */
@@ -77,6 +77,3 @@ gboolean lb_write_ply (const LbWriting *writing, GString *out, GError **error);
  * NULL. */
 gboolean lb_check_dicom_source (const char *path, const char *series, gboolean has_contours,
                                 GError **error);
-
-/* The .csv file; unless @file is NULL, it leads each row. */
-gboolean lb_write_table (const LbWriting *writing, const char *file, GString *out, GError **error);

@@ -7,7 +7,7 @@
 #define SAME_PLACE 0.2
 
 static char *
-name_plane (const LbDicomPlane *plane)
+name_plane (const LbSourcePlane *plane)
 {
   return g_strdup_printf ("%s#%d", plane->instance, MAX (plane->frame, 1));
 }
@@ -32,7 +32,7 @@ find_references (const LbDicomObjects *objects, const LbDrawing *drawing)
   gboolean belongs = FALSE;
   for (guint i = 0; i < objects->planes->len; i++)
     {
-      const LbDicomPlane *plane = lb_dicom_plane (objects, i);
+      const LbSourcePlane *plane = lb_dicom_plane (objects, i);
       g_autofree char *name = name_plane (plane);
       numbers[i] = GPOINTER_TO_UINT (g_hash_table_lookup (known, name));
       belongs |=
@@ -48,7 +48,7 @@ find_references (const LbDicomObjects *objects, const LbDrawing *drawing)
 
 /* Whether a frame's pixels are voxels of @geometry, and if so from which on. */
 static gboolean
-find_corner (const LbDicomPlane *plane, const LbDicomHeader *size, const LbGeometry *geometry,
+find_corner (const LbSourcePlane *plane, const LbDicomSummary *size, const LbGeometry *geometry,
              int corner[3])
 {
   for (int far = 0; far < 3; far++)
@@ -95,7 +95,7 @@ lay_in_slices (LbDicomObjects *objects, const LbGeometry *geometry, const guint 
   int corner[3];
   for (guint i = 0; !objects->header.has_contours && i < objects->planes->len; i++)
     {
-      LbDicomPlane *plane = lb_dicom_plane (objects, i);
+      LbSourcePlane *plane = lb_dicom_plane (objects, i);
       if (!find_corner (plane, &objects->header, geometry, corner))
         return FALSE;
       if (moves)
@@ -157,6 +157,23 @@ find_grid_for_contours (LbDicomObjects *objects, const guint *references, LbDraw
   return draw_on_own_grid (objects, &grid, drawing, error);
 }
 
+/* Positions cannot tell time points apart, so the frames that are referred to do. */
+static void
+choose_time_points (LbDicomObjects *objects, const guint *references, const LbImageInfo *image)
+{
+  for (guint i = 0; i < objects->planes->len; i++)
+    {
+      LbSourcePlane *plane = lb_dicom_plane (objects, i);
+      if (references != NULL)
+        {
+          plane->time_point = (int) (references[i] - 1) / image->extent.depth;
+          plane->z = (int) (references[i] - 1) % image->extent.depth;
+        }
+      else if (!plane->has_position && plane->frame > 0)
+        plane->time_point = MIN (plane->frame - 1, LB_MAX_SIDE);
+    }
+}
+
 static gboolean
 find_grid_for_frames (LbDicomObjects *objects, const guint *references, LbDrawing *drawing,
                       GError **error)
@@ -165,28 +182,10 @@ find_grid_for_frames (LbDicomObjects *objects, const guint *references, LbDrawin
   gboolean has_position = lb_dicom_plane (objects, 0)->has_position;
   gboolean is_found = all_are_found (objects, references);
 
-  /* Positions cannot tell time points apart. */
-  if (is_found && (!has_position || image->n_time_points > 1)
-      && objects->header.width == image->extent.width
-      && objects->header.height == image->extent.height)
-    {
-      for (guint i = 0; i < objects->planes->len; i++)
-        {
-          lb_dicom_plane (objects, i)->time_point = (int) (references[i] - 1) / image->extent.depth;
-          lb_dicom_plane (objects, i)->z = (int) (references[i] - 1) % image->extent.depth;
-        }
-      return TRUE;
-    }
-
+  choose_time_points (objects, is_found ? references : NULL, image);
   if (!has_position)
     {
-      /* A radiograph, a cine loop or a slide. Its frames may be slices to the image. */
-      for (guint i = 0; i < objects->planes->len; i++)
-        {
-          LbDicomPlane *plane = lb_dicom_plane (objects, i);
-          plane->time_point =
-              plane->frame > 0 ? MIN (plane->frame - 1, LB_MAX_SIDE) : plane->time_point;
-        }
+      /* A radiograph, a cine loop or a slide. Its time points may be slices to the image. */
       LbImageInfo grid = lb_dicom_start_grid (objects);
       return (image != NULL && grid.extent.width == image->extent.width
               && grid.extent.height == image->extent.height)
@@ -199,9 +198,13 @@ find_grid_for_frames (LbDicomObjects *objects, const guint *references, LbDrawin
   gboolean is_coarse = image != NULL && !is_found
                        && lb_dicom_plane (objects, 0)->spacing[2] > 1.5 * image->geometry.spacing[2]
                        && grid.geometry.spacing[2] > 1.5 * image->geometry.spacing[2];
-  if (image != NULL && !is_coarse && lay_in_slices (objects, &image->geometry, NULL, FALSE))
-    return lay_in_slices (objects, &image->geometry, NULL, TRUE);
-  return draw_on_own_grid (objects, &grid, drawing, error);
+  if (image == NULL || is_coarse || !lay_in_slices (objects, &image->geometry, NULL, FALSE))
+    return draw_on_own_grid (objects, &grid, drawing, error);
+
+  lay_in_slices (objects, &image->geometry, NULL, TRUE);
+  for (guint i = 0; is_found && image->extent.depth == 1 && i < objects->planes->len; i++)
+    lb_dicom_plane (objects, i)->z = 0; /* a stack that is taken as a film */
+  return TRUE;
 }
 
 gboolean

@@ -106,7 +106,7 @@ lb_dicom_start_grid (const LbDicomObjects *objects)
                                     1, LB_SAMPLE_UINT8);
   for (guint i = 0; i < objects->planes->len; i++)
     grid.n_time_points = MAX (grid.n_time_points, lb_dicom_plane (objects, i)->time_point + 1);
-  const LbDicomPlane *first = lb_dicom_plane (objects, 0);
+  const LbSourcePlane *first = lb_dicom_plane (objects, 0);
   if (objects->header.has_contours
       || (lb_geometry_set_spacing (&grid.geometry, 0, first->spacing[0])
           && lb_geometry_set_spacing (&grid.geometry, 1, first->spacing[1])))
@@ -117,7 +117,7 @@ lb_dicom_start_grid (const LbDicomObjects *objects)
 gboolean
 lb_dicom_fit_grid_to_frames (const LbDicomObjects *objects, LbImageInfo *grid, GError **error)
 {
-  const LbDicomPlane *first = lb_dicom_plane (objects, 0);
+  const LbSourcePlane *first = lb_dicom_plane (objects, 0);
   LbGeometry *geometry = &grid->geometry;
   for (int axis = 0; axis < 2; axis++)
     {

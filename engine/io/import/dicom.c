@@ -38,7 +38,7 @@ draw_frames (LbDicomObjects *file, LbDrawnObject **objects, LbDrawing *drawing, 
   for (guint s = 0; s < file->shapes->len; s++)
     {
       const LbDicomShape *shape = lb_dicom_shape (file, s);
-      const LbDicomPlane *plane = lb_dicom_plane (file, shape->plane);
+      const LbSourcePlane *plane = lb_dicom_plane (file, shape->plane);
       for (guint r = shape->first; r < shape->first + shape->count; r++)
         {
           const LbRun *run = lb_dicom_run (file, r);

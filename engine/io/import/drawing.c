@@ -252,16 +252,16 @@ compare_stills (gconstpointer first, gconstpointer second)
   return (a->key < b->key) - (a->key > b->key);
 }
 
-/* @run lies within one tile. */
+/* @run lies within one tile. FALSE where there is no memory for that. */
 static gboolean
-paint_in_tile (LbDrawing *self, LbDrawnObject *object, LbRun run, LbTileMap *map, GError **error)
+paint_in_tile (LbDrawing *self, LbDrawnObject *object, LbRun run, LbTileMap *map)
 {
   int index = lb_tile_map_index (map, run.x, run.y, run.z);
-  if (map->tiles[index] == NULL && !lb_memory_check (sizeof (LbCell[LB_TILE_CELLS]), error))
+  LbCell *cell = lb_tile_map_edit (map, index);
+  if (map->tiles[index] == NULL)
     return FALSE;
 
-  LbCell *cell =
-      lb_tile_map_edit (map, index) + run.y % LB_TILE_SIDE * LB_TILE_SIDE + run.x % LB_TILE_SIDE;
+  cell += run.y % LB_TILE_SIDE * LB_TILE_SIDE + run.x % LB_TILE_SIDE;
   LbLabel covered = 0;
   for (int i = 0; i < run.length; i++)
     {
@@ -279,14 +279,15 @@ paint_in_tile (LbDrawing *self, LbDrawnObject *object, LbRun run, LbTileMap *map
 static gboolean
 paint_still (LbDrawing *self, const Still *still, LbTileMap *map, GError **error)
 {
+  LbMemoryMark mark = lb_memory_mark ();
   for (guint r = 0; r < still->runs->len; r++)
     {
       LbRun run = g_array_index (still->runs, LbRun, r);
       for (int end = run.x + run.length; run.x < end; run.x += run.length)
         {
           run.length = MIN (end - run.x, LB_TILE_SIDE - run.x % LB_TILE_SIDE);
-          if (!paint_in_tile (self, still->object, run, map, error))
-            return FALSE;
+          if (!paint_in_tile (self, still->object, run, map))
+            return lb_memory_check_since (mark, error);
         }
     }
   return lb_job_check (self->job, error);
@@ -329,12 +330,13 @@ paint (LbDrawing *self, GPtrArray *maps, GError **error)
 static gboolean
 report_losses (const LbDrawing *self, GError **error)
 {
-  guint n_cut = 0, n_overlapping = 0;
+  guint n_cut = 0, n_overlapping = 0, n_tiny = 0;
   for (guint i = 0; i < self->objects->len; i++)
     {
       const LbDrawnObject *object = self->objects->pdata[i];
       n_cut += object->sticks_out;
       n_overlapping += object->overlaps;
+      n_tiny += object->has_outline && !object->has_pixels && !object->sticks_out;
     }
   if (n_cut > 0 && g_hash_table_size (self->stills) == 0)
     return lb_fail (error, LB_ERROR_INVALID, _ ("All its objects lie outside the image"));
@@ -353,6 +355,11 @@ report_losses (const LbDrawing *self, GError **error)
                           "%u objects of “%s” reach outside the image, and are cut off there",
                           n_cut),
              n_cut, self->file_name);
+  if (n_tiny > 0)
+    lb_warn (self->job,
+             g_dngettext (GETTEXT_PACKAGE, "%u outline of “%s” is too small to hold a pixel",
+                          "%u outlines of “%s” are too small to hold a pixel", n_tiny),
+             n_tiny, self->file_name);
   if (self->n_passed_over > 0)
     lb_warn (self->job,
              g_dngettext (GETTEXT_PACKAGE,

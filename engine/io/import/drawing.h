@@ -10,6 +10,7 @@ typedef struct
 {
   LbObjectInfo info; /* its label is 0 where the file gives none */
   gboolean has_color;
+  gboolean has_outline;
   gboolean sticks_out; /* some of it was cut off at the border */
 
   guint index;

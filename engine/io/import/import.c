@@ -84,10 +84,12 @@ LbImport *
 lb_import_objects (const char *path, const LbImageInfo *image, const char *image_path, LbJob *job,
                    GError **error)
 {
+  LbMemoryMark mark = lb_memory_mark ();
   g_autoptr (LbDrawing) drawing = lb_drawing_new (path, image, image_path, job);
   g_autoptr (LbImport) import =
       read_file (path, drawing, error) ? lb_drawing_finish (drawing, error) : NULL;
-  if (import != NULL && lb_import_place (import, drawing, error))
+  if (import != NULL && lb_import_place (import, drawing, error)
+      && lb_memory_check_since (mark, error))
     return g_steal_pointer (&import);
   lb_blame_reading (error, path);
   return NULL;

@@ -148,6 +148,7 @@ gboolean
 lb_path_fill (LbPath *self, LbDrawing *drawing, LbDrawnObject *object, int time_point, int z,
               GError **error)
 {
+  object->has_outline = TRUE;
   lb_path_close (self);
   g_autoptr (GArray) edges = g_steal_pointer (&self->edges);
   if (self->error != NULL)

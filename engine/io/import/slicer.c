@@ -197,7 +197,9 @@ read_slicer (const LbSource *source, LbDrawing *drawing, GError **error)
 static gboolean
 sniff_slicer (const guint8 *data, gsize size)
 {
-  return lb_format_nrrd.sniff (data, size) && memmem (data, size, "\nSegment0_", 10) != NULL;
+  return lb_format_nrrd.sniff (data, size)
+         && (memmem (data, size, "\nSegment0_", 10) != NULL
+             || memmem (data, size, "\nSegmentation_", 14) != NULL);
 }
 
 const LbObjectFormat lb_objects_slicer = { { "seg.nrrd" }, sniff_slicer, read_slicer, TRUE };

@@ -37,7 +37,7 @@ read_objects (const char *path, gboolean wants_objects, LbHelperReply *reply)
   LbDicomReading reading = { file, lb_gdcm_root (file), lb_file_size (path), objects, segments,
                              reply };
   g_autofree char *kind = lb_dicom_text (reading.root, DCM_SOP_CLASS_UID);
-  gboolean is_read = !wants_objects                              ? lb_read_planes (&reading)
+  gboolean is_read = !wants_objects                              ? lb_read_identity (&reading)
                      : g_str_equal (kind, LB_RTSTRUCT_CLASS_UID) ? lb_read_rtstruct (&reading)
                                                                  : lb_read_seg (&reading);
   return is_read && accept_file (reply)

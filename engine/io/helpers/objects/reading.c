@@ -22,64 +22,23 @@ lb_dicom_uid (const LbGdcmSet *set, guint32 tag, LbUid uid)
   g_strlcpy (uid, text, sizeof (LbUid));
 }
 
-LbDicomPlane
-lb_locate_frame (const LbGdcmSet *root, int frame)
-{
-  LbDicomPlane plane = { 0 };
-  lb_dicom_uid (root, DCM_FRAME_OF_REFERENCE_UID, plane.frame_of_reference);
-
-  const LbGdcmSet *measures = lb_dicom_group (root, DCM_PIXEL_MEASURES, frame);
-  double distances[2] = { 0 }, axes[6] = { 0 };
-  lb_dicom_numbers (measures, DCM_PIXEL_SPACING, distances, 2);
-  plane.spacing[0] = MAX (distances[1], 0);
-  plane.spacing[1] = MAX (distances[0], 0);
-  double step = fabs (lb_dicom_number (measures, DCM_SPACING_BETWEEN_SLICES, 0));
-  plane.states_step = step > 0;
-  plane.spacing[2] = step > 0 ? step : fabs (lb_dicom_number (measures, DCM_SLICE_THICKNESS, 0));
-
-  const LbGdcmSet *place = lb_dicom_group (root, DCM_PLANE_POSITION, frame);
-  const LbGdcmSet *orientation = lb_dicom_group (root, DCM_PLANE_ORIENTATION, frame);
-  plane.has_position =
-      lb_dicom_numbers (place, DCM_IMAGE_POSITION_PATIENT, plane.position, 3) == 3
-      && lb_dicom_numbers (orientation, DCM_IMAGE_ORIENTATION_PATIENT, axes, 6) == 6
-      && plane.spacing[0] > 0 && plane.spacing[1] > 0;
-  memcpy (plane.axes, axes, sizeof axes);
-  return plane;
-}
-
 void
-lb_read_reference (const LbGdcmSet *item, LbDicomPlane *plane)
+lb_read_reference (const LbGdcmSet *item, LbSourcePlane *plane)
 {
   lb_dicom_uid (item, DCM_REFERENCED_SOP_INSTANCE_UID, plane->instance);
   plane->frame = lb_dicom_integer (item, DCM_REFERENCED_FRAME_NUMBER);
 }
 
 gboolean
-lb_read_planes (LbDicomReading *self)
+lb_read_identity (LbDicomReading *self)
 {
-  int n_frames = lb_dicom_integer (self->root, DCM_NUMBER_OF_FRAMES);
-  if (n_frames < 0 || n_frames > LB_MAX_SIDE)
-    return lb_reading_refuse (self, "NumberOfFrames");
-
-  /* The frames of a dose have offsets from the first in place of positions. */
-  g_autofree double *offsets = g_new0 (double, n_frames + 1);
-  lb_dicom_numbers (self->root, DCM_GRID_FRAME_OFFSET_VECTOR, offsets, n_frames);
-  for (int frame = 0; frame < MAX (n_frames, 1); frame++)
-    {
-      LbDicomPlane plane = lb_locate_frame (self->root, frame);
-      double normal[3];
-      lb_cross (plane.axes[0], plane.axes[1], normal);
-      for (int i = 0; i < 3; i++)
-        plane.position[i] += (offsets[frame] - offsets[0]) * normal[i];
-      plane.frame = n_frames > 1 ? frame + 1 : 0;
-      lb_dicom_uid (self->root, DCM_STUDY_INSTANCE_UID, plane.study);
-      lb_dicom_uid (self->root, DCM_SERIES_INSTANCE_UID, plane.series);
-      lb_dicom_uid (self->root, DCM_SOP_CLASS_UID, plane.sop_class);
-      lb_dicom_uid (self->root, DCM_SOP_INSTANCE_UID, plane.instance);
-      if (!lb_reading_append (self, self->objects->planes, &plane))
-        return FALSE;
-    }
-  return TRUE;
+  LbSourcePlane plane = { 0 };
+  lb_dicom_uid (self->root, DCM_STUDY_INSTANCE_UID, plane.study);
+  lb_dicom_uid (self->root, DCM_SERIES_INSTANCE_UID, plane.series);
+  lb_dicom_uid (self->root, DCM_FRAME_OF_REFERENCE_UID, plane.frame_of_reference);
+  lb_dicom_uid (self->root, DCM_SOP_CLASS_UID, plane.sop_class);
+  lb_dicom_uid (self->root, DCM_SOP_INSTANCE_UID, plane.instance);
+  return lb_reading_append (self, self->objects->planes, &plane);
 }
 
 /* Ours are ASCII whatever the file's character set, with %-escapes as in a URI. */

@@ -16,7 +16,7 @@ typedef struct
   LbHelperReply *reply;
 } LbDicomReading;
 
-gboolean lb_read_planes (LbDicomReading *self);
+gboolean lb_read_identity (LbDicomReading *self);
 gboolean lb_read_seg (LbDicomReading *self);
 gboolean lb_read_rtstruct (LbDicomReading *self);
 
@@ -24,10 +24,8 @@ gboolean lb_read_rtstruct (LbDicomReading *self);
 gboolean lb_reading_append (LbDicomReading *self, GArray *array, gconstpointer item);
 gboolean lb_reading_refuse (LbDicomReading *self, const char *keyword);
 void lb_dicom_uid (const LbGdcmSet *set, guint32 tag, LbUid uid);
-/* Where a frame of the file lies, counted from 0, and in which frame of reference. */
-LbDicomPlane lb_locate_frame (const LbGdcmSet *root, int frame);
 /* Takes the instance and the frame that an item of a sequence of images names. */
-void lb_read_reference (const LbGdcmSet *item, LbDicomPlane *plane);
+void lb_read_reference (const LbGdcmSet *item, LbSourcePlane *plane);
 
 /* Adds the segment that the file calls @number. Our private attributes in @item come before that
  * number, the text of @name_tag and @class_name, which may be NULL. */

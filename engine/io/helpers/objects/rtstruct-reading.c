@@ -22,7 +22,7 @@ read_rois (LbDicomReading *self)
 }
 
 static gboolean
-read_contour (LbDicomReading *self, const LbGdcmSet *contour, guint segment, LbDicomPlane plane)
+read_contour (LbDicomReading *self, const LbGdcmSet *contour, guint segment, LbSourcePlane plane)
 {
   LbDicomObjects *objects = self->objects;
   g_autofree char *type = lb_dicom_text (contour, DCM_CONTOUR_GEOMETRIC_TYPE);
@@ -68,7 +68,7 @@ read_contours (LbDicomReading *self, const LbGdcmSet *roi)
   for (int i = 0; segment->has_color && i < 3; i++)
     segment->color = segment->color << 8 | (LbColor) CLAMP (levels[i], 0, 255);
 
-  LbDicomPlane plane = { 0 };
+  LbSourcePlane plane = { 0 };
   lb_dicom_uid (lb_gdcm_item (self->root, DCM_STRUCTURE_SET_ROIS, (int) index),
                 DCM_REFERENCED_FRAME_OF_REFERENCE_UID, plane.frame_of_reference);
   const LbGdcmSet *contour;

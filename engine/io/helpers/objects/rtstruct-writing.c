@@ -7,7 +7,7 @@
 static void
 put_sources (LbGdcmItem *root, const LbDicomObjects *objects)
 {
-  const LbDicomPlane *first = lb_dicom_plane (objects, 0);
+  const LbSourcePlane *first = lb_dicom_plane (objects, 0);
   LbGdcmItem *frame = lb_gdcm_add_item (root, DCM_REFERENCED_FRAME_OF_REFERENCE);
   lb_put_text (frame, DCM_FRAME_OF_REFERENCE_UID, "UI", first->frame_of_reference);
   LbGdcmItem *study = lb_gdcm_add_item (frame, DCM_RT_REFERENCED_STUDY);

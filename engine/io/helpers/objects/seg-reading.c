@@ -108,15 +108,40 @@ read_runs (Seg *seg, int frame, int number, int width, int height)
   return TRUE;
 }
 
+static LbSourcePlane
+locate_frame (const LbGdcmSet *root, int frame)
+{
+  LbSourcePlane plane = { 0 };
+  lb_dicom_uid (root, DCM_FRAME_OF_REFERENCE_UID, plane.frame_of_reference);
+
+  const LbGdcmSet *measures = lb_dicom_group (root, DCM_PIXEL_MEASURES, frame);
+  double distances[2] = { 0 }, axes[6] = { 0 };
+  lb_dicom_numbers (measures, DCM_PIXEL_SPACING, distances, 2);
+  plane.spacing[0] = MAX (distances[1], 0);
+  plane.spacing[1] = MAX (distances[0], 0);
+  double step = fabs (lb_dicom_number (measures, DCM_SPACING_BETWEEN_SLICES, 0));
+  plane.states_step = step > 0;
+  plane.spacing[2] = step > 0 ? step : fabs (lb_dicom_number (measures, DCM_SLICE_THICKNESS, 0));
+
+  const LbGdcmSet *place = lb_dicom_group (root, DCM_PLANE_POSITION, frame);
+  const LbGdcmSet *orientation = lb_dicom_group (root, DCM_PLANE_ORIENTATION, frame);
+  plane.has_position =
+      lb_dicom_numbers (place, DCM_IMAGE_POSITION_PATIENT, plane.position, 3) == 3
+      && lb_dicom_numbers (orientation, DCM_IMAGE_ORIENTATION_PATIENT, axes, 6) == 6
+      && plane.spacing[0] > 0 && plane.spacing[1] > 0;
+  memcpy (plane.axes, axes, sizeof axes);
+  return plane;
+}
+
 static gboolean
 read_frame (Seg *seg, int frame)
 {
   LbDicomReading *self = seg->reading;
   const LbGdcmSet *root = self->root;
-  const LbDicomHeader *whole = &self->objects->header;
+  const LbDicomSummary *whole = &self->objects->header;
   int width = seg->layout.width, height = seg->layout.height;
 
-  LbDicomPlane plane = lb_locate_frame (root, frame);
+  LbSourcePlane plane = locate_frame (root, frame);
   const LbGdcmSet *derivation = lb_dicom_group (root, DCM_DERIVATION_IMAGE, frame);
   lb_read_reference (lb_gdcm_item (derivation, DCM_SOURCE_IMAGES, 0), &plane);
   const LbGdcmSet *content = lb_dicom_group (root, DCM_FRAME_CONTENT, frame);
@@ -190,7 +215,7 @@ lb_read_seg (LbDicomReading *self)
   if (seg.layout.width == 0 || seg.layout.height == 0 || (bits != 1 && bits != 8 && bits != 16))
     return lb_reading_refuse (self, "Rows, Columns or BitsAllocated");
 
-  LbDicomHeader *header = &self->objects->header;
+  LbDicomSummary *header = &self->objects->header;
   header->is_fractional = g_str_equal (type, "FRACTIONAL");
   if (header->is_fractional && bits > 1)
     seg.threshold = MAX ((lb_dicom_short (root, DCM_MAXIMUM_FRACTIONAL_VALUE, 0, 255) + 1) / 2, 1);

@@ -82,7 +82,7 @@ put_dimensions (LbGdcmItem *root, const LbDicomObjects *objects)
 static void
 put_shared_groups (LbGdcmItem *groups, const LbDicomObjects *objects)
 {
-  const LbDicomPlane *first = lb_dicom_plane (objects, 0);
+  const LbSourcePlane *first = lb_dicom_plane (objects, 0);
   if (first->has_position)
     lb_put_decimals (lb_gdcm_add_item (groups, DCM_PLANE_ORIENTATION),
                      DCM_IMAGE_ORIENTATION_PATIENT, (const double *) first->axes, 6);
@@ -106,7 +106,7 @@ put_shared_groups (LbGdcmItem *groups, const LbDicomObjects *objects)
 static void
 put_frame (LbGdcmItem *groups, const LbDicomObjects *objects, const LbDicomShape *shape)
 {
-  const LbDicomPlane *plane = lb_dicom_plane (objects, shape->plane);
+  const LbSourcePlane *plane = lb_dicom_plane (objects, shape->plane);
   LbGdcmItem *derivation = lb_gdcm_add_item (groups, DCM_DERIVATION_IMAGE);
   put_code (derivation, DCM_DERIVATION_CODE, "113076", "DCM", "Segmentation");
   LbGdcmItem *source = lb_gdcm_add_item (derivation, DCM_SOURCE_IMAGES);
@@ -140,7 +140,7 @@ put_sources (LbGdcmItem *series, const LbDicomObjects *objects)
   lb_put_text (series, DCM_SERIES_INSTANCE_UID, "UI", lb_dicom_plane (objects, 0)->series);
   for (guint i = 0; i < objects->planes->len; i++)
     {
-      LbDicomPlane whole = *lb_dicom_plane (objects, i);
+      LbSourcePlane whole = *lb_dicom_plane (objects, i);
       whole.frame = 0;
       if (g_hash_table_add (listed, lb_dicom_plane (objects, i)->instance))
         lb_put_reference (lb_gdcm_add_item (series, DCM_REFERENCED_INSTANCES), &whole);

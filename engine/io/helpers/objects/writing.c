@@ -43,7 +43,7 @@ lb_put_now (LbGdcmItem *item, guint32 date_tag, guint32 time_tag)
 }
 
 void
-lb_put_reference (LbGdcmItem *item, const LbDicomPlane *plane)
+lb_put_reference (LbGdcmItem *item, const LbSourcePlane *plane)
 {
   lb_put_text (item, DCM_REFERENCED_SOP_CLASS_UID, "UI", plane->sop_class);
   lb_put_text (item, DCM_REFERENCED_SOP_INSTANCE_UID, "UI", plane->instance);
@@ -159,7 +159,7 @@ lb_put_identity (LbGdcmItem *root, const LbDicomObjects *objects)
     return FALSE;
 
   const LbGdcmSet *source = lb_gdcm_root (file);
-  const LbDicomPlane *first = lb_dicom_plane (objects, 0);
+  const LbSourcePlane *first = lb_dicom_plane (objects, 0);
   copy_patient_and_study (root, source, !has_plain_names (objects));
   if (!objects->header.has_contours)
     copy_lossiness (root, source);

@@ -22,7 +22,7 @@ void lb_put_integer (LbGdcmItem *item, guint32 tag, guint value);
 void lb_put_decimals (LbGdcmItem *item, guint32 tag, const double *values, gsize count);
 void lb_put_now (LbGdcmItem *item, guint32 date_tag, guint32 time_tag);
 /* Names the plane's instance, and its frame if it has frames. */
-void lb_put_reference (LbGdcmItem *item, const LbDicomPlane *plane);
+void lb_put_reference (LbGdcmItem *item, const LbSourcePlane *plane);
 /* The name of the segment that the file calls @number, and our private attributes. */
 void lb_put_name (LbGdcmItem *item, guint32 tag, const LbDicomObjects *objects, guint index,
                   guint number);
