@@ -1,5 +1,6 @@
 ui_sources += files(
   'fact-row.c',
+  'focus.c',
   'histogram.c',
   'number-entry.c',
   'parameter-list.c',

@@ -6,6 +6,7 @@
 #include "panels/tool-strip.h"
 #include "panels/welcome-page.h"
 #include "settings.h"
+#include "widgets/focus.h"
 #include "window/shortcuts.h"
 #include "window/window-private.h"
 
@@ -218,5 +219,6 @@ lb_window_new (GtkApplication *application)
   lb_window_init_saving (self);
   lb_window_init_exporting (self);
   lb_shortcuts_install (GTK_WIDGET (self));
+  lb_window_keep_focus (GTK_WINDOW (self), GTK_WIDGET (self->state->viewer));
   return self;
 }

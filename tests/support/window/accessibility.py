@@ -64,6 +64,13 @@ class Node:
             yield from child.walk()
 
     @property
+    def popover(self):
+        """The one that it is in, if any."""
+        if self.parent is None or self.parent.name in ("GtkPopover", "GtkPopoverMenu"):
+            return self.parent
+        return self.parent.popover
+
+    @property
     def window(self):
         return self if self.parent.parent is None else self.parent.window
 

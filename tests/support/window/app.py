@@ -2,18 +2,26 @@
 
 import os
 import re
+import signal
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
-from ..paths import WINDOW
+from ..paths import ROOT, WINDOW
 from .waiting import PATIENCE, wait_for
 
 CANVAS_MARGIN = 12
 COMPLAINT = re.compile(r"CRITICAL|-WARNING|-ERROR|runtime error|AddressSanitizer(?!.* leaked in)")
 # GTK's file chooser leaks a little by itself, so a leak counts only if our code is on its stack.
 OUR_FRAME = re.compile(r"^ +#\d+ .*/(ui|engine|kernels)/\S+:\d+")
+# Needs no other build. It sees only who called malloc(), so GLib's blocks count whoever asked for them.
+WATCH_LEAKS = {
+    "LD_PRELOAD": subprocess.getoutput("cc -print-file-name=liblsan.so"),
+    "LSAN_OPTIONS": f"suppressions={ROOT}/tests/leaks.supp:exitcode=0:log_threads=1:use_sigaltstack=0",
+    "G_SLICE": "always-malloc",
+}
 GTK_SETTINGS = """[Settings]
 gtk-enable-animations=false
 gtk-cursor-blink=false
@@ -48,7 +56,7 @@ class App:
             )
         try:
             self.peer = self.wait(lambda: desktop.bus.find_peer(self.process.pid), "the program to start")
-            self.window_id = self.wait(lambda: self._window_ids("Levelbrush$"), "the window")[0]
+            self.window_id = self.wait(self._main_window_id, "the window")
         except BaseException:
             self.kill()
             raise
@@ -144,6 +152,12 @@ class App:
         search = ["search", "--all", "--onlyvisible", "--pid", self.process.pid, "--name", title]
         return self.desktop.xdotool(*search).split()
 
+    def _main_window_id(self):
+        """Tooltips and menus have the program's name as well, and on a busy machine one may be up already."""
+        managed = re.findall(r"0x\w+", self.desktop.run("xprop", "-root", "_NET_CLIENT_LIST"))
+        named = self._window_ids("Levelbrush$")
+        return next((window for window in named if hex(int(window)) in managed), None)
+
     def active_dialog(self):
         active = self.desktop.xdotool("getactivewindow").strip()
         return active if active != self.window_id else None
@@ -151,18 +165,30 @@ class App:
     def box(self, widget):
         """x, y, width and height on the screen."""
         node = self.find(widget) if isinstance(widget, str) else widget
+        if popover := node.popover:
+            return self.wait(lambda: self._box_in_popover(node, popover), f"{node.name!r} to pop up")
         window = node.window
         is_main = window.name.endswith("Levelbrush")
         window_id = self.window_id if is_main else self.wait(self.active_dialog, "a dialog")
-        frame = self.wait(lambda: self.desktop.run("xwininfo", "-id", window_id), "the window's place")
-        left, top, width, height = (
-            int(re.search(rf"{key}:\s+(-?\d+)", frame)[1])
-            for key in ("Absolute upper-left X", "Absolute upper-left Y", "Width", "Height")
-        )
+        left, top, width, height = self.wait(lambda: self._frame(window_id), "the window's place")
         # The window draws its own border, around what AT-SPI counts as the window.
         _, _, inner_width, inner_height = window.extents()
         x, y, w, h = node.extents()
         return left + (width - inner_width) // 2 + x, top + (height - inner_height) // 2 + y, w, h
+
+    def _frame(self, window_id):
+        text = self.desktop.run("xwininfo", "-id", window_id)
+        keys = "Absolute upper-left X", "Absolute upper-left Y", "Width", "Height"
+        return text and [int(re.search(rf"{key}:\s+(-?\d+)", text)[1]) for key in keys]
+
+    def _box_in_popover(self, node, popover):
+        """GTK misplaces a popover, but not what is inside it. Its X window is the one of its size."""
+        left, top, *size = popover.extents()
+        x, y, width, height = node.extents()
+        for frame in map(self._frame, self._window_ids("^Levelbrush$")):
+            if frame and frame[2:] == size:
+                return frame[0] + x - left, frame[1] + y - top, width, height
+        return None
 
     # Pointer and keys
 
@@ -195,10 +221,9 @@ class App:
         self.key("Return")
 
     def menu(self, button, *items):
-        """Items are activated over AT-SPI, because GTK misplaces what is inside a popover."""
         self.click(button)
         for item in items:
-            self.find(item).activate()
+            self.click(item)
 
     def choose(self, combo, index):
         self.click(combo, "combo box")
@@ -270,7 +295,23 @@ class App:
         self.wait(is_still, "the screen to come to rest")
         return shots[0]
 
+    @contextmanager
+    def stalled(self):
+        """Holds the program still, as a busy machine would: the events sent meanwhile all arrive at once,
+        with no frame drawn between them."""
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
+
     # The end
+
+    def leaks(self):
+        """What it lost, once it has quit under WATCH_LEAKS. Mesa is unloaded by then, and so unknown."""
+        assert "Processing thread" in self.log, "the leak sanitizer did not run"
+        blocks = re.findall(r"^Direct leak.*?\n\n", self.log, re.M | re.S)
+        return [block for block in blocks if not re.search(r"#1 .*unknown module", block)]
 
     def memory(self):
         """Resident bytes."""
