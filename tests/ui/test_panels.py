@@ -95,6 +95,57 @@ def test_objects_are_named_edited_merged_and_measured(launch, tmp_path):
     app.wait_text("^Perimeter")
 
 
+def test_a_name_goes_to_all_the_selected_rows(launch, tmp_path):
+    discs = [scenes.disc(x, 90, 18) for x in range(30, 230, 45)]
+    labels = scenes.save(tmp_path / "labels.png", np.select(discs, [1, 2, 3, 4, 5]).astype(np.uint8))
+    app = launch(scenes.save_mask_as_image(tmp_path / "discs.png", np.any(discs, axis=0)))
+    app.wait_title("discs.png")
+    app.key("ctrl+i")
+    app.choose_file("Import Mask", labels)
+    app.click("Objects")
+
+    first, fourth, fifth = (app.find(f"Object {label}", "label") for label in (1, 4, 5))
+
+    def select_four():
+        app.click(first)
+        app.desktop.xdotool("keydown", "shift")
+        app.click(fourth)
+        app.desktop.xdotool("keyup", "shift")
+
+    def names(file):
+        with app.export(tmp_path / file).open() as table:
+            return [row["name"] for row in csv.DictReader(table)]
+
+    select_four()
+    app.click("Object Name")
+    app.click(fifth)
+    assert names("untouched.csv") == [f"Object {label}" for label in range(1, 6)]
+
+    # Leaving the entry counts as Return does, for the rows that were selected until then.
+    select_four()
+    app.click("Object Name")
+    app.key("ctrl+a")
+    app.type("Cell")
+    app.click(fifth)
+    assert names("left.csv") == ["Cell"] * 4 + ["Object 5"]
+
+    select_four()
+    app.fill("Object Name", "Nucleus")
+    assert names("named.csv") == ["Nucleus"] * 4 + ["Object 5"]
+
+
+def test_an_object_without_pixels_is_not_counted(launch, tmp_path):
+    app = launch(scenes.save_mask_as_image(tmp_path / "disc.png", scenes.disc()))
+    app.click("Objects")
+    app.click("New Object")
+    app.wait_text("^0 objects$")
+    app.picture(WIDTH, HEIGHT).stroke((120, 90))
+    app.wait_text("^1 object$")
+    app.click("New Object")
+    app.find("Object 2", "label")
+    app.wait_text("^1 object$")
+
+
 def test_one_switch_tracks_an_object_through_time(launch, tmp_path):
     discs = np.array([scenes.disc(80 + 8 * time, 90, 30) for time in range(4)])
     pixels = scenes.noisy(60 + 130.0 * discs, 4).astype(np.uint8)

@@ -21,6 +21,7 @@ struct _LbObjectsPanel
   GtkSelectionModel *selection;
   GSimpleActionGroup *actions;
   LbObject *shown; /* the active object, whose name and colour are below the list */
+  GArray *chosen;  /* of LbLabel: the selected ones, to all of which a new name or colour goes */
   gboolean is_syncing;
 };
 
@@ -65,30 +66,66 @@ selected_labels (LbObjectsPanel *self)
   return labels;
 }
 
+/* As one step of the history. */
 static void
-commit_name (LbObjectsPanel *self)
+set_on_chosen (LbObjectsPanel *self, const char *property, const GValue *value)
 {
   if (self->shown == NULL)
     return;
-  const char *typed = gtk_editable_get_text (self->name_entry);
-  if (!g_str_equal (typed, lb_object_get_name (self->shown)))
-    g_object_set (self->shown, "name", typed, NULL);
+
+  /* Each change comes back to update(), which replaces the array. */
+  g_autoptr (GArray) labels = g_array_ref (self->chosen);
+  LbDocument *document = self->state->document;
+  lb_document_begin_group (document);
+  for (guint i = 0; i < labels->len; i++)
+    {
+      LbObject *object = lb_document_find_object (document, g_array_index (labels, LbLabel, i));
+      if (object != NULL)
+        g_object_set_property (G_OBJECT (object), property, value);
+    }
+  lb_document_end_group (document);
+}
+
+static void
+rename_chosen (LbObjectsPanel *self)
+{
+  g_auto (GValue) name = G_VALUE_INIT;
+  g_object_get_property (G_OBJECT (self->name_entry), "text", &name);
+  set_on_chosen (self, "name", &name);
+}
+
+static gboolean
+has_typed_name (LbObjectsPanel *self)
+{
+  return self->shown != NULL
+         && !g_str_equal (gtk_editable_get_text (self->name_entry),
+                          lb_object_get_name (self->shown));
+}
+
+/* Merely passing through the entry renames nothing. */
+static void
+commit_name (LbObjectsPanel *self)
+{
+  if (has_typed_name (self))
+    rename_chosen (self);
 }
 
 static void
 on_name_activated (LbObjectsPanel *self)
 {
-  commit_name (self);
+  if (has_typed_name (self) || self->chosen->len > 1)
+    rename_chosen (self);
   gtk_widget_grab_focus (GTK_WIDGET (self->state->viewer));
 }
 
 static void
 on_color_set (LbObjectsPanel *self)
 {
-  GdkRGBA color;
-  gtk_color_chooser_get_rgba (self->color_button, &color);
-  if (self->shown != NULL)
-    g_object_set (self->shown, "color", lb_color_from_rgba (&color), NULL);
+  GdkRGBA rgba;
+  gtk_color_chooser_get_rgba (self->color_button, &rgba);
+  g_auto (GValue) color = G_VALUE_INIT;
+  g_value_set_uint (g_value_init (&color, G_TYPE_UINT), lb_color_from_rgba (&rgba));
+  set_on_chosen (self, "color", &color);
 }
 
 static void
@@ -115,19 +152,35 @@ show_details (LbObjectsPanel *self, LbObject *object)
 }
 
 static void
-update_actions (LbObjectsPanel *self)
+follow_selection (LbObjectsPanel *self)
 {
+  g_array_unref (self->chosen);
+  self->chosen = selected_labels (self);
+
   LbDocument *document = self->state->document;
   guint count = g_list_model_get_n_items (G_LIST_MODEL (self->selection));
-  g_autoptr (GtkBitset) selected = gtk_selection_model_get_selection (self->selection);
 
   lb_action_set_enabled (self->actions, "new", document != NULL);
   lb_action_set_enabled (self->actions, "find", document != NULL && count == 0);
-  lb_action_set_enabled (self->actions, "delete", !gtk_bitset_is_empty (selected));
-  lb_action_set_enabled (self->actions, "merge", gtk_bitset_get_size (selected) > 1);
+  lb_action_set_enabled (self->actions, "delete", self->chosen->len > 0);
+  lb_action_set_enabled (self->actions, "merge", self->chosen->len > 1);
   lb_action_set_enabled (self->actions, "edit", count > 0);
   lb_action_set_enabled (self->actions, "interpolate",
                          count > 0 && lb_document_get_image (document)->info.extent.depth > 1);
+}
+
+/* A row that is new, erased or absent from this time point is not yet something to count. */
+static void
+update_count (LbObjectsPanel *self)
+{
+  guint rows = g_list_model_get_n_items (G_LIST_MODEL (self->selection)), count = 0;
+  for (guint i = 0; i < rows; i++)
+    {
+      g_autoptr (LbObject) object = g_list_model_get_item (G_LIST_MODEL (self->selection), i);
+      count += lb_object_get_pixels (object) > 0;
+    }
+  g_autofree char *text = g_strdup_printf (ngettext ("%u object", "%u objects", count), count);
+  gtk_label_set_text (self->count, rows > 0 ? text : "");
 }
 
 /* Follows the document: its objects, and which of them is active. */
@@ -136,8 +189,6 @@ update (LbObjectsPanel *self)
 {
   LbDocument *document = self->state->document;
   guint count = g_list_model_get_n_items (G_LIST_MODEL (self->selection));
-  g_autofree char *text = g_strdup_printf (ngettext ("%u object", "%u objects", count), count);
-  gtk_label_set_text (self->count, count > 0 ? text : "");
   gtk_stack_set_visible_child_name (self->pages, count > 0 ? "list" : "empty");
 
   LbLabel active = document != NULL ? lb_document_get_active_label (document) : 0;
@@ -155,7 +206,7 @@ update (LbObjectsPanel *self)
       gtk_widget_activate_action (GTK_WIDGET (self->list), "list.scroll-to-item", "u", position);
     }
   self->is_syncing = FALSE;
-  update_actions (self);
+  follow_selection (self);
 }
 
 static void
@@ -172,7 +223,7 @@ on_selection_changed (LbObjectsPanel *self)
   else if (!gtk_bitset_contains (selected,
                                  position_of (self, lb_document_get_active_label (document))))
     lb_document_set_active_label (document, label_at (self, gtk_bitset_get_minimum (selected)));
-  update_actions (self);
+  follow_selection (self);
 }
 
 static void
@@ -312,6 +363,7 @@ lb_objects_panel_new (LbWindowState *state)
   lb_watch (self->selection, "selection-changed", on_selection_changed, self);
   lb_watch (state, "document-changed", on_document_changed, self);
   lb_watch (state, "changed", update, self);
+  lb_watch (state, "changed", update_count, self);
   lb_watch (state, "state-changed", update, self);
   update (self);
   return GTK_WIDGET (self);
@@ -324,6 +376,7 @@ lb_objects_panel_dispose (GObject *object)
   g_clear_object (&self->shown);
   g_clear_object (&self->selection);
   g_clear_object (&self->actions);
+  g_clear_pointer (&self->chosen, g_array_unref);
   G_OBJECT_CLASS (lb_objects_panel_parent_class)->dispose (object);
 }
 
@@ -352,6 +405,7 @@ lb_objects_panel_class_init (LbObjectsPanelClass *klass)
 static void
 lb_objects_panel_init (LbObjectsPanel *self)
 {
+  self->chosen = g_array_new (FALSE, FALSE, sizeof (LbLabel));
   gtk_widget_init_template (GTK_WIDGET (self));
   lb_widget_prepare (self);
 }
