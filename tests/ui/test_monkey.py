@@ -1,18 +1,22 @@
-"""LEVELBRUSH_MONKEY=5000 makes it the long run, which also watches memory (add -s to see it)."""
+"""LEVELBRUSH_MONKEY=5000 makes it the long run, which watches the growth of memory instead of leaks."""
 
 import os
 
 import numpy as np
+from support.window.app import WATCH_LEAKS
 from support.window.monkey import Monkey, make_folder
 
 ACTIONS = int(os.environ.get("LEVELBRUSH_MONKEY", 100))
 SEED = int(os.environ.get("LEVELBRUSH_MONKEY_SEED", 1))
 ROUNDS = 10
+IS_LONG = ACTIONS >= 2000
 
 
-def test_random_use_causes_no_crash_or_critical(launch, tmp_path):
-    app = launch(make_folder(tmp_path / "images"))
-    monkey = Monkey(app, SEED)
+def test_random_use_causes_no_crash_critical_or_leak(launch, tmp_path):
+    # A sanitized build watches itself.
+    watches_leaks = not IS_LONG and "LSAN_OPTIONS" not in os.environ
+    app = launch(make_folder(tmp_path / "images"), env=WATCH_LEAKS if watches_leaks else None)
+    monkey = Monkey(app, SEED, chooses_files=not watches_leaks)
     megabytes = []
     for done in range(1, ROUNDS + 1):
         monkey.act(ACTIONS // ROUNDS)
@@ -22,10 +26,13 @@ def test_random_use_causes_no_crash_or_critical(launch, tmp_path):
 
     # The median passes over a driver's first use.
     # The undo history takes up to a few tiles of 16 kB for each stroke.
-    if ACTIONS >= 2000:
+    if IS_LONG:
         kilobytes_an_action = 1000 * np.median(np.diff(megabytes)) / (ACTIONS // ROUNDS)
         assert kilobytes_an_action < 20
 
     app.close_dialogs()
     monkey.paint()
     assert app.quit() == 0
+    assert app.complaints() == []
+    if watches_leaks:
+        assert app.leaks() == []

@@ -1,6 +1,7 @@
 """Uses the window at random, and never waits for anything to finish."""
 
 import random
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -33,8 +34,9 @@ def make_folder(folder):
 
 
 class Monkey:
-    def __init__(self, app, seed):
-        self.app = app
+    def __init__(self, app, seed, chooses_files=True):
+        """GTK's file chooser leaks, so a run that counts leaks keeps away from it."""
+        self.app, self.chooses_files = app, chooses_files
         self.random = random.Random(seed)
         app.resize(1024, 600)
         self.device_row = app.find("Device", "combo box")
@@ -68,10 +70,25 @@ class Monkey:
     def click_controls(self):
         self.app.drag([self.point(self.controls)])
 
+    def shunned_buttons(self):
+        return [] if self.chooses_files else self.app.find_all(re.compile("…$|^(Open|Save) "), "button")
+
+    def is_shunned(self, x, y):
+        boxes = map(self.app.box, self.shunned_buttons())
+        return any(
+            -20 < x - left < width + 20 and -8 < y - top < height + 8 for left, top, width, height in boxes
+        )
+
     def click_sidebar(self):
         """Changes a setting, or picks from whatever list that opens."""
-        self.app.drag([self.point(self.sidebar)])
-        self.app.key(*self.random.choices(["Up", "Down"], k=2), "Return", "Escape")
+        point, arrows = self.point(self.sidebar), self.random.choices(["Up", "Down"], k=2)
+        if self.is_shunned(*point):
+            return
+        self.app.drag([point])
+        self.app.key(*arrows)
+        if not any(button.has_state("focused") for button in self.shunned_buttons()):
+            self.app.key("Return")
+        self.app.key("Escape")
         self.app.close_dialogs()
 
     def switch_device(self):
