@@ -9,6 +9,8 @@ from support import engine
 from support.paths import CLI, ROOT
 from support.window import App, Desktop
 
+MAY_SKIP = "optional:", "the CPU has no memory limit", "faults are injected into other devices only"
+
 
 def pytest_sessionstart(session):
     """Under the sanitizers, Python's own leaks are ignored but the programs it starts are checked."""
@@ -18,6 +20,30 @@ def pytest_sessionstart(session):
         os.environ["ASAN_OPTIONS"] = "detect_leaks=1:use_sigaltstack=0:intercept_tls_get_addr=0"
         os.environ["LSAN_OPTIONS"] = f"suppressions={ROOT}/tests/leaks.supp:print_suppressions=0"
         os.environ["G_SLICE"] = "always-malloc"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-missing", action="store_true", help="fail what is skipped for want of a package")
+
+
+def refuse_skip(report, config):
+    """Whatever is not known to be optional counts as a missing package."""
+    if not report.skipped or hasattr(report, "wasxfail") or not config.getoption("--no-missing"):
+        return
+    reason = report.longrepr[2].removeprefix("Skipped: ")
+    if not reason.startswith(MAY_SKIP):
+        report.outcome = "failed"
+        report.longrepr = f'Skipped, for a reason that does not start with "optional:": {reason}'
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    refuse_skip((yield).get_result(), item.config)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report(collector):
+    refuse_skip((yield).get_result(), collector.config)
 
 
 def pytest_generate_tests(metafunc):
@@ -49,7 +75,7 @@ def cpu_level(request, monkeypatch):
 def test_data():
     folder = os.environ.get("LEVELBRUSH_TEST_DATA")
     if not folder:
-        pytest.skip("LEVELBRUSH_TEST_DATA is not set")
+        pytest.skip("optional: LEVELBRUSH_TEST_DATA is not set")
     return Path(folder).resolve()
 
 

@@ -19,9 +19,8 @@ def run(command, env=None):
     assert done.returncode == 0, (done.stdout + done.stderr)[-4000:]
 
 
-@pytest.mark.skipif(
-    not OCLGRIND.exists() or "LSAN_OPTIONS" in os.environ, reason="needs Oclgrind, without ASan"
-)
+@pytest.mark.skipif("LSAN_OPTIONS" in os.environ, reason="optional: Oclgrind does not run under ASan")
+@pytest.mark.skipif(not OCLGRIND.exists(), reason="Oclgrind is not installed")
 def test_oclgrind(tmp_path):
     (tmp_path / "oclgrind.icd").write_text(f"{OCLGRIND}\n")
     settings = {
@@ -38,7 +37,7 @@ def test_oclgrind(tmp_path):
 
 
 @pytest.mark.skipif(
-    "cuda:0" not in engine.devices() or not shutil.which("compute-sanitizer"), reason="needs CUDA's tools"
+    "cuda:0" not in engine.devices() or not shutil.which("compute-sanitizer"), reason="optional: needs a GPU"
 )
 @pytest.mark.parametrize(("tool", "scale"), [("memcheck", 45), ("racecheck", 3)])
 def test_compute_sanitizer(tool, scale):

@@ -1,6 +1,5 @@
 """PoCL takes more than the standard allows, and other drivers do not. So Clang checks every program."""
 
-import shutil
 import subprocess
 import sys
 
@@ -29,8 +28,6 @@ DEVICES = {
 
 @pytest.mark.parametrize("kind", DEVICES)
 def test_programs_are_standard_opencl_c(kind):
-    if shutil.which("clang") is None:
-        pytest.skip("Clang is not installed")
     for path in sorted(KERNELS.glob("*.cl")):
         if kind == "without-doubles" and path.stem.endswith("-wide"):
             continue
