@@ -132,6 +132,8 @@ def test_a_name_goes_to_all_the_selected_rows(launch, tmp_path):
     select_four()
     app.fill("Object Name", "Nucleus")
     assert names("named.csv") == ["Nucleus"] * 4 + ["Object 5"]
+    app.key("ctrl+z")
+    assert names("undone.csv") == ["Cell"] * 4 + ["Object 5"]
 
 
 def test_an_object_without_pixels_is_not_counted(launch, tmp_path):

@@ -299,8 +299,18 @@ class App:
     def stalled(self):
         """Holds the program still, as a busy machine would: the events sent meanwhile all arrive at once,
         with no frame drawn between them."""
-        self.process.send_signal(signal.SIGSTOP)
+
+        def is_stopped():
+            self.process.send_signal(signal.SIGSTOP)
+            # Now and then GTK holds the X server for a moment, and must not be stopped just then.
+            if self.desktop.run("timeout", 2, "xdotool", "getmouselocation"):
+                return True
+            self.process.send_signal(signal.SIGCONT)
+            self.catch_up()
+            return False
+
         try:
+            self.wait(is_stopped, "the program to stop")
             yield
         finally:
             self.process.send_signal(signal.SIGCONT)
