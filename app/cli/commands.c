@@ -1,6 +1,7 @@
 #include "cli.h"
 
 extern const CliCommand cli_devices_command;
+extern const CliCommand cli_readers_command;
 extern const CliCommand cli_info_command;
 extern const CliCommand cli_segment_command;
 extern const CliCommand cli_noise_command;
@@ -18,9 +19,11 @@ has_name (gconstpointer command, gconstpointer name)
 static const CliCommand *const *
 list_commands (void)
 {
-  const CliCommand *written[] = { &cli_devices_command, &cli_info_command,     &cli_segment_command,
-                                  &cli_noise_command,   &cli_classify_command, &cli_export_command,
-                                  &cli_batch_command,   &cli_network_command };
+  const CliCommand *written[] = {
+    &cli_devices_command, &cli_info_command,     &cli_segment_command,
+    &cli_noise_command,   &cli_classify_command, &cli_export_command,
+    &cli_batch_command,   &cli_readers_command,  &cli_network_command
+  };
   GPtrArray *all = g_ptr_array_new_null_terminated (0, NULL, TRUE);
   for (gsize i = 0; i < G_N_ELEMENTS (written); i++)
     g_ptr_array_add (all, (gpointer) written[i]);

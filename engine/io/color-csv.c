@@ -8,6 +8,8 @@
 #define DELIMITERS "\t;,| "
 #define ROWS_TO_JUDGE_BY 200
 #define MAX_QUOTED_LENGTH 40
+/* What decoding and normalising take for each byte, at most. */
+#define TEXT_GROWTH 16
 #define NOT_FOUND (-1)
 #define AMBIGUOUS (-2)
 
@@ -41,6 +43,16 @@ count_numbers (const LbCsvReader *row)
   return count;
 }
 
+/* For a row that gives its colour as "#0c63e6", perhaps with alpha, and not as three numbers. */
+static gboolean
+read_hex_color (const LbCsvReader *row, guint8 color[3])
+{
+  for (guint column = 0; !row->is_comment && column < row->fields->len; column++)
+    if (lb_csv_parse_hex_color (row->fields->pdata[column], color))
+      return count_numbers (row) < 3;
+  return FALSE;
+}
+
 /* The one that gives the most rows of samples; failing any, the most numbers. */
 static char
 find_delimiter (const char *text)
@@ -52,7 +64,9 @@ find_delimiter (const char *text)
       g_auto (LbCsvReader) row = lb_csv_reader_new (text, *delimiter);
       gint64 score = 0;
       for (int i = 0; i < ROWS_TO_JUDGE_BY && lb_csv_reader_next (&row); i++)
-        score += count_numbers (&row) >= 3 ? 1000 : count_numbers (&row);
+        score += count_numbers (&row) >= 3                 ? 1000
+                 : read_hex_color (&row, (guint8[3]){ 0 }) ? 500
+                                                           : count_numbers (&row);
       if (score > best_score)
         {
           best = *delimiter;
@@ -126,6 +140,8 @@ find_samples (LbCsvReader *row, Layout *layout)
   while (lb_csv_reader_next (row))
     {
       int columns[3], numbers = count_numbers (row);
+      if (read_hex_color (row, (guint8[3]){ 0 }))
+        continue;
       if (numbers < 3 && read_header (row, columns))
         {
           memcpy (layout->columns, columns, sizeof columns);
@@ -261,22 +277,20 @@ repeats_header (const LbCsvReader *row, const Layout *layout)
          && memcmp (columns, layout->columns, sizeof columns) == 0;
 }
 
+/* Spreadsheets call UTF-16 "Unicode text". Numbers are ASCII in every other encoding. */
 static char *
 decode (const char *text, gsize length)
 {
-  gboolean is_utf16 =
-      length >= 2 && (memcmp (text, "\xff\xfe", 2) == 0 || memcmp (text, "\xfe\xff", 2) == 0);
-  if (is_utf16)
+  if (length >= 2 && (memcmp (text, "\xff\xfe", 2) == 0 || memcmp (text, "\xfe\xff", 2) == 0))
     return g_convert (text, (gssize) length, "UTF-8", "UTF-16", NULL, NULL, NULL);
-
-  /* Numbers are ASCII in any other encoding. DOS programs end a file with Ctrl+Z. */
-  length -= length > 0 && text[length - 1] == '\x1a';
-  return memchr (text, '\0', length) ? NULL : g_utf8_make_valid (text, (gssize) length);
+  return g_utf8_make_valid (text, (gssize) length);
 }
 
 LbImage *
 lb_colors_parse (const char *text, gsize length, const char *name, GError **error)
 {
+  if (!lb_memory_check (TEXT_GROWTH * (double) length, error))
+    return NULL;
   g_autofree char *decoded = decode (text, length);
   if (decoded == NULL)
     {
@@ -290,23 +304,24 @@ lb_colors_parse (const char *text, gsize length, const char *name, GError **erro
   g_auto (LbCsvReader) scout = lb_csv_reader_new (contents, find_delimiter (contents));
   find_samples (&scout, &layout);
   if (layout.first_line == 0)
-    {
-      lb_fail (error, LB_ERROR_FORMAT,
-               _ ("%s holds no colors; each line should be r,g,b, such as 200,180,40"), name);
-      return NULL;
-    }
-  if (layout.header_line > 0 ? !check_named_columns (&scout, &layout, name, error)
-                             : !choose_columns (&scout, &layout, name, error))
+    layout.first_line = G_MAXINT;
+  else if (layout.header_line > 0 ? !check_named_columns (&scout, &layout, name, error)
+                                  : !choose_columns (&scout, &layout, name, error))
     return NULL;
 
   g_autoptr (GByteArray) colors = g_byte_array_new ();
   g_auto (LbCsvReader) row = lb_csv_reader_new (contents, scout.delimiter);
   while (lb_csv_reader_next (&row))
     {
+      guint8 color[3];
+      if (read_hex_color (&row, color))
+        {
+          g_byte_array_append (colors, color, sizeof color);
+          continue;
+        }
       if (row.line < layout.first_line || row.is_comment || repeats_header (&row, &layout))
         continue;
 
-      guint8 color[3];
       for (int channel = 0; channel < 3; channel++)
         if (!read_value (&row, layout.columns[channel], name, &color[channel], error))
           return NULL;
@@ -314,7 +329,11 @@ lb_colors_parse (const char *text, gsize length, const char *name, GError **erro
         return NULL;
       g_byte_array_append (colors, color, sizeof color);
     }
-  return lb_colors_new (g_steal_pointer (&colors));
+  if (colors->len > 0)
+    return lb_colors_new (g_steal_pointer (&colors));
+  lb_fail (error, LB_ERROR_FORMAT,
+           _ ("%s holds no colors; each line should be r,g,b, such as 200,180,40"), name);
+  return NULL;
 }
 
 LbImage *

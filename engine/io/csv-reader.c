@@ -1,5 +1,6 @@
 #include "io/csv-reader.h"
 
+#define DOS_END_OF_FILE '\x1a'
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 LbCsvReader
@@ -17,7 +18,7 @@ lb_csv_reader_clear (LbCsvReader *self)
 static gboolean
 ends_row (char c)
 {
-  return c == '\0' || c == '\n' || c == '\r';
+  return c == '\0' || c == '\n' || c == '\r' || c == DOS_END_OF_FILE;
 }
 
 static gboolean
@@ -108,7 +109,10 @@ read_row (LbCsvReader *self)
       self->next = skip_blanks (self, self->next);
       char *field = read_field (self);
       has_text |= *field != '\0';
-      has_number |= has_hash && lb_csv_parse_number (field, &(double){ 0 });
+      has_number |=
+          has_hash
+          && (lb_csv_parse_number (field, &(double){ 0 })
+              || (self->fields->len == 0 && lb_csv_parse_hex_color (field, (guint8[3]){ 0 })));
       g_ptr_array_add (self->fields, field);
 
       self->next = skip_blanks (self, self->next);
@@ -116,7 +120,7 @@ read_row (LbCsvReader *self)
       self->next += more && self->delimiter != ' ';
     }
 
-  /* Beside numbers, “#FF0000” and “#DIV/0!” are fields. */
+  /* “#FF0000” is a field, and beside numbers so is “#DIV/0!”. */
   self->is_comment |= has_hash && !has_number;
 
   self->next += self->next[0] == '\r' && self->next[1] == '\n';
@@ -147,4 +151,16 @@ lb_csv_parse_number (const char *field, double *number)
     *comma = '.';
   *number = g_ascii_strtod (text, &end);
   return *end == '\0';
+}
+
+gboolean
+lb_csv_parse_hex_color (const char *field, guint8 color[3])
+{
+  gsize digits = *field == '#' ? strspn (field + 1, "0123456789abcdefABCDEF") : 0;
+  if ((digits != 6 && digits != 8) || field[1 + digits] != '\0')
+    return FALSE;
+  for (int c = 0; c < 3; c++)
+    color[c] =
+        g_ascii_xdigit_value (field[1 + 2 * c]) * 16 + g_ascii_xdigit_value (field[2 + 2 * c]);
+  return TRUE;
 }

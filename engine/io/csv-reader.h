@@ -22,5 +22,7 @@ void lb_csv_reader_clear (LbCsvReader *self);
 
 /* Takes a decimal point or a decimal comma, and an exponent. */
 gboolean lb_csv_parse_number (const char *field, double *number);
+/* "#rrggbb" or "#rrggbbaa". */
+gboolean lb_csv_parse_hex_color (const char *field, guint8 color[3]);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (LbCsvReader, lb_csv_reader_clear)

@@ -33,6 +33,15 @@ lb_fail_unsupported (GError **error, const char *format_name, const char *detail
                   format_name, text);
 }
 
+gboolean
+lb_fail_as_told (GError **error, const char *format_name, const char *detail)
+{
+  if (g_regex_match_simple ("unsupported|not (supported|implemented|configured)|precision", detail,
+                            G_REGEX_CASELESS | G_REGEX_RAW, 0))
+    return lb_fail_unsupported (error, format_name, detail);
+  return lb_fail_damaged (error, format_name, detail);
+}
+
 static gboolean
 needs_blame (GError **error)
 {

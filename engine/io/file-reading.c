@@ -1,5 +1,8 @@
 #include "io/file-reading.h"
 
+#include "core/units.h"
+#include "io/pixel-size.h"
+
 static const LbFormat *
 identify (const LbSource *source, GError **error)
 {
@@ -18,6 +21,24 @@ open_path (LbSource *source, GError **error)
   return lb_source_open (source, error) ? identify (source, error) : NULL;
 }
 
+static void
+settle_geometry (const char *path, LbImageInfo *info, LbJob *job)
+{
+  /* Electron microscopes save any kind of picture, and its scale in a text file. */
+  LbGeometry *geometry = &info->geometry;
+  if (!lb_geometry_is_calibrated (geometry))
+    {
+      LbNotedSize size = lb_noted_size_beside (path);
+      lb_noted_size_apply (&size, info->extent.width, geometry, job);
+    }
+
+  lb_geometry_settle_unit (geometry);
+  if (lb_unit_in_meters (geometry->unit) == 0 && !g_str_equal (geometry->unit, "px")
+      && !g_str_equal (geometry->unit, LB_UNNAMED_UNIT))
+    lb_warn (job, _ ("The file’s unit, “%s”, is no known length, so it only labels the numbers."),
+             geometry->unit);
+}
+
 LbImage *
 lb_read_file (const LbSource *request, GError **error)
 {
@@ -28,7 +49,10 @@ lb_read_file (const LbSource *request, GError **error)
   if (format != NULL && (format->list != NULL || lb_source_choose (&source, 1, &index, error)))
     image = format->read (&source, error);
   if (lb_source_check_unchanged (&source, error) && image != NULL)
-    return g_steal_pointer (&image);
+    {
+      settle_geometry (source.path, &image->info, source.job);
+      return g_steal_pointer (&image);
+    }
   lb_blame_reading (error, source.path);
   return NULL;
 }
@@ -39,7 +63,10 @@ lb_read_bytes (GBytes *bytes, gboolean wants_labels, LbJob *job, GError **error)
   g_auto (LbSource) source = { .wants_labels = wants_labels, .job = job };
   const LbFormat *format =
       lb_source_open_bytes (&source, bytes, error) ? identify (&source, error) : NULL;
-  return format ? format->read (&source, error) : NULL;
+  LbImage *image = format ? format->read (&source, error) : NULL;
+  if (image != NULL)
+    settle_geometry (NULL, &image->info, job);
+  return image;
 }
 
 static gboolean
@@ -78,6 +105,7 @@ lb_list_file (const char *path, LbJob *job, GError **error)
   for (guint i = 0; i < list->len; i++)
     {
       LbSeries *series = list->pdata[i];
+      settle_geometry (path, &series->info, NULL);
       if (series->files == NULL)
         series->files = g_strdupv ((char *[]){ (char *) path, NULL });
       if (*series->title == '\0')

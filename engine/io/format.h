@@ -34,7 +34,7 @@ typedef struct
 } LbFormat;
 
 extern const LbFormat lb_format_png, lb_format_jpeg, lb_format_tiff, lb_format_pnm,
-    lb_format_desktop;
+    lb_format_python, lb_format_video, lb_format_desktop;
 
 /* These return NULL where there is none. */
 const LbFormat *lb_format_for_content (const guint8 *data, gsize size);

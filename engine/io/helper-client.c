@@ -20,7 +20,7 @@ struct _LbHelper
   LbJob *job;
   pid_t pid;
   int replies;
-  gboolean has_ended;
+  gboolean has_answered, has_ended;
 };
 
 static void
@@ -71,19 +71,20 @@ spawn (char **arguments, int requests, int replies, int content, pid_t *pid)
   return failure;
 }
 
-static LbHelper *
-start (const char *name, const char *title, const char *const *paths, int content,
-       gboolean wants_samples, LbJob *job, GError **error)
+char *
+lb_helper_require (const char *name, const char *title, GError **error)
 {
-  g_autofree char *program = lb_helper_find (name);
+  char *program = lb_helper_find (name);
   if (program == NULL)
-    {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                   _ ("The reader for %s files (levelbrush-read-%s) is not installed"), title,
-                   name);
-      return NULL;
-    }
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                 _ ("The reader for %s files (levelbrush-read-%s) is not installed"), title, name);
+  return program;
+}
 
+static LbHelper *
+start_program (const char *const *arguments, const char *title, const char *const *paths,
+               int content, LbJob *job, GError **error)
+{
   g_autoptr (GString) list = g_string_new (NULL);
   for (const char *const *path = paths; *path != NULL; path++)
     g_string_append_len (list, *path, (gssize) strlen (*path) + 1);
@@ -94,16 +95,31 @@ start (const char *name, const char *title, const char *const *paths, int conten
   AUTO_CLOSE int writing_end = ends[1];
   fcntl (writing_end, F_SETPIPE_SZ, PIPE_SIZE);
 
-  char *arguments[] = { program, LB_VERSION, wants_samples ? "samples" : "headers", NULL };
   LbHelper helper = { title, job, .replies = ends[0] };
-  int failure = spawn (arguments, requests, writing_end, content, &helper.pid);
+  int failure = spawn ((char **) arguments, requests, writing_end, content, &helper.pid);
   if (failure == 0)
     return g_memdup2 (&helper, sizeof helper);
 
   close (helper.replies);
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("The reader “%s” cannot start: %s"),
-               program, g_strerror (failure));
+               arguments[0], g_strerror (failure));
   return NULL;
+}
+
+LbHelper *
+lb_helper_start_program (const char *const *arguments, const char *title, LbJob *job,
+                         GError **error)
+{
+  return start_program (arguments, title, (const char *[]){ NULL }, -1, job, error);
+}
+
+static LbHelper *
+start (const char *name, const char *title, const char *const *paths, int content,
+       gboolean wants_samples, LbJob *job, GError **error)
+{
+  g_autofree char *program = lb_helper_require (name, title, error);
+  const char *arguments[] = { program, LB_VERSION, wants_samples ? "samples" : "headers", NULL };
+  return program ? start_program (arguments, title, paths, content, job, error) : NULL;
 }
 
 LbHelper *
@@ -167,7 +183,18 @@ lb_helper_has_ended (LbHelper *self)
 static gboolean
 fail_ended (LbHelper *self, GError **error)
 {
+  /* The dynamic loader ends with this status, as where an optional library was removed. */
+  siginfo_t end = { 0 };
   self->has_ended = TRUE;
+  if (!self->has_answered && waitid (P_PID, self->pid, &end, WEXITED | WNOWAIT) == 0
+      && end.si_code == CLD_EXITED && end.si_status == 127)
+    {
+      g_set_error (
+          error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+          _ ("The reader for %s files cannot start, as a library that it needs is not installed"),
+          self->title);
+      return FALSE;
+    }
   return lb_job_check (self->job, error) && lb_fail_damaged (error, self->title, NULL);
 }
 
@@ -185,6 +212,7 @@ lb_helper_receive (LbHelper *self, gpointer to, gsize size, GError **error)
       if (count == 0 || (count < 0 && errno != EINTR))
         return fail_ended (self, error);
       done += MAX (count, 0);
+      self->has_answered = TRUE;
     }
   return TRUE;
 }
@@ -195,11 +223,9 @@ is_sound (LbHelperReply *reply)
 {
   const LbImageInfo *info = &reply->info;
   reply->detail[sizeof reply->detail - 1] = '\0';
-  reply->series[sizeof reply->series - 1] = '\0';
-  reply->title[sizeof reply->title - 1] = '\0';
   reply->info.geometry.unit[sizeof info->geometry.unit - 1] = '\0';
-  return (guint) info->type <= LB_SAMPLE_FLOAT64
-         && (reply->n_planes == 0 || reply->n_planes == info->extent.depth);
+  reply->info.geometry.uneven = NULL;
+  return (guint) info->type <= LB_SAMPLE_FLOAT64;
 }
 
 gboolean
@@ -232,7 +258,7 @@ lb_helper_next (LbHelper *self, LbHelperReply *reply, GError **error)
     case LB_HELPER_NO_MEMORY:
       return lb_fail (error, LB_ERROR_TOO_LARGE, _ ("There is not enough memory for the image"));
     default:
-      return lb_fail_damaged (error, self->title, detail);
+      return lb_fail_as_told (error, self->title, detail);
     }
 }
 
@@ -256,6 +282,8 @@ lb_helper_read_image (const char *name, const char *title, const LbSource *sourc
         || !lb_helper_receive (helper, samples + done, MIN (PIPE_SIZE, size - done), error))
       return NULL;
 
+  if (reply.is_animation)
+    lb_warn_of_animation (source->job);
   if (palette != NULL)
     return lb_apply_color_map (image, palette, palette_size / 3, source->wants_labels, error);
   return lb_rescale (image, &reply.rescale, 1, error);

@@ -12,6 +12,9 @@ LbHelper *lb_helper_start (const char *name, const char *title, const char *cons
 /* The same for the samples of one source, which may be in memory only. */
 LbHelper *lb_helper_start_source (const char *name, const char *title, const LbSource *source,
                                   GError **error);
+/* For a helper with a protocol of its own. */
+LbHelper *lb_helper_start_program (const char *const *arguments, const char *title, LbJob *job,
+                                   GError **error);
 void lb_helper_stop (LbHelper *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbHelper, lb_helper_stop)
 
@@ -29,3 +32,4 @@ gboolean lb_helper_describe_image (const char *name, const char *title, const Lb
 
 /* The helper's program, installed or in the build folder; NULL where there is none. */
 char *lb_helper_find (const char *name);
+char *lb_helper_require (const char *name, const char *title, GError **error);

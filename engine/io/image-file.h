@@ -14,19 +14,20 @@
  * images by the id that lb_list_series() gives; NULL picks the first, with a warning if there are
  * others. A picture's palette is applied, a display's colour map is not, and alpha is dropped. */
 LbImage *lb_read_image (const char *path, const char *series, LbJob *job, GError **error);
-/* The same for a file's content, such as a pasted picture. */
+/* A @series that any TIFF has, unlisted: the pages that are like its first, as slices. Release 1.0
+ * read many files so, and its projects may need that. */
+#define LB_SERIES_OF_PAGES "pages"
+/* The first image in a file's content, such as a pasted picture. */
 LbImage *lb_decode_image (GBytes *bytes, GError **error);
 
 /* An image whose values are object numbers: one channel, every time point, with palette indices
- * kept (then display.is_indexed is set). Grey that is stored as RGB is taken as grey. */
-LbImage *lb_read_label_image (const char *path, GError **error);
+ * kept (then display.is_indexed is set). Grey that is stored as RGB is taken as grey. Colours
+ * become objects, and the errors of JPEG and of floats are rounded away, each with a warning. */
+LbImage *lb_read_labels (const char *path, const char *series, LbJob *job, GError **error);
 LbImage *lb_decode_label_image (GBytes *bytes, GError **error);
 
-/* These turn such a file into a tile map, by the rules of core/labels.h. Unless @extent is NULL,
- * a file of another size is refused, and the error gives both sizes. */
-LbTileMap *lb_read_start (const char *path, const LbExtent *extent, GError **error);
-LbTileMap *lb_read_seeds (const char *path, const LbExtent *extent, GError **error);
-/* One channel of uint8: 1 where any sample of the file is not 0, else 0. */
+/* One channel of uint8: 1 where any sample of the file is not 0, else 0. Unless @extent is NULL, a
+ * file of another size is refused, and the error gives both sizes. */
 LbImage *lb_read_mask (const char *path, const LbExtent *extent, GError **error);
 
 /* A quick look at a file's first bytes, for walking through a folder. FALSE for a folder, unless
@@ -39,10 +40,8 @@ const char *const *lb_readable_endings (void);
 /* One image of a file or folder. */
 typedef struct
 {
-  char *id;    /* identifies no patient, so a project may store it */
-  char *title; /* such as "3: CT Thorax"; free text, to be shown but never stored */
-  LbExtent extent;
-  int n_time_points;
+  char *id;         /* identifies no patient, so a project may store it */
+  char *title;      /* such as "3: CT Thorax"; free text, to be shown but never stored */
   char **files;     /* in the order of the slices */
   LbImageInfo info; /* by the headers: a rescale may yet change the type of the samples */
 } LbSeries;
@@ -60,7 +59,7 @@ typedef enum
   LB_CONTENT_LABELS, /* as lb_labels_to_image() makes them, with any number of time points */
 } LbContent;
 
-/* Whether @path ends in .png, .tif, .tiff, .nii, .nii.gz or .nrrd, in any case. */
+/* Whether @path ends in .png, .tif, .tiff, .nii, .nii.gz, .nrrd or .mha, in any case. */
 gboolean lb_is_image_ending (const char *path);
 /* Whether the format of @path can hold such an image; a PNG holds no volume, for example. */
 gboolean lb_check_image_fits (const LbImageInfo *info, const char *path, GError **error);

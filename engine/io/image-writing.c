@@ -17,7 +17,7 @@ choose_format (const LbImageInfo *info, const char *path, const char **ending, G
   const LbFormat *format = lb_format_for_path (path, ending);
   if (format == NULL)
     lb_fail (error, LB_ERROR_FORMAT,
-             _ ("The name of an image must end in .png, .tif, .nii, .nii.gz or .nrrd"));
+             _ ("The name of an image must end in .png, .tif, .nii, .nii.gz, .nrrd or .mha"));
   else if (format->fits == NULL || format->fits (info, error))
     return format;
   return NULL;
@@ -71,7 +71,8 @@ lb_encode_image (LbImage *image, LbContent content, const char *ending, GError *
 /**
  * lb_image_save:
  * @self: an image
- * @path: (type filename): ending in .png, .tif, .nii, .nii.gz or .nrrd, which picks the format
+ * @path: (type filename): ending in .png, .tif, .nii, .nii.gz, .nrrd or .mha, which picks the
+ * format
  * @error: where to put a failure
  *
  * Writes the samples unchanged, with the image's geometry. A failure leaves an old file whole.

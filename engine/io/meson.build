@@ -13,11 +13,8 @@ engine_sources += files(
   'formats/jpeg.c',
   'formats/png.c',
   'formats/pnm.c',
-  'formats/tiff-ome.c',
-  'formats/tiff-page.c',
-  'formats/tiff-stack.c',
-  'formats/tiff-writer.c',
-  'formats/tiff.c',
+  'formats/python.c',
+  'formats/video.c',
   'helper-client.c',
   'helper-search.c',
   'image-folder.c',
@@ -25,9 +22,13 @@ engine_sources += files(
   'image-writing.c',
   'json-text.c',
   'json.c',
+  'label-colors.c',
   'label-reading.c',
   'numbered-names.c',
   'packer.c',
+  'pixel-size.c',
+  'python-readers.c',
+  'settings-text.c',
   'source.c',
   'overwrite.c',
 )
@@ -36,10 +37,10 @@ engine_deps += [
   dependency('json-glib-1.0'),
   dependency('libjpeg'),
   dependency('libpng'),
-  dependency('libtiff-4', version: '>= 4.5'),
   dependency('zlib'),
 ]
 
 subdir('export')
 subdir('formats/scans')
+subdir('formats/tiff')
 subdir('import')

@@ -2,54 +2,45 @@
 
 #include "io/conversions.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+#include <zlib.h>
+
 #define CHUNK_SIZE (256 << 10)
 
 struct _LbPacker
 {
   const LbSink *sink;
-  GConverter *gzip;
-  guint8 gathered[CHUNK_SIZE], packed[CHUNK_SIZE];
+  gzFile file; /* NULL if it could not be opened */
+  guint8 gathered[CHUNK_SIZE];
 };
 
 LbPacker *
 lb_packer_new (const LbSink *sink, gboolean compresses)
 {
+  int fd = fcntl (fileno (sink->file), F_DUPFD_CLOEXEC, 0);
   LbPacker *self = g_new (LbPacker, 1);
   self->sink = sink;
-  self->gzip =
-      compresses ? G_CONVERTER (g_zlib_compressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP, 1)) : NULL;
+  self->file = gzdopen (fd, compresses ? "w1" : "wT");
+  if (self->file == NULL && fd >= 0)
+    close (fd);
   return self;
 }
 
 void
 lb_packer_free (LbPacker *self)
 {
-  g_clear_object (&self->gzip);
+  gzclose (self->file);
   g_free (self);
-}
-
-static gboolean
-compress (LbPacker *self, const guint8 *data, gsize size, GConverterFlags flags, GError **error)
-{
-  gsize done = 0;
-  for (GConverterResult result = G_CONVERTER_CONVERTED;
-       flags & G_CONVERTER_INPUT_AT_END ? result != G_CONVERTER_FINISHED : done < size;)
-    {
-      gsize taken, made;
-      result = g_converter_convert (self->gzip, data + done, size - done, self->packed, CHUNK_SIZE,
-                                    flags, &taken, &made, error);
-      if (result == G_CONVERTER_ERROR || !lb_sink_write (self->sink, self->packed, made, error))
-        return FALSE;
-      done += taken;
-    }
-  return TRUE;
 }
 
 gboolean
 lb_packer_write (LbPacker *self, gconstpointer data, gsize size, GError **error)
 {
-  return self->gzip ? compress (self, data, size, G_CONVERTER_NO_FLAGS, error)
-                    : lb_sink_write (self->sink, data, size, error);
+  /* A header may still wait in the sink's buffer. */
+  return (fflush (self->sink->file) == 0 && gzfwrite (data, 1, size, self->file) == size)
+         || lb_fail_errno (error, errno);
 }
 
 gboolean
@@ -70,5 +61,5 @@ lb_packer_finish (LbPacker *self, gboolean channels_apart, GError **error)
             || !lb_packer_write (self, self->gathered, run * size, error))
           return FALSE;
       }
-  return self->gzip == NULL || compress (self, self->gathered, 0, G_CONVERTER_INPUT_AT_END, error);
+  return gzclose (g_steal_pointer (&self->file)) == Z_OK || lb_fail_errno (error, errno);
 }

@@ -117,8 +117,6 @@ lb_series_list_add (GPtrArray *list, const char *title, const LbImageInfo *info)
   LbSeries *series = g_new (LbSeries, 1);
   *series = (LbSeries){ .id = g_strdup_printf ("%u", list->len + 1),
                         .title = g_utf8_make_valid (title ? title : "", -1),
-                        .extent = info->extent,
-                        .n_time_points = info->n_time_points,
                         .info = *info };
   g_ptr_array_add (list, series);
   return series;
@@ -142,4 +140,10 @@ lb_report (LbJob *job, gsize done, gsize total, GError **error)
 {
   lb_job_set_progress (job, (double) done / MAX (total, 1));
   return lb_job_check (job, error);
+}
+
+void
+lb_warn_of_animation (LbJob *job)
+{
+  lb_warn (job, _ ("The file is an animation, and only its first picture was read."));
 }

@@ -55,5 +55,6 @@ gboolean lb_source_choose (const LbSource *self, guint count, guint *index, GErr
 
 /* Reports progress; FALSE once cancelled. */
 gboolean lb_report (LbJob *job, gsize done, gsize total, GError **error);
+void lb_warn_of_animation (LbJob *job);
 /* Like lb_job_warn(), for a job that may be NULL. */
 #define lb_warn(job, ...) ((job) != NULL ? lb_job_warn (job, __VA_ARGS__) : (void) 0)

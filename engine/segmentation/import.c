@@ -168,7 +168,7 @@ lb_segmentation_read_map (LbSegmentation *self, const char *path, LbMapRole role
     return read_objects (self, path, job, error);
 
   g_autofree char *name = g_filename_display_name (path);
-  g_autoptr (LbImage) map = lb_read_label_image (path, error);
+  g_autoptr (LbImage) map = lb_read_labels (path, NULL, job, error);
   return map ? convert_named (self, map, name, role, flags, job, error) : NULL;
 }
 
@@ -349,7 +349,7 @@ lb_segmentation_read_labels (const char *path, LbJob *job, GError **error)
   g_autofree char *name = g_filename_display_name (path);
   if (!lb_is_object_file (path))
     {
-      g_autoptr (LbImage) labels = lb_read_label_image (path, error);
+      g_autoptr (LbImage) labels = lb_read_labels (path, NULL, job, error);
       return labels ? new_from_map (labels, name, job, error) : NULL;
     }
 

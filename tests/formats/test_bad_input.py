@@ -1,18 +1,24 @@
 import gzip
 import os
+import re
 import shutil
+import signal
 import struct
+import subprocess
+import time
 import zlib
+from contextlib import suppress
+from pathlib import Path
 
+import nibabel
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 from support import files
 from support.engine import EngineError
+from support.paths import CLI
 from support.samples import noise, pydicom, raw_tiff, write_dicom
-
-nibabel = pytest.importorskip("nibabel")
-tifffile = pytest.importorskip("tifffile")
 
 GREY = noise((24, 32))
 MAKERS = {
@@ -153,3 +159,62 @@ class TestFuzzerFindings:
         )
         with pytest.raises(EngineError, match="Rows, Columns"):
             files.read(tmp_path / "a")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (raw_tiff(bytes(64), 8, 8, 8, t259=33005), "JPEG 2000"),
+        (raw_tiff(bytes(64), 8, 8, 8, t259=22610), "JPEG XR"),
+        (raw_tiff(bytes(64), 8, 8, 8, t259=60123), "60123"),
+        (b"\0\0\0\x0cjP  \r\n\x87\n" + bytes(64), "JPEG 2000"),
+    ],
+)
+def test_a_compression_that_we_lack_is_no_damage(tmp_path, content, cause):
+    (tmp_path / "a").write_bytes(content)
+    with pytest.raises(EngineError, match="not supported") as refusal:
+        files.read(tmp_path / "a")
+    assert cause in str(refusal.value)
+
+
+@pytest.mark.parametrize(("offset", "value"), [(1, 0xC3), (4, 12)], ids=["lossless", "12 bits"])
+@pytest.mark.parametrize("in_tiff", [False, True])
+def test_a_kind_of_jpeg_that_we_lack_is_no_damage(tmp_path, offset, value, in_tiff):
+    jpeg = make(tmp_path, "a.jpg")
+    jpeg = patch(jpeg, jpeg.index(b"\xff\xc0") + offset, "B", value)
+    bits = 12 if offset == 4 else 8
+    (tmp_path / "a").write_bytes(raw_tiff(jpeg, 32, 24, bits, t259=7) if in_tiff else jpeg)
+    with pytest.raises(EngineError, match="not supported"):
+        files.read(tmp_path / "a")
+
+
+def has_opened(pid, path):
+    with suppress(OSError):
+        return any(os.readlink(link) == str(path) for link in Path(f"/proc/{pid}/fd").iterdir()) or str(
+            path
+        ) in Path(f"/proc/{pid}/maps").read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.jpg", "a.tif", "a.pgm"])
+def test_a_file_that_is_shortened_while_it_is_read_is_an_error(tmp_path, name):
+    path = tmp_path / name
+    Image.fromarray(np.tile(noise((40, 4000)), (150, 1))).save(path, compress_level=1)
+    for _ in range(20):
+        with subprocess.Popen(
+            [CLI, "info", path], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        ) as reader:
+            while reader.poll() is None and not has_opened(reader.pid, path):
+                time.sleep(0.0005)
+            reader.send_signal(signal.SIGSTOP)
+            is_caught = reader.poll() is None and has_opened(reader.pid, path)
+            content = path.read_bytes()
+            if is_caught:
+                os.truncate(path, 10_000)
+            reader.send_signal(signal.SIGCONT)
+            message = reader.stderr.read().decode()
+        path.write_bytes(content)
+        assert reader.returncode in (0, 1)
+        if reader.returncode == 1:
+            assert name in message and re.search("changed while|truncated", message)
+            return
+    pytest.fail("the reader was never caught with the file open")

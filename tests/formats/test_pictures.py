@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import skimage.data
 from PIL import Image, ImageOps
 from support import files
 from support.engine import EngineError
@@ -94,6 +95,59 @@ def test_a_gif_gives_its_first_frame_with_transparent_pixels_too(tmp_path):
     assert np.array_equal(files.read(tmp_path / "a.gif", "labels").array, np.array(first))
 
 
+@pytest.mark.parametrize("ending", ["gif", "png"])
+def test_an_animation_is_reported(tmp_path, ending):
+    first, second = (indexed(noise((9, 9), seed=seed)) for seed in (1, 2))
+    first.save(tmp_path / f"a.{ending}", save_all=True, append_images=[second])
+    first.save(tmp_path / f"b.{ending}")
+    assert "animation" in files.read(tmp_path / f"a.{ending}").warnings[0]
+    assert files.read(tmp_path / f"b.{ending}").warnings == []
+
+
+RAMP = np.arange(256)
+DISPLAY_MAPS = {
+    "green": np.stack([0 * RAMP, RAMP, 0 * RAMP], 1),
+    "hot": np.clip(3 * RAMP[:, None] - [0, 255, 510], 0, 255),
+    "rainbow": 127.5 + 127.5 * np.cos(RAMP[:, None] / 40 + [0, 2, 4]),
+    "grey": np.stack([RAMP] * 3, 1),
+    "gamma": np.stack([255 * (RAMP / 255) ** 0.5] * 3, 1),
+    "inverted": np.stack([255 - RAMP] * 3, 1),
+}
+
+
+@pytest.mark.parametrize("ending", ["png", "tif", "bmp", "gif"])
+class TestColourMaps:
+    def read(self, image, path):
+        image.save(path, optimize=False)
+        (picture,) = files.read_all(path)
+        return picture
+
+    @pytest.mark.parametrize("name", DISPLAY_MAPS)
+    def test_one_for_display_leaves_the_values(self, tmp_path, ending, name):
+        image = indexed(noise((9, 11)), DISPLAY_MAPS[name].astype(np.uint8))
+        picture = self.read(image, tmp_path / f"a.{ending}")
+        assert np.array_equal(picture.array, noise((9, 11))) and picture.inverted == (name == "inverted")
+
+    @pytest.mark.parametrize("method", [0, 1, 2])
+    @pytest.mark.parametrize("scene", ["astronaut", "immunohistochemistry"])
+    def test_a_photograph_stays_in_colour(self, tmp_path, ending, method, scene):
+        image = Image.fromarray(getattr(skimage.data, scene)()[::8, ::8]).quantize(256, method)
+        assert np.array_equal(
+            self.read(image, tmp_path / f"a.{ending}").array, np.array(image.convert("RGB"))
+        )
+
+    def test_greys_in_any_order_are_grey(self, tmp_path, ending):
+        image = indexed(noise((9, 11)), np.repeat(noise(256, seed=3), 3))
+        assert np.array_equal(self.read(image, tmp_path / f"a.{ending}").array, np.array(image.convert("L")))
+
+
+@pytest.mark.parametrize(("dpi", "spacing", "unit"), [(300, 1, "px"), (2400, 1, "px"), (50800, 0.5, "um")])
+def test_a_png_resolution_counts_unless_it_is_for_print(tmp_path, dpi, spacing, unit):
+    Image.fromarray(noise((4, 5))).save(tmp_path / "a.png", dpi=(dpi, dpi))
+    picture = files.read(tmp_path / "a.png")
+    assert (picture.spacing[0], picture.unit) == (spacing, unit)
+
+
 @pytest.mark.parametrize("ending", ["png", "tif", "bmp", "gif"])
 class TestSeeds:
     STROKES = np.array([[0, 1, 2], [7, 0, 255]], np.uint8)
@@ -118,13 +172,6 @@ class TestSeeds:
 
     def test_an_indexed_file_is_never_a_mask(self, tmp_path, ending):
         assert np.array_equal(self.read(indexed(self.MASK), tmp_path / f"a.{ending}"), self.MASK)
-
-
-def test_colour_makes_a_mask_but_no_seeds(tmp_path):
-    Image.fromarray(np.array([[[0, 0, 0], [0, 0, 9]]], np.uint8)).save(tmp_path / "a.png")
-    assert files.read(tmp_path / "a.png", "mask").array.tolist() == [0, 1]
-    with pytest.raises(EngineError, match="a.png.*gray or indexed"):
-        files.read(tmp_path / "a.png", "seeds")
 
 
 def test_webp_whole_and_truncated(tmp_path):

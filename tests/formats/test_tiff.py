@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 from support import files
 from support.engine import TYPES
 from support.samples import noise, raw_tiff
-
-tifffile = pytest.importorskip("tifffile")
 
 
 @pytest.fixture
@@ -106,7 +105,7 @@ def test_ome_in_every_order(path, axes):
 
 def test_previews_are_passed_over_and_odd_pages_reported(path):
     with tifffile.TiffWriter(path) as writer:
-        for shape, kind in [((8, 9), 0), ((4, 4), 1), ((8, 9), 0), ((2, 2), 0)]:
+        for shape, kind in [((8, 9), 0), ((4, 4), 1), ((8, 9), 0), ((2, 7), 0)]:
             writer.write(noise(shape), subfiletype=kind)
     picture = files.read(path)
     assert picture.array.shape == (2, 8, 9) and len(picture.warnings) == 1
@@ -144,3 +143,11 @@ def test_imagej_micrometres_with_a_resolution_per_centimetre(path):
     tifffile.imwrite(path, noise((4, 5)), metadata=None, **tags)
     picture = files.read(path)
     assert (picture.spacing, picture.unit) == ((0.5, 0.5, 1), "um")
+
+
+def test_tiles_that_were_left_out_are_blank(path):
+    tiles = [noise((16, 16)), None, None, noise((16, 16), seed=1)]
+    tifffile.imwrite(path, iter(tiles), shape=(32, 32), dtype="u1", tile=(16, 16))
+    assert np.array_equal(
+        files.read(path).array, np.block([[tiles[0], 0 * tiles[0]], [0 * tiles[0], tiles[3]]])
+    )

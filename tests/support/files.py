@@ -98,3 +98,18 @@ def list_shapes(path):
 def list_series(path):
     """The id, depth and title of each."""
     return [(key, shape[1], title) for key, title, shape in list_shapes(path)]
+
+
+def read_all(path):
+    """Every series, each of which must have the shape that was listed, and no word of the others."""
+    pictures = []
+    for key, _, shape in list_shapes(path):
+        pictures.append(read(path, series=key))
+        assert pictures[-1].samples.shape == shape
+        assert not any("several series" in warning for warning in pictures[-1].warnings)
+    return pictures
+
+
+def install_readers():
+    """Returns their interpreter."""
+    return take_text(checked("lb_probe_install_readers", None))

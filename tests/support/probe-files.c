@@ -2,6 +2,7 @@
 #include "core/labels.h"
 #include "io/calibration.h"
 #include "io/image-file.h"
+#include "io/python-readers.h"
 
 LB_PUBLIC LbImage *lb_probe_read (const char *path, const char *how, const char *series, LbJob *job,
                                   GError **error);
@@ -9,17 +10,20 @@ LB_PUBLIC char *lb_probe_describe (LbImage *image);
 LB_PUBLIC gboolean lb_probe_write_labels (LbImage *labels, LbImage *source, const char *path,
                                           GError **error);
 LB_PUBLIC char *lb_probe_list_series (const char *folder, GError **error);
+LB_PUBLIC char *lb_probe_install_readers (LbJob *job, GError **error);
 
 LbImage *
 lb_probe_read (const char *path, const char *how, const char *series, LbJob *job, GError **error)
 {
   if (g_str_equal (how, "labels"))
-    return lb_read_label_image (path, error);
+    return lb_read_labels (path, series, job, error);
   if (g_str_equal (how, "mask"))
     return lb_read_mask (path, NULL, error);
   if (g_str_equal (how, "seeds"))
     {
-      g_autoptr (LbTileMap) seeds = lb_read_seeds (path, NULL, error);
+      g_autoptr (LbImage) map = lb_read_labels (path, series, job, error);
+      g_autoptr (LbTileMap) seeds =
+          map ? lb_strokes_from_image (map, !map->info.display.is_indexed, error) : NULL;
       return seeds ? lb_labels_to_image (seeds, NULL, error) : NULL;
     }
   if (g_str_equal (how, "bytes"))
@@ -66,4 +70,11 @@ lb_probe_list_series (const char *folder, GError **error)
                               info->extent.width, info->channels);
     }
   return g_string_free (text, FALSE);
+}
+
+/* Returns their interpreter. */
+char *
+lb_probe_install_readers (LbJob *job, GError **error)
+{
+  return lb_python_readers_install (job, error) ? lb_python_readers_interpreter () : NULL;
 }

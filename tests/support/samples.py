@@ -3,9 +3,7 @@
 import struct
 
 import numpy as np
-import pytest
-
-pydicom = pytest.importorskip("pydicom")
+import pydicom
 
 
 def noise(shape, dtype=np.uint8, seed=0):

@@ -19,10 +19,12 @@ name_format (const guint8 *data, gsize size)
     const char *magic;
     gsize length;
   } signatures[] = {
-    { "GIF", 0, "GIF8", 4 },         { "WebP", 8, "WEBPVP8", 7 },  { "AVIF", 4, "ftypavif", 8 },
-    { "HEIF", 4, "ftyphei", 7 },     { "HEIF", 4, "ftypmif1", 8 }, { "JPEG XL", 0, "\xff\x0a", 2 },
-    { "JPEG XL", 4, "JXL \r\n", 6 }, { "XPM", 0, "/* XPM */", 9 }, { "ICO", 0, "\0\0\1\0", 4 },
-    { "ICNS", 0, "icns", 4 },
+    { "GIF", 0, "GIF8", 4 },           { "WebP", 8, "WEBPVP8", 7 },
+    { "AVIF", 4, "ftypavif", 8 },      { "HEIF", 4, "ftyphei", 7 },
+    { "HEIF", 4, "ftypmif1", 8 },      { "JPEG XL", 0, "\xff\x0a", 2 },
+    { "JPEG XL", 4, "JXL \r\n", 6 },   { "XPM", 0, "/* XPM */", 9 },
+    { "ICO", 0, "\0\0\1\0", 4 },       { "ICNS", 0, "icns", 4 },
+    { "JPEG 2000", 4, "jP  \r\n", 6 }, { "JPEG 2000", 0, "\xff\x4f\xff\x51", 4 },
   };
   for (gsize i = 0; i < G_N_ELEMENTS (signatures); i++)
     if (lb_has_magic (data, size, signatures[i].offset, signatures[i].magic, signatures[i].length))

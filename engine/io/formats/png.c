@@ -4,6 +4,7 @@
 #include "io/color-map.h"
 #include "io/conversions.h"
 #include "io/format.h"
+#include "io/pixel-size.h"
 
 #include <errno.h>
 #include <png.h>
@@ -63,6 +64,16 @@ read_bytes (png_structp png, png_bytep to, size_t count)
 static void
 read_geometry (Codec *codec, LbGeometry *geometry)
 {
+  png_uint_32 x, y;
+  png_charp width, height;
+  int unit;
+  if (png_get_pHYs (codec->png, codec->header, &x, &y, &unit) && unit == PNG_RESOLUTION_METER
+      && x > 0 && y > 0)
+    lb_geometry_consider_resolution (geometry, (double[]){ x * 0.0254, y * 0.0254 }, TRUE);
+  if (png_get_sCAL_s (codec->png, codec->header, &unit, &width, &height) && unit == PNG_SCALE_METER)
+    lb_geometry_set_pixel_meters (geometry, g_ascii_strtod (width, NULL),
+                                  g_ascii_strtod (height, NULL));
+
   png_textp texts;
   int count = png_get_text (codec->png, codec->header, &texts, NULL);
   for (int i = 0; i < count; i++)
@@ -195,6 +206,8 @@ read_png (const LbSource *source, GError **error)
   codec.header = png_create_info_struct (codec.png);
 
   LbImage *image = NULL;
+  if (memmem (source->start, sizeof source->start, "\0\0\0\10acTL", 8) != NULL)
+    lb_warn_of_animation (source->job);
   if (attempt (&codec, decode))
     image = as_shown (&codec, error);
   else

@@ -3,6 +3,7 @@
  * GdkPixbuf gives only RGB, and accepts a truncated file. So the length is first checked here,
  * and the palette of a BMP or GIF swapped for a grey ramp, which makes the decoded colours the
  * indices. */
+#include "io/color-map.h"
 #include "io/formats/tga.h"
 #include "io/helpers/helper.h"
 
@@ -16,7 +17,7 @@ typedef struct
   guint8 *data;
   gsize size;
   LbHelperReply *reply;
-  gboolean is_refused;
+  gboolean is_refused, is_lossy;
   gboolean has_palette;
   guint8 palette[256][3];
 } Picture;
@@ -61,6 +62,9 @@ prepare_bmp (Picture *picture)
       is_os2 ? get_number (picture, 20, 2) : fabs ((double) (gint32) get_number (picture, 22, 4));
   gsize bits = get_number (picture, is_os2 ? 24 : 28, 2),
         coding = is_os2 ? 0 : get_number (picture, 30, 4);
+  if (coding == 4 || coding == 5)
+    return lb_helper_refuse (picture->reply, LB_HELPER_UNSUPPORTED,
+                             coding == 4 ? "JPEG compression" : "PNG compression");
   gboolean has_runs = coding == 1 || coding == 2;
   double stored = has_runs ? get_number (picture, 34, 4) : ceil (width * bits / 32) * 4 * height;
   if (!holds (picture, start + stored))
@@ -110,6 +114,7 @@ prepare_gif (Picture *picture)
       {
         at = pass_gif_blocks (
             picture, pass_gif_palette (picture, at + 10, data[at + 9], first_end == 0) + 1);
+        picture->reply->is_animation = first_end > 0;
         first_end = first_end ? first_end : at;
       }
     else
@@ -220,12 +225,14 @@ send_picture (Picture *picture, GdkPixbuf *pixbuf, gboolean may_be_grey)
   reply->info = lb_image_info (extent, channels, LB_SAMPLE_UINT8);
 
   /* BMP and GIF have no other way to store grey than with a palette of greys. */
-  if (picture->has_palette && uses_only_greys (picture, samples, count))
+  if (picture->has_palette && !lb_color_map_is_ramp (picture->palette[0], 256)
+      && uses_only_greys (picture, samples, count))
     for (gsize i = 0; i < count; i++)
       samples[i] = picture->palette[samples[i]][0];
   else
     reply->info.display.is_indexed = picture->has_palette;
 
+  reply->info.display.is_lossy = picture->is_lossy;
   return lb_helper_accept (reply)
          && lb_helper_send (picture->palette, lb_helper_palette_size (&reply->info))
          && lb_helper_send (samples, count * channels);
@@ -243,6 +250,7 @@ lb_helper_read (const char *path, gboolean wants_samples, LbHelperReply *reply)
   gboolean is_bmp = g_str_has_prefix (content, "BM"), is_gif = g_str_has_prefix (content, "GIF8");
   gboolean is_tga = lb_is_tga (picture.data, picture.size);
   gboolean is_webp = lb_has_magic (picture.data, picture.size, 8, "WEBP", 4);
+  picture.is_lossy = lb_has_magic (picture.data, picture.size, 8, "WEBPVP8 ", 8);
   if ((is_bmp && !prepare_bmp (&picture)) || (is_gif && !prepare_gif (&picture))
       || (is_tga && !prepare_tga (&picture))
       || (is_webp && !holds (&picture, 8.0 + get_number (&picture, 4, 4))))

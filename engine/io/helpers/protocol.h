@@ -6,7 +6,8 @@
  *
  * It is started as "MODULE VERSION headers|samples" and finds paths on standard input, each ended
  * by a NUL. For each it writes to LB_HELPER_REPLY_FD an LbHelperReply and, if that is LB_HELPER_OK,
- * the planes; with "samples" also the palette, then the samples. */
+ * the palette; with "samples" then the samples. The helpers of DICOM and video send more, and say
+ * so. */
 #pragma once
 
 #include "io/conversions.h"
@@ -27,26 +28,14 @@ typedef enum
   LB_HELPER_BEYOND_LIMITS, /* lb_image_info_check() tells which */
 } LbHelperStatus;
 
-/* A slice or frame of a DICOM file. */
-typedef struct
-{
-  gboolean has_position;
-  double position[3];
-  LbRescale rescale;
-} LbHelperPlane;
-
 typedef struct
 {
   LbHelperStatus status;
   char detail[200];
   LbImageInfo info; /* with display.is_indexed, a palette for every value of the type follows */
   LbRescale rescale;
-
-  /* For DICOM only. */
-  int n_planes;
-  int instance;
-  char series[17]; /* a digest of the series' UID */
-  char title[100];
+  gboolean has_uneven_times;
+  gboolean is_animation; /* of which this is the first picture */
 } LbHelperReply;
 
 static inline gsize

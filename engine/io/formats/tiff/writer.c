@@ -1,7 +1,9 @@
 /* Writes TIFF with ImageJ's description, which most programs for microscopy understand. */
+#include "io/formats/tiff/writer.h"
+
 #include "io/calibration.h"
 #include "io/conversions.h"
-#include "io/formats/tiff.h"
+#include "io/formats/tiff/series.h"
 
 #include <errno.h>
 
@@ -50,12 +52,6 @@ get_size (thandle_t handle)
   toff_t position = seek (handle, 0, SEEK_CUR), size = seek (handle, 0, SEEK_END);
   seek (handle, position, SEEK_SET);
   return size;
-}
-
-static int
-close_nothing (thandle_t handle)
-{
-  return 0;
 }
 
 static void
@@ -162,7 +158,9 @@ write_pages (TIFF *tiff, const Writer *writer, GError **error)
   gsize size = lb_sample_size (image->info.type) * writer->samples;
   gsize channels = image->info.channels / writer->samples;
   gsize strip_rows = CLAMP (STRIP_SIZE / (width * size), 1, height);
-  g_autofree guint8 *strip = g_malloc (strip_rows * width * size);
+  g_autofree guint8 *strip = lb_try_new (guint8, strip_rows * width * size, error);
+  if (strip == NULL)
+    return FALSE;
 
   for (gsize page = 0; page < writer->n_pages; page++)
     {
@@ -196,13 +194,13 @@ lb_tiff_write (const LbSink *sink, GError **error)
   g_autoptr (TIFFOpenOptions) options = lb_tiff_options_new (&log);
   g_autoptr (TIFF) tiff =
       TIFFClientOpenExt ("TIFF", is_big ? "w8" : "w", &writer, read_back, write_bytes, seek,
-                         close_nothing, get_size, NULL, NULL, options);
-  GError *cancelled = NULL;
-  if (tiff != NULL && write_pages (tiff, &writer, &cancelled) && writer.failure == 0)
+                         lb_tiff_close_nothing, get_size, NULL, NULL, options);
+  GError *failure = NULL;
+  if (tiff != NULL && write_pages (tiff, &writer, &failure) && writer.failure == 0)
     return TRUE;
 
-  if (cancelled != NULL)
-    g_propagate_error (error, cancelled);
+  if (failure != NULL)
+    g_propagate_error (error, failure);
   else if (writer.failure != 0)
     lb_fail_errno (error, writer.failure);
   else

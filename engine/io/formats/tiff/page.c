@@ -1,9 +1,46 @@
 /* The pixels of one TIFF page: strips or tiles, interleaved or planar, of any bit depth. */
+#include "io/formats/tiff/page.h"
+
 #include "io/conversions.h"
-#include "io/formats/tiff.h"
 
 /* Small images may sit in one tile far larger than themselves. */
 #define FREE_BLOCK_SIZE (64 << 20)
+
+static int
+log_error (TIFF *tiff, void *data, const char *module, const char *format, va_list arguments)
+{
+  LbTiffLog *log = data;
+  if (log->message[0] == '\0')
+    g_vsnprintf (log->message, sizeof log->message, format, arguments);
+  return TRUE;
+}
+
+static int
+ignore_warning (TIFF *tiff, void *data, const char *module, const char *format, va_list arguments)
+{
+  return TRUE;
+}
+
+TIFFOpenOptions *
+lb_tiff_options_new (LbTiffLog *log)
+{
+  TIFFOpenOptions *options = TIFFOpenOptionsAlloc ();
+  TIFFOpenOptionsSetErrorHandlerExtR (options, log_error, log);
+  TIFFOpenOptionsSetWarningHandlerExtR (options, ignore_warning, NULL);
+  return options;
+}
+
+int
+lb_tiff_close_nothing (thandle_t handle)
+{
+  return 0;
+}
+
+gboolean
+lb_tiff_fail (const LbTiffLog *log, GError **error)
+{
+  return lb_fail_as_told (error, "TIFF", log->message);
+}
 
 static guint16
 get_short (TIFF *tiff, ttag_t tag)
@@ -13,34 +50,38 @@ get_short (TIFF *tiff, ttag_t tag)
   return value;
 }
 
-LbTiffPage
-lb_tiff_page (TIFF *tiff)
+LbTiffLayout
+lb_tiff_layout (TIFF *tiff)
 {
-  LbTiffPage page = { .samples = get_short (tiff, TIFFTAG_SAMPLESPERPIXEL),
-                      .bits = get_short (tiff, TIFFTAG_BITSPERSAMPLE),
-                      .sample_format = get_short (tiff, TIFFTAG_SAMPLEFORMAT) };
+  LbTiffLayout page = { .samples = get_short (tiff, TIFFTAG_SAMPLESPERPIXEL),
+                        .bits = get_short (tiff, TIFFTAG_BITSPERSAMPLE),
+                        .sample_format = get_short (tiff, TIFFTAG_SAMPLEFORMAT) };
   TIFFGetField (tiff, TIFFTAG_IMAGEWIDTH, &page.width);
   TIFFGetField (tiff, TIFFTAG_IMAGELENGTH, &page.height);
   if (!TIFFGetField (tiff, TIFFTAG_PHOTOMETRIC, &page.photometric))
     page.photometric = page.samples >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK;
+  page.is_planar =
+      page.samples > 1 && get_short (tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
   return page;
 }
 
-static gboolean
-is_planar (TIFF *tiff)
+gboolean
+lb_tiff_layouts_agree (const LbTiffLayout *a, const LbTiffLayout *b)
 {
-  return get_short (tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
+  return a->width == b->width && a->height == b->height && a->samples == b->samples
+         && a->bits == b->bits && a->sample_format == b->sample_format
+         && a->photometric == b->photometric;
 }
 
 static gboolean
-is_jpeg_color (TIFF *tiff, const LbTiffPage *page)
+is_jpeg_color (TIFF *tiff, const LbTiffLayout *page)
 {
-  return page->photometric == PHOTOMETRIC_YCBCR && !is_planar (tiff)
+  return page->photometric == PHOTOMETRIC_YCBCR && !page->is_planar
          && get_short (tiff, TIFFTAG_COMPRESSION) == COMPRESSION_JPEG;
 }
 
 static gboolean
-choose_type (const LbTiffPage *page, LbSampleType *type)
+choose_type (const LbTiffLayout *page, LbSampleType *type)
 {
   int bits = page->bits;
   gboolean is_signed = page->sample_format == SAMPLEFORMAT_INT;
@@ -63,15 +104,39 @@ choose_type (const LbTiffPage *page, LbSampleType *type)
   return page->sample_format <= SAMPLEFORMAT_VOID && bits >= 1 && (bits <= 32 || bits == 64);
 }
 
-gboolean
-lb_tiff_pixel (TIFF *tiff, LbTiffPixel *pixel, GError **error)
+static const char *
+name_compression (guint16 compression)
 {
-  LbTiffPage page = lb_tiff_page (tiff);
+  switch (compression)
+    {
+    case 33003:
+    case 33004:
+    case 33005:
+    case COMPRESSION_JP2000:
+      return "JPEG 2000";
+    case 22610:
+    case 34934:
+      return "JPEG XR";
+    case 50002:
+    case 52546:
+      return "JPEG XL";
+    case 34933:
+      return "PNG";
+    default:
+      return TIFFFindCODEC (compression) ? TIFFFindCODEC (compression)->name : "unknown";
+    }
+}
+
+gboolean
+lb_tiff_pixel (TIFF *tiff, gboolean may_have_alpha, LbTiffPixel *pixel, GError **error)
+{
+  LbTiffLayout page = lb_tiff_layout (tiff);
   char detail[1024];
   guint16 compression = get_short (tiff, TIFFTAG_COMPRESSION);
   if (!TIFFIsCODECConfigured (compression))
     {
-      g_snprintf (detail, sizeof detail, "Compression = %d", compression);
+      g_snprintf (detail, sizeof detail, "%s compression, code %d", name_compression (compression),
+                  compression);
       return lb_fail_unsupported (error, "TIFF", detail);
     }
 
@@ -85,6 +150,10 @@ lb_tiff_pixel (TIFF *tiff, LbTiffPixel *pixel, GError **error)
   *pixel = (LbTiffPixel){ .channels = page.samples };
   guint16 n_extra = 0, *extra;
   TIFFGetField (tiff, TIFFTAG_EXTRASAMPLES, &n_extra, &extra);
+  /* Programs mark a fourth plane of measurements as alpha, too, for want of a better word. */
+  if (!may_have_alpha || (page.is_planar && page.bits > 8)
+      || (page.photometric <= PHOTOMETRIC_MINISBLACK && page.samples > 2))
+    n_extra = 0;
   for (int i = n_extra - 1; i >= 0 && pixel->channels > 1 && extra[i] != EXTRASAMPLE_UNSPECIFIED;
        i--)
     pixel->channels--;
@@ -116,25 +185,39 @@ best_ratio (guint16 compression)
     }
 }
 
+/* Slide scanners and GDAL store nothing for a blank tile. */
+static gboolean
+is_left_out (TIFF *tiff, guint32 tile)
+{
+  return TIFFIsTiled (tiff) && TIFFGetStrileOffset (tiff, tile) == 0
+         && TIFFGetStrileByteCount (tiff, tile) == 0;
+}
+
 double
 lb_tiff_page_least_size (TIFF *tiff, gsize file_size)
 {
   guint32 count = TIFFIsTiled (tiff) ? TIFFNumberOfTiles (tiff) : TIFFNumberOfStrips (tiff);
+  guint32 stored = 0;
   for (guint32 i = 0; i < count; i++)
     {
       guint64 offset = TIFFGetStrileOffset (tiff, i), size = TIFFGetStrileByteCount (tiff, i);
+      if (is_left_out (tiff, i) && i < file_size)
+        continue;
       if (size == 0 || offset > file_size || size > file_size - offset)
         return INFINITY;
+      stored++;
     }
+  if (stored == 0)
+    return INFINITY;
 
-  LbTiffPage page = lb_tiff_page (tiff);
+  LbTiffLayout page = lb_tiff_layout (tiff);
   double ratio = best_ratio (get_short (tiff, TIFFTAG_COMPRESSION));
   if (TIFFIsTiled (tiff) && TIFFTileSize64 (tiff) > MAX (FREE_BLOCK_SIZE, file_size * ratio))
     return INFINITY;
 
   /* YCbCr may hold its colours at a lower resolution. */
   int samples = page.photometric == PHOTOMETRIC_YCBCR ? 1 : page.samples;
-  return (double) page.width * page.height * samples * page.bits / 8 / ratio;
+  return (double) page.width * page.height * samples * page.bits / 8 / ratio * stored / count;
 }
 
 /* Sample number @index of a row. libtiff has put whole bytes in the machine's order, while other
@@ -166,7 +249,8 @@ widen_float (guint32 stored, int bits)
 
 /* For depths that no sample type has. */
 static void
-unpack_row (const LbTiffPage *page, LbSampleType type, const guint8 *row, gsize count, gpointer to)
+unpack_row (const LbTiffLayout *page, LbSampleType type, const guint8 *row, gsize count,
+            gpointer to)
 {
   int bits = page->bits;
   gboolean is_signed = page->sample_format == SAMPLEFORMAT_INT;
@@ -195,7 +279,7 @@ unpack_row (const LbTiffPage *page, LbSampleType type, const guint8 *row, gsize 
 static gboolean
 read_through_rgba (TIFF *tiff, LbTiffLog *log, guint8 *to, gsize stride, GError **error)
 {
-  LbTiffPage page = lb_tiff_page (tiff);
+  LbTiffLayout page = lb_tiff_layout (tiff);
   gsize count = (gsize) page.width * page.height;
   guint32 *raster = lb_pixels_alloc (count * sizeof *raster, error);
   if (raster == NULL)
@@ -208,19 +292,20 @@ read_through_rgba (TIFF *tiff, LbTiffLog *log, guint8 *to, gsize stride, GError 
     for (int c = 0; c < 3; c++)
       to[i * stride + c] = raster[i] >> 8 * c;
   lb_pixels_free (raster);
-  return decoded || lb_fail_damaged (error, "TIFF", log->message);
+  return decoded || lb_tiff_fail (log, error);
 }
 
 /* A strip is taken as a tile of the page's whole width. */
 typedef struct
 {
   TIFF *tiff;
-  LbTiffPage page;
+  LbTiffLayout page;
   LbSampleType type;
   guint32 width, height;
   int samples, kept; /* of each pixel in a block */
+  int first;         /* of the page's samples that are wanted */
   gsize row_size;
-  guint8 *decoded;
+  guint8 *decoded;  /* NULL where strips go straight into the image */
   guint8 *unpacked; /* a row; NULL where the samples have their type already */
 } Blocks;
 
@@ -231,14 +316,19 @@ read_block (const Blocks *blocks, gsize left, gsize top, int plane, guint8 *to, 
   gsize columns = MIN (blocks->width, blocks->page.width - left);
   gsize rows = MIN (blocks->height, blocks->page.height - top);
   tmsize_t size = (tmsize_t) (blocks->row_size * (TIFFIsTiled (tiff) ? blocks->height : rows));
-  tmsize_t got =
-      TIFFIsTiled (tiff)
-          ? TIFFReadEncodedTile (tiff, TIFFComputeTile (tiff, left, top, 0, plane), blocks->decoded,
-                                 size)
-          : TIFFReadEncodedStrip (tiff, TIFFComputeStrip (tiff, top, plane), blocks->decoded, size);
-  if (got != size)
+  int stored_plane = blocks->page.is_planar ? blocks->first + plane : 0;
+  guint32 block = TIFFIsTiled (tiff) ? TIFFComputeTile (tiff, left, top, 0, stored_plane)
+                                     : TIFFComputeStrip (tiff, top, stored_plane);
+  if (is_left_out (tiff, block))
+    return TRUE;
+  if (blocks->decoded == NULL)
+    return TIFFReadEncodedStrip (tiff, block, to + top * blocks->row_size, size) == size;
+  if ((TIFFIsTiled (tiff) ? TIFFReadEncodedTile : TIFFReadEncodedStrip) (tiff, block,
+                                                                         blocks->decoded, size)
+      != size)
     return FALSE;
 
+  gsize skipped = blocks->page.is_planar ? 0 : blocks->first;
   gsize sample = lb_sample_size (blocks->type);
   for (gsize y = 0; y < rows; y++)
     {
@@ -250,7 +340,8 @@ read_block (const Blocks *blocks, gsize left, gsize top, int plane, guint8 *to, 
           row = blocks->unpacked;
         }
       lb_copy_strided (to + ((top + y) * blocks->page.width + left) * stride + plane * sample,
-                       stride, row, blocks->samples * sample, blocks->kept * sample, columns);
+                       stride, row + skipped * sample, blocks->samples * sample,
+                       blocks->kept * sample, columns);
     }
   return TRUE;
 }
@@ -266,7 +357,7 @@ read_blocks (const Blocks *blocks, int planes, LbTiffLog *log, guint8 *to, gsize
           if (!lb_job_check (job, error))
             return FALSE;
           if (!read_block (blocks, left, top, plane, to, stride))
-            return lb_fail_damaged (error, "TIFF", log->message);
+            return lb_tiff_fail (log, error);
         }
   return TRUE;
 }
@@ -279,18 +370,19 @@ lb_tiff_read_page (TIFF *tiff, LbTiffLog *log, const LbTiffPixel *pixel, guint8 
   if (pixel->through_rgba)
     return read_through_rgba (tiff, log, to, stride, error);
 
-  LbTiffPage page = lb_tiff_page (tiff);
+  LbTiffLayout page = lb_tiff_layout (tiff);
   if (is_jpeg_color (tiff, &page))
     TIFFSetField (tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
 
-  gboolean planar = is_planar (tiff);
+  gboolean planar = page.is_planar;
   Blocks blocks = { tiff,
                     page,
                     pixel->type,
                     page.width,
                     page.height,
                     .samples = planar ? 1 : page.samples,
-                    .kept = planar ? 1 : pixel->channels };
+                    .kept = planar ? 1 : pixel->channels,
+                    .first = pixel->first };
   if (TIFFIsTiled (tiff))
     {
       TIFFGetField (tiff, TIFFTAG_TILEWIDTH, &blocks.width);
@@ -308,6 +400,10 @@ lb_tiff_read_page (TIFF *tiff, LbTiffLog *log, const LbTiffPixel *pixel, guint8 
   gboolean is_ready =
       page.bits == 8 * sample
       && lb_sample_is_float (pixel->type) == (page.sample_format == SAMPLEFORMAT_IEEEFP);
+  if (is_ready && !TIFFIsTiled (tiff) && stride == sample * page.samples
+      && blocks.kept == page.samples)
+    return read_blocks (&blocks, 1, log, to, stride, job, error);
+
   blocks.decoded = lb_pixels_alloc (block_size, error);
   if (blocks.decoded != NULL && !is_ready)
     blocks.unpacked = lb_pixels_alloc ((gsize) page.width * blocks.samples * sample, error);
