@@ -1,12 +1,34 @@
 #include "network/cache.h"
 
+#include "core/parallel.h"
+
 #include <xxhash.h>
+
+/* A GPU encodes a view in little more time than one thread takes to read it. */
+#define HASHED_PIECES 32
+
+typedef struct
+{
+  const guint8 *bytes;
+  gsize size;
+  XXH128_hash_t hashes[HASHED_PIECES];
+} Hashing;
+
+static void
+hash_piece (gpointer data, gsize piece, gsize end)
+{
+  Hashing *job = data;
+  gsize first = job->size * piece / HASHED_PIECES, last = job->size * end / HASHED_PIECES;
+  job->hashes[piece] = XXH3_128bits (job->bytes + first, last - first);
+}
 
 LbViewKey
 lb_view_get_key (const LbNetworkView *view)
 {
-  XXH128_hash_t hash =
-      XXH3_128bits (view->rgb, (gsize) view->width * view->height * 3 * sizeof (float));
+  Hashing job = { (const guint8 *) view->rgb,
+                  (gsize) view->width * view->height * 3 * sizeof (float) };
+  lb_parallel_for (HASHED_PIECES, 1, hash_piece, &job);
+  XXH128_hash_t hash = XXH3_128bits (job.hashes, sizeof job.hashes);
   return (LbViewKey){ { hash.low64, hash.high64 }, view->width, view->height, view->size };
 }
 

@@ -1,10 +1,14 @@
 #include "network/pass.h"
 
+#include "core/parallel.h"
+
 #define SMALL_TOKEN_BUDGET 4096
 #define LARGE_TOKEN_BUDGET 65536
 #define ROOM_FOR_LARGE_BUDGET ((guint64) 3 << 30)
 /* What a prompt needs is kept for the next one, and what an encoding needs is not. */
 #define KEPT_BYTES (64 << 20)
+#define MAX_STAGED_BYTES (64 << 20)
+#define STAGED_PIECE (256 << 10)
 
 struct _LbPass
 {
@@ -93,6 +97,13 @@ count_bytes (int rows, int columns)
   return (gsize) rows * columns * sizeof (float);
 }
 
+/* To a power of two, so that tensors of many shapes share few buffers. */
+static gsize
+round_up (gsize size)
+{
+  return (gsize) 1 << g_bit_storage (size - 1);
+}
+
 static LbTensor *
 new_tensor (LbBuffer *buffer, int rows, int columns, LbPass *lender)
 {
@@ -102,8 +113,7 @@ new_tensor (LbBuffer *buffer, int rows, int columns, LbPass *lender)
 LbTensor *
 lb_pass_lend (LbPass *self, int rows, int columns)
 {
-  /* Powers of two, so that tensors of many shapes share few buffers. */
-  gsize size = (gsize) 1 << g_bit_storage (count_bytes (rows, columns) - 1);
+  gsize size = round_up (count_bytes (rows, columns));
   for (guint i = self->idle_buffers->len; i-- > 0;)
     if (lb_buffer_get_size (self->idle_buffers->pdata[i]) == size)
       return new_tensor (g_ptr_array_steal_index (self->idle_buffers, i), rows, columns, self);
@@ -126,11 +136,36 @@ lb_pass_keep (LbPass *self, const LbTensor *tensor)
   return kept;
 }
 
+typedef struct
+{
+  char *to;
+  const char *from;
+} Staging;
+
+static void
+stage_piece (gpointer data, gsize begin, gsize end)
+{
+  const Staging *staging = data;
+  memcpy (staging->to + begin, staging->from + begin, end - begin);
+}
+
 LbTensor *
 lb_pass_upload (LbPass *self, const float *values, int rows, int columns)
 {
-  return new_tensor (lb_queue_upload (self->queue, values, count_bytes (rows, columns)), rows,
-                     columns, NULL);
+  gsize size = count_bytes (rows, columns);
+  if (!lb_queue_get_traits (self->queue)->is_gpu || size > MAX_STAGED_BYTES)
+    return new_tensor (lb_queue_upload (self->queue, values, size), rows, columns, NULL);
+
+  /* The driver would copy to pinned memory too, but on one thread. */
+  LbTensor *tensor = lb_pass_lend (self, rows, columns);
+  g_autoptr (LbBuffer) pinned = lb_queue_alloc_pinned (self->queue, round_up (size));
+  if (pinned != NULL && goes_on (self))
+    {
+      lb_parallel_for (size, STAGED_PIECE, stage_piece,
+                       &(Staging){ lb_buffer_get_host (pinned), (const char *) values });
+      lb_queue_copy (self->queue, tensor->buffer, 0, pinned, 0, size);
+    }
+  return tensor;
 }
 
 void

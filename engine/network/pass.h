@@ -32,7 +32,8 @@ LbTensor *lb_pass_lend (LbPass *self, int rows, int columns);
 LbTensor *lb_pass_give (LbPass *self, int rows, int columns);
 /* Likewise, with the contents of @tensor. */
 LbTensor *lb_pass_keep (LbPass *self, const LbTensor *tensor);
-/* A read-only tensor. The CPU uses @values themselves, so keep them while it lives. */
+/* A read-only tensor. The CPU uses @values themselves, so keep them while it lives.
+ * Free it before finishing. */
 LbTensor *lb_pass_upload (LbPass *self, const float *values, int rows, int columns);
 void lb_tensor_free (LbTensor *self);
 
