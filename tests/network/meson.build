@@ -1,1 +1,0 @@
-shared_module('probe-network', 'probe.c', dependencies: engine_dep)

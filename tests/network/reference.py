@@ -9,6 +9,7 @@ import json
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import torch
@@ -103,6 +104,7 @@ def answer_prompt(model, embeddings, scale, points=(), box=None, mask=None):
     return torch.cat([one[0], three[0]], 2)[0, 0], torch.cat([one[1], three[1]], 2)[0, 0], one[3].flatten()[0]
 
 
+@mock.patch("torch.bfloat16", torch.float32)  # to which it would round its memory
 def follow(model, size, length, given, hidden):
     session = Sam2VideoInferenceSession(video_height=size, video_width=size, dtype=torch.float32)
     index = session.obj_id_to_idx(1)

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from support.engine import EngineError, GError
-from support.paths import BUILD, ROOT
+from support.engine import EngineError, GError, library
+from support.paths import ROOT
 
 FLOATS = c.POINTER(c.c_float)
 PROGRESS = c.CFUNCTYPE(None, c.c_uint64, c.c_uint64, c.c_void_p)
@@ -28,11 +28,6 @@ View = structure(rgb=FLOATS, width=c.c_int, height=c.c_int, size=c.c_int)
 Point = structure(x=c.c_float, y=c.c_float, is_background=c.c_int)
 Prompt = structure(points=c.POINTER(Point), n_points=c.c_int, has_box=c.c_int, box=c.c_float * 4, mask=FLOATS)
 RawPrediction = structure(side=c.c_int, masks=FLOATS * 4, iou=c.c_float * 4, object_score=c.c_float)
-
-
-@cache
-def library():
-    return c.CDLL(str(BUILD / "tests" / "network" / "libprobe-network.so"))
 
 
 def call(name, *arguments, returns=c.c_void_p):
@@ -121,7 +116,7 @@ class Prediction:
     def stretch(self, mask, width, height):
         raw = RawPrediction(self.masks.shape[-1], (FLOATS * 4)(*map(floats, self.masks)))
         logits = np.empty((height, width), np.float32)
-        call("lb_prediction_stretch", c.byref(raw), mask, floats(logits), width, height)
+        call("lb_prediction_stretch", c.byref(raw), int(mask), floats(logits), width, height)
         return logits
 
 
