@@ -198,9 +198,8 @@ def test_a_shortage_of_memory_is_an_error(small):
     assert len(lines) == 12 and all("not enough memory" in line for line in lines), lines
 
 
-def test_a_device_that_fails_once_is_used_again(fresh, small, device, monkeypatch):
-    if device == "cpu":
-        pytest.skip("the CPU cannot be made to fail")
+def test_a_device_that_fails_once_is_used_again(fresh, small, monkeypatch):
+    device = next(device for device in engine.devices() if device != "cpu")
     expected = masks(network.Network(small, device))
     opened = network.Network(fresh, device)
     for _ in "encoding", "prompt":
