@@ -95,7 +95,7 @@ def test_a_saved_recipe_repeats_find_objects(launch, cli, tmp_path):
     export(app, "window")
 
     app.menu("Main Menu", "Save Recipe…")
-    app.click("Save", "button")
+    app.click("Save…")
     app.choose_file("Save Recipe As", tmp_path / "recipe.json")
     app.wait((tmp_path / "recipe.json").exists, "the recipe")
     recipe = json.loads((tmp_path / "recipe.json").read_text())
