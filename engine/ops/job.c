@@ -7,6 +7,7 @@ struct _LbJob
   GCancellable *parent_cancellable;
   gulong parent_link;
   guint64 memory_limit;
+  LbNetworkUse network_use;
   LbQueue *queue;
   int attempts; /* nested calls of lb_job_attempt() */
 
@@ -81,10 +82,29 @@ lb_job_new_child (LbJob *parent, guint64 memory_limit)
 {
   LbJob *self = lb_job_new (lb_job_get_device (parent));
   self->memory_limit = memory_limit;
+  self->network_use = parent->network_use;
   self->parent_cancellable = g_object_ref (parent->cancellable);
   self->parent_link = g_cancellable_connect (parent->cancellable, G_CALLBACK (pass_on_cancel),
                                              self->cancellable, NULL);
   return self;
+}
+
+/**
+ * lb_job_set_network_use:
+ * @self: a job that has not run yet
+ * @use: whether its work may ask the network
+ */
+void
+lb_job_set_network_use (LbJob *self, LbNetworkUse use)
+{
+  g_return_if_fail (LB_IS_JOB (self) && use <= LB_NETWORK_ON);
+  self->network_use = use;
+}
+
+LbNetworkUse
+lb_job_get_network_use (LbJob *self)
+{
+  return self->network_use;
 }
 
 /**

@@ -33,5 +33,6 @@ LbQueue *lb_job_get_queue (LbJob *self);
 /* Waits for the queue, then checks for a cancel. Call it between short batches of work. */
 gboolean lb_job_wait (LbJob *self, GError **error);
 
+LbNetworkUse lb_job_get_network_use (LbJob *self);
 GCancellable *lb_job_get_cancellable (LbJob *self);
 guint64 lb_job_get_device_bytes (LbJob *self); /* the most held; the CPU holds none */

@@ -2,6 +2,7 @@ engine_sources += files(
   'confine.c',
   'evolution.c',
   'snapshot.c',
+  'job-network.c',
   'job.c',
   'model.c',
   'operation.c',

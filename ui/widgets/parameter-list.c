@@ -202,7 +202,7 @@ lb_parameter_list_set_operation (LbParameterList *self, LbOperation *operation)
   int count = 0, numbers = 0;
   /* What all models share describes their strokes, and here those come from the document. */
   for (int i = 0; specs != NULL && specs[i] != NULL; i++)
-    if (specs[i]->owner_type != LB_TYPE_MODEL)
+    if (specs[i]->owner_type != LB_TYPE_MODEL && !(specs[i]->flags & LB_PARAM_SET_BY_CALLER))
       {
         numbers += is_number (specs[i]);
         specs[count++] = specs[i];

@@ -1,0 +1,61 @@
+#include "ops/job-network.h"
+
+#define NAME_KEY "lb-network-name"
+
+gboolean
+lb_choose_network (LbNetworkUse use, char **name, GError **error)
+{
+  *name = NULL;
+  if (use != LB_NETWORK_AUTO && use != LB_NETWORK_ON)
+    return TRUE;
+
+  /* A folder that the user chose is never passed over in silence. */
+  g_autoptr (LbNetworkLocation) location = lb_network_locate (NULL);
+  g_autofree char *path = g_filename_display_name (location->path);
+  if (location->is_present)
+    *name = g_steal_pointer (&location->name);
+  else if (location->is_chosen)
+    return lb_fail (error, LB_ERROR_INVALID,
+                    _ ("There is no network in %s, which LEVELBRUSH_NETWORK names."), path);
+  else if (use == LB_NETWORK_ON)
+    return lb_fail (error, LB_ERROR_INVALID,
+                    _ ("The network’s weights are not in %s. “levelbrush-cli network --fetch” "
+                       "downloads them."),
+                    path);
+  return TRUE;
+}
+
+static gboolean
+open_network (LbJob *job, LbNetworkUse usual, LbNetwork **network, GError **error)
+{
+  LbNetworkUse use = lb_job_get_network_use (job);
+  g_autofree char *name = NULL;
+  *network = NULL;
+  if (!lb_choose_network (use == LB_NETWORK_USUAL ? usual : use, &name, error))
+    return FALSE;
+  if (name == NULL)
+    return TRUE;
+
+  *network = lb_network_open (NULL, lb_job_get_device (job), lb_job_get_cancellable (job), error);
+  if (*network != NULL)
+    g_object_set_data_full (G_OBJECT (job), NAME_KEY, g_steal_pointer (&name), g_free);
+  return *network != NULL;
+}
+
+gboolean
+lb_job_open_network (LbJob *self, LbNetwork **network, GError **error)
+{
+  return open_network (self, LB_NETWORK_OFF, network, error);
+}
+
+gboolean
+lb_job_prefer_network (LbJob *self, LbNetwork **network, GError **error)
+{
+  return open_network (self, LB_NETWORK_AUTO, network, error);
+}
+
+const char *
+lb_job_get_network_name (LbJob *self)
+{
+  return g_object_get_data (G_OBJECT (self), NAME_KEY);
+}

@@ -1,0 +1,15 @@
+/* The network, as a job is allowed it: see lb_job_set_network_use(). */
+#pragma once
+
+#include "network/network.h"
+#include "ops/job.h"
+
+/* Quick. Sets @name, for g_free(), to that of the network that @use allows, or to NULL. */
+gboolean lb_choose_network (LbNetworkUse use, char **name, GError **error);
+
+/* Sets @network to one on the job's device, or to NULL where the work is to do without. The first
+ * takes LB_NETWORK_USUAL for off, and the second for auto. */
+gboolean lb_job_open_network (LbJob *self, LbNetwork **network, GError **error);
+gboolean lb_job_prefer_network (LbJob *self, LbNetwork **network, GError **error);
+/* The name of the one that the job has opened, or NULL. */
+const char *lb_job_get_network_name (LbJob *self);
