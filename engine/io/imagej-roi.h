@@ -22,6 +22,7 @@ enum /* places in the first header */
   LB_ROI_AT_FILL_COLOR = 44,
   LB_ROI_AT_SUBTYPE = 48,
   LB_ROI_AT_OPTIONS = 50,
+  LB_ROI_AT_BREADTH = 52, /* a float, in rotated shapes */
   LB_ROI_AT_ARC_SIZE = 54,
   LB_ROI_AT_POSITION = 56,
   LB_ROI_AT_SECOND_HEADER = 60,

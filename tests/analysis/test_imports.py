@@ -1,5 +1,6 @@
 """Outlines that we and other programs wrote become labels again."""
 
+import gzip
 import json
 import struct
 import zipfile
@@ -148,6 +149,19 @@ def test_the_forms_that_qupath_writes(tmp_path):
     assert found.warns("5×2×2")
 
 
+def test_qupath_may_pack_its_file(tmp_path):
+    labels = random_labels(1, X.shape, 1)
+    text = export(labels, tmp_path / "a.geojson").read_bytes()
+    (tmp_path / "a.gz").write_bytes(gzip.compress(text))
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a.geojson", text)
+    for path in (tmp_path / "a.gz", tmp_path / "a.zip"):
+        assert np.array_equal(objects.read(path).labels, labels)
+    (tmp_path / "a.gz").write_bytes(gzip.compress(text)[:-20])
+    with pytest.raises(EngineError, match="truncated"):
+        objects.read(tmp_path / "a.gz")
+
+
 def write_coco(path, *segmentations, names=("a.png",), **more):
     images = [{"id": i, "file_name": name, "width": 80, "height": 60} for i, name in enumerate(names)]
     annotations = [
@@ -200,6 +214,7 @@ def test_coco_of_a_folder_names_its_pictures(tmp_path):
     path = export(labels, tmp_path / "a.coco.json", image=folder)
     assert [image["file_name"] for image in json.loads(path.read_text())["images"]] == names
     assert np.array_equal(objects.read(path, folder).labels, labels)
+    assert np.array_equal(objects.read(path, folder / "p2.png").labels, labels[1])
     write_coco(path, [[0, 0, 2, 0, 2, 1, 0, 1]], names=names[::-1])
     assert objects.read(path, folder).labels.sum((1, 2)).tolist() == [0, 0, 2]
 
@@ -247,6 +262,19 @@ def test_imagej_polygons(tmp_path, kind, corners):
     shape.roitype = roifile.ROI_TYPE[kind]
     expected = vectorized.contains(geometry.Polygon(shape.coordinates()), X + 1e-5, Y)
     assert np.array_equal(read_roi(tmp_path, shape).labels, expected)
+
+
+@pytest.mark.parametrize(("subtype", "breadth"), [(3, 0.4), (5, 12)])
+def test_imagej_ellipses_and_rotated_rectangles(tmp_path, subtype, breadth):
+    header = bytearray(roi("RECT").tobytes()[:60] + bytes(4))
+    header[6] = roifile.ROI_TYPE.FREEHAND
+    struct.pack_into(">4f", header, 18, 20.1, 15, 60.1, 45)
+    struct.pack_into(">hhf", header, 48, subtype, 0, breadth)
+    along, across = 0.8 * (X - 40.1) + 0.6 * (Y - 30), 0.8 * (Y - 30) - 0.6 * (X - 40.1)
+    expected = (
+        np.hypot(along / 25, across / 10) < 1 if subtype == 3 else (abs(along) < 25) & (abs(across) < 6)
+    )
+    assert (read_roi(tmp_path, bytes(header)).labels != expected).sum() <= 3  # it is a polygon to ImageJ
 
 
 def test_imagej_splines_are_fitted_again(tmp_path):

@@ -12,6 +12,7 @@ typedef struct
   GHashTable *categories; /* from id to LbJson */
   GHashTable *planes;     /* from an image's id to its Plane */
   LbImageInfo grid;
+  gboolean wants_one_plane;
   guint n_boxes;
 } Coco;
 
@@ -31,9 +32,9 @@ read_id (LbJson object, const char *key)
 
 /* Our planes of a stack each have a file name of their own, and the stack's as "source". */
 static char *
-read_name (LbJson image)
+read_name (LbJson image, gboolean of_plane)
 {
-  LbJson source = lb_json_member (image, "source");
+  LbJson source = of_plane ? NULL : lb_json_member (image, "source");
   gboolean is_plane = lb_json_member (image, "slice") || lb_json_member (image, "frame");
   char *name = lb_json_text (source && is_plane ? source : lb_json_member (image, "file_name"));
   return name ? g_strdelimit (name, "\\", '/') : g_strdup ("");
@@ -83,18 +84,46 @@ take_image (Coco *coco, LbJson image, Plane plane, GError **error)
              || lb_fail_damaged (error, "COCO", "id"));
 }
 
+static LbJson
+find_named (const Coco *coco, LbJson image, const char *wanted)
+{
+  for (; image != NULL; image = lb_json_next (image))
+    {
+      g_autofree char *name = read_name (image, coco->wants_one_plane);
+      if (g_str_equal (name, wanted))
+        break;
+    }
+  return image;
+}
+
 static gboolean
 take_named (Coco *coco, LbJson images, const char *wanted, GError **error)
 {
-  for (LbJson image = lb_json_first (images); image; image = lb_json_next (image))
+  LbJson first = find_named (coco, lb_json_first (images), wanted);
+  if (find_named (coco, lb_json_next (first), wanted) == NULL)
+    return take_image (coco, first, (Plane){ 0 }, error);
+
+  for (LbJson image = first; image; image = find_named (coco, lb_json_next (image), wanted))
     {
-      g_autofree char *name = read_name (image);
       Plane plane = { MAX (lb_json_index (lb_json_member (image, "frame"), 1), 1) - 1,
                       MAX (lb_json_index (lb_json_member (image, "slice"), 1), 1) - 1 };
-      if (g_str_equal (name, wanted) && !take_image (coco, image, plane, error))
+      if (!take_image (coco, image, plane, error))
         return FALSE;
     }
   return TRUE;
+}
+
+/* Whether @path is the picture of a single plane, in place of its stack. */
+static gboolean
+names_plane (LbJson images, const char *path)
+{
+  for (LbJson image = lb_json_first (images); image; image = lb_json_next (image))
+    {
+      g_autofree char *own = read_name (image, TRUE), *stack = read_name (image, FALSE);
+      if (rate_name (own, path) > rate_name (stack, path))
+        return TRUE;
+    }
+  return FALSE;
 }
 
 static gboolean
@@ -120,7 +149,7 @@ take_folder (Coco *coco, LbJson images, const char *folder, GError **error)
     g_hash_table_insert (places, g_path_get_basename (paths[i]), GINT_TO_POINTER (i + 1));
   for (LbJson image = lb_json_first (images); image; image = lb_json_next (image))
     {
-      g_autofree char *name = read_name (image), *base = g_path_get_basename (name);
+      g_autofree char *name = read_name (image, FALSE), *base = g_path_get_basename (name);
       int i = GPOINTER_TO_INT (g_hash_table_lookup (places, base)) - 1, depth = stack->extent.depth;
       if (i == LISTED - 1)
         return fail_ambiguous (base, error);
@@ -145,12 +174,13 @@ choose_images (Coco *coco, LbJson images, GError **error)
   if (g_hash_table_size (coco->planes) > 0)
     return TRUE;
 
+  coco->wants_one_plane = path != NULL && names_plane (images, path);
   g_autofree char *best = NULL;
   int best_rating = -1;
   gboolean is_tied = FALSE;
   for (LbJson image = lb_json_first (images); image; image = lb_json_next (image))
     {
-      g_autofree char *name = read_name (image);
+      g_autofree char *name = read_name (image, coco->wants_one_plane);
       int rating = path ? rate_name (name, path) : 0;
       is_tied |= rating == best_rating && !g_str_equal (name, best);
       if (rating > best_rating)

@@ -2,6 +2,7 @@
 #include "io/import/json-view.h"
 #include "io/import/path.h"
 #include "io/import/readers.h"
+#include "io/import/unpacking.h"
 
 typedef struct
 {
@@ -142,10 +143,37 @@ read_any (LbDrawing *drawing, LbJson value, GError **error)
   return TRUE;
 }
 
+/* QuPath offers to pack what it exports. */
+static GBytes *
+unpack (const LbSource *source, GError **error)
+{
+  if (lb_is_gzip (source->data, source->size))
+    return lb_gunzip (source->data, source->size, G_MAXSIZE, error);
+  if (!lb_has_magic (source->data, source->size, 0, "PK", 2))
+    return g_bytes_new_static (source->data, source->size);
+
+  g_autoptr (zip_t) archive = lb_zip_open (source, error);
+  if (archive == NULL)
+    return NULL;
+  zip_int64_t found = 0, count = 0;
+  for (zip_int64_t i = 0; i < zip_get_num_entries (archive, 0); i++)
+    {
+      g_autofree char *name = lb_zip_match_entry (archive, i, ".geojson");
+      found = name ? i : found;
+      count += name != NULL;
+    }
+  if (count == 1)
+    return lb_zip_read_entry (archive, found, source, error);
+  lb_fail (error, LB_ERROR_FORMAT, _ ("The archive must hold exactly one GeoJSON file"));
+  return NULL;
+}
+
 static gboolean
 read_geojson (const LbSource *source, LbDrawing *drawing, GError **error)
 {
-  LbJson root = lb_json_view (source->data, source->size, error);
+  g_autoptr (GBytes) text = unpack (source, error);
+  LbJson root =
+      text ? lb_json_view (g_bytes_get_data (text, NULL), g_bytes_get_size (text), error) : NULL;
   if (root == NULL)
     return FALSE;
 
@@ -162,10 +190,17 @@ read_geojson (const LbSource *source, LbDrawing *drawing, GError **error)
 static gboolean
 sniff_geojson (const guint8 *data, gsize size)
 {
-  return lb_json_mentions (data, size, "\"FeatureCollection\"")
+  g_autoptr (GBytes) start =
+      lb_is_gzip (data, size) ? lb_gunzip (data, size, LB_SNIFF_SIZE, NULL) : NULL;
+  if (start != NULL)
+    data = g_bytes_get_data (start, &size);
+  return lb_zip_mentions (data, size, ".geojson")
+         || lb_json_mentions (data, size, "\"FeatureCollection\"")
          || (lb_json_mentions (data, size, "\"coordinates\"")
              && (lb_json_mentions (data, size, "\"Feature\"")
                  || lb_json_mentions (data, size, "Polygon\"")));
 }
 
-const LbObjectFormat lb_objects_geojson = { { "geojson" }, sniff_geojson, read_geojson };
+const LbObjectFormat lb_objects_geojson = { { "geojson", "geojson.gz" },
+                                            sniff_geojson,
+                                            read_geojson };

@@ -3,12 +3,15 @@
 #include "io/format.h"
 
 #define CURVE_STEPS 32
+#define ELLIPSE_CORNERS 72 /* as in ImageJ */
 #define FIRST_VERSION_WITH_FLOATS 222
 
 enum
 {
   SUBTYPE_TEXT = 1,
+  SUBTYPE_ELLIPSE = 3,
   SUBTYPE_PICTURE = 4,
+  SUBTYPE_ROTATED_RECTANGLE = 5,
 };
 
 enum
@@ -186,7 +189,25 @@ trace_spline (Knot *knots, gsize count, LbPath *path)
     }
 }
 
-/* Ellipses and rotated rectangles are stored with their corners too, so they come this way. */
+/* An axis, and across it an ellipse's ratio of axes or a rectangle's width. */
+static void
+trace_rotated (LbRoi roi, gboolean is_ellipse, LbPath *path)
+{
+  LbPoint from = { get_float (roi, LB_ROI_AT_FLOATS), get_float (roi, LB_ROI_AT_FLOATS + 4) };
+  LbPoint half = { (get_float (roi, LB_ROI_AT_FLOATS + 8) - from.x) / 2,
+                   (get_float (roi, LB_ROI_AT_FLOATS + 12) - from.y) / 2 };
+  double ratio = get_float (roi, LB_ROI_AT_BREADTH) / (is_ellipse ? 1 : 2 * hypot (half.x, half.y));
+  int count = is_ellipse ? ELLIPSE_CORNERS : 4;
+  for (int i = 0; i < count; i++)
+    {
+      double angle = 2 * G_PI * (is_ellipse ? i : i + 0.5) / count,
+             reach = is_ellipse ? 1 : G_SQRT2;
+      double along = 1 + reach * cos (angle), across = ratio * reach * sin (angle);
+      lb_path_add_point (path, from.x + along * half.x - across * half.y,
+                         from.y + along * half.y + across * half.x);
+    }
+}
+
 static gboolean
 trace_polygon (LbRoi roi, LbPath *path, GError **error)
 {
@@ -222,8 +243,15 @@ lb_roi_trace (LbRoi roi, int height, LbPath *path, GError **error)
   guint path_length = lb_roi_get (roi, LB_ROI_AT_PATH_LENGTH, 4);
   if (path_length > 0)
     return trace_composite (roi, path_length, path, error);
-  if (type != LB_ROI_RECTANGLE && type != LB_ROI_OVAL)
+
+  /* ImageJ itself stores the corners of its rotated shapes too. */
+  guint subtype = lb_roi_get (roi, LB_ROI_AT_SUBTYPE, 2);
+  if (type == LB_ROI_RECTANGLE || type == LB_ROI_OVAL)
+    trace_box (roi, height, path);
+  else if ((subtype == SUBTYPE_ELLIPSE || subtype == SUBTYPE_ROTATED_RECTANGLE)
+           && lb_roi_get (roi, LB_ROI_AT_N_CORNERS, 2) == 0)
+    trace_rotated (roi, subtype == SUBTYPE_ELLIPSE, path);
+  else
     return trace_polygon (roi, path, error);
-  trace_box (roi, height, path);
   return TRUE;
 }

@@ -2,13 +2,9 @@
 #include "io/folder.h"
 #include "io/import/imagej-shapes.h"
 #include "io/import/readers.h"
-
-#include <zip.h>
+#include "io/import/unpacking.h"
 
 #define MAX_TEXT 65536
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (zip_t, zip_discard)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (zip_file_t, zip_fclose)
 
 /* A field of the second header, which old files lack. */
 static guint32
@@ -159,28 +155,13 @@ static gboolean
 read_entry (zip_t *archive, zip_uint64_t index, const LbSource *source, LbDrawing *drawing,
             GError **error)
 {
-  zip_stat_t entry;
-  if (zip_stat_index (archive, index, 0, &entry) != 0)
-    return lb_fail_damaged (error, "ZIP", zip_strerror (archive));
-
-  /* macOS adds a hidden twin of each file. */
-  g_autofree char *name = g_path_get_basename (entry.name), *lower = g_ascii_strdown (name, -1);
-  if (!g_str_has_suffix (lower, ".roi") || g_str_has_prefix (name, "._"))
+  g_autofree char *name = lb_zip_match_entry (archive, index, ".roi");
+  if (name == NULL)
     return TRUE;
-  if ((double) entry.size > (double) source->size * LB_DEFLATE_RATIO)
-    return lb_fail_truncated (error);
-
-  /* Asking for one byte more makes libzip reach the end, where it tests the checksum. */
-  g_autofree guint8 *data = lb_try_new (guint8, entry.size + 1, error);
-  if (data == NULL)
-    return FALSE;
-  g_autoptr (zip_file_t) file = zip_fopen_index (archive, index, 0);
-  if (file == NULL)
-    return lb_fail_damaged (error, "ZIP", zip_strerror (archive));
-  if (zip_fread (file, data, entry.size) != (zip_int64_t) entry.size
-      || zip_fread (file, data + entry.size, 1) != 0)
-    return lb_fail_damaged (error, "ZIP", name);
-  return read_roi ((LbRoi){ data, entry.size }, name, FALSE, drawing, error);
+  g_autoptr (GBytes) content = lb_zip_read_entry (archive, index, source, error);
+  return content != NULL
+         && read_roi ((LbRoi){ g_bytes_get_data (content, NULL), g_bytes_get_size (content) }, name,
+                      FALSE, drawing, error);
 }
 
 static gboolean
@@ -208,14 +189,8 @@ read_imagej (const LbSource *source, LbDrawing *drawing, GError **error)
   if (!lb_has_magic (source->data, source->size, 0, "PK", 2))
     return read_roi ((LbRoi){ source->data, source->size }, source->path, TRUE, drawing, error);
 
-  zip_source_t *memory = zip_source_buffer_create (source->data, source->size, FALSE, NULL);
-  g_autoptr (zip_t) archive = zip_open_from_source (memory, ZIP_RDONLY, NULL);
-  if (archive == NULL)
-    {
-      zip_source_free (memory);
-      return lb_fail_damaged (error, "ZIP", NULL);
-    }
-  if (!read_stated_size (archive, drawing, error))
+  g_autoptr (zip_t) archive = lb_zip_open (source, error);
+  if (archive == NULL || !read_stated_size (archive, drawing, error))
     return FALSE;
 
   zip_int64_t count = zip_get_num_entries (archive, 0);
@@ -226,14 +201,10 @@ read_imagej (const LbSource *source, LbDrawing *drawing, GError **error)
          || lb_fail (error, LB_ERROR_FORMAT, _ ("The archive holds no ImageJ ROIs"));
 }
 
-/* An archive ends with the list of its entries. */
 static gboolean
 sniff_imagej (const guint8 *data, gsize size)
 {
-  gsize tail = MIN (size, LB_SNIFF_SIZE);
-  return lb_has_magic (data, size, 0, LB_ROI_MAGIC, 4)
-         || (lb_has_magic (data, size, 0, "PK\3\4", 4)
-             && memmem (data + size - tail, tail, ".roi", 4) != NULL);
+  return lb_has_magic (data, size, 0, LB_ROI_MAGIC, 4) || lb_zip_mentions (data, size, ".roi");
 }
 
 const LbObjectFormat lb_objects_imagej = { { "roi", "roi.zip" }, sniff_imagej, read_imagej };

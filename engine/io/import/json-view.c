@@ -70,7 +70,8 @@ check_value (Checker *text, int depth)
 static gboolean
 find_root (const guint8 *data, gsize size, Checker *text)
 {
-  *text = (Checker){ (const char *) data, (const char *) data + size };
+  const char *start = size > 0 ? (const char *) data : "";
+  *text = (Checker){ start, start + size };
   if (size >= 3 && memcmp (data, "\xef\xbb\xbf", 3) == 0)
     text->at += 3;
   char first = peek (text);
@@ -86,7 +87,7 @@ lb_json_view (const guint8 *data, gsize size, GError **error)
     return root;
 
   int line = 1;
-  for (const char *c = (const char *) data; c < text.at; c++)
+  for (const char *c = text.end - size; c < text.at; c++)
     line += *c == '\n' && line < G_MAXINT;
   lb_fail (error, LB_ERROR_FORMAT, _ ("It is not valid JSON (line %d)"), line);
   return NULL;

@@ -17,4 +17,5 @@ engine_sources += files(
   'path.c',
   'placing.c',
   'slicer.c',
+  'unpacking.c',
 )
