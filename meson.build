@@ -56,15 +56,19 @@ engine_includes = include_directories('.', 'engine', 'engine/include')
 
 subdir('kernels')
 subdir('engine')
-if get_option('window')
-  subdir('ui')
-endif
-subdir('app')
-subdir('data')
-subdir('po')
 if introspection.found()
   subdir('python')
 endif
-subdir('tests')
+if not get_option('wheel')
+  if get_option('window')
+    subdir('ui')
+  endif
+  subdir('app')
+  subdir('data')
+  subdir('po')
+  if get_option('tests')
+    subdir('tests')
+  endif
+endif
 
 summary('CUDA kernels', nvcc.found(), bool_yn: true)

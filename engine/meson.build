@@ -70,6 +70,8 @@ if introspection.found()
     export_packages: 'levelbrush',
     includes: 'Gio-2.0',
     extra_args: '--quiet',
+    install_gir: not get_option('wheel'),
+    install_dir_typelib: get_option('libdir') / 'girepository-1.0',
     install: true,
   )
 endif

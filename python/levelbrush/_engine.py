@@ -1,5 +1,6 @@
-"""Finds liblevelbrush's typelib: in a checkout's build folder, under this prefix, or on the system."""
+"""Finds liblevelbrush's typelib: in the wheel, a checkout's build folder, this prefix, or the system."""
 
+import ctypes
 import os
 import sysconfig
 from pathlib import Path
@@ -20,13 +21,16 @@ def _folders() -> list[tuple[Path, Path]]:
         if parent.name.startswith("lib")
         for name in (f"lib/{sysconfig.get_config_var('MULTIARCH')}", "lib64", "lib")
     ]
-    return [(built, built), *((folder / "girepository-1.0", folder) for folder in libraries)]
+    wheel = here.parents[1] / ".levelbrush.mesonpy.libs"
+    installed = [(folder / "girepository-1.0", folder) for folder in (wheel, *libraries)]
+    return [installed[0], (built, built), *installed[1:]]
 
 
 for _typelibs, _libraries in _folders():
     if (_typelibs / "Levelbrush-1.0.typelib").exists():
         GIRepository.Repository.prepend_search_path(str(_typelibs))
-        GIRepository.Repository.prepend_library_path(str(_libraries))
+        # The typelib asks for it by a link's name, and a wheel has no links. Once loaded, it answers to that.
+        ctypes.CDLL(str(min(path for path in _libraries.glob("liblevelbrush.so.1*") if path.is_file())))
         break
 
 gi.require_version("Levelbrush", "1.0")

@@ -17,7 +17,7 @@ pytestmark = [
     pytest.mark.xdist_group("install"),
     pytest.mark.skipif(
         not (ROOT / ".git").exists() or not WINDOW.exists() or "LSAN_OPTIONS" in os.environ,
-        reason="needs a checkout and an ordinary full build",
+        reason="optional: needs a checkout and an ordinary full build",
     ),
 ]
 
@@ -34,7 +34,12 @@ def prefix(tmp_path_factory):
     clone, prefix = folder / "clone", folder / "prefix"
     output("git", "clone", "--quiet", ROOT.as_uri(), clone)
     # The same warnings as the main build, so that ccache has the objects already.
-    options = "-Dcuda=disabled", "--libdir=lib", *os.environ.get("LEVELBRUSH_OPTIONS", "").split()
+    options = (
+        "-Dcuda=disabled",
+        "-Dtests=false",
+        "--libdir=lib",
+        *os.environ.get("LEVELBRUSH_OPTIONS", "").split(),
+    )
     output("meson", "setup", "build", f"--prefix={prefix}", *options, cwd=clone)
     output("meson", "install", "-C", "build", cwd=clone)
     shutil.rmtree(clone)
