@@ -19,7 +19,10 @@ OUR_FRAME = re.compile(r"^ +#\d+ .*/(ui|engine|kernels)/\S+:\d+")
 # Needs no other build. It sees only who called malloc(), so GLib's blocks count whoever asked for them.
 WATCH_LEAKS = {
     "LD_PRELOAD": subprocess.getoutput("cc -print-file-name=liblsan.so"),
-    "LSAN_OPTIONS": f"suppressions={ROOT}/tests/leaks.supp:exitcode=0:log_threads=1:use_sigaltstack=0",
+    "LSAN_OPTIONS": f"suppressions={ROOT}/tests/leaks.supp:exitcode=0:log_threads=1:use_sigaltstack=0"
+    ":handle_sigtrap=1:handle_abort=1",
+    # With the above, a critical prints its stack: one that comes once in thousands of actions needs that.
+    "G_DEBUG": "fatal-criticals",
     "G_SLICE": "always-malloc",
 }
 GTK_SETTINGS = """[Settings]
