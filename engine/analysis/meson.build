@@ -1,4 +1,5 @@
 engine_sources += files(
+  'assignment.c',
   'crofton.c',
   'cube-cases.c',
   'cut.c',
@@ -6,11 +7,13 @@ engine_sources += files(
   'editor.c',
   'float-box.c',
   'interpolate.c',
+  'linking.c',
   'maps.c',
   'measure.c',
   'mesh.c',
   'outline.c',
   'pixel-counts.c',
+  'region-tools.c',
   'region.c',
   'shape.c',
   'table.c',
@@ -18,3 +21,5 @@ engine_sources += files(
   'threshold.c',
   'watershed.c',
 )
+
+subdir('find')

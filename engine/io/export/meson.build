@@ -1,6 +1,7 @@
 engine_sources += files(
   'coco.c',
   'csv.c',
+  'ctc.c',
   'dicom.c',
   'export.c',
   'geojson.c',

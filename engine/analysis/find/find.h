@@ -1,0 +1,60 @@
+/* Find More Like These: learn what a few objects look like, then propose the others.
+ *
+ * Both steps take a while, so keep them off the main thread. Each reports progress from 0 to 1 to
+ * its job, which may be NULL, and gives the same result every time. docs/finding.md has the method.
+ */
+#pragma once
+
+#include "core/tile-map.h"
+#include "network/network.h"
+#include "ops/job.h"
+
+#include <json-glib/json-glib.h>
+
+#define LB_DEFAULT_LIKENESS 0.5
+
+/* What has been learnt: some hundred numbers, and no pixels. It never changes. */
+typedef struct _LbFinder LbFinder;
+typedef struct _LbRankers LbRankers;
+
+/* Everything is borrowed, and only the image is needed. The maps have its size. */
+typedef struct
+{
+  LbImage *image;            /* its first time point, flat or a volume */
+  const LbTileMap *labels;   /* the objects that exist: the examples, which nothing may overlap */
+  const LbTileMap *rejected; /* objects that are not wanted: neither they nor their like return */
+  const LbTileMap *excluded; /* nothing is proposed where this is not 0 */
+  LbNetwork *network;        /* helps in flat images, if the finder was learnt with it too */
+  const LbRankers *rankers;  /* for fitting them; NULL for the built-in ones */
+} LbSearch;
+
+typedef struct
+{
+  LbTileMap *labels; /* numbered from 1, the likeliest first */
+  guint count;
+  float likeness[]; /* of object i + 1, from 0 to 1; never rising */
+} LbProposals;
+
+/* With no objects in @search, learns whatever recurs in the image. */
+LbFinder *lb_finder_learn (const LbSearch *search, LbJob *job, GError **error);
+/* Proposes objects in any image with the channels and dimensions of the one that was learnt from.
+ * Nothing more is learnt from the maps of @search. */
+LbProposals *lb_finder_find (const LbFinder *self, const LbSearch *search, LbJob *job,
+                             GError **error);
+
+LbFinder *lb_finder_ref (LbFinder *self);
+void lb_finder_unref (LbFinder *self);
+/* Whether it was learnt with the network, and so finds other objects without. */
+gboolean lb_finder_uses_network (const LbFinder *self);
+/* A finder that is read back finds exactly the same. */
+JsonObject *lb_finder_to_json (const LbFinder *self);
+LbFinder *lb_finder_from_json (JsonObject *object, GError **error);
+
+/* Those with at least @likeness are the first so many. */
+guint lb_proposals_count_alike (const LbProposals *self, double likeness);
+/* Writes the first @count into @labels, under numbers from @first on. */
+void lb_proposals_accept (const LbProposals *self, guint count, LbLabel first, LbTileMap *labels);
+void lb_proposals_free (LbProposals *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbFinder, lb_finder_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbProposals, lb_proposals_free)

@@ -1,0 +1,117 @@
+import ctypes as c
+import io
+import zipfile
+
+import numpy as np
+import pytest
+import tifffile
+from find.finding import call, link
+from scipy.optimize import linear_sum_assignment
+from support.engine import EngineError
+
+PAIRING = np.dtype([("row", "u4"), ("column", "u4"), ("cost", "f8"), ("is_chosen", "i4")], align=True)
+
+
+def draw(*time_points):
+    """Each time point is a dict of discs, as label: (x, y, radius)."""
+    y, x = np.ogrid[:100, :160]
+    film = np.zeros((len(time_points), 100, 160), np.int64)
+    for still, discs in zip(film, time_points, strict=True):
+        for label, (cx, cy, radius) in discs.items():
+            still[np.hypot(x - cx, y - cy) <= radius] = label
+    return film
+
+
+def shuffled(film):
+    """With other numbers at every time point but the first."""
+    rng = np.random.default_rng(0)
+    return np.array([film[0], *(np.append(0, 1 + rng.permutation(99))[still] for still in film[1:])])
+
+
+def eventful_film():
+    """7 divides, 3 is missed once, 5 leaves, and 10 enters."""
+    time_points = []
+    for t in range(7):
+        discs = {7: (40, 30, 10)} if t < 3 else {8: (34 - t, 30, 7), 9: (46 + t, 30, 7)}
+        discs |= {} if t == 2 else {3: (30 + 3 * t, 75, 9)}
+        discs |= {5: (140 + 4 * t, 20, 9)} if t < 3 else {}
+        discs |= {10: (140, 95 - 2 * t, 9)} if t > 4 else {}
+        time_points.append(discs)
+    return draw(*time_points)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_assignment_is_the_cheapest(seed):
+    rng = np.random.default_rng(seed)
+    shape = rng.integers(1, 25, 2)
+    costs = np.where(rng.random(shape) < rng.uniform(0.1, 1), rng.integers(-9, 3, shape) / rng.choice([1, 7]), 0)
+    pairings = np.array([(row, column, costs[row, column], 0) for row, column in np.argwhere(costs)], PAIRING)
+    assert call("lb_assign", c.c_void_p(pairings.ctypes.data), len(pairings), *shape.tolist(), None, returns=c.c_int)
+    chosen = pairings[pairings["is_chosen"] != 0]
+    assert len(set(chosen["row"])) == len(set(chosen["column"])) == len(chosen)
+    gains = np.minimum(costs, 0)
+    assert chosen["cost"].sum() == pytest.approx(gains[linear_sum_assignment(gains)].sum())
+
+
+def test_gaps_entries_exits_and_divisions():
+    film = eventful_film()
+    lineage = link(shuffled(film))
+    assert all(len(np.unique(lineage.labels[film == label])) == 1 for label in np.unique(film))
+    number = {label: lineage.labels[film == label][0] for label in np.unique(film)}
+    assert [number[label] for label in (0, 3, 5, 7)] == [0, 3, 5, 7]
+    assert {number[8], number[9]} == {8, 9}
+    assert number[10] == 10
+    assert lineage.parents == {8: 7, 9: 7}
+    spans = lineage.links[lineage.links["time_point"] - lineage.links["earlier"] > 1]
+    assert spans[["time_point", "earlier", "from", "to"]].tolist() == [(3, 1, 3, 3)]
+
+
+def test_a_crowd_that_drifts_keeps_its_numbers():
+    grid = {1 + i: (15 + 22 * (i % 6), 15 + 22 * (i // 6)) for i in range(24)}
+    film = draw(*({label: (x + 6 * t, y + t, 7) for label, (x, y) in grid.items()} for t in range(4)))
+    assert (link(shuffled(film)).labels == film).all()
+
+
+def test_a_passing_fragment_is_no_daughter():
+    whole = {1: (50, 50, 10)}
+    lineage = link(draw(whole, whole, {1: (44, 50, 7), 2: (58, 50, 7)}, whole, whole, whole))
+    assert lineage.parents == {}
+    assert lineage.labels[-1].max() == 1
+
+
+def test_an_even_choice_is_doubted():
+    before, after = ({1: (30, 40, 6), 2: (30, 60, 6)}, {1: (20, 50, 6), 2: (40, 50, 6)})
+    plain = {3: (130, 50, 6)}
+    links = link(draw(before | plain, after | plain)).links
+    assert (links["doubt"][links["to"] != 3] > 0.4).all()
+    assert links["doubt"][links["to"] == 3] < 0.05
+
+
+def test_volumes_are_linked_by_their_true_distances():
+    film = np.zeros((2, 12, 20, 40), np.int64)
+    film[0, 5:7, 5:15, 5:15], film[0, 2:4, 5:15, 12:22] = 1, 2
+    film[1, 2:4, 5:15, 5:15] = 9
+    assert link(film).labels[1].max() == 1
+    assert link(film, (1, 1, 10)).labels[1].max() == 2
+
+
+def test_empty_time_points():
+    lineage = link(draw({}, {4: (50, 50, 9)}, {}, {2: (52, 50, 9)}, {}))
+    assert lineage.labels.max(axis=(1, 2)).tolist() == [0, 1, 0, 1, 0]
+
+
+def test_the_challenge_layout_has_no_gaps():
+    lineage = link(eventful_film())
+    with zipfile.ZipFile(io.BytesIO(lineage.ctc)) as archive:
+        masks = np.array([tifffile.imread(io.BytesIO(archive.read(f"mask{t:03}.tif"))) for t in range(7)])
+        rows = np.loadtxt(archive.open("res_track.txt"), int).tolist()
+    assert masks.dtype == np.uint16
+    assert (np.where(masks == 11, 3, masks) == lineage.labels).all()
+    assert sorted(rows) == [
+        *([3, 0, 1, 0], [5, 0, 2, 0], [7, 0, 2, 0], [8, 3, 6, 7], [9, 3, 6, 7], [10, 5, 6, 0], [11, 3, 6, 3])
+    ]
+
+
+def test_the_challenge_layout_refuses_high_numbers():
+    with pytest.raises(EngineError, match="65,535"):
+        link(draw({70000: (50, 50, 9)}))
