@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from support import engine
+from support import engine, files
 from support.paths import CLI, ROOT
 from support.window import App, Desktop
 
@@ -147,3 +147,21 @@ def launch(desktop, tmp_path):
     for app in apps:
         app.kill()
     assert not any(app.complaints() for app in apps), apps[-1].log
+
+
+@pytest.fixture(scope="session")
+def readers_installation():
+    """Really installs the optional readers, once, where later runs find them."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    folder = os.environ.get("LEVELBRUSH_TEST_READERS_DIR") or str(cache / "levelbrush-tests" / "readers")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LEVELBRUSH_READERS_DIR", folder)
+        return folder, files.install_readers()
+
+
+@pytest.fixture
+def python_readers(readers_installation, monkeypatch):
+    """Their interpreter, which can write test files too."""
+    folder, python = readers_installation
+    monkeypatch.setenv("LEVELBRUSH_READERS_DIR", folder)
+    return python

@@ -169,7 +169,7 @@ lb_application_init (LbApplication *self)
   };
   g_application_add_main_option_entries (G_APPLICATION (self), options);
   g_application_set_option_context_summary (
-      G_APPLICATION (self), _ ("Outline objects in an image, a DICOM folder or a project."));
+      G_APPLICATION (self), _ ("Outline objects in an image, a folder of slices or a project."));
 }
 
 /* Each start is a process of its own, so that one image's trouble never costs another's work. */

@@ -36,15 +36,24 @@ LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
   return 0;
 }
 #else
+/* By a path, so that the list of series is tried too, and with a job, for the warnings. */
 int
 LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
 {
-  g_autoptr (GBytes) bytes = g_bytes_new_static (data, size);
+  int input = memfd_create ("input", 0);
+  char path[32];
+  g_snprintf (path, sizeof path, "/dev/fd/%d", input);
+  g_assert (write (input, data, size) == (gssize) size);
+
+  g_autoptr (LbJob) job = lb_job_new (lb_device_find ("cpu", NULL));
+  g_autoptr (GPtrArray) list = lb_list_series (path, job, NULL);
+  const LbSeries *last = list ? list->pdata[list->len - 1] : NULL;
   g_autoptr (GError) error = NULL;
   g_autoptr (LbImage) image =
-      size % 2 ? lb_decode_label_image (bytes, &error) : lb_decode_image (bytes, &error);
+      (size % 2 ? lb_read_labels : lb_read_image) (path, last ? last->id : NULL, job, &error);
   g_assert ((image == NULL) == (error != NULL));
   g_assert (error == NULL || g_utf8_validate (error->message, -1, NULL));
+  close (input);
   return 0;
 }
 #endif

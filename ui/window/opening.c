@@ -1,7 +1,9 @@
 /* Every way in: dialog, command line, drop, paste, recent files, the folder, recovery. */
 #include "dialogs/file-dialog.h"
+#include "dialogs/install-dialog.h"
 #include "dialogs/series-dialog.h"
 #include "io/image-file.h"
+#include "io/python-readers.h"
 #include "settings.h"
 #include "window/clipboard.h"
 #include "window/sample.h"
@@ -103,9 +105,14 @@ open_series (gpointer window, const char *path, const char *series_id)
                            begin_loading (self));
 }
 
+static void offer_readers (LbWindow *self, const char *path);
+
+/* The list is empty where the optional readers have to be installed first. */
 static gpointer
 list_series (LbJob *job, gpointer path, GError **error)
 {
+  if (lb_needs_python_readers (path) && !lb_python_readers_installed ())
+    return g_ptr_array_new ();
   return lb_list_series (path, job, error);
 }
 
@@ -113,21 +120,60 @@ static void
 on_series_listed (gpointer window, gpointer result, gpointer path)
 {
   GPtrArray *series = result;
-  if (series != NULL && series->len == 1)
+  if (series != NULL && series->len == 0)
+    offer_readers (window, path);
+  else if (series != NULL && series->len == 1)
     open_series (window, path, NULL);
   else if (series != NULL)
     lb_choose_series (window, path, series, open_series);
   end_preparation (window);
 }
 
-void
-lb_window_open (LbWindow *self, GFile *file, const char *seeds)
+static void
+open_image (LbWindow *self, const char *path)
 {
   static const LbTaskKind listing = { .activity = N_ ("Opening…"),
                                       .run = list_series,
                                       .free_data = g_free,
                                       .free_result = (GDestroyNotify) g_ptr_array_unref,
                                       .done = on_series_listed };
+  prepare (self, &listing, g_strdup (path));
+}
+
+static gpointer
+install_readers (LbJob *job, gpointer path, GError **error)
+{
+  return lb_python_readers_install (job, error) ? g_strdup (path) : NULL;
+}
+
+static void
+on_readers_installed (gpointer window, gpointer path, gpointer data)
+{
+  if (path != NULL)
+    open_image (window, path);
+}
+
+static void
+offer_readers (LbWindow *self, const char *path)
+{
+  static const LbTaskKind installing = { .activity = N_ ("Installing the readers…"),
+                                         .run = install_readers,
+                                         .free_data = g_free,
+                                         .free_result = g_free,
+                                         .done = on_readers_installed };
+  g_autofree char *name = g_filename_display_basename (path);
+  g_autofree char *size = g_format_size (LB_PYTHON_READERS_BYTES);
+  g_autofree char *body = g_strdup_printf (
+      _ ("“%s” needs the optional readers of CZI, ND2, LIF, DM, MRC and OME-Zarr. They are free "
+         "software from the Python Package Index, and take about %s."),
+      name, size);
+  lb_offer_installation (self, self->state, _ ("Install the Readers?"), body, &installing,
+                         g_strdup (path));
+}
+
+void
+lb_window_open (LbWindow *self, GFile *file, const char *seeds)
+{
   const char *path = g_file_peek_path (file);
   g_free (self->seeds);
   self->seeds = g_strdup (seeds);
@@ -141,7 +187,7 @@ lb_window_open (LbWindow *self, GFile *file, const char *seeds)
   else if (lb_looks_like_project (path))
     open_series (self, path, NULL);
   else
-    prepare (self, &listing, g_strdup (path));
+    open_image (self, path);
 }
 
 static void
@@ -168,7 +214,7 @@ choose_image (GSimpleAction *action, GVariant *parameter, gpointer window)
 static void
 choose_folder (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  LbFileRequest request = { _ ("Open DICOM Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER,
+  LbFileRequest request = { _ ("Open Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER,
                             .document = LB_WINDOW (window)->state->document };
   lb_choose_file (window, &request, open_name, NULL);
 }

@@ -49,7 +49,7 @@ static const Shortcut shortcuts[] = {
 
   { N_ ("Files") },
   { N_ ("Open"), "<Control>o", "win.open" },
-  { N_ ("Open a DICOM Folder"), "<Control><Shift>o", "win.open-folder" },
+  { N_ ("Open a Folder"), "<Control><Shift>o", "win.open-folder" },
   { N_ ("Paste an Image"), "<Control>v", "win.paste" },
   { N_ ("Previous Image"), "<Alt>Left", "win.previous-image" },
   { N_ ("Next Image"), "<Alt>Right", "win.next-image" },
