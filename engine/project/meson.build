@@ -3,6 +3,7 @@ engine_sources += files(
   'batch-record.c',
   'batch.c',
   'beside.c',
+  'folder-notes.c',
   'former-reading.c',
   'open.c',
   'operation-json.c',

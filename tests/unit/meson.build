@@ -9,6 +9,7 @@ unit_tests = [
   'dicom-series',
   'drlse',
   'fields',
+  'folder-notes',
   'stream',
   'controller',
   'core',
