@@ -4,6 +4,7 @@
 #include "core/parallel.h"
 #include "cpu/entry.h"
 
+#include <setjmp.h>
 #include <stdio.h>
 #include <unistd.h>
 #ifdef __x86_64__
@@ -37,14 +38,24 @@ best_level (void)
   return level;
 }
 
+/* A kernel cannot fail, so one that gets no scratch is left by a jump. It holds nothing to free. */
+static _Thread_local struct
+{
+  jmp_buf exit;
+  GError *error;
+} shortage;
+
 void *
 lb_cpu_scratch (size_t size)
 {
-  static GPrivate owner = G_PRIVATE_INIT (g_aligned_free);
+  static GPrivate owner = G_PRIVATE_INIT (lb_pixels_free);
   static _Thread_local gsize capacity;
   if (size > capacity)
     {
-      g_private_replace (&owner, g_aligned_alloc0 (LB_CEIL_DIV (size, 64), 64, 64));
+      gpointer memory = lb_pixels_alloc (size, &shortage.error);
+      if (memory == NULL)
+        longjmp (shortage.exit, 1);
+      g_private_replace (&owner, memory);
       capacity = size;
     }
   return g_private_get (&owner);
@@ -159,17 +170,12 @@ typedef struct
   const LbCpuKernel *kernel;
   const LbLaunch *launch;
   void *buffers[LB_MAX_KERNEL_BUFFERS];
+  GError *error;
 } Call;
 
 static void
-run_items (gpointer data, gsize begin, gsize end)
+run_rows (const Call *call, gsize begin, gsize end)
 {
-#ifdef __x86_64__
-  /* Phi's plateau decays through the denormals, each of which would stall for some 150 cycles. */
-  const guint flush_denormals = 0x8040, saved = _mm_getcsr ();
-  _mm_setcsr (saved | flush_denormals);
-#endif
-  const Call *call = data;
   LbExtent extent = call->launch->extent;
   while (begin < end)
     {
@@ -180,6 +186,23 @@ run_items (gpointer data, gsize begin, gsize end)
                              (int) (row % extent.height), (int) (row / extent.height));
       begin += count;
     }
+}
+
+static void
+run_items (gpointer data, gsize begin, gsize end)
+{
+#ifdef __x86_64__
+  /* Phi's plateau decays through the denormals, each of which would stall for some 150 cycles. */
+  const guint flush_denormals = 0x8040, saved = _mm_getcsr ();
+  _mm_setcsr (saved | flush_denormals);
+#endif
+  Call *call = data;
+  if (setjmp (shortage.exit) == 0)
+    run_rows (call, begin, end);
+  else if (g_atomic_pointer_compare_and_exchange (&call->error, NULL, shortage.error))
+    shortage.error = NULL;
+  else
+    g_clear_error (&shortage.error);
 #ifdef __x86_64__
   _mm_setcsr (saved);
 #endif
@@ -200,7 +223,9 @@ cpu_launch (LbDevice *device, gpointer stream, const LbDispatch *dispatch, GErro
   if (width <= ITEMS_IN_PIECE && count > width)
     grain = LB_CEIL_DIV (grain, width) * width;
   lb_parallel_for (count, call.kernel->is_task ? 1 : grain, run_items, &call);
-  return TRUE;
+  if (call.error != NULL)
+    g_propagate_error (error, call.error);
+  return call.error == NULL;
 }
 
 static gboolean
