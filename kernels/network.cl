@@ -102,24 +102,26 @@ ITEM_KERNEL (add, SumParams, IN (float, first), IN (float, second), OUT (float, 
 
 /* From the grid to [window][head][token][channel], adding the bias. Outside the grid the bias is
  * all there is. Items: channel, token, head of a window. */
-ITEM_KERNEL (split_windows, WindowParams, IN (float, grid), IN (float, bias), OUT (float, windows))
-{
-  int window = z / p.heads, column = p.first_column + z % p.heads * p.head_size + x;
-  int u = (window % p.windows_across * p.window_width + y % p.window_width) << p.is_pooled;
-  int v = (window / p.windows_across * p.window_height + y / p.window_width) << p.is_pooled;
-  float value = 0;
-  if (u < p.width && v < p.height)
-    {
-      GLOBAL const float *token = grid + ((size_t) v * p.width + u) * p.columns + column;
-      size_t below = (size_t) p.width * p.columns;
-      value = token[0];
-      if (p.is_pooled)
-        value =
-            fmaxf (fmaxf (value, token[p.columns]), fmaxf (token[below], token[below + p.columns]));
-    }
-  windows[((size_t) z * p.window_width * p.window_height + y) * p.head_size + x] =
-      value + bias[column];
-}
+#define SPLIT_WINDOWS(name, is_pooled)                                                             \
+  ITEM_KERNEL (name, WindowParams, IN (float, grid), IN (float, bias), OUT (float, windows))       \
+  {                                                                                                \
+    int window = z / p.heads, first = p.first_column + z % p.heads * p.head_size;                  \
+    int u = (window % p.windows_across * p.window_width + y % p.window_width) << is_pooled;        \
+    int v = (window / p.windows_across * p.window_height + y / p.window_width) << is_pooled;       \
+    int is_inside = (u < p.width) & (v < p.height);                                                \
+    size_t below = (size_t) p.width * p.columns;                                                   \
+    GLOBAL const float *token =                                                                    \
+        grid + (is_inside ? v * below + (size_t) u * p.columns : 0) + first;                       \
+    float value = token[x];                                                                        \
+    if (is_pooled)                                                                                 \
+      value = fmaxf (fmaxf (value, (token + p.columns)[x]),                                        \
+                     fmaxf ((token + below)[x], (token + below + p.columns)[x]));                  \
+    windows[((size_t) z * p.window_width * p.window_height + y) * p.head_size + x] =               \
+        (float) is_inside * value + (bias + first)[x];                                             \
+  }
+
+SPLIT_WINDOWS (split_windows, 0)
+SPLIT_WINDOWS (split_pooled_windows, 1)
 
 ITEM_KERNEL (join_windows, WindowParams, IN (float, windows), OUT (float, grid))
 {

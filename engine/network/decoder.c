@@ -15,7 +15,8 @@ struct _LbDecoder
   const LbTensor *no_memory;
   LbLinear doublings[2];
   LbNorm doubling_norm;
-  LbMlp mask_heads[LB_NETWORK_MASKS], iou_head, object_head;
+  LbLinear mask_heads[HEAD_DEPTH]; /* the same layer of all four, side by side */
+  LbMlp iou_head, object_head;
   GHashTable *places; /* a grid's side → where its cells lie */
 };
 
@@ -33,6 +34,27 @@ load_doubling (LbLoader *loader, const char *name, int inputs, int outputs)
   return lb_loader_keep_linear (loader, weights, repeated, inputs, 4 * outputs);
 }
 
+static LbLinear
+load_mask_heads (LbLoader *loader, const char *layer, int inputs, int outputs)
+{
+  gsize each = (gsize) inputs * outputs;
+  float *weights =
+      loader->error ? NULL : lb_try_new (float, LB_NETWORK_MASKS *each, &loader->error);
+  float *bias = g_new (float, LB_NETWORK_MASKS *outputs);
+  for (int i = 0; i < LB_NETWORK_MASKS; i++)
+    {
+      g_autofree char *name = g_strdup_printf ("output_hypernetworks_mlps.%d.%s", i, layer);
+      g_autofree float *own =
+          lb_loader_read (loader, name, ".weight", (LbShape){ { outputs, inputs } });
+      g_autofree float *own_bias = lb_loader_read (loader, name, ".bias", (LbShape){ { outputs } });
+      if (own_bias == NULL)
+        break;
+      memcpy (weights + i * each, own, each * sizeof (float));
+      memcpy (bias + i * outputs, own_bias, outputs * sizeof (float));
+    }
+  return lb_loader_keep_linear (loader, weights, bias, inputs, LB_NETWORK_MASKS * outputs);
+}
+
 LbDecoder *
 lb_decoder_load (LbLoader *loader, const LbNetworkConfig *config)
 {
@@ -48,12 +70,9 @@ lb_decoder_load (LbLoader *loader, const LbNetworkConfig *config)
   self->doublings[0] = load_doubling (loader, "upscale_conv1", channels, channels / 4);
   self->doubling_norm = lb_load_norm (loader, "upscale_layer_norm", channels / 4, 1e-6f);
   self->doublings[1] = load_doubling (loader, "upscale_conv2", channels / 4, channels / 8);
-  for (int i = 0; i < LB_NETWORK_MASKS; i++)
-    {
-      g_autofree char *name = g_strdup_printf ("output_hypernetworks_mlps.%d", i);
-      self->mask_heads[i] =
-          lb_load_mlp (loader, name, channels, channels, channels / 8, HEAD_DEPTH, ACTIVATION_RELU);
-    }
+  self->mask_heads[0] = load_mask_heads (loader, "proj_in", channels, channels);
+  self->mask_heads[1] = load_mask_heads (loader, "layers.0", channels, channels);
+  self->mask_heads[2] = load_mask_heads (loader, "proj_out", channels, channels / 8);
   self->iou_head = lb_load_mlp (loader, "iou_prediction_head", channels, config->iou_channels,
                                 LB_NETWORK_MASKS, config->iou_depth, ACTIVATION_RELU);
   self->object_head = lb_load_mlp (loader, "pred_obj_score_head", channels, channels, 1, HEAD_DEPTH,
@@ -115,16 +134,23 @@ double_grids (const LbLinear *layer, LbPass *pass, const char *kernel, LbTensor 
                   blocks->buffer, layer->bias->buffer, finer->buffer, (*grids)->buffer);
 }
 
-/* Applies @head to one token of each prompt. */
-static LbTensor *
-apply_head (const LbMlp *head, LbPass *pass, const LbTensor *tokens, int count, int token,
-            int activation)
+/* A row for each of @count prompts, with @wanted of its tokens from @first on. */
+static LbMatrix
+pick_tokens (const LbTensor *tokens, int count, int first, int wanted)
 {
   LbTensor by_prompt = { tokens->buffer, count, tokens->rows / count * tokens->columns };
-  return lb_mlp_apply (head, pass,
-                       lb_matrix_crop (lb_tensor_matrix (&by_prompt), 0, token * tokens->columns,
-                                       count, tokens->columns),
-                       activation);
+  return lb_matrix_crop (lb_tensor_matrix (&by_prompt), 0, first * tokens->columns, count,
+                         wanted * tokens->columns);
+}
+
+/* The matrix's columns, as one matrix for each mask. */
+static LbMatrix
+by_mask (LbMatrix matrix)
+{
+  matrix.count = LB_NETWORK_MASKS;
+  matrix.columns /= LB_NETWORK_MASKS;
+  matrix.stride = (gsize) matrix.columns * (matrix.is_transposed ? matrix.pitch : 1);
+  return matrix;
 }
 
 /* Each mask's token becomes the weights of a sum over the channels of the finest grid. */
@@ -132,27 +158,32 @@ static LbTensor *
 draw_masks (const LbDecoder *self, LbPass *pass, const LbTensor *tokens, const LbTensor *grids,
             int count)
 {
-  int channels = grids->columns;
-  g_autoptr (LbTensor) weights = lb_pass_lend (pass, LB_NETWORK_MASKS * count, channels);
-  for (int i = 0; i < LB_NETWORK_MASKS; i++)
+  g_autoptr (LbTensor) hidden = NULL;
+  LbMatrix input = pick_tokens (tokens, count, LB_TOKEN_MASKS, LB_NETWORK_MASKS);
+  for (int i = 0; i < HEAD_DEPTH; i++)
     {
-      g_autoptr (LbTensor) own = apply_head (&self->mask_heads[i], pass, tokens, count,
-                                             LB_TOKEN_MASKS + i, ACTIVATION_NONE);
-      lb_pass_copy (pass, weights, i * count, own, 0);
+      const LbLinear *layer = &self->mask_heads[i];
+      LbTensor *output = lb_pass_lend (pass, count, layer->weights.columns);
+      lb_pass_multiply (pass, (LbProduct){ by_mask (lb_tensor_matrix (output)), by_mask (input),
+                                           by_mask (layer->weights) });
+      lb_add_to (pass, output, layer->bias, 1,
+                 i < HEAD_DEPTH - 1 ? ACTIVATION_RELU : ACTIVATION_NONE);
+      lb_tensor_replace (&hidden, output);
+      input = lb_tensor_matrix (hidden);
     }
-  LbMatrix by_prompt = { weights->buffer, LB_NETWORK_MASKS,          channels,
-                         count,           .pitch = count * channels, .stride = channels };
-  return lb_multiply (pass, by_prompt, lb_matrix_transpose (lb_tensor_split (grids, count)));
+  LbTensor weights = { hidden->buffer, count * LB_NETWORK_MASKS, grids->columns };
+  return lb_multiply (pass, lb_tensor_split (&weights, count),
+                      lb_matrix_transpose (lb_tensor_split (grids, count)));
 }
 
 static void
 read_predictions (const LbDecoder *self, LbPass *pass, const LbTensor *tokens,
                   const LbTensor *masks, int count, LbPrediction *predictions)
 {
-  g_autoptr (LbTensor) iou =
-      apply_head (&self->iou_head, pass, tokens, count, LB_TOKEN_IOU, ACTIVATION_SIGMOID);
-  g_autoptr (LbTensor) object =
-      apply_head (&self->object_head, pass, tokens, count, LB_TOKEN_OBJECT, ACTIVATION_NONE);
+  g_autoptr (LbTensor) iou = lb_mlp_apply (
+      &self->iou_head, pass, pick_tokens (tokens, count, LB_TOKEN_IOU, 1), ACTIVATION_SIGMOID);
+  g_autoptr (LbTensor) object = lb_mlp_apply (
+      &self->object_head, pass, pick_tokens (tokens, count, LB_TOKEN_OBJECT, 1), ACTIVATION_NONE);
   float ious[MAX_BATCH * LB_NETWORK_MASKS] = { 0 }, scores[MAX_BATCH] = { 0 };
   lb_pass_read (pass, masks, 0, masks->rows, predictions->masks[0]);
   lb_pass_read (pass, iou, 0, count, ious);

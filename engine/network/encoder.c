@@ -121,8 +121,8 @@ split_windows (LbPass *pass, const LbTensor *grid, const LbTensor *bias, WindowP
   LbTensor *split = lb_pass_lend (pass, count * tokens, windows.head_size);
   windows.columns = grid->columns;
   windows.first_column = first_column;
-  LB_LAUNCH_GLUE (pass, "split_windows", windows, windows.head_size, tokens, count, grid->buffer,
-                  bias->buffer, split->buffer);
+  LB_LAUNCH_GLUE (pass, windows.is_pooled ? "split_pooled_windows" : "split_windows", windows,
+                  windows.head_size, tokens, count, grid->buffer, bias->buffer, split->buffer);
   return split;
 }
 

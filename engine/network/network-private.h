@@ -16,6 +16,7 @@ struct _LbNetwork
   char *name;
   char *identity; /* of its files as they were read, and of the device that was asked for */
   LbDevice *device;
+  gboolean is_on_host;
   LbWeights *weights;
   LbFeatureCache cache;
   LbSharedPass encoding, prompting;

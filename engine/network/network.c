@@ -38,8 +38,8 @@ check_after_fork (void)
 {
   if (!is_free (&opening)
       || (kept != NULL
-          && !(kept->device == lb_device_get_cpu () && is_free (&kept->encoding.lock)
-               && is_free (&kept->prompting.lock) && is_free (&kept->cache.lock))))
+          && !(kept->is_on_host && is_free (&kept->encoding.lock) && is_free (&kept->prompting.lock)
+               && is_free (&kept->cache.lock))))
     kept = NULL;
   pthread_mutex_init (&opening, NULL);
 }
@@ -94,10 +94,11 @@ load (const LbNetworkLocation *location, const char *identity, LbDevice *device,
   *self = (LbNetwork){ g_strdup (location->name),
                        g_strdup (identity),
                        device,
+                       device == lb_device_get_cpu (),
                        weights,
                        .encoding = { PTHREAD_MUTEX_INITIALIZER, lb_pass_new (device) },
                        .prompting = { PTHREAD_MUTEX_INITIALIZER, lb_pass_new (device) } };
-  lb_feature_cache_init (&self->cache, device == lb_device_get_cpu ()
+  lb_feature_cache_init (&self->cache, self->is_on_host
                                            ? HOST_CACHE_BYTES
                                            : lb_device_get_memory (device) / GPU_CACHE_SHARE);
   return self;

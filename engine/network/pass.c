@@ -7,6 +7,7 @@
 #define ROOM_FOR_LARGE_BUDGET ((guint64) 3 << 30)
 /* What a prompt needs is kept for the next one, and what an encoding needs is not. */
 #define KEPT_BYTES (64 << 20)
+#define MIN_STAGED_BYTES (2 << 20)
 #define MAX_STAGED_BYTES (64 << 20)
 #define STAGED_PIECE (256 << 10)
 
@@ -149,22 +150,35 @@ stage_piece (gpointer data, gsize begin, gsize end)
   memcpy (staging->to + begin, staging->from + begin, end - begin);
 }
 
+static void
+stage (void *to, const void *from, gsize size)
+{
+  lb_parallel_for (size, STAGED_PIECE, stage_piece, &(Staging){ to, from });
+}
+
+/* Pinned memory for a large copy, or NULL. The driver would go through such memory too, but on one
+ * thread. */
+static LbBuffer *
+alloc_staging (LbPass *self, gsize size)
+{
+  return lb_queue_get_traits (self->queue)->is_gpu && size >= MIN_STAGED_BYTES
+                 && size <= MAX_STAGED_BYTES && goes_on (self)
+             ? lb_queue_alloc_pinned (self->queue, round_up (size))
+             : NULL;
+}
+
 LbTensor *
 lb_pass_upload (LbPass *self, const float *values, int rows, int columns)
 {
   gsize size = count_bytes (rows, columns);
-  if (!lb_queue_get_traits (self->queue)->is_gpu || size > MAX_STAGED_BYTES)
+  g_autoptr (LbBuffer) pinned = alloc_staging (self, size);
+  if (pinned == NULL)
     return new_tensor (lb_queue_upload (self->queue, values, size), rows, columns, NULL);
 
-  /* The driver would copy to pinned memory too, but on one thread. */
   LbTensor *tensor = lb_pass_lend (self, rows, columns);
-  g_autoptr (LbBuffer) pinned = lb_queue_alloc_pinned (self->queue, round_up (size));
-  if (pinned != NULL && goes_on (self))
-    {
-      lb_parallel_for (size, STAGED_PIECE, stage_piece,
-                       &(Staging){ lb_buffer_get_host (pinned), (const char *) values });
-      lb_queue_copy (self->queue, tensor->buffer, 0, pinned, 0, size);
-    }
+  stage (lb_buffer_get_host (pinned), values, size);
+  if (goes_on (self))
+    lb_queue_copy (self->queue, tensor->buffer, 0, pinned, 0, size);
   return tensor;
 }
 
@@ -190,9 +204,16 @@ lb_pass_write (LbPass *self, LbTensor *tensor, const float *values)
 void
 lb_pass_read (LbPass *self, const LbTensor *tensor, int row, int rows, float *values)
 {
-  if (goes_on (self))
-    lb_queue_read (self->queue, tensor->buffer, count_bytes (row, tensor->columns), values,
-                   count_bytes (rows, tensor->columns));
+  gsize offset = count_bytes (row, tensor->columns), size = count_bytes (rows, tensor->columns);
+  g_autoptr (LbBuffer) pinned = alloc_staging (self, size);
+  if (pinned != NULL)
+    {
+      lb_queue_copy (self->queue, pinned, 0, tensor->buffer, offset, size);
+      if (lb_queue_wait (self->queue, NULL))
+        stage (values, lb_buffer_get_host (pinned), size);
+    }
+  else if (goes_on (self))
+    lb_queue_read (self->queue, tensor->buffer, offset, values, size);
 }
 
 void
