@@ -16,6 +16,9 @@ from support.engine import EngineError
 from support.paths import CLI
 
 pytestmark = pytest.mark.xdist_group("network")
+limits_memory = pytest.mark.skipif(
+    "LEVELBRUSH_PRELOAD" in os.environ, reason="optional: the sanitizers cannot run under a memory limit"
+)
 POINT = [{"points": [(20, 20)]}]
 SIZE = 128
 ENCODING_BYTES = 4 * (32 * 32 * 16 + 16 * 16 * 32 + 8 * 8 * 128)
@@ -177,6 +180,7 @@ def test_a_child_forked_in_the_middle_of_an_encoding(small):
     run_python(small, code)
 
 
+@limits_memory
 def test_a_shortage_of_memory_is_an_error(small):
     code = """
         import resource
@@ -230,3 +234,25 @@ def test_other_work_loads_none_of_its_libraries():
     loaded = subprocess.run([CLI, "--version"], env=os.environ | {"LD_DEBUG": "files"}, capture_output=True)
     assert b"libgio" in loaded.stderr
     assert not [name for name in (b"dnnl", b"curl", b"clblast", b"cublas") if name in loaded.stderr]
+
+
+@limits_memory
+def test_a_kernel_that_gets_no_scratch_fails_its_launch():
+    """A wide blur needs its images, and then over a megabyte of scratch."""
+    code = """
+        import resource
+        network.call("lb_parallel_set_threads", 1)
+        image = np.zeros((4000, 256), np.float32)
+        _, most = resource.getrlimit(resource.RLIMIT_AS)
+        for kilobytes in range(24_000, 100_000, 500):
+            used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+            resource.setrlimit(resource.RLIMIT_AS, (used + (kilobytes << 10), most))
+            try:
+                engine.run("gaussian", image, device="cpu", sigma=1000)
+                sys.exit()
+            except engine.EngineError as error:
+                print(error)
+        sys.exit("it never ran")
+    """
+    errors = set(run_python("", code).splitlines())
+    assert len(errors) >= 2 and all("not enough memory" in error for error in errors)
