@@ -450,7 +450,7 @@ def test_structure_sets_of_other_programs(tmp_path):
     square[1].ContourData = decimals((corners + corners.mean(0)) / 2 + [0, 0, 0.9])
     dot[0].ContourGeometricType = "POINT"
     structures.RTROIObservationsSequence[0].RTROIInterpretedType = "GTV"
-    structures.SpecificCharacterSet = "ISO_IR 144"
+    structures.update({"SpecificCharacterSet": "ISO_IR 144", "PatientName": "Фантом"})
     structures.StructureSetROISequence[0].ROIName = "Печень"
     structures.save_as(path)
 
