@@ -132,7 +132,9 @@ def link(film, spacing=None):
         size = c.c_size_t()
         data = engine.call("g_bytes_get_data", packed, c.byref(size))
         return Lineage(
-            np.array([from_map(c.c_void_p(int(tiles)), film.ndim == 4) for tiles in labels.contents.read("uintp")]),
+            np.array(
+                [from_map(c.c_void_p(int(tiles)), film.ndim == 4) for tiles in labels.contents.read("uintp")]
+            ),
             {label: parent for label, parent in tracks.contents.read("u4, u4").tolist() if parent},
             links.contents.read(LINK),
             c.string_at(data, size.value),

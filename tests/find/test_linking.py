@@ -44,9 +44,13 @@ def eventful_film():
 def test_assignment_is_the_cheapest(seed):
     rng = np.random.default_rng(seed)
     shape = rng.integers(1, 25, 2)
-    costs = np.where(rng.random(shape) < rng.uniform(0.1, 1), rng.integers(-9, 3, shape) / rng.choice([1, 7]), 0)
+    costs = np.where(
+        rng.random(shape) < rng.uniform(0.1, 1), rng.integers(-9, 3, shape) / rng.choice([1, 7]), 0
+    )
     pairings = np.array([(row, column, costs[row, column], 0) for row, column in np.argwhere(costs)], PAIRING)
-    assert call("lb_assign", c.c_void_p(pairings.ctypes.data), len(pairings), *shape.tolist(), None, returns=c.c_int)
+    assert call(
+        "lb_assign", c.c_void_p(pairings.ctypes.data), len(pairings), *shape.tolist(), None, returns=c.c_int
+    )
     chosen = pairings[pairings["is_chosen"] != 0]
     assert len(set(chosen["row"])) == len(set(chosen["column"])) == len(chosen)
     gains = np.minimum(costs, 0)

@@ -15,11 +15,11 @@ static const struct
   const char *key;
   gsize offset, count;
 } members[] = {
-  MEMBER ("channels", channels),         MEMBER ("dimensions", dimensions),
-  MEMBER ("sample_type", sample_type),   MEMBER ("levels", levels),
-  MEMBER ("diameter", diameter),         MEMBER ("has_holes", has_holes),
-  MEMBER ("classifier", classifier),     MEMBER ("reference", reference),
-  MEMBER ("uses_network", uses_network), MEMBER ("appearance", appearance),
+  MEMBER ("channels", channels),       MEMBER ("dimensions", dimensions),
+  MEMBER ("sample_type", sample_type), MEMBER ("levels", levels),
+  MEMBER ("diameter", diameter),       MEMBER ("classifier", classifier),
+  MEMBER ("reference", reference),     MEMBER ("uses_network", uses_network),
+  MEMBER ("appearance", appearance),
 };
 
 LbFinder *

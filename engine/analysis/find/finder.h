@@ -11,7 +11,6 @@ struct _LbFinder
   float channels, dimensions, sample_type; /* of the image that it was learnt from */
   LbLevels levels;
   float diameter; /* of a typical object, in the finest pixel side; 0 where nothing was learnt */
-  float has_holes;
   float classifier[LB_PIXEL_CLASSIFIER_SIZE];
   LbReference reference;
   float uses_network;

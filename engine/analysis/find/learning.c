@@ -56,7 +56,7 @@ measure_examples (LbFinder *self, const LbImageInfo *info, const GPtrArray *exam
   lb_relative_steps (info->geometry.spacing, info->extent, steps);
   self->diameter = (float) lb_equivalent_diameter (sqrt (sizes[count / 2] * sizes[(count - 1) / 2]),
                                                    steps, (int) self->dimensions);
-  self->has_holes = 3 * n_rings >= count ? 1 : 0;
+  self->reference.has_holes = 3 * n_rings >= count ? 1 : 0;
 }
 
 /* The examples count at least as much as all the guesses together. */

@@ -158,7 +158,8 @@ lb_finder_find (const LbFinder *self, const LbSearch *search, LbJob *job, GError
   g_autoptr (LbProposals) proposals = proposals_new (info->extent, chosen->len, error);
   for (guint i = 0; proposals != NULL && i < chosen->len; i++)
     if (!lb_job_check (job, error)
-        || !propose (proposals, chosen->pdata[i], space, self->has_holes != 0, taken, error))
+        || !propose (proposals, chosen->pdata[i], space, self->reference.has_holes != 0, taken,
+                     error))
       return NULL;
   lb_job_set_progress (job, 1);
   return g_steal_pointer (&proposals);

@@ -2,7 +2,7 @@
 
 #include "analysis/find/pixel-classifier.h"
 
-#define REJECTION_PENALTY 12.0f
+#define PENALTY 12.0f
 
 void
 lb_ranking_free (LbRanking *self)
@@ -70,13 +70,20 @@ measure_whole_distance (const LbProfile *a, const LbProfile *b, const LbProfile 
 float
 lb_reference_penalty (const LbReference *self, const LbProfile *profile)
 {
-  float nearness = 0;
+  float nearness = 0; /* to a rejected object, against that to the typical one */
   for (int i = 0; i < (int) self->n_rejected; i++)
     nearness = fmaxf (nearness,
                       1
                           - measure_whole_distance (profile, &self->rejected[i], &self->spread)
                                 / measure_whole_distance (profile, &self->typical, &self->spread));
-  return REJECTION_PENALTY * nearness;
+
+  /* A ring's outline is longer than that of the disc which holds it. */
+  float too_solid = self->typical.roughness - self->spread.roughness - 0.1f - profile->roughness;
+  /* A corner of the background can pass for a huge object that the border cuts. */
+  float too_large = profile->size - self->typical.size - 0.7f;
+  return PENALTY
+         * (nearness + self->has_holes * fmaxf (too_solid, 0)
+            + profile->border * fmaxf (too_large, 0));
 }
 
 /* About the logarithm of the ratio, but from -2 to 2. */

@@ -10,6 +10,7 @@
 typedef struct
 {
   LbProfile typical, spread;
+  float has_holes;
   float n_rejected;
   LbProfile rejected[LB_MAX_REJECTED];
 } LbReference;
@@ -33,8 +34,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbRanking, lb_ranking_free)
 
 /* The log odds. */
 float lb_ranking_rate (const LbRanking *self, const LbRegion *region, const LbProfile *profile);
-/* What to take from the log odds where @profile is nearer to a rejected object than to the typical
- * one. */
+/* What to take from the log odds, for faults too rare for the rankers to have learnt. */
 float lb_reference_penalty (const LbReference *self, const LbProfile *profile);
 
 /* 1 for a region that is brighter than its surroundings, or else -1. */

@@ -7,6 +7,8 @@
 #define MOST_RIVALS 400
 #define MOST_EXAMPLES 8
 #define LEAST_CHANCE 0.1f
+/* The best that noise alone offers has less. */
+#define CLEAR_CHANCE 0.45f
 
 /* Adds the best at one scale to @all, on the image's grid and with their sizes in its pixels. */
 static gboolean
@@ -72,6 +74,8 @@ static GPtrArray *
 take_examples (GPtrArray *chosen)
 {
   GPtrArray *examples = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_region_free);
+  if (chosen->len == 0 || lb_sigmoid (((LbCandidate *) chosen->pdata[0])->logit) < CLEAR_CHANCE)
+    return examples;
   const LbProfile *typical = find_most_typical (chosen);
   float first = 0;
   while (examples->len < MOST_EXAMPLES)
