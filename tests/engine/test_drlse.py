@@ -163,6 +163,24 @@ def test_one_pixel_finds_a_disc_when_normalised(run, kind):
     )
 
 
+@pytest.mark.parametrize("fill", [0, -9999, 65535])
+def test_a_fill_border_does_not_set_the_scale(run, fill):
+    away = distance((160, 170), (80, 85))
+    image = np.random.default_rng(3).normal(np.where(away < 25, 2040, 2000), 3).astype(np.float32)
+    image[away > 55] = fill
+    assert dice(run("drlse", image, seeds=away < 4, normalize=True).array, away < 25) > 0.95
+
+
+def test_small_dabs_all_survive_when_normalised(run):
+    """Tension shrinks them away otherwise, as the method has it."""
+    away = np.tile(distance((32, 32), (16, 16)), (8, 8))
+    image, dabs = np.where(away < 11, 180, 60).astype(np.uint8), ndimage.label(away < 1.1)[0]
+    assert run("drlse", image, seeds=dabs).array.max() == 0
+    found = run("drlse", image, seeds=dabs, normalize=True).array
+    assert np.array_equal(found[dabs > 0], dabs[dabs > 0])
+    assert dice(found, away < 11) > 0.9
+
+
 def test_a_dab_on_one_slice_finds_a_ball_when_normalised(run):
     image, dab, truth = ball((44, 44, 44), 16, dab=2.5)
     dab[:22] = dab[23:] = False

@@ -179,17 +179,19 @@ chunks_new (LbJob *job, LbEdgeSource source, const LbTileMap *phi, LbDrlseRules 
 
   Chunks *self = g_new (Chunks, 1);
   *self = (Chunks){ { chunks_step, chunks_set_rules, chunks_read, NULL, chunks_free,
-                      choose_steps (chunk, phi->extent), g_new0 (DrlseSummary, phi->n_tiles) },
+                      choose_steps (chunk, phi->extent) },
                     job,
                     NULL,
                     rules,
                     chunk,
                     lb_tile_map_copy (phi),
-                    edges,
-                    g_new (float, lb_extent_count (chunk)),
-                    g_new (float, lb_extent_count (chunk)) };
+                    edges };
   g_autoptr (LbStepper) stepper = &self->stepper;
-  self->grid = lb_drlse_grid_new_blank (job, chunk, rules);
+  if (!(stepper->summaries = lb_try_new (DrlseSummary, phi->n_tiles, error))
+      || !(self->chunk_phi = lb_try_new (float, lb_extent_count (chunk), error))
+      || !(self->chunk_edges = lb_try_new (float, lb_extent_count (chunk), error))
+      || !(self->grid = lb_drlse_grid_new_blank (job, chunk, rules, error)))
+    return NULL;
   return lb_job_wait (job, error) ? g_steal_pointer (&stepper) : NULL;
 }
 

@@ -52,7 +52,9 @@ lb_edge_map_of_box (LbJob *job, LbEdgeSource source, LbBox box, GError **error)
     return NULL;
 
   gsize count = lb_extent_count (lb_box_extent (box));
-  g_autofree float *edges = g_new (float, count);
+  g_autofree float *edges = lb_try_new (float, count, error);
+  if (edges == NULL)
+    return NULL;
   lb_queue_read (lb_job_get_queue (job), buffer, 0, edges, count * sizeof *edges);
   if (!lb_job_wait (job, error))
     return NULL;

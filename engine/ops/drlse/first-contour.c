@@ -1,5 +1,7 @@
 #include "ops/drlse/first-contour.h"
 
+#include "ops/drlse/growth.h"
+
 static LbLabel
 label_at (const LbTileMap *map, int tile, int cell)
 {
@@ -44,9 +46,9 @@ lb_first_contour_find_strokes (LbFirstContour *self, const LbProblem *problem)
 
 /* The objects that a new stroke or the first contour belongs to, or that a new one erases from. */
 static GHashTable *
-find_concerned (const LbFirstContour *self, const LbProblem *problem)
+find_concerned (const LbFirstContour *self, const LbProblem *problem, GError **error)
 {
-  GHashTable *concerned = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) concerned = g_hash_table_new (NULL, NULL);
   LbLabel last = 0;
   for (int i = 0; i < self->moving->n_tiles; i++)
     for (int c = 0;
@@ -54,18 +56,22 @@ find_concerned (const LbFirstContour *self, const LbProblem *problem)
       {
         gboolean erases = new_stroke_at (problem, i, c) == LB_LABEL_BACKGROUND;
         LbLabel label = label_at (erases ? problem->accepted : self->moving, i, c);
-        if (label != 0 && label != last)
-          g_hash_table_add (concerned, GUINT_TO_POINTER (last = label));
+        if (label != 0 && label != last
+            && g_hash_table_add (concerned, GUINT_TO_POINTER (last = label))
+            && !lb_room_to_grow (g_hash_table_size (concerned), 2 * sizeof (gpointer), error))
+          return NULL;
       }
   for (guint i = 0; problem->locked != NULL && i < problem->locked->len; i++)
     g_hash_table_remove (concerned, GUINT_TO_POINTER (g_array_index (problem->locked, LbLabel, i)));
-  return concerned;
+  return g_steal_pointer (&concerned);
 }
 
-static void
-add_accepted (LbFirstContour *self, const LbProblem *problem)
+static gboolean
+add_accepted (LbFirstContour *self, const LbProblem *problem, GError **error)
 {
-  g_autoptr (GHashTable) concerned = find_concerned (self, problem);
+  g_autoptr (GHashTable) concerned = find_concerned (self, problem, error);
+  if (concerned == NULL)
+    return FALSE;
   self->kept = lb_tile_map_new_labels (self->moving->extent);
   self->walls = lb_tile_map_new_labels (self->moving->extent);
   LbLabel last = 0;
@@ -89,10 +95,11 @@ add_accepted (LbFirstContour *self, const LbProblem *problem)
             put (self->walls, i, c, !moves);
           }
       }
+  return TRUE;
 }
 
-void
-lb_first_contour_complete (LbFirstContour *self, const LbProblem *problem)
+gboolean
+lb_first_contour_complete (LbFirstContour *self, const LbProblem *problem, GError **error)
 {
   self->moving = lb_tile_map_copy (self->strokes);
   for (int i = 0; i < self->moving->n_tiles; i++)
@@ -103,8 +110,7 @@ lb_first_contour_complete (LbFirstContour *self, const LbProblem *problem)
         if (label_at (self->moving, i, c) == 0)
           put (self->moving, i, c, label_at (problem->start, i, c));
 
-  if (problem->accepted != NULL)
-    add_accepted (self, problem);
+  return problem->accepted == NULL || add_accepted (self, problem, error);
 }
 
 void

@@ -14,7 +14,7 @@ typedef struct
 
 /* First sets the strokes alone, which may then be widened; the second call sets the rest. */
 void lb_first_contour_find_strokes (LbFirstContour *self, const LbProblem *problem);
-void lb_first_contour_complete (LbFirstContour *self, const LbProblem *problem);
+gboolean lb_first_contour_complete (LbFirstContour *self, const LbProblem *problem, GError **error);
 void lb_first_contour_clear (LbFirstContour *self);
 
 /* @height wherever @labels has an object, and its negative elsewhere. */

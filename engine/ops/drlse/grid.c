@@ -25,6 +25,8 @@ typedef struct
   int phase;
   LbLaunchList *list;
   guint8 *unread; /* for each square: it has changed since the host's copy was made */
+  int *host_schedule;
+  float *transfer; /* for a box on its way to or from a tile map */
 } Grid;
 
 static LbExtent
@@ -214,7 +216,7 @@ static void
 wake (Grid *self, const LbTileMap *phi)
 {
   DrlseLayout layout = self->plan.layout;
-  g_autofree int *schedule = g_new0 (int, DRLSE_SCHEDULE_SIZE (layout));
+  int *schedule = memset (self->host_schedule, 0, DRLSE_SCHEDULE_SIZE (layout) * sizeof (int));
   int *orders = schedule + DRLSE_ORDERS (layout, self->phase);
   if (phi == NULL || fabsf (phi->fill.value) < self->rules.forces.epsilon)
     order_box (orders, layout, lb_box_whole (get_extent (self)));
@@ -269,17 +271,11 @@ rows_of (const Grid *self, LbBox box)
                    (gsize) box.height * box.depth };
 }
 
-static float *
-alloc_transfer (const LbTileMap *map)
-{
-  return g_new (float, MIN (CELLS_IN_TRANSFER, (gsize) map->extent.width * map->extent.height));
-}
-
 static void
 write_phi (Grid *self, const LbTileMap *phi)
 {
-  g_autofree float *cells = alloc_transfer (phi);
-  g_autofree guint8 *marks = g_new (guint8, phi->n_tiles);
+  float *cells = self->transfer;
+  guint8 *marks = self->unread;
   for (int i = 0; i < phi->n_tiles; i++)
     marks[i] = phi->tiles[i] != NULL;
 
@@ -291,6 +287,7 @@ write_phi (Grid *self, const LbTileMap *phi)
       lb_tile_map_read (phi, box, cells);
       lb_queue_write_rows (self->queue, self->phi[0], rows_of (self, box), cells);
     }
+  memset (self->unread, 0, phi->n_tiles);
 }
 
 static gboolean
@@ -300,7 +297,7 @@ grid_read (LbStepper *stepper, LbTileMap **phi, GError **error)
   g_autoptr (LbTileMap) old = *phi;
   *phi = lb_tile_map_copy (old);
 
-  g_autofree float *cells = alloc_transfer (old);
+  float *cells = self->transfer;
   LbBox box;
   for (int square = 0; next_marked_box (old, self->unread, &square, &box);)
     {
@@ -339,11 +336,13 @@ grid_free (LbStepper *stepper)
     g_clear_pointer (buffers[i], lb_buffer_unref);
   g_free (self->stepper.summaries);
   g_free (self->unread);
+  g_free (self->host_schedule);
+  g_free (self->transfer);
   g_free (self);
 }
 
 static Grid *
-grid_new (LbJob *job, LbExtent extent, LbDrlseRules rules, gboolean may_sleep)
+grid_new (LbJob *job, LbExtent extent, LbDrlseRules rules, gboolean may_sleep, GError **error)
 {
   Grid *self = g_new0 (Grid, 1);
   self->job = job;
@@ -351,14 +350,18 @@ grid_new (LbJob *job, LbExtent extent, LbDrlseRules rules, gboolean may_sleep)
   self->plan = lb_drlse_plan (lb_queue_get_traits (self->queue), extent, may_sleep);
   self->rules = rules;
   self->squares = count_squares (extent);
-  self->unread = g_new0 (guint8, lb_extent_count (self->squares));
-  self->stepper = (LbStepper){ grid_step,
-                               grid_set_rules,
-                               grid_read,
-                               grid_share,
-                               grid_free,
-                               self->plan.steps,
-                               g_new0 (DrlseSummary, lb_extent_count (self->squares)) };
+
+  self->stepper =
+      (LbStepper){ grid_step, grid_set_rules, grid_read, grid_share, grid_free, self->plan.steps };
+  gsize squares = lb_extent_count (self->squares), slice = (gsize) extent.width * extent.height;
+  if (!(self->unread = lb_try_new (guint8, squares, error))
+      || !(self->stepper.summaries = lb_try_new (DrlseSummary, squares, error))
+      || !(self->host_schedule = lb_try_new (int, DRLSE_SCHEDULE_SIZE (self->plan.layout), error))
+      || !(self->transfer = lb_try_new (float, MIN (CELLS_IN_TRANSFER, slice), error)))
+    {
+      grid_free (&self->stepper);
+      return NULL;
+    }
   self->edges = lb_queue_alloc (self->queue, lb_drlse_field_bytes (self->plan.layout));
   return self;
 }
@@ -390,7 +393,12 @@ LbStepper *
 lb_drlse_grid_new (LbJob *job, LbBuffer *edges, const LbTileMap *phi, LbDrlseRules rules,
                    gboolean may_sleep, GError **error)
 {
-  Grid *self = grid_new (job, phi->extent, rules, may_sleep);
+  Grid *self = grid_new (job, phi->extent, rules, may_sleep, error);
+  if (self == NULL)
+    {
+      lb_buffer_unref (edges);
+      return NULL;
+    }
   g_autoptr (LbStepper) stepper = &self->stepper;
   pad_edges (self, edges);
   lb_buffer_unref (edges);
@@ -403,9 +411,11 @@ lb_drlse_grid_new (LbJob *job, LbBuffer *edges, const LbTileMap *phi, LbDrlseRul
 }
 
 LbStepper *
-lb_drlse_grid_new_blank (LbJob *job, LbExtent extent, LbDrlseRules rules)
+lb_drlse_grid_new_blank (LbJob *job, LbExtent extent, LbDrlseRules rules, GError **error)
 {
-  Grid *self = grid_new (job, extent, rules, FALSE);
+  Grid *self = grid_new (job, extent, rules, FALSE, error);
+  if (self == NULL)
+    return NULL;
   alloc_phi (self);
   lb_queue_fill (self->queue, self->phi[0], 0);
   lb_queue_fill (self->queue, self->phi[1], 0);

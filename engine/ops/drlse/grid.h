@@ -11,6 +11,7 @@ LbStepper *lb_drlse_grid_new (LbJob *job, LbBuffer *edges, const LbTileMap *phi,
                               gboolean may_sleep, GError **error);
 
 /* For chunks: a grid that never sleeps, and steps whatever packed rows it is handed. */
-LbStepper *lb_drlse_grid_new_blank (LbJob *job, LbExtent extent, LbDrlseRules rules);
+LbStepper *lb_drlse_grid_new_blank (LbJob *job, LbExtent extent, LbDrlseRules rules,
+                                    GError **error);
 gboolean lb_drlse_grid_visit (LbStepper *grid, const float *edges, float *phi, int steps,
                               GError **error);

@@ -2,6 +2,8 @@
 
 #include "core/labels.h"
 #include "core/statistics.h"
+#include "ops/drlse/growth.h"
+#include "ops/filters/fill-value.h"
 
 #include <stdlib.h>
 
@@ -9,6 +11,7 @@
 #define CONTRAST 160.0
 #define MOST_USUAL_SLOPE 0.6
 
+#define RIM_STEP 1024
 #define PROBES_ACROSS 4
 #define PROBE_SIDE 48
 #define PROBE_SIDE_3D 16
@@ -23,9 +26,10 @@ compare_floats (const void *a, const void *b)
 }
 
 /* The median slope of the blurred image, over an even spread of small boxes. Unlike a measure of
- * pixel noise, it also sees grain and texture, which stop a contour just as well. */
+ * pixel noise, it also sees grain and texture, which stop a contour just as well. Pixels that hold
+ * @fill are left out. */
 static gboolean
-measure_usual_slope (LbJob *job, LbEdgeSource source, double *slope, GError **error)
+measure_usual_slope (LbJob *job, LbEdgeSource source, double fill, double *slope, GError **error)
 {
   LbExtent extent = source.image->info.extent;
   int side = extent.depth > 1 ? PROBE_SIDE_3D : PROBE_SIDE;
@@ -44,12 +48,34 @@ measure_usual_slope (LbJob *job, LbEdgeSource source, double *slope, GError **er
       if (edges == NULL)
         return FALSE;
       for (gsize at = i % 5; at < lb_extent_count (lb_box_extent (box)); at += 5)
-        g_array_append_val (values, edges[at]);
+        if (lb_image_value (source.image, box.x + (int) (at % box.width),
+                            box.y + (int) (at / box.width % box.height),
+                            box.z + (int) (at / box.width / box.height), 0)
+            != fill)
+          g_array_append_val (values, edges[at]);
     }
 
   g_array_sort (values, compare_floats);
-  *slope = sqrt (1 / MAX (g_array_index (values, float, values->len / 2), 1e-20) - 1);
+  *slope = values->len > 0
+               ? sqrt (1 / MAX (g_array_index (values, float, values->len / 2), 1e-20) - 1)
+               : 0;
   return TRUE;
+}
+
+/* The first channel's fill, with the range of the data in all. Its value is NaN unless all have
+ * one. */
+static LbFill
+find_common_fill (const LbImage *image)
+{
+  LbFill common = { NAN, INFINITY, -INFINITY }, fill;
+
+  for (int c = image->info.channels; c-- > 0;)
+    {
+      if (!lb_find_fill (image, c, &fill))
+        return (LbFill){ NAN };
+      common = (LbFill){ fill.value, MIN (common.low, fill.low), MAX (common.high, fill.high) };
+    }
+  return common;
 }
 
 gboolean
@@ -57,7 +83,8 @@ lb_drlse_choose_scale (LbJob *job, LbEdgeSource *source, GError **error)
 {
   double values[3];
   lb_image_quantiles (source->image, LB_ALL_CHANNELS, (double[]){ 0.001, 0.5, 0.999 }, 3, values);
-  double range = values[2] - values[0];
+  LbFill fill = find_common_fill (source->image);
+  double range = isnan (fill.value) ? values[2] - values[0] : fill.high - fill.low;
   if (range <= 0)
     {
       LbStatistics all = lb_image_statistics (source->image, LB_ALL_CHANNELS);
@@ -66,7 +93,7 @@ lb_drlse_choose_scale (LbJob *job, LbEdgeSource *source, GError **error)
   source->scale = (LbGreyScale){ values[1], range > 0 ? CONTRAST / range : 1 };
 
   double slope;
-  if (!measure_usual_slope (job, *source, &slope, error))
+  if (!measure_usual_slope (job, *source, fill.value, &slope, error))
     return FALSE;
   if (slope > MOST_USUAL_SLOPE)
     source->scale.gain *= MOST_USUAL_SLOPE / slope;
@@ -106,8 +133,8 @@ beside (Point at, gsize side)
   return (Point){ at.x + sides[side].x, at.y + sides[side].y, at.z + sides[side].z };
 }
 
-static void
-add_to_dab (Dab *dab, const LbTileMap *strokes, Point at)
+static gboolean
+add_to_dab (Dab *dab, const LbTileMap *strokes, Point at, GError **error)
 {
   gsize faces = 0;
   for (gsize side = 0; side < G_N_ELEMENTS (sides); side++)
@@ -118,28 +145,37 @@ add_to_dab (Dab *dab, const LbTileMap *strokes, Point at)
     }
   dab->pixels++;
   dab->faces += faces;
+  if (faces == 0)
+    return TRUE;
   if (dab->rim == NULL)
     dab->rim = g_array_new (FALSE, FALSE, sizeof (Point));
-  if (faces > 0)
-    g_array_append_val (dab->rim, at);
+  /* Many small rims add up. */
+  return (dab->rim->len % RIM_STEP != 0 || lb_memory_check (0, error))
+         && lb_try_append (dab->rim, &at, error);
 }
 
 static GArray *
-find_dabs (const LbTileMap *strokes)
+find_dabs (const LbTileMap *strokes, GError **error)
 {
   g_autoptr (LbTileMap) numbered = lb_labels_split (strokes);
-  GArray *dabs = g_array_new (FALSE, TRUE, sizeof (Dab));
+  LbLabel count = lb_labels_max (numbered);
+  if (!lb_memory_check (2.0 * count * sizeof (Dab), error))
+    return NULL;
+
+  g_autoptr (GArray) dabs = g_array_new (FALSE, TRUE, sizeof (Dab));
   g_array_set_clear_func (dabs, clear_dab);
-  g_array_set_size (dabs, lb_labels_max (numbered));
+  g_array_set_size (dabs, count);
   for (int i = 0; i < numbered->n_tiles; i++)
     {
       LbBox box = lb_tile_map_tile_box (numbered, i);
       for (int c = 0; numbered->tiles[i] != NULL && c < LB_TILE_CELLS; c++)
-        if (numbered->tiles[i][c].label != 0)
-          add_to_dab (&g_array_index (dabs, Dab, numbered->tiles[i][c].label - 1), strokes,
-                      (Point){ box.x + c % LB_TILE_SIDE, box.y + c / LB_TILE_SIDE, box.z });
+        if (numbered->tiles[i][c].label != 0
+            && !add_to_dab (&g_array_index (dabs, Dab, numbered->tiles[i][c].label - 1), strokes,
+                            (Point){ box.x + c % LB_TILE_SIDE, box.y + c / LB_TILE_SIDE, box.z },
+                            error))
+          return NULL;
     }
-  return dabs;
+  return g_steal_pointer (&dabs);
 }
 
 typedef struct
@@ -156,7 +192,8 @@ widen (LbJob *job, LbEdgeSource source, LbTileMap *strokes, const LbTileMap *obs
   for (guint i = 0; i < rim->len; i++)
     {
       Point at = g_array_index (rim, Point, i);
-      g_array_append_vals (queue, &(Reach){ at, at }, 1);
+      if (!lb_try_append (queue, &(Reach){ at, at }, error))
+        return FALSE;
       box = lb_box_union (box, (LbBox){ at.x, at.y, at.z, 1, 1, 1 });
     }
   box = lb_box_grow (box, (int) margin, strokes->extent);
@@ -179,7 +216,8 @@ widen (LbJob *job, LbEdgeSource source, LbTileMap *strokes, const LbTileMap *obs
           continue;
         lb_tile_map_set (strokes, at.x, at.y, at.z,
                          lb_tile_map_get (strokes, origin.x, origin.y, origin.z));
-        g_array_append_vals (queue, &(Reach){ at, origin }, 1);
+        if (!lb_try_append (queue, &(Reach){ at, origin }, error))
+          return FALSE;
       }
   return TRUE;
 }
@@ -190,7 +228,9 @@ lb_drlse_widen_dabs (LbJob *job, LbEdgeSource source, LbTileMap *strokes,
 {
   /* A disc's radius, or a ball's, over its ratio of pixels to outer faces. */
   double roundness = strokes->extent.depth > 1 ? 4.5 : 8 / G_PI;
-  g_autoptr (GArray) dabs = find_dabs (strokes);
+  g_autoptr (GArray) dabs = find_dabs (strokes, error);
+  if (dabs == NULL)
+    return FALSE;
   for (guint i = 0; i < dabs->len; i++)
     {
       Dab *dab = &g_array_index (dabs, Dab, i);

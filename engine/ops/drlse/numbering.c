@@ -1,6 +1,7 @@
 #include "ops/drlse/numbering.h"
 
 #include "core/parallel.h"
+#include "ops/drlse/growth.h"
 
 #define UNNUMBERED LB_LABEL_BACKGROUND
 
@@ -18,6 +19,7 @@ typedef struct
   LbLabel newcomer;
   LbTileMap *labels;
   guint8 *is_open; /* for each tile: it may hold unnumbered pixels */
+  GError *error;   /* once set, nothing spreads any further */
 } Numbering;
 
 LbLabel
@@ -82,6 +84,13 @@ new_points (void)
   return g_array_new (FALSE, FALSE, sizeof (Point));
 }
 
+static void
+add_point (Numbering *self, GArray *points, Point at)
+{
+  if (self->error == NULL)
+    lb_try_append (points, &at, &self->error);
+}
+
 /* Spreads the numbers of @front, ring by ring, and uses it up. Unless @held is NULL it stops at
  * edges below @level, and adds the pixels beside them to it. Unnumbered cells are in tiles of our
  * own. */
@@ -106,11 +115,11 @@ spread (Numbering *self, GArray *front, float level, GArray *held)
               else
                 {
                   *cell = own;
-                  g_array_append_val (front, to);
+                  add_point (self, front, to);
                 }
             }
           if (is_held)
-            g_array_append_val (held, from);
+            add_point (self, held, from);
         }
       g_array_remove_range (front, 0, ring);
     }
@@ -123,7 +132,7 @@ each_unnumbered (Numbering *self, void (*visit) (Numbering *, Point, gpointer), 
     if (self->is_open[i])
       {
         LbBox box = lb_tile_map_tile_box (self->labels, i);
-        for (int c = 0; c < LB_TILE_CELLS; c++)
+        for (int c = 0; c < LB_TILE_CELLS && self->error == NULL; c++)
           if (self->labels->tiles[i][c].label == UNNUMBERED)
             visit (self, (Point){ box.x + c % LB_TILE_SIDE, box.y + c / LB_TILE_SIDE, box.z },
                    data);
@@ -138,7 +147,7 @@ add_numbered_neighbours (Numbering *self, Point at, gpointer front)
       Point to = at;
       const LbCell *cell = step_aside (self->labels, &to, side);
       if (cell != NULL && cell->label != 0 && cell->label != UNNUMBERED)
-        g_array_append_val ((GArray *) front, to);
+        add_point (self, front, to);
     }
 }
 
@@ -180,9 +189,11 @@ adopt (Numbering *self, Point at, gpointer first_contour)
 }
 
 LbTileMap *
-lb_number_inside (const LbTileMap *phi, LbNumberingBasis basis)
+lb_number_inside (const LbTileMap *phi, LbNumberingBasis basis, GError **error)
 {
-  g_autofree guint8 *is_open = g_new0 (guint8, phi->n_tiles);
+  g_autofree guint8 *is_open = lb_try_new (guint8, phi->n_tiles, error);
+  if (is_open == NULL)
+    return NULL;
   Numbering self = { phi,
                      basis.earlier,
                      basis.earlier_phi,
@@ -202,5 +213,9 @@ lb_number_inside (const LbTileMap *phi, LbNumberingBasis basis)
     }
   spread (&self, front, 0, NULL);
   each_unnumbered (&self, adopt, (gpointer) basis.first_contour);
-  return self.labels;
+  if (self.error == NULL)
+    return self.labels;
+  g_propagate_error (error, self.error);
+  lb_tile_map_unref (self.labels);
+  return NULL;
 }

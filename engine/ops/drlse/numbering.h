@@ -17,4 +17,4 @@ typedef struct
 } LbNumberingBasis;
 
 /* Labels for @phi: a new pixel takes the number that reaches it first through the inside. */
-LbTileMap *lb_number_inside (const LbTileMap *phi, LbNumberingBasis basis);
+LbTileMap *lb_number_inside (const LbTileMap *phi, LbNumberingBasis basis, GError **error);

@@ -1,5 +1,7 @@
 #include "ops/drlse/rest.h"
 
+#include "core/memory.h"
+
 #include <stdlib.h>
 
 #define INFINITY_BITS 0x7f800000u
@@ -28,11 +30,10 @@ struct _LbRest
 };
 
 LbRest *
-lb_rest_new (int squares)
+lb_rest_new (int squares, GError **error)
 {
-  LbRest *self = g_new (LbRest, 1);
-  *self = (LbRest){ squares, g_new0 (Square, squares) };
-  return self;
+  LbRest rest = { squares, lb_try_new (Square, squares, error) };
+  return rest.squares != NULL ? g_memdup2 (&rest, sizeof rest) : NULL;
 }
 
 void

@@ -9,7 +9,7 @@
 
 typedef struct _LbRest LbRest;
 
-LbRest *lb_rest_new (int squares);
+LbRest *lb_rest_new (int squares, GError **error);
 void lb_rest_free (LbRest *self);
 
 /* Give it every survey. Returns FALSE where phi is no longer finite. */

@@ -1,7 +1,7 @@
 /* One run of DRLSE: from the problem to a stepper, and from the stepper to snapshots. */
+#include "ops/drlse/solver.h"
 #include "core/labels.h"
 #include "ops/drlse/chunks.h"
-#include "ops/drlse/solver.h"
 #include "ops/drlse/first-contour.h"
 #include "ops/drlse/normalize.h"
 #include "ops/drlse/numbering.h"
@@ -139,17 +139,19 @@ set_up (Solver *self, GError **error)
   if (!choose_edge_source (self, error) || !widen_dabs (self, error))
     return FALSE;
 
-  lb_first_contour_complete (&self->first, self->problem);
+  if (!lb_first_contour_complete (&self->first, self->problem, error))
+    return FALSE;
   if (self->first.kept != NULL && lb_labels_max (self->first.kept) == 0)
     g_clear_pointer (&self->first.kept, lb_tile_map_unref);
   self->sole_label = lb_sole_label (self->first.moving);
   self->labels = lb_tile_map_ref (self->first.moving);
   self->phi = lb_phi_from_labels (self->labels, (float) self->settings.c0);
-  self->rest = lb_rest_new (self->phi->n_tiles);
+
   if (self->first.kept != NULL)
     self->kept_phi = lb_phi_around_labels (self->first.kept, (float) self->settings.c0,
                                            self->problem->accepted_phi);
-  return make_stepper (self, error);
+  self->rest = lb_rest_new (self->phi->n_tiles, error);
+  return self->rest != NULL && make_stepper (self, error);
 }
 
 LbSolver *
@@ -302,7 +304,10 @@ catch_up (Solver *self, GError **error)
       basis = (LbNumberingBasis){ self->first.moving, self->sole_label, self->first.moving, NULL,
                                   edges };
     }
-  replace (&self->labels, lb_number_inside (self->phi, basis));
+  LbTileMap *labels = lb_number_inside (self->phi, basis, error);
+  if (labels == NULL)
+    return FALSE;
+  replace (&self->labels, labels);
   show (self, old_phi, old_labels);
   return TRUE;
 }

@@ -32,9 +32,9 @@ lb_classify_get_table (LbOperation *classify, GError **error)
   if (self->table == NULL || !lb_color_table_is_for (self->table, self->colors, self->tolerance))
     {
       g_clear_pointer (&self->table, lb_color_table_unref);
-      self->table = lb_color_table_new (self->colors, self->tolerance);
+      self->table = lb_color_table_new (self->colors, self->tolerance, error);
     }
-  return lb_color_table_ref (self->table);
+  return self->table != NULL ? lb_color_table_ref (self->table) : NULL;
 }
 
 static LbImage *

@@ -78,12 +78,16 @@ spread_blues (gpointer data, gsize begin, gsize end)
 }
 
 LbColorTable *
-lb_color_table_new (LbImage *colors, int tolerance)
+lb_color_table_new (LbImage *colors, int tolerance, GError **error)
 {
+  guint32 *bits = lb_pixels_alloc (TABLE_WORDS * sizeof *bits, error);
+  if (bits == NULL)
+    return NULL;
+
   LbColorTable *self = g_atomic_rc_box_new0 (LbColorTable);
   self->colors = lb_image_ref (colors);
   self->tolerance = tolerance;
-  self->bits = g_aligned_alloc0 (TABLE_WORDS, sizeof (guint32), 64);
+  self->bits = bits;
   self->buffers = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_buffer_unref);
   pthread_mutex_init (&self->lock, NULL);
 
@@ -110,7 +114,7 @@ clear_table (gpointer data)
 {
   LbColorTable *self = data;
   g_ptr_array_unref (self->buffers);
-  g_aligned_free (self->bits);
+  lb_pixels_free (self->bits);
   lb_image_unref (self->colors);
   pthread_mutex_destroy (&self->lock);
 }

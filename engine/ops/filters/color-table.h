@@ -6,7 +6,7 @@
 typedef struct _LbColorTable LbColorTable;
 
 /* Marks the colours within @tolerance, in each channel, of a pixel of @colors (8-bit RGB). */
-LbColorTable *lb_color_table_new (LbImage *colors, int tolerance);
+LbColorTable *lb_color_table_new (LbImage *colors, int tolerance, GError **error);
 LbColorTable *lb_color_table_ref (LbColorTable *self);
 void lb_color_table_unref (LbColorTable *self);
 gboolean lb_color_table_is_for (const LbColorTable *self, const LbImage *colors, int tolerance);

@@ -37,6 +37,11 @@ lb_colors_pick (const LbImage *image, const LbImage *mask, GError **error)
       return NULL;
     }
 
+  /* The list may come to hold every colour, and doubles as it grows. */
+  gsize most = MIN (lb_extent_count (lb_box_extent (marked.bounds)), 1 << 24);
+  if (!lb_memory_check (3.0 * 3 * most + (1 << 24) / 8.0, error))
+    return NULL;
+
   GByteArray *colors = g_byte_array_new ();
   g_autofree guint8 *seen = g_malloc0 ((1 << 24) / 8);
   const guint8 *pixels = image->data, *flags = marked.flags->data;

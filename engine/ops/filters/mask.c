@@ -87,7 +87,10 @@ lb_mask_init (LbMask *self, const LbImage *marks, const LbImage *image, GError *
     return FALSE;
 
   gsize rows = (gsize) extent.height * extent.depth;
-  g_autofree Span *spans = g_new (Span, rows);
+  g_autofree Span *spans = lb_try_new (Span, rows, error);
+  double scratch = (double) extent.width * (1 + sizeof (double)) * lb_parallel_get_threads ();
+  if (spans == NULL || !lb_memory_check (scratch, error))
+    return FALSE;
   lb_parallel_for (rows, ROWS_IN_PIECE, mark_rows,
                    &(Marking){ marks, flags, info.channels, spans });
 

@@ -7,6 +7,7 @@ engine_sources += files(
   'cutout.c',
   'edges.c',
   'field.c',
+  'fill-value.c',
   'gaussian.c',
   'mask.c',
   'mean.c',
