@@ -8,6 +8,7 @@ typedef struct
 {
   float low, low_rest; /* their sum is the value of level 0 */
   float levels_per_unit;
+  float lowest_level, highest_level; /* others are clipped to these */
   float mean_level;
   float mix[AUTO_COLORS]; /* what a level adds to each plane of colour */
 } AutoChannel;
@@ -74,5 +75,6 @@ typedef struct
   int coarse[3];
   float origin[3], scale[3]; /* item i lies at origin + i * scale among the coarse cells */
   float prior_gain, edge_gain;
-  float noise; /* its variance */
+  float hint_gain; /* 0 where there are no hints to read */
+  float noise;     /* its variance */
 } AutoForceParams;

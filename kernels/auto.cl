@@ -22,6 +22,18 @@ cell_near (const int size[3], int x, int y, int z)
                   clampi (z, 0, size[2] - 1));
 }
 
+/* A double less @low and @low_rest. Not every device has doubles, so it is read as two floats. */
+INLINE float
+read_double (u64 bits, float low, float low_rest)
+{
+  int exponent = (int) (bits >> 52 & 0x7ff) - 1023 + 127;
+  /* Past a float's range this is 0 or infinite, as NaN is too. */
+  float power = bits_float ((u32) (bits >> 63) << 31 | (u32) clampi (exponent, 0, 255) << 23);
+  float head = power * (1.0f + (float) ((u32) (bits >> 29) & 0x7fffffu) * 0x1p-23f);
+  float tail = power * ((float) ((u32) bits & 0x1fffffffu) * 0x1p-52f);
+  return (head - low) + (tail - low_rest);
+}
+
 /* A sample less the channel's low value. */
 INLINE float
 read_sample (GLOBAL const u8 *samples, size_t i, int type, float low, float low_rest)
@@ -40,10 +52,8 @@ read_sample (GLOBAL const u8 *samples, size_t i, int type, float low, float low_
       return (float) ((i64) ((GLOBAL const u32 *) samples)[i] - (i64) low) - low_rest;
     case AUTO_INT32:
       return (float) ((i64) ((GLOBAL const i32 *) samples)[i] - (i64) low) - low_rest;
-#ifdef HAVE_DOUBLE
     case AUTO_FLOAT64:
-      return (float) (((GLOBAL const double *) samples)[i] - low - low_rest);
-#endif
+      return read_double (((GLOBAL const u64 *) samples)[i], low, low_rest);
     default:
       return ((GLOBAL const float *) samples)[i] - low;
     }
@@ -86,7 +96,7 @@ gather_cell (const AutoGatherParams p, GLOBAL const u8 *samples, GLOBAL const Au
               if (fabsf (value) <= 3.4e38f)
                 {
                   float level = floorf (value * channel.levels_per_unit + AUTO_ROUNDING);
-                  sum += clampf (level, -AUTO_LEVELS, 2 * AUTO_LEVELS);
+                  sum += clampf (level, channel.lowest_level, channel.highest_level);
                   count += 1;
                 }
             }
@@ -225,10 +235,11 @@ ITEM_KERNEL (auto_spread, AutoGridParams, IN (float, colors), IN (int, node_at),
   labels[cell] = label;
 }
 
-/* What drives the level set: the coarse score, and near its outline the pixel's own colour. */
+/* What drives the level set: the coarse score, and near its outline the pixel's own colour and
+ * its side of a mask. */
 ITEM_KERNEL (auto_force, AutoForceParams, IN (float, colors), IN (float, coarse_colors),
              IN (float, scores), IN (u32, coarse_labels), IN (int, node_at), IN (AutoEdge, edges),
-             OUT (float, forces), OUT (float, phi), OUT (u32, labels))
+             IN (i8, hints), OUT (float, forces), OUT (float, phi), OUT (u32, labels))
 {
   const int cell = cell_at (p.size, x, y, z), at[3] = { x, y, z };
   GLOBAL const float *color = colors + cell * AUTO_COLORS;
@@ -268,6 +279,8 @@ ITEM_KERNEL (auto_force, AutoForceParams, IN (float, colors), IN (float, coarse_
   float doubt = known ? clampf (4 * (1 - fabsf (score)), 0, 1) : 0.0f;
   float force =
       p.prior_gain * score + p.edge_gain * doubt * clarity * clarity * clampf (side, -1.5f, 1.5f);
+  if (p.hint_gain > 0)
+    force += p.hint_gain * doubt * hints[cell];
   forces[cell] = force;
   phi[cell] = saturate_smoothly (force);
   labels[cell] = lead < 0 ? rival : label;

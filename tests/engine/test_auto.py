@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from PIL import Image
-from support import engine
+from scipy import ndimage
+from support import accuracy, engine
 
 BACKGROUND = 255
 
@@ -73,10 +73,10 @@ def test_a_dab_finds_any_size(run, side, radius):
 
 
 def test_corners_and_holes_are_kept(run):
-    frame = np.zeros(SHAPE, bool)
-    frame[40:160, 50:210] = True
-    frame[80:130, 110:170] = False
-    assert (run("auto", grey(frame, 0), seeds=ball(SHAPE, (60, 80), 4)).array != frame).sum() <= 4
+    ring = np.zeros(SHAPE, bool)
+    ring[40:160, 50:210] = True
+    ring[80:130, 110:170] = False
+    assert (run("auto", grey(ring, 0), seeds=ball(SHAPE, (60, 80), 4)).array != ring).sum() <= 4
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 40), (40, 1), (2, 3), (30, 30)])
@@ -115,7 +115,18 @@ def test_a_stray_stroke_harms_only_its_own_pixels(run, kind):
     assert (run("auto", grey(DISC), seeds=seeds).array != expected).sum() <= 10
 
 
-@pytest.mark.parametrize("box", [np.s_[20:180, 60:230], np.s_[80:110, 120:160], np.s_[60:185, 110:240]])
+@pytest.mark.parametrize(
+    "box",
+    [
+        np.s_[20:180, 60:230],
+        np.s_[80:110, 120:160],
+        np.s_[60:185, 110:240],
+        np.s_[85:105, 130:150],
+        ball(SHAPE, (95, 140), 12),
+        ball(SHAPE, (90, 135), 30),
+        ball(SHAPE, (90, 135), 80),
+    ],
+)
 def test_a_first_contour_shrinks_grows_or_both(run, box):
     start = np.zeros(SHAPE, np.uint8)
     start[box] = 1
@@ -185,18 +196,112 @@ def test_a_volume_larger_than_the_device_runs_in_parts(run):
     assert dice(result.array, organ) > 0.995
 
 
-def test_a_long_thin_object_is_followed_to_the_frame(run):
+def test_a_long_thin_object_is_followed_to_the_border(run):
     y, x = np.indices(SHAPE)
     vessel = np.abs(y - 100 - 60 * np.sin(x / 37)) < 11
     assert dice(run("auto", grey(vessel), seeds=ball(SHAPE, (160, 58), 2)).array, vessel) > 0.99
 
 
+def test_small_holes_stay_open(run):
+    holes = [
+        ball(SHAPE, middle, radius) for middle, radius in (((80, 160), 6), ((120, 150), 4), ((75, 120), 3))
+    ]
+    found = run("auto", grey(DISC & ~np.any(holes, 0)), seeds=DAB).array
+    assert dice(found, DISC & ~np.any(holes, 0)) > 0.995
+    assert all(found[hole].mean() < 0.2 for hole in holes)
+
+
+def test_a_dab_leaves_no_crumbs(run):
+    """Specks of the object's own grey lie just outside it."""
+    specks = np.random.default_rng(4).random(SHAPE) < 0.03
+    specks = ndimage.binary_dilation(specks, np.ones((2, 2))) & ~ball(SHAPE, (95, 140), 57)
+    found = run("auto", grey(DISC | specks), seeds=DAB).array
+    assert dice(found, DISC) > 0.98
+    assert ndimage.label(found, np.ones((3, 3)))[1] == 1
+
+
+@pytest.mark.parametrize("fill", [0, -9999, 65535, -3e38])
+def test_a_fill_border_hides_nothing(run, fill):
+    image = np.float32(picture(DISC, 0.2, 2000, 2030))
+    image[~ball(SHAPE, (100, 130), 105)] = fill
+    assert dice(run("auto", image, seeds=DAB).array, DISC) > 0.99
+
+
+def test_a_grainy_object_on_black_is_found_whole(run):
+    assert dice(run("auto", grey(DISC, 0.1) * DISC, seeds=DAB).array, DISC) > 0.995
+
+
+def test_a_range_sets_what_the_model_sees(run):
+    core = ball(SHAPE, (100, 135), 25)
+    image = np.int16(picture(DISC, 0.05, -1000, -900) + 1000 * core)
+    assert dice(run("auto", image, seeds=DAB).array, core) > 0.99
+    found = run("auto", image, seeds=DAB, range="-1020,-920").array
+    assert dice(found, DISC) > 0.99
+    assert np.array_equal(found, run("auto", np.clip(image, -1020, -920), seeds=DAB).array)
+
+
+@pytest.mark.parametrize("text", ["5", "5,", ",5", "3,3", "4,1", "0,inf", "nan,1", "1,2,3", "a,b"])
+def test_a_bad_range_is_refused(text):
+    with pytest.raises(engine.EngineError, match=f"a lower and a higher number.*“{text}”"):
+        engine.run("auto", grey(DISC), seeds=DAB, range=text)
+
+
+@pytest.mark.parametrize("low,high", [(0.2, 0.7), (-5e-20, -1e-20), (1e9, 1e9 + 1), (-1e30, 1e30)])
+def test_doubles_are_read_on_the_device_itself(run, device, low, high):
+    """Even on one that has none: LEVELBRUSH_OPENCL_DOUBLES=0 tries that."""
+    image = picture(DISC, 0.05, low, high)
+    image[5, 5:8] = np.nan, np.inf, 1e300
+    result = run("auto", image, seeds=DAB)
+    assert result.device == device
+    assert dice(result.array, DISC) > 0.995
+
+
+def test_a_careful_outline_is_kept_where_no_edge_says_better(run):
+    """It goes round a faint part of a far clearer object."""
+    part = ball(SHAPE, (95, 135), 30)
+    image = picture(DISC, 0.03) + 12 * ndimage.gaussian_filter(np.float32(part), 2)
+    assert dice(run("auto", image, init=part).array, part) > 0.97
+
+
+def test_shading_is_no_edge_to_a_first_contour(run):
+    y, x = np.indices(SHAPE)
+    dome = DISC * np.sqrt(np.maximum(1 - (np.hypot(y - 95, x - 140) / 60) ** 2, 0))
+    found = run("auto", picture(DISC, 0.01) + 60 * dome, init=ball(SHAPE, (95, 140), 25)).array
+    assert dice(found, DISC) > 0.995
+
+
+def test_a_correction_does_not_flood(run):
+    """The accepted object is a part of a far larger one, with no edge between them."""
+    accepted, seeds = ball(SHAPE, (95, 120), 20), np.zeros(SHAPE, np.uint8)
+    seeds[94:97, 138:150] = 1
+    found = run("auto", grey(DISC), seeds=seeds, correcting=(accepted, 0 * seeds)).array > 0
+    assert found[accepted | (seeds > 0)].all()
+    assert found[ball(SHAPE, (95, 144), 5)].all()
+    assert not found[~accepted & ~ball(SHAPE, (95, 144), 20)].any()
+
+
+def test_a_correction_completes_an_object(run):
+    accepted, seeds = DISC & (np.arange(SHAPE[1]) < 150), np.uint8(ball(SHAPE, (95, 170), 3))
+    assert dice(run("auto", grey(DISC), seeds=seeds, correcting=(accepted, 0 * seeds)).array, DISC) > 0.995
+
+
+def test_the_scan_whose_crop_never_came_out_whole(test_data):
+    assert accuracy.Case.load(test_data / "scans/medical-btcv-05").strokes()[0] > 0.6
+
+
+def not_fitted_on(data, kind):
+    return [folder for folder in accuracy.folders(data, kind) if not accuracy.is_open(folder)]
+
+
 def test_real_cases_keep_their_accuracy(test_data):
-    """The weights were fitted with these cases, so this only shows that cues and weights still agree."""
-    scores = []
-    for path in sorted(test_data.glob("cases/*/image.*")):
-        seeds, truth = (np.array(Image.open(path.with_name(f"{name}.png"))) for name in ("seeds", "truth"))
-        found = engine.run("auto", np.atleast_3d(Image.open(path))[..., :3], seeds=seeds).array
-        scores.append(dice(found * (truth != 128), truth == 255))
-    assert np.mean(scores) >= 0.87
-    assert sum(score < 0.7 for score in scores) <= 3
+    """Each floor is within 0.01 of the figure in docs/accuracy.md."""
+    cases = [accuracy.Case.load(folder) for folder in not_fitted_on(test_data, "cases")]
+    assert np.mean([case.strokes()[0] for case in cases]) >= 0.86
+    assert np.mean([case.with_fill_border() for case in cases]) >= 0.84
+    given, refined = np.mean([case.refined() for case in cases], 0)
+    assert refined >= given - 0.005
+
+
+def test_one_dab_in_real_crowds_keeps_its_accuracy(test_data):
+    crowds = not_fitted_on(test_data, "crowds")
+    assert np.mean([accuracy.Crowd(folder).dab() for folder in crowds]) >= 0.66

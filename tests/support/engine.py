@@ -112,8 +112,11 @@ def take_warnings(job):
     return warnings
 
 
-def run(name, image, *, device="cpu", volume=False, spacing=None, memory=0, **parameters):
-    """Array parameters are passed as images. A trailing underscore is dropped, for lambda_."""
+def run(name, image, *, device="cpu", volume=False, spacing=None, memory=0, correcting=(), **parameters):
+    """Array parameters are passed as images. A trailing underscore is dropped, for lambda_.
+
+    `correcting` is the labels that a model has found before, and the seeds that it found them from.
+    """
     with ExitStack() as stack:
         operation = checked("lb_operation_new", name)
         stack.callback(call, "g_object_unref", operation)
@@ -131,7 +134,10 @@ def run(name, image, *, device="cpu", volume=False, spacing=None, memory=0, **pa
         phi, steps, seconds = c.c_void_p(), c.c_int64(), c.c_double()
         began = time.perf_counter()
         if name in ("auto", "drlse"):
-            output = checked("lb_probe_evolve", job, operation, source, *map(c.byref, (phi, steps, seconds)))
+            before = [to_image(stack, array, volume) for array in correcting] or [None, None]
+            output = checked(
+                "lb_probe_evolve", job, operation, source, *before, *map(c.byref, (phi, steps, seconds))
+            )
         else:
             output = checked("lb_job_run", job, operation, source)
         wall_seconds = time.perf_counter() - began

@@ -3,18 +3,25 @@
 #include "core/parallel.h"
 #include "ops/evolution.h"
 
-LB_PUBLIC LbImage *lb_probe_evolve (LbJob *job, LbModel *model, LbImage *input, LbImage **phi,
-                                    gint64 *steps, double *seconds, GError **error);
+LB_PUBLIC LbImage *lb_probe_evolve (LbJob *job, LbModel *model, LbImage *input, LbImage *accepted,
+                                    LbImage *solved, LbImage **phi, gint64 *steps, double *seconds,
+                                    GError **error);
 LB_PUBLIC void lb_probe_set_threads (int count);
 LB_PUBLIC guint64 lb_probe_device_bytes (LbJob *job);
 LB_PUBLIC void lb_probe_set_image (LbOperation *operation, const char *name, LbImage *image);
 
+/* With @accepted labels, and the strokes that are @solved by them, it is a correction. */
 LbImage *
-lb_probe_evolve (LbJob *job, LbModel *model, LbImage *input, LbImage **phi, gint64 *steps,
-                 double *seconds, GError **error)
+lb_probe_evolve (LbJob *job, LbModel *model, LbImage *input, LbImage *accepted, LbImage *solved,
+                 LbImage **phi, gint64 *steps, double *seconds, GError **error)
 {
   g_auto (LbProblem) problem = { 0 };
   if (!lb_model_make_problem (model, input, &problem, error))
+    return NULL;
+
+  if (accepted != NULL
+      && (!(problem.accepted = lb_labels_from_image (accepted, error))
+          || !(problem.solved_strokes = lb_strokes_from_image (solved, FALSE, error))))
     return NULL;
 
   g_autoptr (LbEvolution) evolution = lb_evolution_new (model, &problem);

@@ -1,5 +1,6 @@
-/* Corrections to accepted work, and the snapshots of a run, which only the window asks for. */
-#include "ops/evolution.h"
+/* Corrections to accepted work, and the snapshots of a run, which only the window asks for; and
+ * that every run ends. */
+#include "random-runs.h"
 
 #define WIDTH 300
 #define HEIGHT 160
@@ -46,7 +47,7 @@ share_of (const LbTileMap *labels, Disc disc, LbLabel label)
 }
 
 static void
-pose (LbProblem *problem)
+make_problem (LbProblem *problem)
 {
   LbImageInfo info = lb_image_info ((LbExtent){ WIDTH, HEIGHT, 1 }, 1, LB_SAMPLE_UINT8);
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
@@ -64,7 +65,7 @@ pose (LbProblem *problem)
     }
 }
 
-/* Runs the model, and accepts its answer. */
+/* Runs the model, and accepts its result. */
 static void
 solve (LbProblem *problem)
 {
@@ -93,7 +94,7 @@ test_new_object_leaves_edits (void)
   g_auto (LbProblem) problem = { 0 };
   const Disc bite = { 240, 50, 12 }, speck = { 200, 140, 6 };
 
-  pose (&problem);
+  make_problem (&problem);
   dab (&problem, right, 1);
   solve (&problem);
   paint (problem.accepted, bite, 0);
@@ -116,7 +117,7 @@ correct_leak (LbLabel stroke, gboolean has_stroke)
   g_auto (LbProblem) problem = { 0 };
   const Disc bite = { 30, 80, 8 }, bump = { 40, 42, 10 }, core = { 131, 80, 27 };
 
-  pose (&problem);
+  make_problem (&problem);
   if (has_stroke)
     dab (&problem, left, 1);
   problem.solved_strokes = lb_tile_map_copy (problem.strokes);
@@ -155,7 +156,7 @@ test_mask_is_refined (void)
   g_auto (LbProblem) problem = { 0 };
   const Disc rough = { 246, 84, 36 };
 
-  pose (&problem);
+  make_problem (&problem);
   problem.start = lb_tile_map_new_labels (problem.image->info.extent);
   paint (problem.start, rough, 3);
   problem.accepted = lb_tile_map_copy (problem.start);
@@ -166,7 +167,7 @@ test_mask_is_refined (void)
 }
 
 static void
-test_front_marches_out (void)
+test_growth_is_replayed (void)
 {
   g_auto (LbProblem) problem = { 0 };
   g_autoptr (LbOperation) operation = lb_operation_new ("auto", NULL);
@@ -176,7 +177,7 @@ test_front_marches_out (void)
   double covered = 0;
   int growths = 0;
 
-  pose (&problem);
+  make_problem (&problem);
   dab (&problem, right, 1);
   LbSolver *solver = klass->start (model, model, job, &problem, NULL);
   while (!solver->done)
@@ -199,6 +200,7 @@ main (int argc, char **argv)
   g_test_add_func ("/auto/background-removes-a-leak", test_background_removes_a_leak);
   g_test_add_func ("/auto/second-object-takes-its-part", test_second_object_takes_its_part);
   g_test_add_func ("/auto/mask-is-refined", test_mask_is_refined);
-  g_test_add_func ("/auto/front-marches-out", test_front_marches_out);
+  g_test_add_func ("/auto/growth-is-replayed", test_growth_is_replayed);
+  g_test_add_data_func ("/auto/random-runs", &(RandomRuns){ "auto", TRUE, 12 }, test_random_runs);
   return g_test_run ();
 }

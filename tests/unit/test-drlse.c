@@ -1,5 +1,5 @@
 /* What only the window asks of DRLSE: corrections, changed settings and live snapshots. */
-#include "ops/evolution.h"
+#include "random-runs.h"
 
 #define EXTENT ((LbExtent){ 200, 90, 1 })
 
@@ -212,5 +212,8 @@ main (int argc, char **argv)
             g_strdup_printf ("/drlse/%s/%s", lb_device_get_id (devices->pdata[d]), tests[i].name);
         g_test_add (path, Fixture, devices->pdata[d], set_up, tests[i].run, tear_down);
       }
+  /* Its strokes only start the contour. It looks for a cancel every 64 steps at least. */
+  g_test_add_data_func ("/drlse/random-runs", &(RandomRuns){ "drlse", FALSE, 66 },
+                        test_random_runs);
   return g_test_run ();
 }

@@ -14,12 +14,13 @@ from .crowds import make_crowd
 from .prompts import OBJECT, draw_boxes, draw_outlines, draw_strokes
 from .scene import UNSCORED, Array, Random, Scene, log_uniform
 from .scenes import make_photograph, make_shapes, make_tissue
-from .variations import crop, distort, turn
+from .variations import add_fill, crop, distort, turn
 
 # How often each kind of prompt is drawn.
-ON_FEW = {"strokes": 7, "object strokes": 5, "dab": 3, "box": 1, "careful": 2.5, "rough": 1}
-ON_CROWDS = {"strokes": 1.5, "object strokes": 1.5, "dab": 12, "box": 0.5, "careful": 1, "rough": 0.5}
-CORRECTED_SHARE = 0.3  # of the flat examples with strokes of both kinds
+ON_FEW = {"strokes": 7, "object strokes": 5, "dab": 3, "box": 1, "careful": 3.5, "rough": 1}
+ON_CROWDS = {"strokes": 1.5, "object strokes": 1.5, "dab": 12, "box": 0.5, "careful": 2, "rough": 0.5}
+FILLED_SHARE = 0.07
+CORRECTED_SHARE = 0.45  # of the flat examples with strokes of both kinds
 
 
 @dataclass
@@ -32,6 +33,8 @@ class Example:
 
 
 def draw_prompt(rng: Random, source: str, scene: Scene, shares: dict[str, float]) -> Example:
+    if scene.objects.ndim == 2 and rng.random() < FILLED_SHARE:
+        scene = add_fill(rng, scene)
     prompt = str(rng.choice([*shares], p=np.divide([*shares.values()], sum(shares.values()))))
     if prompt == "box":
         return Example(source, prompt, scene, init=draw_boxes(rng, scene.objects))
@@ -85,16 +88,16 @@ def from_open_data(rng: Random, data: Path) -> Iterator[Example]:
 
 def generate(rng: Random) -> Iterator[Example]:
     makers = {
-        "shapes": (330, lambda: make_shapes(rng, 2)),
-        "solids": (130, lambda: make_shapes(rng, 3)),
+        "shapes": (420, lambda: make_shapes(rng, 2)),
+        "solids": (170, lambda: make_shapes(rng, 3)),
         "photographs": (400, lambda: make_photograph(rng)),
-        "tissue": (400, lambda: make_tissue(rng)),
+        "tissue": (450, lambda: make_tissue(rng)),
     }
     for source, (count, make) in makers.items():
         for _ in range(count):
             if 0 < ((scene := make()).objects > 0).mean() < 0.9:
                 yield draw_prompt(rng, source, scene, ON_FEW)
-    for _ in range(260):
+    for _ in range(330):
         scene = make_crowd(rng)
         for _ in range(2):
             yield from from_crowd(rng, "generated crowds", scene)

@@ -21,9 +21,9 @@ def make_blob(rng: Random, shape: Sequence[int], radius: float, is_solid: bool =
     place = np.array([sum(float(t) * p for t, p in zip(row, places, strict=True)) for row in turn])
     distance = np.abs(place).max(0) if rng.random() < 0.15 else np.sqrt((place**2).sum(0))
     mask = distance + either(rng, 0, 0.1, 0.25) * smooth_noise(rng, shape, 0.6 * radius) < 1
-    if not is_solid and rng.random() < 0.12:
-        mask = np.abs(place[0] + smooth_noise(rng, shape, 2 * radius) / 2) < rng.uniform(0.15, 0.6)
-        mask &= (place[1:] ** 2).sum(0) < rng.uniform(2, 6) ** 2
+    if not is_solid and rng.random() < 0.2:
+        mask = np.abs(place[0] + smooth_noise(rng, shape, 2 * radius) / 2) < rng.uniform(0.1, 0.6)
+        mask &= (place[1:] ** 2).sum(0) < either(rng, rng.uniform(2, 6), 20) ** 2
         mask &= np.abs(place[-1]) < 0.6 if axes == 3 else True
     elif not is_solid and rng.random() < 0.1:
         mask &= distance > rng.uniform(0.3, 0.6)

@@ -29,16 +29,19 @@ lb_study_open (LbStudy *study, LbModel *model, LbImage *image, int partition, GE
 {
   g_auto (LbProblem) problem = { 0 };
   LbAutoPrompts prompts;
+  LbAutoClipping clipping[LB_MAX_CHANNELS];
   LbAutoPlan plan;
   LbAutoGrid grid;
 
-  if (!lb_model_make_problem (model, image, &problem, error))
+  if (!lb_model_make_problem (model, image, &problem, error)
+      || !lb_auto_choose_clipping (image, NULL, clipping, error)
+      || !lb_auto_prompts_init (&prompts, &problem, error))
     return FALSE;
-  lb_auto_prompts_init (&prompts, &problem);
+
   lb_auto_plan_init (&plan, &problem, &prompts);
   g_array_unref (lb_auto_plan_take (&plan, &grid));
   g_autoptr (LbJob) job = lb_job_new (lb_device_get_cpu ());
-  g_autoptr (LbAutoCrop) crop = lb_auto_crop_new (job, image, &prompts, &grid, error);
+  g_autoptr (LbAutoCrop) crop = lb_auto_crop_new (job, image, clipping, &prompts, &grid, error);
   lb_auto_plan_clear (&plan);
   lb_auto_prompts_clear (&prompts);
   if (crop == NULL)

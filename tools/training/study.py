@@ -13,7 +13,7 @@ from .examples import Example
 from .scene import Array, Random
 
 NODES_FROM_EACH = 300
-CERTAIN = 8  # as in classifier.c
+CERTAIN = 8  # as in raster.h
 # The overlap is best where the outline is drawn at a probability a little under a half.
 BIAS = 0.3
 
@@ -31,7 +31,7 @@ class Study(c.Structure):
 
     def __init__(self, example: Example, partition: int) -> None:
         image, objects = example.scene
-        self.source, self.prompt, volume = example.source, example.prompt, objects.ndim == 3
+        volume = objects.ndim == 3
         with ExitStack() as stack:
             model = engine.checked("lb_operation_new", "auto")
             stack.callback(engine.call, "g_object_unref", model)
@@ -45,9 +45,11 @@ class Study(c.Structure):
         self.seeds: Array = np.zeros(self.n_nodes, np.int32)
         engine.call("lb_study_read_seeds", c.byref(self), c.c_void_p(self.seeds.ctypes.data))
 
-        assert not any(self.origin), "an example must fit in one crop"
+        objects = objects.reshape(-1, *objects.shape[-2:])[tuple(map(slice, self.origin, self.end))[::-1]]
         nodes = np.ctypeslib.as_array(self.node_at, self.size[::-1])
-        nodes = nodes[np.ix_(*(np.arange(self.end[a]) // self.factor[a] for a in (2, 1, 0)))].ravel()
+        nodes = nodes[
+            np.ix_(*(np.arange(self.end[a] - self.origin[a]) // self.factor[a] for a in (2, 1, 0)))
+        ].ravel()
         inside, outside = (
             np.bincount(nodes[side.ravel()], minlength=self.n_nodes) for side in (objects > 0, objects == 0)
         )

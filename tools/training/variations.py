@@ -20,6 +20,15 @@ def crop(rng: Random, scene: Scene, side: float) -> Scene:
     return Scene(scene.image[box], scene.objects[box])
 
 
+def add_fill(rng: Random, scene: Scene) -> Scene:
+    """A flat scene inside a border of no data."""
+    margins = rng.integers(0, 30, (2, 2))
+    fill = scene.image.min() - 10 * np.ptp(scene.image)
+    return Scene(
+        np.pad(scene.image, [*margins, (0, 0)], constant_values=fill), np.pad(scene.objects, margins)
+    )
+
+
 def distort(rng: Random, scene: Scene, zoom: float) -> Scene:
     """A flat scene rescaled and warped, in other colours and grain."""
     shape = [int(side * zoom * rng.uniform(0.9, 1.1)) for side in scene.objects.shape]

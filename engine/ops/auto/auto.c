@@ -3,7 +3,7 @@
  * Each crop goes through three phases. It is classified, which decides its objects; their growth
  * from the prompts is replayed, for the eye alone; and their outline settles on the pixels, block
  * by block. */
-#include "ops/auto/result.h"
+#include "ops/auto/crumbs.h"
 
 #define REPLAY_STEPS 24
 
@@ -11,6 +11,7 @@ typedef struct
 {
   LbModel parent_instance;
   LbAutoOutlineStyle style;
+  char *range;
 } LbAuto;
 
 typedef LbModelClass LbAutoClass;
@@ -24,11 +25,12 @@ typedef struct
   LbJob *job;
   const LbProblem *problem;
   LbAutoOutlineStyle style;
+  LbAutoClipping clipping[LB_MAX_CHANNELS];
   LbAutoPrompts prompts;
   LbAutoPlan plan;
   LbAutoResult result; /* what has settled */
 
-  /* The crop in hand, where crop is not NULL. */
+  /* The rest is of the crop in hand, if there is one. */
   LbAutoCrop *crop;
   LbAutoLevelSet level_set;
   LbAutoChangeMask changes;
@@ -75,12 +77,14 @@ open_crop (Solver *self, GError **error)
   /* In a crowd, the slight gain of further predictions is not worth their time. */
   int n_predictions = self->plan.crowd_side > 0 ? 1 : LB_AUTO_PARTITIONS;
 
-  self->crop = lb_auto_crop_new (self->job, self->problem->image, &self->prompts, &grid, error);
+  self->crop = lb_auto_crop_new (self->job, self->problem->image, self->clipping, &self->prompts,
+                                 &grid, error);
   if (self->crop == NULL || !lb_auto_crop_classify (self->crop, self->job, n_predictions, error)
-      || !lb_auto_settle_cells (self->crop, self->job, self->style, &self->level_set, error))
+      || !lb_auto_settle_cells (self->crop, self->job, self->style, &self->level_set, error)
+      || !lb_auto_change_mask_init (&self->changes, self->problem, &self->prompts, self->crop,
+                                    &self->level_set, requests, &self->plan,
+                                    fabs (self->style.grow), error))
     return FALSE;
-  lb_auto_change_mask_init (&self->changes, self->problem, &self->prompts, self->crop,
-                            &self->level_set, requests, &self->plan, fabs (self->style.grow));
   self->blocks = lay_blocks (self);
   self->replayed = lb_box_is_empty (self->changes.box) ? REPLAY_STEPS : 0;
   return TRUE;
@@ -129,7 +133,11 @@ advance (LbSolver *solver, int max_steps, GError **error)
     }
   solver->steps += steps;
   solver->done = self->crop == NULL && self->plan.waiting->len == 0;
-  return TRUE;
+  if (!solver->done)
+    return TRUE;
+
+  lb_auto_result_enforce_strokes (&self->result, self->problem);
+  return lb_auto_remove_crumbs (&self->result, self->problem, &self->prompts, error);
 }
 
 static gboolean
@@ -161,25 +169,15 @@ retune (LbSolver *solver, LbModel *settings, GError **error)
 {
   Solver *self = (Solver *) solver;
 
+  if (!lb_auto_choose_clipping (self->problem->image, ((LbAuto *) settings)->range, self->clipping,
+                                error))
+    return FALSE;
   forget (self);
   self->style = ((LbAuto *) settings)->style;
   lb_auto_plan_init (&self->plan, self->problem, &self->prompts);
   lb_auto_result_init (&self->result, self->problem, &self->prompts);
   solver->done = FALSE;
   return TRUE;
-}
-
-static LbSolver *
-start (LbModel *model, LbModel *settings, LbJob *job, const LbProblem *problem, GError **error)
-{
-  Solver *self = g_new0 (Solver, 1);
-
-  self->job = job;
-  self->problem = problem;
-  lb_queue_prepare (lb_job_get_queue (job), "auto");
-  lb_auto_prompts_init (&self->prompts, problem);
-  retune (&self->base, settings, NULL);
-  return &self->base;
 }
 
 static void
@@ -190,6 +188,21 @@ free_solver (LbSolver *solver)
   forget (self);
   lb_auto_prompts_clear (&self->prompts);
   g_free (self);
+}
+
+static LbSolver *
+start (LbModel *model, LbModel *settings, LbJob *job, const LbProblem *problem, GError **error)
+{
+  Solver *self = g_new0 (Solver, 1);
+
+  self->job = job;
+  self->problem = problem;
+  lb_queue_prepare (lb_job_get_queue (job), "auto");
+  if (lb_auto_prompts_init (&self->prompts, problem, error)
+      && retune (&self->base, settings, error))
+    return &self->base;
+  free_solver (&self->base);
+  return NULL;
 }
 
 static void
@@ -214,6 +227,12 @@ lb_auto_class_init (LbAutoClass *klass)
       g_param_spec_double ("grow", N_ ("Shrink or grow"),
                            N_ ("Pixels to move the outline outwards, or inwards if negative"), -20,
                            20, 0, LB_PARAM_FLAGS));
+  lb_operation_class_add (
+      klass, G_STRUCT_OFFSET (LbAuto, range),
+      g_param_spec_string (
+          "range", N_ ("Range"),
+          N_ ("The values that the model looks at, as LO,HI; unless set, all of them"), NULL,
+          LB_PARAM_FLAGS | LB_PARAM_SET_BY_CALLER));
 }
 
 static void

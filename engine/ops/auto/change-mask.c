@@ -2,112 +2,33 @@
  * that hangs together with the new stroke, so that accepted work elsewhere stays as it is. */
 #include "ops/auto/change-mask.h"
 
+#include "ops/auto/components.h"
+#include "ops/auto/locality.h"
+
 /* The cells beyond an object in which the pixels' own front may come to rest. */
 #define SLACK 2
-/* An outline rests on an edge where the gradient is this many times the crop's mean; a short
- * one needs more, since noise alone could give it that. */
-#define EDGE_RATIO 1.4
+/* For a search, its components and a correction's measures, all at once. */
+#define BYTES_PER_CELL 48
 
 typedef struct
 {
-  LbAutoOutcome outcome;
-  int first, last; /* its cells, in Search.found */
-} Part;
-
-typedef struct
-{
-  const LbProblem *problem;
   const LbAutoPrompts *prompts;
   const LbAutoCrop *crop;
   const LbAutoLevelSet *level_set;
   const LbAutoGrid *grid;
   LbAutoChangeMask *changes;
-  double mean_gradient;
-
+  LbAutoComponents *components;
   LbLabel *accepted; /* for each cell; NULL unless this is a correction */
-  gint32 *part_at;   /* counted from 1 */
-  GArray *parts;
-  gint32 *found;
-  int n_found;
+  guint8 *is_listed; /* all FALSE between requests */
 
   gint32 *queue; /* the cells that may change, in the order that they were reached */
   int n_queued;
 } Search;
 
-/* Lists the cells beside @cell, and returns their count. */
-static inline int
-list_neighbours (const LbAutoGrid *grid, int cell, int neighbours[6], int at[3])
-{
-  int count = 0;
-
-  for (int axis = 0, stride = 1, rest = cell; axis < 3; stride *= grid->size[axis++])
-    {
-      at[axis] = axis < 2 ? rest % grid->size[axis] : rest;
-      rest = axis < 2 ? rest / grid->size[axis] : 0;
-      if (at[axis] > 0)
-        neighbours[count++] = cell - stride;
-      if (at[axis] + 1 < grid->size[axis])
-        neighbours[count++] = cell + stride;
-    }
-  return count;
-}
-
 static LbLabel
 predicted_at (const Search *search, int cell)
 {
-  return search->level_set->phi[cell] > 0 ? search->level_set->labels[cell] : 0;
-}
-
-static gboolean
-reaches_own_border (const Search *search, LbBox box)
-{
-  LbBox grown = lb_box_grow (box, 1, search->problem->image->info.extent);
-  return !lb_extent_equal (
-      lb_box_extent (lb_box_intersect (grown, lb_auto_grid_box (search->grid))),
-      lb_box_extent (grown));
-}
-
-/* The connected cells with the label of @start. */
-static const Part *
-find_part (Search *search, int start)
-{
-  if (search->part_at[start] != 0)
-    return &g_array_index (search->parts, Part, search->part_at[start] - 1);
-
-  Part part = { .first = search->n_found };
-  int low[3] = { G_MAXINT, G_MAXINT, G_MAXINT }, high[3] = { 0 },
-      number = (int) search->parts->len + 1;
-  double gradient = 0, outline = 0;
-  search->part_at[start] = number;
-  search->found[search->n_found++] = start;
-  for (int next = part.first; next < search->n_found; next++)
-    {
-      int cell = search->found[next], neighbours[6], at[3];
-      for (int i = list_neighbours (search->grid, cell, neighbours, at); i-- > 0;)
-        if (predicted_at (search, neighbours[i]) != predicted_at (search, start))
-          {
-            gradient += search->crop->raster.gradient[cell];
-            outline++;
-          }
-        else if (search->part_at[neighbours[i]] == 0)
-          {
-            search->part_at[neighbours[i]] = number;
-            search->found[search->n_found++] = neighbours[i];
-          }
-      for (int axis = 0; axis < 3; axis++)
-        {
-          low[axis] = MIN (low[axis], at[axis]);
-          high[axis] = MAX (high[axis], at[axis] + 1);
-        }
-    }
-  part.last = search->n_found;
-  part.outcome =
-      (LbAutoOutcome){ lb_auto_grid_pixels (search->grid, low, high), part.last - part.first };
-  part.outcome.is_open =
-      gradient <= (EDGE_RATIO * outline + 4 * sqrt (outline)) * search->mean_gradient
-      || reaches_own_border (search, part.outcome.box);
-  g_array_append_val (search->parts, part);
-  return &g_array_index (search->parts, Part, number - 1);
+  return lb_auto_level_set_label (search->level_set, cell);
 }
 
 static void
@@ -123,7 +44,7 @@ allow (Search *search, int cell, guint8 allowed, int arrival)
 
 typedef struct
 {
-  const LbAutoGrid *grid;
+  const Search *search;
   GArray *cells;
   LbLabel wanted;
 } Listing;
@@ -132,69 +53,30 @@ static void
 add_cell (gpointer data, int x, int y, int z, LbLabel value)
 {
   Listing *listing = data;
-  int cell = lb_auto_grid_locate (listing->grid, x, y, z);
-  guint count = listing->cells->len;
-
-  if (value == listing->wanted
-      && (count == 0 || g_array_index (listing->cells, int, count - 1) != cell))
-    g_array_append_val (listing->cells, cell);
+  int cell = lb_auto_grid_locate (listing->search->grid, x, y, z);
+  if (value == listing->wanted && !listing->search->is_listed[cell])
+    {
+      listing->search->is_listed[cell] = TRUE;
+      g_array_append_val (listing->cells, cell);
+    }
 }
 
-/* The cells under the prompt that @request asks about; some may come twice. */
+/* The cells under the prompt that @request asks about. */
 static GArray *
 list_prompted_cells (const Search *search, const LbAutoRequest *request, LbBox *box)
 {
   const LbAutoLayer *layer =
       request->kind == LB_AUTO_REQUEST_STROKE ? &search->prompts->strokes : &search->prompts->masks;
   gboolean removal = request->kind == LB_AUTO_REQUEST_REMOVAL;
-  Listing listing = { search->grid, g_array_new (FALSE, FALSE, sizeof (int)),
+  Listing listing = { search, g_array_new (FALSE, FALSE, sizeof (int)),
                       removal ? LB_LABEL_BACKGROUND : request->number };
 
   *box = lb_box_intersect (removal ? request->needed : request->prompt,
                            lb_auto_grid_box (search->grid));
   lb_auto_visit (removal ? search->prompts->new_strokes : layer->map, *box, add_cell, &listing);
+  for (guint i = 0; i < listing.cells->len; i++)
+    search->is_listed[g_array_index (listing.cells, int, i)] = FALSE;
   return listing.cells;
-}
-
-static LbAutoOutcome
-measure_outcome (Search *search, LbLabel label, GArray *cells, LbBox prompt_box)
-{
-  LbAutoOutcome outcome = { prompt_box, .is_open = TRUE };
-
-  for (guint i = 0; i < cells->len; i++)
-    if (predicted_at (search, g_array_index (cells, int, i)) == label)
-      {
-        const LbAutoOutcome *part = &find_part (search, g_array_index (cells, int, i))->outcome;
-
-        outcome.box = lb_box_union (outcome.box, part->box);
-        if (part->cells > outcome.cells)
-          outcome = (LbAutoOutcome){ outcome.box, part->cells, part->is_open };
-      }
-  return outcome;
-}
-
-static void
-serve_request (Search *search, const LbAutoRequest *request, LbAutoPlan *plan)
-{
-  LbBox box;
-  g_autoptr (GArray) cells = list_prompted_cells (search, request, &box);
-  guint8 allowed[] = { [LB_AUTO_REQUEST_STROKE] = LB_AUTO_MAY_GAIN,
-                       [LB_AUTO_REQUEST_MASK] = LB_AUTO_MAY_GAIN | LB_AUTO_MAY_LOSE,
-                       [LB_AUTO_REQUEST_REMOVAL] = LB_AUTO_MAY_LOSE };
-
-  if (request->kind != LB_AUTO_REQUEST_REMOVAL)
-    {
-      LbAutoOutcome outcome = measure_outcome (search, request->label, cells, box);
-      if (lb_auto_plan_reconsider (plan, search->grid, *request, &outcome))
-        return;
-    }
-  for (guint i = 0; i < cells->len; i++)
-    {
-      int cell = g_array_index (cells, int, i);
-      /* Where a stroke has strayed, it brings nothing with it. */
-      if (request->kind != LB_AUTO_REQUEST_STROKE || predicted_at (search, cell) == request->label)
-        allow (search, cell, search->accepted ? allowed[request->kind] : LB_AUTO_MAY_GAIN, 0);
-    }
 }
 
 /* Whether a front that changes cells to @label goes on into @cell. */
@@ -222,17 +104,16 @@ is_sliver (const Search *search, const int *neighbours, int count, LbLabel label
 }
 
 static void
-spread_changes (Search *search)
+spread_changes (Search *search, int first)
 {
   LbAutoChangeMask *changes = search->changes;
 
-  for (int next = 0; next < search->n_queued; next++)
+  for (int next = first; next < search->n_queued; next++)
     {
       int cell = search->queue[next], neighbours[6], at[3];
-      int count = list_neighbours (search->grid, cell, neighbours, at);
+      int count = lb_auto_grid_neighbours (search->grid, cell, neighbours, at);
       LbLabel label = predicted_at (search, cell);
 
-      changes->last_arrival = changes->arrival[cell];
       if (!(changes->allowed[cell] & (label != 0 ? LB_AUTO_MAY_GAIN : LB_AUTO_MAY_LOSE))
           || (changes->arrival[cell] > SLACK && is_sliver (search, neighbours, count, label)))
         continue;
@@ -240,6 +121,46 @@ spread_changes (Search *search)
         if (is_changed (search, neighbours[i], label))
           allow (search, neighbours[i], changes->allowed[cell], changes->arrival[cell] + 1);
     }
+}
+
+static void
+serve_request (Search *search, const LbAutoRequest *request, LbAutoPlan *plan)
+{
+  static const guint8 allowed[] = { [LB_AUTO_REQUEST_STROKE] = LB_AUTO_MAY_GAIN,
+                                    [LB_AUTO_REQUEST_MASK] = LB_AUTO_MAY_GAIN | LB_AUTO_MAY_LOSE,
+                                    [LB_AUTO_REQUEST_REMOVAL] = LB_AUTO_MAY_LOSE };
+  gboolean is_removal = request->kind == LB_AUTO_REQUEST_REMOVAL;
+  LbBox box;
+  g_autoptr (GArray) cells = list_prompted_cells (search, request, &box);
+  int first = search->n_queued;
+
+  if (!is_removal)
+    {
+      LbAutoOutcome outcome =
+          lb_auto_components_measure (search->components, request->label, cells, box);
+      if (lb_auto_plan_reconsider (plan, search->grid, *request, &outcome))
+        return;
+    }
+  for (guint i = 0; i < cells->len; i++)
+    {
+      int cell = g_array_index (cells, int, i);
+      /* Where a stroke has strayed, it brings nothing with it. */
+      if (request->kind != LB_AUTO_REQUEST_STROKE || predicted_at (search, cell) == request->label)
+        allow (search, cell, search->accepted ? allowed[request->kind] : LB_AUTO_MAY_GAIN, 0);
+    }
+  if (search->accepted == NULL)
+    return;
+
+  /* Corrections spread one by one, so that each can be bounded by its own size. */
+  LbAutoCorrection correction = { request->label, is_removal, search->queue + first,
+                                  .n_painted = search->n_queued - first };
+  spread_changes (search, first);
+  correction.n_cells = search->n_queued - first;
+  int kept = request->kind == LB_AUTO_REQUEST_MASK
+                 ? correction.n_cells
+                 : lb_auto_keep_local (search->crop, search->accepted, correction);
+  while (search->n_queued > first + kept)
+    search->changes->allowed[search->queue[--search->n_queued]] = 0;
 }
 
 static void
@@ -252,8 +173,9 @@ add_margin (Search *search, int rings)
     for (int end = search->n_queued; next < end; next++)
       {
         int cell = search->queue[next], neighbours[6], at[3];
-        int count = list_neighbours (search->grid, cell, neighbours, at);
+        int count = lb_auto_grid_neighbours (search->grid, cell, neighbours, at);
 
+        changes->last_arrival = MAX (changes->last_arrival, changes->arrival[cell]);
         for (int i = 0; i < count && ring < rings; i++)
           if (changes->allowed[neighbours[i]] == 0)
             allow (search, neighbours[i], changes->allowed[cell], changes->arrival[cell]);
@@ -267,59 +189,33 @@ add_margin (Search *search, int rings)
     changes->box = lb_auto_grid_pixels (search->grid, low, high);
 }
 
-static LbLabel *
-sample_labels (const LbTileMap *map, const LbAutoGrid *grid)
-{
-  LbLabel *labels = g_new (LbLabel, lb_auto_grid_count (grid));
-  LbBox cells = lb_box_whole (lb_auto_grid_extent (grid));
-
-  LB_AUTO_FOR_BOX (cells, x, y, z)
-    {
-      int at[3] = { x, y, z };
-      for (int axis = 0; axis < 3; axis++)
-        at[axis] = MIN (grid->origin[axis] + at[axis] * grid->factor[axis] + grid->factor[axis] / 2,
-                        grid->end[axis] - 1);
-      labels[lb_auto_grid_index (grid, x, y, z)] = lb_tile_map_get (map, at[0], at[1], at[2]).label;
-    }
-  return labels;
-}
-
-void
+gboolean
 lb_auto_change_mask_init (LbAutoChangeMask *self, const LbProblem *problem,
                           const LbAutoPrompts *prompts, const LbAutoCrop *crop,
                           const LbAutoLevelSet *level_set, GArray *requests, LbAutoPlan *plan,
-                          double margin)
+                          double margin, GError **error)
 {
   const LbAutoGrid *grid = &level_set->grid;
   gsize count = lb_auto_grid_count (grid);
-  g_autofree LbLabel *accepted = problem->accepted ? sample_labels (problem->accepted, grid) : NULL;
-  g_autofree gint32 *part_at = g_new0 (gint32, count);
-  g_autofree gint32 *found = g_new (gint32, count);
+  if (!lb_memory_check ((double) count * BYTES_PER_CELL, error))
+    return FALSE;
+
+  g_autoptr (LbAutoComponents) components = lb_auto_components_new (crop, level_set);
+  g_autofree LbLabel *accepted =
+      problem->accepted ? lb_auto_grid_sample (grid, problem->accepted) : NULL;
+  g_autofree guint8 *is_listed = g_new0 (guint8, count);
   g_autofree gint32 *queue = g_new (gint32, count);
-  g_autoptr (GArray) parts = g_array_new (FALSE, FALSE, sizeof (Part));
-  Search search = { problem,
-                    prompts,
-                    crop,
-                    level_set,
-                    grid,
-                    self,
-                    .accepted = accepted,
-                    .part_at = part_at,
-                    .parts = parts,
-                    .found = found,
-                    .queue = queue };
+  Search search = { prompts, crop, level_set, grid, self, components, accepted, is_listed, queue };
 
   *self = (LbAutoChangeMask){ g_new0 (guint8, count), g_new0 (gint32, count) };
-  for (gsize cell = 0; cell < count; cell++)
-    search.mean_gradient += crop->raster.gradient[cell];
-  search.mean_gradient /= (double) count;
-
   for (guint i = 0; i < requests->len; i++)
     serve_request (&search, &g_array_index (requests, LbAutoRequest, i), plan);
-  spread_changes (&search);
+  if (accepted == NULL)
+    spread_changes (&search, 0);
   /* Rings grow as diamonds, which must hold a ball of the margin's radius. */
   add_margin (&search,
               SLACK + (int) ceil (sqrt (3) * margin / MIN (grid->factor[0], grid->factor[1])));
+  return TRUE;
 }
 
 void

@@ -19,10 +19,10 @@ typedef struct
 } LbAutoChangeMask;
 
 /* Requests that need another crop go back into @plan. The mask extends @margin pixels further. */
-void lb_auto_change_mask_init (LbAutoChangeMask *self, const LbProblem *problem,
-                               const LbAutoPrompts *prompts, const LbAutoCrop *crop,
-                               const LbAutoLevelSet *level_set, GArray *requests, LbAutoPlan *plan,
-                               double margin);
+gboolean lb_auto_change_mask_init (LbAutoChangeMask *self, const LbProblem *problem,
+                                   const LbAutoPrompts *prompts, const LbAutoCrop *crop,
+                                   const LbAutoLevelSet *level_set, GArray *requests,
+                                   LbAutoPlan *plan, double margin, GError **error);
 void lb_auto_change_mask_clear (LbAutoChangeMask *self);
 
 /* The part of @box that lies near the front of @level_set, by @margin pixels more than usual. */

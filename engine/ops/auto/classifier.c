@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#define CERTAIN 8.0F
-
 void
 lb_auto_classify (const LbAutoFeatures *features, int round, int first, int end, float *logits)
 {
@@ -25,8 +23,9 @@ lb_auto_classify (const LbAutoFeatures *features, int round, int first, int end,
       logits[i] = weights->output_bias;
       for (int k = 0; k < LB_AUTO_HIDDEN; k++)
         logits[i] += MAX (hidden[k], 0) * weights->output[k];
-      logits[i] = CLAMP (logits[i], -CERTAIN, CERTAIN);
+      logits[i] = CLAMP (logits[i], -LB_AUTO_CERTAIN, LB_AUTO_CERTAIN);
+      logits[i] += graph->nodes[i].advice.trust * (graph->nodes[i].advice.logit - logits[i]);
       if (graph->nodes[i].seed != 0)
-        logits[i] = graph->nodes[i].seed > 0 ? CERTAIN : -CERTAIN;
+        logits[i] = graph->nodes[i].seed > 0 ? LB_AUTO_CERTAIN : -LB_AUTO_CERTAIN;
     }
 }

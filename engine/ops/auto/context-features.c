@@ -60,6 +60,52 @@ add_local_colors (LbAutoFeatures *features)
     }
 }
 
+/* How narrow the way is from the strokes to the bulge that a node is in. Objects that touch with no
+ * edge between them meet at such a neck. */
+static void
+add_neck (LbAutoFeatures *features)
+{
+  const LbAutoGraph *graph = features->graph;
+  g_autofree float *depth = new_node_values (graph);
+  g_autofree float *narrowest = new_node_values (graph);
+  g_autofree float *cost = new_edge_values (graph);
+  g_autofree int *order = g_new (int, graph->n_nodes);
+  g_autofree int *origin = g_new (int, graph->n_nodes);
+  float *neck = add_row (features);
+
+  LB_AUTO_FOR_NODES (graph, i)
+    depth[i] = features->probability[i] > 0.3F ? LB_AUTO_UNREACHED : 0;
+  lb_auto_find_paths (graph, graph->length, LB_AUTO_PATH_SUM, depth, NULL, NULL);
+  lb_auto_sort (depth, graph->n_nodes, order);
+  float deepest = depth[order[0]];
+  if (deepest >= LB_AUTO_UNREACHED)
+    return;
+
+  LB_AUTO_FOR_NODES (graph, i)
+    narrowest[i] = graph->nodes[i].seed > 0 ? deepest - depth[i] : LB_AUTO_UNREACHED;
+  for (int edge = 0; edge < graph->n_edges; edge++)
+    cost[edge] = deepest - depth[graph->to[edge]];
+  lb_auto_find_paths (graph, cost, LB_AUTO_PATH_HIGHEST, narrowest, origin, NULL);
+
+  /* A bulge's deepest node hands its value down the steepest slopes. */
+  for (int rank = 0; rank < graph->n_nodes; rank++)
+    {
+      int i = order[rank];
+      float steepest = 0, width = MIN (depth[i], depth[origin[i]]);
+
+      neck[i] = MAX (width - (deepest - narrowest[i]), 0) / (width + 1);
+      LB_AUTO_FOR_EDGES (graph, i, edge)
+        {
+          float slope = (depth[graph->to[edge]] - depth[i]) / graph->length[edge];
+          if (slope > steepest)
+            {
+              steepest = slope;
+              neck[i] = neck[graph->to[edge]];
+            }
+        }
+    }
+}
+
 /* Whether a node is cut off from the strokes, or shut in by the object. */
 static void
 add_connection (LbAutoFeatures *features)
@@ -86,6 +132,7 @@ add_connection (LbAutoFeatures *features)
   memcpy (add_row (features), joined, graph->n_nodes * sizeof (float));
   memcpy (add_row (features), enclosed, graph->n_nodes * sizeof (float));
   lb_auto_add_outlines (features, order, origin, features->strength);
+  add_neck (features);
 }
 
 static void
@@ -158,11 +205,46 @@ add_sharpness (LbAutoFeatures *features)
     sharpness[i] = strength[features->owner[i]] / (area[features->owner[i]] + 1e-3F);
 }
 
+/* How large the object of a node's stroke has come out, and how well it agrees with its mask. */
+static void
+add_extent (LbAutoFeatures *features)
+{
+  typedef struct
+  {
+    float owned, found, drawn, common;
+  } Volumes;
+  const LbAutoGraph *graph = features->graph;
+  g_autofree Volumes *volumes = g_new0 (Volumes, graph->n_strokes + 1);
+  float *size = add_row (features), *agreement = add_row (features);
+
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      const LbAutoNode *node = &graph->nodes[i];
+      float found = node->volume * lb_auto_square (features->probability[i]);
+
+      volumes[features->owner[i]].owned += found;
+      volumes[features->mask[i]].found += found;
+      volumes[features->mask[i]].drawn += node->in_mask * node->volume;
+      volumes[features->mask[i]].common += node->in_mask * found;
+    }
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      const Volumes *mask = &volumes[features->mask[i]];
+      float owned = volumes[features->owner[i]].owned;
+
+      size[i] = balance (graph->dimensions == 3 ? cbrtf (owned) : sqrtf (owned),
+                         3 * graph->strokes[features->owner[i]].length);
+      agreement[i] = mask_side (features, i)
+                     * lb_auto_square (2 * mask->common / (mask->found + mask->drawn + 1e-3F));
+    }
+}
+
 static void
 add_outline (LbAutoFeatures *features)
 {
   add_contest (features);
   add_sharpness (features);
+  add_extent (features);
   lb_auto_measure_depth (features, features->probability, add_row (features));
 }
 
@@ -178,7 +260,7 @@ fit_near_outline (const LbAutoGraph *graph, int inner, int outer, const void *da
 static void
 add_star_near_outline (LbAutoFeatures *features)
 {
-  lb_auto_add_star (features, fit_near_outline, features);
+  lb_auto_add_star (features, fit_near_outline, features, 0);
 }
 
 void
@@ -199,8 +281,8 @@ void
 lb_auto_add_context_features (const LbAutoFeatures *features, int group)
 {
   static const LbAutoGroup groups[LB_AUTO_GROUPS] = {
-    { add_consensus, 4 },         { add_local_colors, 2 }, { add_connection, 4 },
-    { add_learnt_appearance, 8 }, { add_outline, 3 },      { add_star_near_outline, 2 },
+    { add_consensus, 4 },         { add_local_colors, 2 }, { add_connection, 5 },
+    { add_learnt_appearance, 8 }, { add_outline, 5 },      { add_star_near_outline, 2 },
   };
 
   lb_auto_fill_group (features, groups, group, LB_AUTO_FEATURES);

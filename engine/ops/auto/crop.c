@@ -3,12 +3,15 @@
 #include "ops/auto/ensemble.h"
 #include "ops/auto/kernels.h"
 
+#define BYTES_PER_CELL (sizeof (float[LB_AUTO_COLORS + 1]) + sizeof (gint32[3]))
+
 typedef struct
 {
   LbAutoCrop *crop;
   const LbAutoLayer *layer;
   gint32 *local; /* each prompt's number in the crop, or 0 */
   gint32 *cells;
+  guint32 *pixels; /* how many of each cell are covered */
   GArray *probes;
 } Rasterizing;
 
@@ -37,23 +40,45 @@ rasterize_pixel (gpointer data, int x, int y, int z, LbLabel number)
       g_array_append_vals (task->probes, probes, 2);
     }
   *cell = task->local[number];
+  task->pixels[cell - task->cells]++;
+}
+
+/* Gives up the cells that a mask covers less than half of, unless it has no others. */
+static void
+trim_masks (const LbAutoCrop *self, gint32 *masks, const guint32 *pixels)
+{
+  const int *factor = self->grid.factor;
+  double half = 0.5 * factor[0] * factor[1] * factor[2];
+  g_autofree guint8 *is_wide = g_new0 (guint8, self->seed_labels->len);
+
+  for (gsize cell = 0; cell < lb_auto_grid_count (&self->grid); cell++)
+    is_wide[masks[cell]] |= pixels[cell] > half;
+  for (gsize cell = 0; cell < lb_auto_grid_count (&self->grid); cell++)
+    if (is_wide[masks[cell]] && pixels[cell] < half)
+      masks[cell] = 0;
 }
 
 static gint32 *
-rasterize_layer (LbAutoCrop *self, const LbAutoLayer *layer, GArray *probes)
+rasterize_layer (LbAutoCrop *self, const LbAutoLayer *layer, gboolean is_masks, GArray *probes)
 {
+  g_autofree guint32 *pixels = g_new0 (guint32, lb_auto_grid_count (&self->grid));
   g_autofree gint32 *local = g_new0 (gint32, layer->prompts->len);
-  Rasterizing task = { self, layer, local, g_new0 (gint32, lb_auto_grid_count (&self->grid)),
-                       probes };
+  Rasterizing task = { self,   layer, local, g_new0 (gint32, lb_auto_grid_count (&self->grid)),
+                       pixels, probes };
 
   lb_auto_visit (layer->map, lb_auto_grid_box (&self->grid), rasterize_pixel, &task);
+  if (is_masks)
+    trim_masks (self, task.cells, pixels);
   return task.cells;
 }
 
 LbAutoCrop *
-lb_auto_crop_new (LbJob *job, const LbImage *image, const LbAutoPrompts *prompts,
-                  const LbAutoGrid *grid, GError **error)
+lb_auto_crop_new (LbJob *job, const LbImage *image, const LbAutoClipping *clipping,
+                  const LbAutoPrompts *prompts, const LbAutoGrid *grid, GError **error)
 {
+  if (!lb_memory_check ((double) lb_auto_grid_count (grid) * BYTES_PER_CELL, error))
+    return NULL;
+
   g_autoptr (LbAutoCrop) self = g_new0 (LbAutoCrop, 1);
   g_autoptr (GArray) probes = g_array_new (FALSE, FALSE, sizeof (int[3]));
   LbQueue *queue = lb_job_get_queue (job);
@@ -64,15 +89,19 @@ lb_auto_crop_new (LbJob *job, const LbImage *image, const LbAutoPrompts *prompts
   g_array_set_size (self->seed_labels, 1);
   memcpy (self->raster.size, grid->size, sizeof grid->size);
   memcpy (self->raster.pitch, grid->pitch, sizeof grid->pitch);
-  self->raster.seeds = rasterize_layer (self, &prompts->strokes, probes);
+  self->raster.seeds = rasterize_layer (self, &prompts->strokes, FALSE, probes);
   if (prompts->masks.prompts->len > 1)
-    self->raster.masks = rasterize_layer (self, &prompts->masks, probes);
+    {
+      guint n_strokes = self->seed_labels->len;
+      self->raster.masks = rasterize_layer (self, &prompts->masks, TRUE, probes);
+      self->masks = self->seed_labels->len > n_strokes ? prompts->masks.map : NULL;
+    }
   self->raster.n_strokes = (int) self->seed_labels->len - 1;
   self->raster.labels = (const guint32 *) self->seed_labels->data;
   self->raster.color = g_malloc (bytes * LB_AUTO_COLORS);
   self->raster.gradient = g_malloc (bytes);
 
-  lb_auto_sampler_init (&self->sampler, queue, image, lb_auto_grid_box (grid), probes);
+  lb_auto_sampler_init (&self->sampler, queue, image, clipping, lb_auto_grid_box (grid), probes);
   self->raw_colors = lb_queue_alloc (queue, bytes * LB_AUTO_COLORS);
   lb_auto_sampler_gather (&self->sampler, queue, grid, self->raw_colors);
   self->colors = lb_queue_alloc_for (queue, self->raster.color, bytes * LB_AUTO_COLORS);
@@ -117,7 +146,8 @@ lb_auto_crop_classify (LbAutoCrop *self, LbJob *job, int n_predictions, GError *
   gsize bytes = lb_auto_grid_count (&self->grid) * sizeof (float);
   LbAutoPrediction predictions[LB_AUTO_PARTITIONS];
 
-  lb_auto_ensemble_predict (predictions, n_predictions, &self->raster);
+  if (!lb_auto_ensemble_predict (predictions, n_predictions, &self->raster, job, error))
+    return FALSE;
   self->scores = lb_queue_alloc (queue, bytes);
   self->labels = lb_queue_alloc (queue, bytes);
   lb_queue_fill (queue, self->scores, 0);

@@ -11,6 +11,7 @@ typedef struct
   LbAutoSampler sampler;
   LbAutoRaster raster; /* owns its arrays */
   GArray *seed_labels;
+  const LbTileMap *masks; /* at full size; NULL where the crop holds none */
 
   /* On the device. */
   LbBuffer *raw_colors, *colors;
@@ -20,8 +21,8 @@ typedef struct
 } LbAutoCrop;
 
 /* Reads the crop's colours and prompts. */
-LbAutoCrop *lb_auto_crop_new (LbJob *job, const LbImage *image, const LbAutoPrompts *prompts,
-                              const LbAutoGrid *grid, GError **error);
+LbAutoCrop *lb_auto_crop_new (LbJob *job, const LbImage *image, const LbAutoClipping *clipping,
+                              const LbAutoPrompts *prompts, const LbAutoGrid *grid, GError **error);
 void lb_auto_crop_free (LbAutoCrop *self);
 
 /* Sets the scores, labels and edges, as the mean of that many partitions. */

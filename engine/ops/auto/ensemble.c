@@ -3,6 +3,7 @@
 #include "core/parallel.h"
 #include "ops/auto/classifier.h"
 #include "ops/auto/context-features.h"
+#include "ops/auto/masks.h"
 #include "ops/auto/owners.h"
 #include "ops/auto/stroke-features.h"
 
@@ -13,6 +14,12 @@
 #define AGREEMENT 0.03F
 #define CLASSIFIED_PARTS 4
 #define EDGE_REACH 6 /* rounds of blur */
+
+/* The stages allocate with g_new(), after a check for the most that they hold at once: to make a
+ * graph, and then to classify it with all its groups of features in work. */
+#define BYTES_PER_CELL 100
+#define BYTES_PER_NODE 1500
+#define BYTES_PER_EDGE 80
 
 static void
 describe_nodes (LbAutoPrediction *self)
@@ -122,19 +129,28 @@ typedef struct
 } Ensemble;
 
 static void
+make_graphs (gpointer data, gsize first, gsize end)
+{
+  Ensemble *ensemble = data;
+
+  for (gsize partition = first; partition < end; partition++)
+    ensemble->predictions[partition] =
+        (LbAutoPrediction){ lb_auto_graph_new (ensemble->raster, (int) partition) };
+}
+
+static void
 begin (gpointer data, gsize first, gsize end)
 {
   Ensemble *ensemble = data;
 
   for (gsize partition = first; partition < end; partition++)
     {
-      LbAutoGraph *graph = lb_auto_graph_new (ensemble->raster, (int) partition);
+      LbAutoPrediction *self = &ensemble->predictions[partition];
 
-      ensemble->predictions[partition] =
-          (LbAutoPrediction){ graph, g_new0 (AutoNode, graph->n_nodes),
-                              g_new0 (AutoEdge, graph->n_nodes) };
-      ensemble->features[partition] = lb_auto_features_new (graph);
-      ensemble->logits[partition] = g_new (float, graph->n_nodes);
+      self->nodes = g_new0 (AutoNode, self->graph->n_nodes);
+      self->edges = g_new0 (AutoEdge, self->graph->n_nodes);
+      ensemble->features[partition] = lb_auto_features_new (self->graph);
+      ensemble->logits[partition] = g_new (float, self->graph->n_nodes);
     }
 }
 
@@ -167,6 +183,21 @@ classify (gpointer data, gsize first, gsize end)
     }
 }
 
+/* One partition's word is enough: a faint edge shows only where the superpixels suit its width. */
+static void
+hold_masks (Ensemble *ensemble)
+{
+  g_autofree guint8 *is_abandoned = g_new0 (guint8, ensemble->raster->n_strokes + 1);
+
+  for (int partition = 0; partition < ensemble->count; partition++)
+    if (ensemble->features[partition] != NULL)
+      lb_auto_find_abandoned_masks (ensemble->features[partition], ensemble->logits[partition],
+                                    is_abandoned);
+  for (int partition = 0; partition < ensemble->count; partition++)
+    if (ensemble->features[partition] != NULL)
+      lb_auto_hold_masks (ensemble->features[partition], is_abandoned, ensemble->logits[partition]);
+}
+
 static void
 conclude (gpointer data, gsize first, gsize end)
 {
@@ -185,7 +216,10 @@ conclude (gpointer data, gsize first, gsize end)
       LB_AUTO_FOR_NODES (self->graph, i)
         {
           self->nodes[i].score = features != NULL ? tanhf (logits[i] / 2) : -1;
-          self->nodes[i].label = ensemble->raster->labels[owner[i]];
+          self->nodes[i].label =
+              self->graph->nodes[i].advice.logit > 0 && self->graph->nodes[i].seed == 0
+                  ? self->graph->nodes[i].advice.label
+                  : ensemble->raster->labels[owner[i]];
         }
       describe_nodes (self);
       if (partition == 0)
@@ -193,10 +227,26 @@ conclude (gpointer data, gsize first, gsize end)
     }
 }
 
-void
-lb_auto_ensemble_predict (LbAutoPrediction *predictions, int count, const LbAutoRaster *raster)
+gboolean
+lb_auto_ensemble_predict (LbAutoPrediction *predictions, int count, const LbAutoRaster *raster,
+                          LbJob *job, GError **error)
 {
   Ensemble ensemble = { raster, predictions, count };
+  double bytes = 0;
+
+  if (!lb_memory_check ((double) lb_auto_count_cells (raster->size) * count * BYTES_PER_CELL,
+                        error))
+    return FALSE;
+  lb_parallel_for (count, 1, make_graphs, &ensemble);
+  for (int partition = 0; partition < count; partition++)
+    bytes += (double) predictions[partition].graph->n_nodes * BYTES_PER_NODE
+             + (double) predictions[partition].graph->n_edges * BYTES_PER_EDGE;
+  if (!lb_job_check (job, error) || !lb_memory_check (bytes, error))
+    {
+      for (int partition = 0; partition < count; partition++)
+        lb_auto_prediction_clear (&predictions[partition]);
+      return FALSE;
+    }
 
   lb_parallel_for (count, 1, begin, &ensemble);
   for (; ensemble.round < LB_AUTO_ROUNDS; ensemble.round++)
@@ -207,7 +257,10 @@ lb_auto_ensemble_predict (LbAutoPrediction *predictions, int count, const LbAuto
       lb_parallel_for (count * LB_AUTO_GROUPS, 1, gather, &ensemble);
       lb_parallel_for (count * CLASSIFIED_PARTS, 1, classify, &ensemble);
     }
+  if (raster->masks != NULL)
+    hold_masks (&ensemble);
   lb_parallel_for (count, 1, conclude, &ensemble);
+  return TRUE;
 }
 
 void

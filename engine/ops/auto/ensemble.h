@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ops/auto/graph.h"
+#include "ops/job.h"
 
 #include "auto-types.h"
 
@@ -13,7 +14,7 @@ typedef struct
   AutoEdge *edges; /* one for each node */
 } LbAutoPrediction;
 
-/* Makes a prediction from each of the first @count partitions. */
-void lb_auto_ensemble_predict (LbAutoPrediction *predictions, int count,
-                               const LbAutoRaster *raster);
+/* Makes a prediction from each of the first @count partitions, or none on failure. */
+gboolean lb_auto_ensemble_predict (LbAutoPrediction *predictions, int count,
+                                   const LbAutoRaster *raster, LbJob *job, GError **error);
 void lb_auto_prediction_clear (LbAutoPrediction *self);

@@ -110,11 +110,11 @@ lb_auto_fit_change (const LbAutoGraph *graph, int inner, int outer, const void *
 }
 
 void
-lb_auto_add_star (LbAutoFeatures *features, LbAutoStarFit fit, const void *data)
+lb_auto_add_star (LbAutoFeatures *features, LbAutoStarFit fit, const void *data, float toll)
 {
   float *inside = add_row (features), *trusted = add_row (features);
 
-  lb_auto_stars_trace (features->stars, fit, data, inside, trusted);
+  lb_auto_stars_trace (features->stars, fit, data, toll, inside, trusted);
   LB_AUTO_FOR_NODES (features->graph, i)
     trusted[i] *= 2 * inside[i] - 1;
 }
@@ -126,7 +126,7 @@ lb_auto_add_star_over_probability (LbAutoFeatures *features, const float *probab
 
   LB_AUTO_FOR_NODES (features->graph, i)
     values[i] = 3 * probability[i];
-  lb_auto_add_star (features, lb_auto_fit_fall, values);
+  lb_auto_add_star (features, lb_auto_fit_fall, values, 0);
 }
 
 void

@@ -11,8 +11,8 @@
 #include <math.h>
 #include <string.h>
 
-#define LB_AUTO_STROKE_FEATURES 39 /* those of the first round */
-#define LB_AUTO_FEATURES 64        /* with those of the second */
+#define LB_AUTO_STROKE_FEATURES 52 /* those of the first round */
+#define LB_AUTO_FEATURES 80        /* with those of the second */
 #define LB_AUTO_GROUPS 6           /* of rows in a round, each the task of one thread */
 
 typedef struct
@@ -30,6 +30,7 @@ typedef struct
   gint32 *owner;            /* the nearest object stroke */
   float *reach;             /* the distance to it, in lengths of that stroke */
   float *remote;            /* 1 where it is taken for background until more is known */
+  gint32 *mask;             /* the nearest mask that no stroke contradicts, or 0 */
 
   /* For each edge. */
   float *step;     /* the difference across it, in units of the contrast */
@@ -81,6 +82,13 @@ balance (float a, float b)
   return (a - b) / (a + b + 1e-6F);
 }
 
+/* 1 in a mask, -1 outside it, and 0 where there is none. */
+static inline float
+mask_side (const LbAutoFeatures *features, int node)
+{
+  return features->mask[node] > 0 ? 2 * features->graph->nodes[node].in_mask - 1 : 0;
+}
+
 float *lb_auto_measure_from (const LbAutoFeatures *features, Source source, const float *cost,
                              LbAutoPathKind kind, int *origin, int *order);
 void lb_auto_add_outlines (LbAutoFeatures *features, const int *order, const gint32 *owner,
@@ -93,7 +101,7 @@ void lb_auto_add_paths_over_probability (LbAutoFeatures *features, const float *
 float *lb_auto_new_conductance (const LbAutoFeatures *features);
 float lb_auto_fit_fall (const LbAutoGraph *graph, int inner, int outer, const void *data);
 float lb_auto_fit_change (const LbAutoGraph *graph, int inner, int outer, const void *data);
-void lb_auto_add_star (LbAutoFeatures *features, LbAutoStarFit fit, const void *data);
+void lb_auto_add_star (LbAutoFeatures *features, LbAutoStarFit fit, const void *data, float toll);
 void lb_auto_add_star_over_probability (LbAutoFeatures *features, const float *probability);
 /* The signed distance to the outline of the nodes whose @share is over a half, squashed. */
 void lb_auto_measure_depth (const LbAutoFeatures *features, const float *share, float *depth);

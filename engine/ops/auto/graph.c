@@ -25,6 +25,7 @@ measure_strokes (const LbAutoRaster *raster)
   typedef struct
   {
     double count, sum[3], squares;
+    int low[3], high[3];
   } Moments;
   g_autofree Moments *moments = g_new0 (Moments, raster->n_strokes + 1);
   LbAutoStroke *strokes = g_new0 (LbAutoStroke, raster->n_strokes + 1);
@@ -46,11 +47,15 @@ measure_strokes (const LbAutoRaster *raster)
 
           moments[seed].sum[axis] += place;
           moments[seed].squares += place * place;
+          moments[seed].low[axis] =
+              moments[seed].count > 1 ? MIN (moments[seed].low[axis], at[axis]) : at[axis];
+          moments[seed].high[axis] = MAX (moments[seed].high[axis], at[axis] + 1);
         }
     }
   for (int seed = 1; seed <= raster->n_strokes; seed++)
     {
-      double count = MAX (moments[seed].count, 1), variance = moments[seed].squares / count;
+      double count = MAX (moments[seed].count, 1), variance = moments[seed].squares / count,
+             bounds = 1;
 
       for (int axis = 0; axis < 3; axis++)
         {
@@ -58,7 +63,9 @@ measure_strokes (const LbAutoRaster *raster)
 
           strokes[seed].center[axis] = (float) mean;
           variance -= mean * mean;
+          bounds *= moments[seed].high[axis] - moments[seed].low[axis];
         }
+      strokes[seed].is_box = count > 0.95 * bounds;
       strokes[seed].label = raster->labels[seed];
       strokes[seed].length = (float) sqrt (12 * MAX (variance, 0) + 1);
       /* A mask stands for the stroke that one would draw in it. */
@@ -103,6 +110,14 @@ describe_nodes (LbAutoGraph *graph, const LbAutoRaster *raster)
         {
           node->mask = raster->masks[cell];
           node->in_mask++;
+        }
+      if (raster->advice != NULL)
+        {
+          const LbAutoAdvice *advice = &raster->advice[cell];
+
+          node->advice.logit += (advice->logit - node->advice.logit) / node->volume;
+          node->advice.trust += (advice->trust - node->advice.trust) / node->volume;
+          node->advice.label = advice->logit > 0 ? advice->label : node->advice.label;
         }
     }
 

@@ -18,6 +18,7 @@ typedef struct
   float in_mask; /* the share of it inside a mask */
   gint32 mask;   /* its number, or 0 */
   gint32 seed;   /* the stroke or mask that it is sure to be of, LB_AUTO_BACKGROUND, or 0 */
+  LbAutoAdvice advice;
 } LbAutoNode;
 
 /* Every edge is stored twice, once from each end. */

@@ -68,3 +68,20 @@ lb_auto_grid_cells (const LbAutoGrid *grid, LbBox box, int low[3], int high[3])
     }
   return TRUE;
 }
+
+LbLabel *
+lb_auto_grid_sample (const LbAutoGrid *grid, const LbTileMap *map)
+{
+  LbLabel *labels = g_new (LbLabel, lb_auto_grid_count (grid));
+  LbBox cells = lb_box_whole (lb_auto_grid_extent (grid));
+
+  LB_AUTO_FOR_BOX (cells, x, y, z)
+    {
+      int at[3] = { x, y, z };
+      for (int axis = 0; axis < 3; axis++)
+        at[axis] = MIN (grid->origin[axis] + at[axis] * grid->factor[axis] + grid->factor[axis] / 2,
+                        grid->end[axis] - 1);
+      labels[lb_auto_grid_index (grid, x, y, z)] = lb_tile_map_get (map, at[0], at[1], at[2]).label;
+    }
+  return labels;
+}

@@ -1,7 +1,7 @@
 /* A box of the image, cut into cells of whole pixels. */
 #pragma once
 
-#include "core/image.h"
+#include "core/tile-map.h"
 
 typedef struct
 {
@@ -21,6 +21,9 @@ LbAutoGrid lb_auto_grid_fit (const LbImage *image, LbBox box, gsize most_cells);
 LbBox lb_auto_grid_pixels (const LbAutoGrid *grid, const int low[3], const int high[3]);
 /* The cells that hold any pixel of @box. FALSE where there are none. */
 gboolean lb_auto_grid_cells (const LbAutoGrid *grid, LbBox box, int low[3], int high[3]);
+
+/* The label in the middle of each cell. */
+LbLabel *lb_auto_grid_sample (const LbAutoGrid *grid, const LbTileMap *map);
 
 static inline LbBox
 lb_auto_box (const int low[3], const int high[3])
@@ -73,6 +76,24 @@ lb_auto_grid_locate (const LbAutoGrid *grid, int x, int y, int z)
   return lb_auto_grid_index (grid, (x - grid->origin[0]) / grid->factor[0],
                              (y - grid->origin[1]) / grid->factor[1],
                              (z - grid->origin[2]) / grid->factor[2]);
+}
+
+/* Lists the cells beside @cell, and returns their count. @at gets its own place. */
+static inline int
+lb_auto_grid_neighbours (const LbAutoGrid *grid, int cell, int neighbours[6], int at[3])
+{
+  int count = 0;
+
+  for (int axis = 0, stride = 1, rest = cell; axis < 3; stride *= grid->size[axis++])
+    {
+      at[axis] = axis < 2 ? rest % grid->size[axis] : rest;
+      rest = axis < 2 ? rest / grid->size[axis] : 0;
+      if (at[axis] > 0)
+        neighbours[count++] = cell - stride;
+      if (at[axis] + 1 < grid->size[axis])
+        neighbours[count++] = cell + stride;
+    }
+  return count;
 }
 
 #define LB_AUTO_FOR_BOX(box, u, v, w)                                                              \

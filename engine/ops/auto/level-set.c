@@ -10,6 +10,11 @@
 #define CELL_EDGE_GAIN 4.0F
 #define PIXEL_EDGE_GAIN 5.0F
 
+/* And how much a mask does, so many cells either side of its outline. Only a clear edge then moves
+ * an outline that the classifier has agreed with. */
+#define HINT_GAIN 3.0F
+#define HINT_REACH 2
+
 typedef struct
 {
   float prior_gain, edge_gain;
@@ -36,6 +41,7 @@ map_onto_cells (const LbAutoCrop *crop, const LbAutoGrid *grid, Drive drive)
 {
   AutoForceParams params = { .prior_gain = drive.prior_gain,
                              .edge_gain = drive.edge_gain,
+                             .hint_gain = crop->masks != NULL ? HINT_GAIN * drive.prior_gain : 0,
                              .noise = crop->sampler.noise };
 
   for (int axis = 0; axis < 3; axis++)
@@ -52,26 +58,57 @@ map_onto_cells (const LbAutoCrop *crop, const LbAutoGrid *grid, Drive drive)
   return params;
 }
 
+/* For each cell of @grid: 1 just inside a mask, -1 just outside one, and else 0. */
+static LbBuffer *
+send_hints (const LbAutoCrop *crop, LbQueue *queue, const LbAutoGrid *grid)
+{
+  gsize count = lb_auto_grid_count (grid);
+  g_autofree LbLabel *masks = lb_auto_grid_sample (grid, crop->masks);
+  g_autofree gint8 *hints = g_new0 (gint8, count);
+
+  for (int axis = 0, stride = 1; axis < 3; stride *= grid->size[axis++])
+    {
+      int reach = HINT_REACH * crop->grid.factor[axis] / grid->factor[axis];
+
+      for (int cell = 0; cell < (int) count; cell++)
+        {
+          int at = cell / stride % grid->size[axis];
+          if (at == 0 || (masks[cell] != 0) == (masks[cell - stride] != 0))
+            continue;
+          for (int step = -MIN (reach, at); step < MIN (reach, grid->size[axis] - at); step++)
+            hints[cell + step * stride] = masks[cell + step * stride] != 0 ? 1 : -1;
+        }
+    }
+
+  LbBuffer *buffer = lb_queue_alloc (queue, count);
+  lb_queue_write (queue, buffer, 0, hints, count);
+  return buffer;
+}
+
 /* Evolves the level set on its grid, reads it back, and leaves it in @result too. */
-static void
+static gboolean
 settle (const LbAutoCrop *crop, LbQueue *queue, LbBuffer *colors, Drive drive, double grow,
-        LbAutoLevelSet *level_set, LbBuffer **result)
+        LbAutoLevelSet *level_set, LbBuffer **result, GError **error)
 {
   const LbAutoGrid *grid = &level_set->grid;
   gsize bytes = lb_auto_grid_count (grid) * sizeof (float);
   AutoForceParams params = map_onto_cells (crop, grid, drive);
 
-  level_set->phi = g_malloc (bytes);
-  level_set->labels = g_malloc (bytes);
+  if (!(level_set->phi = lb_try_alloc (bytes, 1, error))
+      || !(level_set->labels = lb_try_alloc (bytes, 1, error))
+      || (crop->masks != NULL && !lb_memory_check (2.0 * bytes, error)))
+    return FALSE;
+  g_autoptr (LbBuffer) hints = crop->masks != NULL ? send_hints (crop, queue, grid) : NULL;
   g_autoptr (LbBuffer) forces = lb_queue_alloc (queue, bytes);
   g_autoptr (LbBuffer) phi = lb_queue_alloc (queue, bytes);
   g_autoptr (LbBuffer) next = lb_queue_alloc (queue, bytes);
   g_autoptr (LbBuffer) labels = lb_queue_alloc_for (queue, level_set->labels, bytes);
-  lb_queue_launch (queue,
-                   &(LbLaunch){ "auto", "auto_force", lb_auto_grid_extent (grid),
-                                .buffers = { colors, crop->colors, crop->scores, crop->labels,
-                                             crop->node_at, crop->edges, forces, phi, labels },
-                                LB_PARAMS (params) });
+  lb_queue_launch (
+      queue, &(LbLaunch){ "auto", "auto_force", lb_auto_grid_extent (grid),
+                          .buffers = { colors, crop->colors, crop->scores, crop->labels,
+                                       crop->node_at, crop->edges,
+                                       hints != NULL ? hints : crop->edges, forces, phi, labels },
+                          LB_PARAMS (params) });
   for (int step = 0; step < drive.steps; step++)
     {
       LB_AUTO_LAUNCH (queue, grid->size[2] > 1 ? "auto_step_3d" : "auto_step", grid, 0, forces, phi,
@@ -88,6 +125,7 @@ settle (const LbAutoCrop *crop, LbQueue *queue, LbBuffer *colors, Drive drive, d
   lb_queue_read (queue, labels, 0, level_set->labels, bytes);
   if (result != NULL)
     *result = g_steal_pointer (&phi);
+  return TRUE;
 }
 
 /* Smoothness weakens the forces against the curvature, and gives it longer to act. */
@@ -109,7 +147,8 @@ lb_auto_settle_cells (LbAutoCrop *crop, LbJob *job, LbAutoOutlineStyle style,
   g_autoptr (LbBuffer) phi = NULL;
 
   level_set->grid = crop->grid;
-  settle (crop, queue, crop->raw_colors, drive, 0, level_set, &phi);
+  if (!settle (crop, queue, crop->raw_colors, drive, 0, level_set, &phi, error))
+    return FALSE;
   LB_AUTO_LAUNCH (queue, "auto_widen", &crop->grid, 0, phi, crop->scores);
   return lb_job_wait (job, error);
 }
@@ -127,6 +166,6 @@ lb_auto_settle_pixels (const LbAutoCrop *crop, LbJob *job, LbAutoOutlineStyle st
   g_autoptr (LbBuffer) colors =
       lb_queue_alloc (queue, lb_auto_grid_count (&level_set->grid) * sizeof (float[AUTO_COLORS]));
   lb_auto_sampler_gather (&crop->sampler, queue, &level_set->grid, colors);
-  settle (crop, queue, colors, drive, style.grow, level_set, NULL);
-  return lb_job_wait (job, error);
+  return settle (crop, queue, colors, drive, style.grow, level_set, NULL, error)
+         && lb_job_wait (job, error);
 }

@@ -16,6 +16,12 @@ typedef struct
   LbLabel *labels;
 } LbAutoLevelSet;
 
+static inline LbLabel
+lb_auto_level_set_label (const LbAutoLevelSet *self, int cell)
+{
+  return self->phi[cell] > 0 ? self->labels[cell] : 0;
+}
+
 void lb_auto_level_set_clear (LbAutoLevelSet *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (LbAutoLevelSet, lb_auto_level_set_clear)
 

@@ -25,7 +25,8 @@ longest_side (const LbImage *image, LbBox box)
   float pitch[3];
 
   lb_auto_pixel_pitch (image, pitch);
-  return MAX (MAX (box.width * pitch[0], box.height * pitch[1]), box.depth * pitch[2]);
+  return MAX (MAX ((double) box.width * pitch[0], (double) box.height * pitch[1]),
+              (double) box.depth * pitch[2]);
 }
 
 /* @box, widened evenly to at least @side, and moved or cut to lie in the image. */
@@ -40,7 +41,7 @@ widen (const LbImage *image, LbBox box, double side)
   lb_auto_box_corners (lb_box_whole (image->info.extent), zero, whole);
   for (int axis = 0; axis < 3; axis++)
     {
-      int span = (int) CLAMP (side / pitch[axis], high[axis] - low[axis], whole[axis]);
+      int span = (int) CLAMP (ceil (side / pitch[axis]), high[axis] - low[axis], whole[axis]);
       low[axis] = CLAMP ((low[axis] + high[axis] - span) / 2, 0, whole[axis] - span);
       high[axis] = low[axis] + span;
     }
@@ -196,14 +197,16 @@ lb_auto_plan_reconsider (LbAutoPlan *self, const LbAutoGrid *grid, LbAutoRequest
   LbBox box = lb_auto_grid_box (grid);
   double side = longest_side (self->image, box);
   double closer = MAX (scales->finest_side, 4 * longest_side (self->image, outcome->box));
+  double whole = longest_side (self->image, lb_box_whole (self->image->info.extent));
   gboolean is_coarse = lb_auto_grid_is_coarse (grid);
 
-  /* A request may zoom out and then in, but never out again, so the asking ends. */
-  if (outcome->is_open && request.zoom >= 0
+  /* A request zooms out and then in, but never out again. Its own side changes by a fixed factor at
+   * least, and within bounds, so the requests end whatever rounding does to the crops. */
+  if (outcome->is_open && request.zoom >= 0 && request.side < whole
       && !lb_extent_equal (lb_box_extent (box), self->image->info.extent))
     {
       request.zoom = 1;
-      add_request (self, request, outcome->box, 4 * side);
+      add_request (self, request, outcome->box, 4 * MAX (side, request.side));
       return TRUE;
     }
   if (outcome->cells < scales->few_cells / (self->crowd_side > 0 ? 4 : 1) && is_coarse

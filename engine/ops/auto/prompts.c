@@ -2,6 +2,9 @@
 
 #include "core/labels.h"
 
+/* For its entries here and in the plan, in arrays that double as they grow. */
+#define BYTES_PER_PROMPT 400
+
 void
 lb_auto_visit (const LbTileMap *map, LbBox box, LbAutoPixelFunc func, gpointer data)
 {
@@ -52,8 +55,6 @@ list_pixel (gpointer data, int x, int y, int z, LbLabel number)
 
   if (number == LB_LABEL_BACKGROUND)
     return;
-  if (number >= listing->prompts->len)
-    g_array_set_size (listing->prompts, number + 1);
 
   LbAutoPrompt *prompt = &g_array_index (listing->prompts, LbAutoPrompt, number);
   LbBox pixel = { x, y, z, 1, 1, 1 };
@@ -62,15 +63,18 @@ list_pixel (gpointer data, int x, int y, int z, LbLabel number)
   prompt->box = lb_box_union (prompt->box, pixel);
 }
 
-static LbAutoLayer
-split_layer (const LbTileMap *labels)
+static gboolean
+split_layer (LbAutoLayer *layer, const LbTileMap *labels, GError **error)
 {
-  LbAutoLayer layer = { labels != NULL ? lb_labels_split (labels) : NULL,
-                        g_array_new (FALSE, TRUE, sizeof (LbAutoPrompt)) };
+  layer->map = labels != NULL ? lb_labels_split (labels) : NULL;
 
-  g_array_set_size (layer.prompts, 1);
-  visit_all (layer.map, list_pixel, &(Listing){ labels, layer.prompts });
-  return layer;
+  guint count = layer->map != NULL ? lb_labels_max (layer->map) : 0;
+  if (!lb_memory_check ((double) count * BYTES_PER_PROMPT, error))
+    return FALSE;
+  layer->prompts = g_array_sized_new (FALSE, TRUE, sizeof (LbAutoPrompt), count + 1);
+  g_array_set_size (layer->prompts, count + 1);
+  visit_all (layer->map, list_pixel, &(Listing){ labels, layer->prompts });
+  return TRUE;
 }
 
 static void
@@ -161,7 +165,7 @@ copy_if_strokeless (gpointer data, int x, int y, int z, LbLabel number)
 
 /* Returns the first contour, with the corrected objects that no stroke would hold in place. */
 static LbTileMap *
-find_corrected (LbAutoPrompts *self, const LbProblem *problem)
+find_corrected (LbAutoPrompts *self, const LbProblem *problem, GError **error)
 {
   LbExtent extent = problem->image->info.extent;
   g_autoptr (LbTileMap) held = lb_tile_map_new_labels (extent);
@@ -176,7 +180,11 @@ find_corrected (LbAutoPrompts *self, const LbProblem *problem)
   if (g_hash_table_size (self->mutable) > 0)
     visit_all (problem->accepted, copy_if_mutable, &correction);
 
-  correction.held = split_layer (held);
+  if (!split_layer (&correction.held, held, error))
+    {
+      clear_layer (&correction.held);
+      return NULL;
+    }
   g_autofree guint8 *flags = correction.flags = g_new0 (guint8, correction.held.prompts->len);
   visit_all (self->new_strokes, flag_corrected, &correction);
   visit_all (problem->strokes, flag_stroked, &correction);
@@ -191,21 +199,22 @@ find_corrected (LbAutoPrompts *self, const LbProblem *problem)
   return correction.target;
 }
 
-void
-lb_auto_prompts_init (LbAutoPrompts *self, const LbProblem *problem)
+gboolean
+lb_auto_prompts_init (LbAutoPrompts *self, const LbProblem *problem, GError **error)
 {
-  *self = (LbAutoPrompts){ .strokes = split_layer (problem->strokes) };
+  *self = (LbAutoPrompts){ 0 };
+  if (!split_layer (&self->strokes, problem->strokes, error))
+    return FALSE;
   if (problem->accepted == NULL)
-    {
-      self->masks = split_layer (problem->start);
-      return;
-    }
+    return split_layer (&self->masks, problem->start, error);
 
-  g_autoptr (LbTileMap) start = find_corrected (self, problem);
-  self->masks = split_layer (start);
+  g_autoptr (LbTileMap) start = find_corrected (self, problem, error);
+  if (start == NULL || !split_layer (&self->masks, start, error))
+    return FALSE;
   for (guint number = 1; number < self->masks.prompts->len; number++)
     g_hash_table_add (self->mutable,
                       GUINT_TO_POINTER (lb_auto_layer_get (&self->masks, number)->label));
+  return TRUE;
 }
 
 void

@@ -29,7 +29,8 @@ typedef struct
   GHashTable *mutable;    /* the labels that may lose pixels */
 } LbAutoPrompts;
 
-void lb_auto_prompts_init (LbAutoPrompts *self, const LbProblem *problem);
+/* Clear them after a failure too. */
+gboolean lb_auto_prompts_init (LbAutoPrompts *self, const LbProblem *problem, GError **error);
 void lb_auto_prompts_clear (LbAutoPrompts *self);
 
 static inline const LbAutoPrompt *

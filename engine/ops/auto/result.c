@@ -158,6 +158,13 @@ lb_auto_result_write (LbAutoResult *self, const LbAutoLevelSet *level_set,
   lb_parallel_for (lb_extent_count (lb_box_extent (writing.tiles)), 2, write_tiles, &writing);
 }
 
+void
+lb_auto_result_set (LbAutoResult *self, int x, int y, int z, LbLabel label)
+{
+  lb_tile_map_set (self->labels, x, y, z, (LbCell){ label });
+  lb_tile_map_set (self->phi, x, y, z, (LbCell){ .value = label != 0 ? INSIDE : OUTSIDE });
+}
+
 typedef struct
 {
   LbAutoResult *result;
@@ -176,10 +183,7 @@ enforce_pixel (gpointer data, int x, int y, int z, LbLabel stroke)
       && lb_tile_map_get (problem->accepted, x, y, z).label != label)
     return;
   if (lb_tile_map_get (result->labels, x, y, z).label != label)
-    {
-      lb_tile_map_set (result->labels, x, y, z, (LbCell){ label });
-      lb_tile_map_set (result->phi, x, y, z, (LbCell){ .value = label != 0 ? INSIDE : OUTSIDE });
-    }
+    lb_auto_result_set (result, x, y, z, label);
 }
 
 void

@@ -21,6 +21,8 @@ void lb_auto_result_write (LbAutoResult *self, const LbAutoLevelSet *level_set,
                            const LbAutoChangeMask *changes, LbBox box, int until,
                            const LbAutoLevelSet *fine, LbBox front);
 
+void lb_auto_result_set (LbAutoResult *self, int x, int y, int z, LbLabel label);
+
 /* Makes every pixel under a stroke what the stroke says. Where labels were since edited under an
  * old stroke, the edit stands. */
 void lb_auto_result_enforce_strokes (LbAutoResult *self, const LbProblem *problem);

@@ -1,6 +1,7 @@
 #include "ops/auto/sampler.h"
 
 #include "ops/auto/paths.h"
+#include "ops/filters/fill-value.h"
 
 #include "auto-types.h"
 
@@ -12,21 +13,6 @@
 
 G_STATIC_ASSERT (AUTO_COLORS == LB_AUTO_COLORS);
 G_STATIC_ASSERT ((int) AUTO_INT16 == LB_SAMPLE_INT16 && (int) AUTO_FLOAT64 == LB_SAMPLE_FLOAT64);
-
-/* Probes are spread by the additive recurrence, which falls in step with no pattern. */
-static void
-place_probe (LbBox box, int probe, int at[3])
-{
-  static const double strides[3] = { 0.8191725134, 0.6710436067, 0.5497004779 };
-  int high[3];
-
-  lb_auto_box_corners (box, at, high);
-  for (int axis = 0; axis < 3; axis++)
-    {
-      double turns = 0.5 + probe * strides[axis];
-      at[axis] += (int) ((turns - floor (turns)) * (high[axis] - at[axis]));
-    }
-}
 
 /* Keeps the smallest values seen, in rising order. */
 static void
@@ -41,9 +27,17 @@ keep_smallest (double smallest[N_OUTLIERS], double value)
       }
 }
 
+static float
+to_level (const AutoChannel *channel, double value)
+{
+  double level = (value - channel->low - channel->low_rest) * channel->levels_per_unit;
+  return (float) CLAMP (floor (level + AUTO_ROUNDING), channel->lowest_level,
+                        channel->highest_level);
+}
+
 static void
-fit_range (const LbImage *image, int c, const double *values, GArray *prompt_pixels,
-           AutoChannel *channel)
+fit_range (const LbImage *image, int c, LbAutoClipping clipping, const double *values,
+           GArray *prompt_pixels, AutoChannel *channel)
 {
   double lowest[N_OUTLIERS], highest[N_OUTLIERS];
 
@@ -65,24 +59,23 @@ fit_range (const LbImage *image, int c, const double *values, GArray *prompt_pix
       high = isfinite (value) ? MAX (high, value) : high;
     }
   if (!(high > low))
-    low = isfinite (low) ? low : 0;
+    high = low = isfinite (low) ? low : 0;
+  low = CLAMP (low, clipping.low, clipping.high);
+  high = CLAMP (high, clipping.low, clipping.high);
   channel->low = (float) CLAMP (low, -G_MAXFLOAT, G_MAXFLOAT);
   channel->low_rest = (float) CLAMP (low - channel->low, -G_MAXFLOAT, G_MAXFLOAT);
   channel->levels_per_unit = high > low ? (float) MIN (AUTO_LEVELS / (high - low), G_MAXFLOAT) : 0;
-}
-
-static float
-to_level (const AutoChannel *channel, double value)
-{
-  double level = (value - channel->low - channel->low_rest) * channel->levels_per_unit;
-  return (float) CLAMP (floor (level + AUTO_ROUNDING), -AUTO_LEVELS, 2 * AUTO_LEVELS);
+  channel->lowest_level = -AUTO_LEVELS;
+  channel->highest_level = 2 * AUTO_LEVELS;
+  channel->lowest_level = to_level (channel, clipping.low);
+  channel->highest_level = to_level (channel, clipping.high);
 }
 
 /* Fills @scores with the probes' standardised levels. Returns the score of one level, and in
  * @noise the deviation that noise gives a score. */
 static float
-fit_channel (const LbImage *image, LbBox box, GArray *prompt_pixels, int c, AutoChannel *channel,
-             float *scores, float *noise)
+fit_channel (const LbImage *image, LbBox box, GArray *prompt_pixels, int c, LbAutoClipping clipping,
+             AutoChannel *channel, float *scores, float *noise)
 {
   g_autofree double *values = g_new (double, 2 * N_PROBES);
   g_autofree float *jumps = g_new (float, N_PROBES);
@@ -93,13 +86,13 @@ fit_channel (const LbImage *image, LbBox box, GArray *prompt_pixels, int c, Auto
   for (int i = 0; i < N_PROBES; i++)
     {
       int at[3];
-      place_probe (box, i, at);
+      lb_place_probe (box, i, at);
       values[i] = lb_image_value (image, at[0], at[1], at[2], c);
       values[N_PROBES + i] = lb_image_value (image, MAX (at[0] - 1, 0), at[1], at[2], c);
     }
-  fit_range (image, c, values, prompt_pixels, channel);
+  fit_range (image, c, clipping, values, prompt_pixels, channel);
   for (int i = 0; i < N_PROBES; i++)
-    if (isfinite (values[i]) && isfinite (values[N_PROBES + i]))
+    if (isfinite (values[i]) && isfinite (values[N_PROBES + i]) && values[i] != clipping.fill)
       {
         double level = to_level (channel, values[i]);
         sum += level;
@@ -175,8 +168,8 @@ fit_mix (const LbImage *image, float *scores, AutoChannel *fitted)
 }
 
 void
-lb_auto_sampler_init (LbAutoSampler *self, LbQueue *queue, const LbImage *image, LbBox box,
-                      GArray *prompt_pixels)
+lb_auto_sampler_init (LbAutoSampler *self, LbQueue *queue, const LbImage *image,
+                      const LbAutoClipping *clipping, LbBox box, GArray *prompt_pixels)
 {
   int channels = image->info.channels;
   g_autofree AutoChannel *fitted = g_new0 (AutoChannel, channels);
@@ -186,7 +179,7 @@ lb_auto_sampler_init (LbAutoSampler *self, LbQueue *queue, const LbImage *image,
   *self = (LbAutoSampler){ .image = image };
   for (int c = 0; c < channels; c++)
     {
-      gains[c] = fit_channel (image, box, prompt_pixels, c, &fitted[c],
+      gains[c] = fit_channel (image, box, prompt_pixels, c, clipping[c], &fitted[c],
                               scores + (gsize) c * N_PROBES, &noise);
       self->noise += noise * noise / (float) (channels * channels);
     }

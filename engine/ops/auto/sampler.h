@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compute/queue.h"
+#include "ops/auto/clipping.h"
 #include "ops/auto/grid.h"
 
 typedef struct
@@ -13,8 +14,8 @@ typedef struct
 
 /* Fits the colours to @box. The pixels in @prompt_pixels, of int[3], are never taken for outliers.
  */
-void lb_auto_sampler_init (LbAutoSampler *self, LbQueue *queue, const LbImage *image, LbBox box,
-                           GArray *prompt_pixels);
+void lb_auto_sampler_init (LbAutoSampler *self, LbQueue *queue, const LbImage *image,
+                           const LbAutoClipping *clipping, LbBox box, GArray *prompt_pixels);
 void lb_auto_sampler_clear (LbAutoSampler *self);
 
 /* Fills @colors with the colour of each cell. The samples cross to the device in slabs. */

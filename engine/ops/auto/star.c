@@ -12,6 +12,7 @@
 #define RADIUS_STEP 0.085F /* in its logarithm */
 #define SHARPNESS 2.5F     /* how much one ray's fit counts */
 #define LEAD_IN 16         /* rays that a pass runs before its results count */
+#define EDGE_WIDTH 2.5F    /* in cells */
 #define OFF_BORDER (-1)
 
 typedef struct
@@ -30,6 +31,7 @@ struct _LbAutoStars
   int *members;
   float (*polar)[2]; /* each node's ray and radius, as fractional indices */
   float radii[N_RADII];
+  int enclosed[N_RADII]; /* how many radii lie clear inside the edge at each one */
 };
 
 /* Flat images have the one plane of x and y; the planes of a volume all hold its x axis. */
@@ -111,6 +113,10 @@ lb_auto_stars_new (const LbAutoGraph *graph, const gint32 *owner)
   stars->members = g_new (int, graph->n_nodes);
   for (int r = 0; r < N_RADII; r++)
     stars->radii[r] = FIRST_RADIUS * expf (RADIUS_STEP * (float) r);
+  for (int r = 0; r < N_RADII; r++)
+    while (stars->radii[stars->enclosed[r]]
+           < MIN (0.8F * stars->radii[r], stars->radii[r] - EDGE_WIDTH))
+      stars->enclosed[r]++;
   find_centers (stars);
 
   for (int i = 0; i < graph->n_nodes; i++)
@@ -176,8 +182,8 @@ pass_round (float likelihood[N_RAYS][N_RADII], int direction, float messages[N_R
 /* Fills @inside with the probability that the outline lies beyond each sample. Returns its mean
  * fit. */
 static float
-trace_fan (const LbAutoGraph *graph, const Fan *fan, LbAutoStarFit fit, const void *data,
-           float inside[N_RAYS][N_RADII])
+trace_fan (const LbAutoStars *stars, const Fan *fan, LbAutoStarFit fit, const void *data,
+           float toll, float inside[N_RAYS][N_RADII])
 {
   float fits[N_RAYS][N_RADII] = { 0 }, likelihood[N_RAYS][N_RADII], forward[N_RAYS][N_RADII],
         backward[N_RAYS][N_RADII];
@@ -185,8 +191,8 @@ trace_fan (const LbAutoGraph *graph, const Fan *fan, LbAutoStarFit fit, const vo
 
   for (int ray = 0; ray < N_RAYS; ray++)
     {
-      int last_inner = -1, last_outer = -1;
-      float last_fit = 0, last_likelihood = 1;
+      int last_inner = -1, last_outer = -1, passed = 0;
+      float last_fit = 0, last_likelihood = 1, best_passed = 0, discount = 1;
 
       for (int r = 0; r < N_RADII; r++)
         {
@@ -200,13 +206,19 @@ trace_fan (const LbAutoGraph *graph, const Fan *fan, LbAutoStarFit fit, const vo
             {
               last_fit = outer == OFF_BORDER ? 0.15F
                          : inner == outer    ? 0
-                                             : fit (graph, inner, outer, data);
+                                             : fit (stars->graph, inner, outer, data);
               last_likelihood = expf (SHARPNESS * last_fit);
               last_inner = inner;
               last_outer = outer;
             }
+          for (; toll > 0 && passed < stars->enclosed[r]; passed++)
+            if (fits[ray][passed] > best_passed)
+              {
+                best_passed = fits[ray][passed];
+                discount = expf (-SHARPNESS * toll * best_passed);
+              }
           fits[ray][r] = last_fit;
-          likelihood[ray][r] = last_likelihood;
+          likelihood[ray][r] = last_likelihood * discount;
         }
     }
   pass_round (likelihood, 1, forward);
@@ -232,8 +244,8 @@ trace_fan (const LbAutoGraph *graph, const Fan *fan, LbAutoStarFit fit, const vo
 }
 
 void
-lb_auto_stars_trace (const LbAutoStars *stars, LbAutoStarFit fit, const void *data, float *inside,
-                     float *quality)
+lb_auto_stars_trace (const LbAutoStars *stars, LbAutoStarFit fit, const void *data, float toll,
+                     float *inside, float *quality)
 {
   for (int index = 0; index < (stars->graph->n_strokes + 1) * stars->n_planes; index++)
     {
@@ -243,7 +255,7 @@ lb_auto_stars_trace (const LbAutoStars *stars, LbAutoStarFit fit, const void *da
       if (stars->first[index] == stars->first[index + 1])
         continue;
       cast_rays (stars, index / stars->n_planes, index % stars->n_planes, &fan);
-      fitted = trace_fan (stars->graph, &fan, fit, data, probabilities);
+      fitted = trace_fan (stars, &fan, fit, data, toll, probabilities);
       for (int member = stars->first[index]; member < stars->first[index + 1]; member++)
         {
           int node = stars->members[member];

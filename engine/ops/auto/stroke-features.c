@@ -2,6 +2,9 @@
 
 #include "ops/auto/seeds.h"
 
+/* In a crowd, the strongest outline round a stroke is often that of a whole clump. */
+#define TOLL 0.8F
+
 static void
 measure_edges (LbAutoFeatures *features)
 {
@@ -83,11 +86,10 @@ add_places (LbAutoFeatures *features)
 
 /* What a stroke reaches without crossing an edge is not remote, however far it lies. */
 static void
-spare_the_reachable (LbAutoFeatures *features)
+spare_the_reachable (LbAutoFeatures *features, const float *barrier)
 {
   const LbAutoGraph *graph = features->graph;
-  g_autofree float *barrier = lb_auto_measure_from (features, FROM_OBJECT, features->strength,
-                                                    LB_AUTO_PATH_HIGHEST, NULL, NULL);
+
   g_autofree float *sum = g_new0 (float, graph->n_strokes + 1);
   g_autofree float *count = g_new0 (float, graph->n_strokes + 1);
 
@@ -104,7 +106,8 @@ spare_the_reachable (LbAutoFeatures *features)
 static void
 add_star_of_edges (LbAutoFeatures *features)
 {
-  lb_auto_add_star (features, lb_auto_fit_change, features);
+  lb_auto_add_star (features, lb_auto_fit_change, features, 0);
+  lb_auto_add_star (features, lb_auto_fit_change, features, TOLL);
 }
 
 static void
@@ -147,7 +150,8 @@ add_walk (LbAutoFeatures *features)
   lb_auto_add_outlines (features, order, features->owner, features->strength);
 }
 
-/* How far a node's colour is from that of its own stroke, and the outline where that rises. */
+/* How far a node's colour is from that of its own stroke, the outline where that rises, and those
+ * that a rising threshold on it would give. */
 static void
 add_departure (LbAutoFeatures *features)
 {
@@ -180,7 +184,13 @@ add_departure (LbAutoFeatures *features)
   LB_AUTO_FOR_NODES (graph, i)
     departure[i] = balance (departure[i], means[features->owner[i]].variance
                                               / (means[features->owner[i]].volume + 1e-6F));
-  lb_auto_add_star (features, lb_auto_fit_fall, values);
+  lb_auto_add_star (features, lb_auto_fit_fall, values, 0);
+  lb_auto_add_star (features, lb_auto_fit_fall, values, TOLL);
+
+  g_autofree float *cost = new_edge_values (graph);
+  for (int edge = 0; edge < graph->n_edges; edge++)
+    cost[edge] = squash (-values[graph->to[edge]]);
+  lb_auto_add_paths (features, cost, LB_AUTO_PATH_HIGHEST, features->strength);
 }
 
 /* Whether a node resembles the object strokes, the background's, or the remote parts. */
@@ -218,14 +228,51 @@ add_appearance (LbAutoFeatures *features)
   lb_auto_add_star_over_probability (features, probability);
 }
 
+/* Where a node lies in its mask, and how far that is to be trusted: an outline that rests on edges
+ * was drawn with care, and a box was not. */
 static void
-add_mask_depth (LbAutoFeatures *features)
+add_masks (LbAutoFeatures *features)
 {
-  g_autofree float *in_mask = new_node_values (features->graph);
+  const LbAutoGraph *graph = features->graph;
+  float *depth = add_row (features), *side = add_row (features), *shaped = add_row (features),
+        *supported = add_row (features);
+  if (!graph->has_masks)
+    return;
 
-  LB_AUTO_FOR_NODES (features->graph, i)
-    in_mask[i] = features->graph->nodes[i].in_mask;
-  lb_auto_measure_depth (features, in_mask, add_row (features));
+  g_autofree float *values = new_node_values (graph);
+  g_autofree int *origin = g_new (int, graph->n_nodes);
+  g_autofree float *strength = g_new0 (float, graph->n_strokes + 1);
+  g_autofree float *area = g_new0 (float, graph->n_strokes + 1);
+
+  LB_AUTO_FOR_NODES (graph, i)
+    values[i] = graph->nodes[i].in_mask;
+  lb_auto_measure_depth (features, values, depth);
+  LB_AUTO_FOR_NODES (graph, i)
+    values[i] = graph->nodes[i].in_mask > 0 ? 0 : LB_AUTO_UNREACHED;
+  lb_auto_find_paths (graph, graph->length, LB_AUTO_PATH_SUM, values, origin, NULL);
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      const LbAutoNode *node = &graph->nodes[i], *nearest = &graph->nodes[origin[i]];
+
+      /* A mask says nothing of another object's surroundings. */
+      if (nearest->in_mask > 0
+          && graph->strokes[nearest->mask].label == graph->strokes[features->owner[i]].label)
+        features->mask[i] = nearest->mask;
+      LB_AUTO_FOR_EDGES (graph, i, edge)
+        if (graph->nodes[graph->to[edge]].mask != node->mask)
+          {
+            strength[node->mask] += graph->contact[edge] * features->strength[edge];
+            area[node->mask] += graph->contact[edge];
+          }
+    }
+  LB_AUTO_FOR_NODES (graph, i)
+    {
+      gint32 mask = features->mask[i];
+
+      side[i] = mask_side (features, i);
+      shaped[i] = graph->strokes[mask].is_box ? 0 : side[i];
+      supported[i] = side[i] * strength[mask] / (area[mask] + 1e-3F);
+    }
 }
 
 LbAutoFeatures *
@@ -236,6 +283,7 @@ lb_auto_features_new (LbAutoGraph *graph)
   features->graph = graph;
   features->table = g_new0 (float, (gsize) graph->n_nodes *LB_AUTO_FEATURES);
   features->owner = g_new (gint32, graph->n_nodes);
+  features->mask = g_new0 (gint32, graph->n_nodes);
   features->reach = new_node_values (graph);
   features->remote = new_node_values (graph);
   features->step = new_edge_values (graph);
@@ -258,9 +306,12 @@ lb_auto_features_new (LbAutoGraph *graph)
     }
 
   add_places (features);
-  add_mask_depth (features);
   measure_edges (features);
-  spare_the_reachable (features);
+  add_masks (features);
+  g_autofree float *barrier = lb_auto_measure_from (features, FROM_OBJECT, features->strength,
+                                                    LB_AUTO_PATH_HIGHEST, NULL, NULL);
+  memcpy (add_row (features), barrier, graph->n_nodes * sizeof *barrier);
+  spare_the_reachable (features, barrier);
   features->stars = lb_auto_stars_new (graph, features->owner);
   return features;
 }
@@ -269,8 +320,8 @@ void
 lb_auto_add_stroke_features (const LbAutoFeatures *features, int group)
 {
   static const LbAutoGroup groups[LB_AUTO_GROUPS] = {
-    { add_edge_paths, 5 },    { add_watershed, 5 }, { add_walk, 3 },
-    { add_star_of_edges, 2 }, { add_departure, 3 }, { add_appearance, 11 },
+    { add_edge_paths, 5 },    { add_watershed, 5 },  { add_walk, 3 },
+    { add_star_of_edges, 4 }, { add_departure, 10 }, { add_appearance, 11 },
   };
 
   lb_auto_fill_group (features, groups, group, LB_AUTO_STROKE_FEATURES);
@@ -283,6 +334,7 @@ lb_auto_features_free (LbAutoFeatures *features)
   g_clear_pointer (&features->stars, lb_auto_stars_free);
   g_free (features->table);
   g_free (features->owner);
+  g_free (features->mask);
   g_free (features->reach);
   g_free (features->remote);
   g_free (features->step);

@@ -256,26 +256,29 @@ grow (Growth *growth, float roundness, gint32 *node_at)
     }
 }
 
-/* A superpixel under two strokes gives the cells of the later one a superpixel of their own. */
+/* Divides the superpixels that lie under more than one value of @map, and returns their new count.
+ * Unless @zero_counts, cells of value 0 stay where they are. */
 static int
-part_strokes (const LbAutoRaster *raster, gint32 *node_at, int count)
+divide_by (const LbAutoRaster *raster, const gint32 *map, gboolean zero_counts, gint32 *node_at,
+           int count)
 {
   typedef struct
   {
-    gint32 seed;
+    gboolean is_used;
+    gint32 value;
     gint32 next;
   } Part;
   g_autoptr (GArray) parts = g_array_new (FALSE, TRUE, sizeof (Part));
 
   g_array_set_size (parts, count);
-  for (gsize i = 0; i < lb_auto_count_cells (raster->size); i++)
-    while (raster->seeds[i] != 0)
+  for (gsize i = 0; map != NULL && i < lb_auto_count_cells (raster->size); i++)
+    while (zero_counts || map[i] != 0)
       {
         Part *part = &g_array_index (parts, Part, node_at[i]);
 
-        if (part->seed == 0 || part->seed == raster->seeds[i])
+        if (!part->is_used || part->value == map[i])
           {
-            part->seed = raster->seeds[i];
+            *part = (Part){ TRUE, map[i], part->next };
             break;
           }
         if (part->next == 0)
@@ -313,5 +316,7 @@ lb_auto_find_superpixels (const LbAutoRaster *raster, const LbAutoStroke *stroke
                widest);
   /* A volume's cells are coarser, so its mean gradient says more of its edges than of its noise. */
   grow (&growth, chosen->roundness / (is_volume (raster) ? 2.5F : 1), node_at);
-  return part_strokes (raster, node_at, (int) superpixels->len);
+  /* So a mask's outline can be kept as it is, and no superpixel lies under two strokes. */
+  int count = divide_by (raster, raster->masks, TRUE, node_at, (int) superpixels->len);
+  return divide_by (raster, raster->seeds, FALSE, node_at, count);
 }

@@ -25,18 +25,25 @@ static gboolean
 lies_apart (const LbImage *image, int channel, LbFill *fill)
 {
   double others[N_PROBES], side = 0;
+  LbBox whole = lb_box_whole (image->info.extent), bounds = { 0 };
   int count = 0;
 
   for (int i = 0; i < N_PROBES; i++)
     {
       int at[3];
-      lb_place_probe (lb_box_whole (image->info.extent), i, at);
+      lb_place_probe (whole, i, at);
       others[count] = lb_image_value (image, at[0], at[1], at[2], channel);
-      if (isfinite (others[count]) && others[count] != fill->value)
-        side += others[count++] > fill->value ? 1 : -1;
+      if (!isfinite (others[count]) || others[count] == fill->value)
+        continue;
+      side += others[count++] > fill->value ? 1 : -1;
+      bounds = lb_box_union (bounds, (LbBox){ at[0], at[1], at[2], 1, 1, 1 });
     }
   if (count < FEWEST_PROBES || fabs (side) < 0.98 * count)
     return FALSE;
+
+  double pixels = (double) lb_extent_count (image->info.extent) * count / N_PROBES;
+  fill->is_ground =
+      count < 0.4 * N_PROBES && pixels < 0.9 * (double) lb_extent_count (lb_box_extent (bounds));
 
   /* Mirrored if need be, so that the fill is below. */
   side = copysign (1, side);

@@ -8,6 +8,8 @@ typedef struct
 {
   double value;
   double low, high; /* of the other values, outliers aside; low is below high */
+  gboolean
+      is_ground; /* the rest is a small, rounded part of the image: perhaps one masked object */
 } LbFill;
 
 /* FALSE where @channel has none. The cost does not grow with the image. */
