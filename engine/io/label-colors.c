@@ -345,3 +345,35 @@ lb_labels_from_picture (LbImage *image, LbJob *job, GError **error)
             : _ ("The mask’s edges were smoothed; their pixels went to the nearest color."));
   return paint (&self, image, is_exact, error);
 }
+
+LbImage *
+lb_flatten_painted_layer (const LbImage *layer, LbJob *job, GError **error)
+{
+  gsize channels = layer->info.channels - 1, count = lb_extent_count (layer->info.extent);
+  const guint8 *from = layer->data;
+  guint8 *to, least = G_MAXUINT8, most = 0;
+  gboolean has_one_color = TRUE;
+  for (gsize i = 0, shown = count; i < count; i++)
+    {
+      const guint8 *pixel = from + i * (channels + 1);
+      least = MIN (least, pixel[channels]);
+      most = MAX (most, pixel[channels]);
+      shown = shown == count && pixel[channels] > 0 ? i : shown;
+      has_one_color &=
+          pixel[channels] == 0 || memcmp (pixel, from + shown * (channels + 1), channels) == 0;
+    }
+
+  gboolean has_gaps = least == 0 && most > 0;
+  LbImageInfo info = lb_image_info_like (layer, (int) channels, LB_SAMPLE_UINT8);
+  LbImage *flat = lb_image_alloc (&info, (gpointer *) &to, error);
+  for (gsize i = 0; flat != NULL && i < count; i++, from += channels + 1, to += channels)
+    if (!has_gaps || from[channels] > (has_one_color ? most / 2 : 0))
+      {
+        gboolean is_black = from[0] == 0 && memcmp (from, from + 1, channels - 1) == 0;
+        memcpy (to, has_gaps && has_one_color && is_black ? (const guint8 *) "\xff\xff\xff" : from,
+                channels);
+      }
+  if (has_gaps)
+    lb_warn (job, _ ("What is transparent in the mask was taken as background."));
+  return flat;
+}

@@ -94,3 +94,16 @@ def test_nearly_whole_floats_are_rounded_and_others_refused(tmp_path, dtype):
     tifffile.imwrite(tmp_path / "a.tif", (discs() / 2).astype(dtype))
     with pytest.raises(EngineError, match="whole numbers"):
         files.read(tmp_path / "a.tif", "seeds")
+
+
+@pytest.mark.parametrize("paint", [[0], [0, 0, 0], [255, 255, 255], [200, 30, 0]])
+def test_what_is_transparent_is_background(tmp_path, paint):
+    cover = (discs(4) > 0).reshape(70, 4, 110, 4).mean((1, 3))
+    layer = np.dstack([np.broadcast_to(paint, (70, 110, len(paint))), 200 * cover])
+    picture = read(tmp_path / "a.png", layer, "seeds")
+    assert np.array_equal(picture.array, cover > 0.5) and "transparent" in picture.warnings[0]
+
+
+def test_an_opaque_layer_keeps_its_numbers(tmp_path):
+    picture = read(tmp_path / "a.png", np.dstack([discs()] * 3 + [255 + 0 * discs()]))
+    assert np.array_equal(picture.array, discs()) and picture.warnings == []

@@ -4,6 +4,7 @@
 #include "io/color-map.h"
 #include "io/conversions.h"
 #include "io/format.h"
+#include "io/label-colors.h"
 #include "io/pixel-size.h"
 
 #include <errno.h>
@@ -21,6 +22,7 @@ typedef struct
   GError *error;
   const LbSource *source;
   LbImageInfo info; /* as stored */
+  gboolean keeps_alpha;
   LbImage *image;
   const LbSink *sink;
 } Codec;
@@ -116,7 +118,11 @@ decode (Codec *codec)
     png_set_expand_gray_1_2_4_to_8 (png);
   if (G_BYTE_ORDER == G_LITTLE_ENDIAN)
     png_set_swap (png);
-  png_set_strip_alpha (png);
+  codec->keeps_alpha = codec->source->wants_labels && info.type == LB_SAMPLE_UINT8
+                       && png_get_color_type (png, header) & PNG_COLOR_MASK_ALPHA;
+  info.channels += codec->keeps_alpha;
+  if (!codec->keeps_alpha)
+    png_set_strip_alpha (png);
   gsize rows = (gsize) png_set_interlace_handling (png) * extent.height;
   png_read_update_info (png, header);
 
@@ -168,6 +174,8 @@ static LbImage *
 as_shown (Codec *codec, GError **error)
 {
   g_autoptr (LbImage) upright = lb_turn_upright (codec->image, get_orientation (codec), error);
+  if (upright != NULL && codec->keeps_alpha)
+    return lb_flatten_painted_layer (upright, codec->source->job, error);
   if (upright == NULL || !upright->info.display.is_indexed)
     return g_steal_pointer (&upright);
 

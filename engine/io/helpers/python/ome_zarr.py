@@ -74,7 +74,7 @@ def describe(group: Any, image: dict[str, Any]) -> Series:
     # A chunk often spans many slices, and would be decoded anew for each.
     thickness = array.chunks[names.index("Z")] if "Z" in names else 1
 
-    @lru_cache(sizes.get("C", 1))
+    @lru_cache(int(sizes.get("C", 1)))
     def read_slab(place: tuple[int | None, ...]) -> Any:
         parts = [
             slice(None) if at is None else slice(at, at + (thickness if name == "Z" else 1))
