@@ -86,7 +86,7 @@ expand_folders (Cli *cli, GError **error)
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   for (char **path = cli->operands; *path != NULL; path++)
     {
-      gboolean is_folder = g_file_test (*path, G_FILE_TEST_IS_DIR);
+      gboolean is_folder = g_file_test (*path, G_FILE_TEST_IS_DIR) && !lb_looks_like_image (*path);
       g_auto (GStrv) images = is_folder ? lb_folder_list_images (*path) : NULL;
       if (!is_folder)
         g_strv_builder_add (builder, *path);

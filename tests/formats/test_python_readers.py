@@ -8,6 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 from support import files
+from support.batches import nuclei
 from support.engine import EngineError
 from support.samples import noise
 
@@ -176,3 +177,12 @@ def test_the_command_tells_and_installs(cli, tmp_path, readers_installation):
     assert "readers --install" in cli("readers", env=absent).stdout and not (tmp_path / "none").exists()
     assert "python3" in cli("readers", "--install", env=absent | {"PATH": str(tmp_path)}, status=1).stderr
     assert cli.json("readers", env={"LEVELBRUSH_READERS_DIR": readers_installation[0]})["installed"]
+
+
+@pytest.mark.parametrize("operand", ["in", "in/a.ome.zarr/"])
+def test_a_batch_takes_a_zarr_folder_as_one_image(cli, tmp_path, python_readers, operand):
+    write_zarr(tmp_path / "in/a.ome.zarr", nuclei(3), multiscales(["y", "x"], [1, 1]))
+    (tmp_path / "recipe.json").write_text('{"version": 1}')
+    report = cli.json("batch", "recipe.json", operand, "-o", "out")
+    assert (report["images"], report["objects"]) == (1, 3)
+    assert (tmp_path / "out/a.ome.tif").exists()
