@@ -1,6 +1,6 @@
-"""Scores finding as crowds.py does, in this process: PYTHONPATH=tests python3 -m bench.find CROWDS [--network]
+"""Scores finding as crowds.py does: PYTHONPATH=tests python3 -m bench.find CROWDS [--network]
 
-Prints each case's F1 and processor time, then the means of the cases that the rankers were fitted on and of the rest.
+Prints each case's F1 and processor time, then the means of the cases that were fitted on and of the rest.
 """
 
 import sys

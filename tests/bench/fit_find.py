@@ -1,6 +1,6 @@
 """Fits the rankers of finding: PYTHONPATH=tests:tools python3 -m bench.fit_find CROWDS
 
-Learns from generated crowds and from the cases in bench.find.FITTED, and rewrites engine/analysis/find/rankers.c.
+Learns from generated crowds and the cases in bench.find.FITTED, and rewrites engine/analysis/find/rankers.c.
 """
 
 import ctypes as c
@@ -156,7 +156,8 @@ def train(ranker: int, lessons: list[Array], steps: int = 20000, noise: float = 
 def write_rankers() -> None:
     lines = [
         "/* Written by tests/bench/fit_find.py. docs/finding.md says what they were fitted on. */",
-        '#include "analysis/find/rankers.h"\n\n/* clang-format off */\nconst LbRankers lb_fitted_rankers = { {',
+        '#include "analysis/find/rankers.h"\n',
+        "/* clang-format off */\nconst LbRankers lb_fitted_rankers = { {",
     ]
     for values, size in zip(weights(), SIZES, strict=True):
         rows = (values[first : min(first + HIDDEN, size)] for first in range(0, size, HIDDEN))

@@ -213,7 +213,8 @@ from find.test_finding import crowd, first
 image, truth = crowd()
 Search(image, first(truth)).find()
 with ExitStack() as stack:
-    search = Search(np.tile(image, (4, 4)), np.pad(first(truth), [(0, 3 * n) for n in truth.shape])).pack(stack)
+    examples = np.pad(first(truth), [(0, 3 * side) for side in truth.shape])
+    search = Search(np.tile(image, (4, 4)), examples).pack(stack)
     used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
     for megabytes in range(8, 400, 8):
         resource.setrlimit(resource.RLIMIT_AS, (used + (megabytes << 20), -1))

@@ -8,6 +8,10 @@
 /* A mask that is this good explains its place: no other prompt goes there. */
 #define GOOD_QUALITY 0.7f
 #define GOOD_LOGIT (-2.0f)
+/* The mean IoU between its masks and the sure candidates at which the network counts for nothing,
+ * and that at which it counts in full. */
+#define NO_AGREEMENT 0.2f
+#define FULL_AGREEMENT 0.6f
 
 typedef struct
 {
@@ -33,6 +37,8 @@ typedef struct
   LbView *view;
   guint8 *explained, *scratch; /* planes of the working grid */
   GPtrArray *result;
+  GArray *plain_logits;    /* of the result, without the network */
+  float agreement, n_sure; /* a sum of IoUs, and their count */
 } Prompting;
 
 static gboolean
@@ -150,6 +156,7 @@ add_ranked (Prompting *self, LbCandidate *candidate, Evidence evidence)
     profile->mean[LB_CUE_INSIDE],
     profile->border,
   };
+  g_array_append_val (self->plain_logits, candidate->logit);
   candidate->logit = lb_rankers_run (self->ranking->rankers, LB_RANKER_NETWORK, candidate->exact,
                                      self->space->image_extent, inputs)
                      - penalty;
@@ -250,7 +257,10 @@ add_prediction (Prompting *self, const Seed *seed, const LbPrediction *predictio
 
   LbCandidate copy = *seed->candidate;
   if (copy.logit > 0)
-    lb_region_mark (copy.region, space->extent, self->explained, TRUE);
+    {
+      lb_region_mark (copy.region, space->extent, self->explained, TRUE);
+      self->agreement += of_seed.overlap, self->n_sure++;
+    }
   g_autoptr (LbRegion) exact =
       lb_region_regrid (copy.region, space->extent, space->image_extent, error);
   if (exact == NULL || exact->pixels == 0)
@@ -287,13 +297,28 @@ prompt_seeds (Prompting *self, const GArray *seeds, guint most, LbJob *job, GErr
         break;
       g_autofree LbPrediction *predictions = lb_encoding_prompt (
           self->view->encoding, prompts, count, job ? lb_job_get_cancellable (job) : NULL, error);
-      if (predictions == NULL || !lb_memory_check (16.0 * self->result->len, error))
+      if (predictions == NULL || !lb_memory_check (32.0 * self->result->len, error))
         return FALSE;
       for (int i = 0; i < count; i++)
         if (!add_prediction (self, batch[i], &predictions[i], error))
           return FALSE;
     }
   return TRUE;
+}
+
+/* The network takes some crowds, such as packed bacteria, for a texture. Where it misses even the
+ * sure candidates, its doubt of the others means little. */
+static void
+weigh_network (Prompting *self)
+{
+  float agreement = (self->agreement + 3 * FULL_AGREEMENT) / (self->n_sure + 3);
+  float trust = CLAMP ((agreement - NO_AGREEMENT) / (FULL_AGREEMENT - NO_AGREEMENT), 0, 1);
+  for (guint i = 0; i < self->result->len; i++)
+    {
+      LbCandidate *candidate = self->result->pdata[i];
+      candidate->logit =
+          trust * candidate->logit + (1 - trust) * g_array_index (self->plain_logits, float, i);
+    }
 }
 
 GPtrArray *
@@ -306,7 +331,9 @@ lb_prompt_for_candidates (const LbViews *views, const LbAppearance *appearance,
   if (planes == NULL)
     return NULL;
   g_autoptr (GPtrArray) result = lb_candidates_new ();
-  Prompting self = { appearance, ranking, space, NULL, planes, planes + space->count, result };
+  g_autoptr (GArray) plain_logits = g_array_new (FALSE, FALSE, sizeof (float));
+  Prompting self = { appearance, ranking,     space, NULL, planes, planes + space->count,
+                     result,     plain_logits };
 
   memcpy (self.explained, taken, space->count);
   g_autoptr (GPtrArray) chosen = lb_candidates_choose (candidates, space->extent, self.explained);
@@ -330,5 +357,6 @@ lb_prompt_for_candidates (const LbViews *views, const LbAppearance *appearance,
         return NULL;
       lb_job_set_progress (job, progress + (1 - progress) * (v + 1) / count);
     }
+  weigh_network (&self);
   return g_steal_pointer (&result);
 }
