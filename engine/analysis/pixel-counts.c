@@ -8,6 +8,7 @@ struct _LbPixelCounts
 {
   LbTileMap *counted; /* a copy, so that a tile which changes gets another address */
   GHashTable *counts; /* from label to LbCount */
+  const LbSlicePlaces *uneven;
 };
 
 LbPixelCounts *
@@ -27,7 +28,7 @@ lb_pixel_counts_free (LbPixelCounts *self)
 }
 
 static void
-add_pixels (LbPixelCounts *self, LbLabel label, int change)
+add_pixels (LbPixelCounts *self, LbLabel label, int change, double thickness)
 {
   LbCount *count = g_hash_table_lookup (self->counts, GUINT_TO_POINTER (label));
   guint n_labels = g_hash_table_size (self->counts);
@@ -43,12 +44,13 @@ add_pixels (LbPixelCounts *self, LbLabel label, int change)
       g_hash_table_insert (self->counts, GUINT_TO_POINTER (label), count);
     }
   count->pixels += change;
+  count->size += change * thickness;
   if (count->pixels == 0)
     g_hash_table_remove (self->counts, GUINT_TO_POINTER (label));
 }
 
 static void
-add_tile (LbPixelCounts *self, const LbCell *cells, int sign)
+add_tile (LbPixelCounts *self, const LbCell *cells, int sign, double thickness)
 {
   for (int first = 0, end; cells != NULL && first < LB_TILE_CELLS; first = end)
     {
@@ -56,7 +58,7 @@ add_tile (LbPixelCounts *self, const LbCell *cells, int sign)
       for (end = first + 1; end < LB_TILE_CELLS && cells[end].label == label;)
         end++;
       if (label != 0 && label != LB_LABEL_BACKGROUND)
-        add_pixels (self, label, sign * (end - first));
+        add_pixels (self, label, sign * (end - first), thickness);
     }
 }
 
@@ -76,10 +78,28 @@ lb_pixel_counts_update (LbPixelCounts *self, const LbTileMap *labels)
   for (int i = 0; i < labels->n_tiles; i++)
     if (labels->tiles[i] != self->counted->tiles[i])
       {
-        add_tile (self, labels->tiles[i], 1);
-        add_tile (self, self->counted->tiles[i], -1);
+        int z = lb_tile_map_tile_box (labels, i).z;
+        double thickness =
+            lb_slices_depth (self->uneven, z + 1) - lb_slices_depth (self->uneven, z);
+        add_tile (self, labels->tiles[i], 1, thickness);
+        add_tile (self, self->counted->tiles[i], -1, thickness);
         lb_tile_map_take_tile (self->counted, labels, i);
       }
+}
+
+void
+lb_pixel_counts_set_slices (LbPixelCounts *self, const LbSlicePlaces *uneven)
+{
+  if (uneven != self->uneven)
+    lb_pixel_counts_update (self, NULL);
+  self->uneven = uneven;
+}
+
+double
+lb_pixel_counts_get_size (const LbPixelCounts *self, LbLabel label)
+{
+  const LbCount *count = g_hash_table_lookup (self->counts, GUINT_TO_POINTER (label));
+  return count ? count->size : 0;
 }
 
 guint64

@@ -34,8 +34,7 @@ lb_lattice_new (const LbGeometry *geometry, int depth, GError **error)
   self->reach = MAX (upright.spacing[0], upright.spacing[1]);
   for (int z = 0; z < depth; z++)
     {
-      self->floors[z + 1] =
-          lb_geometry_slice_place (&upright, z + 0.5) - lb_geometry_slice_place (&upright, -0.5);
+      self->floors[z + 1] = lb_slices_depth (upright.uneven, z + 1);
       if (depth > 1)
         self->reach =
             MAX (self->reach, (self->floors[z + 1] - self->floors[z]) * upright.spacing[2]);

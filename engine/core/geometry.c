@@ -252,31 +252,49 @@ lb_geometry_affine (const LbGeometry *self)
   return affine;
 }
 
-double
-lb_geometry_slice_place (const LbGeometry *self, double z)
+static double
+place_of (const LbSlicePlaces *uneven, double z)
 {
-  if (self->uneven == NULL)
-    return z;
-
-  const double *places = self->uneven->places;
-  int below = z > 0 ? (int) MIN (z, self->uneven->count - 2) : 0;
+  const double *places = uneven->places;
+  int below = z > 0 ? (int) MIN (z, uneven->count - 2) : 0;
   return places[below] + (z - below) * (places[below + 1] - places[below]);
 }
 
-double
-lb_geometry_slice_at (const LbGeometry *self, double place)
+static double
+slice_at (const LbSlicePlaces *uneven, double place)
 {
-  if (self->uneven == NULL)
-    return place;
-
-  const double *places = self->uneven->places;
-  int below = 0, above = self->uneven->count - 1;
+  const double *places = uneven->places;
+  int below = 0, above = uneven->count - 1;
   while (above - below > 1)
     {
       int middle = (below + above) / 2;
       *(places[middle] <= place ? &below : &above) = middle;
     }
   return below + (place - places[below]) / (places[above] - places[below]);
+}
+
+double
+lb_geometry_slice_place (const LbGeometry *self, double z)
+{
+  return self->uneven ? place_of (self->uneven, z) : z;
+}
+
+double
+lb_geometry_slice_at (const LbGeometry *self, double place)
+{
+  return self->uneven ? slice_at (self->uneven, place) : place;
+}
+
+double
+lb_slices_depth (const LbSlicePlaces *uneven, double z)
+{
+  return uneven ? place_of (uneven, z - 0.5) - place_of (uneven, -0.5) : z;
+}
+
+double
+lb_slices_at_depth (const LbSlicePlaces *uneven, double depth)
+{
+  return uneven ? slice_at (uneven, depth + place_of (uneven, -0.5)) + 0.5 : depth;
 }
 
 double

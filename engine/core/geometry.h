@@ -148,6 +148,10 @@ LbAffine lb_geometry_affine (const LbGeometry *self);
 /* The place of slice @z, and back; linear between slices and beyond the ends. */
 double lb_geometry_slice_place (const LbGeometry *self, double z);
 double lb_geometry_slice_at (const LbGeometry *self, double place);
+/* How far @z lies from the first slice's outer face, in mean steps, and back. Here slice k reaches
+ * from k to k + 1, as a pixel does. @uneven may be NULL. */
+double lb_slices_depth (const LbSlicePlaces *uneven, double z);
+double lb_slices_at_depth (const LbSlicePlaces *uneven, double depth);
 /* A slice reaches half way to each neighbour. This is measured along the slices' normal. */
 double lb_geometry_slice_thickness (const LbGeometry *self, int z);
 

@@ -97,6 +97,8 @@ lb_object_model_update (LbObjectModel *self, LbSegmentation *segmentation, int t
 {
   g_autoptr (LbSegmentation) held = lb_segmentation_ref (segmentation);
   guint update = ++self->n_updates;
+  lb_pixel_counts_set_slices (
+      self->counts, held->extent.depth > 1 ? lb_segmentation_geometry (held).uneven : NULL);
   lb_pixel_counts_update (self->counts, lb_segmentation_labels_at (held, time_point));
   gboolean has_changed = sync_rows (self, held->objects);
 
@@ -105,7 +107,8 @@ lb_object_model_update (LbObjectModel *self, LbSegmentation *segmentation, int t
     {
       const LbObjectInfo *info = &g_array_index (held->objects, LbObjectInfo, i);
       has_changed |= lb_object_update (object_at (self, i), info,
-                                       lb_pixel_counts_get (self->counts, info->label));
+                                       lb_pixel_counts_get (self->counts, info->label),
+                                       lb_pixel_counts_get_size (self->counts, info->label));
     }
   return has_changed;
 }

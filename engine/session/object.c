@@ -8,6 +8,7 @@ struct _LbObject
   LbObjectInfo info;
   char *default_name;
   guint64 pixels;
+  double size;
 };
 
 enum
@@ -61,6 +62,12 @@ lb_object_get_pixels (LbObject *self)
   return self->pixels;
 }
 
+double
+lb_object_get_size (LbObject *self)
+{
+  return self->size;
+}
+
 /* A bit for each property that differs. */
 static guint
 compare_infos (const LbObjectInfo *a, const LbObjectInfo *b)
@@ -70,13 +77,14 @@ compare_infos (const LbObjectInfo *a, const LbObjectInfo *b)
 }
 
 gboolean
-lb_object_update (LbObject *self, const LbObjectInfo *info, guint64 pixels)
+lb_object_update (LbObject *self, const LbObjectInfo *info, guint64 pixels, double size)
 {
   guint restyled = compare_infos (&self->info, info);
-  guint changed = restyled | (pixels != self->pixels) << PROP_PIXELS;
+  guint changed = restyled | (pixels != self->pixels || size != self->size) << PROP_PIXELS;
   if (restyled != 0 || g_strcmp0 (self->info.class_name, info->class_name) != 0)
     lb_object_info_assign (&self->info, info);
   self->pixels = pixels;
+  self->size = size;
 
   for (int id = PROP_NAME; id < N_PROPS; id++)
     if (changed & 1U << id)
@@ -90,7 +98,7 @@ lb_object_new (const LbObjectInfo *info)
   LbObject *self = g_object_new (LB_TYPE_OBJECT, NULL);
   self->info.label = info->label;
   self->default_name = lb_palette_display_name (info->label);
-  lb_object_update (self, info, 0);
+  lb_object_update (self, info, 0, 0);
   return self;
 }
 

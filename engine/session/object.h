@@ -16,6 +16,8 @@ guint32 lb_object_get_color (LbObject *self);
 gboolean lb_object_get_hidden (LbObject *self);
 gboolean lb_object_get_locked (LbObject *self);
 guint64 lb_object_get_pixels (LbObject *self);
+/* In voxels of the mean thickness, so the pixel count unless the slices are uneven. */
+double lb_object_get_size (LbObject *self);
 
 /* For the list that holds it. */
 
@@ -23,6 +25,6 @@ typedef void (*LbObjectWriter) (const LbObjectInfo *wanted, gpointer data);
 
 LbObject *lb_object_new (const LbObjectInfo *info);
 /* Returns whether more than the pixel count changed. */
-gboolean lb_object_update (LbObject *self, const LbObjectInfo *info, guint64 pixels);
+gboolean lb_object_update (LbObject *self, const LbObjectInfo *info, guint64 pixels, double size);
 /* Where writes to its properties go; NULL once it has left the list. */
 void lb_object_set_writer (LbObject *self, LbObjectWriter write, gpointer data);

@@ -293,6 +293,55 @@ test_volume_upright (void)
     }
 }
 
+static double
+level_under (const LbViewport *viewport, const LbImage *image, int x, int y)
+{
+  int voxel[3];
+  return lb_viewport_to_voxel (viewport, lb_viewport_to_slice (viewport, (LbScreenPoint){ x, y }),
+                               voxel)
+             ? lb_image_value (image, voxel[0], voxel[1], voxel[2], 0)
+             : -1;
+}
+
+/* Every screen pixel shows the voxel that the pointer would pick there, at any zoom. */
+static void
+test_tilted_and_uneven_slices (void)
+{
+  guint8 *samples;
+  LbExtent extent = { 2, 300, 6 };
+  g_autoptr (LbImage) image = image_new (extent, 1, LB_SAMPLE_UINT8, &samples);
+  LbGeometry *geometry = &image->info.geometry;
+  lb_geometry_set_step (geometry, 2, (double[]){ 0, 9, 20 });
+  lb_geometry_set_slice_heights (geometry, (double[]){ 0, 1, 2, 6, 10, 11 }, 6);
+  for (gsize i = 0; i < lb_extent_count (extent); i++)
+    samples[i] = 40 * (i / 600) + 20 * (i / 2 % 300 / 60 % 2);
+
+  LbDrawing drawing = drawing_of (image);
+  static const double scales[] = { 0.5, 1, 3 };
+  for (gsize i = 0; i < G_N_ELEMENTS (scales); i++)
+    {
+      LbViewport viewport = viewport_of (&image->info, LB_AXIS_X);
+      viewport.width = viewport.height = 200;
+      viewport.scale = scales[i];
+      viewport.centre.u += 70;
+      g_autoptr (LbImage) picture = render (&viewport, &drawing);
+      int n_checked = 0;
+      for (int y = 0; y < viewport.height; y++)
+        for (int x = 0; x < viewport.width; x++)
+          {
+            /* Pixels at the edge of a level are blended. */
+            double level = level_under (&viewport, image, x - 2, y - 2);
+            if (level < 0 || level != level_under (&viewport, image, x + 3, y + 3)
+                || level != level_under (&viewport, image, x - 2, y + 3)
+                || level != level_under (&viewport, image, x + 3, y - 2))
+              continue;
+            assert_grey (picture, x, y, level);
+            n_checked++;
+          }
+      g_assert_cmpint (n_checked, >, 2000);
+    }
+}
+
 static void
 test_only_changes_travel (void)
 {
@@ -417,6 +466,7 @@ main (int argc, char **argv)
   g_test_add_func ("/renderer/outline-at-any-zoom", test_outline_at_any_zoom);
   g_test_add_func ("/renderer/objects", test_objects);
   g_test_add_func ("/renderer/volume-upright", test_volume_upright);
+  g_test_add_func ("/renderer/tilted-and-uneven-slices", test_tilted_and_uneven_slices);
   g_test_add_func ("/renderer/only-changes-travel", test_only_changes_travel);
   g_test_add_func ("/renderer/kept-picture", test_kept_picture);
   return headless_run (g_test_run);

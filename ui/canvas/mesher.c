@@ -9,7 +9,7 @@
 typedef struct
 {
   LbTileMap *labels;
-  double spacing[3];
+  LbGeometry geometry; /* its spacing and slices alone: the camera turns and shears */
   gboolean is_moving;
   LbBox bounds; /* a result */
 } Order;
@@ -60,9 +60,12 @@ make_meshes (GTask *task, gpointer source, gpointer data, GCancellable *cancella
   order->bounds = lb_tile_map_bounds (order->labels);
   double voxels = lb_extent_count (lb_box_extent (order->bounds));
   int stride = (int) ceil (cbrt (voxels / (order->is_moving ? MOVING_BUDGET : RESTING_BUDGET)));
-  g_task_return_pointer (task,
-                         lb_meshes_from_labels (order->labels, order->spacing, MAX (stride, 1)),
-                         (GDestroyNotify) g_ptr_array_unref);
+  GPtrArray *meshes =
+      lb_meshes_from_labels (order->labels, order->geometry.spacing, MAX (stride, 1));
+  LbGeometry upright = lb_geometry_upright (&order->geometry);
+  for (guint i = 0; upright.uneven != NULL && i < meshes->len; i++)
+    lb_mesh_place (meshes->pdata[i], &upright);
+  g_task_return_pointer (task, meshes, (GDestroyNotify) g_ptr_array_unref);
 }
 
 static void start (LbMesher *self);
@@ -98,24 +101,28 @@ start (LbMesher *self)
 }
 
 static gboolean
-is_wanted (const Order *order, const LbTileMap *labels, const double spacing[3], gboolean is_moving)
+is_wanted (const Order *order, const LbTileMap *labels, const LbGeometry *geometry,
+           gboolean is_moving)
 {
+  for (int i = 0; i < 3; i++)
+    if (order->geometry.spacing[i] != geometry->spacing[i])
+      return FALSE;
   return order->labels != NULL && lb_extent_equal (order->labels->extent, labels->extent)
-         && (is_moving || !order->is_moving) && order->spacing[0] == spacing[0]
-         && order->spacing[1] == spacing[1] && order->spacing[2] == spacing[2]
+         && (is_moving || !order->is_moving) && order->geometry.uneven == geometry->uneven
          && memcmp (order->labels->tiles, labels->tiles, labels->n_tiles * sizeof (LbCell *)) == 0;
 }
 
 void
-lb_mesher_request (LbMesher *self, const LbTileMap *labels, const double spacing[3],
+lb_mesher_request (LbMesher *self, const LbTileMap *labels, const LbGeometry *geometry,
                    gboolean is_moving)
 {
-  if (is_wanted (&self->wanted, labels, spacing, is_moving))
+  if (is_wanted (&self->wanted, labels, geometry, is_moving))
     return;
 
   g_clear_pointer (&self->wanted.labels, lb_tile_map_unref);
-  self->wanted =
-      (Order){ lb_tile_map_copy (labels), { spacing[0], spacing[1], spacing[2] }, is_moving };
+  self->wanted = (Order){ lb_tile_map_copy (labels), LB_GEOMETRY_INIT, is_moving };
+  memcpy (self->wanted.geometry.spacing, geometry->spacing, sizeof geometry->spacing);
+  self->wanted.geometry.uneven = geometry->uneven;
   self->is_waiting = TRUE;
   start (self);
 }

@@ -12,7 +12,7 @@ G_DECLARE_FINAL_TYPE (LbMesher, lb_mesher, LB, MESHER, GObject)
 
 LbMesher *lb_mesher_new (void);
 /* Cheap where nothing has changed. Labels that are moving get coarser meshes, sooner. */
-void lb_mesher_request (LbMesher *self, const LbTileMap *labels, const double spacing[3],
+void lb_mesher_request (LbMesher *self, const LbTileMap *labels, const LbGeometry *geometry,
                         gboolean is_moving);
 void lb_mesher_clear (LbMesher *self);
 

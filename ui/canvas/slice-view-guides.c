@@ -126,9 +126,16 @@ lb_slice_view_describe_ruler (LbSliceView *self)
   if (!self->has_ruler)
     return NULL;
 
-  const double *spacing = geometry_of (self)->spacing;
-  double length = hypot ((self->ruler[1].u - self->ruler[0].u) * spacing[self->viewport.axes[0]],
-                         (self->ruler[1].v - self->ruler[0].v) * spacing[self->viewport.axes[1]]);
+  double ends[2][3] = { 0 }, span[3];
+  for (int i = 0; i < 2; i++)
+    {
+      ends[i][self->viewport.axes[0]] = self->ruler[i].u - 0.5;
+      ends[i][self->viewport.axes[1]] = self->ruler[i].v - 0.5;
+      lb_geometry_to_patient (geometry_of (self), ends[i], ends[i]);
+    }
+  for (int i = 0; i < 3; i++)
+    span[i] = ends[1][i] - ends[0][i];
+  double length = sqrt (lb_dot (span, span));
   return g_strdup_printf (length < 1000 ? "%.4g %s" : "%.0f %s", length, unit_of (self));
 }
 

@@ -42,9 +42,8 @@ aim_at_objects (LbSurfaceView *self)
   if (lb_box_is_empty (box))
     box = whole;
 
-  self->camera.focus[0] = (box.x + box.width / 2.0) * spacing[0];
-  self->camera.focus[1] = (box.y + box.height / 2.0) * spacing[1];
-  self->camera.focus[2] = (box.z + box.depth / 2.0) * spacing[2];
+  double middle[] = { box.x + box.width / 2.0, box.y + box.height / 2.0, box.z + box.depth / 2.0 };
+  lb_surface_point (&info->geometry, middle, self->camera.focus);
   double ratio =
       hypot (hypot (whole.width * spacing[0], whole.height * spacing[1]), whole.depth * spacing[2])
       / hypot (hypot (box.width * spacing[0], box.height * spacing[1]), box.depth * spacing[2]);
@@ -166,7 +165,7 @@ request_meshes (LbSurfaceView *self)
       snapshot ? snapshot->labels : lb_document_get_labels (lb_scene_get_document (self->scene));
   const LbImageInfo *info = &lb_scene_get_image (self->scene)->info;
   if (labels != NULL)
-    lb_mesher_request (self->mesher, labels, info->geometry.spacing, snapshot != NULL);
+    lb_mesher_request (self->mesher, labels, &info->geometry, snapshot != NULL);
 }
 
 static void

@@ -19,12 +19,13 @@ static char *
 describe_size (LbObjectRow *self)
 {
   const LbImageInfo *info = &lb_document_get_source (self->state->document)->info;
-  const double *spacing = info->geometry.spacing;
+  LbGeometry upright = lb_geometry_upright (&info->geometry);
+  LbAffine cell = lb_geometry_affine (&upright);
   gboolean is_volume = info->extent.depth > 1;
   gboolean has_unit = !g_str_equal (info->geometry.unit, "px");
-  double pixel = spacing[0] * spacing[1] * (is_volume ? spacing[2] : 1);
+  double pixel = cell.steps[0][0] * cell.steps[1][1] * (is_volume ? cell.steps[2][2] : 1);
 
-  g_autofree char *number = lb_format_number (lb_object_get_pixels (self->object) * pixel, 3);
+  g_autofree char *number = lb_format_number (lb_object_get_size (self->object) * pixel, 3);
   g_autofree char *unit = lb_format_unit (info->geometry.unit, !has_unit ? 1 : is_volume ? 3 : 2);
   return g_strdup_printf ("%s %s", number, unit);
 }

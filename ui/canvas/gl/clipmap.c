@@ -175,8 +175,10 @@ bind_placement (const LbClipmap *self)
       texel_size[i] = fabs (length) * viewport->density;
       sample_place[i] = self->step[i] == 1 ? 0.5 : 0.5 + 0.5 / self->step[i];
     }
+  to_clip[1][viewport->transposed] =
+      to_clip[0][viewport->transposed] * viewport->shear * self->step[1] / self->step[0];
   glUniformMatrix3x2fv (lb_uniform ("to_clip"), 1, GL_FALSE, to_clip[0]);
-  glUniform2fv (lb_uniform ("texel_size"), 1, texel_size);
+  glUniform2fv (lb_uniform ("mean_texel_size"), 1, texel_size);
   glUniform2fv (lb_uniform ("sample_place"), 1, sample_place);
   glUniform2i (lb_uniform ("last_texel"), window.width - 1, window.height - 1);
 }
@@ -206,34 +208,58 @@ lb_clipmap_bind_whole (const LbClipmap *self)
   glUniform2i (lb_uniform ("last_address"), size[0] - 1, size[1] - 1);
 }
 
+/* An instance of blocks.vert. */
+typedef struct
+{
+  float rectangle[4];
+  float heights[2];
+} Strip;
+
+/* Between the middles of two uneven slices the picture is stretched evenly, so a box is cut there.
+ */
+static void
+append_strips (const LbClipmap *self, LbBox box, GArray *strips)
+{
+  const LbSlicePlaces *uneven = self->viewport.uneven;
+  LbBox window = lb_clipmap_window_texels (self);
+  double step = self->step[1], base = lb_slices_depth (uneven, window.y * step);
+  double right = MIN (box.x + box.width, (double) self->viewport.size[0] / self->step[0]);
+  double end = MIN ((box.y + box.height) * step, self->viewport.size[1]);
+  for (double top = box.y * step, bottom; top < end; top = bottom)
+    {
+      bottom = uneven ? MIN (floor (top + 0.5) + 0.5, end) : end;
+      Strip strip = {
+        { box.x - window.x, top / step - window.y, right - window.x, bottom / step - window.y },
+        { (lb_slices_depth (uneven, top) - base) / step,
+          (lb_slices_depth (uneven, bottom) - base) / step },
+      };
+      g_array_append_val (strips, strip);
+    }
+}
+
 void
 lb_clipmap_draw (const LbClipmap *self, const LbBox *boxes, guint count)
 {
-  if (count == 0)
-    return;
-
-  LbBox window = lb_clipmap_window_texels (self);
-  double right = (double) self->viewport.size[0] / self->step[0];
-  double bottom = (double) self->viewport.size[1] / self->step[1];
-  g_autofree float *rectangles = g_new (float, 4 * count);
+  g_autoptr (GArray) strips = g_array_sized_new (FALSE, FALSE, sizeof (Strip), count);
   for (guint i = 0; i < count; i++)
-    {
-      rectangles[4 * i] = boxes[i].x - window.x;
-      rectangles[4 * i + 1] = boxes[i].y - window.y;
-      rectangles[4 * i + 2] = MIN (boxes[i].x + boxes[i].width, right) - window.x;
-      rectangles[4 * i + 3] = MIN (boxes[i].y + boxes[i].height, bottom) - window.y;
-    }
+    append_strips (self, boxes[i], strips);
+  if (strips->len == 0)
+    return;
 
   GLuint array, buffer;
   glGenVertexArrays (1, &array);
   glBindVertexArray (array);
   glGenBuffers (1, &buffer);
   glBindBuffer (GL_ARRAY_BUFFER, buffer);
-  glBufferData (GL_ARRAY_BUFFER, 4 * count * sizeof (float), rectangles, GL_STREAM_DRAW);
-  glEnableVertexAttribArray (0);
-  glVertexAttribPointer (0, 4, GL_FLOAT, GL_FALSE, 0, NULL);
-  glVertexAttribDivisor (0, 1);
-  glDrawArraysInstanced (GL_TRIANGLE_STRIP, 0, 4, count);
+  glBufferData (GL_ARRAY_BUFFER, strips->len * sizeof (Strip), strips->data, GL_STREAM_DRAW);
+  for (GLuint i = 0; i < 2; i++)
+    {
+      glEnableVertexAttribArray (i);
+      glVertexAttribPointer (i, i == 0 ? 4 : 2, GL_FLOAT, GL_FALSE, sizeof (Strip),
+                             GSIZE_TO_POINTER (i * offsetof (Strip, heights)));
+      glVertexAttribDivisor (i, 1);
+    }
+  glDrawArraysInstanced (GL_TRIANGLE_STRIP, 0, 4, strips->len);
   glDeleteBuffers (1, &buffer);
   glDeleteVertexArrays (1, &array);
 }

@@ -154,14 +154,13 @@ find_damage (const LbRenderer *self, const LbViewport *viewport, LbBox changed)
   if (lb_box_is_empty (changed))
     return changed;
 
-  LbScreenPoint a = lb_viewport_to_screen (viewport, (LbSlicePoint){ changed.x, changed.y });
-  LbScreenPoint b = lb_viewport_to_screen (
-      viewport, (LbSlicePoint){ changed.x + changed.width, changed.y + changed.height });
+  LbScreenPoint low, high;
+  lb_viewport_frame (viewport, changed, &low, &high);
   int density = viewport->density;
-  int left = (int) CLAMP (MIN (a.x, b.x) * density, 0, self->width);
-  int right = (int) CLAMP (MAX (a.x, b.x) * density + 1, 0, self->width);
-  int top = (int) CLAMP (MIN (a.y, b.y) * density, 0, self->height);
-  int bottom = (int) CLAMP (MAX (a.y, b.y) * density + 1, 0, self->height);
+  int left = (int) CLAMP (low.x * density, 0, self->width);
+  int right = (int) CLAMP (high.x * density + 1, 0, self->width);
+  int top = (int) CLAMP (low.y * density, 0, self->height);
+  int bottom = (int) CLAMP (high.y * density + 1, 0, self->height);
   return (LbBox){ left, self->height - bottom, 0, right - left, bottom - top, 1 };
 }
 
@@ -302,7 +301,7 @@ crop_viewport (const LbViewport *whole, int x, int y)
   part.height = LB_CEIL_DIV (MIN (EXPORT_TILE, whole->height - y), whole->density);
   LbScreenPoint middle = { x + part.width * whole->density / 2.0,
                            y + part.height * whole->density / 2.0 };
-  part.centre = lb_viewport_to_slice (whole, middle);
+  part.centre = lb_viewport_straighten (whole, lb_viewport_to_slice (whole, middle));
   return part;
 }
 

@@ -18,6 +18,13 @@ struct _LbSurfaceRenderer
 };
 
 void
+lb_surface_point (const LbGeometry *geometry, const double voxel[3], double point[3])
+{
+  for (int i = 0; i < 3; i++)
+    point[i] = lb_slices_depth (i == 2 ? geometry->uneven : NULL, voxel[i]) * geometry->spacing[i];
+}
+
+void
 lb_camera_get_axes (const LbCamera *self, double axes[3][3])
 {
   double sin_yaw = sin (self->yaw), cos_yaw = cos (self->yaw);
@@ -129,13 +136,12 @@ void
 lb_surface_renderer_begin (LbSurfaceRenderer *self, const LbImageInfo *info, const LbCamera *camera,
                            double aspect, const int crosshair[3])
 {
-  const int voxels[] = { info->extent.width, info->extent.height, info->extent.depth };
+  LbExtent extent = info->extent;
   double size[3], crossing[3];
-  for (int i = 0; i < 3; i++)
-    {
-      size[i] = voxels[i] * info->geometry.spacing[i];
-      crossing[i] = (crosshair[i] + 0.5) * info->geometry.spacing[i];
-    }
+  lb_surface_point (&info->geometry, (double[]){ extent.width, extent.height, extent.depth }, size);
+  lb_surface_point (&info->geometry,
+                    (double[]){ crosshair[0] + 0.5, crosshair[1] + 0.5, crosshair[2] + 0.5 },
+                    crossing);
 
   lb_gl_clear_to_ground (GL_DEPTH_BUFFER_BIT);
   glEnable (GL_DEPTH_TEST);

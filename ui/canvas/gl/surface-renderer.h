@@ -13,6 +13,10 @@ typedef struct
   double focus[3];   /* what zooming closes in on, in the meshes' coordinates */
 } LbCamera;
 
+/* The meshes' coordinates of a point in voxels. They run along the image's axes, even tilted ones.
+ */
+void lb_surface_point (const LbGeometry *geometry, const double voxel[3], double point[3]);
+
 /* Row i is the eye's axis i (right, up, towards the eye) in the patient's system. */
 void lb_camera_get_axes (const LbCamera *self, double axes[3][3]);
 

@@ -17,11 +17,14 @@ typedef struct
   int size[2];         /* of the slice, in pixels */
   double aspect[2];    /* a pixel's sides over the shortest; negative where the axis is reversed */
   gboolean transposed; /* u runs down the screen */
+  /* Across tilted or uneven slices, rows are shifted along u and differ in height. */
+  double shear; /* pixels along u for each mean step along v */
+  const LbSlicePlaces *uneven;
 
-  int width, height; /* of the view, in its units */
-  int density;       /* screen pixels to a unit */
-  double scale;      /* units to the shortest side of a pixel */
-  LbSlicePoint centre;
+  int width, height;   /* of the view, in its units */
+  int density;         /* screen pixels to a unit */
+  double scale;        /* units to the shortest side of a pixel */
+  LbSlicePoint centre; /* as lb_viewport_straighten() gives it */
 } LbViewport;
 
 /* Takes the size and proportions of a slice across @axis. A volume with an orientation is turned
@@ -38,15 +41,19 @@ void lb_viewport_zoom (LbViewport *self, double scale, LbScreenPoint anchor);
 /* Moves the picture, but never out of sight. */
 void lb_viewport_pan (LbViewport *self, double dx, double dy);
 
+/* Where @point truly lies, on right angles and in even steps. Most slices are so already. */
+LbSlicePoint lb_viewport_straighten (const LbViewport *self, LbSlicePoint point);
 LbScreenPoint lb_viewport_to_screen (const LbViewport *self, LbSlicePoint point);
 LbSlicePoint lb_viewport_to_slice (const LbViewport *self, LbScreenPoint point);
-/* The length of a pixel along u (0) or v (1), in the view's units. */
+/* The mean length of a pixel along u (0) or v (1), in the view's units. */
 double lb_viewport_pixel_size (const LbViewport *self, int axis);
 /* The pixel at @point, or the nearest one where it returns FALSE. */
 gboolean lb_viewport_to_voxel (const LbViewport *self, LbSlicePoint point, int voxel[3]);
 
 /* Boxes on the slice have u as x, v as y, and a depth of 1. */
 LbBox lb_viewport_visible (const LbViewport *self);
+/* The corners of the upright frame on the screen round @box. */
+void lb_viewport_frame (const LbViewport *self, LbBox box, LbScreenPoint *low, LbScreenPoint *high);
 /* Empty where the slice misses @box. */
 LbBox lb_viewport_box_on_slice (const LbViewport *self, LbBox box);
 LbBox lb_viewport_box_in_image (const LbViewport *self, LbBox box);
