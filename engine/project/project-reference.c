@@ -145,10 +145,9 @@ consider (Search *search, const char *path, const char *series, gboolean must_be
   g_autoptr (GError) error = NULL;
   g_autoptr (LbImage) image = lb_read_image (path, series, search->job, &error);
   LbReadingMatch match = { 0 };
-  g_autoptr (LbImage) fitted = image
-                                   ? lb_fit_former_reading (image, &segmentation->info,
-                                                            segmentation->checksum, &match, &error)
-                                   : NULL;
+  g_autoptr (LbImage) fitted =
+      image ? lb_fit_former_reading (image, &segmentation->info, segmentation->checksum, &match)
+            : NULL;
   if (fitted == NULL && error == NULL)
     {
       g_autofree char *size = lb_extent_to_string (segmentation->info.extent);
@@ -170,19 +169,28 @@ static void
 search_path (Search *search, const char *path, const char *stored_series, gboolean must_be_exact)
 {
   g_autoptr (GPtrArray) all = lb_list_series (path, search->job, NULL);
-  if (all == NULL || all->len == 1)
-    {
-      consider (search, path, NULL, must_be_exact);
-      return;
-    }
-
-  for (int is_stored = TRUE; is_stored >= FALSE; is_stored--)
+  gboolean has_choice = all != NULL && all->len > 1;
+  if (!has_choice)
+    consider (search, path, NULL, must_be_exact);
+  for (int is_stored = TRUE; has_choice && is_stored >= FALSE; is_stored--)
     for (guint i = 0; i < all->len && !search->match.is_exact; i++)
       {
         const char *id = ((LbSeries *) all->pdata[i])->id;
         if ((g_strcmp0 (id, stored_series) == 0) == is_stored)
           consider (search, path, id, must_be_exact || (stored_series != NULL && !is_stored));
       }
+  if (search->match.is_exact)
+    return;
+
+  LbSegmentation *segmentation = search->segmentation;
+  LbReadingMatch match = { 0 };
+  g_autoptr (LbImage) stack =
+      lb_fit_former_stack (path, &segmentation->info, segmentation->checksum, &match, search->job);
+  if (stack != NULL)
+    {
+      search->match = match;
+      lb_segmentation_set_source (segmentation, stack, path, NULL);
+    }
 }
 
 static void
@@ -222,13 +230,20 @@ lb_reference_resolve (JsonObject *reference, const char *project_path, const cha
     return FALSE;
   if (segmentation->source != NULL)
     {
-      if (search.match.has_channels_as_planes)
+      if (search.match.stays_misread)
         lb_job_warn (
             job,
-            _ ("This project took the channels of “%s” for slices or time points. It stays so, to "
-               "keep every object, but open the image afresh for right measurements."),
+            _ ("This project took channels, series or a part of “%s” for a stack of slices. It "
+               "stays "
+               "so, to keep every object, but open the image afresh for right measurements."),
             segmentation->source_path);
-      if (!search.match.is_exact)
+      /* Release 1.0 stored no "geometry", and misread the values of some files. */
+      if (!search.match.is_exact && !json_object_has_member (reference, "geometry"))
+        lb_job_warn (job,
+                     _ ("“%s” reads differently now than when the project was saved: either it was "
+                        "changed, or release 1.0 misread its values."),
+                     segmentation->source_path);
+      else if (!search.match.is_exact)
         lb_job_warn (job, _ ("The pixels of “%s” are not those that the project was saved with."),
                      segmentation->source_path);
       return TRUE;

@@ -22,14 +22,19 @@ def number_or_text(cell):
         return cell
 
 
+def comparable(column, cell):
+    """Release 1.0 let roundness exceed 1, and a resumed batch keeps the rows that it wrote."""
+    return min(float(cell), 1) if column in ("circularity", "sphericity") else number_or_text(cell)
+
+
 def assert_same_table(path, old_path):
     """New columns may follow the old ones."""
     (header, *rows), (old_header, *old_rows) = read_table(path), read_table(old_path)
     assert header[: len(old_header)] == old_header, old_path.name
     assert len(rows) == len(old_rows) > 0, old_path.name
     for row, old in zip(rows, old_rows, strict=True):
-        found = list(map(number_or_text, row[: len(old)]))
-        assert found == pytest.approx(list(map(number_or_text, old)), rel=1e-9), old_path.name
+        found, wanted = (list(map(comparable, old_header, cells)) for cells in (row, old))
+        assert found == pytest.approx(wanted, rel=1e-9), old_path.name
 
 
 def pixels_by_label(path):
