@@ -1,6 +1,8 @@
 /* The commands that turn one image into another, made from the filters' declarations. */
 #include "cli.h"
 
+#include "core/placement.h"
+#include "io/file-errors.h"
 #include "io/image-file.h"
 
 /* A filter's first setting, such as a radius, must be given. */
@@ -24,15 +26,30 @@ prepare (Cli *cli, GError **error)
 }
 
 static gboolean
-set_mask (Cli *cli, LbOperation *filter, LbExtent extent, GError **error)
+set_mask (Cli *cli, LbOperation *filter, const LbImage *image, GError **error)
 {
   if (!cli_has (cli, "mask"))
     return TRUE;
 
-  g_autoptr (LbImage) mask = lb_read_mask (cli_value (cli, "mask"), &extent, error);
-  if (mask != NULL)
-    g_object_set (filter, "mask", mask, NULL);
-  return mask != NULL;
+  const char *path = cli_value (cli, "mask");
+  g_autoptr (LbImage) stored = lb_read_mask (path, NULL, error);
+  if (stored == NULL)
+    return FALSE;
+
+  /* One mask serves every time point. */
+  LbImageInfo grid = image->info;
+  grid.n_time_points = 1;
+  LbPlacement placement;
+  g_autoptr (LbImage) mask = lb_place_map (stored, &grid, &placement, error);
+  if (mask == NULL)
+    return lb_blame_reading (error, path);
+
+  g_autofree char *name = g_filename_display_name (path);
+  g_autofree char *warning = lb_placement_describe (&placement, name);
+  if (warning != NULL)
+    lb_job_warn (cli->job, "%s", warning);
+  g_object_set (filter, "mask", mask, NULL);
+  return TRUE;
 }
 
 static gboolean
@@ -69,7 +86,7 @@ run_filter (Cli *cli, GError **error)
   g_autoptr (LbOperation) filter = prepare (cli, error);
   g_autoptr (LbImage) image = filter ? cli_read_image (cli, cli->operands[0], error) : NULL;
   if (image == NULL || !check_fits (&image->info, outputs, error)
-      || !set_mask (cli, filter, image->info.extent, error))
+      || !set_mask (cli, filter, image, error))
     return FALSE;
 
   double seconds;
@@ -116,7 +133,7 @@ run_map (Cli *cli, GError **error)
 
   gboolean is_narrow = lb_sample_size (image->info.type) == 1;
   LbImageInfo whole = lb_image_info_like (image, 1, is_narrow ? LB_SAMPLE_UINT8 : LB_SAMPLE_UINT16);
-  if (!check_fits (&whole, outputs, error) || !set_mask (cli, filter, image->info.extent, error))
+  if (!check_fits (&whole, outputs, error) || !set_mask (cli, filter, image, error))
     return FALSE;
 
   double seconds;

@@ -17,7 +17,10 @@ def table(tmp_path):
             files.write(tmp_path / "image.tif", image, volume=labels.ndim == 3)
             options["image"] = tmp_path / "image.tif"
         rows = read_table(export(labels, tmp_path / "table.csv", **options))
-        return [{k: v if k in ("name", "unit") else float(v or "nan") for k, v in r.items()} for r in rows]
+        return [
+            {k: v if k in ("name", "unit", "class") else float(v or "nan") for k, v in r.items()}
+            for r in rows
+        ]
 
     return measured
 
@@ -31,7 +34,7 @@ def widest_span(mask, spacing):
 def test_columns_start_and_end_as_promised(table):
     (row,) = table(np.ones((2, 2), np.uint8))
     assert ",".join(row).startswith("label,name,area,perimeter,centroid_x,centroid_y,circularity,")
-    assert list(row.items())[-1] == ("unit", "px")
+    assert list(row)[-3:] == ["unit", "class", "equivalent_diameter"] and row["unit"] == "px"
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -46,7 +46,7 @@ def itk_place(image):
 
 def measure(labels, source, folder):
     (row,) = read_table(export(labels, folder / "table.csv", image=source))
-    return {key: float(value) for key, value in row.items() if key not in ("name", "unit")}
+    return {key: float(value) for key, value in row.items() if key not in ("name", "unit", "class")}
 
 
 @pytest.mark.parametrize(("tilt", "heights"), STACKS)
@@ -103,7 +103,7 @@ def test_uneven_slices_are_forgotten_once_another_program_turns_them(tmp_path):
     labels = np.zeros((len(UNEVEN), 4, 4), np.uint8)
     labels[0] = 1
     files.write_labels(tmp_path / "a.nii", labels, tmp_path / "in")
-    nibabel.load(tmp_path / "a.nii").slicer[:, :, ::-1].to_filename(tmp_path / "b.nii")
+    nibabel.load(tmp_path / "a.nii").as_reoriented([[0, 1], [1, 1], [2, -1]]).to_filename(tmp_path / "b.nii")
     volume = measure(labels, tmp_path / "b.nii", tmp_path)["volume"]
     assert volume == pytest.approx(16 * PIXEL**2 * np.diff(UNEVEN).mean())
 
@@ -216,6 +216,19 @@ def test_masks_land_by_either_form(tmp_path):
     nibabel.Nifti1Image(labels.T, np.eye(4)).to_filename(tmp_path / "identity.nii")
     for name in ("itk", "nibabel", "identity"):
         assert_lands(tmp_path / f"{name}.nii", tmp_path / "image.nii", labels)
+
+
+def test_a_filter_lays_its_mask_by_geometry(cli, tmp_path):
+    values, inside = noise((6, 5, 4)), np.zeros((6, 5, 4), np.uint8)
+    inside[:2] = 1
+    form = random_form(np.random.default_rng(0), 1)
+    nibabel.Nifti1Image(values, form).to_filename(tmp_path / "image.nii")
+    nibabel.Nifti1Image(inside, form).as_reoriented([[0, -1], [1, 1], [2, 1]]).to_filename(
+        tmp_path / "mask.nii"
+    )
+    cli("gaussian", "image.nii", "--sigma", 2, "--mask", "mask.nii", "-o", "out.nii")
+    changed = nibabel.load(tmp_path / "out.nii").get_fdata() != values
+    assert changed[:2].mean() > 0.9 and not changed[2:].any()
 
 
 def test_reported_faults_of_geometry(test_data, tmp_path):
