@@ -92,8 +92,8 @@ free_polygon (gpointer polygon)
   g_free (polygon);
 }
 
-static GPtrArray *
-trace_region (const LbRegion *region, gboolean checks_memory, GError **error)
+GPtrArray *
+lb_region_try_outline (const LbRegion *region, GError **error)
 {
   g_autoptr (GPtrArray) polygons = g_ptr_array_new_with_free_func (free_polygon);
   const LbRun *run = lb_region_runs (region), *end = run + region->runs->len;
@@ -104,7 +104,7 @@ trace_region (const LbRegion *region, gboolean checks_memory, GError **error)
         next++;
       double bytes =
           BYTES_PER_RUN * (double) (next - run) + 2.0 * polygons->len * sizeof (gpointer);
-      if (checks_memory && !lb_memory_check (bytes, error))
+      if (!lb_memory_check (bytes, error))
         return NULL;
 
       g_autoptr (LbRegion) slice = lb_region_new (region->label);
@@ -120,18 +120,6 @@ trace_region (const LbRegion *region, gboolean checks_memory, GError **error)
   return g_steal_pointer (&polygons);
 }
 
-GPtrArray *
-lb_region_outline (const LbRegion *region)
-{
-  return trace_region (region, FALSE, NULL);
-}
-
-GPtrArray *
-lb_region_try_outline (const LbRegion *region, GError **error)
-{
-  return trace_region (region, TRUE, error);
-}
-
 static gboolean
 is_outermost (const LbTileMap *labels, int x, int y, int z, LbLabel label)
 {
@@ -142,8 +130,8 @@ is_outermost (const LbTileMap *labels, int x, int y, int z, LbLabel label)
          || lb_tile_map_get (labels, x, y + 1, z).label != label;
 }
 
-LbTileMap *
-lb_labels_outline (const LbTileMap *labels)
+static LbTileMap *
+keep_outermost (const LbTileMap *labels)
 {
   LbTileMap *outline = lb_tile_map_new_labels (labels->extent);
   for (int i = 0; i < labels->n_tiles; i++)
@@ -167,5 +155,5 @@ lb_labels_try_outline (const LbTileMap *labels, GError **error)
   double bytes = 0;
   for (int i = 0; i < labels->n_tiles; i++)
     bytes += sizeof (LbCell *) + (labels->tiles[i] ? 1.01 * LB_TILE_CELLS * sizeof (LbCell) : 0);
-  return lb_memory_check (bytes, error) ? lb_labels_outline (labels) : NULL;
+  return lb_memory_check (bytes, error) ? keep_outermost (labels) : NULL;
 }

@@ -17,12 +17,9 @@ typedef struct
   GPtrArray *rings; /* the shell, clockwise on screen, then its holes, anticlockwise */
 } LbPolygon;
 
-/* An LbPolygon for each part of each slice whose pixels hang together by their sides. */
-GPtrArray *lb_region_outline (const LbRegion *region);
-/* The same, or NULL where memory runs out. */
+/* An LbPolygon for each part of each slice whose pixels hang together by their sides. NULL where
+ * memory runs out, as for the next. */
 GPtrArray *lb_region_try_outline (const LbRegion *region, GError **error);
 
 /* The pixels of each object that have a side, within their slice, on something else. */
-LbTileMap *lb_labels_outline (const LbTileMap *labels);
-/* The same, or NULL where memory runs out. */
 LbTileMap *lb_labels_try_outline (const LbTileMap *labels, GError **error);
