@@ -12,8 +12,9 @@
 #define TILE_COLUMNS 512
 #define LEAST_TILE_SIDE 64
 #define WANTED_TILES 8
-/* For the code that it generates, without which it would abort. */
-#define LIBRARY_BYTES (32 << 20)
+/* Room to map it; and for the code that a call may generate, without which it would abort. */
+#define LIBRARY_BYTES (96 << 20)
+#define CALL_BYTES (8 << 20)
 
 typedef struct
 {
@@ -41,7 +42,7 @@ static gboolean
 cpu_open_products (GError **error)
 {
   static GOnce once = G_ONCE_INIT;
-  if (!lb_memory_check (3 * LIBRARY_BYTES, error))
+  if (!lb_memory_check (LIBRARY_BYTES, error))
     return FALSE;
   return g_once (&once, open_onednn, NULL) != NULL || lb_fail_library (error, "oneDNN (libdnnl)");
 }
@@ -112,7 +113,7 @@ static gboolean
 cpu_multiply (LbDevice *device, gpointer stream, gpointer *state, const LbProduct *product,
               GError **error)
 {
-  if (!lb_memory_check (LIBRARY_BYTES / 4, error))
+  if (!lb_memory_check (CALL_BYTES, error))
     return FALSE;
 
   Tiling tiling = { product };
