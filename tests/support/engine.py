@@ -17,6 +17,9 @@ from support.paths import BUILD, ROOT
 TYPES = [np.dtype(name) for name in ("u1", "i1", "u2", "i2", "u4", "i4", "f4", "f8")]
 
 
+NETWORK_USES = ["usual", "off", "auto", "on"]
+
+
 class EngineError(Exception):
     pass
 
@@ -112,7 +115,18 @@ def take_warnings(job):
     return warnings
 
 
-def run(name, image, *, device="cpu", volume=False, spacing=None, memory=0, correcting=(), **parameters):
+def run(
+    name,
+    image,
+    *,
+    device="cpu",
+    volume=False,
+    spacing=None,
+    memory=0,
+    correcting=(),
+    network=None,
+    **parameters,
+):
     """Array parameters are passed as images. A trailing underscore is dropped, for lambda_.
 
     `correcting` is the labels that a model has found before, and the seeds that it found them from.
@@ -129,6 +143,8 @@ def run(name, image, *, device="cpu", volume=False, spacing=None, memory=0, corr
         job = call("lb_job_new", checked("lb_device_find", device))
         stack.callback(call, "g_object_unref", job)
         call("lb_job_set_memory_limit", job, c.c_uint64(memory))
+        if network is not None:
+            call("lb_job_set_network_use", job, NETWORK_USES.index(network))
         source = to_image(stack, image, volume, spacing)
 
         phi, steps, seconds = c.c_void_p(), c.c_int64(), c.c_double()

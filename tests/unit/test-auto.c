@@ -1,5 +1,6 @@
 /* Corrections to accepted work, and the snapshots of a run, which only the window asks for; and
  * that every run ends. */
+#include "ops/auto/morph.h"
 #include "random-runs.h"
 
 #define WIDTH 300
@@ -192,6 +193,32 @@ test_growth_is_replayed (void)
   g_assert_cmpfloat (covered, >, 0.995);
 }
 
+static void
+test_contour_morphs (void)
+{
+  g_auto (LbProblem) problem = { 0 };
+  LbAutoResult shown, target;
+
+  make_problem (&problem);
+  lb_auto_result_init (&shown, &problem, &(LbAutoPrompts){ 0 });
+  lb_auto_result_init (&target, &problem, &(LbAutoPrompts){ 0 });
+  paint (shown.labels, left, 1);
+  paint (target.labels, middle, 1);
+  for (int step = 1; step <= 80; step++)
+    {
+      lb_auto_morph_step (&shown, &target);
+      if (step == 10)
+        {
+          g_assert_cmpfloat_with_epsilon (share_of (shown.labels, left, 1), 0.5, 0.2);
+          g_assert_cmpfloat_with_epsilon (share_of (shown.labels, middle, 1), 0.3, 0.2);
+        }
+    }
+  g_assert_cmpfloat (share_of (shown.labels, middle, 1), ==, 1);
+  g_assert_cmpfloat (share_of (shown.labels, (Disc){ 50, 80, 30 }, 0), ==, 1);
+  lb_auto_result_clear (&shown);
+  lb_auto_result_clear (&target);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -201,6 +228,7 @@ main (int argc, char **argv)
   g_test_add_func ("/auto/second-object-takes-its-part", test_second_object_takes_its_part);
   g_test_add_func ("/auto/mask-is-refined", test_mask_is_refined);
   g_test_add_func ("/auto/growth-is-replayed", test_growth_is_replayed);
+  g_test_add_func ("/auto/contour-morphs", test_contour_morphs);
   g_test_add_data_func ("/auto/random-runs", &(RandomRuns){ "auto", TRUE, 12 }, test_random_runs);
   return g_test_run ();
 }

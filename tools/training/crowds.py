@@ -34,7 +34,7 @@ def pack(rng: Random, shape: Sequence[int], radius: float) -> Array:
         points = np.rint([ring.real + x, ring.imag + y]).T.astype(np.int32)
         corner = np.maximum(points.min(0), 0)
         part = cores[corner[1] : points[:, 1].max() + 1, corner[0] : points[:, 0].max() + 1]
-        drawn = cv2.fillPoly(np.zeros(part.shape, np.uint8), [points - corner], 1) > 0
+        drawn = cv2.fillPoly(np.zeros(part.shape, np.uint8), [points - corner], [1]) > 0
         if not part[drawn].any():
             count += 1
             part[drawn] = count

@@ -1,6 +1,6 @@
 """What the classifier learns from: scenes with prompts drawn on them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -87,7 +87,7 @@ def from_open_data(rng: Random, data: Path) -> Iterator[Example]:
 
 
 def generate(rng: Random) -> Iterator[Example]:
-    makers = {
+    makers: dict[str, tuple[int, Callable[[], Scene]]] = {
         "shapes": (420, lambda: make_shapes(rng, 2)),
         "solids": (170, lambda: make_shapes(rng, 3)),
         "photographs": (400, lambda: make_photograph(rng)),

@@ -27,7 +27,7 @@ def draw_arc(
     runs = np.cumsum(values_along(depth, points) < least_depth)
     points = points[(runs == runs[12]) & (values_along(depth, points) >= least_depth)]
     drawn = np.zeros(depth.shape, np.uint8)
-    cv2.polylines(drawn, [np.rint([*points, *points[-1:]])[:, ::-1].astype(np.int32)], False, 1, width)
+    cv2.polylines(drawn, [np.rint([*points, *points[-1:]])[:, ::-1].astype(np.int32)], False, [1], width)
     return drawn > 0
 
 

@@ -53,7 +53,7 @@ def drill_pores(rng: Random, mask: Array) -> Array:
     for _ in range(rng.integers(1, 7) if depth.max() > 14 else 0):
         radius = int(rng.uniform(2, depth.max() / 4))
         y, x = rng.choice(np.argwhere(depth > radius + 4))
-        cv2.circle(pores, (int(x), int(y)), radius, 1, -1)
+        cv2.circle(pores, (int(x), int(y)), radius, [1], -1)
     return np.asarray(mask & (pores == 0))
 
 
@@ -91,7 +91,7 @@ def make_shapes(rng: Random, axes: int) -> Scene:
 def scatter_leaves(rng: Random, image: Array, count: int, radius: float, color: Array, spread: float) -> None:
     """Ellipses of all sizes that hide each other, which have the statistics of a photograph."""
     for size in 2 / rng.uniform(2 / radius, either(rng, 0.3, 1), count):
-        middle = rng.uniform(0, 1, 2) * image.shape[1::-1]
+        middle = [*rng.uniform(0, 1, 2) * image.shape[1::-1]]
         sides = 2 * size * np.exp(rng.normal(0, 0.6, 2))
         shade = color + spread * (rng.normal() + 0.2 * rng.normal(size=len(color)))
         cv2.ellipse(image, (middle, sides, rng.uniform(0, 180)), shade.tolist(), -1)
@@ -122,12 +122,12 @@ def make_photograph(rng: Random) -> Scene:
     for _ in range(rng.integers(5) if truth.any() else 0):
         part = np.zeros(shape, np.uint8)
         sides = radius * rng.uniform(0.7, 2), radius * rng.uniform(0.2, 0.8)
-        cv2.ellipse(part, (rng.choice(np.argwhere(truth))[::-1] * 1.0, sides, rng.uniform(0, 180)), 1, -1)
+        cv2.ellipse(part, (rng.choice(np.argwhere(truth))[::-1] * 1.0, sides, rng.uniform(0, 180)), [1], -1)
         truth |= part > 0
         if rng.random() < 0.5:
             ink[part > 0] = material(color + either(rng, 0.3, 0.8) * any_color())[part > 0]
     height, light = blur(np.sqrt(depth_in(truth) * radius, dtype=np.float32), 2), rng.normal(0, 0.12, 2)
-    ink += sum(float(a) * slope for a, slope in zip(light, np.gradient(height), strict=True))[..., None]
+    ink += np.tensordot(light, np.gradient(height), 1)[..., None]
     image[truth] = ink[truth]
     return Scene(add_noise(rng, blur(image, 0.7), either(rng, 0.01, 0.03, 0.06)), ndimage.label(truth)[0])
 

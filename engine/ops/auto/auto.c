@@ -1,11 +1,13 @@
 /* The automatic model: a level set driven by what the strokes teach. docs/models.md explains it.
  *
- * Each crop goes through three phases. It is classified, which decides its objects; their growth
- * from the prompts is replayed, for the eye alone; and their outline settles on the pixels, block
- * by block. */
-#include "ops/auto/crumbs.h"
+ * A first pass gives the quick result. Where the network is used, it is then asked about each
+ * stroke, a second pass weighs its proposals, and the contour moves on to that result. */
+#include "ops/auto/consultation.h"
+#include "ops/auto/morph.h"
+#include "ops/auto/pass.h"
+#include "ops/job-network.h"
 
-#define REPLAY_STEPS 24
+#define MORPH_PIXELS_IN_STEP 2
 
 typedef struct
 {
@@ -22,135 +24,120 @@ G_DEFINE_FINAL_TYPE (LbAuto, lb_auto, LB_TYPE_MODEL)
 typedef struct
 {
   LbSolver base;
-  LbJob *job;
-  const LbProblem *problem;
-  LbAutoOutlineStyle style;
-  LbAutoClipping clipping[LB_MAX_CHANNELS];
-  LbAutoPrompts prompts;
-  LbAutoPlan plan;
-  LbAutoResult result; /* what has settled */
-
-  /* The rest is of the crop in hand, if there is one. */
-  LbAutoCrop *crop;
-  LbAutoLevelSet level_set;
-  LbAutoChangeMask changes;
-  int replayed;
-  GArray *blocks; /* of LbBox: those yet to settle */
+  LbAutoTask task;
+  LbAutoPass pass;
+  GArray *strokes; /* the numbers of those that the network is yet to be asked about, or NULL */
+  LbAutoConsultation *consultation;
+  LbAutoResult shown; /* in place of the second pass's result, until it has morphed into that */
+  int morphed;
 } Solver;
 
-static void
-close_crop (Solver *self)
-{
-  g_clear_pointer (&self->crop, lb_auto_crop_free);
-  g_clear_pointer (&self->blocks, g_array_unref);
-  lb_auto_level_set_clear (&self->level_set);
-  lb_auto_change_mask_clear (&self->changes);
-}
-
-/* Blocks are whole tiles, and larger on a GPU, where each costs a round trip. */
+/* The network adds objects to a flat image. Masks and removals are the classifier's alone. */
 static GArray *
-lay_blocks (const Solver *self)
+choose_strokes (const LbAutoPlan *plan)
 {
-  LbQueue *queue = lb_job_get_queue (self->job);
-  gboolean is_large = lb_queue_get_traits (queue)->is_gpu && lb_queue_get_room (queue) > 256 << 20;
-  gboolean is_volume = self->problem->image->info.extent.depth > 1;
-  int side = LB_TILE_SIDE * (is_volume ? (is_large ? 4 : 1) : (is_large ? 16 : 2)),
-      depth = is_large ? 64 : 32;
-  LbBox box = self->changes.box;
-  GArray *blocks = g_array_new (FALSE, FALSE, sizeof (LbBox));
+  g_autoptr (GArray) strokes = g_array_new (FALSE, FALSE, sizeof (guint));
 
-  for (int z = box.z; z < box.z + box.depth; z += depth)
-    for (int y = box.y / LB_TILE_SIDE * LB_TILE_SIDE; y < box.y + box.height; y += side)
-      for (int x = box.x / LB_TILE_SIDE * LB_TILE_SIDE; x < box.x + box.width; x += side)
-        {
-          LbBox block = lb_box_intersect ((LbBox){ x, y, z, side, side, depth }, box);
-          g_array_append_val (blocks, block);
-        }
-  return blocks;
+  for (guint i = 0; i < plan->waiting->len; i++)
+    {
+      const LbAutoRequest *request = &g_array_index (plan->waiting, LbAutoRequest, i);
+      if (request->kind != LB_AUTO_REQUEST_STROKE)
+        return NULL;
+      g_array_append_val (strokes, request->number);
+    }
+  return strokes->len > 0 && plan->image->info.extent.depth == 1 ? g_steal_pointer (&strokes)
+                                                                 : NULL;
 }
 
+/* Takes @cause. Unless the network was demanded, the quick result stands. */
 static gboolean
-open_crop (Solver *self, GError **error)
+do_without_network (Solver *self, GError *cause, GError **error)
 {
-  LbAutoGrid grid;
-  g_autoptr (GArray) requests = lb_auto_plan_take (&self->plan, &grid);
-  /* In a crowd, the slight gain of further predictions is not worth their time. */
-  int n_predictions = self->plan.crowd_side > 0 ? 1 : LB_AUTO_PARTITIONS;
-
-  self->crop = lb_auto_crop_new (self->job, self->problem->image, self->clipping, &self->prompts,
-                                 &grid, error);
-  if (self->crop == NULL || !lb_auto_crop_classify (self->crop, self->job, n_predictions, error)
-      || !lb_auto_settle_cells (self->crop, self->job, self->style, &self->level_set, error)
-      || !lb_auto_change_mask_init (&self->changes, self->problem, &self->prompts, self->crop,
-                                    &self->level_set, requests, &self->plan,
-                                    fabs (self->style.grow), error))
-    return FALSE;
-  self->blocks = lay_blocks (self);
-  self->replayed = lb_box_is_empty (self->changes.box) ? REPLAY_STEPS : 0;
+  if (lb_job_get_network_use (self->task.job) == LB_NETWORK_ON
+      || !lb_job_check (self->task.job, NULL))
+    {
+      g_propagate_error (error, cause);
+      return FALSE;
+    }
+  lb_job_warn (self->task.job, _ ("The network was not used: %s"), cause->message);
+  g_error_free (cause);
+  self->base.done = TRUE;
   return TRUE;
 }
 
 static gboolean
-settle_block (Solver *self, GError **error)
+consult (Solver *self, GError **error)
 {
-  LbBox block = g_array_index (self->blocks, LbBox, self->blocks->len - 1);
-  LbBox front = lb_auto_change_mask_find_front (&self->changes, &self->level_set, block,
-                                                fabs (self->style.grow));
-  g_auto (LbAutoLevelSet) fine = { 0 };
+  const LbAutoTask *task = &self->task;
+  GError *cause = NULL;
 
-  if (!lb_box_is_empty (front)
-      && !lb_auto_settle_pixels (self->crop, self->job, self->style, front, &fine, error))
-    return FALSE;
-  lb_auto_result_write (&self->result, &self->level_set, &self->changes, block, G_MAXINT, &fine,
-                        front);
-  g_array_set_size (self->blocks, self->blocks->len - 1);
+  if (self->consultation == NULL)
+    self->consultation = lb_auto_consultation_start (
+        task->job, task->problem->image, task->clipping, &task->prompts.strokes, self->strokes,
+        self->pass.result.labels, &cause);
+  if (self->consultation == NULL)
+    return do_without_network (self, cause, error);
+
+  double share = lb_auto_consultation_wait (self->consultation);
+  lb_job_set_progress (task->job, share);
+  if (share < 1)
+    return TRUE;
+
+  GArray *proposals = lb_auto_consultation_finish (self->consultation, &cause);
+  g_clear_pointer (&self->consultation, lb_auto_consultation_free);
+  g_clear_pointer (&self->strokes, g_array_unref);
+  if (proposals == NULL)
+    return do_without_network (self, cause, error);
+  self->shown = lb_auto_result_copy (&self->pass.result);
+  lb_auto_pass_clear (&self->pass);
+  lb_auto_pass_init (&self->pass, task, proposals);
   return TRUE;
+}
+
+static void
+morph (Solver *self, int max_steps)
+{
+  int steps = MIN (max_steps, LB_AUTO_REPLAY_STEPS - self->morphed);
+
+  self->morphed += steps;
+  self->base.steps += steps;
+  self->base.done = self->morphed == LB_AUTO_REPLAY_STEPS;
+  if (self->base.done)
+    lb_auto_result_clear (&self->shown);
+  for (int i = 0; i < steps * MORPH_PIXELS_IN_STEP && !self->base.done; i++)
+    lb_auto_morph_step (&self->shown, &self->pass.result);
 }
 
 static gboolean
 advance (LbSolver *solver, int max_steps, GError **error)
 {
   Solver *self = (Solver *) solver;
-  int steps = 1;
+  const LbAutoPlan *plan = &self->pass.plan;
 
-  if (self->crop == NULL && self->plan.waiting->len > 0)
+  if (self->pass.done && self->strokes != NULL)
+    return consult (self, error);
+  if (self->pass.done)
     {
-      if (!open_crop (self, error))
-        return FALSE;
+      morph (self, max_steps);
+      return TRUE;
     }
-  else if (self->crop != NULL && self->replayed < REPLAY_STEPS)
-    {
-      steps = MIN (max_steps, REPLAY_STEPS - self->replayed);
-      self->replayed += steps;
-    }
-  else if (self->crop != NULL && !settle_block (self, error))
-    return FALSE;
 
-  if (self->crop != NULL && self->blocks->len == 0)
-    {
-      close_crop (self);
-      lb_job_set_progress (self->job, 1 - (double) self->plan.waiting->len / self->plan.n_requests);
-    }
+  int steps = lb_auto_pass_advance (&self->pass, max_steps, error);
+  if (self->pass.crop == NULL && self->strokes == NULL && self->shown.labels == NULL)
+    lb_job_set_progress (self->task.job,
+                         1 - (double) plan->waiting->len / MAX (plan->n_requests, 1));
   solver->steps += steps;
-  solver->done = self->crop == NULL && self->plan.waiting->len == 0;
-  if (!solver->done)
-    return TRUE;
-
-  lb_auto_result_enforce_strokes (&self->result, self->problem);
-  return lb_auto_remove_crumbs (&self->result, self->problem, &self->prompts, error);
+  solver->done = self->pass.done && self->strokes == NULL && self->shown.labels == NULL;
+  return steps > 0;
 }
 
 static gboolean
 snapshot (LbSolver *solver, LbSnapshot *snapshot, GError **error)
 {
   Solver *self = (Solver *) solver;
-  LbAutoResult shown = lb_auto_result_copy (&self->result);
+  LbAutoResult shown = self->shown.labels != NULL ? lb_auto_result_copy (&self->shown)
+                                                  : lb_auto_pass_show (&self->pass);
 
-  for (guint i = 0; self->blocks != NULL && i < self->blocks->len; i++)
-    lb_auto_result_write (
-        &shown, &self->level_set, &self->changes, g_array_index (self->blocks, LbBox, i),
-        self->changes.last_arrival * self->replayed / REPLAY_STEPS, NULL, (LbBox){ 0 });
-  lb_auto_result_enforce_strokes (&shown, self->problem);
   snapshot->phi = shown.phi;
   snapshot->labels = shown.labels;
   return TRUE;
@@ -159,24 +146,33 @@ snapshot (LbSolver *solver, LbSnapshot *snapshot, GError **error)
 static void
 forget (Solver *self)
 {
-  close_crop (self);
-  lb_auto_plan_clear (&self->plan);
-  lb_auto_result_clear (&self->result);
+  g_clear_pointer (&self->consultation, lb_auto_consultation_free);
+  g_clear_pointer (&self->strokes, g_array_unref);
+  lb_auto_result_clear (&self->shown);
+  lb_auto_pass_clear (&self->pass);
+  self->morphed = 0;
 }
 
 static gboolean
-retune (LbSolver *solver, LbModel *settings, GError **error)
+retune (LbSolver *solver, LbModel *model, GError **error)
 {
   Solver *self = (Solver *) solver;
+  const LbAuto *settings = (LbAuto *) model;
+  LbAutoTask *task = &self->task;
 
-  if (!lb_auto_choose_clipping (self->problem->image, ((LbAuto *) settings)->range, self->clipping,
-                                error))
-    return FALSE;
   forget (self);
-  self->style = ((LbAuto *) settings)->style;
-  lb_auto_plan_init (&self->plan, self->problem, &self->prompts);
-  lb_auto_result_init (&self->result, self->problem, &self->prompts);
+  task->style = settings->style;
+
   solver->done = FALSE;
+  if (!lb_auto_choose_clipping (task->problem->image, settings->range, task->clipping, error))
+    return FALSE;
+  lb_auto_pass_init (&self->pass, task, NULL);
+
+  g_autofree char *network = NULL;
+  if (!lb_choose_network (lb_job_get_network_use (task->job), &network, error))
+    return FALSE;
+  if (network != NULL)
+    self->strokes = choose_strokes (&self->pass.plan);
   return TRUE;
 }
 
@@ -186,7 +182,7 @@ free_solver (LbSolver *solver)
   Solver *self = (Solver *) solver;
 
   forget (self);
-  lb_auto_prompts_clear (&self->prompts);
+  lb_auto_prompts_clear (&self->task.prompts);
   g_free (self);
 }
 
@@ -195,10 +191,10 @@ start (LbModel *model, LbModel *settings, LbJob *job, const LbProblem *problem, 
 {
   Solver *self = g_new0 (Solver, 1);
 
-  self->job = job;
-  self->problem = problem;
+  self->task.job = job;
+  self->task.problem = problem;
   lb_queue_prepare (lb_job_get_queue (job), "auto");
-  if (lb_auto_prompts_init (&self->prompts, problem, error)
+  if (lb_auto_prompts_init (&self->task.prompts, problem, error)
       && retune (&self->base, settings, error))
     return &self->base;
   free_solver (&self->base);

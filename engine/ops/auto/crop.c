@@ -127,7 +127,49 @@ lb_auto_crop_free (LbAutoCrop *self)
   g_free (self->raster.gradient);
   g_free (self->raster.seeds);
   g_free (self->raster.masks);
+  g_free (self->raster.advice);
   g_free (self);
+}
+
+/* Where proposals overlap, the surest has the cell. */
+static void
+add_proposal (LbAutoCrop *self, const LbAutoProposal *proposal)
+{
+  const LbAutoGrid *grid = &self->grid;
+  int low[3], high[3];
+  if (!lb_auto_grid_cells (grid, proposal->view, low, high))
+    return;
+
+  LbBox cells = lb_auto_box (low, high);
+  LB_AUTO_FOR_BOX (cells, x, y, z)
+    {
+      LbAutoAdvice *advice = &self->raster.advice[lb_auto_grid_index (grid, x, y, z)];
+      float logit =
+          lb_auto_proposal_logit (proposal, (float) (grid->origin[0] + (x + 0.5) * grid->factor[0]),
+                                  (float) (grid->origin[1] + (y + 0.5) * grid->factor[1]));
+
+      if (logit > advice->logit)
+        *advice = (LbAutoAdvice){ MIN (logit, LB_AUTO_CERTAIN), proposal->trust, proposal->label };
+    }
+}
+
+gboolean
+lb_auto_crop_add_proposals (LbAutoCrop *self, GArray *proposals, GError **error)
+{
+  gsize count = lb_auto_grid_count (&self->grid);
+  LbAutoAdvice outside = { -LB_AUTO_CERTAIN };
+  if (proposals == NULL)
+    return TRUE;
+  if ((self->raster.advice = lb_try_new (LbAutoAdvice, count, error)) == NULL)
+    return FALSE;
+
+  for (guint i = 0; i < proposals->len; i++)
+    outside.trust += g_array_index (proposals, LbAutoProposal, i).trust / (float) proposals->len;
+  for (gsize cell = 0; cell < count; cell++)
+    self->raster.advice[cell] = outside;
+  for (guint i = 0; i < proposals->len; i++)
+    add_proposal (self, &g_array_index (proposals, LbAutoProposal, i));
+  return TRUE;
 }
 
 static LbBuffer *

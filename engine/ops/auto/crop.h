@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ops/auto/graph.h"
-#include "ops/auto/prompts.h"
+#include "ops/auto/proposal.h"
 #include "ops/auto/sampler.h"
 
 typedef struct
@@ -24,6 +24,9 @@ typedef struct
 LbAutoCrop *lb_auto_crop_new (LbJob *job, const LbImage *image, const LbAutoClipping *clipping,
                               const LbAutoPrompts *prompts, const LbAutoGrid *grid, GError **error);
 void lb_auto_crop_free (LbAutoCrop *self);
+
+/* Lays @proposals, of LbAutoProposal, over the cells. NULL does nothing. */
+gboolean lb_auto_crop_add_proposals (LbAutoCrop *self, GArray *proposals, GError **error);
 
 /* Sets the scores, labels and edges, as the mean of that many partitions. */
 gboolean lb_auto_crop_classify (LbAutoCrop *self, LbJob *job, int n_predictions, GError **error);

@@ -63,8 +63,8 @@ list_pixel (gpointer data, int x, int y, int z, LbLabel number)
   prompt->box = lb_box_union (prompt->box, pixel);
 }
 
-static gboolean
-split_layer (LbAutoLayer *layer, const LbTileMap *labels, GError **error)
+gboolean
+lb_auto_layer_init (LbAutoLayer *layer, const LbTileMap *labels, GError **error)
 {
   layer->map = labels != NULL ? lb_labels_split (labels) : NULL;
 
@@ -77,8 +77,8 @@ split_layer (LbAutoLayer *layer, const LbTileMap *labels, GError **error)
   return TRUE;
 }
 
-static void
-clear_layer (LbAutoLayer *layer)
+void
+lb_auto_layer_clear (LbAutoLayer *layer)
 {
   g_clear_pointer (&layer->map, lb_tile_map_unref);
   g_clear_pointer (&layer->prompts, g_array_unref);
@@ -180,9 +180,9 @@ find_corrected (LbAutoPrompts *self, const LbProblem *problem, GError **error)
   if (g_hash_table_size (self->mutable) > 0)
     visit_all (problem->accepted, copy_if_mutable, &correction);
 
-  if (!split_layer (&correction.held, held, error))
+  if (!lb_auto_layer_init (&correction.held, held, error))
     {
-      clear_layer (&correction.held);
+      lb_auto_layer_clear (&correction.held);
       return NULL;
     }
   g_autofree guint8 *flags = correction.flags = g_new0 (guint8, correction.held.prompts->len);
@@ -195,7 +195,7 @@ find_corrected (LbAutoPrompts *self, const LbProblem *problem, GError **error)
   correction.target =
       problem->start != NULL ? lb_tile_map_copy (problem->start) : lb_tile_map_new_labels (extent);
   visit_all (correction.held.map, copy_if_strokeless, &correction);
-  clear_layer (&correction.held);
+  lb_auto_layer_clear (&correction.held);
   return correction.target;
 }
 
@@ -203,13 +203,13 @@ gboolean
 lb_auto_prompts_init (LbAutoPrompts *self, const LbProblem *problem, GError **error)
 {
   *self = (LbAutoPrompts){ 0 };
-  if (!split_layer (&self->strokes, problem->strokes, error))
+  if (!lb_auto_layer_init (&self->strokes, problem->strokes, error))
     return FALSE;
   if (problem->accepted == NULL)
-    return split_layer (&self->masks, problem->start, error);
+    return lb_auto_layer_init (&self->masks, problem->start, error);
 
   g_autoptr (LbTileMap) start = find_corrected (self, problem, error);
-  if (start == NULL || !split_layer (&self->masks, start, error))
+  if (start == NULL || !lb_auto_layer_init (&self->masks, start, error))
     return FALSE;
   for (guint number = 1; number < self->masks.prompts->len; number++)
     g_hash_table_add (self->mutable,
@@ -220,8 +220,8 @@ lb_auto_prompts_init (LbAutoPrompts *self, const LbProblem *problem, GError **er
 void
 lb_auto_prompts_clear (LbAutoPrompts *self)
 {
-  clear_layer (&self->strokes);
-  clear_layer (&self->masks);
+  lb_auto_layer_clear (&self->strokes);
+  lb_auto_layer_clear (&self->masks);
   g_clear_pointer (&self->new_strokes, lb_tile_map_unref);
   g_clear_pointer (&self->corrected, g_array_unref);
   g_clear_pointer (&self->mutable, g_hash_table_unref);

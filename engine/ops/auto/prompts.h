@@ -33,6 +33,10 @@ typedef struct
 gboolean lb_auto_prompts_init (LbAutoPrompts *self, const LbProblem *problem, GError **error);
 void lb_auto_prompts_clear (LbAutoPrompts *self);
 
+/* Numbers the connected parts of @labels, which may be NULL. Clear it after a failure too. */
+gboolean lb_auto_layer_init (LbAutoLayer *layer, const LbTileMap *labels, GError **error);
+void lb_auto_layer_clear (LbAutoLayer *layer);
+
 static inline const LbAutoPrompt *
 lb_auto_layer_get (const LbAutoLayer *layer, guint number)
 {
