@@ -62,6 +62,9 @@ def move_records(release, study):
         text = f"{start}\n{image.name}\n{folder}/wells/{image.name}\n{image.stat().st_size} 1000000000.0"
         return hashlib.sha256(text.encode()).hexdigest().encode()
 
+    # Outputs are older than their records, which git does not keep.
+    for output in (study / "results").glob("[!.]*"):
+        os.utime(output, (10**9 + 1, 10**9 + 1))
     for image in (study / "wells").iterdir():
         os.utime(image, (10**9, 10**9))
         record = study / "results/.levelbrush-batch" / image.stem
@@ -86,8 +89,16 @@ def test_a_resumed_batch_takes_in_a_new_image_and_redoes_a_changed_one(release, 
     move_records(release, tmp_path)
     shutil.copy(tmp_path / "wells/b.png", tmp_path / "wells/c.png")
     os.utime(tmp_path / "wells/a.png")
-    report = cli.json("batch", "recipe.json", "wells", "-o", "results")
-    assert (report["kept"], report["done"], report["failed"], report["objects"]) == (1, 2, 0, 5)
+
+    # Release 1.0 kept no checksum of its projects, and any of them may have been corrected by hand.
+    command = "batch", "recipe.json", "wells", "-o", "results"
+    assert "a.levelbrush" in cli(*command, status=1).stderr
+    project = "results/a.levelbrush"
+    assert (tmp_path / project).read_bytes() == (release / "study" / project).read_bytes()
+
+    (tmp_path / project).unlink()
+    report = cli.json(*command)
+    assert (report["kept"], report["done"], report["failed"], report["objects"]) == (2, 1, 0, 5)
     assert pixels_by_label(tmp_path / "results/measurements.csv").keys() == {"1", "2"}
 
 
