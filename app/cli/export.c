@@ -1,5 +1,7 @@
 #include "results.h"
 
+#include "project/data-set.h"
+#include "project/folder-scale.h"
 #include "project/project.h"
 #include "segmentation/import.h"
 
@@ -61,18 +63,61 @@ add_sources (Cli *cli, LbSegmentation *segmentation, GError **error)
 }
 
 static gboolean
+names_several_projects (Cli *cli)
+{
+  for (char **path = cli->operands; *path != NULL; path++)
+    if (!lb_looks_like_project (*path))
+      return FALSE;
+  return cli->operands[1] != NULL;
+}
+
+static gboolean
+apply_choices (gpointer cli, LbSegmentation *segmentation, GError **error)
+{
+  return cli_apply_choices (cli, segmentation, error);
+}
+
+static gboolean
+export_data_set (Cli *cli, const char *const *paths, GError **error)
+{
+  if (cli_has (cli, "image"))
+    return cli_misuse (error, _ ("--image cannot stand for the images of several projects"));
+
+  g_autoptr (LbDataSet) set = lb_data_set_new_for_projects ((const char *const *) cli->operands);
+  set->selection = cli_outputs (cli, cli->time_point).selection;
+  set->prepare = apply_choices;
+  set->data = cli;
+  if (!lb_data_set_write (set, paths, &(LbConsent){ .is_named = TRUE }, cli->job, error))
+    return FALSE;
+
+  if (cli->json)
+    {
+      g_autoptr (JsonObject) report = json_object_new ();
+      json_object_set_int_member (report, "inside", (gint64) set->n_pixels);
+      json_object_set_int_member (report, "objects", set->n_objects);
+      cli_print_object (report);
+    }
+  return TRUE;
+}
+
+static gboolean
 run_export (Cli *cli, GError **error)
 {
   const char *const *paths = cli_values (cli, "output");
   if (!cli_require (cli, "output", error) || !cli_check_result_endings (paths, error)
       || !cli_check_outputs (cli, paths, error))
     return FALSE;
+  if (names_several_projects (cli))
+    return export_data_set (cli, paths, error);
 
   g_autoptr (LbSegmentation) segmentation = read_source (cli, error);
   LbOutputs outputs = cli_outputs (cli, cli->time_point);
   if (segmentation == NULL || !cli_apply_choices (cli, segmentation, error)
-      || !add_sources (cli, segmentation, error)
-      || !cli_write_results (cli, &outputs, segmentation, error))
+      || !add_sources (cli, segmentation, error))
+    return FALSE;
+  if (lb_looks_like_project (cli->operands[0]))
+    lb_folder_scale_apply (segmentation, cli->job);
+  if (!cli_write_results (cli, &outputs, segmentation, error))
     return FALSE;
 
   if (cli->json)

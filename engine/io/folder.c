@@ -6,8 +6,8 @@
 #include <stdint.h>
 
 /* Not the locale's collation, so that a folder has one order for everyone. */
-static int
-compare_paths (gconstpointer a, gconstpointer b)
+int
+lb_compare_paths_by_name (gconstpointer a, gconstpointer b)
 {
   const char *first = *(char *const *) a, *second = *(char *const *) b;
   g_autofree char *first_lower = g_ascii_strdown (first, -1);
@@ -27,7 +27,7 @@ lb_folder_list_images (const char *folder)
       if (name[0] != '.' && lb_looks_like_image (path))
         g_ptr_array_add (paths, g_steal_pointer (&path));
     }
-  g_ptr_array_sort (paths, compare_paths);
+  g_ptr_array_sort (paths, lb_compare_paths_by_name);
   g_ptr_array_add (paths, NULL);
   return (GStrv) g_ptr_array_free (paths, FALSE);
 }

@@ -16,5 +16,7 @@ char *lb_path_identify (const char *path);
  * same name, below any neighbour of the folder that is gone. */
 GStrv lb_path_list_renamed (const char *path);
 
+/* For g_ptr_array_sort(): the order of lb_folder_list_images(). */
+int lb_compare_paths_by_name (gconstpointer a, gconstpointer b);
 /* For g_ptr_array_sort(): the file that was written last comes first. */
 int lb_compare_paths_by_age (gconstpointer a, gconstpointer b);

@@ -44,6 +44,25 @@ list_beside (const char *image_path)
   return paths;
 }
 
+GStrv
+lb_project_list_beside (const char *image_path, GError **error)
+{
+  g_autoptr (GPtrArray) paths = list_beside (image_path);
+  g_autoptr (GStrvBuilder) found = g_strv_builder_new ();
+  for (guint i = 0; i < paths->len; i++)
+    {
+      GError *failure = NULL;
+      if (lb_project_names_image (paths->pdata[i], image_path, NULL, &failure))
+        g_strv_builder_add (found, paths->pdata[i]);
+      if (failure != NULL)
+        {
+          g_propagate_error (error, failure);
+          return NULL;
+        }
+    }
+  return g_strv_builder_end (found);
+}
+
 LbSegmentation *
 lb_project_read_beside (const char *image_path, const char *series, LbKnownFile *file, LbJob *job)
 {

@@ -54,6 +54,8 @@ read_key (const char *path, const char *key)
 static gboolean
 write_key (const char *path, const char *key, const char *const *values, GError **error)
 {
+  static GMutex lock;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   g_autoptr (GKeyFile) notes = read_notes (path, error);
   if (notes == NULL)
     return FALSE;
@@ -80,8 +82,6 @@ lb_folder_notes_get (const char *folder, const char *key)
 gboolean
 lb_folder_notes_set (const char *folder, const char *key, const char *const *values, GError **error)
 {
-  static GMutex lock;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   g_autofree char *own = private_path (folder), *shared = shared_path (folder);
   if (lb_check_writable (shared, NULL))
     return write_key (shared, key, values, error) && write_key (own, key, NULL, error);
@@ -89,7 +89,15 @@ lb_folder_notes_set (const char *folder, const char *key, const char *const *val
   /* A key that cannot be taken out of the folder's notes is covered by an empty one. */
   g_auto (GStrv) fixed = read_key (shared, key);
   const char *const none[] = { NULL };
-  g_autofree char *parent = g_path_get_dirname (own);
+  return lb_folder_notes_set_private (folder, key, values == NULL && fixed != NULL ? none : values,
+                                      error);
+}
+
+gboolean
+lb_folder_notes_set_private (const char *folder, const char *key, const char *const *values,
+                             GError **error)
+{
+  g_autofree char *own = private_path (folder), *parent = g_path_get_dirname (own);
   g_mkdir_with_parents (parent, 0700);
-  return write_key (own, key, values == NULL && fixed != NULL ? none : values, error);
+  return write_key (own, key, values, error);
 }

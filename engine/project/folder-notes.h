@@ -14,3 +14,7 @@ GStrv lb_folder_notes_get (const char *folder, const char *key);
  * are damaged, or of a newer version, are an error and are left alone. */
 gboolean lb_folder_notes_set (const char *folder, const char *key, const char *const *values,
                               GError **error);
+/* The same for what is this user's alone, such as the place where work stopped. It never writes
+ * into the folder. */
+gboolean lb_folder_notes_set_private (const char *folder, const char *key,
+                                      const char *const *values, GError **error);

@@ -123,6 +123,16 @@ lb_segmentation_stage_result (const LbSegmentation *self, LbSelection selection,
          && lb_memory_check_since (results.mark, error);
 }
 
+gboolean
+lb_segmentation_add_to_coco (const LbSegmentation *self, LbSelection selection, LbCocoSet *set,
+                             const char *name, LbJob *job, GError **error)
+{
+  g_auto (Results) results = { 0 };
+  return gather (&results, self, selection, error)
+         && lb_coco_set_add (set, &results.export, name, job, error)
+         && lb_memory_check_since (results.mark, error);
+}
+
 static LbTable *
 make_table (const LbSegmentation *self, LbSelection selection,
             LbTable *(*make) (const LbExport *, LbJob *, GError **), LbJob *job, GError **error)

@@ -1,6 +1,7 @@
 /* What comes out of a segmentation: labels, tables, outlines, and files of them. */
 #pragma once
 
+#include "io/export/coco.h"
 #include "io/export/table.h"
 #include "segmentation/segmentation.h"
 
@@ -30,6 +31,8 @@ gboolean lb_segmentation_fits_format (const LbSegmentation *self, const LbExport
 gboolean lb_segmentation_stage_result (const LbSegmentation *self, LbSelection selection,
                                        LbResult result, LbStaging *staging, const char *path,
                                        LbJob *job, GError **error);
+gboolean lb_segmentation_add_to_coco (const LbSegmentation *self, LbSelection selection,
+                                      LbCocoSet *set, const char *name, LbJob *job, GError **error);
 LbTable *lb_segmentation_tabulate (const LbSegmentation *self, LbSelection selection, LbJob *job,
                                    GError **error);
 /* The same rows with their titles and units, to be shown. */

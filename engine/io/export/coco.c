@@ -1,4 +1,6 @@
 /* COCO's polygons cannot hold a hole, so an object with one is written as run lengths. */
+#include "io/export/coco.h"
+
 #include "io/export/writers.h"
 #include "io/folder.h"
 #include "io/growth.h"
@@ -8,10 +10,22 @@ typedef struct
 {
   GString *out;
   LbExtent extent;
+  int first_image; /* the id before that of the first plane */
   guint n_annotations;
   GHashTable *categories; /* from name to id */
   GString *category_list;
 } Coco;
+
+/* Its annotations go to the file as they come, so the lists of images and categories follow them.
+ */
+struct _LbCocoSet
+{
+  Coco coco;
+  GString *image_list;
+  FILE *file;
+};
+
+#define HEAD "{\"info\":{\"description\":\"Levelbrush\"},\"licenses\":[],"
 
 static gboolean
 has_hole (const LbShape *shape)
@@ -130,8 +144,8 @@ append_annotation (const LbShape *shape, gpointer data, GError **error)
   g_string_append_printf (
       out,
       "%s\n{\"id\":%u,\"image_id\":%d,\"category_id\":%u,\"label\":%u,\"name\":", id > 1 ? "," : "",
-      id, shape->time_point * coco->extent.depth + shape->z + 1, find_category (coco, shape),
-      shape->label);
+      id, coco->first_image + shape->time_point * coco->extent.depth + shape->z + 1,
+      find_category (coco, shape), shape->label);
   lb_append_json_string (out, shape->name);
   if (shape->class_name != NULL)
     lb_append_json_string (g_string_append (out, ",\"class\":"), shape->class_name);
@@ -174,7 +188,8 @@ name_plane (const LbWriting *writing, const char *name, int plane)
 {
   int depth = writing->extent.depth;
   g_autofree char *stem = lb_path_stem (name);
-  GString *text = g_string_new (stem);
+  const char *slash = strrchr (name, '/');
+  GString *text = g_string_append (g_string_new_len (name, slash ? slash + 1 - name : 0), stem);
   if (writing->source->n_time_points > 1)
     g_string_append_printf (text, "_t%04d", plane / depth + 1);
   if (depth > 1)
@@ -182,20 +197,31 @@ name_plane (const LbWriting *writing, const char *name, int plane)
   return g_string_free (g_string_append (text, ".png"), FALSE);
 }
 
+/* In a data set, the pictures of a stack keep their folder's @name before their own. */
+static char *
+name_picture (const char *path, const char *name, gboolean is_in_set)
+{
+  g_autofree char *own = g_filename_display_basename (path);
+  return is_in_set ? g_strconcat (name, "/", own, NULL) : g_steal_pointer (&own);
+}
+
+/* @name_in_set is NULL for an image by itself. */
 static gboolean
-append_images (const LbWriting *writing, GString *out, GError **error)
+append_images (const LbWriting *writing, const char *name_in_set, int first, GString *out,
+               GError **error)
 {
   LbExtent extent = writing->extent;
   int n_planes = extent.depth * writing->source->n_time_points;
-  g_autofree char *name = name_image (writing->source->image_path);
+  g_autofree char *name =
+      name_in_set ? g_strdup (name_in_set) : name_image (writing->source->image_path);
   g_auto (GStrv) pictures = list_pictures (writing->source, n_planes);
   for (int i = 0; i < n_planes; i++)
     {
-      g_autofree char *own = pictures       ? g_filename_display_basename (pictures[i])
+      g_autofree char *own = pictures       ? name_picture (pictures[i], name, name_in_set != NULL)
                              : n_planes > 1 ? name_plane (writing, name, i)
                                             : g_strdup (name);
       g_string_append_printf (out, "%s\n{\"id\":%d,\"width\":%d,\"height\":%d,\"file_name\":",
-                              i > 0 ? "," : "", i + 1, extent.width, extent.height);
+                              first + i > 0 ? "," : "", first + i + 1, extent.width, extent.height);
       lb_append_json_string (out, own);
       if (n_planes > 1)
         lb_append_json_string (g_string_append (out, ",\"source\":"), name);
@@ -215,10 +241,10 @@ lb_write_coco (const LbWriting *writing, GString *out, GError **error)
 {
   g_autoptr (GHashTable) categories = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GString) category_list = g_string_new (NULL);
-  Coco coco = { out, writing->extent, 0, categories, category_list };
+  Coco coco = { out, writing->extent, 0, 0, categories, category_list };
 
-  g_string_append (out, "{\"info\":{\"description\":\"Levelbrush\"},\"licenses\":[],\"images\":[");
-  if (!append_images (writing, out, error))
+  g_string_append (out, HEAD "\"images\":[");
+  if (!append_images (writing, NULL, 0, out, error))
     return FALSE;
   g_string_append (out, "\n],\"annotations\":[");
   if (!lb_writing_for_each_shape (writing, out, append_annotation, &coco, error))
@@ -228,4 +254,59 @@ lb_write_coco (const LbWriting *writing, GString *out, GError **error)
     return FALSE;
   g_string_append (out, "\n]}\n");
   return TRUE;
+}
+
+LbCocoSet *
+lb_coco_set_new (FILE *file)
+{
+  LbCocoSet self = {
+    { .out = g_string_new (HEAD "\"annotations\":["),
+      .categories = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+      .category_list = g_string_new (NULL) },
+    g_string_new ("\n],\"images\":["),
+    file,
+  };
+  return g_memdup2 (&self, sizeof self);
+}
+
+void
+lb_coco_set_free (LbCocoSet *self)
+{
+  if (self == NULL)
+    return;
+  g_string_free (self->coco.out, TRUE);
+  g_string_free (self->coco.category_list, TRUE);
+  g_string_free (self->image_list, TRUE);
+  g_hash_table_unref (self->coco.categories);
+  g_free (self);
+}
+
+gboolean
+lb_coco_set_add (LbCocoSet *self, const LbExport *source, const char *name, LbJob *job,
+                 GError **error)
+{
+  Coco *coco = &self->coco;
+  coco->extent = lb_film_extent (source->labels, source->n_time_points);
+  int n_planes = coco->extent.depth * source->n_time_points;
+  LbWriting writing = { source, coco->extent, LB_GEOMETRY_INIT, job };
+  if (!lb_memory_check (2.0 * ((double) self->image_list->len + 512.0 * n_planes), error)
+      || !append_images (&writing, name, coco->first_image, self->image_list, error))
+    return FALSE;
+
+  writing.file = self->file;
+  if (!lb_writing_for_each_shape (&writing, coco->out, append_annotation, coco, error))
+    return FALSE;
+  coco->first_image += n_planes;
+  return TRUE;
+}
+
+gboolean
+lb_coco_set_finish (LbCocoSet *self, GError **error)
+{
+  LbWriting writing = { .file = self->file };
+  GString *out = self->coco.out, *images = self->image_list, *categories = self->coco.category_list;
+  return lb_writing_write (&writing, out, images->str, images->len, error)
+         && lb_writing_write (&writing, g_string_append (out, "\n],\"categories\":["),
+                              categories->str, categories->len, error)
+         && lb_writing_write (&writing, g_string_append (out, "\n]}\n"), NULL, 0, error);
 }
