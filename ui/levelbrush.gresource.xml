@@ -8,6 +8,7 @@
     <file alias="contrast-group.ui">panels/contrast-group.ui</file>
     <file alias="control-bar.ui">panels/control-bar.ui</file>
     <file alias="filter-panel.ui">panels/filter-panel.ui</file>
+    <file alias="folder-strip.ui">panels/folder-strip.ui</file>
     <file alias="image-panel.ui">panels/image-panel.ui</file>
     <file alias="measurements-window.ui">dialogs/measurements-window.ui</file>
     <file alias="object-row.ui">panels/object-row.ui</file>

@@ -14,6 +14,8 @@ engine_sources += files(
   'object.c',
   'open-documents.c',
   'recovery.c',
+  'thumbnail.c',
+  'workspace-folder.c',
   'workspace-open.c',
   'workspace-save.c',
   'workspace.c',

@@ -1,6 +1,7 @@
 #include "compute/device.h"
 #include "io/folder.h"
 #include "project/beside.h"
+#include "project/folder-scale.h"
 #include "project/open.h"
 #include "session/workspace-private.h"
 
@@ -83,10 +84,9 @@ read_aside (Request *request, LbJob *job, GError **error)
                            : lb_project_read (request->in_file, image_path, NULL, job, error);
 }
 
-static gpointer
-read_request (LbJob *job, gpointer data, GError **error)
+static LbSegmentation *
+read_work (Request *request, LbJob *job, GError **error)
 {
-  Request *request = data;
   if (request->entry != NULL)
     {
       g_autoptr (GError) failure = NULL;
@@ -106,6 +106,17 @@ read_request (LbJob *job, gpointer data, GError **error)
   LbSegmentation *beside =
       lb_project_read_beside (request->path, request->series, &request->project, job);
   return beside ? beside : lb_segmentation_open_image (request->path, request->series, job, error);
+}
+
+/* The folder's scale comes before there is a document, so that it is not work to be saved. */
+static gpointer
+read_request (LbJob *job, gpointer data, GError **error)
+{
+  Request *request = data;
+  LbSegmentation *read = read_work (request, job, error);
+  if (read != NULL && request->in_memory == NULL)
+    lb_folder_scale_apply (read, job);
+  return read;
 }
 
 static LbDocument *
@@ -305,11 +316,11 @@ lb_workspace_open_image (LbWorkspace *self, LbImage *image)
 
 /* The position moves even if the file turns out bad, so that the next step goes past it. */
 void
-lb_workspace_step_async (LbWorkspace *self, int direction, GAsyncReadyCallback callback,
+lb_workspace_step_async (LbWorkspace *self, int offset, GAsyncReadyCallback callback,
                          gpointer user_data)
 {
-  int position = self->position + (direction < 0 ? -1 : 1);
-  if (self->position < 0 || position < 0 || self->siblings[position] == NULL)
+  int position = self->position + offset;
+  if (self->position < 0 || position < 0 || position >= (int) g_strv_length (self->siblings))
     {
       g_task_report_new_error (self, callback, user_data, NULL, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                                "%s", _ ("The folder has no more images"));

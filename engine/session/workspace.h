@@ -28,8 +28,8 @@ void lb_workspace_open_async (LbWorkspace *self, const char *path, const char *s
 void lb_workspace_cancel (LbWorkspace *self);
 /* Shows an image that has no file, such as a pasted one. */
 void lb_workspace_open_image (LbWorkspace *self, LbImage *image);
-/* Opens the next (@direction 1) or previous (-1) image of the folder. */
-void lb_workspace_step_async (LbWorkspace *self, int direction, GAsyncReadyCallback callback,
+/* Opens the next (@offset 1), the previous (-1) or a farther image of the folder. */
+void lb_workspace_step_async (LbWorkspace *self, int offset, GAsyncReadyCallback callback,
                               gpointer user_data);
 
 /* Saves the present document under a @path that the user has named, or with NULL, to its own

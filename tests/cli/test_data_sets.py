@@ -58,7 +58,7 @@ def test_projects_make_one_table_and_one_coco_file(cli, tmp_path, truth):
 
 
 def test_nothing_is_left_out_or_mixed_up_silently(cli, tmp_path, truth):
-    assert "several images" in cli("export", *PROJECTS, "-o", "all.geojson", status=2).stderr
+    assert "several images" in cli("export", *PROJECTS, "-o", "all.geojson", status=1).stderr
     assert "1#2.tif" in cli("export", PROJECTS[0], PROJECTS[0], "-o", "twice.coco.json").stderr
     images = json.loads((tmp_path / "twice.coco.json").read_text())["images"]
     assert [image["file_name"] for image in images] == ["1.tif", "1#2.tif"]

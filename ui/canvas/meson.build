@@ -34,6 +34,7 @@ ui_sources += canvas_model_sources + files(
   'overlay.c',
   'pane.c',
   'readout.c',
+  'scale-bar.c',
   'slice-view-guides.c',
   'slice-view-keys.c',
   'slice-view-pointer.c',

@@ -1,5 +1,10 @@
 #include "overlay.h"
 
+#include "scale-bar.h"
+
+/* The most of the picture's width that its scale bar takes. */
+#define SCALE_BAR_SHARE 0.25
+
 struct _LbOverlay
 {
   GdkGLContext *context;
@@ -7,6 +12,7 @@ struct _LbOverlay
   LbViewport viewport;
   LbDrawing drawing; /* owns what it points to */
   LbBalance balance;
+  LbScaleBar scale_bar; /* of no width for none */
   GAsyncQueue *drawn;
 
   /* The tile that the main thread is asked for. */
@@ -23,7 +29,7 @@ copy_map (const LbTileMap *map)
 
 LbOverlay *
 lb_overlay_new (GdkDisplay *display, const LbViewport *viewport, const LbDrawing *drawing,
-                GError **error)
+                gboolean has_scale_bar, GError **error)
 {
   g_autoptr (GdkGLContext) context = gdk_display_create_gl_context (display, error);
   if (context == NULL || !gdk_gl_context_realize (context, error))
@@ -54,6 +60,12 @@ lb_overlay_new (GdkDisplay *display, const LbViewport *viewport, const LbDrawing
       self->balance = *drawing->contrast.balance;
       self->drawing.contrast.balance = &self->balance;
     }
+
+  const LbGeometry *geometry = &drawing->image->info.geometry;
+  double per_pixel = geometry->spacing[viewport->axes[0]] / lb_viewport_pixel_size (viewport, 0);
+  if (has_scale_bar && !g_str_equal (geometry->unit, "px"))
+    self->scale_bar =
+        lb_scale_bar_fit (per_pixel, geometry->unit, SCALE_BAR_SHARE * viewport->width);
   return self;
 }
 
@@ -106,5 +118,7 @@ lb_overlay_render (LbOverlay *self, LbJob *job, GError **error)
           return NULL;
         }
     }
+  if (image != NULL && self->scale_bar.width > 0)
+    lb_scale_bar_paint (&self->scale_bar, self->rgb, extent.width, extent.height);
   return g_steal_pointer (&image);
 }

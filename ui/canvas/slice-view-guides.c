@@ -1,6 +1,7 @@
 /* What lies over the picture and is no part of it. GTK draws this, so moving the pointer costs the
  * canvas nothing. */
 #include "guide-drawing.h"
+#include "scale-bar.h"
 #include "slice-view-private.h"
 
 #define EDGE 6
@@ -35,14 +36,11 @@ draw_scale_bar (LbSliceView *self, GtkSnapshot *snapshot)
   const LbViewport *viewport = &self->viewport;
   double per_unit =
       geometry_of (self)->spacing[viewport->axes[0]] / lb_viewport_pixel_size (viewport, 0);
-  double most = per_unit * MIN (MAX_SCALE_BAR, viewport->width / 3.0);
-  double decade = pow (10, floor (log10 (most)));
-  double length = decade * (most >= 5 * decade ? 5 : most >= 2 * decade ? 2 : 1);
-
-  g_autofree char *text = g_strdup_printf ("%g %s", length, unit_of (self));
+  LbScaleBar bar =
+      lb_scale_bar_fit (per_unit, unit_of (self), MIN (MAX_SCALE_BAR, viewport->width / 3.0));
   double bottom = viewport->height - EDGE - 4;
-  lb_guide_bar (snapshot, EDGE + 1, bottom, length / per_unit, 3, LB_WHITE);
-  put_text (self, snapshot, text, EDGE, bottom - 3, 0, 1);
+  lb_guide_bar (snapshot, EDGE + 1, bottom, bar.width, 3, LB_WHITE);
+  put_text (self, snapshot, bar.text, EDGE, bottom - 3, 0, 1);
 }
 
 static void
@@ -120,11 +118,11 @@ draw_ruler (LbSliceView *self, GtkSnapshot *snapshot)
   put_text (self, snapshot, text, (a.x + b.x) / 2, (a.y + b.y) / 2 - EDGE, 0.5, 1);
 }
 
-char *
-lb_slice_view_describe_ruler (LbSliceView *self)
+double
+lb_slice_view_get_ruler_length (LbSliceView *self)
 {
   if (!self->has_ruler)
-    return NULL;
+    return 0;
 
   double ends[2][3] = { 0 }, span[3];
   for (int i = 0; i < 2; i++)
@@ -135,7 +133,16 @@ lb_slice_view_describe_ruler (LbSliceView *self)
     }
   for (int i = 0; i < 3; i++)
     span[i] = ends[1][i] - ends[0][i];
-  double length = sqrt (lb_dot (span, span));
+  return sqrt (lb_dot (span, span));
+}
+
+char *
+lb_slice_view_describe_ruler (LbSliceView *self)
+{
+  if (!self->has_ruler)
+    return NULL;
+
+  double length = lb_slice_view_get_ruler_length (self);
   return g_strdup_printf (length < 1000 ? "%.4g %s" : "%.0f %s", length, unit_of (self));
 }
 

@@ -3,7 +3,7 @@
 #define FIT_MARGIN 12
 #define SPLIT_GRIP 8
 
-static guint changed_signal;
+static guint changed_signal, measured_signal;
 
 G_DEFINE_FINAL_TYPE (LbSliceView, lb_slice_view, GTK_TYPE_WIDGET)
 
@@ -169,8 +169,11 @@ lb_slice_view_move_drag (LbSliceView *self, double pressure, GdkModifierType mod
 void
 lb_slice_view_finish_drag (LbSliceView *self)
 {
+  gboolean has_measured = self->drag != NULL && self->drag->tool == LB_TOOL_RULER;
   g_clear_pointer (&self->drag, lb_drag_finish);
   gtk_widget_queue_draw (GTK_WIDGET (self));
+  if (has_measured)
+    g_signal_emit (self, measured_signal, 0);
 }
 
 void
@@ -301,6 +304,8 @@ lb_slice_view_class_init (LbSliceViewClass *klass)
   widget_class->unmap = lb_slice_view_unmap;
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_IMG);
 
+  measured_signal = g_signal_new ("measured", LB_TYPE_SLICE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                  NULL, G_TYPE_NONE, 0);
   changed_signal = g_signal_new ("changed", LB_TYPE_SLICE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                  NULL, G_TYPE_NONE, 0);
 }

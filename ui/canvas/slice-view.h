@@ -1,7 +1,8 @@
 /* One slice of the scene, with its guides, taking the pointer and the keys.
  *
  * Signals:
- *   "changed" ()   the viewport, or the place of the pointer */
+ *   "changed" ()   the viewport, or the place of the pointer
+ *   "measured" ()  a stroke of the ruler ended */
 #pragma once
 
 #include "scene.h"
@@ -17,6 +18,8 @@ const LbViewport *lb_slice_view_get_viewport (LbSliceView *self);
 gboolean lb_slice_view_get_pointed_voxel (LbSliceView *self, int voxel[3]);
 /* The length that was last measured, with its unit; NULL where no ruler shows. */
 char *lb_slice_view_describe_ruler (LbSliceView *self);
+/* The same as a number; 0 where none shows. */
+double lb_slice_view_get_ruler_length (LbSliceView *self);
 /* Makes its context current; FALSE where it has none that works. */
 gboolean lb_slice_view_activate_gl (LbSliceView *self);
 

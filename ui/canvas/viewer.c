@@ -39,7 +39,7 @@ enum
 };
 
 static GParamSpec *properties[N_PROPS];
-static guint area_changed_signal;
+static guint area_changed_signal, measured_signal;
 
 G_DEFINE_FINAL_TYPE (LbViewer, lb_viewer, ADW_TYPE_BIN)
 
@@ -107,6 +107,12 @@ lb_viewer_get_slice (LbViewer *self)
   return lb_slice_view_get_viewport (active_slice (self))->slice;
 }
 
+double
+lb_viewer_get_ruler_length (LbViewer *self)
+{
+  return lb_slice_view_get_ruler_length (active_slice (self));
+}
+
 void
 lb_viewer_reveal (LbViewer *self, LbLabel label)
 {
@@ -167,7 +173,8 @@ lb_viewer_take_overlay (LbViewer *self, GError **error)
       drawing.phi = lb_document_get_phi (lb_scene_get_document (self->scene));
       drawing.labels = lb_document_get_labels (lb_scene_get_document (self->scene));
     }
-  return lb_overlay_new (gtk_widget_get_display (GTK_WIDGET (self)), &viewport, &drawing, error);
+  return lb_overlay_new (gtk_widget_get_display (GTK_WIDGET (self)), &viewport, &drawing,
+                         lb_scene_get_state (self->scene)->show_scale_bar, error);
 }
 
 static void
@@ -269,6 +276,12 @@ scene_reset (LbViewer *self)
 }
 
 static void
+measured (LbViewer *self)
+{
+  g_signal_emit (self, measured_signal, 0);
+}
+
+static void
 area_changed (LbViewer *self)
 {
   notify (self, PROP_HAS_MARKS);
@@ -301,6 +314,7 @@ build_views (LbViewer *self)
     {
       self->slices[axis] = lb_slice_view_new (self->scene, axis);
       follow (self, self->slices[axis], "changed", G_CALLBACK (status_changed));
+      follow (self, self->slices[axis], "measured", G_CALLBACK (measured));
     }
   self->surface = lb_surface_view_new (self->scene);
 
@@ -424,6 +438,8 @@ lb_viewer_class_init (LbViewerClass *klass)
   properties[PROP_RENDERER] = g_param_spec_string ("renderer", NULL, NULL, "", readable);
   g_object_class_install_properties (object_class, N_PROPS, properties);
 
+  measured_signal = g_signal_new ("measured", LB_TYPE_VIEWER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                  NULL, G_TYPE_NONE, 0);
   area_changed_signal = g_signal_new ("marks-changed", LB_TYPE_VIEWER, G_SIGNAL_RUN_LAST, 0, NULL,
                                       NULL, NULL, G_TYPE_NONE, 0);
 }

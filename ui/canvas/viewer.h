@@ -11,6 +11,7 @@
  *
  * Signals:
  *   "marks-changed" ()   a stroke of LB_TOOL_AREA ended, or the marks were cleared
+ *   "measured" ()        a stroke of the ruler ended
  *
  * With the focus it takes the arrows, Enter, Escape, Space, Page Up, Page Down, Home and End.
  * Every other key is the window's. */
@@ -32,6 +33,8 @@ void lb_viewer_zoom_by (LbViewer *self, double factor);
 void lb_viewer_zoom_to_fit (LbViewer *self);
 void lb_viewer_zoom_to_actual_size (LbViewer *self);
 LbSlice lb_viewer_get_slice (LbViewer *self);
+/* In the image's unit; 0 where no ruler shows. */
+double lb_viewer_get_ruler_length (LbViewer *self);
 /* Brings an object into sight, in every view. */
 void lb_viewer_reveal (LbViewer *self, LbLabel label);
 

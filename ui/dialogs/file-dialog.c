@@ -102,6 +102,9 @@ add_filters (GtkFileChooser *chooser, const LbFileRequest *request)
 static char *
 suggest_name (const LbFileRequest *request)
 {
+  if (request->stem != NULL)
+    return g_strconcat (request->stem, request->ending, NULL);
+
   g_autofree char *stem = g_strdup (lb_document_get_title (request->document));
   if (g_str_has_suffix (stem, ".gz"))
     *strrchr (stem, '.') = '\0';

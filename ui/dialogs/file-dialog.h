@@ -20,6 +20,7 @@ typedef struct
   const char *ending;       /* ".png"; also given to a name that is typed without one */
   gboolean insists;         /* and to one that is typed with another */
   GDestroyNotify free_data; /* called whatever the answer; may be NULL */
+  const char *stem;         /* for a new file that is not named after the document */
 } LbFileRequest;
 
 /* Calls @func unless the user cancels. Replacing a file has then been agreed to. */

@@ -5,6 +5,7 @@ ui_sources += files(
   'contrast-group.c',
   'control-bar.c',
   'filter-panel.c',
+  'folder-strip.c',
   'image-panel.c',
   'object-row.c',
   'objects-panel.c',

@@ -2,10 +2,12 @@ ui_sources += files(
   'clipboard.c',
   'editing.c',
   'exporting.c',
+  'folder.c',
   'importing.c',
   'opening.c',
   'sample.c',
   'saving.c',
+  'scaling.c',
   'shortcuts.c',
   'window.c',
 )

@@ -122,10 +122,13 @@ on_series_listed (gpointer window, gpointer result, gpointer path)
   GPtrArray *series = result;
   if (series != NULL && series->len == 0)
     offer_readers (window, path);
-  else if (series != NULL && series->len == 1)
-    open_series (window, path, NULL);
-  else if (series != NULL)
-    lb_choose_series (window, path, series, open_series);
+  else if (series != NULL && !lb_window_open_if_data_set (window, path, series))
+    {
+      if (series->len == 1)
+        open_series (window, path, NULL);
+      else
+        lb_choose_series (window, path, series, open_series);
+    }
   end_preparation (window);
 }
 
@@ -303,8 +306,9 @@ static void
 step_in_folder (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   LbWindow *self = window;
-  int direction = g_str_equal (g_action_get_name (G_ACTION (action)), "next-image") ? 1 : -1;
-  lb_workspace_step_async (self->state->workspace, direction, on_loaded, begin_loading (self));
+  gboolean is_next = g_str_equal (g_action_get_name (G_ACTION (action)), "next-image");
+  int offset = parameter ? g_variant_get_int32 (parameter) : is_next ? 1 : -1;
+  lb_workspace_step_async (self->state->workspace, offset, on_loaded, begin_loading (self));
 }
 
 static void
@@ -377,6 +381,7 @@ lb_window_init_opening (LbWindow *self)
     { "paste", paste },
     { "next-image", step_in_folder },
     { "previous-image", step_in_folder },
+    { "step-in-folder", step_in_folder, "i" },
   };
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);
 

@@ -29,6 +29,14 @@ struct _LbWindow
   LbJob *preparation;
   char *seeds; /* for the image that is being opened */
 
+  /* The folder */
+  GtkToggleButton *folder_toggle;
+  GtkWidget *folder_strip;
+
+  /* Setting the scale */
+  gboolean awaits_scale_bar;
+  LbTool tool_before_scale_bar;
+
   gboolean may_close;
 };
 
@@ -41,6 +49,11 @@ void lb_window_init_opening (LbWindow *self);
 void lb_window_init_importing (LbWindow *self);
 void lb_window_init_saving (LbWindow *self);
 void lb_window_init_exporting (LbWindow *self);
+void lb_window_init_folder (LbWindow *self);
+void lb_window_init_scaling (LbWindow *self);
+
+/* Opens @path as a data set if it is a folder whose LbSeries are mostly single files. */
+gboolean lb_window_open_if_data_set (LbWindow *self, const char *path, GPtrArray *series);
 
 /* Enables the actions in @names, which ends with NULL, only while a document is open. */
 void lb_window_need_document (LbWindow *self, const char *const *names);

@@ -183,6 +183,7 @@ lb_window_class_init (LbWindowClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class, LB_RESOURCE ("window.ui"));
   gtk_widget_class_bind_template_child (widget_class, LbWindow, title);
   gtk_widget_class_bind_template_child (widget_class, LbWindow, folder_buttons);
+  gtk_widget_class_bind_template_child (widget_class, LbWindow, folder_toggle);
   gtk_widget_class_bind_template_child (widget_class, LbWindow, history_buttons);
   gtk_widget_class_bind_template_child (widget_class, LbWindow, sidebar);
   gtk_widget_class_bind_template_child (widget_class, LbWindow, overlay);
@@ -218,6 +219,8 @@ lb_window_new (GtkApplication *application)
   lb_window_init_importing (self);
   lb_window_init_saving (self);
   lb_window_init_exporting (self);
+  lb_window_init_folder (self);
+  lb_window_init_scaling (self);
   lb_shortcuts_install (GTK_WIDGET (self));
   lb_window_keep_focus (GTK_WINDOW (self), GTK_WIDGET (self->state->viewer));
   return self;
