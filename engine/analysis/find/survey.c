@@ -10,7 +10,8 @@
 /* The best that noise alone offers has less. */
 #define CLEAR_CHANCE 0.45f
 
-/* Adds the best at one scale to @all, on the image's grid and with their sizes in its pixels. */
+/* Adds the best at one scale to @all: on the image's grid, with their sizes in its pixels, and
+ * their mean cues less the image's. */
 static gboolean
 look_at_scale (const LbScaleSpace *space, const LbRankers *rankers, GPtrArray *all, LbJob *job,
                GError **error)
@@ -28,6 +29,7 @@ look_at_scale (const LbScaleSpace *space, const LbRankers *rankers, GPtrArray *a
       if (lb_sigmoid (copy.logit) < LEAST_CHANCE)
         break;
       copy.profile.size += (float) log (space->diameter / space->shrink);
+      copy.profile.mean -= ranking->mean;
       copy.region = lb_region_regrid (copy.region, space->extent, space->image_extent, error);
       if (copy.region == NULL)
         return FALSE;
@@ -46,7 +48,18 @@ measure_kinship (const LbProfile *a, const LbProfile *b)
   return lb_profile_polarity (a) == lb_profile_polarity (b) ? expf (-squares / 2) : 0;
 }
 
-/* The one with the most kin. Large ones count for more, or specks would always win. */
+/* Large objects count for more, or specks would always win; and so do those that stand out from the
+ * image, or the gaps in a tissue would win against its nuclei. */
+static float
+measure_importance (const LbCandidate *candidate)
+{
+  float squares = 0.001f, chance = lb_sigmoid (candidate->logit);
+  for (int c = LB_CUE_BRIGHTNESS; c <= LB_CUE_YELLOW; c++)
+    squares += candidate->profile.mean[c] * candidate->profile.mean[c];
+  return chance * chance * expf (candidate->profile.size) * sqrtf (squares);
+}
+
+/* The one with the most kin. */
 static const LbProfile *
 find_most_typical (const GPtrArray *chosen)
 {
@@ -59,10 +72,8 @@ find_most_typical (const GPtrArray *chosen)
       for (guint k = 0; k < chosen->len; k++)
         {
           const LbCandidate *other = chosen->pdata[k];
-          float chance = lb_sigmoid (other->logit);
           if (k != i)
-            support += chance * chance * expf (other->profile.size)
-                       * measure_kinship (own, &other->profile);
+            support += measure_importance (other) * measure_kinship (own, &other->profile);
         }
       if (support > most)
         best = own, most = support;
