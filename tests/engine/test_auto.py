@@ -297,9 +297,9 @@ def test_real_cases_keep_their_accuracy(test_data):
     """Each floor is within 0.01 of the figure in docs/accuracy.md."""
     cases = [accuracy.Case.load(folder) for folder in not_fitted_on(test_data, "cases")]
     assert np.mean([case.strokes()[0] for case in cases]) >= 0.86
-    assert np.mean([case.with_fill_border() for case in cases]) >= 0.84
+    assert np.mean([case.with_fill_border() for case in cases]) >= 0.85
     given, refined = np.mean([case.refined() for case in cases], 0)
-    assert refined >= given - 0.005
+    assert refined >= given
 
 
 def test_one_dab_in_real_crowds_keeps_its_accuracy(test_data):
