@@ -3,17 +3,23 @@
   <gresource prefix="/org/levelbrush/Levelbrush">
     <file>style.css</file>
     <file alias="activity-pill.ui">panels/activity-pill.ui</file>
+    <file alias="class-row.ui">panels/class-row.ui</file>
+    <file alias="classes-group.ui">panels/classes-group.ui</file>
     <file alias="color-samples.ui">panels/color-samples.ui</file>
     <file alias="contour-panel.ui">panels/contour-panel.ui</file>
     <file alias="contrast-group.ui">panels/contrast-group.ui</file>
     <file alias="control-bar.ui">panels/control-bar.ui</file>
     <file alias="filter-panel.ui">panels/filter-panel.ui</file>
+    <file alias="find-panel.ui">panels/find-panel.ui</file>
     <file alias="folder-strip.ui">panels/folder-strip.ui</file>
     <file alias="image-panel.ui">panels/image-panel.ui</file>
-    <file alias="measurements-window.ui">dialogs/measurements-window.ui</file>
+    <file alias="measurements-window.ui">results/measurements-window.ui</file>
     <file alias="object-row.ui">panels/object-row.ui</file>
     <file alias="objects-panel.ui">panels/objects-panel.ui</file>
     <file alias="recipe-dialog.ui">dialogs/recipe-dialog.ui</file>
+    <file alias="plot-page.ui">results/plot-page.ui</file>
+    <file alias="summary-page.ui">results/summary-page.ui</file>
+    <file alias="table-page.ui">results/table-page.ui</file>
     <file alias="welcome-page.ui">panels/welcome-page.ui</file>
     <file alias="window.ui">window/window.ui</file>
   </gresource>

@@ -12,6 +12,7 @@ subdir('canvas')
 subdir('widgets')
 subdir('dialogs')
 subdir('panels')
+subdir('results')
 subdir('window')
 
 ui = static_library('ui', ui_sources, dependencies: ui_deps)

@@ -30,6 +30,7 @@
       <choices>
         <choice value="contour"/>
         <choice value="objects"/>
+        <choice value="find"/>
         <choice value="image"/>
         <choice value="filters"/>
       </choices>

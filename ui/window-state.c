@@ -7,8 +7,9 @@ enum
   DOCUMENT_CHANGED,
   IMAGE_CHANGED,
   CHANGED,
-  STATE_CHANGED,
-  ACTIVITY_CHANGED,
+  SELECTION_CHANGED,
+ STATE_CHANGED,
+ ACTIVITY_CHANGED,
   MESSAGE,
   N_SIGNALS
 };
@@ -216,6 +217,12 @@ on_changed (LbWindowState *self)
 }
 
 static void
+on_selection_changed (LbWindowState *self)
+{
+ emit (self, SELECTION_CHANGED);
+}
+
+static void
 on_state_changed (LbWindowState *self)
 {
   emit (self, STATE_CHANGED);
@@ -230,8 +237,10 @@ on_document_changed (LbWindowState *self)
 
   g_signal_group_set_target (self->document_signals, self->document);
   lb_controller_set_document (self->controller, self->document);
-  emit (self, DOCUMENT_CHANGED);
-  on_image_changed (self);
+  lb_class_list_set_document (self->classes, self->document);
+ emit (self, DOCUMENT_CHANGED);
+ on_image_changed (self);
+ on_selection_changed (self);
   on_state_changed (self);
 }
 
@@ -253,6 +262,7 @@ lb_window_state_close (LbWindowState *self)
       if (!task->kind->writes)
         lb_job_cancel (task->job);
     }
+  lb_proposer_set_document (self->proposer, NULL);
   lb_controller_set_document (self->controller, NULL);
   lb_workspace_close (self->workspace);
 }
@@ -264,6 +274,8 @@ lb_window_state_dispose (GObject *object)
   g_clear_object (&self->document_signals);
   g_clear_object (&self->viewer);
   g_clear_object (&self->view);
+  g_clear_object (&self->classes);
+ g_clear_object (&self->proposer);
   g_clear_object (&self->controller);
   g_clear_object (&self->document);
   g_clear_object (&self->workspace);
@@ -277,7 +289,8 @@ lb_window_state_class_init (LbWindowStateClass *klass)
     [DOCUMENT_CHANGED] = "document-changed",
     [IMAGE_CHANGED] = "image-changed",
     [CHANGED] = "changed",
-    [STATE_CHANGED] = "state-changed",
+    [SELECTION_CHANGED] = "selection-changed",
+ [STATE_CHANGED] = "state-changed",
     [ACTIVITY_CHANGED] = "activity-changed",
   };
 
@@ -300,19 +313,25 @@ lb_window_state_init (LbWindowState *self)
 {
   self->workspace = lb_workspace_new (NULL);
   self->controller = lb_controller_new ();
-  self->view = lb_view_settings_new ();
+  self->proposer = lb_proposer_new ();
+  self->classes = lb_class_list_new ();
+ self->view = lb_view_settings_new ();
   self->viewer = g_object_ref_sink (LB_VIEWER (lb_viewer_new (self->controller, self->view)));
 
   lb_watch (self->workspace, "notify::document", on_document_changed, self);
   lb_watch (self->workspace, "notify", on_state_changed, self);
   lb_watch (self->workspace, "message", forward_message, self);
   lb_watch (self->controller, "message", forward_message, self);
+  lb_watch (self->classes, "message", forward_message, self);
+ lb_watch (self->proposer, "message", forward_message, self);
+  g_object_bind_property (self->controller, "device", self->proposer, "device", G_BINDING_DEFAULT);
 
   self->document_signals = g_signal_group_new (LB_TYPE_DOCUMENT);
   watch_document (self, "image-changed", G_CALLBACK (on_image_changed));
   watch_document (self, "notify::channel", G_CALLBACK (on_image_changed));
   watch_document (self, "changed", G_CALLBACK (on_changed));
   watch_document (self, "objects-changed", G_CALLBACK (on_changed));
-  watch_document (self, "notify", G_CALLBACK (on_state_changed));
+  watch_document (self, "selection-changed", G_CALLBACK (on_selection_changed));
+ watch_document (self, "notify", G_CALLBACK (on_state_changed));
   watch_document (self, "message", G_CALLBACK (forward_message));
 }

@@ -4,6 +4,7 @@
  *   "document-changed" ()      another one is open
  *   "image-changed" ()         that, or another time point, channel, filter or pixel size
  *   "changed" ()               that, or its strokes, labels or objects changed
+ *   "selection-changed" ()
  *   "state-changed" ()         any property of the document or the workspace changed
  *   "activity-changed" ()      see lb_window_state_get_activity()
  *   "message" (const char *)   words for the user */
@@ -11,6 +12,8 @@
 
 #include "canvas/viewer.h"
 #include "ops/job.h"
+#include "session/classes.h"
+#include "session/proposer.h"
 #include "session/workspace.h"
 
 #define LB_TYPE_WINDOW_STATE (lb_window_state_get_type ())
@@ -22,6 +25,8 @@ struct _LbWindowState
   GApplication *application;
   LbWorkspace *workspace;
   LbController *controller;
+  LbProposer *proposer;
+ LbClassList *classes;
   LbViewSettings *view;
   LbViewer *viewer;
   LbDocument *document; /* NULL until something is open */

@@ -65,6 +65,21 @@ cli_integer (Cli *cli, const char *flag, int min, int max, int *value, GError **
   return TRUE;
 }
 
+gboolean
+cli_allow_network (Cli *cli, LbNetworkUse automatic, GError **error)
+{
+  const char *word = cli_has (cli, "network") ? cli_value (cli, "network") : "auto";
+  if (!g_strv_contains ((const char *[]){ "auto", "on", "off", NULL }, word))
+    return cli_misuse (error, _ ("--network needs auto, on or off, not “%s”"), word);
+
+  LbNetworkUse use = g_str_equal (word, "on")    ? LB_NETWORK_ON
+                     : g_str_equal (word, "off") ? LB_NETWORK_OFF
+                                                 : automatic;
+  g_autofree char *name = NULL;
+  lb_job_set_network_use (cli->job, use);
+  return use != LB_NETWORK_ON || lb_choose_network (use, &name, error);
+}
+
 static gboolean
 refuse_other_settings (Cli *cli, LbOperation *chosen, GHashTable *used, GError **error)
 {

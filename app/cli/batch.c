@@ -74,6 +74,7 @@ report (Cli *cli, const LbBatch *batch, GError **error)
   json_object_set_int_member (summary, "failed", counts[LB_BATCH_FAILED]);
   json_object_set_int_member (summary, "objects", objects);
   json_object_set_array_member (summary, "failures", failures);
+  json_object_set_string_member (summary, "network", batch->network);
 
   g_autofree char *table = g_build_filename (batch->folder, LB_BATCH_TABLE, NULL);
   if (cli->json)
@@ -117,7 +118,7 @@ run_batch (Cli *cli, GError **error)
     return cli_misuse (error, _ ("For several images, -o names one folder"));
 
   g_autoptr (LbRecipe) recipe = lb_recipe_load (cli->operands[0], error);
-  if (recipe == NULL)
+  if (recipe == NULL || !cli_allow_network (cli, lb_recipe_get_network_use (recipe), error))
     return FALSE;
   override_recipe (cli, recipe);
 
@@ -144,6 +145,9 @@ static const CliFlag batch_flags[] = {
   { "output", "FOLDER", N_ ("The folder for the results, which are named after their images"),
     'o' },
   { "jobs", "N", N_ ("The number of images to work on at once") },
+  { "network", "USE",
+    N_ ("auto (the default) uses the network if its weights are here; on fails without them; "
+        "off") },
   { "part", "K/N", N_ ("Do the Kth of N shares of the images; the last to end writes the table") },
   { "restart", NULL, N_ ("Also do the images that an earlier run finished") },
   { NULL },

@@ -1,7 +1,7 @@
 /* What the commands share: their declaration, their arguments, and ways to read and report. */
 #pragma once
 
-#include "ops/job.h"
+#include "ops/job-network.h"
 #include "ops/operation.h"
 
 #include <json-glib/json-glib.h>
@@ -70,6 +70,8 @@ const char *const *cli_values (Cli *cli, const char *flag); /* never NULL */
 gboolean cli_require (Cli *cli, const char *flag, GError **error);
 /* Leaves @value alone where the flag was not given. */
 gboolean cli_integer (Cli *cli, const char *flag, int min, int max, int *value, GError **error);
+/* Gives the job what --network says; "auto", which is the default, means @automatic. */
+gboolean cli_allow_network (Cli *cli, LbNetworkUse automatic, GError **error);
 /* The operation @name, set from the flags. A flag of the command's other operations is refused. */
 LbOperation *cli_operation (Cli *cli, const char *name, GError **error);
 

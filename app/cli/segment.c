@@ -1,7 +1,26 @@
 #include "results.h"
 
 #include "analysis/maps.h"
+#include "segmentation/finding.h"
 #include "segmentation/solve.h"
+
+static gboolean
+has_start (Cli *cli)
+{
+  return cli_has (cli, "seeds") || cli_has (cli, "init") || cli_has (cli, "labels");
+}
+
+static gboolean
+parse_likeness (Cli *cli, double *likeness, GError **error)
+{
+  const char *text = cli_value (cli, "likeness");
+  char *end = NULL;
+  *likeness = text ? g_ascii_strtod (text, &end) : LB_DEFAULT_LIKENESS;
+  if (text != NULL && !cli_has (cli, "find"))
+    return cli_misuse (error, _ ("--likeness needs --find"));
+  return text == NULL || (end != text && *end == '\0' && *likeness >= 0 && *likeness <= 1)
+         || cli_misuse (error, _ ("--likeness needs a number from 0 to 1, not “%s”"), text);
+}
 
 static LbOperation *
 check_usage (Cli *cli, GError **error)
@@ -10,8 +29,11 @@ check_usage (Cli *cli, GError **error)
   const char *phi = cli_value (cli, "phi");
   if (!g_strv_contains (cli->command->operations, name))
     cli_misuse (error, _ ("--model needs auto or drlse, not “%s”"), name);
-  else if (!cli_has (cli, "seeds") && !cli_has (cli, "init") && !cli_has (cli, "labels"))
-    cli_misuse (error, _ ("There is nothing to start from: give --seeds, --init or --labels"));
+  else if (!has_start (cli) && !cli_has (cli, "find"))
+    cli_misuse (error,
+                _ ("There is nothing to start from: give --seeds, --init, --labels or --find"));
+  else if (cli_has (cli, "find") && cli_has (cli, "track"))
+    cli_misuse (error, _ ("--find works on one time point, so not with --track"));
   if (*error != NULL || (phi == NULL && !cli->json && !cli_require (cli, "output", error))
       || !cli_check_result_endings (cli_values (cli, "output"), error)
       || !cli_check_image_endings ((const char *[]){ phi, NULL }, error))
@@ -79,6 +101,7 @@ report (Cli *cli, const LbOutputs *outputs, const LbSegmentation *segmentation,
   const char *device = lb_device_get_id (lb_job_get_device (cli->job));
   g_autoptr (JsonObject) object = json_object_new ();
   json_object_set_string_member (object, "device", device);
+  json_object_set_string_member (object, "network", lb_job_get_network_name (cli->job));
   json_object_set_int_member (object, "steps", solving->steps);
   cli_count_results (outputs, segmentation, object);
   json_object_set_double_member (object, "seconds", solving->seconds);
@@ -86,7 +109,8 @@ report (Cli *cli, const LbOutputs *outputs, const LbSegmentation *segmentation,
 
   int objects = (int) json_object_get_int_member (object, "objects");
   if (objects == 0)
-    cli_warn ("%s", _ ("Warning: the contour vanished, so the result is empty."));
+    cli_warn ("%s", has_start (cli) ? _ ("Warning: the contour vanished, so the result is empty.")
+                                    : _ ("Warning: nothing was found, so the result is empty."));
   if (cli->json)
     cli_print_object (object);
   else
@@ -96,9 +120,30 @@ report (Cli *cli, const LbOutputs *outputs, const LbSegmentation *segmentation,
 }
 
 static gboolean
+outline (Cli *cli, LbSegmentation *segmentation, double likeness, LbSolving *solving,
+         GError **error)
+{
+  if (has_start (cli)
+      && (!check_marked (cli, segmentation, error)
+          || !lb_segmentation_solve_full (segmentation, solving, cli->job, error)))
+    return FALSE;
+  if (!cli_has (cli, "find"))
+    return TRUE;
+
+  g_autoptr (GTimer) timer = g_timer_new ();
+  gboolean is_found = lb_segmentation_find (segmentation, likeness, cli->job, error);
+  solving->seconds += g_timer_elapsed (timer, NULL);
+  return is_found;
+}
+
+static gboolean
 run_segment (Cli *cli, GError **error)
 {
-  g_autoptr (LbOperation) model = check_usage (cli, error);
+  double likeness;
+  g_autoptr (LbOperation) model =
+      parse_likeness (cli, &likeness, error) && cli_allow_network (cli, LB_NETWORK_AUTO, error)
+          ? check_usage (cli, error)
+          : NULL;
   g_autoptr (LbSegmentation) segmentation = model ? open_image (cli, error) : NULL;
   if (segmentation == NULL)
     return FALSE;
@@ -111,8 +156,7 @@ run_segment (Cli *cli, GError **error)
       || !import_flag (cli, segmentation, "labels", LB_ROLE_LABELS, error)
       || !import_flag (cli, segmentation, "seeds", LB_ROLE_SEEDS, error)
       || !import_flag (cli, segmentation, "init", LB_ROLE_INIT, error)
-      || !check_marked (cli, segmentation, error)
-      || !lb_segmentation_solve_full (segmentation, &solving, cli->job, error)
+      || !outline (cli, segmentation, likeness, &solving, error)
       || !cli_write_results (cli, &outputs, segmentation, error))
     return FALSE;
 
@@ -129,6 +173,12 @@ static const CliFlag segment_flags[] = {
     N_ ("Objects that exist already. They change only near strokes that disagree with them") },
   { "output", "OUT", N_ ("A file to write, in the format of its ending; may repeat"), 'o' },
   { "model", "MODEL", N_ ("The model: auto (the default) or drlse") },
+  { "find", NULL, N_ ("Then add every other object like those; with none, whatever recurs") },
+  { "likeness", "X",
+    N_ ("How alike they must be, from 0 to 1; a higher one finds fewer (default 0.5)") },
+  { "network", "USE",
+    N_ ("auto (the default) uses the network if its weights are here; on fails without them; "
+        "off") },
   { "split", NULL, N_ ("Make each connected stroke an object of its own") },
   { "track", NULL, N_ ("Take a stack as a time series, each result starting the next") },
   { "phi", "OUT", N_ ("Also write the level set function, as 32-bit floats") },
@@ -137,7 +187,7 @@ static const CliFlag segment_flags[] = {
 
 const CliCommand cli_segment_command = {
   .name = "segment",
-  .synopsis = "IMAGE [--seeds SEEDS] [--init MASK] [--labels OLD] -o OUT...",
+  .synopsis = "IMAGE [--seeds SEEDS] [--init MASK] [--labels OLD] [--find] -o OUT...",
   .summary = N_ ("Outline the objects that strokes or a first contour mark"),
   .min_operands = 1,
   .max_operands = 1,

@@ -62,10 +62,19 @@ lb_map_bytes_beyond (const LbTileMap *self, const LbTileMap *other)
 /* Labels come in runs, so the last answer nearly always serves again. */
 typedef struct
 {
-  const GArray *labels;
+  GHashTable *labels;
   LbLabel last;
   gboolean answer;
 } Membership;
+
+static GHashTable *
+make_set (const GArray *labels)
+{
+  GHashTable *set = g_hash_table_new (NULL, NULL);
+  for (guint i = 0; labels != NULL && i < labels->len; i++)
+    g_hash_table_add (set, GUINT_TO_POINTER (g_array_index (labels, LbLabel, i)));
+  return set;
+}
 
 static gboolean
 is_member (Membership *set, LbLabel label)
@@ -73,7 +82,7 @@ is_member (Membership *set, LbLabel label)
   if (label != 0 && label != set->last)
     {
       set->last = label;
-      set->answer = lb_labels_contain (set->labels, label);
+      set->answer = g_hash_table_contains (set->labels, GUINT_TO_POINTER (label));
     }
   return label != 0 && set->answer;
 }
@@ -81,7 +90,8 @@ is_member (Membership *set, LbLabel label)
 void
 lb_map_overlay (LbTileMap *self, const LbTileMap *source, const GArray *only)
 {
-  Membership set = { only };
+  g_autoptr (GHashTable) members = make_set (only);
+ Membership set = { members };
   for (int i = 0; i < self->n_tiles; i++)
     {
       const LbCell *from = source->tiles[i];
@@ -106,7 +116,8 @@ lb_map_overlay (LbTileMap *self, const LbTileMap *source, const GArray *only)
 void
 lb_map_replace (LbTileMap *self, const GArray *labels, LbLabel into)
 {
-  Membership set = { labels };
+  g_autoptr (GHashTable) members = make_set (labels);
+ Membership set = { members };
   for (int i = 0; i < self->n_tiles; i++)
     {
       LbCell *cells = NULL;
@@ -160,6 +171,82 @@ lb_map_list_objects (const LbTileMap *self)
     if (g_array_index (counts, LbCount, i).label != LB_LABEL_BACKGROUND)
       g_array_append_val (labels, g_array_index (counts, LbCount, i).label);
   return labels;
+}
+
+LbTileMap *
+lb_map_new_prism (LbExtent extent, LbBox box, LbLabel label)
+{
+  LbTileMap *self = lb_tile_map_new_labels (extent);
+  box.z = 0;
+  box.depth = extent.depth;
+  for (int i = 0; i < self->n_tiles; i++)
+    {
+      LbBox part = lb_box_intersect (box, lb_tile_map_tile_box (self, i));
+      LbCell *tile = lb_box_is_empty (part) ? NULL : lb_tile_map_edit (self, i);
+      for (int y = part.y; tile != NULL && y < part.y + part.height; y++)
+        for (int x = part.x; x < part.x + part.width; x++)
+          tile[y % LB_TILE_SIDE * LB_TILE_SIDE + x % LB_TILE_SIDE].label = label;
+    }
+  return self;
+}
+
+/* Labels that @table lacks become 0. */
+static void
+translate (LbTileMap *self, GHashTable *table)
+{
+  LbLabel from = 0, into = 0;
+  for (int i = 0; i < self->n_tiles; i++)
+    {
+      LbCell cells[LB_TILE_CELLS];
+      LbBox box = lb_tile_map_tile_box (self, i);
+      if (self->tiles[i] == NULL)
+        continue;
+
+      lb_tile_map_read (self, box, cells);
+      for (int c = 0; c < box.width * box.height; c++)
+        {
+          if (cells[c].label != from)
+            into = GPOINTER_TO_UINT (
+                g_hash_table_lookup (table, GUINT_TO_POINTER (from = cells[c].label)));
+          cells[c].label = into;
+        }
+      lb_tile_map_write (self, box, cells);
+    }
+}
+
+LbTileMap *
+lb_map_select (const LbTileMap *self, const LbTileMap *other, LbLabel label, gboolean touching)
+{
+  g_autoptr (GArray) objects = touching ? NULL : lb_map_list_objects (self);
+  g_autoptr (GHashTable) kept = make_set (objects);
+
+  for (int i = 0; i < self->n_tiles; i++)
+    for (int c = 0; self->tiles[i] != NULL && other->tiles[i] != NULL && c < LB_TILE_CELLS; c++)
+      {
+        LbLabel own = self->tiles[i][c].label, met = other->tiles[i][c].label;
+        if (own == 0 || (label != 0 ? met != label : met == 0))
+          continue;
+        if (touching)
+          g_hash_table_add (kept, GUINT_TO_POINTER (own));
+        else
+          g_hash_table_remove (kept, GUINT_TO_POINTER (own));
+      }
+
+  LbTileMap *selection = lb_tile_map_copy (self);
+  translate (selection, kept);
+  return selection;
+}
+
+guint
+lb_map_renumber (LbTileMap *self, LbLabel first)
+{
+  g_autoptr (GArray) objects = lb_map_list_objects (self);
+  g_autoptr (GHashTable) numbers = g_hash_table_new (NULL, NULL);
+  for (guint i = 0; i < objects->len; i++)
+    g_hash_table_insert (numbers, GUINT_TO_POINTER (g_array_index (objects, LbLabel, i)),
+                         GUINT_TO_POINTER (first + i));
+  translate (self, numbers);
+  return objects->len;
 }
 
 LbTileMap *

@@ -25,6 +25,15 @@ void lb_map_share_slices (LbTileMap *self, int z, const LbTileMap *source, int s
 /* The objects of a map, as a GArray of LbLabel by rising number. */
 GArray *lb_map_list_objects (const LbTileMap *self);
 
+/* @label in the rectangle of @box, in every slice, as far as that lies within @extent. */
+LbTileMap *lb_map_new_prism (LbExtent extent, LbBox box, LbLabel label);
+/* The whole objects of @self that have a cell where @other holds @label, or with a @label of 0,
+ * anything. With @touching FALSE, all the others. */
+LbTileMap *lb_map_select (const LbTileMap *self, const LbTileMap *other, LbLabel label,
+                          gboolean touching);
+/* Numbers the objects from @first on, in their order, and returns their count. */
+guint lb_map_renumber (LbTileMap *self, LbLabel first);
+
 LbTileMap *lb_phi_new (LbExtent extent);
 /* Makes @phi positive exactly where @labels has an object, given that it was so for @before, which
  * is NULL for no labels. */

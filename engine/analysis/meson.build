@@ -1,5 +1,6 @@
 engine_sources += files(
   'assignment.c',
+  'class-proposal.c',
   'crofton.c',
   'cube-cases.c',
   'cut.c',
@@ -16,6 +17,7 @@ engine_sources += files(
   'region-tools.c',
   'region.c',
   'shape.c',
+  'summary.c',
   'table.c',
   'threshold-level.c',
   'threshold.c',

@@ -230,6 +230,7 @@ lb_batch_new (const LbRecipe *recipe, const char *const *inputs, const char *fol
 void
 lb_batch_free (LbBatch *self)
 {
+  g_free (self->network);
   g_free (self->folder);
   g_ptr_array_unref (self->items);
   g_free (self);

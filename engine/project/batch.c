@@ -2,6 +2,7 @@
 
 #include "core/parallel.h"
 #include "io/file-errors.h"
+#include "ops/job-network.h"
 #include "project/batch-record.h"
 #include "project/open.h"
 #include "project/outputs.h"
@@ -46,6 +47,8 @@ take_fingerprint (const Shared *shared, const LbBatchItem *item)
     describe_file (files, *file);
   describe_file (files, seeds);
   describe_file (files, init);
+  if (batch->network != NULL)
+    g_string_append_printf (files, "\nnetwork %s", batch->network);
   if (batch->series > 0)
     g_string_append_printf (files, "\nseries %d", batch->series);
 
@@ -249,7 +252,9 @@ lb_batch_run (LbBatch *self, LbJob *job, GError **error)
 
   g_autofree char *table = g_build_filename (self->folder, LB_BATCH_TABLE, NULL);
   const char *const tables[] = { table, NULL };
-  if (!lb_batch_check_outputs (self, error) || !may_replace (self, NULL, tables, error)
+  g_clear_pointer (&self->network, g_free);
+  if (!lb_choose_network (lb_job_get_network_use (job), &self->network, error)
+      || !lb_batch_check_outputs (self, error) || !may_replace (self, NULL, tables, error)
       || !lb_batch_records_open (self->folder, error) || !lb_check_writable (table, error))
     return FALSE;
 

@@ -51,6 +51,7 @@ typedef struct
   gboolean is_complete; /* every part has ended */
   gboolean has_table;
   guint objects; /* in that table */
+  char *network; /* the name of the one that the job allowed, or NULL */
 } LbBatch;
 
 /* A folder among @inputs stands for its images, and neither the recipe's seed files nor what

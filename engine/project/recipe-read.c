@@ -9,6 +9,7 @@
 #include "project/recipe-format.h"
 
 #define MAX_FILE_SIZE (64 << 20)
+#define MAX_COORDINATE (1 << 29)
 
 typedef enum
 {
@@ -34,21 +35,27 @@ static const Member root_members[] = {
   { "exports", LIST },   { NULL },
 };
 
-static const Member seeding_members[][6] = {
+static const Member seeding_members[][7] = {
   [LB_SEED_THRESHOLD] = { { "method", TEXT },
                           { "split", SWITCH },
                           { "min_pixels", NUMBER },
                           { "objects", TEXT },
-                          { "level", NUMBER } },
+                          { "level", NUMBER },
+                          { "leave_out", LIST } },
   [LB_SEED_COLORS] = { { "method", TEXT },
                        { "split", SWITCH },
                        { "min_pixels", NUMBER },
                        { "colors", TEXT | LIST },
-                       { "tolerance", NUMBER } },
+                       { "tolerance", NUMBER },
+                       { "leave_out", LIST } },
   [LB_SEED_FILES] = { { "method", TEXT },
                       { "split", SWITCH },
                       { "seeds", TEXT },
                       { "init", TEXT } },
+  [LB_SEED_FIND] = { { "method", TEXT },
+                     { "likeness", NUMBER },
+                     { "examples", OBJECT },
+                     { "leave_out", LIST } },
 };
 
 static Kind
@@ -125,7 +132,7 @@ read_whole (JsonObject *object, const char *key, int min, int max, int *value, G
 }
 
 static gboolean
-check_version (JsonObject *root, GError **error)
+read_version (LbRecipe *self, JsonObject *root, GError **error)
 {
   JsonNode *node = json_object_get_member (root, "version");
   double version = node && find_kind (node) == NUMBER ? json_node_get_double (node) : 0;
@@ -137,6 +144,7 @@ check_version (JsonObject *root, GError **error)
     return lb_fail (error, LB_ERROR_FORMAT,
                     _ ("It is a recipe of version %d, and this Levelbrush reads up to version %d"),
                     (int) version, LB_RECIPE_VERSION);
+  self->version = (int) version;
   return TRUE;
 }
 
@@ -190,6 +198,10 @@ static gboolean
 read_model (LbRecipe *self, JsonObject *root, GError **error)
 {
   JsonObject *entry = lb_json_get_object (root, "model");
+  if (self->method == LB_SEED_FIND)
+    return entry == NULL
+           || lb_fail (error, LB_ERROR_FORMAT,
+                       _ ("The method “find” makes its own outlines, so “model” must be null"));
   if (entry == NULL && json_object_has_member (root, "model"))
     return TRUE;
 
@@ -250,16 +262,45 @@ read_colors (LbRecipe *self, JsonObject *seeding, GError **error)
 }
 
 static gboolean
+read_left_out (LbRecipe *self, JsonObject *seeding, GError **error)
+{
+  double box[4];
+  if (!json_object_has_member (seeding, "leave_out"))
+    return TRUE;
+  if (!lb_json_get_numbers (seeding, "leave_out", box, 4))
+    return refuse (seeding, "leave_out", error);
+  for (int i = 0; i < 4; i++)
+    if (!(box[i] >= (i < 2 ? 0 : 1) && box[i] <= MAX_COORDINATE && box[i] == floor (box[i])))
+      return refuse (seeding, "leave_out", error);
+  self->left_out = (LbBox){ (int) box[0], (int) box[1], 0, (int) box[2], (int) box[3], 1 };
+  return TRUE;
+}
+
+static gboolean
+read_examples (LbRecipe *self, JsonObject *seeding, GError **error)
+{
+  JsonObject *examples = lb_json_get_object (seeding, "examples");
+  self->likeness = json_object_get_double_member_with_default (seeding, "likeness", self->likeness);
+  if (!(self->likeness >= 0 && self->likeness <= 1))
+    return refuse (seeding, "likeness", error);
+  return examples == NULL || (self->finder = lb_finder_from_json (examples, error)) != NULL;
+}
+
+static gboolean
 read_seeding (LbRecipe *self, JsonObject *seeding, GError **error)
 {
-  int method = LB_SEED_THRESHOLD, polarity = LB_POLARITY_AUTO, min_pixels = 0;
+  self->method = self->version > 1 ? LB_SEED_FIND : LB_SEED_THRESHOLD;
+  int method = self->method, polarity = LB_POLARITY_AUTO, min_pixels = 0;
   if (seeding == NULL)
     return TRUE;
   if (!read_choice (seeding, "method", lb_seed_method_names, &method, error)
       || !check_members (seeding, seeding_members[method], error)
       || !read_choice (seeding, "objects", lb_polarity_names, &polarity, error)
-      || !read_whole (seeding, "min_pixels", 0, G_MAXINT, &min_pixels, error))
+      || !read_whole (seeding, "min_pixels", 0, G_MAXINT, &min_pixels, error)
+      || !read_left_out (self, seeding, error) || !read_examples (self, seeding, error))
     return FALSE;
+  if (self->version == 1 && (method == LB_SEED_FIND || !lb_box_is_empty (self->left_out)))
+    return lb_fail (error, LB_ERROR_FORMAT, _ ("“find” and “leave_out” need \"version\": 2"));
 
   self->method = method;
   self->threshold = (LbThreshold){
@@ -306,7 +347,7 @@ static gboolean
 read_members (LbRecipe *self, JsonObject *root, GError **error)
 {
   int channel = 0;
-  if (!check_version (root, error) || !check_members (root, root_members, error)
+  if (!read_version (self, root, error) || !check_members (root, root_members, error)
       || !read_whole (root, "channel", 1, LB_MAX_CHANNELS, &channel, error))
     return FALSE;
 

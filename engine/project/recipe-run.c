@@ -3,6 +3,7 @@
 #include "io/folder.h"
 #include "segmentation/blobs.h"
 #include "segmentation/edits.h"
+#include "segmentation/finding.h"
 #include "segmentation/solve.h"
 
 char *
@@ -78,11 +79,27 @@ seed_from_blobs (const LbRecipe *self, LbSegmentation *segmentation, gboolean ta
                  GError **error)
 {
   LbBlobSearch search = { self->threshold, self->method == LB_SEED_COLORS ? self->classify : NULL,
-                          self->model != NULL };
+                          self->model != NULL, self->left_out };
   int first = segmentation->settings.time_point;
   for (int t = first; t <= (takes_all ? segmentation->n_time_points - 1 : first); t++)
     {
       if (!lb_segmentation_find_blobs (segmentation, t, &search, job, error))
+        return FALSE;
+      lb_time_point_drop_phi (lb_segmentation_edit_time_point (segmentation, t));
+    }
+  return TRUE;
+}
+
+static gboolean
+find_like (const LbRecipe *self, LbSegmentation *segmentation, gboolean takes_all, LbJob *job,
+           GError **error)
+{
+  g_auto (LbFinding) finding = { self->finder ? lb_finder_ref (self->finder) : NULL, self->likeness,
+                                 .left_out = self->left_out };
+  int first = segmentation->settings.time_point;
+  for (int t = first; t <= (takes_all ? segmentation->n_time_points - 1 : first); t++)
+    {
+      if (!lb_segmentation_find_like (segmentation, t, &finding, job, error))
         return FALSE;
       lb_time_point_drop_phi (lb_segmentation_edit_time_point (segmentation, t));
     }
@@ -103,6 +120,8 @@ lb_recipe_run (const LbRecipe *self, LbSegmentation *segmentation, int time_poin
   for (guint i = 0; i < self->filters->len; i++)
     if (!lb_segmentation_apply_filter (segmentation, self->filters->pdata[i], job, error))
       return FALSE;
-  return (self->method == LB_SEED_FILES ? seed_from_files : seed_from_blobs) (
-      self, segmentation, time_point == LB_ALL_TIME_POINTS, job, error);
+  return (self->method == LB_SEED_FILES ? seed_from_files
+          : self->method == LB_SEED_FIND
+              ? find_like
+              : seed_from_blobs) (self, segmentation, time_point == LB_ALL_TIME_POINTS, job, error);
 }

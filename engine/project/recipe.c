@@ -4,14 +4,16 @@
 #include "project/operation-json.h"
 #include "project/recipe-format.h"
 
-const char *const lb_seed_method_names[] = { "threshold", "colors", "files", NULL };
+const char *const lb_seed_method_names[] = { "threshold", "colors", "files", "find", NULL };
 const char *const lb_polarity_names[] = { "auto", "bright", "dark", NULL };
 
 LbRecipe *
 lb_recipe_new (void)
 {
   LbRecipe *self = g_new0 (LbRecipe, 1);
+  self->version = LB_RECIPE_VERSION;
   self->channel = LB_ALL_CHANNELS;
+  self->likeness = LB_DEFAULT_LIKENESS;
   self->filters = g_ptr_array_new_with_free_func (g_object_unref);
   self->exports = g_strdupv ((char *[]){ ".tif", NULL });
   return self;
@@ -25,10 +27,17 @@ lb_recipe_free (LbRecipe *self)
   g_clear_object (&self->classify);
   g_free (self->seeds);
   g_free (self->init);
+  g_clear_pointer (&self->finder, lb_finder_unref);
   g_clear_object (&self->model);
   g_strfreev (self->exports);
   g_free (self->folder);
   g_free (self);
+}
+
+LbNetworkUse
+lb_recipe_get_network_use (const LbRecipe *self)
+{
+  return self->version > 1 ? LB_NETWORK_AUTO : LB_NETWORK_OFF;
 }
 
 static void
@@ -64,6 +73,18 @@ describe_seeding (const LbRecipe *self)
       return seeding;
     }
 
+  LbBox box = self->left_out;
+  if (!lb_box_is_empty (box))
+    lb_json_set_numbers (seeding, "leave_out", (double[]){ box.x, box.y, box.width, box.height },
+                         4);
+  if (self->method == LB_SEED_FIND)
+    {
+      json_object_set_double_member (seeding, "likeness", self->likeness);
+      if (self->finder != NULL)
+        json_object_set_object_member (seeding, "examples", lb_finder_to_json (self->finder));
+      return seeding;
+    }
+
   const LbThreshold *threshold = &self->threshold;
   json_object_set_boolean_member (seeding, "split", !threshold->keep_whole);
   if (threshold->min_pixels > 0)
@@ -85,7 +106,7 @@ lb_recipe_to_json (const LbRecipe *self)
 {
   JsonObject *root = json_object_new ();
   json_object_set_string_member (root, "format", LB_RECIPE_FORMAT);
-  json_object_set_int_member (root, "version", LB_RECIPE_VERSION);
+  json_object_set_int_member (root, "version", self->version);
   if (self->channel >= 0)
     json_object_set_int_member (root, "channel", self->channel + 1);
   if (self->spacing[0] > 0)

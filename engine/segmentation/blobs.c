@@ -35,25 +35,42 @@ refine (const LbSegmentation *self, int time_point, const LbTileMap *blobs, LbJo
   return lb_tile_map_ref (lb_segmentation_labels_at (trial, time_point));
 }
 
+LbTileMap *
+lb_segmentation_propose_blobs (const LbSegmentation *self, int time_point,
+                               const LbBlobSearch *search, LbJob *job, GError **error)
+{
+  LbMemoryMark mark = lb_memory_mark ();
+  g_autoptr (LbImage) image = lb_segmentation_working_image (self, time_point);
+  if (image == NULL)
+    {
+      lb_fail_without_source (error);
+      return NULL;
+    }
+
+  g_autoptr (LbTileMap) blobs = find_blobs (image, self->settings.channel, search, job, error);
+  if (blobs != NULL && !lb_box_is_empty (search->left_out))
+    {
+      g_autoptr (LbTileMap) all = blobs;
+      g_autoptr (LbTileMap) left_out = lb_map_new_prism (self->extent, search->left_out, 1);
+      blobs = lb_map_select (all, left_out, 0, FALSE);
+      lb_map_renumber (blobs, 1);
+    }
+  if (blobs == NULL || !lb_memory_check_since (mark, error))
+    return NULL;
+  return search->refines && !lb_map_is_blank (blobs) ? refine (self, time_point, blobs, job, error)
+                                                     : g_steal_pointer (&blobs);
+}
+
 gboolean
 lb_segmentation_find_blobs (LbSegmentation *self, int time_point, const LbBlobSearch *search,
                             LbJob *job, GError **error)
 {
   LbMemoryMark mark = lb_memory_mark ();
-  g_autoptr (LbImage) image = lb_segmentation_working_image (self, time_point);
-  if (image == NULL)
-    return lb_fail_without_source (error);
-
-  g_autoptr (LbTileMap) blobs = find_blobs (image, self->settings.channel, search, job, error);
-  if (blobs == NULL || !lb_memory_check_since (mark, error))
-    return FALSE;
-  if (lb_map_is_blank (blobs))
-    return TRUE;
-
   g_autoptr (LbTileMap) labels =
-      search->refines ? refine (self, time_point, blobs, job, error) : lb_tile_map_ref (blobs);
+      lb_segmentation_propose_blobs (self, time_point, search, job, error);
   if (labels == NULL)
     return FALSE;
+
   lb_time_point_adopt (lb_segmentation_edit_time_point (self, time_point), labels);
   lb_segmentation_list_objects (self, labels);
   return lb_memory_check_since (mark, error);

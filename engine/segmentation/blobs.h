@@ -1,4 +1,4 @@
-/* Finding objects with no strokes, as the window's Find Objects and a recipe both do. */
+/* Finding objects by a threshold or by colours, as the window and a recipe both do. */
 #pragma once
 
 #include "analysis/threshold.h"
@@ -10,8 +10,12 @@ typedef struct
   LbThreshold threshold; /* its min_pixels and keep_whole serve colours too */
   LbOperation *classify; /* with its colours, in place of the threshold; or NULL */
   gboolean refines;      /* the segmentation's model finds each blob's edge */
+  LbBox left_out;        /* blobs that reach into it, in any slice, are dropped; may be empty */
 } LbBlobSearch;
 
-/* The blobs, numbered from 1, become the labels of @time_point. There may be none. */
+/* Numbered from 1, whatever @time_point has. */
+LbTileMap *lb_segmentation_propose_blobs (const LbSegmentation *self, int time_point,
+                                          const LbBlobSearch *search, LbJob *job, GError **error);
+/* The blobs become the labels of @time_point. There may be none. */
 gboolean lb_segmentation_find_blobs (LbSegmentation *self, int time_point,
                                      const LbBlobSearch *search, LbJob *job, GError **error);

@@ -1,6 +1,8 @@
 #include "segmentation/edits.h"
 
 #include "analysis/maps.h"
+#include "analysis/threshold.h"
+#include "core/labels.h"
 
 gboolean
 lb_segmentation_apply_filter (LbSegmentation *self, LbOperation *filter, LbJob *job, GError **error)
@@ -26,14 +28,28 @@ lb_segmentation_apply_filter (LbSegmentation *self, LbOperation *filter, LbJob *
 }
 
 void
-lb_segmentation_relabel (LbSegmentation *self, LbLabel from, LbLabel into)
+lb_segmentation_relabel (LbSegmentation *self, const GArray *from, LbLabel into)
 {
   if (into != 0)
     lb_object_list_edit (self->objects, into);
-  lb_object_list_remove (self->objects, from);
+  for (guint i = from->len; i-- > 0;)
+    lb_object_list_remove (self->objects, g_array_index (from, LbLabel, i));
   for (int t = 0; t < self->n_time_points; t++)
     if (!lb_time_point_is_blank (self->time_points[t]))
       lb_time_point_relabel (lb_segmentation_edit_time_point (self, t), from, into);
+}
+
+void
+lb_segmentation_add_objects (LbSegmentation *self, int time_point, const LbTileMap *found)
+{
+  g_autoptr (LbTileMap) labels = lb_tile_map_copy (lb_segmentation_labels_at (self, time_point));
+  g_autoptr (LbTileMap) added = lb_map_select (found, labels, 0, FALSE);
+  if (lb_map_renumber (added, lb_object_list_next_label (self->objects)) == 0)
+    return;
+
+  lb_map_overlay (labels, added, NULL);
+  lb_time_point_adopt (lb_segmentation_edit_time_point (self, time_point), labels);
+  lb_segmentation_list_objects (self, added);
 }
 
 void
@@ -88,6 +104,60 @@ adopt_if_changed (LbSegmentation *self, LbTileMap *labels, GError **error)
   return TRUE;
 }
 
+/* The pieces of the objects in @chosen, which keep to the pixels that those had. */
+static LbTileMap *
+find_pieces (const LbTileMap *chosen, const LbGeometry *geometry, GError **error)
+{
+  g_autoptr (LbTileMap) filled = lb_tile_map_new_labels (chosen->extent);
+  lb_labels_paint_where (filled, chosen, TRUE, 1);
+  g_autoptr (LbImage) mask = lb_labels_to_image (filled, geometry, error);
+  LbThreshold threshold = { LB_POLARITY_BRIGHT, .has_level = TRUE, .level = 0.5, .min_pixels = 1 };
+  LbTileMap *pieces = mask ? lb_threshold_blobs (mask, &threshold, NULL, error) : NULL;
+  if (pieces != NULL)
+    lb_labels_paint_where (pieces, chosen, FALSE, 0);
+  return pieces;
+}
+
+/* The first piece stays the object, and the others take its class. */
+static gboolean
+separate (LbSegmentation *self, LbTileMap *labels, LbLabel label, GError **error)
+{
+  LbGeometry geometry = lb_segmentation_geometry (self);
+  g_autoptr (GArray) only = g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  g_autoptr (LbTileMap) chosen = lb_tile_map_new_labels (self->extent);
+  lb_map_overlay (chosen, labels, g_array_append_val (only, label));
+  g_autoptr (LbTileMap) pieces = find_pieces (chosen, &geometry, error);
+  if (pieces == NULL)
+    return FALSE;
+
+  LbLabel first = lb_object_list_next_label (self->objects);
+  lb_map_replace_one (pieces, 1, 0);
+  guint count = lb_map_renumber (pieces, first);
+  lb_map_overlay (labels, pieces, NULL);
+  LbObjectInfo whole = *lb_object_list_edit (self->objects, label);
+  for (guint i = 0; i < count; i++)
+    {
+      LbObjectInfo *piece = lb_object_list_edit (self->objects, first + i);
+      lb_object_info_set_class (piece, whole.class_name);
+      piece->color = whole.class_name ? whole.color : piece->color;
+    }
+  return TRUE;
+}
+
+static gboolean
+separate_all (LbSegmentation *self, const LbEditScope *scope, GError **error)
+{
+  g_autoptr (LbTileMap) labels =
+      lb_tile_map_copy (lb_segmentation_labels_at (self, self->settings.time_point));
+  g_autoptr (GArray) all = lb_map_list_objects (labels);
+  const GArray *objects = scope->objects ? scope->objects : all;
+  for (guint i = 0; i < objects->len; i++)
+    if (!lb_labels_contain (scope->locked, g_array_index (objects, LbLabel, i))
+        && !separate (self, labels, g_array_index (objects, LbLabel, i), error))
+      return FALSE;
+  return adopt_if_changed (self, labels, error);
+}
+
 gboolean
 lb_segmentation_edit_labels (LbSegmentation *self, LbEdit edit, LbLabel label, double amount,
                              GError **error)
@@ -98,6 +168,8 @@ lb_segmentation_edit_labels (LbSegmentation *self, LbEdit edit, LbLabel label, d
 
   LbGeometry geometry = lb_segmentation_geometry (self);
   LbEditScope scope = { label != 0 ? objects : NULL, locked, .spacing = geometry.spacing };
+  if (edit == LB_EDIT_SEPARATE)
+    return separate_all (self, &scope, error);
   g_autoptr (LbTileMap) labels = apply_edit (
       lb_segmentation_labels_at (self, self->settings.time_point), &scope, edit, amount);
   return adopt_if_changed (self, labels, error);

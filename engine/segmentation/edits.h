@@ -8,8 +8,10 @@
 gboolean lb_segmentation_apply_filter (LbSegmentation *self, LbOperation *filter, LbJob *job,
                                        GError **error);
 
-/* Gives object @from to @into at every time point; an @into of 0 deletes it. */
-void lb_segmentation_relabel (LbSegmentation *self, LbLabel from, LbLabel into);
+/* Gives the objects @from to @into at every time point; an @into of 0 deletes them. */
+void lb_segmentation_relabel (LbSegmentation *self, const GArray *from, LbLabel into);
+/* Makes the objects of @found new ones, but for any that overlap what the time point has. */
+void lb_segmentation_add_objects (LbSegmentation *self, int time_point, const LbTileMap *found);
 /* Removes the strokes and labels of a time point. */
 void lb_segmentation_clear (LbSegmentation *self, int time_point);
 
@@ -20,6 +22,7 @@ typedef enum
   LB_EDIT_GROW,        /* by @amount pixels, like the next two */
   LB_EDIT_SHRINK,
   LB_EDIT_SMOOTH,
+  LB_EDIT_SEPARATE, /* into its blobs, touching ones too, as a threshold parts them */
   LB_EDIT_INTERPOLATE, /* between labelled slices; @amount is the axis */
 } LbEdit;
 

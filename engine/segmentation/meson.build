@@ -1,6 +1,7 @@
 engine_sources += files(
   'blobs.c',
   'edits.c',
+  'finding.c',
   'import.c',
   'motion.c',
   'results.c',

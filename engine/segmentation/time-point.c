@@ -252,7 +252,7 @@ lb_time_point_follow (LbTimePoint *self, const LbTileMap *labels, int follows)
 }
 
 void
-lb_time_point_relabel (LbTimePoint *self, LbLabel from, LbLabel into)
+lb_time_point_relabel (LbTimePoint *self, const GArray *from, LbLabel into)
 {
   g_autoptr (LbTimePoint) old = lb_time_point_copy (self);
 
@@ -267,7 +267,7 @@ lb_time_point_relabel (LbTimePoint *self, LbLabel from, LbLabel into)
       else if (twin < map)
         lb_time_point_set (self, map, self->maps[twin]);
       else
-        lb_map_replace_one (lb_time_point_edit (self, map), from, into);
+        lb_map_replace (lb_time_point_edit (self, map), from, into);
     }
 }
 

@@ -73,8 +73,8 @@ void lb_time_point_adopt (LbTimePoint *self, LbTileMap *labels);
 /* Makes the @labels of the neighbour @follows the first contour of a run from the base, for the
  * objects that the base lacks. Such a run needs lb_tracking_guide(). */
 void lb_time_point_follow (LbTimePoint *self, const LbTileMap *labels, int follows);
-/* Gives every pixel of object @from, in every map, to @into, which may be 0. */
-void lb_time_point_relabel (LbTimePoint *self, LbLabel from, LbLabel into);
+/* Gives every pixel of the objects @from, in every map, to @into, which may be 0. */
+void lb_time_point_relabel (LbTimePoint *self, const GArray *from, LbLabel into);
 /* Counts as solved the pixels of strokes that the labels agree with, so that they start no run. */
 void lb_time_point_note_agreement (LbTimePoint *self);
 /* Frees phi, which then no longer fits the labels: for results that are only written. */

@@ -1,6 +1,5 @@
 /* The edits that go through the queue: each is a function for the worker, and a call that asks. */
 #include "analysis/maps.h"
-#include "segmentation/blobs.h"
 #include "session/document-private.h"
 
 static void
@@ -46,27 +45,29 @@ lb_document_remove_filters (LbDocument *self)
 static gboolean
 relabel (LbDocumentEdit *edit, LbSegmentation *segmentation, LbJob *job, GError **error)
 {
-  lb_segmentation_relabel (segmentation, edit->label, edit->other_label);
+  lb_segmentation_relabel (segmentation, edit->labels, edit->label);
   return TRUE;
 }
 
 void
-lb_document_delete_object (LbDocument *self, LbLabel label)
+lb_document_relabel (LbDocument *self, const GArray *from, LbLabel into)
 {
-  if (lb_document_find_object (self, label) != NULL && !lb_document_is_locked (self, label))
-    queue_label_edit (self, (LbDocumentEdit){ relabel, .label = label });
-}
-
-void
-lb_document_merge_objects (LbDocument *self, LbLabel from, LbLabel into)
-{
-  if (from == into || lb_document_find_object (self, from) == NULL
-      || lb_document_find_object (self, into) == NULL || lb_document_is_locked (self, from)
-      || lb_document_is_locked (self, into))
+  if (into != 0 && (lb_document_find_object (self, into) == NULL || lb_document_is_locked (self, into)))
     return;
 
-  queue_label_edit (self, (LbDocumentEdit){ relabel, .label = from, .other_label = into });
-  if (self->active_label == from)
+  g_autoptr (GArray) labels = g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  for (guint i = 0; i < from->len; i++)
+    {
+      LbLabel label = g_array_index (from, LbLabel, i);
+      if (label != into && lb_document_find_object (self, label) != NULL && !lb_document_is_locked (self, label))
+        g_array_append_val (labels, label);
+    }
+  if (labels->len == 0)
+    return;
+
+  gboolean takes_active = into != 0 && lb_labels_contain (labels, self->active_label);
+  queue_label_edit (self, (LbDocumentEdit){ relabel, .label = into, .labels = g_steal_pointer (&labels) });
+  if (takes_active)
     lb_document_set_active_label (self, into);
 }
 
@@ -116,22 +117,17 @@ lb_document_import_file (LbDocument *self, const char *path, LbMapRole role, LbI
 }
 
 static gboolean
-find_objects (LbDocumentEdit *edit, LbSegmentation *segmentation, LbJob *job, GError **error)
+add_objects (LbDocumentEdit *edit, LbSegmentation *segmentation, LbJob *job, GError **error)
 {
-  const LbTimePoint *before = segmentation->time_points[edit->time_point];
-  if (!lb_time_point_is_blank (before))
-    return lb_fail (error, LB_ERROR_INVALID,
-                    _ ("Find Objects starts from an empty picture. Clear it first."));
-  return lb_segmentation_find_blobs (segmentation, edit->time_point,
-                                     &(LbBlobSearch){ .refines = TRUE }, job, error)
-         && (segmentation->time_points[edit->time_point] != before
-             || lb_fail (error, LB_ERROR_INVALID, _ ("Nothing stands out from the background.")));
+  if (lb_extent_equal (edit->map->extent, segmentation->extent))
+    lb_segmentation_add_objects (segmentation, edit->time_point, edit->map);
+  return TRUE;
 }
 
 void
-lb_document_find_objects (LbDocument *self, LbDevice *device)
+lb_document_add_objects (LbDocument *self, const LbTileMap *found)
 {
-  queue_label_edit (self, (LbDocumentEdit){ find_objects, .device = device });
+  queue_label_edit (self, (LbDocumentEdit){ add_objects, .map = lb_tile_map_copy (found) });
 }
 
 static gboolean

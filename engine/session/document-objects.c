@@ -33,6 +33,27 @@ lb_document_write_object (const LbObjectInfo *wanted, gpointer data)
   lb_document_commit (self, segmentation, tag);
 }
 
+void
+lb_document_change_objects (LbDocument *self, const GArray *labels, LbObjectChange change,
+                            gconstpointer data)
+{
+  g_autoptr (LbSegmentation) segmentation = lb_document_copy_segmentation (self);
+  gboolean has_changed = FALSE;
+  for (guint i = 0; i < labels->len; i++)
+    {
+      LbLabel label = g_array_index (labels, LbLabel, i);
+      const LbObjectInfo *old = lb_object_list_find (self->segmentation->objects, label);
+      if (old == NULL)
+        continue;
+      LbObjectInfo *object = lb_object_list_edit (segmentation->objects, label);
+      change (object, data);
+      has_changed |= object->color != old->color || g_strcmp0 (object->name, old->name) != 0
+                     || g_strcmp0 (object->class_name, old->class_name) != 0;
+    }
+  if (has_changed)
+    lb_document_commit (self, segmentation, lb_document_new_tag (self));
+}
+
 LbLabel
 lb_document_get_active_label (LbDocument *self)
 {

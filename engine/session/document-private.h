@@ -41,6 +41,7 @@ struct _LbDocument
 
   LbObjectModel *objects;
   LbLabel active_label;
+ GHashTable *selection; /* of labels; the active one is among them */
   LbLabel fresh_label; /* an object that was added, and has not been painted yet */
   LbLabel named_label; /* the object that was last renamed, under naming_tag */
   LbTag naming_tag;
@@ -95,6 +96,11 @@ LbLabel lb_document_claim_object (LbDocument *self, gboolean is_dab, LbTag tag);
 /* Tells the user, if it is. */
 gboolean lb_document_is_locked (LbDocument *self, LbLabel label);
 
+/* document-selection.c */
+
+/* Drops the objects that have gone. */
+void lb_document_prune_selection (LbDocument *self);
+
 /* document-queue.c */
 
 typedef struct _LbDocumentEdit LbDocumentEdit;
@@ -109,7 +115,8 @@ struct _LbDocumentEdit
 {
   LbEditFunc func;
   int kind;
-  LbLabel label, other_label;
+  LbLabel label;
+ GArray *labels;
   double amount;
   LbImportFlags flags;
   LbSlice slice;
@@ -118,6 +125,7 @@ struct _LbDocumentEdit
   LbBox region;
   char *path;
   LbImage *image;
+  LbTileMap *map;
   LbImport *import;
   LbOperation *operation;
   LbDevice *device;

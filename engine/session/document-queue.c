@@ -16,7 +16,9 @@ clear_edit (gpointer data)
   LbDocumentEdit *edit = data;
   g_free (edit->path);
   g_free (edit->points);
+ g_clear_pointer (&edit->labels, g_array_unref);
   g_clear_pointer (&edit->image, lb_image_unref);
+  g_clear_pointer (&edit->map, lb_tile_map_unref);
   g_clear_object (&edit->operation);
   g_clear_pointer (&edit->import, lb_import_free);
 }

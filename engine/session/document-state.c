@@ -55,7 +55,7 @@ lb_document_show (LbDocument *self, LbSegmentation *segmentation, int time_point
     g_signal_emit_by_name (self, "image-changed");
   gboolean has_new_objects =
       lb_object_model_update (self->objects, self->segmentation, settings->time_point);
-  lb_document_set_active_label (self, self->active_label);
+  lb_document_prune_selection (self);
   if (has_new_objects)
     g_signal_emit_by_name (self, "objects-changed");
   if (has_new_maps)
@@ -135,18 +135,6 @@ lb_document_set_spacing (LbDocument *self, const double spacing[3], const char *
   lb_document_commit (self, segmentation, lb_document_new_tag (self));
   if (warnings[0] != NULL && has_new_unit)
     lb_document_say (self, "%s", warnings[0]);
-}
-
-void
-lb_document_set_active_label (LbDocument *self, LbLabel label)
-{
-  if (lb_object_list_find (self->segmentation->objects, label) == NULL)
-    label = 0;
-  if (label == self->active_label)
-    return;
-
-  self->active_label = label;
-  g_object_notify (G_OBJECT (self), "active-label");
 }
 
 void

@@ -305,8 +305,9 @@ lb_document_new_full (LbSegmentation *segmentation, const LbKnownFile *project, 
   g_set_object (&self->settings.model, segmentation->settings.model);
   self->settings = segmentation->settings;
   self->image_path = g_strdup (segmentation->source_path);
-  self->active_label = objects->len > 0 ? g_array_index (objects, LbObjectInfo, 0).label : 0;
   lb_document_show (self, segmentation, self->settings.time_point);
+ if (objects->len > 0)
+   lb_document_set_active_label (self, g_array_index (objects, LbObjectInfo, 0).label);
   lb_document_set_project (self, project, is_saved ? segmentation : NULL);
   return g_steal_pointer (&self);
 }
@@ -327,6 +328,7 @@ lb_document_finalize (GObject *object)
   lb_document_drop_stroke (self);
   lb_document_drop_views (self);
   lb_object_model_free (self->objects);
+ g_hash_table_unref (self->selection);
   lb_history_clear (&self->history);
   lb_known_file_clear (&self->project);
   g_clear_pointer (&self->segmentation, lb_segmentation_unref);
@@ -342,7 +344,7 @@ static void
 lb_document_class_init (LbDocumentClass *klass)
 {
   static const char *const plain_signals[] = { "image-changed", "changed", "objects-changed",
-                                               "settle", "work-changed" };
+                                               "selection-changed", "settle", "work-changed" };
   G_OBJECT_CLASS (klass)->finalize = lb_document_finalize;
   add_properties (G_OBJECT_CLASS (klass));
 
@@ -358,6 +360,7 @@ lb_document_class_init (LbDocumentClass *klass)
 static void
 lb_document_init (LbDocument *self)
 {
+  self->selection = g_hash_table_new (NULL, NULL);
   self->history.budget = USUAL_HISTORY_BUDGET;
   self->next_tag = LB_FIRST_FREE_TAG;
   self->objects = lb_object_model_new (lb_document_write_object, self);

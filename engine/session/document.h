@@ -13,7 +13,8 @@
  *   "image-changed" ()          another time point, filter, pixel size or extent
  *   "changed" ()                any of the maps was replaced
  *   "painted" (const LbBox *)   a stroke in progress wrote there; "changed" follows at its end
- *   "objects-changed" ()        an object came or went, or its name, colour or switches changed
+ *   "objects-changed" ()        an object came or went, or its name, class, colour or switches changed
+ *   "selection-changed" ()
  *   "message" (const char *)    an edit failed or has a warning, in words for the user */
 #pragma once
 
@@ -81,9 +82,31 @@ void lb_document_set_active_label (LbDocument *self, LbLabel label);
 guint32 lb_document_get_brush_color (LbDocument *self);
 /* Makes an empty object, and makes it active. */
 LbLabel lb_document_add_object (LbDocument *self);
-/* These two act at every time point. */
-void lb_document_delete_object (LbDocument *self, LbLabel label);
-void lb_document_merge_objects (LbDocument *self, LbLabel from, LbLabel into);
+/* Merges the objects @from into another, or with an @into of 0 deletes them, at every time point. */
+void lb_document_relabel (LbDocument *self, const GArray *from, LbLabel into);
+/* Calls @change on each of @labels, as one step to undo. */
+typedef void (*LbObjectChange) (LbObjectInfo *object, gconstpointer data);
+void lb_document_change_objects (LbDocument *self, const GArray *labels, LbObjectChange change, gconstpointer data);
+
+/* The selection. Making an object active selects it alone. */
+
+typedef enum
+{
+  LB_SELECTION_REPLACE,
+  LB_SELECTION_ADD,
+  LB_SELECTION_TOGGLE,
+} LbSelectionMode;
+
+void lb_document_select (LbDocument *self, const GArray *labels, LbSelectionMode mode);
+/* The objects with a pixel in @box, hidden ones aside. */
+void lb_document_select_box (LbDocument *self, LbBox box, LbSelectionMode mode);
+/* Those with a pixel on the image's border, which may have been cut off by it. */
+void lb_document_select_at_border (LbDocument *self);
+void lb_document_select_all (LbDocument *self, LbSelectionMode mode);
+gboolean lb_document_is_selected (LbDocument *self, LbLabel label);
+guint lb_document_count_selected (LbDocument *self);
+/* A GArray of LbLabel, by rising number. */
+GArray *lb_document_list_selected (LbDocument *self);
 
 /* Painting */
 
@@ -116,8 +139,8 @@ void lb_document_add_lasso (LbDocument *self, LbSlice slice, const LbSlicePoint 
 void lb_document_import (LbDocument *self, LbImage *mask, LbMapRole role);
 void lb_document_import_file (LbDocument *self, const char *path, LbMapRole role,
                               LbImportFlags flags);
-/* Outlines the blobs of an empty time point, as a recipe with the document's settings would. */
-void lb_document_find_objects (LbDocument *self, LbDevice *device);
+/* See lb_segmentation_add_objects(). */
+void lb_document_add_objects (LbDocument *self, const LbTileMap *found);
 
 /* A @label of 0 edits every object. */
 void lb_document_edit_labels (LbDocument *self, LbEdit edit, LbLabel label, double amount);

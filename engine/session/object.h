@@ -1,7 +1,7 @@
 /* A row of a document's object list.
  *
  * Properties: "name" (string), "color" (uint, 0xRRGGBB), "hidden" and "locked" are writable, and
- * writing one is an undoable change to the document. "label" (uint) and "pixels" (uint64, at the
+ * writing one is an undoable change to the document. "class" (string), "label" (uint) and "pixels" (uint64, at the
  * present time point) are read-only. */
 #pragma once
 
@@ -12,6 +12,7 @@ G_DECLARE_FINAL_TYPE (LbObject, lb_object, LB, OBJECT, GObject)
 
 LbLabel lb_object_get_label (LbObject *self);
 const char *lb_object_get_name (LbObject *self);
+const char *lb_object_get_class_name (LbObject *self); /* NULL for none */
 guint32 lb_object_get_color (LbObject *self);
 gboolean lb_object_get_hidden (LbObject *self);
 gboolean lb_object_get_locked (LbObject *self);

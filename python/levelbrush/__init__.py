@@ -10,7 +10,7 @@ from ._engine import GLib, Levelbrush  # noqa: F401
 from ._filters import classify, mean, noise
 from ._image import Image
 from ._image import open as open
-from ._segmentation import Outline, measure, outlines, save, segment, track
+from ._segmentation import Outline, find, measure, outlines, save, segment, track
 
 # `open` is left out, lest `from levelbrush import *` hide Python's own.
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "Outline",
     "classify",
     "devices",
+    "find",
     "mean",
     "measure",
     "noise",

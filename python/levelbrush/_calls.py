@@ -45,9 +45,13 @@ def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
 
 
 @contextmanager
-def job(device: str = "cpu") -> Iterator[Any]:
+def job(device: str = "cpu", network: bool | str = False) -> Iterator[Any]:
     """A job whose warnings become Python's at the end."""
+    use = {True: "on", False: "off"}[network] if isinstance(network, bool) else network
+    if use not in ("auto", "on", "off"):
+        raise Error(f"network must be 'auto', 'on' or 'off', not {network!r}")
     running = Levelbrush.Job.new(Levelbrush.Device.find(device))
+    running.set_network_use(getattr(Levelbrush.NetworkUse, use.upper()))
     yield running
     for message in running.take_warnings():
         warnings.warn(message, RuntimeWarning, stacklevel=_CALLERS_LEVEL)

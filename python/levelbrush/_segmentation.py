@@ -39,6 +39,7 @@ def segment(
     channel: int | None = None,
     frame: int = 0,
     device: str = "auto",
+    network: bool | str = "off",
     **settings: Setting,
 ) -> NDArray[Any]:
     """Labels for the objects under `seeds`: 0 for the background, then the seeds' numbers.
@@ -50,12 +51,37 @@ def segment(
     """
     maps = {"labels": labels, "seeds": seeds, "init": init}
     volume = _is_volume(image, [each for each in maps.values() if each is not None])
-    with job(device) as running:
+    with job(device, network) as running:
         segmentation = _start(image, volume, film=False)
         _mark(segmentation, maps, model, settings, spacing, channel, frame, running)
         segmentation.solve(running)
-    found: NDArray[Any] = _arrays.to_array(segmentation.get_labels())[frame, ..., 0]
-    return found if volume else found[0]
+    return _labels_at(segmentation, frame, volume)
+
+
+@public
+def find(
+    image: ArrayLike,
+    examples: Map | None = None,
+    *,
+    likeness: float = 0.5,
+    spacing: Sequence[float] | None = None,
+    channel: int | None = None,
+    frame: int = 0,
+    device: str = "auto",
+    network: bool | str = "auto",
+) -> NDArray[Any]:
+    """The labels `examples`, and every other object like them; with none, whatever recurs.
+
+    `likeness` is from 0 to 1, and a higher one finds fewer.
+    """
+    volume = _is_volume(image, [] if examples is None else [examples])
+    with job(device, network) as running:
+        segmentation = _start(image, volume, film=False)
+        _choose(segmentation, spacing, channel, frame)
+        if examples is not None:
+            _import(segmentation, "labels", examples, Levelbrush.ImportFlags.PLAIN, running)
+        segmentation.find(likeness, running)
+    return _labels_at(segmentation, frame, volume)
 
 
 @public
@@ -70,13 +96,14 @@ def track(
     channel: int | None = None,
     frame: int = 0,
     device: str = "auto",
+    network: bool | str = "off",
     **settings: Setting,
 ) -> NDArray[Any]:
     """As segment(), for every time point: the first axis of `film`, and of the result.
 
     A map of one time point lies on `frame`, and the objects are followed both ways from there.
     """
-    with job(device) as running:
+    with job(device, network) as running:
         if isinstance(film, Image):
             segmentation = _start(film, False, film=True)
         else:
@@ -188,6 +215,20 @@ def _calibrate(segmentation: Any, spacing: Sequence[float] | None, unit: str | N
     segmentation.set_spacing(*(*(() if spacing is None else spacing), 0, 0, 0)[:3], unit, running)
 
 
+def _choose(segmentation: Any, spacing: Sequence[float] | None, channel: int | None, frame: int) -> None:
+    if operator.index(frame) < 0 or operator.index(channel or 0) < 0:
+        raise Error("frame and channel count from 0")
+    segmentation.set_channel(-1 if channel is None else channel)
+    segmentation.set_frame(frame)
+    # Only the pixels' proportions matter here, so a missing unit is worth no warning.
+    _calibrate(segmentation, spacing, None, None)
+
+
+def _labels_at(segmentation: Any, frame: int, volume: bool) -> NDArray[Any]:
+    found: NDArray[Any] = _arrays.to_array(segmentation.get_labels())[frame, ..., 0]
+    return found if volume else found[0]
+
+
 def _mark(
     segmentation: Any,
     maps: dict[str, Any],
@@ -202,14 +243,9 @@ def _mark(
         raise Error(f"model must be 'auto' or 'drlse', not {model!r}")
     if all(value is None for value in maps.values()):
         raise Error("give seeds, a first contour (init), labels, or several of them")
-    if operator.index(frame) < 0 or operator.index(channel or 0) < 0:
-        raise Error("frame and channel count from 0")
 
     segmentation.set_model(operation(model, settings))
-    segmentation.set_channel(-1 if channel is None else channel)
-    segmentation.set_frame(frame)
-    # Only the pixels' proportions matter here, so a missing unit is worth no warning.
-    _calibrate(segmentation, spacing, None, None)
+    _choose(segmentation, spacing, channel, frame)
     for name, value in maps.items():
         if value is not None:
             _import(segmentation, name, value, Levelbrush.ImportFlags.PLAIN, running)

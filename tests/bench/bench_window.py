@@ -16,6 +16,7 @@ from support.paths import BUILD, CLI, WINDOW
 NO_CONTEXT = 77
 STEPS = 6000
 MOVES = 25
+FOLDER_SIZE = 40
 
 
 @contextmanager
@@ -123,6 +124,36 @@ def pointer():
         times[1] / times[0],
         at_most=1.5,
         detail=f"{1e3 * times[1]:.1f} ms against {1e3 * times[0]:.1f} ms",
+    )
+
+
+@benchmark
+def folder():
+    rows, columns = np.mgrid[:3000, :3000]
+    folder = harness.scratch() / "folder"
+    folder.mkdir()
+    first = save("folder/000.tif", 60 + 130 * (np.hypot(rows - 1500, columns - 1500) < 900))
+    for i in range(1, FOLDER_SIZE):
+        os.link(first, folder / f"{i:03}.tif")
+
+    memory = []
+    with desktop() as on, window(on, first) as app:
+        for i in range(FOLDER_SIZE):
+            app.wait_title(f"{i:03}.tif")
+            app.picture(3000, 3000).stroke((1200, 1500), (1800, 1500))
+            app.wait_rest()
+            app.key("ctrl+s")
+            app.choose_file("Save Project", folder / f"{i:03}.levelbrush")
+            app.wait(lambda: "•" not in app.title, "the project to be saved")
+            app.wait_main_window()
+            memory.append(app.memory())
+            app.key("alt+Right")
+    few, many = median(memory[3:8]), median(memory[-5:])
+    yield Row(
+        f"The window's memory after outlining and saving {FOLDER_SIZE} images of 3000², against 5",
+        many / few,
+        at_most=1.2,
+        detail=f"{many / 1e6:.0f} MB against {few / 1e6:.0f} MB",
     )
 
 

@@ -215,7 +215,7 @@ def test_the_table_is_the_same_in_german(batch, locales):
         ('{"version": 1,', "JSON"),
         pytest.param("[" * 100000, "JSON", id="deep"),
         ("{}", "version"),
-        ({"version": 2, "new": 1}, "version 2"),
+        ({"version": 3, "new": 1}, "version 3"),
         ({"exprots": []}, "exprots"),
         ({"exports": ".png"}, "exports"),
         ({"exports": [".bmp"]}, ".bmp"),

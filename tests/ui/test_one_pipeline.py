@@ -91,6 +91,10 @@ def test_a_saved_recipe_repeats_find_objects(launch, cli, tmp_path):
     app = start(launch, tmp_path)
     app.click("Objects")
     app.click("Find Objects")
+    app.click("By Threshold")
+    app.click("Refine With the Model", "switch")
+    app.wait_text("3 proposals")
+    app.click("Accept")
     app.wait_text("3 objects")
     export(app, "window")
 

@@ -93,3 +93,10 @@ note_message (gpointer source, const char *message, GString *log)
 {
   g_string_append_printf (log, "%s\n", message);
 }
+
+static inline void
+relabel_one (LbDocument *document, LbLabel from, LbLabel into)
+{
+  g_autoptr (GArray) labels = g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  lb_document_relabel (document, g_array_append_val (labels, from), into);
+}

@@ -17,6 +17,7 @@ unit_tests = [
   'evolution',
   'placement',
   'recipe',
+  'summary',
   'workspace',
 ]
 

@@ -218,9 +218,9 @@ act_on_document (LbDocument *document, GRand *random)
   else if (choice == 11)
     lb_document_add_object (document);
   else if (choice == 12)
-    lb_document_merge_objects (document, label, 1);
+    relabel_one (document, label, 1);
   else if (choice == 13)
-    lb_document_delete_object (document, label);
+    relabel_one (document, label, 0);
   else if (choice == 14)
     lb_document_edit_labels (document, g_rand_int_range (random, 0, 6), 0, 2);
   else if (choice == 15)

@@ -98,7 +98,7 @@ test_locked_objects_are_spared (Fixture *fixture, gconstpointer data)
   dab (document, LB_PAINT_LABEL, discs[0], 5);
   dab (document, LB_PAINT_ERASE_LABEL, discs[0], 5);
   lb_document_edit_labels (document, LB_EDIT_GROW, 0, 2);
-  lb_document_delete_object (document, 1);
+  relabel_one (document, 1, 0);
   finish_edits (document);
   g_assert_cmpuint (pixels_of (document, 1), ==, pixels);
   g_assert_cmpuint (pixels_of (document, 2), >, pixels);
@@ -117,8 +117,8 @@ test_group_of_edits_is_one_step (Fixture *fixture, gconstpointer data)
   paint_objects (document);
   guint64 pixels = pixels_of (document, 1);
   lb_document_begin_group (document);
-  lb_document_merge_objects (document, 2, 1);
-  lb_document_merge_objects (document, 3, 1);
+  relabel_one (document, 2, 1);
+  relabel_one (document, 3, 1);
   lb_document_end_group (document);
   finish_edits (document);
   g_assert_cmpuint (pixels_of (document, 1), ==, 3 * pixels);
@@ -134,7 +134,7 @@ test_painting_during_an_edit_loses_neither (Fixture *fixture, gconstpointer data
 {
   LbDocument *document = fixture->document;
   paint_objects (document);
-  lb_document_delete_object (document, 1);
+  relabel_one (document, 1, 0);
   dab (document, LB_PAINT_LABEL, (LbSlicePoint){ 5, 5 }, 3);
   finish_edits (document);
   g_assert_cmpuint (label_at (lb_document_get_labels (document), discs[0]), ==, 0);

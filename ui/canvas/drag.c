@@ -197,19 +197,33 @@ finish_shape (LbDrag *self)
   move_crosshair (self, middle);
 }
 
-/* A click beside every object selects none, so that the next stroke starts a new one. */
-static void
-select_object (LbDrag *self)
+static gboolean
+is_click (const LbDrag *self)
 {
-  int voxel[3];
-  LbLabel label = 0;
-  if (lb_viewport_to_voxel (&self->viewport, lb_drag_last (self), voxel))
-    label = lb_tile_map_get (lb_scene_get_labels (self->scene), voxel[0], voxel[1], voxel[2]).label;
+  LbSlicePoint middle;
+  LbScreenPoint size = measure (self, &middle);
+  return MAX (size.x, size.y) < LEAST_SHAPE_SIZE;
+}
 
-  LbObject *object = label != 0 ? lb_document_find_object (self->document, label) : NULL;
+/* A click beside every object selects none, so that the next stroke starts a new one. In a volume,
+ * where the pointer moves the crosshair, only the end of a drag counts. */
+static void
+select_objects (LbDrag *self)
+{
+  int from[3], to[3];
+  gboolean is_volume = lb_scene_is_volume (self->scene), is_point = is_volume || is_click (self);
+  lb_viewport_to_voxel (&self->viewport, is_point ? lb_drag_last (self) : lb_drag_first (self), from);
+  gboolean is_inside = lb_viewport_to_voxel (&self->viewport, lb_drag_last (self), to);
+  LbLabel label = is_inside ? lb_tile_map_get (lb_scene_get_labels (self->scene), to[0], to[1], to[2]).label : 0;
+  LbObject *object = lb_document_find_object (self->document, label);
   gboolean is_shown = object != NULL && !lb_object_get_hidden (object);
-  /* In a volume that click is the way to move the crosshair. */
-  if (is_shown || !lb_scene_is_volume (self->scene))
+
+  LbBox box = lb_box_union ((LbBox){ from[0], from[1], from[2], 1, 1, 1 }, (LbBox){ to[0], to[1], to[2], 1, 1, 1 });
+  if (!is_point)
+    lb_document_select_box (self->document, box, self->is_opposite ? LB_SELECTION_ADD : LB_SELECTION_REPLACE);
+  else if (self->is_opposite && is_shown)
+    lb_document_select_box (self->document, box, LB_SELECTION_TOGGLE);
+  else if (!self->is_opposite && (is_shown || !is_volume))
     lb_document_set_active_label (self->document, is_shown ? label : 0);
 }
 
@@ -226,7 +240,7 @@ lb_drag_finish (LbDrag *self)
   else if (self->tool == LB_TOOL_AREA)
     lb_scene_area_painted (self->scene, TRUE);
   else if (self->tool == LB_TOOL_SELECT)
-    select_object (self);
+    select_objects (self);
   else if (self->tool != LB_TOOL_RULER && self->tool != LB_TOOL_PAN)
     finish_shape (self);
   free_drag (self);

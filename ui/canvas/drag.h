@@ -6,7 +6,7 @@
 typedef struct
 {
   LbTool tool;
-  gboolean is_opposite; /* takes marks away */
+  gboolean is_opposite; /* takes area away, or adds to the selection */
   LbScene *scene;
   LbDocument *document;
   LbViewport viewport; /* at the start */

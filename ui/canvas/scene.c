@@ -1,9 +1,12 @@
 #include "scene.h"
 
+#include "analysis/maps.h"
 #include "core/statistics.h"
 
 /* A filter that widens or narrows the values by more than this needs a contrast of its own. */
 #define SPREAD_TOLERANCE 5
+/* Beyond the objects' numbers, so that proposals take none of their colours. */
+#define FIRST_PROPOSAL 0xf0000000U
 
 struct _LbScene
 {
@@ -22,7 +25,7 @@ struct _LbScene
   LbBalance balance;
   LbContrast preview_contrast; /* where it has its own */
   GArray *swatches;            /* NULL until they are needed */
-  LbTileMap *area;
+  LbTileMap *area, *proposals;
   LbTileMap *live_labels;
   int crosshair[3];
 
@@ -37,7 +40,7 @@ enum
   RESTYLED,
   MAPS_CHANGED,
   CROSSHAIR_MOVED,
-  MARKS_CHANGED,
+  AREA_CHANGED,
   FAILED,
   N_SIGNALS
 };
@@ -97,8 +100,10 @@ list_swatches (LbDocument *document)
     {
       g_autoptr (LbObject) object = g_list_model_get_item (objects, i);
       LbSwatch swatch = { lb_object_get_label (object) };
+      LbColor color = lb_object_get_color (object);
+      gboolean is_marked = lb_document_count_selected (document) > 1 && lb_document_is_selected (document, swatch.label);
       if (!lb_object_get_hidden (object))
-        swatch.argb = LB_OPAQUE (lb_object_get_color (object));
+        swatch.argb = is_marked ? LB_MARKED (color) : LB_OPAQUE (color);
       g_array_append_val (swatches, swatch);
     }
   return swatches;
@@ -122,6 +127,7 @@ add_objects (LbScene *self, LbDrawing *drawing)
       drawing->phi = snapshot ? snapshot->phi : lb_document_get_phi (document);
       drawing->labels = snapshot ? snapshot->labels : lb_document_get_labels (document);
     }
+  drawing->sketches[LB_SKETCH_PROPOSALS] = self->proposals;
   if (snapshot == NULL)
     drawing->sketches[LB_SKETCH_START] = lb_document_get_start (document);
   if (g_list_model_get_n_items (lb_document_get_objects (document)) > 1)
@@ -145,7 +151,7 @@ lb_scene_get_drawing (LbScene *self)
     .contrast = contrast,
     .preview_contrast = has_own ? self->preview_contrast : contrast,
     .split = state->split,
-    .sketches[LB_SKETCH_MARKS] = self->area,
+    .sketches[LB_SKETCH_AREA] = self->area,
     .swatches = self->swatches,
     .default_color = lb_document_get_brush_color (self->document),
     .fill_opacity = state->fill_opacity,
@@ -207,7 +213,7 @@ lb_scene_area_painted (LbScene *self, gboolean has_ended)
 {
   maps_changed (self);
   if (has_ended)
-    g_signal_emit (self, signals[MARKS_CHANGED], 0);
+    g_signal_emit (self, signals[AREA_CHANGED], 0);
 }
 
 void
@@ -217,6 +223,18 @@ lb_scene_set_area (LbScene *self, const LbTileMap *area)
   if (self->document != NULL)
     self->area = area ? lb_tile_map_copy (area) : lb_tile_map_new_labels (self->extent);
   lb_scene_area_painted (self, TRUE);
+}
+
+void
+lb_scene_set_proposals (LbScene *self, const LbTileMap *proposals)
+{
+  g_clear_pointer (&self->proposals, lb_tile_map_unref);
+  if (proposals != NULL && lb_extent_equal (proposals->extent, self->extent))
+    {
+      self->proposals = lb_tile_map_copy (proposals);
+      lb_map_shift_labels (self->proposals, FIRST_PROPOSAL);
+    }
+  maps_changed (self);
 }
 
 void
@@ -319,6 +337,7 @@ reset (LbScene *self)
   self->crosshair[2] = self->extent.depth / 2;
   g_clear_pointer (&self->swatches, g_array_unref);
   g_clear_pointer (&self->live_labels, lb_tile_map_unref);
+  g_clear_pointer (&self->proposals, lb_tile_map_unref);
   g_clear_pointer (&self->area, lb_tile_map_unref);
   if (image != NULL)
     self->area = lb_tile_map_new_labels (self->extent);
@@ -393,6 +412,7 @@ lb_scene_finalize (GObject *object)
   g_clear_object (&self->settings);
   g_clear_pointer (&self->swatches, g_array_unref);
   g_clear_pointer (&self->area, lb_tile_map_unref);
+  g_clear_pointer (&self->proposals, lb_tile_map_unref);
   g_clear_pointer (&self->live_labels, lb_tile_map_unref);
   G_OBJECT_CLASS (lb_scene_parent_class)->finalize (object);
 }
@@ -400,8 +420,8 @@ lb_scene_finalize (GObject *object)
 static void
 lb_scene_class_init (LbSceneClass *klass)
 {
-  static const char *const names[N_SIGNALS] = { "reset",           "restyled",      "maps-changed",
-                                                "crosshair-moved", "marks-changed", "failed" };
+  static const char *const names[N_SIGNALS] = { "reset",           "restyled",     "maps-changed",
+                                                "crosshair-moved", "area-changed", "failed" };
   G_OBJECT_CLASS (klass)->finalize = lb_scene_finalize;
   for (int i = 0; i < N_SIGNALS; i++)
     signals[i] = g_signal_new (names[i], LB_TYPE_SCENE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
@@ -418,7 +438,7 @@ lb_scene_init (LbScene *self)
   } handlers[] = {
     { "image-changed", image_changed },  { "changed", maps_changed },
     { "painted", maps_changed },         { "objects-changed", objects_changed },
-    { "notify::active-label", restyle }, { "notify::channel", channel_changed },
+    { "selection-changed", objects_changed }, { "notify::channel", channel_changed },
   };
   self->document_signals = g_signal_group_new (LB_TYPE_DOCUMENT);
   for (guint i = 0; i < G_N_ELEMENTS (handlers); i++)

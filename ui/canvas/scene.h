@@ -1,12 +1,11 @@
-/* What the views of one viewer share: the document, the settings, the crosshair and the marks.
+/* What the views of one viewer share: the document, the settings, the crosshair and the area.
  *
  * Signals:
  *   "reset" ()                 another document, or an image of another extent
  *   "restyled" ()              everything may look different
- *   "maps-changed" ()          only the contour, the strokes or the marks have changed
- *   "crosshair-moved" ()
- *   "marks-changed" ()         a stroke of marks has ended, or they were cleared
- *   "failed" (const char *)    OpenGL does not work */
+ *   "maps-changed" ()          only the contour, the strokes, the area or the proposals have
+ * changed "crosshair-moved" () "area-changed" ()          a stroke of the area has ended, or it was
+ * set "failed" (const char *)    OpenGL does not work */
 #pragma once
 
 #include "gl/renderer.h"
@@ -45,5 +44,8 @@ LbTileMap *lb_scene_get_area (LbScene *self);
 void lb_scene_area_painted (LbScene *self, gboolean has_ended);
 /* NULL clears them. */
 void lb_scene_set_area (LbScene *self, const LbTileMap *area);
+
+/* Outlines that are no objects yet; NULL for none. */
+void lb_scene_set_proposals (LbScene *self, const LbTileMap *proposals);
 
 void lb_scene_fail (LbScene *self, const GError *error);

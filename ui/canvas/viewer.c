@@ -1,5 +1,6 @@
 #include "viewer.h"
 
+#include "analysis/maps.h"
 #include "gl/shared-textures.h"
 #include "pane.h"
 #include "readout.h"
@@ -31,7 +32,7 @@ enum
   PROP_SETTINGS,
   PROP_ZOOM,
   PROP_IS_VOLUME,
-  PROP_HAS_MARKS,
+  PROP_HAS_AREA,
   PROP_POINTER_TEXT,
   PROP_ROUTE,
   PROP_RENDERER,
@@ -144,6 +145,28 @@ void
 lb_viewer_clear_area (LbViewer *self)
 {
   lb_scene_set_area (self->scene, NULL);
+}
+
+LbBox
+lb_viewer_get_area_bounds (LbViewer *self)
+{
+  const LbTileMap *area = lb_scene_get_area (self->scene);
+  return area ? lb_tile_map_bounds (area) : (LbBox){ 0 };
+}
+
+void
+lb_viewer_set_area_box (LbViewer *self, LbBox box)
+{
+  LbImage *image = lb_scene_get_image (self->scene);
+  g_autoptr (LbTileMap) area =
+      image ? lb_map_new_prism (image->info.extent, box, LB_LABEL_AREA) : NULL;
+  lb_scene_set_area (self->scene, area);
+}
+
+void
+lb_viewer_set_proposals (LbViewer *self, const LbTileMap *proposals)
+{
+  lb_scene_set_proposals (self->scene, proposals);
 }
 
 static gboolean
@@ -284,7 +307,7 @@ measured (LbViewer *self)
 static void
 area_changed (LbViewer *self)
 {
-  notify (self, PROP_HAS_MARKS);
+  notify (self, PROP_HAS_AREA);
   g_signal_emit (self, area_changed_signal, 0);
 }
 
@@ -327,7 +350,7 @@ build_views (LbViewer *self)
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (grid));
 
   follow (self, self->scene, "reset", G_CALLBACK (scene_reset));
-  follow (self, self->scene, "marks-changed", G_CALLBACK (area_changed));
+  follow (self, self->scene, "area-changed", G_CALLBACK (area_changed));
   follow (self, self->scene, "failed", G_CALLBACK (failed));
   follow (self, self->controller, "notify::used-device", G_CALLBACK (choose_route));
   follow (self, self->controller, "notify::share-snapshots", G_CALLBACK (route_changed));
@@ -374,7 +397,7 @@ lb_viewer_get_property (GObject *object, guint id, GValue *value, GParamSpec *ps
     g_value_set_double (value, get_zoom (self));
   else if (id == PROP_IS_VOLUME)
     g_value_set_boolean (value, lb_scene_is_volume (self->scene));
-  else if (id == PROP_HAS_MARKS)
+  else if (id == PROP_HAS_AREA)
     g_value_set_boolean (
         value, lb_scene_get_area (self->scene) != NULL
                    && !lb_box_is_empty (lb_tile_map_bounds (lb_scene_get_area (self->scene))));
@@ -432,7 +455,7 @@ lb_viewer_class_init (LbViewerClass *klass)
                                                    readable | G_PARAM_WRITABLE);
   properties[PROP_ZOOM] = g_param_spec_double ("zoom", NULL, NULL, 0, G_MAXDOUBLE, 1, readable);
   properties[PROP_IS_VOLUME] = g_param_spec_boolean ("is-volume", NULL, NULL, FALSE, readable);
-  properties[PROP_HAS_MARKS] = g_param_spec_boolean ("has-marks", NULL, NULL, FALSE, readable);
+  properties[PROP_HAS_AREA] = g_param_spec_boolean ("has-area", NULL, NULL, FALSE, readable);
   properties[PROP_POINTER_TEXT] = g_param_spec_string ("pointer-text", NULL, NULL, "", readable);
   properties[PROP_ROUTE] = g_param_spec_string ("route", NULL, NULL, "", readable);
   properties[PROP_RENDERER] = g_param_spec_string ("renderer", NULL, NULL, "", readable);
@@ -440,7 +463,7 @@ lb_viewer_class_init (LbViewerClass *klass)
 
   measured_signal = g_signal_new ("measured", LB_TYPE_VIEWER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                   NULL, G_TYPE_NONE, 0);
-  area_changed_signal = g_signal_new ("marks-changed", LB_TYPE_VIEWER, G_SIGNAL_RUN_LAST, 0, NULL,
+  area_changed_signal = g_signal_new ("area-changed", LB_TYPE_VIEWER, G_SIGNAL_RUN_LAST, 0, NULL,
                                       NULL, NULL, G_TYPE_NONE, 0);
 }
 

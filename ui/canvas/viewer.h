@@ -5,12 +5,12 @@
  * Properties, to be set once (a template may bind them):
  *   "controller" (LbController), "settings" (LbViewSettings)
  * and read-only:
- *   "zoom" (double: screen pixels for an image pixel), "is-volume", "has-marks",
+ *   "zoom" (double: screen pixels for an image pixel), "is-volume", "has-area",
  *   "pointer-text" (string: the position and value under the pointer; empty outside the image),
  *   "route" (string: how the contour reaches the screen, in words), "renderer" (string: OpenGL's)
  *
  * Signals:
- *   "marks-changed" ()   a stroke of LB_TOOL_AREA ended, or the marks were cleared
+ *   "area-changed" ()    a stroke of LB_TOOL_AREA ended, or the area was set
  *   "measured" ()        a stroke of the ruler ended
  *
  * With the focus it takes the arrows, Enter, Escape, Space, Page Up, Page Down, Home and End.
@@ -41,6 +41,12 @@ void lb_viewer_reveal (LbViewer *self, LbLabel label);
 /* What LB_TOOL_AREA has painted, as 0 and 1 in an image of the document's extent. */
 LbImage *lb_viewer_copy_area (LbViewer *self, GError **error);
 void lb_viewer_clear_area (LbViewer *self);
+LbBox lb_viewer_get_area_bounds (LbViewer *self);
+/* Makes the area that rectangle, in every slice. */
+void lb_viewer_set_area_box (LbViewer *self, LbBox box);
+
+/* Outlines that are no objects yet; NULL for none. */
+void lb_viewer_set_proposals (LbViewer *self, const LbTileMap *proposals);
 
 /* That slice with its objects, at the image's size or, for a small one, a multiple. */
 LbOverlay *lb_viewer_take_overlay (LbViewer *self, GError **error);

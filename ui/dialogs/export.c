@@ -16,8 +16,9 @@ typedef struct
   char *path;
 
   /* What to write: the first of these that is set. */
-  LbImage *image;
-  LbOverlay *overlay;
+  GBytes *contents;
+ LbImage *image;
+ LbOverlay *overlay;
   LbSegmentation *segmentation;
 } Export;
 
@@ -28,7 +29,8 @@ export_clear (gpointer data)
   g_object_unref (export->state);
   g_object_unref (export->document);
   g_free (export->path);
-  g_clear_pointer (&export->image, lb_image_unref);
+  g_clear_pointer (&export->contents, g_bytes_unref);
+ g_clear_pointer (&export->image, lb_image_unref);
   g_clear_pointer (&export->overlay, lb_overlay_free);
   g_clear_pointer (&export->segmentation, lb_segmentation_unref);
 }
@@ -54,7 +56,10 @@ static gpointer
 write_file (LbJob *job, gpointer data, GError **error)
 {
   Export *export = data;
-  LbOutputs outputs = { (const char *[]){ export->path, NULL }, export->result,
+ if (export->contents != NULL)
+   return lb_write_atomically (export->path, g_bytes_get_data (export->contents, NULL), g_bytes_get_size (export->contents), error) ? export->path : NULL;
+
+ LbOutputs outputs = { (const char *[]){ export->path, NULL }, export->result,
                         .selection = LB_SELECT_ALL };
   gboolean is_written = export->segmentation
                             ? lb_outputs_write (&outputs, export->segmentation,
@@ -70,9 +75,15 @@ on_written (gpointer state, gpointer path, gpointer data)
 }
 
 static gboolean
+is_gathered (const Export *export)
+{
+  return export->contents != NULL || export->image != NULL;
+}
+
+static gboolean
 gather (Export *export, GError **error)
 {
-  if (export->image != NULL)
+  if (is_gathered (export))
     return TRUE;
   if (export->wants_overlay)
     return (export->overlay = lb_viewer_take_overlay (export->state->viewer, error)) != NULL;
@@ -91,13 +102,13 @@ start_once_settled (gpointer data)
                                    .done = on_written };
   Export *export = data;
   LbWindowState *state = export->state;
-  if (export->image == NULL && export->document != state->document)
+  if (!is_gathered (export) && export->document != state->document)
     {
       lb_window_state_say (state,
                            _ ("Nothing was exported, because another image was opened first."));
       return G_SOURCE_REMOVE;
     }
-  if (export->image == NULL && !lb_window_state_settle (state))
+  if (!is_gathered (export) && !lb_window_state_settle (state))
     return G_SOURCE_CONTINUE;
 
   g_autoptr (GError) error = NULL;
@@ -182,4 +193,13 @@ lb_export_image (gpointer parent, LbWindowState *state, LbImage *image, const ch
 {
   choose_path (parent, (Export){ state, .image = lb_image_ref (image) }, suffix,
                usual_ending (&image->info));
+}
+
+void
+lb_export_bytes (LbWindowState *state, const char *path, GBytes *contents)
+{
+  Export *export = g_rc_box_new (Export);
+  *export = (Export){ g_object_ref (state), g_object_ref (state->document), .contents = contents };
+  export_to (NULL, path, export);
+  export_unref (export);
 }

@@ -12,3 +12,6 @@ void lb_export_overlay (gpointer parent, LbWindowState *state);
 
 /* @suffix follows the document's name in the name that is suggested. */
 void lb_export_image (gpointer parent, LbWindowState *state, LbImage *image, const char *suffix);
+
+/* Writes @contents, which it takes, to a file that the user has chosen. */
+void lb_export_bytes (LbWindowState *state, const char *path, GBytes *contents);

@@ -2,7 +2,6 @@ ui_sources += files(
   'export.c',
   'file-dialog.c',
   'install-dialog.c',
-  'measurements-window.c',
   'recipe-dialog.c',
   'series-dialog.c',
 )

@@ -12,7 +12,7 @@ struct _LbRecipeDialog
   LbOperation *classifier;
   AdwComboRow *method_row;   /* in the order of LbSeedMethod */
   AdwComboRow *polarity_row; /* and of LbPolarity */
-  GtkWidget *colors_row, *seeds_row, *save_button;
+  GtkWidget *colors_row, *seeds_row, *part_row, *model_row, *save_button;
   GtkEditable *seeds_entry;
   GtkSwitch *part_switch, *model_switch;
   AdwPreferencesGroup *exports_group;
@@ -39,6 +39,8 @@ update (LbRecipeDialog *self)
   gtk_widget_set_visible (GTK_WIDGET (self->polarity_row), method == LB_SEED_THRESHOLD);
   gtk_widget_set_visible (self->colors_row, lacks_colors);
   gtk_widget_set_visible (self->seeds_row, method == LB_SEED_FILES);
+  gtk_widget_set_visible (self->part_row, method != LB_SEED_FIND);
+  gtk_widget_set_visible (self->model_row, method != LB_SEED_FIND);
   gtk_widget_set_sensitive (self->save_button, !lacks_colors && !lacks_name);
 }
 
@@ -60,6 +62,7 @@ make_recipe (LbRecipeDialog *self)
 {
   LbRecipe *recipe = lb_recipe_new ();
   describe_image (recipe, self->state->document);
+  lb_proposer_describe (self->state->proposer, recipe);
 
   recipe->method = adw_combo_row_get_selected (self->method_row);
   recipe->threshold.polarity = adw_combo_row_get_selected (self->polarity_row);
@@ -69,7 +72,7 @@ make_recipe (LbRecipeDialog *self)
     recipe->classify = lb_operation_copy (self->classifier);
   if (recipe->method == LB_SEED_FILES)
     recipe->seeds = g_strdup (gtk_editable_get_text (self->seeds_entry));
-  if (gtk_switch_get_active (self->model_switch))
+  if (recipe->method != LB_SEED_FIND && gtk_switch_get_active (self->model_switch))
     recipe->model = lb_operation_copy (lb_controller_get_model (self->state->controller));
 
   g_autoptr (GStrvBuilder) endings = g_strv_builder_new ();
@@ -143,6 +146,20 @@ add_export (LbRecipeDialog *self, const LbExportFormat *format)
   g_ptr_array_add (self->export_checks, check);
 }
 
+static void
+offer_last_preview (LbRecipeDialog *self)
+{
+  g_autoptr (LbRecipe) preview = lb_recipe_new ();
+  LbProposer *proposer = self->state->proposer;
+  if (!lb_proposer_describe (proposer, preview))
+    preview->method = self->classifier ? LB_SEED_COLORS : LB_SEED_THRESHOLD;
+  else
+    gtk_switch_set_active (self->model_switch, lb_proposer_get_refines (proposer));
+  adw_combo_row_set_selected (self->method_row, preview->method);
+  adw_combo_row_set_selected (self->polarity_row, preview->threshold.polarity);
+  gtk_switch_set_active (self->part_switch, !preview->threshold.keep_whole);
+}
+
 GtkWindow *
 lb_recipe_dialog_new (GtkWindow *parent, LbWindowState *state, LbOperation *classifier)
 {
@@ -156,7 +173,7 @@ lb_recipe_dialog_new (GtkWindow *parent, LbWindowState *state, LbOperation *clas
     if (lb_segmentation_fits_format (segmentation, format) && !g_str_equal (format->ending, ".csv"))
       add_export (self, format);
 
-  adw_combo_row_set_selected (self->method_row, classifier ? LB_SEED_COLORS : LB_SEED_THRESHOLD);
+  offer_last_preview (self);
   update (self);
   return GTK_WINDOW (self);
 }
@@ -181,6 +198,8 @@ lb_recipe_dialog_class_init (LbRecipeDialogClass *klass)
   gtk_widget_class_bind_template_child (widget_class, LbRecipeDialog, polarity_row);
   gtk_widget_class_bind_template_child (widget_class, LbRecipeDialog, colors_row);
   gtk_widget_class_bind_template_child (widget_class, LbRecipeDialog, seeds_row);
+  gtk_widget_class_bind_template_child (widget_class, LbRecipeDialog, part_row);
+  gtk_widget_class_bind_template_child (widget_class, LbRecipeDialog, model_row);
   gtk_widget_class_bind_template_child (widget_class, LbRecipeDialog, save_button);
   gtk_widget_class_bind_template_child (widget_class, LbRecipeDialog, seeds_entry);
   gtk_widget_class_bind_template_child (widget_class, LbRecipeDialog, part_switch);

@@ -12,7 +12,7 @@ struct _LbColorSamples
   AdwActionRow *row;
   GtkWidget *save_button;
   LbImage *kept;   /* from a file, or painted on images that were open before */
-  LbImage *colors; /* those, and the ones under the present marks */
+  LbImage *colors; /* those, and the ones under the present area */
   LbJob *picking;
 };
 
@@ -91,14 +91,14 @@ on_picked (gpointer samples, gpointer colors, gpointer data)
 }
 
 static void
-on_marks_changed (LbColorSamples *self)
+on_area_changed (LbColorSamples *self)
 {
   static const LbTaskKind kind = { .run = pick,
                                    .free_data = work_free,
                                    .free_result = (GDestroyNotify) lb_image_unref,
                                    .done = on_picked };
   gboolean has_area;
-  g_object_get (self->state->viewer, "has-marks", &has_area, NULL);
+  g_object_get (self->state->viewer, "has-area", &has_area, NULL);
   if (!has_area)
     set_image (&self->kept, self->colors);
   if (!has_area || !gtk_widget_get_mapped (GTK_WIDGET (self)))
@@ -213,7 +213,7 @@ lb_color_samples_new (LbWindowState *state)
 {
   LbColorSamples *self = g_object_new (LB_TYPE_COLOR_SAMPLES, NULL);
   self->state = state;
-  lb_watch (state->viewer, "marks-changed", on_marks_changed, self);
+  lb_watch (state->viewer, "area-changed", on_area_changed, self);
   set_colors (self, NULL);
   return GTK_WIDGET (self);
 }

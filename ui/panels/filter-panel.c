@@ -116,7 +116,7 @@ find_obstacle (LbFilterPanel *self)
   LbDocument *document = self->state->document;
   const LbImageInfo *info = &lb_document_get_image (document)->info;
   gboolean has_area;
-  g_object_get (self->state->viewer, "has-marks", &has_area, NULL);
+  g_object_get (self->state->viewer, "has-area", &has_area, NULL);
 
   if (is_classifying (self) && (info->channels != 3 || info->type != LB_SAMPLE_UINT8))
     return _ ("Color classes need an 8-bit color image.");
@@ -218,7 +218,7 @@ on_labels_changed (LbFilterPanel *self)
 }
 
 static void
-on_marks_changed (LbFilterPanel *self)
+on_area_changed (LbFilterPanel *self)
 {
   if (get_scope (self) == SCOPE_AREA)
     on_setting_changed (self);
@@ -230,7 +230,7 @@ on_colors_changed (LbFilterPanel *self)
   g_object_set (self->classifier, "colors", get_colors (self), NULL);
 }
 
-/* Takes up the marking tool where the panel needs marks, and otherwise puts both away. */
+/* Takes up the area tool where the panel needs an area, and otherwise puts both away. */
 static void
 choose_tool (LbFilterPanel *self, gboolean needs_area)
 {
@@ -260,7 +260,7 @@ on_kind_selected (LbFilterPanel *self)
   if (self->state == NULL)
     return;
 
-  /* Marks mean colour samples to the classifier, and an area to the others. */
+  /* The area means colour samples to the classifier, and a mask to the others. */
   gboolean classifies = is_classifying (self);
   if (classifies != gtk_widget_get_visible (GTK_WIDGET (self->samples_bin)))
     lb_viewer_clear_area (self->state->viewer);
@@ -344,7 +344,7 @@ lb_filter_panel_new (LbWindowState *state)
   lb_watch (state, "image-changed", on_image_changed, self);
   lb_watch (state, "changed", on_labels_changed, self);
   lb_watch (state, "state-changed", on_labels_changed, self);
-  lb_watch (state->viewer, "marks-changed", on_marks_changed, self);
+  lb_watch (state->viewer, "area-changed", on_area_changed, self);
   g_signal_connect (self, "map", G_CALLBACK (on_scope_selected), NULL);
   g_signal_connect (self, "unmap", G_CALLBACK (on_unmap), NULL);
   on_kind_selected (self);

@@ -1,10 +1,13 @@
 ui_sources += files(
   'activity-pill.c',
+  'class-row.c',
+  'classes-group.c',
   'color-samples.c',
   'contour-panel.c',
   'contrast-group.c',
   'control-bar.c',
   'filter-panel.c',
+  'find-panel.c',
   'folder-strip.c',
   'image-panel.c',
   'object-row.c',

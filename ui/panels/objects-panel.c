@@ -13,6 +13,7 @@ struct _LbObjectsPanel
   GtkLabel *count;
   GtkStack *pages;
   GtkListView *list;
+ GtkBox *controls;
   GtkWidget *details, *refine_popover;
   GtkColorChooser *color_button;
   GtkEditable *name_entry;
@@ -56,42 +57,28 @@ position_of (LbObjectsPanel *self, LbLabel label)
 static GArray *
 selected_labels (LbObjectsPanel *self)
 {
-  g_autoptr (GtkBitset) positions = gtk_selection_model_get_selection (self->selection);
-  GArray *labels = g_array_new (FALSE, FALSE, sizeof (LbLabel));
-  GtkBitsetIter iter;
-  guint position;
-  for (gboolean more = gtk_bitset_iter_init_first (&iter, positions, &position); more;
-       more = gtk_bitset_iter_next (&iter, &position))
-    g_array_append_vals (labels, &(LbLabel){ label_at (self, position) }, 1);
-  return labels;
+  LbDocument *document = self->state->document;
+  return document ? lb_document_list_selected (document) : g_array_new (FALSE, FALSE, sizeof (LbLabel));
 }
 
-/* As one step of the history. */
 static void
-set_on_chosen (LbObjectsPanel *self, const char *property, const GValue *value)
+give_name (LbObjectInfo *object, gconstpointer name)
 {
-  if (self->shown == NULL)
-    return;
+  g_autofree char *usual = lb_palette_display_name (object->label);
+  lb_object_info_set_name (object, g_str_equal (name, usual) ? NULL : name);
+}
 
-  /* Each change comes back to update(), which replaces the array. */
-  g_autoptr (GArray) labels = g_array_ref (self->chosen);
-  LbDocument *document = self->state->document;
-  lb_document_begin_group (document);
-  for (guint i = 0; i < labels->len; i++)
-    {
-      LbObject *object = lb_document_find_object (document, g_array_index (labels, LbLabel, i));
-      if (object != NULL)
-        g_object_set_property (G_OBJECT (object), property, value);
-    }
-  lb_document_end_group (document);
+static void
+give_color (LbObjectInfo *object, gconstpointer rgba)
+{
+  object->color = lb_color_from_rgba (rgba);
 }
 
 static void
 rename_chosen (LbObjectsPanel *self)
 {
-  g_auto (GValue) name = G_VALUE_INIT;
-  g_object_get_property (G_OBJECT (self->name_entry), "text", &name);
-  set_on_chosen (self, "name", &name);
+  if (self->shown != NULL)
+    lb_document_change_objects (self->state->document, self->chosen, give_name, gtk_editable_get_text (self->name_entry));
 }
 
 static gboolean
@@ -123,9 +110,8 @@ on_color_set (LbObjectsPanel *self)
 {
   GdkRGBA rgba;
   gtk_color_chooser_get_rgba (self->color_button, &rgba);
-  g_auto (GValue) color = G_VALUE_INIT;
-  g_value_set_uint (g_value_init (&color, G_TYPE_UINT), lb_color_from_rgba (&rgba));
-  set_on_chosen (self, "color", &color);
+  if (self->shown != NULL)
+ lb_document_change_objects (self->state->document, self->chosen, give_color, &rgba);
 }
 
 static void
@@ -161,10 +147,10 @@ follow_selection (LbObjectsPanel *self)
   guint count = g_list_model_get_n_items (G_LIST_MODEL (self->selection));
 
   lb_action_set_enabled (self->actions, "new", document != NULL);
-  lb_action_set_enabled (self->actions, "find", document != NULL && count == 0);
   lb_action_set_enabled (self->actions, "delete", self->chosen->len > 0);
   lb_action_set_enabled (self->actions, "merge", self->chosen->len > 1);
   lb_action_set_enabled (self->actions, "edit", count > 0);
+ lb_action_set_enabled (self->actions, "select", count > 0);
   lb_action_set_enabled (self->actions, "interpolate",
                          count > 0 && lb_document_get_image (document)->info.extent.depth > 1);
 }
@@ -179,11 +165,11 @@ update_count (LbObjectsPanel *self)
       g_autoptr (LbObject) object = g_list_model_get_item (G_LIST_MODEL (self->selection), i);
       count += lb_object_get_pixels (object) > 0;
     }
-  g_autofree char *text = g_strdup_printf (ngettext ("%u object", "%u objects", count), count);
+  g_autofree char *text = self->chosen->len > 1 ? g_strdup_printf (_ ("%u of %u selected"), self->chosen->len, rows) : g_strdup_printf (ngettext ("%u object", "%u objects", count), count);
   gtk_label_set_text (self->count, rows > 0 ? text : "");
 }
 
-/* Follows the document: its objects, and which of them is active. */
+/* Follows the document: its objects, and which of them are selected. */
 static void
 update (LbObjectsPanel *self)
 {
@@ -197,16 +183,20 @@ update (LbObjectsPanel *self)
   if (object != self->shown)
     show_details (self, object);
 
-  self->is_syncing = TRUE;
-  if (position == GTK_INVALID_LIST_POSITION)
-    gtk_selection_model_unselect_all (self->selection);
-  else if (!gtk_selection_model_is_selected (self->selection, position))
-    {
-      gtk_selection_model_select_item (self->selection, position, TRUE);
-      gtk_widget_activate_action (GTK_WIDGET (self->list), "list.scroll-to-item", "u", position);
-    }
-  self->is_syncing = FALSE;
   follow_selection (self);
+  gboolean is_new = position != GTK_INVALID_LIST_POSITION && !gtk_selection_model_is_selected (self->selection, position);
+  g_autoptr (GtkBitset) selected = gtk_bitset_new_empty ();
+  g_autoptr (GtkBitset) all = gtk_bitset_new_range (0, count);
+  for (guint i = 0; i < self->chosen->len; i++)
+    gtk_bitset_add (selected, position_of (self, g_array_index (self->chosen, LbLabel, i)));
+  gtk_bitset_intersect (selected, all);
+
+  self->is_syncing = TRUE;
+  if (count > 0)
+    gtk_selection_model_set_selection (self->selection, selected, all);
+  if (is_new)
+    gtk_widget_activate_action (GTK_WIDGET (self->list), "list.scroll-to-item", "u", position);
+  self->is_syncing = FALSE;
 }
 
 static void
@@ -217,13 +207,14 @@ on_selection_changed (LbObjectsPanel *self)
 
   LbDocument *document = self->state->document;
   g_autoptr (GtkBitset) selected = gtk_selection_model_get_selection (self->selection);
+  g_autoptr (GArray) labels = g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  GtkBitsetIter iter;
+  guint position;
+  for (gboolean more = gtk_bitset_iter_init_first (&iter, selected, &position); more;
+       more = gtk_bitset_iter_next (&iter, &position))
+    g_array_append_vals (labels, &(LbLabel){ label_at (self, position) }, 1);
   commit_name (self);
-  if (gtk_bitset_is_empty (selected))
-    lb_document_set_active_label (document, 0);
-  else if (!gtk_bitset_contains (selected,
-                                 position_of (self, lb_document_get_active_label (document))))
-    lb_document_set_active_label (document, label_at (self, gtk_bitset_get_minimum (selected)));
-  follow_selection (self);
+  lb_document_select (document, labels, LB_SELECTION_REPLACE);
 }
 
 static void
@@ -249,24 +240,11 @@ add_object (GSimpleAction *action, GVariant *parameter, gpointer panel)
 }
 
 static void
-find_objects (GSimpleAction *action, GVariant *parameter, gpointer panel)
-{
-  LbWindowState *state = LB_OBJECTS_PANEL (panel)->state;
-  g_autoptr (LbDevice) device = NULL;
-  g_object_get (state->controller, "device", &device, NULL);
-  lb_document_find_objects (state->document, device);
-  gtk_widget_grab_focus (GTK_WIDGET (state->viewer));
-}
-
-static void
 delete_selected (GSimpleAction *action, GVariant *parameter, gpointer panel)
 {
   LbDocument *document = LB_OBJECTS_PANEL (panel)->state->document;
   g_autoptr (GArray) labels = selected_labels (panel);
-  lb_document_begin_group (document);
-  for (guint i = 0; i < labels->len; i++)
-    lb_document_delete_object (document, g_array_index (labels, LbLabel, i));
-  lb_document_end_group (document);
+  lb_document_relabel (document, labels, 0);
 }
 
 static void
@@ -274,12 +252,20 @@ merge_selected (GSimpleAction *action, GVariant *parameter, gpointer panel)
 {
   LbDocument *document = LB_OBJECTS_PANEL (panel)->state->document;
   g_autoptr (GArray) labels = selected_labels (panel);
-  LbLabel into = lb_document_get_active_label (document);
-  lb_document_begin_group (document);
-  for (guint i = 0; i < labels->len; i++)
-    if (g_array_index (labels, LbLabel, i) != into)
-      lb_document_merge_objects (document, g_array_index (labels, LbLabel, i), into);
-  lb_document_end_group (document);
+  lb_document_relabel (document, labels, lb_document_get_active_label (document));
+}
+
+static void
+select_objects (GSimpleAction *action, GVariant *parameter, gpointer panel)
+{
+  LbDocument *document = LB_OBJECTS_PANEL (panel)->state->document;
+  const char *which = g_variant_get_string (parameter, NULL);
+  if (g_str_equal (which, "none"))
+    lb_document_set_active_label (document, 0);
+  else if (g_str_equal (which, "border"))
+    lb_document_select_at_border (document);
+  else
+    lb_document_select_all (document, g_str_equal (which, "all") ? LB_SELECTION_REPLACE : LB_SELECTION_TOGGLE);
 }
 
 static void
@@ -309,6 +295,7 @@ edit (GSimpleAction *action, GVariant *name, gpointer panel)
     [LB_EDIT_GROW] = "grow",
     [LB_EDIT_SHRINK] = "shrink",
     [LB_EDIT_SMOOTH] = "smooth",
+ [LB_EDIT_SEPARATE] = "separate",
   };
   LbObjectsPanel *self = panel;
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
@@ -332,16 +319,12 @@ lb_objects_panel_get_actions (LbObjectsPanel *self)
 }
 
 GtkWidget *
-lb_objects_panel_new (LbWindowState *state)
+lb_objects_panel_new (LbWindowState *state, GtkWidget *classes)
 {
   static const GActionEntry entries[] = {
-    { "new", add_object },
-    { "find", find_objects },
-    { "delete", delete_selected },
-    { "merge", merge_selected },
-    { "edit", edit, "s" },
-    { "interpolate", interpolate },
-    { "edit-all", .state = "false" },
+    { "new", add_object }, { "delete", delete_selected },  { "merge", merge_selected },
+    { "select", select_objects, "s" },
+ { "edit", edit, "s" }, { "interpolate", interpolate }, { "edit-all", .state = "false" },
   };
   LbObjectsPanel *self = g_object_new (LB_TYPE_OBJECTS_PANEL, NULL);
   self->state = state;
@@ -354,7 +337,8 @@ lb_objects_panel_new (LbWindowState *state)
   gtk_list_view_set_factory (self->list, factory);
   gtk_list_view_set_model (self->list, self->selection);
 
-  lb_widget_prepare (self->refine_popover);
+  gtk_box_append (self->controls, classes);
+ lb_widget_prepare (self->refine_popover);
   g_settings_bind (lb_settings (), "edit-distance", self->distance, "value",
                    G_SETTINGS_BIND_DEFAULT);
   g_settings_bind (lb_settings (), "speck-size", self->speck_size, "value",
@@ -364,7 +348,8 @@ lb_objects_panel_new (LbWindowState *state)
   lb_watch (state, "document-changed", on_document_changed, self);
   lb_watch (state, "changed", update, self);
   lb_watch (state, "changed", update_count, self);
-  lb_watch (state, "state-changed", update, self);
+  lb_watch (state, "selection-changed", update, self);
+ lb_watch (state, "selection-changed", update_count, self);
   update (self);
   return GTK_WIDGET (self);
 }
@@ -390,7 +375,8 @@ lb_objects_panel_class_init (LbObjectsPanelClass *klass)
   gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, count);
   gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, pages);
   gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, list);
-  gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, details);
+  gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, controls);
+ gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, details);
   gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, refine_popover);
   gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, color_button);
   gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, name_entry);

@@ -1,5 +1,5 @@
 /* The actions for tools, history, the contour, time and the view. */
-#include "dialogs/measurements-window.h"
+#include "results/measurements-window.h"
 #include "settings.h"
 #include "window/shortcuts.h"
 #include "window/window-private.h"
@@ -8,7 +8,7 @@
 #define SLOW_STEPS_PER_SECOND 12.0
 
 /* Defines an action's handler that is one statement about the window's window state. */
-#define STUDIO_ACTION(name, statement)                                                             \
+#define SIMPLE_ACTION(name, statement)                                                             \
   static void name (GSimpleAction *action, GVariant *parameter, gpointer window)                   \
   {                                                                                                \
     LbWindowState *state = LB_WINDOW (window)->state;                                              \
@@ -24,20 +24,20 @@ step_time (LbDocument *document, int direction)
 }
 
 /* clang-format off */
-STUDIO_ACTION (undo, lb_document_undo (state->document))
-STUDIO_ACTION (redo, lb_document_redo (state->document))
-STUDIO_ACTION (clear, lb_document_clear (state->document))
-STUDIO_ACTION (brush_smaller, lb_view_settings_step_brush (state->view, -1))
-STUDIO_ACTION (brush_larger, lb_view_settings_step_brush (state->view, 1))
-STUDIO_ACTION (step, lb_controller_step (state->controller))
-STUDIO_ACTION (stop, lb_controller_stop (state->controller))
-STUDIO_ACTION (reset, lb_controller_reset (state->controller))
-STUDIO_ACTION (previous_time, step_time (state->document, -1))
-STUDIO_ACTION (next_time, step_time (state->document, 1))
-STUDIO_ACTION (zoom_in, lb_viewer_zoom_by (state->viewer, ZOOM_STEP))
-STUDIO_ACTION (zoom_out, lb_viewer_zoom_by (state->viewer, 1 / ZOOM_STEP))
-STUDIO_ACTION (zoom_fit, lb_viewer_zoom_to_fit (state->viewer))
-STUDIO_ACTION (zoom_actual, lb_viewer_zoom_to_actual_size (state->viewer))
+SIMPLE_ACTION (undo, lb_document_undo (state->document))
+SIMPLE_ACTION (redo, lb_document_redo (state->document))
+SIMPLE_ACTION (clear, lb_document_clear (state->document))
+SIMPLE_ACTION (brush_smaller, lb_view_settings_step_brush (state->view, -1))
+SIMPLE_ACTION (brush_larger, lb_view_settings_step_brush (state->view, 1))
+SIMPLE_ACTION (step, lb_controller_step (state->controller))
+SIMPLE_ACTION (stop, lb_controller_stop (state->controller))
+SIMPLE_ACTION (reset, lb_controller_reset (state->controller))
+SIMPLE_ACTION (previous_time, step_time (state->document, -1))
+SIMPLE_ACTION (next_time, step_time (state->document, 1))
+SIMPLE_ACTION (zoom_in, lb_viewer_zoom_by (state->viewer, ZOOM_STEP))
+SIMPLE_ACTION (zoom_out, lb_viewer_zoom_by (state->viewer, 1 / ZOOM_STEP))
+SIMPLE_ACTION (zoom_fit, lb_viewer_zoom_to_fit (state->viewer))
+SIMPLE_ACTION (zoom_actual, lb_viewer_zoom_to_actual_size (state->viewer))
 /* clang-format on */
 
 static void
@@ -78,8 +78,18 @@ show_measurements (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   LbWindow *self = window;
   if (self->measurements == NULL)
-    self->measurements = lb_measurements_window_new (window, self->state);
+    {
+  self->measurements = lb_measurements_window_new (window, self->state);
+  lb_shortcuts_share (GTK_WIDGET (self->measurements), window);
+ }
   gtk_window_present (self->measurements);
+}
+
+static void
+show_histogram (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  show_measurements (action, parameter, window);
+  lb_measurements_window_show_page (LB_MEASUREMENTS_WINDOW (LB_WINDOW (window)->measurements), "histogram");
 }
 
 static void
@@ -155,6 +165,7 @@ lb_window_init_editing (LbWindow *self)
     { "zoom-actual", zoom_actual },
     { "show-panel", show_panel, "s" },
     { "measure", show_measurements },
+ { "show-histogram", show_histogram },
     { "shortcuts", show_shortcuts },
   };
   static const char *const view_properties[] = { "tool", "show-objects", "show-strokes",

@@ -35,10 +35,18 @@ static const Shortcut shortcuts[] = {
   { N_ ("Objects") },
   { N_ ("New Object"), "n", "objects.new" },
   { N_ ("New Object With Each Dab"), "d", "win.new-object-per-dab" },
-  { N_ ("Find Objects"), "<Control>f", "objects.find" },
+  { N_ ("Find More Like These"), "<Control>f", "find.start" },
+  { N_ ("Accept the Proposals"), "<Control><Shift>f", "find.accept" },
   { N_ ("Delete Object"), "Delete", "objects.delete" },
   { N_ ("Merge"), "<Shift>m", "objects.merge" },
   { N_ ("Measurements"), "<Control>m", "win.measure" },
+
+  { N_ ("Selection and Classes") },
+  { N_ ("Select All"), "<Control>a", "objects.select", "all" },
+  { N_ ("Select None"), "<Control><Shift>a", "objects.select", "none" },
+  { N_ ("Give a Class"), "1...9" },
+  { N_ ("Take the Class Away"), "<Shift>c", "classes.assign", "0" },
+  { N_ ("Class the Rest"), "<Control>k", "classes.propose" },
 
   { N_ ("Refining") },
   { N_ ("Grow"), "g", "objects.edit", "grow" },
@@ -62,7 +70,7 @@ static const Shortcut shortcuts[] = {
   { N_ ("Zoom In"), "plus equal KP_Add <Control>plus <Control>equal", "win.zoom-in" },
   { N_ ("Zoom Out"), "minus KP_Subtract <Control>minus", "win.zoom-out" },
   { N_ ("Fit to Window"), "0 KP_0 <Control>0", "win.zoom-fit" },
-  { N_ ("Actual Size"), "1 KP_1 <Control>1", "win.zoom-actual" },
+  { N_ ("Actual Size"), "<Control>1 1 KP_1", "win.zoom-actual" },
   { N_ ("Show Objects"), "t", "win.show-objects" },
   { N_ ("Show Strokes"), "<Shift>t", "win.show-strokes" },
 
@@ -122,10 +130,42 @@ lb_shortcuts_install (GtkWidget *window)
   GtkEventController *controller = gtk_shortcut_controller_new ();
   gtk_widget_add_controller (window, controller);
 
+  /* First, so that 1 zooms only while there is no class. */
+  for (char key[] = "1"; key[0] <= '9'; key[0]++)
+    install (GTK_SHORTCUT_CONTROLLER (controller), &(Shortcut){ NULL, key, "classes.assign", key });
+
   g_autoptr (GArray) all = list_shortcuts ();
   for (guint i = 0; i < all->len; i++)
     if (g_array_index (all, Shortcut, i).action != NULL)
       install (GTK_SHORTCUT_CONTROLLER (controller), &g_array_index (all, Shortcut, i));
+}
+
+static gboolean
+pass_on (GtkWidget *widget, GVariant *arguments, gpointer window)
+{
+  const char *action;
+  g_autoptr (GVariant) target = NULL;
+  g_variant_get (arguments, "(&sm@s)", &action, &target);
+  return gtk_widget_activate_action_variant (window, action, target);
+}
+
+static void
+share (GtkEventController *controller, GtkWidget *window, const char *key, const char *action, const char *target)
+{
+  gtk_shortcut_controller_add_shortcut (GTK_SHORTCUT_CONTROLLER (controller),
+      gtk_shortcut_new_with_arguments (gtk_shortcut_trigger_parse_string (key), gtk_callback_action_new (pass_on, window, NULL), "(sms)", action, target));
+}
+
+void
+lb_shortcuts_share (GtkWidget *other, GtkWidget *window)
+{
+  GtkEventController *controller = gtk_shortcut_controller_new ();
+  gtk_widget_add_controller (other, controller);
+  share (controller, window, "Delete", "objects.delete", NULL);
+  share (controller, window, "<Shift>m", "objects.merge", NULL);
+  share (controller, window, "<Control>z", "win.undo", NULL);
+  for (char key[] = "1"; key[0] <= '9'; key[0]++)
+    share (controller, window, key, "classes.assign", key);
 }
 
 static void

@@ -5,3 +5,5 @@
 
 void lb_shortcuts_install (GtkWidget *window);
 void lb_shortcuts_show (GtkWindow *parent);
+/* Lets @other, which @window outlives, class, merge and delete the selection, and undo that. */
+void lb_shortcuts_share (GtkWidget *other, GtkWidget *window);

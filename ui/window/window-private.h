@@ -40,7 +40,7 @@ struct _LbWindow
   gboolean may_close;
 };
 
-/* Shows the welcome page, the window state, or nothing while the first image loads. */
+/* Shows the welcome page, the editor, or nothing while the first image loads. */
 void lb_window_update_page (LbWindow *self);
 
 /* Each adds its actions, and keeps them enabled when they can be used. */

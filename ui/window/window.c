@@ -1,6 +1,8 @@
 #include "panels/activity-pill.h"
+#include "panels/classes-group.h"
 #include "panels/contour-panel.h"
 #include "panels/control-bar.h"
+#include "panels/find-panel.h"
 #include "panels/image-panel.h"
 #include "panels/objects-panel.h"
 #include "panels/tool-strip.h"
@@ -72,7 +74,7 @@ lb_window_update_page (LbWindow *self)
 {
   LbDocument *document = self->state->document;
   gboolean is_opening = self->state->n_opening > 0 || self->preparation != NULL;
-  const char *page = document != NULL ? "studio" : is_opening ? "opening" : "welcome";
+  const char *page = document != NULL ? "editor" : is_opening ? "opening" : "welcome";
 
   gtk_stack_set_visible_child_name (self->pages, page);
   gtk_widget_set_visible (self->history_buttons, document != NULL);
@@ -108,7 +110,35 @@ add_panel (LbWindow *self, GtkWidget *panel, const char *name, const char *title
 }
 
 static void
-add_studio_widgets (LbWindow *self)
+show_objects (LbWindow *self)
+{
+  adw_view_stack_set_visible_child_name (self->panels, "objects");
+  gtk_widget_grab_focus (GTK_WIDGET (self->state->viewer));
+}
+
+/* The next dab is then one more example, and no correction of the last. */
+static void
+find_objects (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  LbWindow *self = LB_WINDOW (widget);
+  if (self->state->document == NULL)
+    return;
+
+  g_settings_set_boolean (lb_settings (), "new-object-per-dab", TRUE);
+  gtk_widget_set_visible (self->sidebar, TRUE);
+  adw_view_stack_set_visible_child_name (self->panels, "find");
+  gtk_widget_grab_focus (GTK_WIDGET (self->state->viewer));
+}
+
+static void
+accept_proposals (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  lb_find_panel_accept (
+      LB_FIND_PANEL (adw_view_stack_get_child_by_name (LB_WINDOW (widget)->panels, "find")));
+}
+
+static void
+add_editor_widgets (LbWindow *self)
 {
   LbWindowState *state = self->state;
   gtk_widget_set_vexpand (GTK_WIDGET (state->viewer), TRUE);
@@ -117,12 +147,17 @@ add_studio_widgets (LbWindow *self)
   gtk_overlay_add_overlay (self->overlay, lb_activity_pill_new (state));
 
   add_panel (self, lb_contour_panel_new (state), "contour", _ ("Contour"), "lb-contour-symbolic");
-  GtkWidget *objects = add_panel (self, lb_objects_panel_new (state), "objects", _ ("Objects"),
+  GtkWidget *classes = lb_classes_group_new (state);
+ GtkWidget *objects = add_panel (self, lb_objects_panel_new (state, classes), "objects", _ ("Objects"),
                                   "lb-objects-symbolic");
+  GtkWidget *find =
+      add_panel (self, lb_find_panel_new (state), "find", _ ("Find"), "edit-find-symbolic");
+  lb_watch (find, "done", show_objects, self);
   add_panel (self, lb_image_panel_new (state), "image", _ ("Image"), "lb-contrast-symbolic");
   self->filter_panel = LB_FILTER_PANEL (add_panel (self, lb_filter_panel_new (state), "filters",
                                                    _ ("Filters"), "lb-filter-symbolic"));
-  gtk_widget_insert_action_group (GTK_WIDGET (self), "objects",
+  gtk_widget_insert_action_group (GTK_WIDGET (self), "classes", lb_classes_group_get_actions (LB_CLASSES_GROUP (classes)));
+ gtk_widget_insert_action_group (GTK_WIDGET (self), "objects",
                                   lb_objects_panel_get_actions (LB_OBJECTS_PANEL (objects)));
 }
 
@@ -135,6 +170,10 @@ remember (gpointer object, const char *property, const char *key)
 static void
 restore_state (LbWindow *self)
 {
+  /* No search starts unasked. */
+  g_autofree char *panel = g_settings_get_string (lb_settings (), "panel");
+  if (g_str_equal (panel, "find"))
+    g_settings_set_string (lb_settings (), "panel", "objects");
   remember (self, "default-width", "window-width");
   remember (self, "default-height", "window-height");
   remember (self, "maximized", "window-maximized");
@@ -178,6 +217,9 @@ lb_window_class_init (LbWindowClass *klass)
   G_OBJECT_CLASS (klass)->finalize = lb_window_finalize;
   GTK_WINDOW_CLASS (klass)->close_request = lb_window_close_request;
 
+  gtk_widget_class_install_action (widget_class, "find.start", NULL, find_objects);
+  gtk_widget_class_install_action (widget_class, "find.accept", NULL, accept_proposals);
+
   g_type_ensure (LB_TYPE_TOOL_STRIP);
   g_type_ensure (LB_TYPE_WELCOME_PAGE);
   gtk_widget_class_set_template_from_resource (widget_class, LB_RESOURCE ("window.ui"));
@@ -207,7 +249,7 @@ lb_window_new (GtkApplication *application)
 {
   LbWindow *self = g_object_new (LB_TYPE_WINDOW, "application", application, NULL);
   self->state = lb_window_state_new (G_APPLICATION (application));
-  add_studio_widgets (self);
+  add_editor_widgets (self);
   restore_state (self);
 
   lb_watch (self->state, "message", show_message, self);

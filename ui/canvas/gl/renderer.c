@@ -26,11 +26,14 @@ typedef struct
   LbLabel selected;
 } Style;
 
+#define PROPOSAL_COLOR 0x00e5ff
+
 static const Style sketch_styles[LB_N_SKETCHES] = {
+  [LB_SKETCH_PROPOSALS] = { 0.7, 1, 0.08 },
   [LB_SKETCH_START] = { 1, 1, 0.15 },
   /* The dark rim shows a stroke on a ground of its own colour. */
   [LB_SKETCH_STROKES] = { 1, 0.3, 0.8 },
-  [LB_SKETCH_MARKS] = { 1.2, 1, 0.2 },
+  [LB_SKETCH_AREA] = { 1.2, 1, 0.2 },
 };
 
 struct _LbRenderer
@@ -243,8 +246,11 @@ draw_regions (LbRenderer *self, const LbViewport *viewport, const LbDrawing *dra
               GError **error)
 {
   gboolean drawn = draw_contour (self, viewport, drawing, error);
+  LbDrawing proposed = *drawing;
+  proposed.default_color = PROPOSAL_COLOR;
   for (int i = 0; drawn && i < LB_N_SKETCHES; i++)
-    drawn = draw_map (self, &self->sketches[i], sketch_styles[i], viewport, drawing, error);
+    drawn = draw_map (self, &self->sketches[i], sketch_styles[i], viewport,
+                      i == LB_SKETCH_PROPOSALS ? &proposed : drawing, error);
   return drawn;
 }
 

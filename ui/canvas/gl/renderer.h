@@ -9,9 +9,10 @@
 
 typedef enum
 {
+  LB_SKETCH_PROPOSALS, /* whose labels must be no object's */
   LB_SKETCH_START,
   LB_SKETCH_STROKES,
-  LB_SKETCH_MARKS,
+  LB_SKETCH_AREA,
   LB_N_SKETCHES,
 } LbSketch;
 

@@ -11,6 +11,8 @@ typedef struct
 } LbSwatch;
 
 #define LB_OPAQUE(color) (0xff000000u | (color))
+/* Opaque too, and one of several that are selected. */
+#define LB_MARKED(color) (0xfe000000u | (color))
 
 typedef struct
 {

@@ -87,11 +87,19 @@ border_in_cell (ivec2 cell, vec2 point)
                          piece (vec2 (x.w, y.w), middle, label.w, label.x)));
 }
 
+bool
+is_marked (vec4 own)
+{
+  return selected != 0u && own.a > 0.0 && own.a < 1.0;
+}
+
 vec4
 fill_of (uint label)
 {
   vec4 fill = swatch (label);
-  fill.a *= label == selected ? fill_opacity * (2.0 - fill_opacity) : fill_opacity;
+  bool is_selected = label == selected || is_marked (fill);
+  fill.a = ceil (fill.a);
+  fill.a *= is_selected ? fill_opacity * (2.0 - fill_opacity) : fill_opacity;
   return vec4 (fill.rgb, 1.0) * fill.a;
 }
 
@@ -132,7 +140,8 @@ main ()
   /* Where two objects touch, each has its half of the line. */
   vec4 near = swatch (border.near), far = swatch (border.far);
   vec4 line = near.a > 0.0 ? near : far;
-  bool is_selected = (near.a > 0.0 ? border.near : border.far) == selected;
+  bool is_selected = (near.a > 0.0 ? border.near : border.far) == selected || is_marked (line);
+  line = is_marked (line) ? vec4 (1.0) : vec4 (line.rgb, ceil (line.a));
   float half_line = is_selected ? selected_half_width : half_width;
   float coverage = line.a * clamp (half_line + 0.5 - sqrt (border.distance_squared), 0.0, 1.0);
   color = mix (fill_of (label), vec4 (line.rgb * line_brightness, 1.0), coverage);

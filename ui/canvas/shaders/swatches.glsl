@@ -3,7 +3,7 @@ uniform highp usampler2D swatches;
 uniform uint swatch_bits;
 uniform uint default_swatch;
 
-/* Alpha is 0 for no object and for a hidden one, else 1. */
+/* Alpha is 0 for no object and for a hidden one, else 1, or just below for LB_MARKED. */
 vec4
 swatch (uint label)
 {

@@ -8,3 +8,5 @@ G_DECLARE_FINAL_TYPE (LbMeasurementsWindow, lb_measurements_window, LB, MEASUREM
                       AdwWindow)
 
 GtkWindow *lb_measurements_window_new (GtkWindow *parent, LbWindowState *state);
+/* "table", "summary", "histogram" or "scatter". */
+void lb_measurements_window_show_page (LbMeasurementsWindow *self, const char *name);

@@ -1,0 +1,33 @@
+"""A crowd of two kinds of object, to find one of them in."""
+
+import numpy as np
+
+WIDTH, HEIGHT, CELL = 320, 256, 32
+
+
+def crowd(seed=0):
+    """Pixels, then labels of the bright discs and of the dark bars among them."""
+    rng = np.random.default_rng(seed)
+    rows, columns = np.mgrid[:HEIGHT, :WIDTH] + 0.5
+    discs, bars = np.zeros((2, HEIGHT, WIDTH), np.uint8)
+    for i in range(WIDTH * HEIGHT // CELL**2):
+        y, x = CELL * (np.array(divmod(i, WIDTH // CELL)) + 0.5) + rng.uniform(-3, 3, 2)
+        if i % 4 == 3:
+            bars[(abs(columns - x) < 11) & (abs(rows - y) < 3)] = bars.max() + 1
+        else:
+            discs[np.hypot(columns - x, rows - y) < rng.uniform(7, 9.5)] = discs.max() + 1
+    pixels = 100 + 90.0 * (discs > 0) - 70.0 * (bars > 0) + rng.normal(0, 5, discs.shape)
+    return pixels.astype(np.uint8), discs, bars
+
+
+def centre(labels, label):
+    rows, columns = np.nonzero(labels == label)
+    return columns.mean() + 0.5, rows.mean() + 0.5
+
+
+def count_matches(found, truth):
+    """The objects of `truth` that one of `found` overlaps by more than half of their union."""
+    overlaps = np.zeros((int(truth.max()) + 1, int(found.max()) + 1))
+    np.add.at(overlaps, (truth, found), 1)
+    unions = overlaps.sum(0) + overlaps.sum(1, keepdims=True) - overlaps
+    return int((overlaps > unions / 2)[1:, 1:].sum())

@@ -1,0 +1,8 @@
+ui_sources += files(
+  'measurements-window.c',
+  'plot-page.c',
+  'plot.c',
+  'results.c',
+  'summary-page.c',
+  'table-page.c',
+)

@@ -1,0 +1,28 @@
+/* What the pages of the measurements window show. */
+#pragma once
+
+#include "window-state.h"
+
+/* After the measurements' own columns, a film has one more: the time point. */
+typedef struct
+{
+  LbWindowState *state;
+  LbMeasurements *measurements; /* NULL at first */
+  GtkStringList *headings;      /* one for each column, with its unit */
+} LbResults;
+
+typedef struct
+{
+  LbLabel label;
+  int class;
+  double x, y;
+} LbSample;
+
+/* Takes @measurements, and returns whether the headings changed. */
+gboolean lb_results_set (LbResults *self, LbMeasurements *measurements);
+/* The column with @key; 0 where there is none. */
+guint lb_results_find (const LbResults *self, const char *key);
+gboolean lb_results_is_whole (const LbResults *self, guint column);
+/* A GArray of LbSample: the objects of the present time point, or of all where time is a column.
+ * Those without a value in either are left out. */
+GArray *lb_results_sample (const LbResults *self, guint x, guint y);
