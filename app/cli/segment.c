@@ -32,8 +32,6 @@ check_usage (Cli *cli, GError **error)
   else if (!has_start (cli) && !cli_has (cli, "find"))
     cli_misuse (error,
                 _ ("There is nothing to start from: give --seeds, --init, --labels or --find"));
-  else if (cli_has (cli, "find") && cli_has (cli, "track"))
-    cli_misuse (error, _ ("--find works on one time point, so not with --track"));
   if (*error != NULL || (phi == NULL && !cli->json && !cli_require (cli, "output", error))
       || !cli_check_result_endings (cli_values (cli, "output"), error)
       || !cli_check_image_endings ((const char *[]){ phi, NULL }, error))
@@ -123,15 +121,17 @@ static gboolean
 outline (Cli *cli, LbSegmentation *segmentation, double likeness, LbSolving *solving,
          GError **error)
 {
+  gboolean finds = cli_has (cli, "find"), links = finds && solving->tracks;
   if (has_start (cli)
       && (!check_marked (cli, segmentation, error)
-          || !lb_segmentation_solve_full (segmentation, solving, cli->job, error)))
+          || (!links && !lb_segmentation_solve_full (segmentation, solving, cli->job, error))))
     return FALSE;
-  if (!cli_has (cli, "find"))
+  if (!finds)
     return TRUE;
 
   g_autoptr (GTimer) timer = g_timer_new ();
-  gboolean is_found = lb_segmentation_find (segmentation, likeness, cli->job, error);
+  gboolean is_found = (links ? lb_segmentation_find_tracks
+                             : lb_segmentation_find) (segmentation, likeness, cli->job, error);
   solving->seconds += g_timer_elapsed (timer, NULL);
   return is_found;
 }

@@ -21,6 +21,7 @@ engine_sources += files(
   'table.c',
   'threshold-level.c',
   'threshold.c',
+  'track-columns.c',
   'watershed.c',
 )
 

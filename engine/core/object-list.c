@@ -25,8 +25,8 @@ lb_object_info_assign (LbObjectInfo *self, const LbObjectInfo *other)
 {
   set_text (&self->name, other->name);
   set_text (&self->class_name, other->class_name);
-  *self = (LbObjectInfo){ other->label, self->name,    self->class_name,
-                          other->color, other->hidden, other->locked };
+  *self = (LbObjectInfo){ other->label,  self->name,    self->class_name, other->color,
+                          other->hidden, other->locked, other->parent };
 }
 
 static void
@@ -103,6 +103,13 @@ lb_object_list_remove (GArray *self, LbLabel label)
 {
   if (lb_object_list_find (self, label) != NULL)
     g_array_remove_index (self, find_place (self, label));
+}
+
+LbLabel
+lb_object_list_parent (const GArray *self, LbLabel label)
+{
+  const LbObjectInfo *object = lb_object_list_find (self, label);
+  return object && lb_object_list_find (self, object->parent) ? object->parent : 0;
 }
 
 LbLabel

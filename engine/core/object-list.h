@@ -11,6 +11,7 @@ typedef struct
   char *class_name; /* likewise; NULL for none */
   LbColor color;
   gboolean hidden, locked;
+  LbLabel parent; /* in a film, the mother that divided; or 0 */
 } LbObjectInfo;
 
 GArray *lb_object_list_new (void);
@@ -21,6 +22,8 @@ const LbObjectInfo *lb_object_list_find (const GArray *self, LbLabel label);
 /* The object's entry, made if need be. It is valid until the list next grows or shrinks. */
 LbObjectInfo *lb_object_list_edit (GArray *self, LbLabel label);
 void lb_object_list_remove (GArray *self, LbLabel label);
+/* 0 where it has none, or she has been deleted since. */
+LbLabel lb_object_list_parent (const GArray *self, LbLabel label);
 /* A number that no listed object has; above them all, unless none is left there. */
 LbLabel lb_object_list_next_label (const GArray *self);
 

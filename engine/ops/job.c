@@ -9,6 +9,7 @@ struct _LbJob
   guint64 memory_limit;
   LbNetworkUse network_use;
   LbQueue *queue;
+  LbStage stage;
   int attempts; /* nested calls of lb_job_attempt() */
 
   GMutex lock; /* guards the rest, which watchers read */
@@ -50,6 +51,7 @@ lb_job_class_init (LbJobClass *klass)
 static void
 lb_job_init (LbJob *self)
 {
+  self->stage.end = 1;
   self->cancellable = g_cancellable_new ();
   self->warnings = g_ptr_array_new_with_free_func (g_free);
   g_mutex_init (&self->lock);
@@ -174,7 +176,8 @@ lb_job_set_progress (LbJob *self, double fraction)
     return;
 
   g_mutex_lock (&self->lock);
-  self->progress = CLAMP (fraction, 0, 1);
+  self->progress =
+      self->stage.begin + CLAMP (fraction, 0, 1) * (self->stage.end - self->stage.begin);
   g_mutex_unlock (&self->lock);
   lb_job_notify (self);
 }
@@ -357,4 +360,16 @@ lb_job_finish (LbJob *self, GAsyncResult *result, GError **error)
 {
   g_return_val_if_fail (g_task_is_valid (result, self), NULL);
   return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+void
+lb_job_set_stage (LbJob *self, double begin, double end)
+{
+  self->stage = (LbStage){ begin, end };
+}
+
+LbStage
+lb_job_get_stage (LbJob *self)
+{
+  return self->stage;
 }

@@ -33,6 +33,15 @@ LbQueue *lb_job_get_queue (LbJob *self);
 /* Waits for the queue, then checks for a cancel. Call it between short batches of work. */
 gboolean lb_job_wait (LbJob *self, GError **error);
 
+/* The part of the whole progress that the present step's, from 0 to 1, stands for. */
+typedef struct
+{
+  double begin, end;
+} LbStage;
+
+void lb_job_set_stage (LbJob *self, double begin, double end);
+LbStage lb_job_get_stage (LbJob *self);
+
 LbNetworkUse lb_job_get_network_use (LbJob *self);
 GCancellable *lb_job_get_cancellable (LbJob *self);
 guint64 lb_job_get_device_bytes (LbJob *self); /* the most held; the CPU holds none */

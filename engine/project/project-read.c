@@ -206,6 +206,8 @@ read_objects (JsonArray *list, LbSegmentation *segmentation)
         object->color = (LbColor) value;
       lb_object_info_set_name (object, lb_json_get_string (entry, "name"));
       lb_object_info_set_class (object, lb_json_get_string (entry, "class"));
+      object->parent =
+          (LbLabel) lb_json_get_integer (entry, "parent", 1, LB_LABEL_BACKGROUND - 1, 0);
       object->hidden = lb_json_is_true (entry, "hidden");
       object->locked = lb_json_is_true (entry, "locked");
     }

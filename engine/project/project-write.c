@@ -180,6 +180,8 @@ describe_objects (const LbSegmentation *segmentation)
         json_object_set_string_member (entry, "name", object->name);
       if (object->class_name != NULL)
         json_object_set_string_member (entry, "class", object->class_name);
+      if (object->parent != 0)
+        json_object_set_int_member (entry, "parent", object->parent);
       json_object_set_string_member (entry, "color", color);
       json_object_set_boolean_member (entry, "hidden", object->hidden);
       json_object_set_boolean_member (entry, "locked", object->locked);

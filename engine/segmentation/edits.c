@@ -34,6 +34,12 @@ lb_segmentation_relabel (LbSegmentation *self, const GArray *from, LbLabel into)
     lb_object_list_edit (self->objects, into);
   for (guint i = from->len; i-- > 0;)
     lb_object_list_remove (self->objects, g_array_index (from, LbLabel, i));
+  for (guint i = 0; i < self->objects->len; i++)
+    {
+      LbObjectInfo *object = &g_array_index (self->objects, LbObjectInfo, i);
+      if (object->parent != 0 && lb_object_list_find (self->objects, object->parent) == NULL)
+        object->parent = into != object->label ? into : 0;
+    }
   for (int t = 0; t < self->n_time_points; t++)
     if (!lb_time_point_is_blank (self->time_points[t]))
       lb_time_point_relabel (lb_segmentation_edit_time_point (self, t), from, into);

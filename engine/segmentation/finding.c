@@ -38,15 +38,25 @@ lb_segmentation_propose (const LbSegmentation *self, int time_point, LbFinding *
   g_autoptr (LbTileMap) excluded = lb_map_new_prism (self->extent, finding->left_out, 1);
   LbSearch search = { image, lb_segmentation_labels_at (self, time_point), finding->rejected,
                       excluded, network };
-  if (finding->finder == NULL && (finding->finder = lb_finder_learn (&search, job, error)) == NULL)
-    return NULL;
-  return lb_finder_find (finding->finder, &search, job, error);
+  LbStage stage = lb_job_get_stage (job);
+  double middle = finding->finder ? stage.begin : (stage.begin + stage.end) / 2;
+  lb_job_set_stage (job, stage.begin, middle);
+  if (finding->finder == NULL)
+    finding->finder = lb_finder_learn (&search, job, error);
+  lb_job_set_stage (job, middle, stage.end);
+  LbProposals *proposals =
+      finding->finder ? lb_finder_find (finding->finder, &search, job, error) : NULL;
+  lb_job_set_stage (job, stage.begin, stage.end);
+  return proposals;
 }
 
 gboolean
 lb_segmentation_find_like (LbSegmentation *self, int time_point, LbFinding *finding, LbJob *job,
                            GError **error)
 {
+  if (!(finding->likeness >= 0 && finding->likeness <= 1))
+    return lb_fail (error, LB_ERROR_INVALID, _ ("The likeness must be from 0 to 1"));
+
   LbMemoryMark mark = lb_memory_mark ();
   g_autoptr (LbProposals) proposals =
       lb_segmentation_propose (self, time_point, finding, job, error);
@@ -80,9 +90,6 @@ gboolean
 lb_segmentation_find (LbSegmentation *self, double likeness, LbJob *job, GError **error)
 {
   g_return_val_if_fail (self != NULL && LB_IS_JOB (job), FALSE);
-  if (!(likeness >= 0 && likeness <= 1))
-    return lb_fail (error, LB_ERROR_INVALID, _ ("The likeness must be from 0 to 1"));
-
   g_auto (LbFinding) finding = { .likeness = likeness };
   return lb_segmentation_find_like (self, self->settings.time_point, &finding, job, error);
 }

@@ -3,6 +3,7 @@ engine_sources += files(
   'edits.c',
   'finding.c',
   'import.c',
+  'lineage.c',
   'motion.c',
   'results.c',
   'run.c',

@@ -154,11 +154,11 @@ LbMeasurements *
 lb_segmentation_get_measurements (const LbSegmentation *self, LbJob *job, GError **error)
 {
   g_auto (Results) results = { 0 };
-  const LbExport *export = &results.export;
+
   g_autoptr (LbMeasurements) measurements =
-      gather (&results, self, LB_SELECT_ALL, error) ? lb_measure (
-          export->labels, export->n_time_points, export->image, export->geometry, job, error)
-                                                    : NULL;
+      gather (&results, self, LB_SELECT_ALL, error)
+          ? lb_export_get_measurements (&results.export, job, error)
+          : NULL;
   return measurements && lb_memory_check_since (results.mark, error)
              ? g_steal_pointer (&measurements)
              : NULL;

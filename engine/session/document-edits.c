@@ -52,21 +52,24 @@ relabel (LbDocumentEdit *edit, LbSegmentation *segmentation, LbJob *job, GError 
 void
 lb_document_relabel (LbDocument *self, const GArray *from, LbLabel into)
 {
-  if (into != 0 && (lb_document_find_object (self, into) == NULL || lb_document_is_locked (self, into)))
+  if (into != 0
+      && (lb_document_find_object (self, into) == NULL || lb_document_is_locked (self, into)))
     return;
 
   g_autoptr (GArray) labels = g_array_new (FALSE, FALSE, sizeof (LbLabel));
   for (guint i = 0; i < from->len; i++)
     {
       LbLabel label = g_array_index (from, LbLabel, i);
-      if (label != into && lb_document_find_object (self, label) != NULL && !lb_document_is_locked (self, label))
+      if (label != into && lb_document_find_object (self, label) != NULL
+          && !lb_document_is_locked (self, label))
         g_array_append_val (labels, label);
     }
   if (labels->len == 0)
     return;
 
   gboolean takes_active = into != 0 && lb_labels_contain (labels, self->active_label);
-  queue_label_edit (self, (LbDocumentEdit){ relabel, .label = into, .labels = g_steal_pointer (&labels) });
+  queue_label_edit (
+      self, (LbDocumentEdit){ relabel, .label = into, .labels = g_steal_pointer (&labels) });
   if (takes_active)
     lb_document_set_active_label (self, into);
 }
@@ -128,6 +131,21 @@ void
 lb_document_add_objects (LbDocument *self, const LbTileMap *found)
 {
   queue_label_edit (self, (LbDocumentEdit){ add_objects, .map = lb_tile_map_copy (found) });
+}
+
+static gboolean
+track_like (LbDocumentEdit *edit, LbSegmentation *segmentation, LbJob *job, GError **error)
+{
+  g_auto (LbFinding) finding = { NULL, edit->amount, edit->map, edit->region };
+  return lb_segmentation_track_like (segmentation, &finding, job, error);
+}
+
+void
+lb_document_track_like (LbDocument *self, const LbFinding *finding, LbDevice *device)
+{
+  queue_label_edit (
+      self, (LbDocumentEdit){ track_like, .amount = finding->likeness, .region = finding->left_out,
+                              .map = lb_tile_map_copy (finding->rejected), .device = device });
 }
 
 static gboolean

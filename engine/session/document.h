@@ -13,12 +13,13 @@
  *   "image-changed" ()          another time point, filter, pixel size or extent
  *   "changed" ()                any of the maps was replaced
  *   "painted" (const LbBox *)   a stroke in progress wrote there; "changed" follows at its end
- *   "objects-changed" ()        an object came or went, or its name, class, colour or switches changed
- *   "selection-changed" ()
- *   "message" (const char *)    an edit failed or has a warning, in words for the user */
+ *   "objects-changed" ()        an object came or went, or its name, class, colour or switches
+ * changed "selection-changed" () "message" (const char *)    an edit failed or has a warning, in
+ * words for the user */
 #pragma once
 
 #include "segmentation/edits.h"
+#include "segmentation/finding.h"
 #include "session/brush.h"
 #include "session/object.h"
 
@@ -82,11 +83,13 @@ void lb_document_set_active_label (LbDocument *self, LbLabel label);
 guint32 lb_document_get_brush_color (LbDocument *self);
 /* Makes an empty object, and makes it active. */
 LbLabel lb_document_add_object (LbDocument *self);
-/* Merges the objects @from into another, or with an @into of 0 deletes them, at every time point. */
+/* Merges the objects @from into another, or with an @into of 0 deletes them, at every time point.
+ */
 void lb_document_relabel (LbDocument *self, const GArray *from, LbLabel into);
 /* Calls @change on each of @labels, as one step to undo. */
 typedef void (*LbObjectChange) (LbObjectInfo *object, gconstpointer data);
-void lb_document_change_objects (LbDocument *self, const GArray *labels, LbObjectChange change, gconstpointer data);
+void lb_document_change_objects (LbDocument *self, const GArray *labels, LbObjectChange change,
+                                 gconstpointer data);
 
 /* The selection. Making an object active selects it alone. */
 
@@ -141,6 +144,9 @@ void lb_document_import_file (LbDocument *self, const char *path, LbMapRole role
                               LbImportFlags flags);
 /* See lb_segmentation_add_objects(). */
 void lb_document_add_objects (LbDocument *self, const LbTileMap *found);
+
+/* See lb_segmentation_track_like(). It learns anew, from the rejected objects too. */
+void lb_document_track_like (LbDocument *self, const LbFinding *finding, LbDevice *device);
 
 /* A @label of 0 edits every object. */
 void lb_document_edit_labels (LbDocument *self, LbEdit edit, LbLabel label, double amount);

@@ -223,6 +223,14 @@ lb_proposer_accept (LbProposer *self)
     lb_document_add_objects (self->document, self->shown);
 }
 
+void
+lb_proposer_track (LbProposer *self)
+{
+  LbFinding finding = { NULL, self->likeness, self->rejected, self->blob_search.left_out };
+  if (self->document != NULL && self->rejected != NULL)
+    lb_document_track_like (self->document, &finding, self->device);
+}
+
 gboolean
 lb_proposer_describe (LbProposer *self, LbRecipe *recipe)
 {

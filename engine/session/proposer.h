@@ -33,6 +33,9 @@ const LbTileMap *lb_proposer_get_proposals (LbProposer *self, guint *count);
 /* Makes them objects of the document, as one step to undo. */
 void lb_proposer_accept (LbProposer *self);
 
+/* Finds the like in every time point of the document, and links them into tracks. */
+void lb_proposer_track (LbProposer *self);
+
 /* Gives @recipe the seeding that was last previewed, and returns whether there was one. */
 gboolean lb_proposer_describe (LbProposer *self, LbRecipe *recipe);
 gboolean lb_proposer_get_refines (LbProposer *self);

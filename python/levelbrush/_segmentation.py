@@ -91,26 +91,32 @@ def track(
     *,
     init: Map | None = None,
     labels: Map | None = None,
+    find: bool = False,
+    likeness: float = 0.5,
     model: str = "auto",
     spacing: Sequence[float] | None = None,
     channel: int | None = None,
     frame: int = 0,
     device: str = "auto",
-    network: bool | str = "off",
+    network: bool | str | None = None,
     **settings: Setting,
 ) -> NDArray[Any]:
     """As segment(), for every time point: the first axis of `film`, and of the result.
 
-    A map of one time point lies on `frame`, and the objects are followed both ways from there.
+    A map of one time point lies on `frame`, and the objects are followed both ways from there. With `find`,
+    they are examples: their like are found in every time point and linked, divisions and all.
     """
-    with job(device, network) as running:
+    with job(device, ("auto" if find else "off") if network is None else network) as running:
         if isinstance(film, Image):
             segmentation = _start(film, False, film=True)
         else:
             segmentation = _start(film, _arrays.is_volume(np.shape(film)[1:]), film=True)
         maps = {"labels": labels, "seeds": seeds, "init": init}
         _mark(segmentation, maps, model, settings, spacing, channel, frame, running)
-        segmentation.track(running)
+        if find:
+            segmentation.find_tracks(likeness, running)
+        else:
+            segmentation.track(running)
     found = _arrays.to_array(segmentation.get_labels())[..., 0]
     return found if found.shape[1] > 1 else found[:, 0]
 

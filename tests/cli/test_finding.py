@@ -1,12 +1,14 @@
 """segment --find, recipes of version 2, and --network."""
 
 import json
+import zipfile
 
 import numpy as np
 import pytest
 import tifffile
 from PIL import Image
-from support.crowd import WIDTH, count_matches, crowd
+from support.analysis import read_table
+from support.crowd import WIDTH, count_matches, crowd, dividing_cells
 
 PIXELS, DISCS, BARS = crowd()
 OFF = ("--network", "off")
@@ -98,3 +100,25 @@ def test_the_network_is_named_where_it_is_used(cli, tmp_path):
     assert json.loads(batch(cli, {"version": 2}, *OFF).stdout)["network"] is None
     report = json.loads(batch(cli, {"version": 2}).stdout)
     assert (report["network"], report["kept"]) == (name, 0)
+
+
+def test_tracks_have_parents_times_and_speeds_in_every_result(cli, tmp_path):
+    film, seeds = dividing_cells()
+    calibration = {"axes": "TYX", "finterval": 10, "unit": "um"}
+    tifffile.imwrite(tmp_path / "film.tif", film, imagej=True, resolution=(2, 2), metadata=calibration)
+    Image.fromarray(seeds).save(tmp_path / "seeds.png")
+    outputs = ["-o", "a.csv", "-o", "a.ctc.zip", "-o", "a.levelbrush"]
+    cli("segment", "film.tif", "--seeds", "seeds.png", "--track", "--find", *OFF, *outputs)
+
+    rows = read_table(tmp_path / "a.csv")
+    assert {row["label"]: row["parent"] for row in rows if row["parent"]} == {"7": "1", "8": "1"}
+    drifting = [row for row in rows if row["label"] == "5"]
+    assert [float(row["time"]) for row in drifting] == [0, 10, 20, 30, 40, 50]
+    assert drifting[0]["speed"] == "" and drifting[0]["time_unit"] == "s"
+    assert [float(row["speed"]) for row in drifting[1:]] == pytest.approx([0.1] * 5, abs=0.01)
+
+    lines = zipfile.ZipFile(tmp_path / "a.ctc.zip").read("res_track.txt").decode().splitlines()
+    assert {"1 0 2 0", "5 0 5 0", "7 3 5 1", "8 3 5 1", "9 5 5 0"} < set(lines)
+    cli("export", "a.levelbrush", "-o", "b.csv")
+    assert read_table(tmp_path / "b.csv") == rows
+    assert "one time point" in cli("segment", "a.png", "--find", "-o", "b.ctc.zip", status=1).stderr

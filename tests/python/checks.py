@@ -9,6 +9,7 @@ import numpy as np
 import pandas
 import pytest
 from support import maths
+from support.crowd import count_matches, crowd, dividing_cells
 
 RANDOM = np.random.default_rng(5)
 Y, X = np.mgrid[:80, :120]
@@ -233,3 +234,21 @@ def test_wrong_arguments_raise_our_error_and_no_other(name, arguments, others, t
                 refused += 1
         assert refused > 0, key
     assert capfd.readouterr().err == ""
+
+
+def test_find_adds_the_like_of_its_examples():
+    pixels, discs, _ = crowd()
+    examples = discs * (discs <= 3)
+    found = levelbrush.find(pixels, examples, network="off")
+    assert count_matches(found, discs) == found.max() == discs.max()
+    assert np.array_equal(found * (found <= 3), examples)
+    assert count_matches(levelbrush.find(pixels, network=False), discs) == discs.max()
+    for wrong in {"likeness": 2}, {"network": "maybe"}:
+        with pytest.raises(levelbrush.Error, match=next(iter(wrong))):
+            levelbrush.find(pixels, **wrong)
+
+
+def test_track_takes_up_what_enters():
+    film, _ = dividing_cells()
+    labels = levelbrush.track(film, film[0] > 150, find=True, split=True, network="off")
+    assert [len(np.unique(each)) - 1 for each in labels] == [6, 6, 6, 7, 7, 8]

@@ -31,3 +31,19 @@ def count_matches(found, truth):
     np.add.at(overlaps, (truth, found), 1)
     unions = overlaps.sum(0) + overlaps.sum(1, keepdims=True) - overlaps
     return int((overlaps > unions / 2)[1:, 1:].sum())
+
+
+def dividing_cells():
+    """A film of six cells that drift by 2 pixels, and seeds. Cell 1 divides, and then another enters."""
+    rows, columns = np.mgrid[:128, :192] + 0.5
+    film = np.random.default_rng(0).normal(60, 4, (6, *rows.shape))
+    seeds = np.zeros(rows.shape, np.uint8)
+    for t, frame in enumerate(film):
+        cells = [(30 + 55 * (i % 3) + 2 * t, 30 + 55 * (i // 3), 9) for i in range(6)]
+        for label, (x, y, _) in enumerate(cells if t == 0 else [], 1):
+            seeds[y - 1 : y + 2, x - 1 : x + 2] = label
+        if t >= 3:
+            cells[:1] = [(cells[0][0], 30 + side * (6 + t), 7) for side in (-1, 1)]
+        for x, y, radius in cells + [(182, 116, 9)] * (t == 5):
+            frame[np.hypot(columns - x, rows - y) < radius] += 130
+    return film.astype(np.uint8), seeds

@@ -6,7 +6,7 @@ import xml.etree.ElementTree as ElementTree
 import numpy as np
 import pytest
 from support.analysis import read_table
-from support.crowd import HEIGHT, WIDTH, centre, count_matches, crowd
+from support.crowd import HEIGHT, WIDTH, centre, count_matches, crowd, dividing_cells
 from support.window import scenes
 
 PIXELS, DISCS, BARS = crowd()
@@ -136,3 +136,19 @@ def test_a_mask_is_separated_and_sifted_by_the_border_and_by_size(app, tmp_path)
     app.wait_main_window()
     found = scenes.load(app.export(tmp_path / "left.tif"))
     assert np.array_equal(found > 0, DISCS > 0) and count_matches(found, DISCS) == N_DISCS
+
+
+def test_a_film_is_found_and_tracked_in_one_step(launch, tmp_path):
+    film, seeds = dividing_cells()
+    path = scenes.save(tmp_path / "film.tif", film, imagej=True, metadata={"axes": "TYX"})
+    seeds = scenes.save(tmp_path / "seeds.png", seeds * (seeds <= 3))
+    app = launch(path, "--seeds", seeds, env={"HF_HUB_CACHE": str(tmp_path / "empty")})
+    app.wait_rest()
+    app.key("ctrl+f")
+    app.wait_text("^3 proposals")
+    app.click("Find and Track in All Time Points")
+    app.wait_text("^6 objects")
+    rows = read_rows(app, "tracks.csv")
+    assert len(rows) == 40 and {row["parent"] for row in rows} == {"", "1"}
+    app.key("ctrl+z")
+    app.wait_text("^3 objects")

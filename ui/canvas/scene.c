@@ -5,6 +5,8 @@
 
 /* A filter that widens or narrows the values by more than this needs a contrast of its own. */
 #define SPREAD_TOLERANCE 5
+/* Once colours stand for classes, the palette's would pass for them. */
+#define CLASSLESS_COLOR 0xc0bfbc
 /* Beyond the objects' numbers, so that proposals take none of their colours. */
 #define FIRST_PROPOSAL 0xf0000000U
 
@@ -96,12 +98,22 @@ list_swatches (LbDocument *document)
   g_array_append_vals (swatches, fixed, G_N_ELEMENTS (fixed));
 
   GListModel *objects = lb_document_get_objects (document);
+  gboolean has_classes = FALSE;
+  for (guint i = 0; !has_classes && i < g_list_model_get_n_items (objects); i++)
+    {
+      g_autoptr (LbObject) object = g_list_model_get_item (objects, i);
+      has_classes = lb_object_get_class_name (object) != NULL;
+    }
   for (guint i = 0; i < g_list_model_get_n_items (objects); i++)
     {
       g_autoptr (LbObject) object = g_list_model_get_item (objects, i);
       LbSwatch swatch = { lb_object_get_label (object) };
       LbColor color = lb_object_get_color (object);
-      gboolean is_marked = lb_document_count_selected (document) > 1 && lb_document_is_selected (document, swatch.label);
+      if (has_classes && lb_object_get_class_name (object) == NULL
+          && color == lb_palette_color (swatch.label))
+        color = CLASSLESS_COLOR;
+      gboolean is_marked = lb_document_count_selected (document) > 1
+                           && lb_document_is_selected (document, swatch.label);
       if (!lb_object_get_hidden (object))
         swatch.argb = is_marked ? LB_MARKED (color) : LB_OPAQUE (color);
       g_array_append_val (swatches, swatch);
@@ -436,9 +448,12 @@ lb_scene_init (LbScene *self)
     const char *signal;
     void (*handler) (LbScene *self);
   } handlers[] = {
-    { "image-changed", image_changed },  { "changed", maps_changed },
-    { "painted", maps_changed },         { "objects-changed", objects_changed },
-    { "selection-changed", objects_changed }, { "notify::channel", channel_changed },
+    { "image-changed", image_changed },
+    { "changed", maps_changed },
+    { "painted", maps_changed },
+    { "objects-changed", objects_changed },
+    { "selection-changed", objects_changed },
+    { "notify::channel", channel_changed },
   };
   self->document_signals = g_signal_group_new (LB_TYPE_DOCUMENT);
   for (guint i = 0; i < G_N_ELEMENTS (handlers); i++)

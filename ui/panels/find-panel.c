@@ -13,7 +13,8 @@ struct _LbFindPanel
   GtkToggleButton *threshold_button, *leave_out_button;
   GtkLabel *advice, *count;
   GtkProgressBar *progress;
-  GtkWidget *accept_button, *polarity_row, *level_switch, *split_switch, *refine_switch;
+  GtkWidget *accept_button, *track_button, *polarity_row, *level_switch, *split_switch,
+      *refine_switch;
   GtkAdjustment *likeness, *level, *min_pixels;
   gboolean is_showing_area;
 };
@@ -61,6 +62,10 @@ show_proposals (LbFindPanel *self)
   gtk_label_set_text (self->advice, advise (self));
   gtk_widget_set_opacity (GTK_WIDGET (self->progress), is_searching);
   gtk_widget_set_sensitive (self->accept_button, count > 0 && !is_searching);
+  gtk_widget_set_visible (self->track_button,
+                          self->state->document != NULL
+                              && lb_document_get_n_time_points (self->state->document) > 1
+                              && !gtk_toggle_button_get_active (self->threshold_button));
   show_progress (self);
 }
 
@@ -157,6 +162,13 @@ lb_find_panel_accept (LbFindPanel *self)
   g_signal_emit (self, done_signal, 0);
 }
 
+static void
+on_track (LbFindPanel *self)
+{
+  lb_proposer_track (self->state->proposer);
+  g_signal_emit (self, done_signal, 0);
+}
+
 static char *
 format_level (GtkScale *scale, double value, gpointer data)
 {
@@ -224,6 +236,8 @@ lb_find_panel_class_init (LbFindPanelClass *klass)
   gtk_widget_class_bind_template_child (widget_class, LbFindPanel, likeness);
   gtk_widget_class_bind_template_child (widget_class, LbFindPanel, level);
   gtk_widget_class_bind_template_child (widget_class, LbFindPanel, min_pixels);
+  gtk_widget_class_bind_template_child (widget_class, LbFindPanel, track_button);
+  gtk_widget_class_bind_template_callback (widget_class, on_track);
   gtk_widget_class_bind_template_callback (widget_class, lb_find_panel_accept);
   gtk_widget_class_bind_template_callback (widget_class, on_leave_out_toggled);
   gtk_widget_class_bind_template_callback (widget_class, on_level_scale_realized);

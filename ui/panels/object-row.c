@@ -37,7 +37,9 @@ update (LbObjectRow *self)
     return;
 
   g_autofree char *size = describe_size (self);
-  gtk_label_set_text (self->name, lb_object_get_name (self->object));
+  g_autofree char *title = g_strjoin (" · ", lb_object_get_name (self->object),
+                                      lb_object_get_class_name (self->object), NULL);
+  gtk_label_set_text (self->name, title);
   gtk_label_set_text (self->area, size);
   gtk_toggle_button_set_active (self->hide_button, lb_object_get_hidden (self->object));
   gtk_toggle_button_set_active (self->lock_button, lb_object_get_locked (self->object));

@@ -5,7 +5,7 @@
 static GStrv
 list_headings (const LbMeasurements *measurements)
 {
-  GStrv headings = g_new0 (char *, measurements->columns->len + 2);
+  GStrv headings = g_new0 (char *, measurements->columns->len + 1);
   for (guint i = 0; i < measurements->columns->len; i++)
     {
       const LbColumn *column = &g_array_index (measurements->columns, LbColumn, i);
@@ -13,8 +13,7 @@ list_headings (const LbMeasurements *measurements)
       headings[i] =
           *unit ? g_strdup_printf ("%s (%s)", column->title, unit) : g_strdup (column->title);
     }
-  if (measurements->n_time_points > 1)
-    headings[measurements->columns->len] = g_strdup (_ ("Time Point"));
+
   return headings;
 }
 
@@ -42,13 +41,13 @@ lb_results_find (const LbResults *self, const char *key)
 static gboolean
 is_time (const LbResults *self, guint column)
 {
-  return column >= self->measurements->columns->len;
+  return g_str_equal (g_array_index (self->measurements->columns, LbColumn, column).key, "time");
 }
 
 gboolean
 lb_results_is_whole (const LbResults *self, guint column)
 {
-  return is_time (self, column) || g_array_index (self->measurements->columns, LbColumn, column).is_whole;
+  return g_array_index (self->measurements->columns, LbColumn, column).is_whole;
 }
 
 GArray *
@@ -62,12 +61,14 @@ lb_results_sample (const LbResults *self, guint x, guint y)
       LbObject *object = lb_document_find_object (document, row->label);
       LbSample sample = {
         row->label,
-        lb_class_list_find (self->state->classes, object ? lb_object_get_class_name (object) : NULL),
-        is_time (self, x) ? row->time_point + 1 : row->values[x],
-        is_time (self, y) ? row->time_point + 1 : row->values[y],
+        lb_class_list_find (self->state->classes,
+                            object ? lb_object_get_class_name (object) : NULL),
+        row->values[x],
+        row->values[y],
       };
       if (isfinite (sample.x) && isfinite (sample.y)
-          && (is_time (self, x) || is_time (self, y) || row->time_point == lb_document_get_time_point (document)))
+          && (is_time (self, x) || is_time (self, y)
+              || row->time_point == lb_document_get_time_point (document)))
         g_array_append_val (samples, sample);
     }
   return samples;

@@ -3,7 +3,6 @@
 
 #include "window-state.h"
 
-/* After the measurements' own columns, a film has one more: the time point. */
 typedef struct
 {
   LbWindowState *state;

@@ -77,6 +77,8 @@ LB_PUBLIC gboolean lb_segmentation_solve (LbSegmentation *self, LbJob *job, GErr
 LB_PUBLIC gboolean lb_segmentation_track (LbSegmentation *self, LbJob *job, GError **error);
 LB_PUBLIC gboolean lb_segmentation_find (LbSegmentation *self, double likeness, LbJob *job,
                                          GError **error);
+LB_PUBLIC gboolean lb_segmentation_find_tracks (LbSegmentation *self, double likeness, LbJob *job,
+                                                GError **error);
 
 LB_PUBLIC LbImage *lb_segmentation_get_labels (const LbSegmentation *self, GError **error);
 LB_PUBLIC LbTable *lb_segmentation_measure (const LbSegmentation *self, LbJob *job, GError **error);

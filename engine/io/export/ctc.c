@@ -2,6 +2,7 @@
 
 #include "analysis/region.h"
 #include "core/labels.h"
+#include "io/export/writers.h"
 #include "io/image-file.h"
 
 #include <zip.h>
@@ -182,4 +183,22 @@ lb_encode_ctc (LbTileMap *const *labels, int n_time_points, const GArray *tracks
     return NULL;
   archive = NULL;
   return read_back (memory, error);
+}
+
+gboolean
+lb_write_ctc (const LbWriting *writing, GString *out, GError **error)
+{
+  const LbExport *export = writing->source;
+  g_autoptr (GArray) tracks = g_array_new (FALSE, FALSE, sizeof (LbTrack));
+  for (guint i = 0; export->objects != NULL && i < export->objects->len; i++)
+    {
+      LbLabel label = g_array_index (export->objects, LbObjectInfo, i).label;
+      LbTrack track = { label, lb_object_list_parent (export->objects, label) };
+      g_array_append_val (tracks, track);
+    }
+  g_autoptr (GBytes) bytes =
+      lb_encode_ctc (export->labels, export->n_time_points, tracks, writing->job, error);
+  return bytes != NULL
+         && lb_writing_write (writing, out, g_bytes_get_data (bytes, NULL),
+                              g_bytes_get_size (bytes), error);
 }

@@ -20,6 +20,7 @@ enum
   SLICER,
   DICOM_SEG,
   RTSTRUCT,
+  CTC,
   N_FORMATS,
 };
 
@@ -41,6 +42,8 @@ static const LbExportFormat formats[N_FORMATS + 1] = {
   [SLICER] = { ".seg.nrrd", N_ ("Segmentation (3D Slicer)"), TRUE, TRUE, FALSE },
   [DICOM_SEG] = { ".seg.dcm", N_ ("Segmentation (DICOM SEG)"), TRUE, TRUE, TRUE, TRUE },
   [RTSTRUCT] = { ".rtstruct.dcm", N_ ("Outlines (DICOM RTSTRUCT)"), TRUE, TRUE, FALSE, TRUE },
+  [CTC] = { ".ctc.zip", N_ ("Tracks (Cell Tracking Challenge)"), TRUE, TRUE, TRUE,
+            .needs_film = TRUE },
 };
 
 /* The formats without one are images. */
@@ -48,7 +51,7 @@ static const LbWriter writers[N_FORMATS] = {
   [GEOJSON] = lb_write_geojson,   [SVG] = lb_write_svg,       [COCO] = lb_write_coco,
   [ROI_SET] = lb_write_roi_set,   [CSV] = lb_write_csv,       [STL] = lb_write_stl,
   [PLY] = lb_write_ply,           [SLICER] = lb_write_slicer, [DICOM_SEG] = lb_write_dicom_seg,
-  [RTSTRUCT] = lb_write_rtstruct,
+  [RTSTRUCT] = lb_write_rtstruct, [CTC] = lb_write_ctc,
 };
 
 const LbExportFormat *
@@ -102,6 +105,10 @@ lb_export_check_fits (const char *path, LbExtent extent, int n_time_points, GErr
     return lb_fail (error, LB_ERROR_FORMAT,
                     _ ("“%s” cannot hold a time series. Use .tif, .nii, .nrrd or .geojson instead"),
                     name);
+
+  if (n_time_points == 1 && format->needs_film)
+    return lb_fail (error, LB_ERROR_FORMAT,
+                    _ ("“%s” holds tracks, but there is only one time point"), name);
 
   LbImageInfo info = lb_image_info (extent, 1, LB_SAMPLE_UINT8);
   info.n_time_points = n_time_points;

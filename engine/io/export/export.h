@@ -28,7 +28,7 @@ typedef struct
   const char *ending; /* with its dot */
   const char *title;  /* marked with N_() */
   gboolean holds_volumes, holds_flat_images, holds_film;
-  gboolean needs_dicom;
+  gboolean needs_dicom, needs_film;
 } LbExportFormat;
 
 /* For a file chooser. Ends with a NULL ending. */

@@ -1,5 +1,6 @@
 #include "io/export/table.h"
 
+#include "analysis/track-columns.h"
 #include "io/export/writers.h"
 
 /* Scripts count columns, so those that are newer than "unit" stand behind it. */
@@ -64,11 +65,39 @@ add_context (LbTable *table, const LbMeasurements *measurements, const LbExport 
   return classes != NULL;
 }
 
-LbTable *
-lb_export_measure (const LbExport *self, LbJob *job, GError **error)
+static double
+get_frame_interval (const LbExport *self)
+{
+  return self->geometry ? self->geometry->frame_interval
+         : self->image  ? self->image->info.geometry.frame_interval
+                        : 0;
+}
+
+static gboolean
+add_time_unit (LbTable *table, const LbExport *export, GError **error)
+{
+  char **units = export->n_time_points > 1 ? lb_table_add_texts (table, "time_unit", error) : NULL;
+  for (guint row = 0; units != NULL && row < table->n_rows; row++)
+    units[row] = g_strdup (get_frame_interval (export) > 0 ? "s" : "frame");
+  return units != NULL || export->n_time_points == 1;
+}
+
+LbMeasurements *
+lb_export_get_measurements (const LbExport *self, LbJob *job, GError **error)
 {
   g_autoptr (LbMeasurements) measurements =
       lb_measure (self->labels, self->n_time_points, self->image, self->geometry, job, error);
+  return measurements
+                 && lb_measurements_add_tracks (measurements, get_frame_interval (self),
+                                                self->objects, error)
+             ? g_steal_pointer (&measurements)
+             : NULL;
+}
+
+LbTable *
+lb_export_measure (const LbExport *self, LbJob *job, GError **error)
+{
+  g_autoptr (LbMeasurements) measurements = lb_export_get_measurements (self, job, error);
   if (measurements == NULL)
     return NULL;
 
@@ -82,7 +111,8 @@ lb_export_measure (const LbExport *self, LbJob *job, GError **error)
   gboolean is_filled = add_identity (table, measurements, self, error)
                        && add_measures (table, measurements, 0, n_early, error)
                        && add_context (table, measurements, self, error)
-                       && add_measures (table, measurements, n_early, columns->len, error);
+                       && add_measures (table, measurements, n_early, columns->len, error)
+                       && add_time_unit (table, self, error);
   return is_filled ? g_steal_pointer (&table) : NULL;
 }
 

@@ -4,6 +4,8 @@
 #include "analysis/table.h"
 #include "io/export/export.h"
 
+/* With their titles and units, to be shown. */
+LbMeasurements *lb_export_get_measurements (const LbExport *self, LbJob *job, GError **error);
 /* The columns of the .csv file. @job may be NULL. */
 LbTable *lb_export_measure (const LbExport *self, LbJob *job, GError **error);
 /* A row for each corner of each outline: label, frame, slice, polygon, ring, x and y. */

@@ -69,6 +69,7 @@ gboolean lb_write_roi_set (const LbWriting *writing, GString *out, GError **erro
 gboolean lb_write_slicer (const LbWriting *writing, GString *out, GError **error);
 gboolean lb_write_dicom_seg (const LbWriting *writing, GString *out, GError **error);
 gboolean lb_write_rtstruct (const LbWriting *writing, GString *out, GError **error);
+gboolean lb_write_ctc (const LbWriting *writing, GString *out, GError **error);
 gboolean lb_write_csv (const LbWriting *writing, GString *out, GError **error);
 gboolean lb_write_stl (const LbWriting *writing, GString *out, GError **error);
 gboolean lb_write_ply (const LbWriting *writing, GString *out, GError **error);

@@ -29,7 +29,7 @@ typedef struct
 #define PROPOSAL_COLOR 0x00e5ff
 
 static const Style sketch_styles[LB_N_SKETCHES] = {
-  [LB_SKETCH_PROPOSALS] = { 0.7, 1, 0.08 },
+  [LB_SKETCH_PROPOSALS] = { 1.4, 1, 0.08 },
   [LB_SKETCH_START] = { 1, 1, 0.15 },
   /* The dark rim shows a stroke on a ground of its own colour. */
   [LB_SKETCH_STROKES] = { 1, 0.3, 0.8 },
