@@ -331,6 +331,9 @@ lb_segmentation_set_spacing (LbSegmentation *self, double x, double y, double z,
                                                     unit);
   if (warning != NULL)
     lb_job_warn (job, "%s", warning);
+  /* A flat picture's 1 along z is no length to convert. */
+  if (z == 0 && self->info.extent.depth == 1 && !geometry.has_orientation)
+    geometry.spacing[2] = self->info.geometry.spacing[2];
   memcpy (self->spacing, geometry.spacing, sizeof self->spacing);
   memcpy (self->unit, geometry.unit, sizeof self->unit);
 }
