@@ -45,6 +45,9 @@ describe (LbOpenDocument *entry, LbDocument *document)
   set_text (&entry->series, document->segmentation->series);
   lb_known_file_set (&entry->project, document->project.path, document->project.digest);
   entry->is_saved = !lb_document_get_modified (document) && !lb_document_get_busy (document);
+  /* Recovered work is described by a blank with no image. */
+  entry->has_no_objects =
+      document->segmentation->source != NULL && document->segmentation->objects->len == 0;
 }
 
 static void

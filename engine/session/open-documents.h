@@ -19,6 +19,7 @@ typedef struct
   char *image_id; /* from lb_path_identify(), to know the file after a folder is renamed */
   LbKnownFile project;
   gboolean is_saved;
+  gboolean has_no_objects; /* FALSE where that is not known */
 
   LbSegmentation *copied; /* what the copy holds, or is about to, while there is a document */
 } LbOpenDocument;

@@ -14,10 +14,12 @@ lb_workspace_get_position (LbWorkspace *self)
   return self->position;
 }
 
+/* An image that was only given a scale must not pass for one that holds nothing. */
 static gboolean
 has_work (const LbOpenDocument *entry)
 {
-  return entry->image_path != NULL && (!entry->is_saved || entry->project.path != NULL);
+  return entry->image_path != NULL
+         && ((!entry->is_saved && !entry->has_no_objects) || entry->project.path != NULL);
 }
 
 GHashTable *

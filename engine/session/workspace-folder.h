@@ -9,7 +9,7 @@ const char *const *lb_workspace_get_images (LbWorkspace *self);
 /* Of the present one among them, or -1. */
 int lb_workspace_get_position (LbWorkspace *self);
 
-/* The paths of the images that have work in this workspace, saved or not, as a set. */
+/* The paths of the images that have objects or a project in this workspace, as a set. */
 GHashTable *lb_workspace_list_worked_on (LbWorkspace *self);
 
 /* That work, for the images of @folder, as it stands; NULL while an edit is being computed. */

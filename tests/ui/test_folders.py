@@ -65,6 +65,7 @@ def test_a_scale_bar_sets_the_scale_of_the_folder_and_of_the_picture(launch, fol
     app.key("alt+Right")
     app.wait_text("beech.png.*scale of its folder")
     assert "•" not in app.title
+    app.wait_text("^0 of 3 done$")
     app.picture(WIDTH, HEIGHT).stroke((120, 90))
     app.wait_rest()
     [row] = csv.DictReader(export_all(app, "One Table (CSV)…", tmp_path / "all.csv").splitlines())
@@ -75,3 +76,17 @@ def test_a_scale_bar_sets_the_scale_of_the_folder_and_of_the_picture(launch, fol
     picture = scenes.load(app.export(tmp_path / "paper.png", "Picture With Overlay…"))
     white = (picture == 255).all(axis=2)
     assert white.sum(axis=1).max() == pytest.approx(picture.shape[1] / 6, rel=0.01)
+
+    app.key("ctrl+s")
+    app.wait(lambda: {path.stem for path in folder.glob("*.levelbrush")} == {"ash", "beech"}, "the projects")
+
+
+def test_numbered_slices_stay_one_image_unless_asked_for_one_by_one(launch, folder):
+    for number, name in enumerate(RADII):
+        (folder / name).rename(folder / f"slice{number}.png")
+    app = launch(folder)
+    app.find("XY Slice")
+    app.menu("More Ways to Open", "Open Folder of Images…")
+    app.choose_file("Open Folder of Images", folder)
+    app.wait_title("slice0.png")
+    app.wait_text("^0 of 3 done$")

@@ -52,7 +52,7 @@ static void
 on_saved (GObject *workspace, GAsyncResult *result, gpointer window)
 {
   g_autoptr (LbWindow) self = window;
-  if (finish_saving (self, result))
+  if (finish_saving (self, result) && !self->may_close)
     lb_window_state_say_saved (self->state, lb_document_get_project_path (self->state->document));
 }
 
@@ -127,9 +127,27 @@ save_as (GSimpleAction *action, GVariant *parameter, gpointer window)
 }
 
 static void
+on_saved_in_folder (GObject *workspace, GAsyncResult *result, gpointer window)
+{
+  g_autoptr (LbWindow) self = window;
+  if (finish_saving (self, result) && !self->may_close)
+    lb_workspace_save_all_async (self->state->workspace, on_saved, begin_saving (self));
+}
+
+/* A data set's projects lie beside their images, so there is no name to ask for. */
+static gboolean
+is_in_data_set (LbWindow *self)
+{
+  return gtk_widget_get_visible (self->folder_strip);
+}
+
+static void
 save (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-  if (lb_document_get_project_path (LB_WINDOW (window)->state->document) != NULL)
+  LbWindow *self = window;
+  if (is_in_data_set (self))
+    lb_workspace_save_async (self->state->workspace, NULL, on_saved_in_folder, begin_saving (self));
+  else if (lb_document_get_project_path (self->state->document) != NULL)
     save_to (window, NULL, GINT_TO_POINTER (FALSE));
   else
     choose_project (window, FALSE);
@@ -151,7 +169,8 @@ on_close_response (LbWindow *self, const char *response)
     close_now (self);
   else if (!g_str_equal (response, "save"))
     return;
-  else if (lb_document_get_modified (document) && lb_document_get_project_path (document) == NULL)
+  else if (lb_document_get_modified (document) && lb_document_get_project_path (document) == NULL
+           && !is_in_data_set (self))
     choose_project (self, TRUE);
   else
     save_all_and_close (self);

@@ -123,7 +123,7 @@ ask_about_ruler (LbWindow *self)
   const char *path = lb_document_get_image_path (document);
   g_autofree char *pixels = lb_format_number (measured / info->geometry.spacing[0], 4);
   g_autofree char *body =
-      g_strdup_printf (_ ("The line is %s pixels long. What length does it stand for?"), pixels);
+      g_strdup_printf (_ ("The line is %s pixels long. How long is the bar?"), pixels);
   AdwMessageDialog *dialog = lb_question_new (self, _ ("Set the Scale"), body);
   Question *question = g_new (Question, 1);
   *question = (Question){ g_object_ref (self->state), g_object_ref (document), dialog,
