@@ -5,6 +5,7 @@
 #include "io/folder.h"
 #include "ops/job.h"
 #include "project/beside.h"
+#include "project/folder-notes.h"
 #include "project/folder-scale.h"
 
 typedef struct
@@ -193,8 +194,25 @@ write_member (LbDataSet *self, Writing *writing, const Member *member, LbJob *jo
   return write_objects (self, writing, segmentation, title, job, error);
 }
 
+/* The folder's classes come first, so that every part of it numbers them alike. Their notes are a
+ * colour, a space and the name. */
+static LbCocoSet *
+begin_coco (const LbDataSet *self, FILE *file)
+{
+  LbCocoSet *coco = lb_coco_set_new (file);
+  g_auto (GStrv) classes = lb_folder_notes_get (self->root, "classes");
+  for (char **line = classes; line != NULL && *line != NULL; line++)
+    {
+      const char *space = strchr (*line, ' ');
+      if (space != NULL && space[1] != '\0')
+        lb_coco_set_add_category (coco, space + 1);
+    }
+  return coco;
+}
+
 static gboolean
-begin_file (Writing *writing, LbStaging *staging, const char *path, GError **error)
+begin_file (const LbDataSet *self, Writing *writing, LbStaging *staging, const char *path,
+            GError **error)
 {
   const LbExportFormat *format = lb_export_find_format (path);
   const char *ending = format ? format->ending : "";
@@ -210,7 +228,7 @@ begin_file (Writing *writing, LbStaging *staging, const char *path, GError **err
                     _ ("“%s” cannot hold several images. Use .csv or .coco.json instead"), name);
   FILE *file = lb_staging_open_file (staging, path, error);
   if (file != NULL)
-    g_ptr_array_add (writing->cocos, lb_coco_set_new (file));
+    g_ptr_array_add (writing->cocos, begin_coco (self, file));
   return file != NULL;
 }
 
@@ -245,7 +263,7 @@ lb_data_set_write (LbDataSet *self, const char *const *paths, const LbConsent *c
   Writing writing = { paths, cocos, tables, titles, images, stems };
   for (guint i = 0; paths[i] != NULL; i++)
     if (!lb_consent_check (consent, paths[i], error)
-        || !begin_file (&writing, staging, paths[i], error))
+        || !begin_file (self, &writing, staging, paths[i], error))
       return FALSE;
 
   for (guint i = 0; i < self->members->len; i++)

@@ -77,3 +77,11 @@ def test_a_folders_scale_holds_for_its_uncalibrated_images_of_that_size(cli, tmp
 
     cli("export", PROJECTS[0], "--spacing", "2,2", "--unit", "mm", "-o", "own.csv")
     assert float(read_rows(tmp_path / "own.csv")[0]["area"]) == 45 * 4
+
+
+def test_the_folders_classes_keep_their_ids_in_any_part_of_it(cli, tmp_path, truth):
+    (tmp_path / "b/.levelbrush.ini").write_text("[Notes]\nclasses=#ff0000 sea bird;#00ff00 object;\n")
+    cli("export", *PROJECTS[1:], "-o", "b.coco.json")
+    coco = COCO(tmp_path / "b.coco.json")
+    assert {key: each["name"] for key, each in coco.cats.items()} == {1: "sea bird", 2: "object"}
+    assert {each["category_id"] for each in coco.anns.values()} == {2}

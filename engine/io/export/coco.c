@@ -109,14 +109,9 @@ append_run_lengths (GString *out, const LbShape *shape, LbExtent extent, GError 
   return TRUE;
 }
 
-/* Of the objects without a class, those of one name share a category, and so do the unnamed. */
 static guint
-find_category (Coco *coco, const LbShape *shape)
+list_category (Coco *coco, const char *name)
 {
-  g_autofree char *unnamed = lb_palette_name (shape->label);
-  const char *name = shape->class_name                    ? shape->class_name
-                     : g_str_equal (shape->name, unnamed) ? "object"
-                                                          : shape->name;
   guint id = GPOINTER_TO_UINT (g_hash_table_lookup (coco->categories, name));
   if (id != 0)
     return id;
@@ -129,6 +124,17 @@ find_category (Coco *coco, const LbShape *shape)
   lb_append_json_string (coco->category_list, name);
   g_string_append_c (coco->category_list, '}');
   return id;
+}
+
+/* Of the objects without a class, those of one name share a category, and so do the unnamed. */
+static guint
+find_category (Coco *coco, const LbShape *shape)
+{
+  g_autofree char *unnamed = lb_palette_name (shape->label);
+  const char *name = shape->class_name                    ? shape->class_name
+                     : g_str_equal (shape->name, unnamed) ? "object"
+                                                          : shape->name;
+  return list_category (coco, name);
 }
 
 static gboolean
@@ -279,6 +285,12 @@ lb_coco_set_free (LbCocoSet *self)
   g_string_free (self->image_list, TRUE);
   g_hash_table_unref (self->coco.categories);
   g_free (self);
+}
+
+void
+lb_coco_set_add_category (LbCocoSet *self, const char *name)
+{
+  list_category (&self->coco, name);
 }
 
 gboolean
