@@ -5,11 +5,17 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from support import engine, files
-from support.paths import CLI, ROOT
+from support import engine, files, network
+from support.paths import BUILD, CLI, ROOT
 from support.window import App, Desktop
 
 MAY_SKIP = "optional:", "the CPU has no memory limit", "faults are injected into other devices only"
+
+
+def pytest_configure(config):
+    """Results must not depend on whether the network's weights are here, so only `weights` shows them."""
+    os.environ.setdefault("LEVELBRUSH_TEST_HUB_CACHE", os.environ.get("HF_HUB_CACHE", ""))
+    os.environ["HF_HUB_CACHE"] = str(BUILD / "no-weights")
 
 
 def pytest_sessionstart(session):
@@ -77,6 +83,14 @@ def test_data():
     if not folder:
         pytest.skip("optional: LEVELBRUSH_TEST_DATA is not set")
     return Path(folder).resolve()
+
+
+@pytest.fixture
+def weights(monkeypatch):
+    """Lets this process find the network's weights, and gives the environment that lets a window."""
+    cache = str(network.default_folder().parents[2])
+    monkeypatch.setenv("HF_HUB_CACHE", cache)
+    return {"HF_HUB_CACHE": cache}
 
 
 class Cli:

@@ -14,6 +14,7 @@
     <file alias="folder-strip.ui">panels/folder-strip.ui</file>
     <file alias="image-panel.ui">panels/image-panel.ui</file>
     <file alias="measurements-window.ui">results/measurements-window.ui</file>
+    <file alias="network-row.ui">panels/network-row.ui</file>
     <file alias="object-row.ui">panels/object-row.ui</file>
     <file alias="objects-panel.ui">panels/objects-panel.ui</file>
     <file alias="recipe-dialog.ui">dialogs/recipe-dialog.ui</file>

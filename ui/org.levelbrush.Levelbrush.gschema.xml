@@ -49,6 +49,10 @@
       <default>false</default>
       <summary>Whether each dab starts a new object</summary>
     </key>
+    <key name="use-network" type="b">
+      <default>true</default>
+      <summary>Whether the network is used, where its weights are here</summary>
+    </key>
     <key name="fill-opacity" type="d">
       <range min="0" max="1"/>
       <default>0.25</default>

@@ -8,8 +8,8 @@ enum
   IMAGE_CHANGED,
   CHANGED,
   SELECTION_CHANGED,
- STATE_CHANGED,
- ACTIVITY_CHANGED,
+  STATE_CHANGED,
+  ACTIVITY_CHANGED,
   MESSAGE,
   N_SIGNALS
 };
@@ -219,7 +219,7 @@ on_changed (LbWindowState *self)
 static void
 on_selection_changed (LbWindowState *self)
 {
- emit (self, SELECTION_CHANGED);
+  emit (self, SELECTION_CHANGED);
 }
 
 static void
@@ -238,9 +238,9 @@ on_document_changed (LbWindowState *self)
   g_signal_group_set_target (self->document_signals, self->document);
   lb_controller_set_document (self->controller, self->document);
   lb_class_list_set_document (self->classes, self->document);
- emit (self, DOCUMENT_CHANGED);
- on_image_changed (self);
- on_selection_changed (self);
+  emit (self, DOCUMENT_CHANGED);
+  on_image_changed (self);
+  on_selection_changed (self);
   on_state_changed (self);
 }
 
@@ -275,7 +275,7 @@ lb_window_state_dispose (GObject *object)
   g_clear_object (&self->viewer);
   g_clear_object (&self->view);
   g_clear_object (&self->classes);
- g_clear_object (&self->proposer);
+  g_clear_object (&self->proposer);
   g_clear_object (&self->controller);
   g_clear_object (&self->document);
   g_clear_object (&self->workspace);
@@ -290,7 +290,7 @@ lb_window_state_class_init (LbWindowStateClass *klass)
     [IMAGE_CHANGED] = "image-changed",
     [CHANGED] = "changed",
     [SELECTION_CHANGED] = "selection-changed",
- [STATE_CHANGED] = "state-changed",
+    [STATE_CHANGED] = "state-changed",
     [ACTIVITY_CHANGED] = "activity-changed",
   };
 
@@ -315,7 +315,7 @@ lb_window_state_init (LbWindowState *self)
   self->controller = lb_controller_new ();
   self->proposer = lb_proposer_new ();
   self->classes = lb_class_list_new ();
- self->view = lb_view_settings_new ();
+  self->view = lb_view_settings_new ();
   self->viewer = g_object_ref_sink (LB_VIEWER (lb_viewer_new (self->controller, self->view)));
 
   lb_watch (self->workspace, "notify::document", on_document_changed, self);
@@ -323,7 +323,9 @@ lb_window_state_init (LbWindowState *self)
   lb_watch (self->workspace, "message", forward_message, self);
   lb_watch (self->controller, "message", forward_message, self);
   lb_watch (self->classes, "message", forward_message, self);
- lb_watch (self->proposer, "message", forward_message, self);
+  lb_watch (self->proposer, "message", forward_message, self);
+  g_object_bind_property (self->controller, "uses-network", self->proposer, "uses-network",
+                          G_BINDING_DEFAULT);
   g_object_bind_property (self->controller, "device", self->proposer, "device", G_BINDING_DEFAULT);
 
   self->document_signals = g_signal_group_new (LB_TYPE_DOCUMENT);
@@ -332,6 +334,6 @@ lb_window_state_init (LbWindowState *self)
   watch_document (self, "changed", G_CALLBACK (on_changed));
   watch_document (self, "objects-changed", G_CALLBACK (on_changed));
   watch_document (self, "selection-changed", G_CALLBACK (on_selection_changed));
- watch_document (self, "notify", G_CALLBACK (on_state_changed));
+  watch_document (self, "notify", G_CALLBACK (on_state_changed));
   watch_document (self, "message", G_CALLBACK (forward_message));
 }

@@ -222,6 +222,7 @@ read_operations (JsonObject *index, LbSegmentation *segmentation)
   g_autoptr (LbOperation) model = entry ? lb_operation_from_json (entry, NULL) : NULL;
   if (LB_IS_MODEL (model))
     lb_segmentation_set_model (segmentation, model);
+  lb_segmentation_note_network (segmentation, lb_json_get_string (index, "network"));
 
   JsonArray *filters = lb_json_get_array (index, "filters");
   for (guint i = 0; filters != NULL && i < json_array_get_length (filters); i++)

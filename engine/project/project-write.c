@@ -215,6 +215,8 @@ describe_choices (const LbSegmentation *segmentation, const LbKnownFile *recover
     }
   if (settings->model != NULL)
     json_object_set_object_member (index, "model", lb_operation_to_json (settings->model));
+  if (segmentation->network != NULL)
+    json_object_set_string_member (index, "network", segmentation->network);
   if (segmentation->filtered != NULL)
     json_object_set_array_member (index, "filters", describe_filters (segmentation));
   if (recovers != NULL && recovers->path != NULL)

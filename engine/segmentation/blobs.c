@@ -1,6 +1,7 @@
 #include "segmentation/blobs.h"
 
 #include "analysis/maps.h"
+#include "ops/job-network.h"
 #include "segmentation/edits.h"
 #include "segmentation/solve.h"
 
@@ -73,5 +74,6 @@ lb_segmentation_find_blobs (LbSegmentation *self, int time_point, const LbBlobSe
 
   lb_time_point_adopt (lb_segmentation_edit_time_point (self, time_point), labels);
   lb_segmentation_list_objects (self, labels);
+  lb_segmentation_note_network (self, lb_job_get_network_name (job));
   return lb_memory_check_since (mark, error);
 }

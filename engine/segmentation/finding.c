@@ -68,6 +68,7 @@ lb_segmentation_find_like (LbSegmentation *self, int time_point, LbFinding *find
   lb_proposals_accept (proposals, lb_proposals_count_alike (proposals, finding->likeness), 1,
                        alike);
   lb_segmentation_add_objects (grown, time_point, alike);
+  lb_segmentation_note_network (grown, lb_job_get_network_name (job));
   if (!lb_memory_check_since (mark, error))
     return FALSE;
   lb_segmentation_take_over (self, grown);

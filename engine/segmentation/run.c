@@ -2,6 +2,7 @@
 
 #include "analysis/maps.h"
 #include "analysis/pixel-counts.h"
+#include "ops/job-network.h"
 #include "segmentation/tracking.h"
 
 struct _LbRun
@@ -14,6 +15,7 @@ struct _LbRun
   LbModel *model;
   LbProblem problem;
   LbEvolution *evolution;
+  char *network; /* its name, once the run has ended with its help */
 };
 
 static gboolean
@@ -59,6 +61,7 @@ lb_run_free (LbRun *self)
   g_clear_pointer (&self->evolution, lb_evolution_unref);
   lb_problem_clear (&self->problem);
   g_object_unref (self->model);
+  g_free (self->network);
   g_free (self);
 }
 
@@ -156,6 +159,7 @@ lb_run_execute (LbRun *self, LbJob *job, GError **error)
   LbSnapshot *result = lb_evolution_run (self->evolution, job, error);
   if (result != NULL)
     warn_of_vanished (self, result->labels, job);
+  g_atomic_pointer_set (&self->network, g_strdup (lb_job_get_network_name (job)));
   return result;
 }
 
@@ -165,6 +169,7 @@ lb_run_accept (const LbRun *self, const LbSnapshot *result, LbSegmentation *segm
   g_assert (segmentation->time_points[self->index] == self->time_point);
 
   LbTimePoint *time_point = lb_segmentation_edit_time_point (segmentation, self->index);
+  lb_segmentation_note_network (segmentation, g_atomic_pointer_get ((char **) &self->network));
   if (result != NULL)
     lb_time_point_accept (time_point, result->labels, result->phi);
   else

@@ -99,7 +99,7 @@ lb_segmentation_copy (const LbSegmentation *self)
   copy->objects = lb_object_list_copy (self->objects);
   g_ptr_array_ref (copy->filters);
 
-  char *texts[] = { copy->source_path, copy->series, copy->checksum };
+  char *texts[] = { copy->source_path, copy->series, copy->checksum, copy->network };
   for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
     if (texts[i] != NULL)
       g_ref_string_acquire (texts[i]);
@@ -153,6 +153,7 @@ clear_segmentation (gpointer data)
   drop_time_points (self);
   lb_segmentation_set_source (self, NULL, NULL, NULL);
   set_text (&self->checksum, NULL);
+  set_text (&self->network, NULL);
   set_image (&self->filtered, NULL);
   g_array_unref (self->objects);
   g_ptr_array_unref (self->filters);
@@ -163,6 +164,13 @@ void
 lb_segmentation_unref (LbSegmentation *self)
 {
   g_atomic_rc_box_release_full (self, clear_segmentation);
+}
+
+void
+lb_segmentation_note_network (LbSegmentation *self, const char *name)
+{
+  if (name != NULL)
+    set_text (&self->network, name);
 }
 
 LbTimePoint *

@@ -26,6 +26,7 @@ struct _LbSegmentation
   char *source_path; /* absolute */
   char *series;      /* which of several images there */
   char *checksum;    /* of a source that is missing */
+  char *network;     /* the name of the last that had a hand in the labels */
 
   /* Every map lies on one grid: this extent, placed by lb_segmentation_geometry(). */
   LbExtent extent;
@@ -47,6 +48,8 @@ LbSegmentation *lb_segmentation_new_sized (const LbImageInfo *info);
 /* @source has the size of the one before; any of the three may be NULL. */
 void lb_segmentation_set_source (LbSegmentation *self, LbImage *source, const char *path,
                                  const char *series);
+/* A NULL @name leaves the last one. */
+void lb_segmentation_note_network (LbSegmentation *self, const char *name);
 /* Ends a change that was made on @changed, a copy of @self, and might have failed half way. */
 void lb_segmentation_take_over (LbSegmentation *self, LbSegmentation *changed);
 

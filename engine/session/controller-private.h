@@ -16,6 +16,7 @@ struct _LbController
   LbOperation *model;
   LbDevice *device, *used_device;
   gboolean paused, share_snapshots;
+  gboolean uses_network;
   double pace;
 
   /* One run at a time has a thread: a cancelled one must end before the next starts, or the two

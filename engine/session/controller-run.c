@@ -216,6 +216,7 @@ start (LbController *self, int time_point)
 
   LbLiveRun *live = self->live = g_new (LbLiveRun, 1);
   *live = (LbLiveRun){ self, .run = g_steal_pointer (&run), .job = lb_job_new (self->device) };
+  lb_job_set_network_use (live->job, self->uses_network ? LB_NETWORK_AUTO : LB_NETWORK_OFF);
   lb_controller_steer (self);
   g_signal_connect (live->job, "changed", G_CALLBACK (on_job_changed), live);
   lb_job_start (live->job, execute, live->run, NULL, (GDestroyNotify) lb_snapshot_unref, on_evolved,

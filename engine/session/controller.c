@@ -5,6 +5,7 @@ enum
   PROP_DOCUMENT = 1,
   PROP_DEVICE,
   PROP_MODEL_NAME,
+  PROP_USES_NETWORK,
   PROP_PAUSED,
   PROP_PACE,
   PROP_SHARE_SNAPSHOTS,
@@ -215,6 +216,7 @@ lb_controller_get_property (GObject *object, guint id, GValue *value, GParamSpec
                                 [PROP_USED_DEVICE] = self->used_device };
   gboolean switches[N_PROPS] = { [PROP_PAUSED] = self->paused,
                                  [PROP_SHARE_SNAPSHOTS] = self->share_snapshots,
+                                 [PROP_USES_NETWORK] = self->uses_network,
                                  [PROP_RUNNING] = self->running,
                                  [PROP_TRACKING] = self->tracked >= 0 };
   if (G_VALUE_HOLDS_OBJECT (value))
@@ -241,6 +243,8 @@ lb_controller_set_property (GObject *object, guint id, const GValue *value, GPar
     set_device (self, g_value_get_object (value));
   else if (id == PROP_MODEL_NAME)
     set_model (self, g_value_get_string (value));
+  else if (id == PROP_USES_NETWORK)
+    self->uses_network = g_value_get_boolean (value);
   else if (id == PROP_PAUSED)
     self->paused = g_value_get_boolean (value);
   else if (id == PROP_PACE)
@@ -284,6 +288,7 @@ lb_controller_class_init (LbControllerClass *klass)
       g_param_spec_object ("document", NULL, NULL, LB_TYPE_DOCUMENT, writable);
   properties[PROP_DEVICE] = g_param_spec_object ("device", NULL, NULL, LB_TYPE_DEVICE, writable);
   properties[PROP_MODEL_NAME] = g_param_spec_string ("model-name", NULL, NULL, "auto", writable);
+  properties[PROP_USES_NETWORK] = g_param_spec_boolean ("uses-network", NULL, NULL, FALSE, plain);
   properties[PROP_PAUSED] = g_param_spec_boolean ("paused", NULL, NULL, FALSE, plain);
   properties[PROP_PACE] = g_param_spec_double ("pace", NULL, NULL, 0, G_MAXDOUBLE, 0, plain);
   properties[PROP_SHARE_SNAPSHOTS] =

@@ -3,6 +3,7 @@
  *
  * Properties, writable:
  *   "document", "device" (LbDevice; NULL takes the fastest), "model-name" ("auto" or "drlse"),
+ *   "uses-network" (if its weights are here; from the next run on),
  *   "paused", "pace" (double: steps a second in slow motion; 0 is full speed),
  *   "share-snapshots" (snapshots may stay on the device; see ops/snapshot.h)
  * and read-only:

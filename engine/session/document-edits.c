@@ -124,13 +124,15 @@ add_objects (LbDocumentEdit *edit, LbSegmentation *segmentation, LbJob *job, GEr
 {
   if (lb_extent_equal (edit->map->extent, segmentation->extent))
     lb_segmentation_add_objects (segmentation, edit->time_point, edit->map);
+  lb_segmentation_note_network (segmentation, edit->network);
   return TRUE;
 }
 
 void
-lb_document_add_objects (LbDocument *self, const LbTileMap *found)
+lb_document_add_objects (LbDocument *self, const LbTileMap *found, const char *network)
 {
-  queue_label_edit (self, (LbDocumentEdit){ add_objects, .map = lb_tile_map_copy (found) });
+  queue_label_edit (self, (LbDocumentEdit){ add_objects, .map = lb_tile_map_copy (found),
+                                            .network = g_strdup (network) });
 }
 
 static gboolean
@@ -141,11 +143,13 @@ track_like (LbDocumentEdit *edit, LbSegmentation *segmentation, LbJob *job, GErr
 }
 
 void
-lb_document_track_like (LbDocument *self, const LbFinding *finding, LbDevice *device)
+lb_document_track_like (LbDocument *self, const LbFinding *finding, LbDevice *device,
+                        LbNetworkUse use)
 {
-  queue_label_edit (
-      self, (LbDocumentEdit){ track_like, .amount = finding->likeness, .region = finding->left_out,
-                              .map = lb_tile_map_copy (finding->rejected), .device = device });
+  queue_label_edit (self, (LbDocumentEdit){ track_like, .amount = finding->likeness,
+                                            .region = finding->left_out,
+                                            .map = lb_tile_map_copy (finding->rejected),
+                                            .device = device, .network_use = use });
 }
 
 static gboolean

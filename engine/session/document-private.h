@@ -41,9 +41,9 @@ struct _LbDocument
 
   LbObjectModel *objects;
   LbLabel active_label;
- GHashTable *selection; /* of labels; the active one is among them */
-  LbLabel fresh_label; /* an object that was added, and has not been painted yet */
-  LbLabel named_label; /* the object that was last renamed, under naming_tag */
+  GHashTable *selection; /* of labels; the active one is among them */
+  LbLabel fresh_label;   /* an object that was added, and has not been painted yet */
+  LbLabel named_label;   /* the object that was last renamed, under naming_tag */
   LbTag naming_tag;
   gboolean new_object_per_dab, hold_to_slice;
 
@@ -116,19 +116,20 @@ struct _LbDocumentEdit
   LbEditFunc func;
   int kind;
   LbLabel label;
- GArray *labels;
+  GArray *labels;
   double amount;
   LbImportFlags flags;
   LbSlice slice;
   LbSlicePoint *points;
   int n_points;
   LbBox region;
-  char *path;
+  char *path, *network;
   LbImage *image;
   LbTileMap *map;
   LbImport *import;
   LbOperation *operation;
   LbDevice *device;
+  LbNetworkUse network_use;
 
   int time_point;
   LbTag tag;

@@ -15,8 +15,9 @@ clear_edit (gpointer data)
 {
   LbDocumentEdit *edit = data;
   g_free (edit->path);
+  g_free (edit->network);
   g_free (edit->points);
- g_clear_pointer (&edit->labels, g_array_unref);
+  g_clear_pointer (&edit->labels, g_array_unref);
   g_clear_pointer (&edit->image, lb_image_unref);
   g_clear_pointer (&edit->map, lb_tile_map_unref);
   g_clear_object (&edit->operation);
@@ -91,6 +92,7 @@ lb_document_run_edits (LbDocument *self)
                         lb_document_copy_segmentation (self) };
   g_weak_ref_init (&attempt->document, self);
   self->edit_job = lb_job_new (edit->device);
+  lb_job_set_network_use (self->edit_job, edit->network_use);
   lb_job_start (self->edit_job, compute, attempt, NULL, (GDestroyNotify) lb_segmentation_unref,
                 on_computed, attempt);
 }

@@ -143,10 +143,11 @@ void lb_document_import (LbDocument *self, LbImage *mask, LbMapRole role);
 void lb_document_import_file (LbDocument *self, const char *path, LbMapRole role,
                               LbImportFlags flags);
 /* See lb_segmentation_add_objects(). */
-void lb_document_add_objects (LbDocument *self, const LbTileMap *found);
+void lb_document_add_objects (LbDocument *self, const LbTileMap *found, const char *network);
 
 /* See lb_segmentation_track_like(). It learns anew, from the rejected objects too. */
-void lb_document_track_like (LbDocument *self, const LbFinding *finding, LbDevice *device);
+void lb_document_track_like (LbDocument *self, const LbFinding *finding, LbDevice *device,
+                             LbNetworkUse use);
 
 /* A @label of 0 edits every object. */
 void lb_document_edit_labels (LbDocument *self, LbEdit edit, LbLabel label, double amount);

@@ -10,6 +10,7 @@ struct _LbProposer
   LbDocument *document;
   GSignalGroup *document_signals;
   LbDevice *device;
+  LbNetworkUse network_use;
   gboolean uses_threshold;
   double likeness;
   LbBlobSearch blob_search;
@@ -30,6 +31,7 @@ struct _LbProposer
 enum
 {
   PROP_DEVICE = 1,
+  PROP_USES_NETWORK,
   PROP_USES_THRESHOLD,
   PROP_LIKENESS,
   PROP_POLARITY,
@@ -110,7 +112,7 @@ start (LbProposer *self, const LbProposalSearch *request)
   g_clear_pointer (&self->asked, lb_proposal_search_unref);
   self->asked = lb_proposal_search_new (request);
   self->job = lb_job_new (self->device);
-  lb_job_set_network_use (self->job, LB_NETWORK_AUTO);
+  lb_job_set_network_use (self->job, self->network_use);
   g_signal_connect_object (self->job, "changed", G_CALLBACK (on_job_changed), self,
                            G_CONNECT_SWAPPED);
   lb_job_start (self->job, lb_proposal_search_run, lb_proposal_search_ref (self->asked),
@@ -140,7 +142,8 @@ update (LbProposer *self)
 
   g_autoptr (LbSegmentation) segmentation = lb_document_copy_segmentation (self->document);
   const LbTimePoint *present = lb_document_present (self->document);
-  LbProposalSearch request = { segmentation, self->uses_threshold, self->blob_search };
+  LbProposalSearch request = { segmentation, self->uses_threshold, self->blob_search,
+                               .network_use = self->network_use };
   if (self->asked != NULL && !lb_proposal_search_is_akin (self->asked, &request))
     forget (self);
   if (self->rejected == NULL)
@@ -220,7 +223,7 @@ void
 lb_proposer_accept (LbProposer *self)
 {
   if (self->shown != NULL && self->count > 0)
-    lb_document_add_objects (self->document, self->shown);
+    lb_document_add_objects (self->document, self->shown, self->found->network);
 }
 
 void
@@ -228,7 +231,7 @@ lb_proposer_track (LbProposer *self)
 {
   LbFinding finding = { NULL, self->likeness, self->rejected, self->blob_search.left_out };
   if (self->document != NULL && self->rejected != NULL)
-    lb_document_track_like (self->document, &finding, self->device);
+    lb_document_track_like (self->document, &finding, self->device, self->network_use);
 }
 
 gboolean
@@ -262,6 +265,8 @@ lb_proposer_set_property (GObject *object, guint id, const GValue *value, GParam
   LbThreshold *threshold = &self->blob_search.threshold;
   if (id == PROP_DEVICE)
     g_set_object (&self->device, g_value_get_object (value));
+  else if (id == PROP_USES_NETWORK)
+    self->network_use = g_value_get_boolean (value) ? LB_NETWORK_AUTO : LB_NETWORK_OFF;
   else if (id == PROP_USES_THRESHOLD)
     self->uses_threshold = g_value_get_boolean (value);
   else if (id == PROP_LIKENESS)
@@ -300,6 +305,7 @@ lb_proposer_class_init (LbProposerClass *klass)
   const GParamFlags flags = G_PARAM_WRITABLE | G_PARAM_CONSTRUCT | G_PARAM_STATIC_STRINGS;
   GParamSpec *properties[N_PROPERTIES] = {
     [PROP_DEVICE] = g_param_spec_object ("device", NULL, NULL, LB_TYPE_DEVICE, flags),
+    [PROP_USES_NETWORK] = g_param_spec_boolean ("uses-network", NULL, NULL, FALSE, flags),
     [PROP_USES_THRESHOLD] = g_param_spec_boolean ("uses-threshold", NULL, NULL, FALSE, flags),
     [PROP_LIKENESS] =
         g_param_spec_double ("likeness", NULL, NULL, 0, 1, LB_DEFAULT_LIKENESS, flags),

@@ -2,10 +2,10 @@
  * or a threshold's blobs. A background stroke on a proposal rejects it. Main thread only.
  *
  * Properties, writable:
- *   "device" (LbDevice; NULL takes the fastest), "uses-threshold", "likeness" (double, 0 to 1),
- *   "polarity" (uint: an LbPolarity), "has-level", "level" (double), "min-pixels" (uint; 0
- * chooses), "splits" (touching blobs are parted), "refines" (the document's model finds their
- * edges)
+ *   "device" (LbDevice; NULL takes the fastest), "uses-network", "uses-threshold", "likeness"
+ * (double, 0 to 1), "polarity" (uint: an LbPolarity), "has-level", "level" (double), "min-pixels"
+ * (uint; 0 chooses), "splits" (touching blobs are parted), "refines" (the document's model finds
+ * their edges)
  *
  * Signals:
  *   "changed" ()               the proposals, or whether a search is under way

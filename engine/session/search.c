@@ -1,6 +1,7 @@
 #include "session/search.h"
 
 #include "analysis/maps.h"
+#include "ops/job-network.h"
 
 LbProposalSearch *
 lb_proposal_search_new (const LbProposalSearch *request)
@@ -27,6 +28,7 @@ clear (gpointer data)
   g_clear_pointer (&self->finder, lb_finder_unref);
   g_clear_pointer (&self->proposals, lb_proposals_free);
   g_clear_pointer (&self->blobs, lb_tile_map_unref);
+  g_free (self->network);
 }
 
 void
@@ -56,7 +58,8 @@ lb_proposal_search_is_same (const LbProposalSearch *a, const LbProposalSearch *b
 {
   const LbSegmentation *first = a->segmentation, *second = b->segmentation;
   int time_point = first->settings.time_point;
-  if (!lb_proposal_search_is_akin (a, b) || first->settings.channel != second->settings.channel
+  if (!lb_proposal_search_is_akin (a, b) || a->network_use != b->network_use
+      || first->settings.channel != second->settings.channel
       || first->spacing[0] != second->spacing[0] || first->spacing[1] != second->spacing[1]
       || first->spacing[2] != second->spacing[2]
       || memcmp (&a->blob_search.left_out, &b->blob_search.left_out, sizeof (LbBox)) != 0)
@@ -82,6 +85,7 @@ lb_proposal_search_run (LbJob *job, gpointer data, GError **error)
     self->proposals =
         lb_segmentation_propose (self->segmentation, time_point, &finding, job, error);
   self->finder = finding.finder;
+  self->network = g_strdup (lb_job_get_network_name (job));
   return self->blobs || self->proposals ? lb_proposal_search_ref (self) : NULL;
 }
 

@@ -10,11 +10,13 @@ typedef struct
   gboolean uses_threshold;
   LbBlobSearch blob_search;
   LbTileMap *rejected;
+  LbNetworkUse network_use;
 
   /* Results, which belong to the worker until it has ended. */
   LbFinder *finder;
   LbProposals *proposals;
   LbTileMap *blobs;
+  char *network; /* its name, if it helped */
 } LbProposalSearch;
 
 /* Takes a reference to all that @request points to. */

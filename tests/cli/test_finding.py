@@ -19,11 +19,6 @@ def image(tmp_path):
     Image.fromarray(PIXELS).save(tmp_path / "a.png")
 
 
-@pytest.fixture
-def no_weights(tmp_path):
-    return {"HF_HUB_CACHE": str(tmp_path / "empty")}
-
-
 def batch(cli, recipe, *arguments, **options):
     (cli.folder / "recipe.json").write_text(json.dumps(recipe))
     return cli("batch", "recipe.json", "a.png", "-o", "out", "--json", *arguments, **options)
@@ -77,23 +72,24 @@ def test_a_wrong_recipe_is_refused(cli, recipe, cause):
 
 @pytest.mark.parametrize(
     "arguments",
-    [("--likeness", 0.5, "--labels", "a.png"), ("--find", "--likeness", "nan"), ("--find", "--network", "yes")],
+    [
+        ("--likeness", 0.5, "--labels", "a.png"),
+        ("--find", "--likeness", "nan"),
+        ("--find", "--network", "yes"),
+    ],
 )
 def test_wrong_usage(cli, arguments):
     assert "needs" in cli("segment", "a.png", "--json", *arguments, status=2).stderr
 
 
-def test_without_the_weights_only_on_fails(cli, no_weights):
-    assert cli.json("segment", "a.png", "--find", env=no_weights)["network"] is None
-    done = cli("segment", "a.png", "--find", "--network", "on", "--json", env=no_weights, status=1)
+def test_without_the_weights_only_on_fails(cli):
+    assert cli.json("segment", "a.png", "--find")["network"] is None
+    done = cli("segment", "a.png", "--find", "--network", "on", "--json", status=1)
     assert "network --fetch" in done.stderr
-    assert "network --fetch" in batch(cli, {"version": 1}, "--network", "on", env=no_weights, status=1).stderr
+    assert "network --fetch" in batch(cli, {"version": 1}, "--network", "on", status=1).stderr
 
 
-def test_the_network_is_named_where_it_is_used(cli, tmp_path):
-    from support import network
-
-    network.default_folder()
+def test_the_network_is_named_where_it_is_used(cli, tmp_path, weights):
     name = cli.json("network")["name"]
     Image.fromarray(PIXELS[:96, :128]).save(tmp_path / "a.png")
     assert json.loads(batch(cli, {"version": 1}).stdout)["network"] is None

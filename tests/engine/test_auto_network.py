@@ -2,17 +2,12 @@
 
 import numpy as np
 import pytest
-from support import accuracy, engine, network
+from support import accuracy, engine
 
 Y, X = np.ogrid[:120, :128]
 LEFT, RIGHT = np.hypot(Y - 60, X - 36) < 22, np.hypot(Y - 55, X - 92) < 26
 IMAGE = np.random.default_rng(0).normal(np.where(LEFT | RIGHT, 180, 60), 5).astype(np.float32)
 SEEDS = np.uint8(3 * (np.hypot(Y - 60, X - 36) < 3) + 7 * (np.hypot(Y - 55, X - 92) < 3))
-
-
-@pytest.fixture
-def weights():
-    network.default_folder()
 
 
 def test_objects_keep_their_numbers_and_strokes_stay_law(weights, run):

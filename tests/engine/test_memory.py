@@ -28,6 +28,8 @@ def sweep(name):
     """Prints what became of each run, from the lowest cap up."""
     image, options = make_work(name)
     hard, results = resource.getrlimit(resource.RLIMIT_AS)[1], []
+    # Each thread reserves an arena, so with many no cap of this sweep would do.
+    engine.library().lb_probe_set_threads(2)
     engine.run("mean", image[:300, :300], radius=1)
     held = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     for spare in range(6, 400, 3):
@@ -47,7 +49,7 @@ def sweep(name):
 def test_no_cap_aborts(name):
     environment = engine.child_environment()
     if "LD_PRELOAD" in environment:
-        pytest.skip("the sanitizer reserves more address space than any cap")
+        pytest.skip("optional: the sanitizer reserves more address space than any cap")
     done = subprocess.run(
         [sys.executable, __file__, name], env=environment, capture_output=True, text=True, timeout=300
     )

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from find.finding import Search, open_network
 from scipy import ndimage
-from support import engine, network
+from support import engine
 from support.engine import EngineError
 
 
@@ -239,8 +239,7 @@ def test_lack_of_memory_is_an_error():
     assert all("not enough memory" in line for line in failures)
 
 
-def test_the_network_outlines_across_views_and_its_finder_can_be_stored():
-    network.default_folder()
+def test_the_network_outlines_across_views_and_its_finder_can_be_stored(weights):
     truth = scatter((90, 420), 24, 9, 0)
     search = Search(photograph(np.where(truth, 170, 50)), first(truth), network=open_network())
     preview, finder = search.find(), search.learn()

@@ -7,8 +7,6 @@ from support.releases import RELEASES
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
-def release(request, tmp_path, monkeypatch):
+def release(request, tmp_path):
     shutil.copytree(request.param / "study", tmp_path, dirs_exist_ok=True)
-    # Whether this computer has the network's weights must not matter.
-    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "no-weights"))
     return request.param

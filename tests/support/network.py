@@ -7,6 +7,7 @@ import weakref
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
@@ -83,9 +84,13 @@ def fetch(model=None, progress=None, cancellable=None):
 @cache
 def default_folder():
     """The real weights, which are downloaded if need be."""
-    if not locate().present:
-        fetch()
-    return Path(os.fsdecode(locate().path))
+    with mock.patch.dict(os.environ):
+        os.environ["HF_HUB_CACHE"] = os.environ.get(
+            "LEVELBRUSH_TEST_HUB_CACHE", os.environ.get("HF_HUB_CACHE", "")
+        )
+        if not locate().present:
+            fetch()
+        return Path(os.fsdecode(locate().path))
 
 
 def run_reference(*arguments):

@@ -16,7 +16,7 @@ BOTH = np.where(BARS > 0, BARS + N_DISCS, DISCS)
 
 @pytest.fixture
 def app(launch, tmp_path):
-    return launch(scenes.save(tmp_path / "a.png", PIXELS), env={"HF_HUB_CACHE": str(tmp_path / "empty")})
+    return launch(scenes.save(tmp_path / "a.png", PIXELS))
 
 
 def import_mask(app, labels):
@@ -142,7 +142,7 @@ def test_a_film_is_found_and_tracked_in_one_step(launch, tmp_path):
     film, seeds = dividing_cells()
     path = scenes.save(tmp_path / "film.tif", film, imagej=True, metadata={"axes": "TYX"})
     seeds = scenes.save(tmp_path / "seeds.png", seeds * (seeds <= 3))
-    app = launch(path, "--seeds", seeds, env={"HF_HUB_CACHE": str(tmp_path / "empty")})
+    app = launch(path, "--seeds", seeds)
     app.wait_rest()
     app.key("ctrl+f")
     app.wait_text("^3 proposals")

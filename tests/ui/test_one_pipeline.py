@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import zipfile
 
 import numpy as np
 import pytest
@@ -22,11 +23,13 @@ def python(folder, code):
     subprocess.run([sys.executable, "-c", script], cwd=folder, env=env, check=True)
 
 
-def start(launch, tmp_path, *arguments):
+def start(launch, tmp_path, *arguments, env=None):
     """On the CPU, since devices differ in their rounding."""
     values = scenes.noisy(600 + 900.0 * np.any(DISCS, axis=0), 150).astype(np.uint16)
     scenes.save(tmp_path / "image.tif", values, imagej=True, resolution=(4, 4), metadata={"unit": "um"})
-    return launch("image.tif", *arguments, env={"CUDA_VISIBLE_DEVICES": "", "LEVELBRUSH_OPENCL": "none"})
+    return launch(
+        "image.tif", *arguments, env={"CUDA_VISIBLE_DEVICES": "", "LEVELBRUSH_OPENCL": "none"} | (env or {})
+    )
 
 
 def export(app, name):
@@ -118,3 +121,26 @@ def test_a_time_point_with_background_strokes_alone_gets_no_object(launch, tmp_p
     app.wait_rest()
     labels = scenes.load(app.export(tmp_path / "labels.tif"))
     assert scenes.dice(labels[0] == 1, DISCS[0]) > 0.97 and not labels[1].any()
+
+
+def test_the_network_serves_the_window_as_it_does_the_command(launch, cli, tmp_path, weights):
+    scenes.save(tmp_path / "seeds.png", scenes.disc(50, 60, 3).astype(np.uint8))
+    app = start(launch, tmp_path, "--seeds", "seeds.png", env=weights)
+    app.wait_rest()
+    export(app, "window")
+    app.key("ctrl+s")
+    app.choose_file("Save Project", tmp_path / "window.levelbrush")
+    app.wait((tmp_path / "window.levelbrush").exists, "the project")
+
+    report = cli.json(
+        "segment", "image.tif", "--seeds", "seeds.png", *CPU, "-o", "command.tif", "-o", "command.csv"
+    )
+    assert_all_alike(tmp_path, ["window", "command"], 1)
+    index = json.loads(zipfile.ZipFile(tmp_path / "window.levelbrush").read("project.json"))
+    assert index["network"] == report["network"] == cli.json("network")["name"]
+
+
+def test_missing_weights_are_offered_with_their_size(launch, tmp_path):
+    app = start(launch, tmp_path)
+    app.click("Download…")
+    app.wait_text(r"takes 156.*\sMB")

@@ -1,6 +1,7 @@
 #include "panels/contour-panel.h"
 
 #include "compute/device.h"
+#include "panels/network-row.h"
 #include "settings.h"
 #include "widgets/fact-row.h"
 #include "widgets/parameter-list.h"
@@ -14,6 +15,7 @@ struct _LbContourPanel
   AdwBin parent_instance;
   LbWindowState *state;
   LbParameterList *parameters;
+  GtkListBox *switches;
   GtkWidget *hold_row;
   GtkAdjustment *opacity;
   AdwComboRow *device_row;
@@ -126,6 +128,7 @@ lb_contour_panel_new (LbWindowState *state)
                                       .done = on_devices_listed };
   LbContourPanel *self = g_object_new (LB_TYPE_CONTOUR_PANEL, NULL);
   self->state = state;
+  gtk_list_box_prepend (self->switches, lb_network_row_new (state));
 
   g_object_bind_property (state->view, "fill-opacity", self->opacity, "value", LB_BIND_BOTH_WAYS);
   g_object_bind_property (state->viewer, "is-volume", self->hold_row, "visible",
@@ -159,6 +162,7 @@ lb_contour_panel_class_init (LbContourPanelClass *klass)
   g_type_ensure (LB_TYPE_PARAMETER_LIST);
   gtk_widget_class_set_template_from_resource (widget_class, LB_RESOURCE ("contour-panel.ui"));
   gtk_widget_class_bind_template_child (widget_class, LbContourPanel, parameters);
+  gtk_widget_class_bind_template_child (widget_class, LbContourPanel, switches);
   gtk_widget_class_bind_template_child (widget_class, LbContourPanel, hold_row);
   gtk_widget_class_bind_template_child (widget_class, LbContourPanel, opacity);
   gtk_widget_class_bind_template_child (widget_class, LbContourPanel, device_row);

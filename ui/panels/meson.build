@@ -10,6 +10,7 @@ ui_sources += files(
   'find-panel.c',
   'folder-strip.c',
   'image-panel.c',
+  'network-row.c',
   'object-row.c',
   'objects-panel.c',
   'preview.c',
