@@ -18,7 +18,7 @@ def table(tmp_path):
             options["image"] = tmp_path / "image.tif"
         rows = read_table(export(labels, tmp_path / "table.csv", **options))
         return [
-            {k: v if k in ("name", "unit", "class") else float(v or "nan") for k, v in r.items()}
+            {k: v if k in ("name", "unit", "class", "time_unit") else float(v or "nan") for k, v in r.items()}
             for r in rows
         ]
 

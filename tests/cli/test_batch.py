@@ -16,7 +16,8 @@ def test_counts_and_measures_a_folder_with_no_settings(batch):
     for name, count in [("well 10", 4), ("well 2", 2), ("空", 0)]:
         batch.add(f"in/{name}.png", nuclei(count))
     (batch.folder / "in/notes.txt").write_text("not an image")
-    assert batch("in") == {"images": 3, "done": 3, "kept": 0, "failed": 0, "objects": 6, "failures": []}
+    counts = {"images": 3, "done": 3, "kept": 0, "failed": 0, "objects": 6}
+    assert batch("in") == counts | {"failures": [], "network": None}
     assert batch.outputs() == ["measurements.csv", "well 10.tif", "well 2.tif", "空.tif"]
     assert batch.column("file") == ["well 2.png"] * 2 + ["well 10.png"] * 4
     assert batch.areas() == pytest.approx([AREA] * 6, rel=0.08)

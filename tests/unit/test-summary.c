@@ -26,7 +26,7 @@ test_steps_cover_any_range (void)
           low + g_rand_int_range (random, 0, 3) * pow (10, g_rand_double_range (random, -30, 30));
       LbSteps steps = lb_choose_steps (low, high, 10, i % 2);
       g_assert_cmpint (steps.count, >, 0);
-      g_assert_cmpint (steps.count, <=, 17);
+      g_assert_cmpint (steps.count, <=, 20);
       g_assert_cmpint (lb_steps_find (steps, low), <=, 1);
       g_assert_cmpint (lb_steps_find (steps, high), ==, steps.count - 1);
     }

@@ -30,7 +30,7 @@ refit (LbPlotPage *self)
   guint y = self->plot.is_histogram ? x : gtk_drop_down_get_selected (self->y_column);
   g_clear_pointer (&self->plot.samples, g_array_unref);
   gtk_widget_queue_draw (self->area);
-  if (results->measurements == NULL || MAX (x, y) >= g_list_model_get_n_items (G_LIST_MODEL (results->headings)))
+  if (!lb_results_exist (results) || MAX (x, y) >= g_list_model_get_n_items (G_LIST_MODEL (results->headings)))
     return;
 
   self->plot.samples = lb_results_sample (results, x, y);

@@ -17,6 +17,13 @@ typedef struct
   double x, y;
 } LbSample;
 
+/* Whether there is anything to show: the document goes before the window does. */
+static inline gboolean
+lb_results_exist (const LbResults *self)
+{
+ return self->measurements != NULL && self->state->document != NULL;
+}
+
 /* Takes @measurements, and returns whether the headings changed. */
 gboolean lb_results_set (LbResults *self, LbMeasurements *measurements);
 /* The column with @key; 0 where there is none. */

@@ -85,7 +85,7 @@ fill (LbSummaryPage *self)
 {
   for (GtkWidget *cell; (cell = gtk_widget_get_first_child (GTK_WIDGET (self->grid))) != NULL;)
     gtk_grid_remove (self->grid, cell);
-  if (self->results->measurements == NULL || gtk_drop_down_get_selected_item (self->column) == NULL)
+  if (!lb_results_exist (self->results) || gtk_drop_down_get_selected_item (self->column) == NULL)
     return;
 
   gboolean is_volume =

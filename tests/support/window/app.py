@@ -46,6 +46,7 @@ class App:
         own |= {"HOME": str(self.home), "XDG_CACHE_HOME": str(cache)}
         own |= {"LC_ALL": "C.UTF-8", "LANGUAGE": "", "GDK_BACKEND": "x11", "GSETTINGS_BACKEND": "memory"}
         # PoCL's LLVM replaces the signal stack of the thread that loads it, which ASan then frees.
+        own["HF_HUB_OFFLINE"] = "1"
         own["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":use_sigaltstack=0"
         own["LSAN_OPTIONS"] = os.environ.get("LSAN_OPTIONS", "") + ":exitcode=0"
         self.log_path = self.home / "levelbrush.log"
