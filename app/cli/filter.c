@@ -1,8 +1,8 @@
 /* The commands that turn one image into another, made from the filters' declarations. */
 #include "cli.h"
 
+#include "core/file-errors.h"
 #include "core/placement.h"
-#include "io/file-errors.h"
 #include "io/image-file.h"
 
 /* A filter's first setting, such as a radius, must be given. */

@@ -1,6 +1,6 @@
 #include "cli.h"
 
-#include "io/json-text.h"
+#include "core/json-text.h"
 
 #include <glib-unix.h>
 #include <stdio.h>

@@ -1,5 +1,6 @@
 #include "core/memory.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
@@ -33,8 +34,14 @@ gboolean
 lb_memory_check (double bytes, GError **error)
 {
   /* Without a limit the system refuses only what is beyond all its memory. */
-  if (bytes < MARGIN && !is_limited (RLIMIT_AS) && !is_limited (RLIMIT_DATA))
+  gboolean is_capped = is_limited (RLIMIT_AS);
+  if (bytes < MARGIN && !is_capped && !is_limited (RLIMIT_DATA))
     return TRUE;
+
+  /* A thread's first malloc() would reserve 64 MB for an arena, out of what was just promised. */
+  static int has_one_arena;
+  if (is_capped && g_atomic_int_compare_and_exchange (&has_one_arena, FALSE, TRUE))
+    mallopt (M_ARENA_MAX, 1);
   return (bytes < (double) G_MAXSSIZE / 2 && can_map ((gsize) bytes + MARGIN))
          || fail (bytes, error);
 }

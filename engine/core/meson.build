@@ -1,9 +1,12 @@
 engine_sources += files(
   'error.c',
+  'file-errors.c',
   'geometry.c',
   'image-public.c',
   'image-region.c',
   'image.c',
+  'json-text.c',
+  'json.c',
   'labels.c',
   'memory.c',
   'object-list.c',

@@ -1,6 +1,6 @@
 #include "io/atomic-file.h"
 
-#include "io/file-errors.h"
+#include "core/file-errors.h"
 #include "io/overwrite.h"
 
 #include <errno.h>

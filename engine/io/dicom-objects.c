@@ -1,6 +1,6 @@
 #include "io/dicom-objects.h"
 
-#include "io/file-errors.h"
+#include "core/file-errors.h"
 #include "io/growth.h"
 
 #define ARRAYS(self)                                                                               \

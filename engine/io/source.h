@@ -4,7 +4,7 @@
  * pages would end the process. */
 #pragma once
 
-#include "io/file-errors.h"
+#include "core/file-errors.h"
 #include "io/image-file.h"
 #include "ops/job.h"
 

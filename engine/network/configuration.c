@@ -1,7 +1,7 @@
 #include "network/configuration.h"
 
+#include "core/json.h"
 #include "core/memory.h"
-#include "io/json.h"
 
 #include <glib/gstdio.h>
 

@@ -1,7 +1,7 @@
 #include "network/fetch.h"
 
 #include "compute/library.h"
-#include "io/file-errors.h"
+#include "core/file-errors.h"
 
 #include <curl/curl.h>
 #include <errno.h>

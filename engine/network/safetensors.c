@@ -1,8 +1,8 @@
 #include "network/safetensors.h"
 
+#include "core/file-errors.h"
+#include "core/json.h"
 #include "core/memory.h"
-#include "io/file-errors.h"
-#include "io/json.h"
 
 /* The largest SAM 2.1 has a header of 110 kB. */
 #define MAX_HEADER_BYTES (1 << 20)

@@ -1,6 +1,6 @@
 #include "network/weights.h"
 
-#include "io/file-errors.h"
+#include "core/file-errors.h"
 
 static gboolean
 load_layers (LbWeights *self, const char *path, LbDevice *device, GCancellable *cancellable,

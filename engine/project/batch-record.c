@@ -1,7 +1,7 @@
 #include "project/batch-record.h"
 
+#include "core/file-errors.h"
 #include "io/csv-reader.h"
-#include "io/file-errors.h"
 #include "io/overwrite.h"
 #include "project/project.h"
 

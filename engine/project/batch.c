@@ -1,7 +1,7 @@
 #include "project/batch.h"
 
+#include "core/file-errors.h"
 #include "core/parallel.h"
-#include "io/file-errors.h"
 #include "ops/job-network.h"
 #include "project/batch-record.h"
 #include "project/open.h"

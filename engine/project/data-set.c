@@ -1,7 +1,7 @@
 #include "project/data-set.h"
 
+#include "core/file-errors.h"
 #include "io/export/coco.h"
-#include "io/file-errors.h"
 #include "io/folder.h"
 #include "ops/job.h"
 #include "project/beside.h"

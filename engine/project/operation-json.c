@@ -1,7 +1,7 @@
 #include "project/operation-json.h"
 
-#include "io/json-text.h"
-#include "io/json.h"
+#include "core/json-text.h"
+#include "core/json.h"
 
 JsonObject *
 lb_operation_to_json (LbOperation *operation)

@@ -1,8 +1,8 @@
 #include "analysis/maps.h"
+#include "core/json.h"
 #include "core/labels.h"
 #include "core/statistics.h"
 #include "io/image-file.h"
-#include "io/json.h"
 #include "project/operation-json.h"
 #include "project/project-reference.h"
 

@@ -1,9 +1,9 @@
 #include "project/project-reference.h"
 
+#include "core/json.h"
 #include "io/calibration.h"
 #include "io/folder.h"
 #include "io/image-file.h"
-#include "io/json.h"
 #include "project/former-reading.h"
 
 /* With the links of its folder resolved, so that ".." means the same to us and to the system. */

@@ -1,9 +1,9 @@
 #include "analysis/maps.h"
+#include "core/file-errors.h"
+#include "core/json-text.h"
+#include "core/json.h"
 #include "core/labels.h"
-#include "io/file-errors.h"
 #include "io/image-file.h"
-#include "io/json-text.h"
-#include "io/json.h"
 #include "project/operation-json.h"
 #include "project/project-reference.h"
 

@@ -1,4 +1,4 @@
-#include "io/json.h"
+#include "core/json.h"
 #include "project/project-format.h"
 
 #include <stdio.h>

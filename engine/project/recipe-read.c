@@ -1,9 +1,9 @@
 /* People write recipes by hand, so a member that is misspelt or of the wrong kind is an error: to
  * pass over it would spoil a whole batch in silence. */
+#include "core/json-text.h"
+#include "core/json.h"
 #include "io/calibration.h"
 #include "io/color-csv.h"
-#include "io/json-text.h"
-#include "io/json.h"
 #include "project/operation-json.h"
 #include "project/outputs.h"
 #include "project/recipe-format.h"

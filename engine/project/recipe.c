@@ -1,6 +1,6 @@
+#include "core/json-text.h"
+#include "core/json.h"
 #include "io/atomic-file.h"
-#include "io/json-text.h"
-#include "io/json.h"
 #include "project/operation-json.h"
 #include "project/recipe-format.h"
 

@@ -16,6 +16,7 @@ STEPS = int(os.environ.get("LEVELBRUSH_MEMORY_STEPS", 10))
 SEGMENT = ("segment", "image.tif", "--device", "cpu")
 JOBS = {
     "auto": (*SEGMENT, "--seeds", "dabs.tif", "--split", "-o", "a.tif", "-o", "a.levelbrush"),
+    "network": (*SEGMENT, "--seeds", "dab.tif", "--network", "on", "-o", "a.tif"),
     "drlse": (*SEGMENT, "--init", "labels.tif", "--model", "drlse", "--steps", "2", "--phi", "phi.tif"),
     "correction": (*SEGMENT, "--labels", "labels.tif", "--seeds", "dabs.tif", "-o", "a.csv"),
     "tracking": ("segment", "film.tif", "--device", "cpu", "--seeds", "dabs.tif", "--track", "-o", "a.tif"),
@@ -35,6 +36,7 @@ def folder(tmp_path_factory):
     files.write(folder / "image.tif", image)
     files.write(folder / "film.tif", np.array([image, image]), volume=True)
     files.write(folder / "dabs.tif", (distance < 20).astype(np.uint8))
+    files.write(folder / "dab.tif", (np.hypot(x - 375, y - 375) < 20).astype(np.uint8))
     files.write(folder / "labels.tif", ((distance < 290) * (1 + x // 750 + 2 * (y // 750))).astype(np.uint8))
     files.write(
         folder / "specks.tif", ((x % 8 < 4) * (y % 8 < 4) * (1 + x // 8 + 200 * (y // 8))).astype(np.uint16)
@@ -62,7 +64,9 @@ def results(folder):
 
 @pytest.mark.skipif("LEVELBRUSH_PRELOAD" in os.environ, reason="optional: the sanitizers need terabytes")
 @pytest.mark.parametrize("job", JOBS)
-def test_a_run_under_any_cap_succeeds_or_says_why(folder, job):
+def test_a_run_under_any_cap_succeeds_or_says_why(folder, job, request):
+    if job == "network":
+        request.getfixturevalue("weights")
     least = next(cap for cap in range(8, 400, 4) if run(folder, ["--version"], cap).returncode == 0)
     assert run(folder, JOBS[job], 1 << 20).returncode == 0
     expected = results(folder)

@@ -28,8 +28,6 @@ def sweep(name):
     """Prints what became of each run, from the lowest cap up."""
     image, options = make_work(name)
     hard, results = resource.getrlimit(resource.RLIMIT_AS)[1], []
-    # Each thread reserves an arena, so with many no cap of this sweep would do.
-    engine.library().lb_probe_set_threads(2)
     engine.run("mean", image[:300, :300], radius=1)
     held = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     for spare in range(6, 400, 3):

@@ -1,6 +1,6 @@
 #include "analysis/find/finder.h"
 
-#include "io/json.h"
+#include "core/json.h"
 
 /* Raise it when the pixel features or the profile change their meaning. */
 #define METHOD 1

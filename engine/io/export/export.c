@@ -1,5 +1,5 @@
+#include "core/file-errors.h"
 #include "io/export/writers.h"
-#include "io/file-errors.h"
 #include "io/image-file.h"
 
 enum

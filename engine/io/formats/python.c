@@ -1,7 +1,7 @@
 /* The formats that the Python helper reads; helpers/python/__main__.py says what it sends. */
+#include "core/json.h"
 #include "core/units.h"
 #include "io/helper-client.h"
-#include "io/json.h"
 #include "io/python-readers.h"
 
 #define MAX_MESSAGE_SIZE (64 << 20)

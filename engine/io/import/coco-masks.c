@@ -2,7 +2,7 @@
  * enters or leaves the object, and those become the upright sides of a path. */
 #include "io/import/coco-masks.h"
 
-#include "io/file-errors.h"
+#include "core/file-errors.h"
 #include "io/growth.h"
 #include "io/import/path.h"
 

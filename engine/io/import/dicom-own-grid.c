@@ -1,7 +1,7 @@
 #include "io/import/dicom-own-grid.h"
 
+#include "core/file-errors.h"
 #include "core/units.h"
-#include "io/file-errors.h"
 
 #include <stdlib.h>
 

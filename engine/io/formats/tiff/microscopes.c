@@ -1,7 +1,7 @@
 /* The stacks of Zeiss's LSM, of MetaMorph, and of Micro-Manager where its OME-XML is missing. */
+#include "core/json.h"
 #include "core/units.h"
 #include "io/formats/tiff/series.h"
-#include "io/json.h"
 #include "io/settings-text.h"
 
 #define TAG_METAMORPH_SETTINGS 33628

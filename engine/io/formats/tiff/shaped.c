@@ -1,7 +1,7 @@
 /* Python's tifffile notes an array's shape, and its axes if it is told them, on the first of the
  * array's pages. Unless told otherwise, it stores an axis of 3 or 4 as if that were colour. */
+#include "core/json.h"
 #include "io/formats/tiff/series.h"
-#include "io/json.h"
 
 /* An axis without a name that is no longer than this, and next to the plane, counts channels. */
 #define MAX_GUESSED_CHANNELS 4

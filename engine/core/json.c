@@ -1,4 +1,4 @@
-#include "io/json.h"
+#include "core/json.h"
 
 #define MAX_NESTING 32
 

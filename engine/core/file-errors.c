@@ -1,4 +1,4 @@
-#include "io/file-errors.h"
+#include "core/file-errors.h"
 
 gboolean
 lb_fail_errno (GError **error, int code)

@@ -1,4 +1,4 @@
-#include "io/json-text.h"
+#include "core/json-text.h"
 
 char *
 lb_json_to_text (JsonNode *node, gboolean pretty)
