@@ -26,7 +26,7 @@ struct _LbWindowState
   LbWorkspace *workspace;
   LbController *controller;
   LbProposer *proposer;
- LbClassList *classes;
+  LbClassList *classes;
   LbViewSettings *view;
   LbViewer *viewer;
   LbDocument *document; /* NULL until something is open */

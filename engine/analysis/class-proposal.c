@@ -70,7 +70,7 @@ lb_propose_classes (const LbMeasurements *measurements, int *classes, int n_clas
     return FALSE;
 
   g_autofree double *values = g_new (double, count);
-  g_autofree double *distances = g_new0 (double, (gsize) count * n_classes);
+  g_autofree double *distances = g_new0 (double, (gsize) count *n_classes);
   for (guint column = 0; column < measurements->columns->len; column++)
     {
       const char *key = g_array_index (measurements->columns, LbColumn, column).key;

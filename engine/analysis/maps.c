@@ -91,7 +91,7 @@ void
 lb_map_overlay (LbTileMap *self, const LbTileMap *source, const GArray *only)
 {
   g_autoptr (GHashTable) members = make_set (only);
- Membership set = { members };
+  Membership set = { members };
   for (int i = 0; i < self->n_tiles; i++)
     {
       const LbCell *from = source->tiles[i];
@@ -117,7 +117,7 @@ void
 lb_map_replace (LbTileMap *self, const GArray *labels, LbLabel into)
 {
   g_autoptr (GHashTable) members = make_set (labels);
- Membership set = { members };
+  Membership set = { members };
   for (int i = 0; i < self->n_tiles; i++)
     {
       LbCell *cells = NULL;

@@ -12,7 +12,8 @@ quantile (const GArray *sorted, double share)
 {
   double place = share * (sorted->len - 1);
   double below = g_array_index (sorted, double, (guint) floor (place));
-  return below + (place - floor (place)) * (g_array_index (sorted, double, (guint) ceil (place)) - below);
+  return below
+         + (place - floor (place)) * (g_array_index (sorted, double, (guint) ceil (place)) - below);
 }
 
 LbSummary
@@ -33,8 +34,14 @@ lb_summarize (const double *values, guint count)
   for (guint i = 0; i < sorted->len; i++)
     squares += pow (g_array_index (sorted, double, i) - mean, 2);
   g_array_sort (sorted, compare);
-  return (LbSummary){ sorted->len, mean, sorted->len > 1 ? sqrt (squares / (sorted->len - 1)) : NAN,
-                      quantile (sorted, 0), quantile (sorted, 0.1), quantile (sorted, 0.5), quantile (sorted, 0.9), quantile (sorted, 1) };
+  return (LbSummary){ sorted->len,
+                      mean,
+                      sorted->len > 1 ? sqrt (squares / (sorted->len - 1)) : NAN,
+                      quantile (sorted, 0),
+                      quantile (sorted, 0.1),
+                      quantile (sorted, 0.5),
+                      quantile (sorted, 0.9),
+                      quantile (sorted, 1) };
 }
 
 LbSteps

@@ -6,7 +6,7 @@
 /* All but the count are NaN without values, and the deviation without two. */
 typedef struct
 {
-  guint count; /* of the values that are finite; the others are passed over */
+  guint count;            /* of the values that are finite; the others are passed over */
   double mean, deviation; /* of a sample: n - 1 */
   double minimum, tenth, median, ninetieth, maximum; /* interpolated as NumPy does */
 } LbSummary;

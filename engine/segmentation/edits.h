@@ -22,7 +22,7 @@ typedef enum
   LB_EDIT_GROW,        /* by @amount pixels, like the next two */
   LB_EDIT_SHRINK,
   LB_EDIT_SMOOTH,
-  LB_EDIT_SEPARATE, /* into its blobs, touching ones too, as a threshold parts them */
+  LB_EDIT_SEPARATE,    /* into its blobs, touching ones too, as a threshold parts them */
   LB_EDIT_INTERPOLATE, /* between labelled slices; @amount is the axis */
 } LbEdit;
 

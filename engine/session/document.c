@@ -306,8 +306,8 @@ lb_document_new_full (LbSegmentation *segmentation, const LbKnownFile *project, 
   self->settings = segmentation->settings;
   self->image_path = g_strdup (segmentation->source_path);
   lb_document_show (self, segmentation, self->settings.time_point);
- if (objects->len > 0)
-   lb_document_set_active_label (self, g_array_index (objects, LbObjectInfo, 0).label);
+  if (objects->len > 0)
+    lb_document_set_active_label (self, g_array_index (objects, LbObjectInfo, 0).label);
   lb_document_set_project (self, project, is_saved ? segmentation : NULL);
   return g_steal_pointer (&self);
 }
@@ -328,7 +328,7 @@ lb_document_finalize (GObject *object)
   lb_document_drop_stroke (self);
   lb_document_drop_views (self);
   lb_object_model_free (self->objects);
- g_hash_table_unref (self->selection);
+  g_hash_table_unref (self->selection);
   lb_history_clear (&self->history);
   lb_known_file_clear (&self->project);
   g_clear_pointer (&self->segmentation, lb_segmentation_unref);
@@ -343,8 +343,8 @@ lb_document_finalize (GObject *object)
 static void
 lb_document_class_init (LbDocumentClass *klass)
 {
-  static const char *const plain_signals[] = { "image-changed", "changed", "objects-changed",
-                                               "selection-changed", "settle", "work-changed" };
+  static const char *const plain_signals[] = { "image-changed",     "changed", "objects-changed",
+                                               "selection-changed", "settle",  "work-changed" };
   G_OBJECT_CLASS (klass)->finalize = lb_document_finalize;
   add_properties (G_OBJECT_CLASS (klass));
 

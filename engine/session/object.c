@@ -18,8 +18,8 @@ enum
   PROP_HIDDEN,
   PROP_LOCKED,
   PROP_CLASS,
- PROP_LABEL,
- PROP_PIXELS,
+  PROP_LABEL,
+  PROP_PIXELS,
   N_PROPS
 };
 
@@ -42,7 +42,7 @@ lb_object_get_name (LbObject *self)
 const char *
 lb_object_get_class_name (LbObject *self)
 {
- return self->info.class_name;
+  return self->info.class_name;
 }
 
 guint32
@@ -80,7 +80,8 @@ static guint
 compare_infos (const LbObjectInfo *a, const LbObjectInfo *b)
 {
   return (g_strcmp0 (a->name, b->name) != 0) << PROP_NAME | (a->color != b->color) << PROP_COLOR
-         | (g_strcmp0 (a->class_name, b->class_name) != 0) << PROP_CLASS | (a->hidden != b->hidden) << PROP_HIDDEN | (a->locked != b->locked) << PROP_LOCKED;
+         | (g_strcmp0 (a->class_name, b->class_name) != 0) << PROP_CLASS
+         | (a->hidden != b->hidden) << PROP_HIDDEN | (a->locked != b->locked) << PROP_LOCKED;
 }
 
 gboolean
@@ -123,8 +124,8 @@ lb_object_get_property (GObject *object, guint id, GValue *value, GParamSpec *sp
   if (id == PROP_NAME)
     g_value_set_string (value, lb_object_get_name (self));
   else if (id == PROP_CLASS)
- g_value_set_string (value, self->info.class_name);
- else if (id == PROP_COLOR || id == PROP_LABEL)
+    g_value_set_string (value, self->info.class_name);
+  else if (id == PROP_COLOR || id == PROP_LABEL)
     g_value_set_uint (value, id == PROP_COLOR ? self->info.color : self->info.label);
   else if (id == PROP_PIXELS)
     g_value_set_uint64 (value, self->pixels);
@@ -179,7 +180,7 @@ lb_object_class_init (LbObjectClass *klass)
   properties[PROP_HIDDEN] = g_param_spec_boolean ("hidden", NULL, NULL, FALSE, writable);
   properties[PROP_LOCKED] = g_param_spec_boolean ("locked", NULL, NULL, FALSE, writable);
   properties[PROP_CLASS] = g_param_spec_string ("class", NULL, NULL, NULL, readable);
- properties[PROP_LABEL] = g_param_spec_uint ("label", NULL, NULL, 0, G_MAXUINT, 0, readable);
+  properties[PROP_LABEL] = g_param_spec_uint ("label", NULL, NULL, 0, G_MAXUINT, 0, readable);
   properties[PROP_PIXELS] = g_param_spec_uint64 ("pixels", NULL, NULL, 0, G_MAXUINT64, 0, readable);
   g_object_class_install_properties (object_class, N_PROPS, properties);
 }

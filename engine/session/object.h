@@ -1,8 +1,8 @@
 /* A row of a document's object list.
  *
  * Properties: "name" (string), "color" (uint, 0xRRGGBB), "hidden" and "locked" are writable, and
- * writing one is an undoable change to the document. "class" (string), "label" (uint) and "pixels" (uint64, at the
- * present time point) are read-only. */
+ * writing one is an undoable change to the document. "class" (string), "label" (uint) and "pixels"
+ * (uint64, at the present time point) are read-only. */
 #pragma once
 
 #include "core/object-list.h"

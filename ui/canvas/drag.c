@@ -212,15 +212,20 @@ select_objects (LbDrag *self)
 {
   int from[3], to[3];
   gboolean is_volume = lb_scene_is_volume (self->scene), is_point = is_volume || is_click (self);
-  lb_viewport_to_voxel (&self->viewport, is_point ? lb_drag_last (self) : lb_drag_first (self), from);
+  lb_viewport_to_voxel (&self->viewport, is_point ? lb_drag_last (self) : lb_drag_first (self),
+                        from);
   gboolean is_inside = lb_viewport_to_voxel (&self->viewport, lb_drag_last (self), to);
-  LbLabel label = is_inside ? lb_tile_map_get (lb_scene_get_labels (self->scene), to[0], to[1], to[2]).label : 0;
+  LbLabel label =
+      is_inside ? lb_tile_map_get (lb_scene_get_labels (self->scene), to[0], to[1], to[2]).label
+                : 0;
   LbObject *object = lb_document_find_object (self->document, label);
   gboolean is_shown = object != NULL && !lb_object_get_hidden (object);
 
-  LbBox box = lb_box_union ((LbBox){ from[0], from[1], from[2], 1, 1, 1 }, (LbBox){ to[0], to[1], to[2], 1, 1, 1 });
+  LbBox box = lb_box_union ((LbBox){ from[0], from[1], from[2], 1, 1, 1 },
+                            (LbBox){ to[0], to[1], to[2], 1, 1, 1 });
   if (!is_point)
-    lb_document_select_box (self->document, box, self->is_opposite ? LB_SELECTION_ADD : LB_SELECTION_REPLACE);
+    lb_document_select_box (self->document, box,
+                            self->is_opposite ? LB_SELECTION_ADD : LB_SELECTION_REPLACE);
   else if (self->is_opposite && is_shown)
     lb_document_select_box (self->document, box, LB_SELECTION_TOGGLE);
   else if (!self->is_opposite && (is_shown || !is_volume))

@@ -175,9 +175,9 @@ draw_shape (LbSliceView *self, GtkSnapshot *snapshot, const LbDrag *drag)
 
   LbColor color = color_of_tool (self, drag->tool);
   if (drag->tool == LB_TOOL_SELECT && !lb_scene_is_volume (self->scene))
- lb_guide_frame (snapshot, path[0], path[count - 1], FALSE, 0xffffff);
- else if (drag->tool == LB_TOOL_RECTANGLE || drag->tool == LB_TOOL_ELLIPSE)
- lb_guide_frame (snapshot, path[0], path[count - 1], drag->tool == LB_TOOL_ELLIPSE, color);
+    lb_guide_frame (snapshot, path[0], path[count - 1], FALSE, 0xffffff);
+  else if (drag->tool == LB_TOOL_RECTANGLE || drag->tool == LB_TOOL_ELLIPSE)
+    lb_guide_frame (snapshot, path[0], path[count - 1], drag->tool == LB_TOOL_ELLIPSE, color);
   else if (drag->tool == LB_TOOL_LASSO || drag->tool == LB_TOOL_CUT)
     lb_guide_path (GTK_WIDGET (self), snapshot, path, count + 1, color);
 }

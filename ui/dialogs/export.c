@@ -17,8 +17,8 @@ typedef struct
 
   /* What to write: the first of these that is set. */
   GBytes *contents;
- LbImage *image;
- LbOverlay *overlay;
+  LbImage *image;
+  LbOverlay *overlay;
   LbSegmentation *segmentation;
 } Export;
 
@@ -30,7 +30,7 @@ export_clear (gpointer data)
   g_object_unref (export->document);
   g_free (export->path);
   g_clear_pointer (&export->contents, g_bytes_unref);
- g_clear_pointer (&export->image, lb_image_unref);
+  g_clear_pointer (&export->image, lb_image_unref);
   g_clear_pointer (&export->overlay, lb_overlay_free);
   g_clear_pointer (&export->segmentation, lb_segmentation_unref);
 }
@@ -56,10 +56,13 @@ static gpointer
 write_file (LbJob *job, gpointer data, GError **error)
 {
   Export *export = data;
- if (export->contents != NULL)
-   return lb_write_atomically (export->path, g_bytes_get_data (export->contents, NULL), g_bytes_get_size (export->contents), error) ? export->path : NULL;
+  if (export->contents != NULL)
+    return lb_write_atomically (export->path, g_bytes_get_data (export->contents, NULL),
+                                g_bytes_get_size (export->contents), error)
+               ? export->path
+               : NULL;
 
- LbOutputs outputs = { (const char *[]){ export->path, NULL }, export->result,
+  LbOutputs outputs = { (const char *[]){ export->path, NULL }, export->result,
                         .selection = LB_SELECT_ALL };
   gboolean is_written = export->segmentation
                             ? lb_outputs_write (&outputs, export->segmentation,

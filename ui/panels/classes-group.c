@@ -20,7 +20,8 @@ static void
 update (LbClassesGroup *self)
 {
   int length = lb_class_list_get_length (self->state->classes), index = 0;
-  for (GtkWidget *row = gtk_widget_get_first_child (GTK_WIDGET (self->rows)), *next; row != NULL; row = next)
+  for (GtkWidget *row = gtk_widget_get_first_child (GTK_WIDGET (self->rows)), *next; row != NULL;
+       row = next)
     {
       next = gtk_widget_get_next_sibling (row);
       if (index++ >= length)
@@ -73,7 +74,9 @@ propose (GSimpleAction *action, GVariant *parameter, gpointer group)
                                    .free_result = (GDestroyNotify) lb_measurements_free,
                                    .done = on_measured };
   LbClassesGroup *self = group;
-  lb_job_replace (&self->job, lb_window_state_start (self->state, &kind, self, lb_document_copy_segmentation (self->state->document)));
+  lb_job_replace (&self->job,
+                  lb_window_state_start (self->state, &kind, self,
+                                         lb_document_copy_segmentation (self->state->document)));
 }
 
 static void
@@ -91,11 +94,14 @@ lb_classes_group_get_actions (LbClassesGroup *self)
 GtkWidget *
 lb_classes_group_new (LbWindowState *state)
 {
-  static const GActionEntry entries[] = { { "add", add }, { "assign", assign, "s" }, { "propose", propose } };
+  static const GActionEntry entries[] = { { "add", add },
+                                          { "assign", assign, "s" },
+                                          { "propose", propose } };
   LbClassesGroup *self = g_object_new (LB_TYPE_CLASSES_GROUP, NULL);
   self->state = state;
   self->actions = g_simple_action_group_new ();
-  g_action_map_add_action_entries (G_ACTION_MAP (self->actions), entries, G_N_ELEMENTS (entries), self);
+  g_action_map_add_action_entries (G_ACTION_MAP (self->actions), entries, G_N_ELEMENTS (entries),
+                                   self);
   lb_watch (state->classes, "changed", update, self);
   lb_watch (state, "document-changed", on_document_changed, self);
   update (self);

@@ -1,5 +1,5 @@
-/* The classes of the objects page. Its actions are "assign" (string: a class from 1, or 0 for none),
- * "add" and "propose". */
+/* The classes of the objects page. Its actions are "assign" (string: a class from 1, or 0 for
+ * none), "add" and "propose". */
 #pragma once
 
 #include "window-state.h"

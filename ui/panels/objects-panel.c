@@ -13,7 +13,7 @@ struct _LbObjectsPanel
   GtkLabel *count;
   GtkStack *pages;
   GtkListView *list;
- GtkBox *controls;
+  GtkBox *controls;
   GtkWidget *details, *refine_popover;
   GtkColorChooser *color_button;
   GtkEditable *name_entry;
@@ -58,7 +58,8 @@ static GArray *
 selected_labels (LbObjectsPanel *self)
 {
   LbDocument *document = self->state->document;
-  return document ? lb_document_list_selected (document) : g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  return document ? lb_document_list_selected (document)
+                  : g_array_new (FALSE, FALSE, sizeof (LbLabel));
 }
 
 static void
@@ -78,7 +79,8 @@ static void
 rename_chosen (LbObjectsPanel *self)
 {
   if (self->shown != NULL)
-    lb_document_change_objects (self->state->document, self->chosen, give_name, gtk_editable_get_text (self->name_entry));
+    lb_document_change_objects (self->state->document, self->chosen, give_name,
+                                gtk_editable_get_text (self->name_entry));
 }
 
 static gboolean
@@ -111,7 +113,7 @@ on_color_set (LbObjectsPanel *self)
   GdkRGBA rgba;
   gtk_color_chooser_get_rgba (self->color_button, &rgba);
   if (self->shown != NULL)
- lb_document_change_objects (self->state->document, self->chosen, give_color, &rgba);
+    lb_document_change_objects (self->state->document, self->chosen, give_color, &rgba);
 }
 
 static void
@@ -150,7 +152,7 @@ follow_selection (LbObjectsPanel *self)
   lb_action_set_enabled (self->actions, "delete", self->chosen->len > 0);
   lb_action_set_enabled (self->actions, "merge", self->chosen->len > 1);
   lb_action_set_enabled (self->actions, "edit", count > 0);
- lb_action_set_enabled (self->actions, "select", count > 0);
+  lb_action_set_enabled (self->actions, "select", count > 0);
   lb_action_set_enabled (self->actions, "interpolate",
                          count > 0 && lb_document_get_image (document)->info.extent.depth > 1);
 }
@@ -165,7 +167,9 @@ update_count (LbObjectsPanel *self)
       g_autoptr (LbObject) object = g_list_model_get_item (G_LIST_MODEL (self->selection), i);
       count += lb_object_get_pixels (object) > 0;
     }
-  g_autofree char *text = self->chosen->len > 1 ? g_strdup_printf (_ ("%u of %u selected"), self->chosen->len, rows) : g_strdup_printf (ngettext ("%u object", "%u objects", count), count);
+  g_autofree char *text =
+      self->chosen->len > 1 ? g_strdup_printf (_ ("%u of %u selected"), self->chosen->len, rows)
+                            : g_strdup_printf (ngettext ("%u object", "%u objects", count), count);
   gtk_label_set_text (self->count, rows > 0 ? text : "");
 }
 
@@ -184,7 +188,8 @@ update (LbObjectsPanel *self)
     show_details (self, object);
 
   follow_selection (self);
-  gboolean is_new = position != GTK_INVALID_LIST_POSITION && !gtk_selection_model_is_selected (self->selection, position);
+  gboolean is_new = position != GTK_INVALID_LIST_POSITION
+                    && !gtk_selection_model_is_selected (self->selection, position);
   g_autoptr (GtkBitset) selected = gtk_bitset_new_empty ();
   g_autoptr (GtkBitset) all = gtk_bitset_new_range (0, count);
   for (guint i = 0; i < self->chosen->len; i++)
@@ -265,7 +270,8 @@ select_objects (GSimpleAction *action, GVariant *parameter, gpointer panel)
   else if (g_str_equal (which, "border"))
     lb_document_select_at_border (document);
   else
-    lb_document_select_all (document, g_str_equal (which, "all") ? LB_SELECTION_REPLACE : LB_SELECTION_TOGGLE);
+    lb_document_select_all (document, g_str_equal (which, "all") ? LB_SELECTION_REPLACE
+                                                                 : LB_SELECTION_TOGGLE);
 }
 
 static void
@@ -295,7 +301,7 @@ edit (GSimpleAction *action, GVariant *name, gpointer panel)
     [LB_EDIT_GROW] = "grow",
     [LB_EDIT_SHRINK] = "shrink",
     [LB_EDIT_SMOOTH] = "smooth",
- [LB_EDIT_SEPARATE] = "separate",
+    [LB_EDIT_SEPARATE] = "separate",
   };
   LbObjectsPanel *self = panel;
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
@@ -322,9 +328,13 @@ GtkWidget *
 lb_objects_panel_new (LbWindowState *state, GtkWidget *classes)
 {
   static const GActionEntry entries[] = {
-    { "new", add_object }, { "delete", delete_selected },  { "merge", merge_selected },
+    { "new", add_object },
+    { "delete", delete_selected },
+    { "merge", merge_selected },
     { "select", select_objects, "s" },
- { "edit", edit, "s" }, { "interpolate", interpolate }, { "edit-all", .state = "false" },
+    { "edit", edit, "s" },
+    { "interpolate", interpolate },
+    { "edit-all", .state = "false" },
   };
   LbObjectsPanel *self = g_object_new (LB_TYPE_OBJECTS_PANEL, NULL);
   self->state = state;
@@ -338,7 +348,7 @@ lb_objects_panel_new (LbWindowState *state, GtkWidget *classes)
   gtk_list_view_set_model (self->list, self->selection);
 
   gtk_box_append (self->controls, classes);
- lb_widget_prepare (self->refine_popover);
+  lb_widget_prepare (self->refine_popover);
   g_settings_bind (lb_settings (), "edit-distance", self->distance, "value",
                    G_SETTINGS_BIND_DEFAULT);
   g_settings_bind (lb_settings (), "speck-size", self->speck_size, "value",
@@ -349,7 +359,7 @@ lb_objects_panel_new (LbWindowState *state, GtkWidget *classes)
   lb_watch (state, "changed", update, self);
   lb_watch (state, "changed", update_count, self);
   lb_watch (state, "selection-changed", update, self);
- lb_watch (state, "selection-changed", update_count, self);
+  lb_watch (state, "selection-changed", update_count, self);
   update (self);
   return GTK_WIDGET (self);
 }
@@ -376,7 +386,7 @@ lb_objects_panel_class_init (LbObjectsPanelClass *klass)
   gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, pages);
   gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, list);
   gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, controls);
- gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, details);
+  gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, details);
   gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, refine_popover);
   gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, color_button);
   gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, name_entry);

@@ -43,12 +43,14 @@ on_measured (gpointer window, gpointer slot, gpointer data)
     return;
 
   lb_table_page_clear (self->table);
-  gboolean has_new_columns = lb_results_set (&self->results, g_steal_pointer ((LbMeasurements **) slot));
+  gboolean has_new_columns =
+      lb_results_set (&self->results, g_steal_pointer ((LbMeasurements **) slot));
   lb_table_page_update (self->table, has_new_columns);
   lb_summary_page_update (self->summary, has_new_columns);
   lb_plot_page_update (self->histogram, has_new_columns);
   lb_plot_page_update (self->scatter, has_new_columns);
-  gtk_stack_set_visible_child_name (self->contents, self->results.measurements->rows->len > 0 ? "pages" : "empty");
+  gtk_stack_set_visible_child_name (self->contents,
+                                    self->results.measurements->rows->len > 0 ? "pages" : "empty");
 }
 
 static void

@@ -30,12 +30,14 @@ refit (LbPlotPage *self)
   guint y = self->plot.is_histogram ? x : gtk_drop_down_get_selected (self->y_column);
   g_clear_pointer (&self->plot.samples, g_array_unref);
   gtk_widget_queue_draw (self->area);
-  if (!lb_results_exist (results) || MAX (x, y) >= g_list_model_get_n_items (G_LIST_MODEL (results->headings)))
+  if (!lb_results_exist (results)
+      || MAX (x, y) >= g_list_model_get_n_items (G_LIST_MODEL (results->headings)))
     return;
 
   self->plot.samples = lb_results_sample (results, x, y);
   self->plot.titles[0] = gtk_string_list_get_string (results->headings, x);
-  self->plot.titles[1] = self->plot.is_histogram ? _ ("Objects") : gtk_string_list_get_string (results->headings, y);
+  self->plot.titles[1] =
+      self->plot.is_histogram ? _ ("Objects") : gtk_string_list_get_string (results->headings, y);
   lb_plot_fit (&self->plot, lb_results_is_whole (results, x), lb_results_is_whole (results, y));
 }
 
@@ -54,8 +56,10 @@ lb_plot_page_update (LbPlotPage *self, gboolean has_new_columns)
 {
   if (has_new_columns)
     {
-      gtk_drop_down_set_selected (self->x_column, lb_results_find (self->results, "equivalent_diameter"));
-      gtk_drop_down_set_selected (self->y_column, MAX (lb_results_find (self->results, "mean"), lb_results_find (self->results, "mean_1")));
+      gtk_drop_down_set_selected (self->x_column,
+                                  lb_results_find (self->results, "equivalent_diameter"));
+      gtk_drop_down_set_selected (self->y_column, MAX (lb_results_find (self->results, "mean"),
+                                                       lb_results_find (self->results, "mean_1")));
     }
   (has_new_columns ? on_column_chosen : refit) (self);
 }
@@ -75,7 +79,8 @@ draw (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer page)
     {
       gboolean is_band = self->plot.is_histogram;
       cairo_set_source_rgba (cr, ink.red, ink.green, ink.blue, 0.12);
-      cairo_rectangle (cr, self->from[0], is_band ? 0 : self->from[1], self->to[0] - self->from[0], is_band ? height : self->to[1] - self->from[1]);
+      cairo_rectangle (cr, self->from[0], is_band ? 0 : self->from[1], self->to[0] - self->from[0],
+                       is_band ? height : self->to[1] - self->from[1]);
       cairo_fill (cr);
     }
 }
@@ -99,7 +104,8 @@ select_between (LbPlotPage *self, const double low[2], const double high[2], LbS
 static void
 on_range_typed (LbPlotPage *self)
 {
-  select_between (self, (double[2]){ lb_number_entry_get_value (self->least) }, (double[2]){ lb_number_entry_get_value (self->most) }, LB_SELECTION_REPLACE);
+  select_between (self, (double[2]){ lb_number_entry_get_value (self->least) },
+                  (double[2]){ lb_number_entry_get_value (self->most) }, LB_SELECTION_REPLACE);
 }
 
 static void
@@ -121,8 +127,10 @@ on_drag_ended (LbPlotPage *self, double dx, double dy, GtkGestureDrag *gesture)
 
   int width = gtk_widget_get_width (self->area), height = gtk_widget_get_height (self->area);
   double reach = !self->plot.is_histogram && hypot (dx, dy) < CLICK_REACH ? CLICK_REACH : 0;
-  double low[2] = { MIN (self->from[0], self->to[0]) - reach, MAX (self->from[1], self->to[1]) + reach };
-  double high[2] = { MAX (self->from[0], self->to[0]) + reach, MIN (self->from[1], self->to[1]) - reach };
+  double low[2] = { MIN (self->from[0], self->to[0]) - reach,
+                    MAX (self->from[1], self->to[1]) + reach };
+  double high[2] = { MAX (self->from[0], self->to[0]) + reach,
+                     MIN (self->from[1], self->to[1]) - reach };
   lb_plot_locate (&self->plot, width, height, low);
   lb_plot_locate (&self->plot, width, height, high);
   if (self->plot.is_histogram)
@@ -136,8 +144,10 @@ on_drag_ended (LbPlotPage *self, double dx, double dy, GtkGestureDrag *gesture)
       low[0] -= bins.step * LB_EDGE_TOLERANCE;
       high[0] -= bins.step * LB_EDGE_TOLERANCE;
     }
-  GdkModifierType keys = gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (gesture));
-  select_between (self, low, high, keys & GDK_CONTROL_MASK ? LB_SELECTION_ADD : LB_SELECTION_REPLACE);
+  GdkModifierType keys =
+      gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (gesture));
+  select_between (self, low, high,
+                  keys & GDK_CONTROL_MASK ? LB_SELECTION_ADD : LB_SELECTION_REPLACE);
 }
 
 static void
@@ -156,8 +166,13 @@ static void
 on_save (LbPlotPage *self)
 {
   static const char *const endings[] = { "svg", "png", NULL };
-  LbFileRequest request = { _ ("Save the Plot"), GTK_FILE_CHOOSER_ACTION_SAVE, _ ("SVG or PNG"), endings,
-                            self->results->state->document, self->plot.is_histogram ? "-histogram" : "-scatter", ".svg" };
+  LbFileRequest request = { _ ("Save the Plot"),
+                            GTK_FILE_CHOOSER_ACTION_SAVE,
+                            _ ("SVG or PNG"),
+                            endings,
+                            self->results->state->document,
+                            self->plot.is_histogram ? "-histogram" : "-scatter",
+                            ".svg" };
   lb_choose_file (self, &request, save_to, NULL);
 }
 

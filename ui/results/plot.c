@@ -31,7 +31,8 @@ summarize (const GArray *samples, int axis)
 {
   g_autofree double *values = g_new (double, samples->len);
   for (guint i = 0; i < samples->len; i++)
-    values[i] = axis == 0 ? g_array_index (samples, LbSample, i).x : g_array_index (samples, LbSample, i).y;
+    values[i] =
+        axis == 0 ? g_array_index (samples, LbSample, i).x : g_array_index (samples, LbSample, i).y;
   return samples->len > 0 ? lb_summarize (values, samples->len) : (LbSummary){ 0 };
 }
 
@@ -41,16 +42,20 @@ lb_plot_fit (LbPlot *self, gboolean is_x_whole, gboolean is_y_whole)
   LbSummary x = summarize (self->samples, 0), y = summarize (self->samples, 1);
   if (self->is_histogram)
     {
-      self->bins = lb_choose_steps (x.minimum, x.maximum, CLAMP ((int) (2 * sqrt (x.count)), 5, 60), is_x_whole);
+      self->bins = lb_choose_steps (x.minimum, x.maximum, CLAMP ((int) (2 * sqrt (x.count)), 5, 60),
+                                    is_x_whole);
       g_autofree guint *counts = g_new0 (guint, self->bins.count);
       y = (LbSummary){ 0 };
       for (guint i = 0; i < self->samples->len; i++)
-        y.maximum = fmax (y.maximum, ++counts[lb_steps_find (self->bins, g_array_index (self->samples, LbSample, i).x)]);
+        y.maximum = fmax (
+            y.maximum,
+            ++counts[lb_steps_find (self->bins, g_array_index (self->samples, LbSample, i).x)]);
       x.minimum = self->bins.low;
       x.maximum = lb_steps_edge (self->bins, self->bins.count) - self->bins.step / 100;
     }
   self->axes[0] = lb_choose_steps (x.minimum, x.maximum, WANTED_TICKS, is_x_whole);
-  self->axes[1] = lb_choose_steps (y.minimum, y.maximum, WANTED_TICKS, is_y_whole || self->is_histogram);
+  self->axes[1] =
+      lb_choose_steps (y.minimum, y.maximum, WANTED_TICKS, is_y_whole || self->is_histogram);
 }
 
 static Frame
@@ -63,7 +68,8 @@ static double
 place (const Frame *frame, int axis, double value)
 {
   LbSteps steps = frame->plot->axes[axis];
-  return frame->low[axis] + (frame->high[axis] - frame->low[axis]) * (value - steps.low) / steps.step / steps.count;
+  return frame->low[axis]
+         + (frame->high[axis] - frame->low[axis]) * (value - steps.low) / steps.step / steps.count;
 }
 
 void
@@ -71,7 +77,9 @@ lb_plot_locate (const LbPlot *self, int width, int height, double point[2])
 {
   Frame frame = make_frame (self, width, height);
   for (int axis = 0; axis < 2; axis++)
-    point[axis] = self->axes[axis].low + (point[axis] - frame.low[axis]) / (frame.high[axis] - frame.low[axis]) * self->axes[axis].step * self->axes[axis].count;
+    point[axis] = self->axes[axis].low
+                  + (point[axis] - frame.low[axis]) / (frame.high[axis] - frame.low[axis])
+                        * self->axes[axis].step * self->axes[axis].count;
 }
 
 /* @along and @down say which point of the text lies at (@x, @y). Returns its width. */
@@ -103,14 +111,16 @@ draw_axes (const Frame *frame)
         double x = axis == 0 ? place (frame, 0, value) : frame->low[0];
         double y = axis == 1 ? place (frame, 1, value) : frame->low[1];
         g_autofree char *text = lb_format_number (value, 7);
-        write_text (frame, text, x - axis * (TICK + 3), y + !axis * (TICK + 2), axis ? 1 : 0.5, axis * 0.5);
+        write_text (frame, text, x - axis * (TICK + 3), y + !axis * (TICK + 2), axis ? 1 : 0.5,
+                    axis * 0.5);
         cairo_move_to (cr, frame->low[0], frame->low[1]);
         cairo_line_to (cr, x, y);
         cairo_rel_line_to (cr, -axis * TICK, !axis * TICK);
         cairo_stroke (cr);
       }
 
-  write_text (frame, frame->plot->titles[0], (frame->low[0] + frame->high[0]) / 2, frame->low[1] + BOTTOM - 6, 0.5, 1);
+  write_text (frame, frame->plot->titles[0], (frame->low[0] + frame->high[0]) / 2,
+              frame->low[1] + BOTTOM - 6, 0.5, 1);
   cairo_save (cr);
   cairo_rotate (cr, -G_PI_2);
   write_text (frame, frame->plot->titles[1], -(frame->low[1] + frame->high[1]) / 2, 6, 0.5, 0);
@@ -120,7 +130,9 @@ draw_axes (const Frame *frame)
 static void
 use_color (const Frame *frame, int class, gboolean is_faded)
 {
-  GdkRGBA color = lb_color_to_rgba (class == LB_NO_CLASS ? CLASSLESS_COLOR : lb_class_list_get (frame->plot->classes, class)->color);
+  GdkRGBA color = lb_color_to_rgba (class == LB_NO_CLASS
+                                        ? CLASSLESS_COLOR
+                                        : lb_class_list_get (frame->plot->classes, class)->color);
   color.alpha = is_faded ? FADED : 1;
   gdk_cairo_set_source_rgba (frame->cr, &color);
 }
@@ -142,18 +154,21 @@ draw_bars (const Frame *frame)
   for (guint i = 0; i < plot->samples->len; i++)
     {
       const LbSample *sample = &g_array_index (plot->samples, LbSample, i);
-      counts[lb_steps_find (plot->bins, sample->x) * n_layers + 2 * (sample->class + 1) + is_faded (plot, sample)]++;
+      counts[lb_steps_find (plot->bins, sample->x) * n_layers + 2 * (sample->class + 1)
+             + is_faded (plot, sample)]++;
     }
 
   for (int bin = 0; bin < plot->bins.count; bin++)
     {
-      double left = place (frame, 0, lb_steps_edge (plot->bins, bin)), right = place (frame, 0, lb_steps_edge (plot->bins, bin + 1));
+      double left = place (frame, 0, lb_steps_edge (plot->bins, bin)),
+             right = place (frame, 0, lb_steps_edge (plot->bins, bin + 1));
       for (int layer = 0, below = 0; layer < n_layers; layer++)
         {
           double bottom = place (frame, 1, below);
           below += (int) counts[bin * n_layers + layer];
           use_color (frame, layer / 2 - 1, layer % 2);
-          cairo_rectangle (frame->cr, left + 0.5, bottom, right - left - 1, place (frame, 1, below) - bottom);
+          cairo_rectangle (frame->cr, left + 0.5, bottom, right - left - 1,
+                           place (frame, 1, below) - bottom);
           cairo_fill (frame->cr);
         }
     }
@@ -166,9 +181,11 @@ draw_dots (const Frame *frame)
   for (guint i = 0; i < plot->samples->len; i++)
     {
       const LbSample *sample = &g_array_index (plot->samples, LbSample, i);
-      gboolean is_active = plot->document != NULL && sample->label == lb_document_get_active_label (plot->document);
+      gboolean is_active =
+          plot->document != NULL && sample->label == lb_document_get_active_label (plot->document);
       use_color (frame, sample->class, is_faded (plot, sample));
-      cairo_arc (frame->cr, place (frame, 0, sample->x), place (frame, 1, sample->y), (is_active ? 2 : 1) * DOT_RADIUS, 0, 2 * G_PI);
+      cairo_arc (frame->cr, place (frame, 0, sample->x), place (frame, 1, sample->y),
+                 (is_active ? 2 : 1) * DOT_RADIUS, 0, 2 * G_PI);
       cairo_fill (frame->cr);
     }
 }
@@ -183,7 +200,9 @@ draw_legend (const Frame *frame)
         use_color (frame, i, FALSE);
         cairo_rectangle (frame->cr, x, TOP / 2.0 - 7, 10, 10);
         cairo_fill (frame->cr);
-        x += 30 + write_text (frame, lb_class_list_get (frame->plot->classes, i)->name, x + 15, TOP / 2.0 - 2, 0, 0.5);
+        x += 30
+             + write_text (frame, lb_class_list_get (frame->plot->classes, i)->name, x + 15,
+                           TOP / 2.0 - 2, 0, 0.5);
       }
 }
 
@@ -211,8 +230,10 @@ lb_plot_encode (const LbPlot *self, gboolean is_svg)
 {
   GByteArray *bytes = g_byte_array_new ();
   int scale = is_svg ? 1 : PNG_SCALE;
-  cairo_surface_t *surface = is_svg ? cairo_svg_surface_create_for_stream (append, bytes, FILE_WIDTH, FILE_HEIGHT)
-                                    : cairo_image_surface_create (CAIRO_FORMAT_RGB24, scale * FILE_WIDTH, scale * FILE_HEIGHT);
+  cairo_surface_t *surface =
+      is_svg ? cairo_svg_surface_create_for_stream (append, bytes, FILE_WIDTH, FILE_HEIGHT)
+             : cairo_image_surface_create (CAIRO_FORMAT_RGB24, scale * FILE_WIDTH,
+                                           scale * FILE_HEIGHT);
   cairo_t *cr = cairo_create (surface);
   LbPlot unselected = *self;
   unselected.document = NULL;

@@ -21,7 +21,7 @@ typedef struct
 static inline gboolean
 lb_results_exist (const LbResults *self)
 {
- return self->measurements != NULL && self->state->document != NULL;
+  return self->measurements != NULL && self->state->document != NULL;
 }
 
 /* Takes @measurements, and returns whether the headings changed. */

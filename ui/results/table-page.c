@@ -39,7 +39,9 @@ static const char *
 text_of (const Column *column, const LbMeasurement *row)
 {
   LbObject *object = lb_document_find_object (column->page->results->state->document, row->label);
-  const char *text = object == NULL ? NULL : column->index == COLUMN_NAME ? lb_object_get_name (object) : lb_object_get_class_name (object);
+  const char *text = object == NULL                 ? NULL
+                     : column->index == COLUMN_NAME ? lb_object_get_name (object)
+                                                    : lb_object_get_class_name (object);
   return text ? text : "";
 }
 
@@ -60,8 +62,7 @@ compare_rows (gconstpointer a, gconstpointer b, gpointer data)
   if (is_text (column))
     {
       g_autofree char *first = g_utf8_collate_key_for_filename (text_of (column, left), -1);
-      g_autofree char *second =
-          g_utf8_collate_key_for_filename (text_of (column, right), -1);
+      g_autofree char *second = g_utf8_collate_key_for_filename (text_of (column, right), -1);
       return gtk_ordering_from_cmpfunc (strcmp (first, second));
     }
 
@@ -86,9 +87,8 @@ static void
 bind_cell (const Column *column, GtkListItem *item)
 {
   const LbMeasurement *row = g_object_get_data (gtk_list_item_get_item (item), "row");
-  g_autofree char *text = is_text (column)
-                              ? g_strdup (text_of (column, row))
-                              : lb_format_number (value_of (row, column->index), 5);
+  g_autofree char *text = is_text (column) ? g_strdup (text_of (column, row))
+                                           : lb_format_number (value_of (row, column->index), 5);
   gtk_inscription_set_text (GTK_INSCRIPTION (gtk_list_item_get_child (item)), text);
 }
 
@@ -209,7 +209,8 @@ lb_table_page_new (LbResults *results)
   self->results = results;
   self->rows = g_list_store_new (G_TYPE_OBJECT);
 
-  GtkSortListModel *sorted = gtk_sort_list_model_new (G_LIST_MODEL (self->rows), g_object_ref (gtk_column_view_get_sorter (self->table)));
+  GtkSortListModel *sorted = gtk_sort_list_model_new (
+      G_LIST_MODEL (self->rows), g_object_ref (gtk_column_view_get_sorter (self->table)));
   g_autoptr (GtkMultiSelection) selection = gtk_multi_selection_new (G_LIST_MODEL (sorted));
   self->selection = GTK_SELECTION_MODEL (selection);
   gtk_column_view_set_model (self->table, self->selection);

@@ -79,9 +79,9 @@ show_measurements (GSimpleAction *action, GVariant *parameter, gpointer window)
   LbWindow *self = window;
   if (self->measurements == NULL)
     {
-  self->measurements = lb_measurements_window_new (window, self->state);
-  lb_shortcuts_share (GTK_WIDGET (self->measurements), window);
- }
+      self->measurements = lb_measurements_window_new (window, self->state);
+      lb_shortcuts_share (GTK_WIDGET (self->measurements), window);
+    }
   gtk_window_present (self->measurements);
 }
 
@@ -89,7 +89,8 @@ static void
 show_histogram (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   show_measurements (action, parameter, window);
-  lb_measurements_window_show_page (LB_MEASUREMENTS_WINDOW (LB_WINDOW (window)->measurements), "histogram");
+  lb_measurements_window_show_page (LB_MEASUREMENTS_WINDOW (LB_WINDOW (window)->measurements),
+                                    "histogram");
 }
 
 static void
@@ -165,7 +166,7 @@ lb_window_init_editing (LbWindow *self)
     { "zoom-actual", zoom_actual },
     { "show-panel", show_panel, "s" },
     { "measure", show_measurements },
- { "show-histogram", show_histogram },
+    { "show-histogram", show_histogram },
     { "shortcuts", show_shortcuts },
   };
   static const char *const view_properties[] = { "tool", "show-objects", "show-strokes",

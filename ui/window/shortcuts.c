@@ -150,10 +150,14 @@ pass_on (GtkWidget *widget, GVariant *arguments, gpointer window)
 }
 
 static void
-share (GtkEventController *controller, GtkWidget *window, const char *key, const char *action, const char *target)
+share (GtkEventController *controller, GtkWidget *window, const char *key, const char *action,
+       const char *target)
 {
-  gtk_shortcut_controller_add_shortcut (GTK_SHORTCUT_CONTROLLER (controller),
-      gtk_shortcut_new_with_arguments (gtk_shortcut_trigger_parse_string (key), gtk_callback_action_new (pass_on, window, NULL), "(sms)", action, target));
+  gtk_shortcut_controller_add_shortcut (
+      GTK_SHORTCUT_CONTROLLER (controller),
+      gtk_shortcut_new_with_arguments (gtk_shortcut_trigger_parse_string (key),
+                                       gtk_callback_action_new (pass_on, window, NULL), "(sms)",
+                                       action, target));
 }
 
 void

@@ -148,16 +148,17 @@ add_editor_widgets (LbWindow *self)
 
   add_panel (self, lb_contour_panel_new (state), "contour", _ ("Contour"), "lb-contour-symbolic");
   GtkWidget *classes = lb_classes_group_new (state);
- GtkWidget *objects = add_panel (self, lb_objects_panel_new (state, classes), "objects", _ ("Objects"),
-                                  "lb-objects-symbolic");
+  GtkWidget *objects = add_panel (self, lb_objects_panel_new (state, classes), "objects",
+                                  _ ("Objects"), "lb-objects-symbolic");
   GtkWidget *find =
       add_panel (self, lb_find_panel_new (state), "find", _ ("Find"), "edit-find-symbolic");
   lb_watch (find, "done", show_objects, self);
   add_panel (self, lb_image_panel_new (state), "image", _ ("Image"), "lb-contrast-symbolic");
   self->filter_panel = LB_FILTER_PANEL (add_panel (self, lb_filter_panel_new (state), "filters",
                                                    _ ("Filters"), "lb-filter-symbolic"));
-  gtk_widget_insert_action_group (GTK_WIDGET (self), "classes", lb_classes_group_get_actions (LB_CLASSES_GROUP (classes)));
- gtk_widget_insert_action_group (GTK_WIDGET (self), "objects",
+  gtk_widget_insert_action_group (GTK_WIDGET (self), "classes",
+                                  lb_classes_group_get_actions (LB_CLASSES_GROUP (classes)));
+  gtk_widget_insert_action_group (GTK_WIDGET (self), "objects",
                                   lb_objects_panel_get_actions (LB_OBJECTS_PANEL (objects)));
 }
 
