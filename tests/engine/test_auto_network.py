@@ -56,3 +56,20 @@ def test_it_improves_on_real_cases(weights, test_data):
         for use in ("off", "on")
     )
     assert helped > alone + 0.02
+
+
+def test_readings_step_through_the_part_and_the_whole(weights):
+    nucleus = np.hypot(Y - 55, X - 92) < 9
+    image, seeds = IMAGE + 60 * nucleus, SEEDS * RIGHT
+    found = [engine.run("auto", image, seeds=seeds, network="on", reading=n).array > 0 for n in range(5)]
+    for wanted in nucleus, RIGHT:
+        assert max(accuracy.dice(reading, 255 * wanted) for reading in found) > 0.95
+    assert any(np.array_equal(found[0], reading) for reading in found[2:])
+    assert all(reading[seeds > 0].all() for reading in found)
+
+
+def test_a_box_prompts_it(weights):
+    box = (abs(Y - 55) < 28) & (abs(X - 92) < 28)
+    result = engine.run("auto", IMAGE, init=box, network="on")
+    assert result.steps > engine.run("auto", IMAGE, init=box).steps + 24
+    assert np.array_equal(result.array > 0, RIGHT)

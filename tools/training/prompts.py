@@ -79,10 +79,11 @@ def draw_strokes(rng: Random, objects: Array, dab: bool, background: bool) -> Ar
     return seeds
 
 
-def draw_boxes(rng: Random, objects: Array) -> Array:
-    """Round the objects, or in them."""
+def draw_boxes(rng: Random, objects: Array, round_them: bool = False) -> Array:
+    """Round the objects, or else maybe in them."""
     boxes, masks = [box for box in ndimage.find_objects(objects) if box], np.zeros(objects.shape, bool)
     scale = either(rng, rng.uniform(0.25, 0.6), rng.uniform(0.9, 1.3), rng.uniform(1.2, 1.9))
+    scale = rng.uniform(0.95, 1.3) if round_them and rng.random() < 0.6 else scale
     for box in boxes:
         sizes = np.array([side.stop - side.start for side in box])
         middle = [side.start for side in box] + sizes * rng.normal(0.5, 0.06, len(box))

@@ -14,6 +14,7 @@ typedef struct
   LbModel parent_instance;
   LbAutoOutlineStyle style;
   char *range;
+  int reading;
 } LbAuto;
 
 typedef LbModelClass LbAutoClass;
@@ -26,27 +27,23 @@ typedef struct
   LbSolver base;
   LbAutoTask task;
   LbAutoPass pass;
-  GArray *strokes; /* the numbers of those that the network is yet to be asked about, or NULL */
+  int reading;
+  GArray *requests; /* those that the network is yet to be asked about, or NULL */
   LbAutoConsultation *consultation;
   LbAutoResult shown; /* in place of the second pass's result, until it has morphed into that */
   int morphed;
 } Solver;
 
-/* The network adds objects to a flat image. Masks and removals are the classifier's alone. */
+/* The network adds objects to a flat image. Outlines and removals are the classifier's alone. */
 static GArray *
-choose_strokes (const LbAutoPlan *plan)
+choose_requests (const LbAutoPrompts *prompts, const LbAutoPlan *plan)
 {
-  g_autoptr (GArray) strokes = g_array_new (FALSE, FALSE, sizeof (guint));
-
+  if (plan->waiting->len == 0 || plan->image->info.extent.depth > 1)
+    return NULL;
   for (guint i = 0; i < plan->waiting->len; i++)
-    {
-      const LbAutoRequest *request = &g_array_index (plan->waiting, LbAutoRequest, i);
-      if (request->kind != LB_AUTO_REQUEST_STROKE)
-        return NULL;
-      g_array_append_val (strokes, request->number);
-    }
-  return strokes->len > 0 && plan->image->info.extent.depth == 1 ? g_steal_pointer (&strokes)
-                                                                 : NULL;
+    if (!lb_auto_is_subject (prompts, &g_array_index (plan->waiting, LbAutoRequest, i)))
+      return NULL;
+  return g_array_copy (plan->waiting);
 }
 
 /* Takes @cause. Unless the network was demanded, the quick result stands. */
@@ -72,9 +69,8 @@ consult (Solver *self, GError **error)
   GError *cause = NULL;
 
   if (self->consultation == NULL)
-    self->consultation = lb_auto_consultation_start (
-        task->job, task->problem->image, task->clipping, &task->prompts.strokes, self->strokes,
-        self->pass.result.labels, &cause);
+    self->consultation = lb_auto_consultation_start (task, self->requests, self->reading,
+                                                     self->pass.result.labels, &cause);
   if (self->consultation == NULL)
     return do_without_network (self, cause, error);
 
@@ -85,7 +81,7 @@ consult (Solver *self, GError **error)
 
   GArray *proposals = lb_auto_consultation_finish (self->consultation, &cause);
   g_clear_pointer (&self->consultation, lb_auto_consultation_free);
-  g_clear_pointer (&self->strokes, g_array_unref);
+  g_clear_pointer (&self->requests, g_array_unref);
   if (proposals == NULL)
     return do_without_network (self, cause, error);
   self->shown = lb_auto_result_copy (&self->pass.result);
@@ -114,7 +110,7 @@ advance (LbSolver *solver, int max_steps, GError **error)
   Solver *self = (Solver *) solver;
   const LbAutoPlan *plan = &self->pass.plan;
 
-  if (self->pass.done && self->strokes != NULL)
+  if (self->pass.done && self->requests != NULL)
     return consult (self, error);
   if (self->pass.done)
     {
@@ -123,11 +119,11 @@ advance (LbSolver *solver, int max_steps, GError **error)
     }
 
   int steps = lb_auto_pass_advance (&self->pass, max_steps, error);
-  if (self->pass.crop == NULL && self->strokes == NULL && self->shown.labels == NULL)
+  if (self->pass.crop == NULL && self->requests == NULL && self->shown.labels == NULL)
     lb_job_set_progress (self->task.job,
                          1 - (double) plan->waiting->len / MAX (plan->n_requests, 1));
   solver->steps += steps;
-  solver->done = self->pass.done && self->strokes == NULL && self->shown.labels == NULL;
+  solver->done = self->pass.done && self->requests == NULL && self->shown.labels == NULL;
   return steps > 0;
 }
 
@@ -147,7 +143,7 @@ static void
 forget (Solver *self)
 {
   g_clear_pointer (&self->consultation, lb_auto_consultation_free);
-  g_clear_pointer (&self->strokes, g_array_unref);
+  g_clear_pointer (&self->requests, g_array_unref);
   lb_auto_result_clear (&self->shown);
   lb_auto_pass_clear (&self->pass);
   self->morphed = 0;
@@ -162,6 +158,7 @@ retune (LbSolver *solver, LbModel *model, GError **error)
 
   forget (self);
   task->style = settings->style;
+  self->reading = settings->reading;
 
   solver->done = FALSE;
   if (!lb_auto_choose_clipping (task->problem->image, settings->range, task->clipping, error))
@@ -172,7 +169,7 @@ retune (LbSolver *solver, LbModel *model, GError **error)
   if (!lb_choose_network (lb_job_get_network_use (task->job), &network, error))
     return FALSE;
   if (network != NULL)
-    self->strokes = choose_strokes (&self->pass.plan);
+    self->requests = choose_requests (&task->prompts, &self->pass.plan);
   return TRUE;
 }
 
@@ -229,6 +226,12 @@ lb_auto_class_init (LbAutoClass *klass)
           "range", N_ ("Range"),
           N_ ("The values that the model looks at, as LO,HI; unless set, all of them"), NULL,
           LB_PARAM_FLAGS | LB_PARAM_SET_BY_CALLER));
+  lb_operation_class_add (
+      klass, G_STRUCT_OFFSET (LbAuto, reading),
+      g_param_spec_int (
+          "reading", N_ ("Reading"),
+          N_ ("With the network, another reading of the newest dab, such as a part or the clump"),
+          0, G_MAXINT, 0, LB_PARAM_FLAGS | LB_PARAM_SET_BY_CALLER));
 }
 
 static void

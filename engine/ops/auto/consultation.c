@@ -6,10 +6,11 @@
 
 struct _LbAutoConsultation
 {
-  LbJob *job;
-  LbAutoProposer proposer;
-  GArray *strokes;
+  const LbAutoTask *task;
+  GArray *requests;
+  int reading;
   LbTileMap *found;
+  GCancellable *cancellable;
   GThread *thread;
   GAsyncQueue *ended; /* gets one item, after which the rest may be read */
   int n_done;         /* atomic */
@@ -17,24 +18,40 @@ struct _LbAutoConsultation
   GError *error;
 };
 
+static guint
+find_newest (const GArray *requests)
+{
+  const LbAutoRequest *all = (LbAutoRequest *) requests->data;
+  guint newest = 0;
+
+  for (guint i = 1; i < requests->len; i++)
+    if (all[i].label >= all[newest].label)
+      newest = i;
+  return newest;
+}
+
 static gpointer
 consult (gpointer data)
 {
   LbAutoConsultation *self = data;
-  LbAutoProposer proposer = self->proposer;
+  const LbAutoTask *task = self->task;
   LbAutoLayer objects = { 0 };
   g_autoptr (LbNetwork) network = NULL;
   gboolean goes_on =
-      lb_job_open_network (self->job, &network, &self->error)
+      lb_job_open_network (task->job, &network, &self->error)
       && (network != NULL
           || lb_fail (&self->error, LB_ERROR_INVALID, _ ("The network’s weights have gone")))
       && lb_auto_layer_init (&objects, self->found, &self->error);
+  LbAutoViewer viewer = { network, task->problem->image, task->clipping, self->cancellable,
+                          self->requests->len };
+  guint newest = find_newest (self->requests);
 
-  proposer.network = network;
-  proposer.objects = &objects;
-  for (guint i = 0; goes_on && i < self->strokes->len; i++)
+  for (guint i = 0; goes_on && i < self->requests->len; i++)
     {
-      goes_on = lb_auto_propose (&proposer, g_array_index (self->strokes, guint, i),
+      LbAutoSubject subject = lb_auto_describe_subject (
+          &task->prompts, &objects, &g_array_index (self->requests, LbAutoRequest, i));
+
+      goes_on = lb_auto_propose (&viewer, &subject, i == newest ? self->reading : 0,
                                  &g_array_index (self->proposals, LbAutoProposal, i), &self->error);
       g_atomic_int_inc (&self->n_done);
     }
@@ -44,20 +61,20 @@ consult (gpointer data)
 }
 
 LbAutoConsultation *
-lb_auto_consultation_start (LbJob *job, const LbImage *image, const LbAutoClipping *clipping,
-                            const LbAutoLayer *layer, GArray *strokes, LbTileMap *found,
+lb_auto_consultation_start (const LbAutoTask *task, GArray *requests, int reading, LbTileMap *found,
                             GError **error)
 {
   LbAutoConsultation *self = g_new (LbAutoConsultation, 1);
 
-  *self = (LbAutoConsultation){ job,
-                                { NULL, image, clipping, layer, NULL, g_cancellable_new () },
-                                g_array_ref (strokes),
+  *self = (LbAutoConsultation){ task,
+                                g_array_ref (requests),
+                                reading,
                                 lb_tile_map_ref (found),
+                                g_cancellable_new (),
                                 .ended = g_async_queue_new (),
                                 .proposals = g_array_new (FALSE, TRUE, sizeof (LbAutoProposal)) };
   g_array_set_clear_func (self->proposals, (GDestroyNotify) lb_auto_proposal_clear);
-  g_array_set_size (self->proposals, strokes->len);
+  g_array_set_size (self->proposals, requests->len);
   self->thread = g_thread_try_new ("network", consult, self, error);
   if (self->thread == NULL)
     g_clear_pointer (&self, lb_auto_consultation_free);
@@ -69,7 +86,7 @@ lb_auto_consultation_wait (LbAutoConsultation *self)
 {
   if (self->thread != NULL && g_async_queue_timeout_pop (self->ended, MOMENT) != NULL)
     g_thread_join (g_steal_pointer (&self->thread));
-  return self->thread == NULL ? 1 : g_atomic_int_get (&self->n_done) / (self->strokes->len + 1.0);
+  return self->thread == NULL ? 1 : g_atomic_int_get (&self->n_done) / (self->requests->len + 1.0);
 }
 
 GArray *
@@ -85,10 +102,10 @@ lb_auto_consultation_finish (LbAutoConsultation *self, GError **error)
 void
 lb_auto_consultation_free (LbAutoConsultation *self)
 {
-  g_cancellable_cancel (self->proposer.cancellable);
+  g_cancellable_cancel (self->cancellable);
   g_clear_pointer (&self->thread, g_thread_join);
-  g_object_unref (self->proposer.cancellable);
-  g_array_unref (self->strokes);
+  g_object_unref (self->cancellable);
+  g_array_unref (self->requests);
   lb_tile_map_unref (self->found);
   g_async_queue_unref (self->ended);
   g_array_unref (self->proposals);

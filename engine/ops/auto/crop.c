@@ -137,19 +137,19 @@ add_proposal (LbAutoCrop *self, const LbAutoProposal *proposal)
 {
   const LbAutoGrid *grid = &self->grid;
   int low[3], high[3];
-  if (!lb_auto_grid_cells (grid, proposal->view, low, high))
+  if (!lb_auto_grid_cells (grid, proposal->sketch.box, low, high))
     return;
 
   LbBox cells = lb_auto_box (low, high);
   LB_AUTO_FOR_BOX (cells, x, y, z)
     {
       LbAutoAdvice *advice = &self->raster.advice[lb_auto_grid_index (grid, x, y, z)];
-      float logit =
-          lb_auto_proposal_logit (proposal, (float) (grid->origin[0] + (x + 0.5) * grid->factor[0]),
-                                  (float) (grid->origin[1] + (y + 0.5) * grid->factor[1]));
+      float logit = lb_auto_sketch_logit (&proposal->sketch,
+                                          (float) (grid->origin[0] + (x + 0.5) * grid->factor[0]),
+                                          (float) (grid->origin[1] + (y + 0.5) * grid->factor[1]));
 
       if (logit > advice->logit)
-        *advice = (LbAutoAdvice){ MIN (logit, LB_AUTO_CERTAIN), proposal->trust, proposal->label };
+        *advice = (LbAutoAdvice){ logit, proposal->trust, proposal->label };
     }
 }
 

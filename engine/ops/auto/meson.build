@@ -24,6 +24,7 @@ cpu_kernels += auto_graph
 
 engine_sources += files(
   'auto.c',
+  'candidate.c',
   'change-mask.c',
   'clipping.c',
   'components.c',
@@ -31,14 +32,18 @@ engine_sources += files(
   'crop.c',
   'crumbs.c',
   'grid.c',
+  'inquiry.c',
   'level-set.c',
   'locality.c',
+  'look-ahead.c',
   'morph.c',
   'pass.c',
   'plan.c',
   'prompts.c',
   'proposal.c',
+  'ranker.c',
   'result.c',
   'sampler.c',
+  'subject.c',
   'view.c',
 )

@@ -6,6 +6,8 @@
 /* Half the size that the network was trained at, which costs a fifth as much. */
 #define ENCODED_SIZE (LB_NETWORK_FULL_SIZE / 2)
 #define MOST_TAPS 4 /* along each side of a pixel of the view */
+#define FEW 2       /* subjects */
+#define SEVERAL 4
 #define N_PROBES 2048
 #define N_OUTLIERS 2 /* at each end */
 
@@ -18,12 +20,25 @@ place_side (int whole, int middle, int side, int *first, int *length)
   *first = CLAMP ((middle + step / 2) / step * step - step, 0, whole - *length);
 }
 
+/* The network does best where an object spans a quarter to an eighth of the view. A large one gets
+ * less room, as its outline would be too coarse. */
+int
+lb_auto_view_side (const LbAutoViewer *viewer, LbBox object)
+{
+  int length = MAX (object.width, object.height);
+  int least = LB_AUTO_DAB_VIEW
+              / (viewer->n_subjects <= FEW       ? 4
+                 : viewer->n_subjects <= SEVERAL ? 2
+                                                 : 1);
+
+  return 1 << g_bit_storage (MAX (CLAMP (4 * length, least, LB_AUTO_DAB_VIEW), length * 9 / 4) - 1);
+}
+
 LbBox
-lb_auto_choose_view (LbExtent extent, LbBox object, int side)
+lb_auto_place_view (LbExtent extent, LbBox object, int side)
 {
   LbBox view = { .depth = 1 };
 
-  side = 1 << g_bit_storage (MAX (side, 2 * MAX (object.width, object.height)) - 1);
   place_side (extent.width, object.x + object.width / 2, side, &view.x, &view.width);
   place_side (extent.height, object.y + object.height / 2, side, &view.y, &view.height);
   return view;
@@ -72,18 +87,18 @@ read_pixel (const LbImage *image, int channel, LbAutoClipping contrast, LbBox bo
   return (float) (sum / count);
 }
 
-LbEncoding *
-lb_auto_encode_view (LbNetwork *network, const LbImage *image, const LbAutoClipping *clipping,
-                     LbBox box, GCancellable *cancellable, GError **error)
+/* Its pixels are NULL on failure. */
+static LbNetworkView
+render (const LbImage *image, const LbAutoClipping *clipping, LbBox box, GError **error)
 {
   int channels = image->info.channels,
       factor = LB_CEIL_DIV (MAX (box.width, box.height), 2 * ENCODED_SIZE);
   LbNetworkView view = { NULL, LB_CEIL_DIV (box.width, factor), LB_CEIL_DIV (box.height, factor),
                          ENCODED_SIZE };
   LbAutoClipping contrast[LB_MAX_CHANNELS], common = { INFINITY, -INFINITY };
-  g_autofree float *rgb = lb_try_new (float, 3 * (gsize) view.width * view.height, error);
+  float *rgb = lb_try_new (float, 3 * (gsize) view.width * view.height, error);
   if (rgb == NULL)
-    return NULL;
+    return view;
 
   for (int c = 0; c < channels; c++)
     {
@@ -103,5 +118,25 @@ lb_auto_encode_view (LbNetwork *network, const LbImage *image, const LbAutoClipp
           rgb[3 * i + plane] = MAX (rgb[3 * i + plane], value);
       }
   view.rgb = rgb;
-  return lb_network_encode (network, &view, cancellable, error);
+  return view;
+}
+
+LbAutoView *
+lb_auto_view_new (const LbAutoViewer *viewer, LbBox box, GError **error)
+{
+  g_autoptr (LbAutoView) self = g_new (LbAutoView, 1);
+
+  *self = (LbAutoView){ box, render (viewer->image, viewer->clipping, box, error) };
+  if (self->shown.rgb == NULL)
+    return NULL;
+  self->encoding = lb_network_encode (viewer->network, &self->shown, viewer->cancellable, error);
+  return self->encoding != NULL ? g_steal_pointer (&self) : NULL;
+}
+
+void
+lb_auto_view_free (LbAutoView *self)
+{
+  g_clear_pointer (&self->encoding, lb_encoding_unref);
+  g_free ((float *) self->shown.rgb);
+  g_free (self);
 }
