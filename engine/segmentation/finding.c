@@ -36,8 +36,13 @@ lb_segmentation_propose (const LbSegmentation *self, int time_point, LbFinding *
     return NULL;
 
   g_autoptr (LbTileMap) excluded = lb_map_new_prism (self->extent, finding->left_out, 1);
-  LbSearch search = { image, lb_segmentation_labels_at (self, time_point), finding->rejected,
-                      excluded, network };
+  LbSearch search = { image,
+                      lb_segmentation_labels_at (self, time_point),
+                      finding->rejected,
+                      excluded,
+                      network,
+                      .preview = finding->preview,
+                      finding->preview_data };
   LbStage stage = lb_job_get_stage (job);
   double middle = finding->finder ? stage.begin : (stage.begin + stage.end) / 2;
   lb_job_set_stage (job, stage.begin, middle);

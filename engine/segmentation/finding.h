@@ -10,6 +10,8 @@ typedef struct
   double likeness;
   const LbTileMap *rejected; /* what to learn not to find, or NULL */
   LbBox left_out;            /* nothing is found there, in any slice; may be empty */
+  void (*preview) (LbProposals *proposals, gpointer data); /* as in LbSearch; may be NULL */
+  gpointer preview_data;
 } LbFinding;
 
 static inline void

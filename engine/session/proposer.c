@@ -71,6 +71,13 @@ forget (LbProposer *self)
 static void
 on_job_changed (LbProposer *self)
 {
+  LbProposalSearch *preview = self->job ? lb_proposal_search_take_preview (self->asked) : NULL;
+  if (preview != NULL)
+    {
+      g_clear_pointer (&self->found, lb_proposal_search_unref);
+      self->found = preview;
+      update (self);
+    }
   g_signal_emit_by_name (self, "progress");
 }
 
@@ -111,6 +118,8 @@ start (LbProposer *self, const LbProposalSearch *request)
   stop (self);
   g_clear_pointer (&self->asked, lb_proposal_search_unref);
   self->asked = lb_proposal_search_new (request);
+  /* What an earlier search has finished is better than this one's beginnings. */
+  self->asked->wants_previews = self->found == NULL || self->found->finder == NULL;
   self->job = lb_job_new (self->device);
   lb_job_set_network_use (self->job, self->network_use);
   g_signal_connect_object (self->job, "changed", G_CALLBACK (on_job_changed), self,

@@ -28,7 +28,8 @@ LbBox lb_proposer_get_left_out (LbProposer *self);
 
 gboolean lb_proposer_is_searching (LbProposer *self);
 double lb_proposer_get_progress (LbProposer *self);
-/* Numbered from 1, the likeliest first; NULL before the first result. */
+/* Numbered from 1, the likeliest first; NULL before the first result. A first search with the
+ * network gives interim ones while it runs. */
 const LbTileMap *lb_proposer_get_proposals (LbProposer *self, guint *count);
 /* Makes them objects of the document, as one step to undo. */
 void lb_proposer_accept (LbProposer *self);

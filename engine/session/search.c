@@ -27,6 +27,7 @@ clear (gpointer data)
   lb_tile_map_unref (self->rejected);
   g_clear_pointer (&self->finder, lb_finder_unref);
   g_clear_pointer (&self->proposals, lb_proposals_free);
+  g_clear_pointer (&self->preview, lb_proposals_free);
   g_clear_pointer (&self->blobs, lb_tile_map_unref);
   g_free (self->network);
 }
@@ -72,12 +73,41 @@ lb_proposal_search_is_same (const LbProposalSearch *a, const LbProposalSearch *b
                           lb_segmentation_labels_at (second, time_point));
 }
 
+typedef struct
+{
+  LbProposalSearch *search;
+  LbJob *job;
+} Previewing;
+
+static void
+post_preview (LbProposals *proposals, gpointer data)
+{
+  Previewing *previewing = data;
+  g_autoptr (LbProposals) untaken =
+      g_atomic_pointer_exchange (&previewing->search->preview, proposals);
+  lb_job_notify (previewing->job);
+}
+
+LbProposalSearch *
+lb_proposal_search_take_preview (LbProposalSearch *self)
+{
+  LbProposals *proposals = g_atomic_pointer_exchange (&self->preview, NULL);
+  if (proposals == NULL)
+    return NULL;
+  return lb_proposal_search_new (&(LbProposalSearch){
+      self->segmentation, .rejected = self->rejected, .proposals = proposals });
+}
+
 gpointer
 lb_proposal_search_run (LbJob *job, gpointer data, GError **error)
 {
   LbProposalSearch *self = data;
   int time_point = self->segmentation->settings.time_point;
-  LbFinding finding = { .rejected = self->rejected, .left_out = self->blob_search.left_out };
+  Previewing previewing = { self, job };
+  LbFinding finding = { .rejected = self->rejected,
+                        self->blob_search.left_out,
+                        self->wants_previews ? post_preview : NULL,
+                        &previewing };
   if (self->uses_threshold)
     self->blobs = lb_segmentation_propose_blobs (self->segmentation, time_point, &self->blob_search,
                                                  job, error);

@@ -12,6 +12,9 @@ typedef struct
   LbTileMap *rejected;
   LbNetworkUse network_use;
 
+  gboolean wants_previews;
+  LbProposals *preview; /* atomic: the latest, until it is taken */
+
   /* Results, which belong to the worker until it has ended. */
   LbFinder *finder;
   LbProposals *proposals;
@@ -32,6 +35,9 @@ gboolean lb_proposal_search_is_same (const LbProposalSearch *a, const LbProposal
 
 /* An LbJobFunc, whose result is a new reference to @self. */
 gpointer lb_proposal_search_run (LbJob *job, gpointer self, GError **error);
+/* While it runs: a search with its interim proposals, or NULL if there are no new ones. Its job
+ * tells of them by "changed". */
+LbProposalSearch *lb_proposal_search_take_preview (LbProposalSearch *self);
 /* What it found with at least @likeness, and that neither an object nor a background stroke of
  * @time_point touches. */
 LbTileMap *lb_proposal_search_sift (const LbProposalSearch *self, double likeness,

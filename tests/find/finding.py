@@ -8,6 +8,8 @@ import numpy as np
 from support import engine
 from support.engine import EngineError, GError
 
+PREVIEW = c.CFUNCTYPE(None, c.c_void_p, c.c_void_p)
+
 
 class Proposals(c.Structure):
     _fields_ = [("labels", c.c_void_p), ("count", c.c_uint), ("likeness", c.c_float * 0)]
@@ -63,11 +65,20 @@ class Search:
     volume: bool = False
     spacing: tuple = None
     job: c.c_void_p = None
+    previews: list = None  # gets the interim proposals of the default likeness
 
     def pack(self, stack):
         image = engine.to_image(stack, self.image, self.volume, self.spacing)
         maps = [to_map(stack, labels) for labels in (self.labels, self.rejected, self.excluded)]
-        return (c.c_void_p * 6)(image, *maps, self.network, self.rankers)
+        preview = None if self.previews is None else PREVIEW(self.take_preview)
+        stack.callback(id, preview)  # keeps it alive
+        return (c.c_void_p * 8)(image, *maps, self.network, self.rankers, c.cast(preview, c.c_void_p))
+
+    def take_preview(self, found, _):
+        proposals = from_map(c.c_void_p(Proposals.from_address(found).labels), self.volume)
+        count = call("lb_proposals_count_alike", c.c_void_p(found), c.c_double(0.5), returns=c.c_uint)
+        self.previews.append(proposals * (proposals <= count))
+        call("lb_proposals_free", c.c_void_p(found))
 
     def learn(self):
         """The finder, as JSON."""

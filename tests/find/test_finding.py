@@ -242,10 +242,16 @@ def test_lack_of_memory_is_an_error():
 def test_the_network_outlines_across_views_and_its_finder_can_be_stored(weights):
     truth = scatter((90, 420), 24, 9, 0)
     search = Search(photograph(np.where(truth, 170, 50)), first(truth), network=open_network())
-    preview, finder = search.find(), search.learn()
+    finder, search.previews = search.learn(), []
+    preview = search.find()
+    interim, search.previews = search.previews, None
     assert f1(preview.labels, truth) > 0.95
     assert (search.find(finder).proposals == preview.proposals).all()
     search.network = None
     without = search.find(finder)
     assert f1(without.labels, truth) > 0.95
     assert not np.array_equal(without.likeness, preview.likeness)
+    # The plain proposals come first, and the network's then replace them view by view.
+    assert np.array_equal(interim[0] > 0, (without.labels > 0) & (search.labels == 0))
+    assert len(interim) > 1 and not np.array_equal(interim[0], interim[-1])
+    assert all(f1(np.where(found, found + 1000, search.labels), truth) > 0.95 for found in interim)

@@ -17,6 +17,13 @@
 typedef struct _LbFinder LbFinder;
 typedef struct _LbRankers LbRankers;
 
+typedef struct
+{
+  LbTileMap *labels; /* numbered from 1, the likeliest first */
+  guint count;
+  float likeness[]; /* of object i + 1, from 0 to 1; never rising */
+} LbProposals;
+
 /* Everything is borrowed, and only the image is needed. The maps have its size. */
 typedef struct
 {
@@ -26,14 +33,12 @@ typedef struct
   const LbTileMap *excluded; /* nothing is proposed where this is not 0 */
   LbNetwork *network;        /* helps in flat images, if the finder was learnt with it too */
   const LbRankers *rankers;  /* for fitting them; NULL for the built-in ones */
-} LbSearch;
 
-typedef struct
-{
-  LbTileMap *labels; /* numbered from 1, the likeliest first */
-  guint count;
-  float likeness[]; /* of object i + 1, from 0 to 1; never rising */
-} LbProposals;
+  /* The network takes seconds on a CPU. Meanwhile this takes interim proposals, on the working
+   * thread: the plain ones while learning, and better ones while finding. */
+  void (*preview) (LbProposals *proposals, gpointer data);
+  gpointer preview_data;
+} LbSearch;
 
 /* With no objects in @search, learns whatever recurs in the image. */
 LbFinder *lb_finder_learn (const LbSearch *search, LbJob *job, GError **error);

@@ -1,6 +1,7 @@
 /* A finder is learnt twice: from the examples, and then also from what it is sure of. */
 #include "analysis/find/candidates.h"
 #include "analysis/find/finder.h"
+#include "analysis/find/proposals.h"
 #include "analysis/find/survey.h"
 #include "core/statistics.h"
 
@@ -163,6 +164,12 @@ learn (LbFinder *self, const LbSearch *search, const GPtrArray *examples, const 
   if (ranking == NULL || search->network == NULL || space->dimensions == 3)
     return ranking != NULL;
 
+  if (search->preview != NULL)
+    {
+      g_autoptr (GPtrArray) plain = lb_candidates_gather (ranking, job, error);
+      if (plain == NULL || !lb_proposals_preview (search, ranking, plain, job, error))
+        return FALSE;
+    }
   lb_job_set_progress (job, 0.8);
   LbViews views = lb_views_lay_out (search->network, search->image, &self->levels, self->diameter);
   self->uses_network = 1;

@@ -1,6 +1,9 @@
 #include "analysis/find/prompting.h"
 
+#include "analysis/find/finder.h"
+
 #define BATCH 8
+#define MOST_PREVIEWS 8
 #define LEAST_SEED_LOGIT (-2.0f)
 #define LEAST_INSIDE 0.25f
 #define PEAKS_IN_A_VIEW 100
@@ -308,26 +311,50 @@ prompt_seeds (Prompting *self, const GArray *seeds, guint most, LbJob *job, GErr
 
 /* The network takes some crowds, such as packed bacteria, for a texture. Where it misses even the
  * sure candidates, its doubt of the others means little. */
-static void
-weigh_network (Prompting *self)
+static float
+weigh_network (const Prompting *self, guint index)
 {
   float agreement = (self->agreement + 3 * FULL_AGREEMENT) / (self->n_sure + 3);
   float trust = CLAMP ((agreement - NO_AGREEMENT) / (FULL_AGREEMENT - NO_AGREEMENT), 0, 1);
-  for (guint i = 0; i < self->result->len; i++)
+  return trust * ((LbCandidate *) self->result->pdata[index])->logit
+         + (1 - trust) * g_array_index (self->plain_logits, float, index);
+}
+
+/* Shows the result so far, and the plain candidates of the @seeds in the views after @last. */
+static gboolean
+preview (const Prompting *self, const LbSearch *search, const GArray *seeds, LbBox last, LbJob *job,
+         GError **error)
+{
+  guint count = self->result->len;
+  g_autofree LbCandidate *weighed = lb_try_new (LbCandidate, count + 1, error);
+  g_autoptr (GPtrArray) shown = g_ptr_array_new ();
+  if (weighed == NULL)
+    return FALSE;
+
+  for (guint i = 0; i < count; i++)
     {
-      LbCandidate *candidate = self->result->pdata[i];
-      candidate->logit =
-          trust * candidate->logit + (1 - trust) * g_array_index (self->plain_logits, float, i);
+      weighed[i] = *(LbCandidate *) self->result->pdata[i];
+      weighed[i].logit = weigh_network (self, i);
+      g_ptr_array_add (shown, &weighed[i]);
     }
+  for (guint i = 0; i < seeds->len; i++)
+    {
+      const Seed *seed = &g_array_index (seeds, Seed, i);
+      if (seed->y >= last.y + last.height || (seed->y >= last.y && seed->x >= last.x + last.width))
+        g_ptr_array_add (shown, (gpointer) seed->candidate);
+    }
+  return lb_proposals_preview (search, self->ranking, shown, job, error);
 }
 
 GPtrArray *
-lb_prompt_for_candidates (const LbViews *views, const LbAppearance *appearance,
-                          const LbRanking *ranking, GPtrArray *candidates, const guint8 *taken,
-                          double progress, LbJob *job, GError **error)
+lb_prompt_for_candidates (const LbSearch *search, const LbViews *views,
+                          const LbAppearance *appearance, const LbRanking *ranking,
+                          GPtrArray *candidates, double progress, LbJob *job, GError **error)
 {
   const LbScaleSpace *space = ranking->space;
-  g_autofree guint8 *planes = lb_try_new (guint8, 2 * space->count, error);
+  g_autofree guint8 *in_image = lb_search_mark_taken (search, error);
+  g_autofree guint8 *taken = in_image ? lb_taken_on_grid (in_image, space, error) : NULL;
+  g_autofree guint8 *planes = taken ? lb_try_new (guint8, 2 * space->count, error) : NULL;
   if (planes == NULL)
     return NULL;
   g_autoptr (GPtrArray) result = lb_candidates_new ();
@@ -356,7 +383,11 @@ lb_prompt_for_candidates (const LbViews *views, const LbAppearance *appearance,
       if (!prompt_seeds (&self, peaks, PEAKS_IN_A_VIEW, job, error))
         return NULL;
       lb_job_set_progress (job, progress + (1 - progress) * (v + 1) / count);
+      if (search->preview != NULL && v + 1 < count && v % LB_CEIL_DIV (count, MOST_PREVIEWS) == 0
+          && !preview (&self, search, seeds, view->core, job, error))
+        return NULL;
     }
-  weigh_network (&self);
+  for (guint i = 0; i < result->len; i++)
+    ((LbCandidate *) result->pdata[i])->logit = weigh_network (&self, i);
   return g_steal_pointer (&result);
 }
