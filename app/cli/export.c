@@ -3,6 +3,7 @@
 #include "project/data-set.h"
 #include "project/folder-scale.h"
 #include "project/project.h"
+#include "segmentation/edits.h"
 #include "segmentation/import.h"
 
 static gboolean
@@ -63,6 +64,29 @@ add_sources (Cli *cli, LbSegmentation *segmentation, GError **error)
 }
 
 static gboolean
+keep_chosen (Cli *cli, LbSegmentation *segmentation, GError **error)
+{
+  if (!cli_has (cli, "only"))
+    return TRUE;
+
+  g_auto (GStrv) numbers = g_strsplit (cli_value (cli, "only"), ",", -1);
+  g_autoptr (GArray) labels = g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  for (guint i = 0; i == 0 || numbers[i] != NULL; i++)
+    {
+      guint64 label;
+      if (numbers[i] == NULL
+          || !g_ascii_string_to_unsigned (numbers[i], 10, 1, G_MAXUINT32, &label, NULL))
+        return cli_misuse (error, _ ("--only takes the numbers of objects, such as 1,3"));
+      if (lb_object_list_find (segmentation->objects, (LbLabel) label) == NULL)
+        return lb_fail (error, LB_ERROR_INVALID, _ ("“%s” has no object %s"), cli->operands[0],
+                        numbers[i]);
+      g_array_append_vals (labels, &(LbLabel){ (LbLabel) label }, 1);
+    }
+  lb_segmentation_keep_objects (segmentation, labels);
+  return TRUE;
+}
+
+static gboolean
 names_several_projects (Cli *cli)
 {
   for (char **path = cli->operands; *path != NULL; path++)
@@ -82,6 +106,8 @@ export_data_set (Cli *cli, const char *const *paths, GError **error)
 {
   if (cli_has (cli, "image"))
     return cli_misuse (error, _ ("--image cannot stand for the images of several projects"));
+  if (cli_has (cli, "only"))
+    return cli_misuse (error, _ ("--only cannot name the objects of several projects"));
 
   g_autoptr (LbDataSet) set = lb_data_set_new_for_projects ((const char *const *) cli->operands);
   set->selection = cli_outputs (cli, cli->time_point).selection;
@@ -113,7 +139,7 @@ run_export (Cli *cli, GError **error)
   g_autoptr (LbSegmentation) segmentation = read_source (cli, error);
   LbOutputs outputs = cli_outputs (cli, cli->time_point);
   if (segmentation == NULL || !cli_apply_choices (cli, segmentation, error)
-      || !add_sources (cli, segmentation, error))
+      || !add_sources (cli, segmentation, error) || !keep_chosen (cli, segmentation, error))
     return FALSE;
   if (lb_looks_like_project (cli->operands[0]))
     lb_folder_scale_apply (segmentation, cli->job);
@@ -132,6 +158,7 @@ run_export (Cli *cli, GError **error)
 static const CliFlag export_flags[] = {
   { "output", "OUT", N_ ("A file to write, in the format of its ending; may repeat"), 'o' },
   { "image", "IMAGE", N_ ("The image that the labels lie on, for its values and its pixel size") },
+  { "only", "N,...", N_ ("The numbers of the objects to write; the others are left out") },
   { NULL },
 };
 

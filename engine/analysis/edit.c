@@ -83,20 +83,6 @@ lb_labels_grow (const LbTileMap *labels, const LbEditScope *scope, double distan
   return lb_editor_finish (&editor);
 }
 
-/* Unlabels the pixels of @piece where @field is at or below @level. */
-static void
-trim_piece (LbEditor *editor, const LbRegion *piece, const LbFloatBox *field, float level)
-{
-  for (guint i = 0; field->values != NULL && i < piece->runs->len; i++)
-    {
-      LbRun run = lb_region_runs (piece)[i];
-      const float *row = field->values + lb_box_offset (field->box, run.x, run.y, run.z);
-      for (int x = 0; x < run.length; x++)
-        if (row[x] <= level)
-          lb_tile_map_set (editor->result, run.x + x, run.y, run.z, (LbCell){ .label = 0 });
-    }
-}
-
 LbTileMap *
 lb_labels_shrink (const LbTileMap *labels, const LbEditScope *scope, double distance)
 {
@@ -105,64 +91,73 @@ lb_labels_shrink (const LbTileMap *labels, const LbEditScope *scope, double dist
   for (guint i = 0; i < pieces->len; i++)
     {
       g_auto (LbFloatBox) depth = lb_region_depth (pieces->pdata[i], editor.box, editor.steps);
-      trim_piece (&editor, pieces->pdata[i], &depth, with_slack (distance));
+      lb_editor_trim (&editor, pieces->pdata[i], &depth, with_slack (distance));
     }
   return lb_editor_finish (&editor);
 }
 
-/* The level, from 0 to 1, above which the number of values comes closest to @wanted. */
-static float
-find_level (const LbFloatBox *field, guint64 wanted)
+/* Turns distances into those to the nearest pixel that lay beyond @reach. */
+static void
+measure_from_beyond (LbFloatBox *field, float reach, const double steps[3])
 {
-  float low = 0, high = 1;
-  guint64 above_low = field->count, above_high = 0;
-  for (int i = 0; i < 16 && above_high != wanted; i++)
-    {
-      float level = (low + high) / 2;
-      guint64 above = 0;
-      for (gsize v = 0; v < field->count; v++)
-        above += field->values[v] > level;
-      if (above > wanted)
-        low = level, above_low = above;
-      else
-        high = level, above_high = above;
-    }
-  return above_high == 0 || above_low - wanted < wanted - above_high ? low : high;
+  for (gsize i = 0; i < field->count; i++)
+    field->values[i] = field->values[i] > reach ? 0 : INFINITY;
+  lb_float_box_distance (field, steps);
 }
 
-/* Cutting the blurred piece at one half would eat small objects and thin parts, so the level is
- * the one that keeps its size. */
-static void
-smooth_piece (LbEditor *editor, const LbRegion *piece, double radius)
+/* Round the editor's box there is room to grow into, or objects would stick to its sides. Along an
+ * axis where it is one pixel thick, the edit is flat. */
+static LbBox
+surround_freely (const LbEditor *editor, LbBox box, double distance)
 {
-  LbBox box = lb_box_surround (piece->box, 3 * radius, editor->steps, editor->box);
-  g_auto (LbFloatBox) field = lb_float_box_new (box, piece, 1, 0);
+  int first[] = { box.x, box.y, box.z }, size[] = { box.width, box.height, box.depth };
+  const int limits[] = { editor->box.width, editor->box.height, editor->box.depth };
+  for (int a = 0; a < 3; a++)
+    {
+      int margin =
+          limits[a] > 1 ? (int) fmin (distance / editor->steps[a], LB_MAX_SIDE / 2) + 2 : 0;
+      first[a] -= margin;
+      size[a] += 2 * margin;
+    }
+  return (LbBox){ first[0], first[1], first[2], size[0], size[1], size[2] };
+}
+
+static void
+close_object (LbEditor *editor, const LbRegion *object, double distance)
+{
+  g_auto (LbFloatBox) field =
+      lb_float_box_new (surround_freely (editor, object->box, distance), object, 0, INFINITY);
   if (field.values == NULL)
     return;
-  lb_float_box_blur (&field, radius, editor->steps);
+  lb_float_box_distance (&field, editor->steps);
+  measure_from_beyond (&field, with_slack (distance), editor->steps);
 
-  float *value = field.values;
-  for (int z = box.z; z < box.z + box.depth; z++)
-    for (int y = box.y; y < box.y + box.height; y++)
-      for (int x = box.x; x < box.x + box.width; x++, value++)
-        {
-          LbLabel owner = lb_tile_map_get (editor->result, x, y, z).label;
-          if (owner != 0 && owner != piece->label)
-            *value = 0;
-        }
-
-  float level = find_level (&field, piece->pixels);
-  g_autoptr (LbRegion) smoothed = lb_float_box_above (&field, level, piece->label);
-  trim_piece (editor, piece, &field, level);
-  lb_editor_claim (editor, smoothed);
+  /* Growing and shrinking by the same ball never leaves the object's own box. */
+  g_autoptr (LbRegion) closed = lb_float_box_above (&field, with_slack (distance), object->label);
+  lb_editor_claim (editor, closed);
 }
 
 LbTileMap *
-lb_labels_smooth (const LbTileMap *labels, const LbEditScope *scope, double radius)
+lb_labels_close (const LbTileMap *labels, const LbEditScope *scope, double distance)
+{
+  LbEditor editor = lb_editor_new (labels, scope);
+  for (guint i = 0; i < editor.objects->len; i++)
+    close_object (&editor, editor.objects->pdata[i], distance);
+  return lb_editor_finish (&editor);
+}
+
+LbTileMap *
+lb_labels_open (const LbTileMap *labels, const LbEditScope *scope, double distance)
 {
   LbEditor editor = lb_editor_new (labels, scope);
   g_autoptr (GPtrArray) pieces = lb_editor_pieces (&editor);
-  for (guint i = 0; radius > 0 && i < pieces->len; i++)
-    smooth_piece (&editor, pieces->pdata[i], radius);
+  for (guint i = 0; i < pieces->len; i++)
+    {
+      g_auto (LbFloatBox) field = lb_region_depth (pieces->pdata[i], editor.box, editor.steps);
+      measure_from_beyond (&field, with_slack (distance), editor.steps);
+      for (gsize v = 0; v < field.count; v++)
+        field.values[v] = (float) (field.values[v] <= with_slack (distance));
+      lb_editor_trim (&editor, pieces->pdata[i], &field, 0);
+    }
   return lb_editor_finish (&editor);
 }

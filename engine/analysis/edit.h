@@ -24,7 +24,12 @@ LbTileMap *lb_labels_drop_specks (const LbTileMap *labels, const LbEditScope *sc
 LbTileMap *lb_labels_grow (const LbTileMap *labels, const LbEditScope *scope, double distance);
 /* Objects do not shrink away from the image's border. */
 LbTileMap *lb_labels_shrink (const LbTileMap *labels, const LbEditScope *scope, double distance);
-/* Rounds off bumps and dents of about @radius, keeping each piece's size. */
+/* Grows and then shrinks, which fills gaps and joins an object's pieces up to twice @distance
+ * apart. */
+LbTileMap *lb_labels_close (const LbTileMap *labels, const LbEditScope *scope, double distance);
+/* Shrinks and then grows, which removes what is thinner than twice @distance. */
+LbTileMap *lb_labels_open (const LbTileMap *labels, const LbEditScope *scope, double distance);
+/* Rounds off bumps and dents of about @radius. Each piece keeps its size, and stays in one. */
 LbTileMap *lb_labels_smooth (const LbTileMap *labels, const LbEditScope *scope, double radius);
 
 typedef struct

@@ -62,8 +62,22 @@ lb_editor_claim (LbEditor *self, const LbRegion *region)
   for (guint i = 0; i < region->runs->len; i++)
     {
       LbRun run = lb_region_runs (region)[i];
-      for (int x = run.x; x < run.x + run.length; x++)
+      LbBox row = lb_box_intersect ((LbBox){ run.x, run.y, run.z, run.length, 1, 1 }, self->box);
+      for (int x = row.x; !lb_box_is_empty (row) && x < row.x + row.width; x++)
         if (lb_tile_map_get (self->result, x, run.y, run.z).label == 0)
           lb_tile_map_set (self->result, x, run.y, run.z, (LbCell){ .label = region->label });
+    }
+}
+
+void
+lb_editor_trim (LbEditor *self, const LbRegion *piece, const LbFloatBox *field, float level)
+{
+  for (guint i = 0; field->values != NULL && i < piece->runs->len; i++)
+    {
+      LbRun run = lb_region_runs (piece)[i];
+      const float *row = field->values + lb_box_offset (field->box, run.x, run.y, run.z);
+      for (int x = 0; x < run.length; x++)
+        if (row[x] <= level)
+          lb_tile_map_set (self->result, run.x + x, run.y, run.z, (LbCell){ .label = 0 });
     }
 }

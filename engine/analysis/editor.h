@@ -19,5 +19,7 @@ LbTileMap *lb_editor_finish (LbEditor *self);
  * scattered an object is. */
 GPtrArray *lb_editor_pieces (const LbEditor *self);
 
-/* Gives the unlabelled pixels of @region its label. */
+/* Gives the unlabelled pixels of @region its label, as far as they lie in the box. */
 void lb_editor_claim (LbEditor *self, const LbRegion *region);
+/* Unlabels the pixels of @piece where @field is at or below @level. */
+void lb_editor_trim (LbEditor *self, const LbRegion *piece, const LbFloatBox *field, float level);

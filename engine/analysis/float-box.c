@@ -5,21 +5,28 @@
 LbFloatBox
 lb_float_box_new (LbBox box, const LbRegion *region, float inside, float outside)
 {
-  gsize count = lb_extent_count (lb_box_extent (box));
-  if (!lb_memory_reserve ((double) count * sizeof (float)))
+  if (!lb_memory_reserve ((double) box.width * box.height * box.depth * sizeof (float)))
     return (LbFloatBox){ 0 };
 
+  gsize count = lb_extent_count (lb_box_extent (box));
   LbFloatBox self = { box, count, g_new (float, count) };
   for (gsize i = 0; i < count; i++)
     self.values[i] = outside;
-  for (guint i = 0; region != NULL && i < region->runs->len; i++)
+  if (region != NULL)
+    lb_float_box_fill (&self, region, inside);
+  return self;
+}
+
+void
+lb_float_box_fill (LbFloatBox *self, const LbRegion *region, float value)
+{
+  for (guint i = 0; i < region->runs->len; i++)
     {
       LbRun run = lb_region_runs (region)[i];
-      float *row = self.values + lb_box_offset (box, run.x, run.y, run.z);
+      float *row = self->values + lb_box_offset (self->box, run.x, run.y, run.z);
       for (int x = 0; x < run.length; x++)
-        row[x] = inside;
+        row[x] = value;
     }
-  return self;
 }
 
 void

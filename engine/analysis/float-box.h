@@ -13,8 +13,16 @@ typedef struct
 /* @inside on the pixels of @region, which lies in @box or is NULL, and @outside elsewhere. Without
  * memory its box is empty and its values are NULL: see lb_memory_mark(). */
 LbFloatBox lb_float_box_new (LbBox box, const LbRegion *region, float inside, float outside);
+void lb_float_box_fill (LbFloatBox *self, const LbRegion *region, float value);
 void lb_float_box_clear (LbFloatBox *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (LbFloatBox, lb_float_box_clear)
+
+static inline gboolean
+lb_box_has_pixel (LbBox box, int x, int y, int z)
+{
+  return x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height && z >= box.z
+         && z < box.z + box.depth;
+}
 
 /* The place of a pixel of the image among the packed ones of @box. */
 static inline gsize

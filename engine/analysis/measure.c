@@ -1,5 +1,6 @@
 #include "analysis/measure.h"
 
+#include "analysis/diameters.h"
 #include "analysis/shape.h"
 #include "core/parallel.h"
 
@@ -94,6 +95,7 @@ typedef struct
   LbExtent extent;
   int kind; /* FLAT or SOLID */
   const LbLattice *lattice;
+  const LbGeometry *geometry;
   const LbImage *image;
   GPtrArray *regions;
   gpointer *rows;
@@ -193,6 +195,14 @@ measure_channel (const LbImage *image, int channel, const LbRegion *region,
   out[MAXIMUM] = tally.high;
 }
 
+double
+lb_region_mean (const LbRegion *region, const LbImage *image, int channel)
+{
+  double all[N_INTENSITIES];
+  measure_channel (image, channel, region, all);
+  return all[MEAN];
+}
+
 static gboolean
 measure_region (const Survey *survey, const LbRegion *region, double *value, GError **error)
 {
@@ -210,7 +220,16 @@ measure_region (const Survey *survey, const LbRegion *region, double *value, GEr
       measure_channel (survey->image, c, region, value);
       value += N_INTENSITIES;
     }
-  *value = survey->kind == SOLID ? cbrt (6 * shape.size / G_PI) : sqrt (4 * shape.size / G_PI);
+  *value++ = survey->kind == SOLID ? cbrt (6 * shape.size / G_PI) : sqrt (4 * shape.size / G_PI);
+  if (survey->kind == FLAT)
+    return TRUE;
+
+  LbDiameters axial;
+  if (!lb_region_diameters (region, survey->geometry,
+                            lb_axial_axis (survey->geometry, survey->extent), &axial, error))
+    return FALSE;
+  value[0] = axial.longest.length;
+  value[1] = axial.perpendicular.length;
   return TRUE;
 }
 
@@ -261,8 +280,17 @@ list_columns (int kind, int channels)
         g_array_append_val (columns, column);
       }
 
-  LbColumn last = { g_strdup ("equivalent_diameter"), g_strdup (_ ("Equivalent Diameter")), 1 };
-  return g_array_append_val (columns, last);
+  static const char *const lengths[][2] = {
+    { "equivalent_diameter", N_ ("Equivalent Diameter") },
+    { "axial_diameter", N_ ("Longest Axial Diameter") },
+    { "axial_perpendicular", N_ ("Perpendicular Diameter") },
+  };
+  for (guint i = 0; i < (kind == SOLID ? G_N_ELEMENTS (lengths) : 1); i++)
+    {
+      LbColumn column = { g_strdup (lengths[i][0]), g_strdup (_ (lengths[i][1])), 1 };
+      g_array_append_val (columns, column);
+    }
+  return columns;
 }
 
 static gboolean
@@ -311,7 +339,7 @@ lb_measure (LbTileMap *const *labels, int n_time_points, LbImage *image, const L
   if (lattice == NULL)
     return NULL;
 
-  Survey survey = { extent, extent.depth > 1 ? SOLID : FLAT, lattice };
+  Survey survey = { extent, extent.depth > 1 ? SOLID : FLAT, lattice, geometry };
   g_autoptr (LbMeasurements) self = g_new0 (LbMeasurements, 1);
   self->columns = list_columns (survey.kind, image ? image->info.channels : 0);
   self->rows = g_ptr_array_new_with_free_func (g_free);

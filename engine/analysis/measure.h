@@ -1,6 +1,7 @@
 /* The table of measurements: a row for each object and time point, in physical units. */
 #pragma once
 
+#include "analysis/region.h"
 #include "core/labels.h"
 #include "ops/job.h"
 
@@ -22,7 +23,7 @@ typedef struct
 
 typedef struct
 {
-  /* Of LbColumn: the shape, the intensities, and last "equivalent_diameter". The object's number,
+  /* Of LbColumn: the shape, the intensities, and last the diameters. The object's number,
    * name and time point are not among them. */
   GArray *columns;
   GPtrArray *rows; /* of LbMeasurement, by time point, then by number */
@@ -38,3 +39,6 @@ LbMeasurements *lb_measure (LbTileMap *const *labels, int n_time_points, LbImage
                             const LbGeometry *geometry, LbJob *job, GError **error);
 void lb_measurements_free (LbMeasurements *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbMeasurements, lb_measurements_free)
+
+/* As the table has it: NaN where no value is finite. @image is one time point. */
+double lb_region_mean (const LbRegion *region, const LbImage *image, int channel);

@@ -2,6 +2,7 @@ engine_sources += files(
   'error.c',
   'file-errors.c',
   'geometry.c',
+  'hounsfield.c',
   'image-public.c',
   'image-region.c',
   'image.c',

@@ -185,7 +185,8 @@ typedef struct
 {
   const LbImage *map;
   LbExtent extent;
-  Route back; /* from the image to the map */
+  Route back;         /* from the image to the map */
+  gboolean is_padded; /* with another value than 0, so that zeros must be written too */
   guint8 *samples;
   int overlaps; /* atomic */
 } Sampling;
@@ -222,7 +223,7 @@ sample_rows (gpointer data, gsize first, gsize end)
           guint8 *to = sampling->samples + (row * extent.width + x) * size;
           for (int t = 0; t < map->n_time_points; t++, from += from_stride, to += to_stride)
             for (gsize byte = 0; byte < size; byte++)
-              if (from[byte] != 0)
+              if (from[byte] != 0 || sampling->is_padded)
                 to[byte] = from[byte];
         }
     }
@@ -272,8 +273,32 @@ info_on (const LbImageInfo *map, const LbImageInfo *image)
   return info;
 }
 
+#define FILL(type, Sample, value)                                                                  \
+  case type:                                                                                       \
+    for (gsize i = 0; i < count; i++)                                                              \
+      ((Sample *) samples)[i] = value;                                                             \
+    return TRUE
+
+/* FALSE where the type's lowest value is 0, which the samples are already. */
+static gboolean
+pad_with_lowest (const LbImageInfo *info, gpointer samples)
+{
+  gsize count = lb_image_info_bytes (info) / lb_sample_size (info->type);
+  switch (info->type)
+    {
+      FILL (LB_SAMPLE_INT8, gint8, G_MININT8);
+      FILL (LB_SAMPLE_INT16, gint16, G_MININT16);
+      FILL (LB_SAMPLE_INT32, gint32, G_MININT32);
+      FILL (LB_SAMPLE_FLOAT32, float, NAN);
+      FILL (LB_SAMPLE_FLOAT64, double, NAN);
+    default:
+      return FALSE;
+    }
+}
+
 static LbImage *
-sample (const LbImage *map, const LbImageInfo *image, const Route *route, GError **error)
+sample (const LbImage *map, const LbImageInfo *image, const Route *route, gboolean holds_values,
+        GError **error)
 {
   LbImageInfo info = info_on (&map->info, image);
   Sampling sampling = { map, image->extent, { .from = route->to, .to = route->from } };
@@ -281,6 +306,7 @@ sample (const LbImage *map, const LbImageInfo *image, const Route *route, GError
   if (placed == NULL)
     return NULL;
 
+  sampling.is_padded = holds_values && pad_with_lowest (&info, sampling.samples);
   if (lb_affine_invert (&route->affine, &sampling.back.affine))
     lb_parallel_for ((gsize) info.extent.height * info.extent.depth, 64, sample_rows, &sampling);
   if (sampling.overlaps)
@@ -346,8 +372,9 @@ are_comparable (const LbImageInfo *map, const LbImageInfo *image)
   return TRUE;
 }
 
-LbImage *
-lb_place_map (LbImage *map, const LbImageInfo *image, LbPlacement *placement, GError **error)
+static LbImage *
+place (LbImage *map, const LbImageInfo *image, gboolean holds_values, LbPlacement *placement,
+       GError **error)
 {
   LbPlacement unused;
   placement = placement ? placement : &unused;
@@ -384,11 +411,23 @@ lb_place_map (LbImage *map, const LbImageInfo *image, LbPlacement *placement, GE
   if (fit == FIT_EXACTLY && affine->steps[0][0] + affine->steps[1][1] + affine->steps[2][2] == 3)
     return lb_image_wrap (&by_index, map->bytes);
 
-  LbImage *placed = sample (map, image, &route, error);
+  LbImage *placed = sample (map, image, &route, holds_values, error);
   placement->is_resampled = fit == FIT_NONE;
-  if (placed != NULL && fit < FIT_INSIDE)
+  if (placed != NULL && fit < FIT_INSIDE && !holds_values)
     placement->n_outside = count_outside (map, &route, image->extent);
   return placed;
+}
+
+LbImage *
+lb_place_map (LbImage *map, const LbImageInfo *image, LbPlacement *placement, GError **error)
+{
+  return place (map, image, FALSE, placement, error);
+}
+
+LbImage *
+lb_place_values (LbImage *values, const LbImageInfo *image, LbPlacement *placement, GError **error)
+{
+  return place (values, image, TRUE, placement, error);
 }
 
 char *

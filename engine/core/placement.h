@@ -22,6 +22,10 @@ typedef struct
  * gives the cause alone; the caller adds the file's name. */
 LbImage *lb_place_map (LbImage *map, const LbImageInfo *image, LbPlacement *placement,
                        GError **error);
+/* The same for another scan, in which 0 is a value like any other. It is padded with NaN, or the
+ * lowest value of its type, and what lies outside the image is not counted. */
+LbImage *lb_place_values (LbImage *values, const LbImageInfo *image, LbPlacement *placement,
+                          GError **error);
 
 /* A warning about the map called @name, to show and free; NULL where there is nothing to say. */
 char *lb_placement_describe (const LbPlacement *self, const char *name);

@@ -134,3 +134,13 @@ lb_geometry_calibrate (LbGeometry *self, const double *spacing, int n_spacings, 
     return g_strdup (_ ("The pixel size has no unit, so lengths are labeled “unit”."));
   return NULL;
 }
+
+double
+lb_finest_millimeters (const LbGeometry *geometry, LbExtent extent)
+{
+  double millimeters = 1000 * lb_unit_in_meters (geometry->unit);
+  double finest = MIN (geometry->spacing[0], geometry->spacing[1]);
+  if (extent.depth > 1)
+    finest = MIN (finest, geometry->spacing[2]);
+  return millimeters > 0.999 ? millimeters * finest : 0;
+}

@@ -6,6 +6,10 @@
 /* The length of a unit, in any spelling; 0 for pixels and for an unknown one. */
 double lb_unit_in_meters (const char *spelling);
 
+/* The shortest side of a pixel in millimetres, for an image that is measured in those or in a
+ * larger unit, as patients are; else 0. */
+double lb_finest_millimeters (const LbGeometry *geometry, LbExtent extent);
+
 /* "Microns", "µm" and ImageJ's "\u00B5m" all become "um". An unknown unit is kept as it is spelled,
  * as far as it fits, and gives FALSE. */
 gboolean lb_geometry_set_unit (LbGeometry *self, const char *spelling);

@@ -73,6 +73,8 @@ typedef struct
   /* Optional. For a model that strokes do not bind: which way it pushes its contour, outwards if
    * positive. Such a contour must start on the near side of the edge that is to stop it. */
   double (*get_push) (LbModel *self);
+  /* Optional. For a model whose phi is worth a look: the value that it levels off at. */
+  double (*get_phi_height) (LbModel *self);
   /* Optional. Chooses the settings that suit painting by hand: small dabs, on images of any range.
    */
   void (*suit_painting) (LbModel *self);
@@ -84,6 +86,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbModelClass, g_type_class_unref)
 #define LB_IS_MODEL(object) G_TYPE_CHECK_INSTANCE_TYPE (object, LB_TYPE_MODEL)
 #define LB_MODEL_CLASS(klass) G_TYPE_CHECK_CLASS_CAST (klass, LB_TYPE_MODEL, LbModelClass)
 #define LB_MODEL_GET_CLASS(object) G_TYPE_INSTANCE_GET_CLASS (object, LB_TYPE_MODEL, LbModelClass)
+
+/* 0 where its class has none. */
+static inline double
+lb_model_get_phi_height (LbModel *self)
+{
+  const LbModelClass *klass = LB_MODEL_GET_CLASS (self);
+  return klass->get_phi_height ? klass->get_phi_height (self) : 0;
+}
 
 /* Fills a zeroed @problem from the "seeds", "init" and "split" parameters. */
 gboolean lb_model_make_problem (LbModel *self, LbImage *input, LbProblem *problem, GError **error);

@@ -12,6 +12,7 @@ engine_sources += files(
   'outputs.c',
   'project-read.c',
   'project-reference.c',
+  'project-rulers.c',
   'project-write.c',
   'project.c',
   'recipe-read.c',

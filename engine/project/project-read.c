@@ -5,6 +5,7 @@
 #include "io/image-file.h"
 #include "project/operation-json.h"
 #include "project/project-reference.h"
+#include "project/project-rulers.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -253,7 +254,7 @@ read_content (Reader *reader, GError **error)
   read_operations (index, segmentation);
   lb_project_read_spacing (index, segmentation->spacing, segmentation->unit);
   read_objects (lb_json_get_array (index, "objects"), segmentation);
-  return read_time_points (reader, error);
+  return lb_project_read_rulers (index, segmentation, error) && read_time_points (reader, error);
 }
 
 /* Moves the work to the axes that its image is read with today. */

@@ -6,6 +6,7 @@
 #include "io/image-file.h"
 #include "project/operation-json.h"
 #include "project/project-reference.h"
+#include "project/project-rulers.h"
 
 #include <errno.h>
 #include <zip.h>
@@ -241,6 +242,7 @@ make_index (Writer *writer, const char *path, GError **error)
   json_object_set_object_member (index, "image", reference);
   describe_choices (segmentation, writer->recovers, index);
   json_object_set_array_member (index, "objects", describe_objects (segmentation));
+  lb_project_write_rulers (index, segmentation);
   json_object_set_array_member (index, "frames", time_points);
 
   if (segmentation->source_path == NULL

@@ -1,6 +1,8 @@
 #include "segmentation/edits.h"
 
 #include "analysis/maps.h"
+#include "analysis/range-fill.h"
+#include "analysis/region.h"
 #include "analysis/threshold.h"
 #include "core/labels.h"
 
@@ -95,6 +97,12 @@ apply_edit (const LbTileMap *labels, const LbEditScope *scope, LbEdit edit, doub
       return lb_labels_shrink (labels, scope, amount);
     case LB_EDIT_SMOOTH:
       return lb_labels_smooth (labels, scope, amount);
+    case LB_EDIT_CLOSE:
+      return lb_labels_close (labels, scope, amount);
+    case LB_EDIT_OPEN:
+      return lb_labels_open (labels, scope, amount);
+    case LB_EDIT_KEEP_LARGEST:
+      return lb_labels_drop_specks (labels, scope, 0);
     case LB_EDIT_INTERPOLATE:
     default:
       return lb_labels_interpolate (labels, scope, (int) MIN (amount, 2));
@@ -124,7 +132,17 @@ find_pieces (const LbTileMap *chosen, const LbGeometry *geometry, GError **error
   return pieces;
 }
 
-/* The first piece stays the object, and the others take its class. */
+/* Lists an object that was a part of @whole, whose class it takes. */
+static void
+list_part (LbSegmentation *self, LbLabel part, LbLabel whole)
+{
+  LbObjectInfo original = *lb_object_list_edit (self->objects, whole);
+  LbObjectInfo *piece = lb_object_list_edit (self->objects, part);
+  lb_object_info_set_class (piece, original.class_name);
+  piece->color = original.class_name ? original.color : piece->color;
+}
+
+/* The first piece stays the object. */
 static gboolean
 separate (LbSegmentation *self, LbTileMap *labels, LbLabel label, GError **error)
 {
@@ -140,13 +158,8 @@ separate (LbSegmentation *self, LbTileMap *labels, LbLabel label, GError **error
   lb_map_replace_one (pieces, 1, 0);
   guint count = lb_map_renumber (pieces, first);
   lb_map_overlay (labels, pieces, NULL);
-  LbObjectInfo whole = *lb_object_list_edit (self->objects, label);
   for (guint i = 0; i < count; i++)
-    {
-      LbObjectInfo *piece = lb_object_list_edit (self->objects, first + i);
-      lb_object_info_set_class (piece, whole.class_name);
-      piece->color = whole.class_name ? whole.color : piece->color;
-    }
+    list_part (self, first + i, label);
   return TRUE;
 }
 
@@ -164,6 +177,38 @@ separate_all (LbSegmentation *self, const LbEditScope *scope, GError **error)
   return adopt_if_changed (self, labels, error);
 }
 
+static int
+compare_falling_sizes (gconstpointer a, gconstpointer b)
+{
+  guint64 first = (*(LbRegion *const *) a)->pixels, second = (*(LbRegion *const *) b)->pixels;
+  return (first < second) - (first > second);
+}
+
+static gboolean
+split_all (LbSegmentation *self, const LbEditScope *scope, GError **error)
+{
+  g_autoptr (LbTileMap) labels =
+      lb_tile_map_copy (lb_segmentation_labels_at (self, self->settings.time_point));
+  g_autoptr (GPtrArray) objects = lb_regions_from_labels (labels);
+  for (guint i = 0; i < objects->len; i++)
+    {
+      const LbRegion *object = objects->pdata[i];
+      if (lb_labels_contain (scope->locked, object->label)
+          || (scope->objects != NULL && !lb_labels_contain (scope->objects, object->label)))
+        continue;
+
+      g_autoptr (GPtrArray) pieces = lb_region_split (object, LB_TOUCH_CORNERS);
+      g_ptr_array_sort (pieces, compare_falling_sizes);
+      for (guint p = 1; p < pieces->len; p++)
+        {
+          LbLabel label = lb_object_list_next_label (self->objects);
+          lb_region_paint (pieces->pdata[p], labels, label);
+          list_part (self, label, object->label);
+        }
+    }
+  return adopt_if_changed (self, labels, error);
+}
+
 gboolean
 lb_segmentation_edit_labels (LbSegmentation *self, LbEdit edit, LbLabel label, double amount,
                              GError **error)
@@ -176,6 +221,8 @@ lb_segmentation_edit_labels (LbSegmentation *self, LbEdit edit, LbLabel label, d
   LbEditScope scope = { label != 0 ? objects : NULL, locked, .spacing = geometry.spacing };
   if (edit == LB_EDIT_SEPARATE)
     return separate_all (self, &scope, error);
+  if (edit == LB_EDIT_SPLIT)
+    return split_all (self, &scope, error);
   g_autoptr (LbTileMap) labels = apply_edit (
       lb_segmentation_labels_at (self, self->settings.time_point), &scope, edit, amount);
   return adopt_if_changed (self, labels, error);
@@ -195,4 +242,41 @@ lb_segmentation_cut (LbSegmentation *self, int axis, const LbCutPoint ends[2], G
   for (LbLabel label = first; label != next; label++)
     lb_object_list_edit (self->objects, label);
   return adopt_if_changed (self, labels, error);
+}
+
+gboolean
+lb_segmentation_fill_range (LbSegmentation *self, LbLabel label, LbRange range, LbBox box,
+                            GError **error)
+{
+  int time_point = self->settings.time_point;
+  g_autoptr (LbImage) image = lb_segmentation_working_image (self, time_point);
+  if (image == NULL)
+    return lb_fail_without_source (error);
+
+  int channel = CLAMP (self->settings.channel, 0, image->info.channels - 1);
+  g_autoptr (LbTileMap) labels = lb_tile_map_copy (lb_segmentation_labels_at (self, time_point));
+  if (!lb_labels_fill_range (labels, image, channel, range,
+                             lb_box_is_empty (box) ? lb_box_whole (self->extent) : box, label))
+    return lb_fail (error, LB_ERROR_INVALID, _ ("No free pixel has a value in this range"));
+  lb_object_list_edit (self->objects, label);
+  lb_time_point_adopt (lb_segmentation_edit_time_point (self, time_point), labels);
+  return TRUE;
+}
+
+void
+lb_segmentation_keep_objects (LbSegmentation *self, const GArray *labels)
+{
+  g_autoptr (GHashTable) kept = g_hash_table_new (NULL, NULL);
+  for (guint i = 0; i < labels->len; i++)
+    g_hash_table_add (kept, GUINT_TO_POINTER (g_array_index (labels, LbLabel, i)));
+
+  g_autoptr (GArray) others = g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  for (guint i = 0; i < self->objects->len; i++)
+    {
+      LbLabel label = g_array_index (self->objects, LbObjectInfo, i).label;
+      if (!g_hash_table_contains (kept, GUINT_TO_POINTER (label)))
+        g_array_append_val (others, label);
+    }
+  if (others->len > 0)
+    lb_segmentation_relabel (self, others, 0);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/edit.h"
+#include "core/range.h"
 #include "segmentation/segmentation.h"
 
 /* Replaces the working image, at every time point, by @filter's result. @filter is kept. */
@@ -24,9 +25,13 @@ typedef enum
   LB_EDIT_SMOOTH,
   LB_EDIT_SEPARATE,    /* into its blobs, touching ones too, as a threshold parts them */
   LB_EDIT_INTERPOLATE, /* between labelled slices; @amount is the axis */
+  LB_EDIT_CLOSE,       /* by @amount pixels, like the next */
+  LB_EDIT_OPEN,
+  LB_EDIT_KEEP_LARGEST, /* of each object's pieces */
+  LB_EDIT_SPLIT,        /* each piece but the largest becomes an object, the next largest first */
 } LbEdit;
 
-/* These two act on the present time point. They fail where they would change nothing, since the
+/* These three act on the present time point. They fail where they would change nothing, since the
  * user should hear why. A @label of 0 edits every object. */
 gboolean lb_segmentation_edit_labels (LbSegmentation *self, LbEdit edit, LbLabel label,
                                       double amount, GError **error);
@@ -34,3 +39,10 @@ gboolean lb_segmentation_edit_labels (LbSegmentation *self, LbEdit edit, LbLabel
  * spared too. */
 gboolean lb_segmentation_cut (LbSegmentation *self, int axis, const LbCutPoint ends[2],
                               GError **error);
+/* Gives @label the unlabelled pixels in @range, of the channel in use. Unless @box is empty, only
+ * those inside it. */
+gboolean lb_segmentation_fill_range (LbSegmentation *self, LbLabel label, LbRange range, LbBox box,
+                                     GError **error);
+
+/* Deletes, at every time point, the objects that are not among @labels. */
+void lb_segmentation_keep_objects (LbSegmentation *self, const GArray *labels);

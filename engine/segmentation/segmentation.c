@@ -30,6 +30,7 @@ lb_segmentation_new_sized (const LbImageInfo *info)
   LbSegmentation *self = g_atomic_rc_box_new0 (LbSegmentation);
   self->info = *info;
   self->objects = lb_object_list_new ();
+  self->rulers = lb_rulers_new ();
   self->filters = g_ptr_array_new_with_free_func (g_object_unref);
   self->settings.channel = LB_ALL_CHANNELS;
   make_time_points (self, info->extent, info->n_time_points);
@@ -97,6 +98,7 @@ lb_segmentation_copy (const LbSegmentation *self)
   for (int t = 0; t < self->n_time_points; t++)
     copy->time_points[t] = lb_time_point_ref (self->time_points[t]);
   copy->objects = lb_object_list_copy (self->objects);
+  g_array_ref (copy->rulers);
   g_ptr_array_ref (copy->filters);
 
   char *texts[] = { copy->source_path, copy->series, copy->checksum, copy->network };
@@ -156,6 +158,7 @@ clear_segmentation (gpointer data)
   set_text (&self->network, NULL);
   set_image (&self->filtered, NULL);
   g_array_unref (self->objects);
+  g_array_unref (self->rulers);
   g_ptr_array_unref (self->filters);
   g_clear_object (&self->settings.model);
 }
@@ -171,6 +174,13 @@ lb_segmentation_note_network (LbSegmentation *self, const char *name)
 {
   if (name != NULL)
     set_text (&self->network, name);
+}
+
+void
+lb_segmentation_take_rulers (LbSegmentation *self, GArray *rulers)
+{
+  g_array_unref (self->rulers);
+  self->rulers = rulers;
 }
 
 LbTimePoint *
@@ -283,6 +293,8 @@ lb_segmentation_share_out (LbSegmentation *self, int n_time_points)
                     n_time_points);
   take_planes (self, &before);
   drop_time_points (&before);
+  lb_segmentation_take_rulers (
+      self, lb_rulers_share_out (self->rulers, before.extent.depth, self->extent.depth));
   self->settings.time_point = MIN (self->settings.time_point, n_time_points - 1);
 }
 
@@ -437,6 +449,8 @@ lb_segmentation_bytes_beyond (const LbSegmentation *self, const LbSegmentation *
 {
   gsize bytes = sizeof *self + self->n_time_points * sizeof (LbTimePoint *)
                 + self->objects->len * sizeof (LbObjectInfo);
+  if (self->rulers != other->rulers)
+    bytes += self->rulers->len * sizeof (LbRuler);
   if (self->filtered != NULL && self->filtered != other->filtered)
     bytes += g_bytes_get_size (self->filtered->bytes);
   for (int t = 0; t < self->n_time_points; t++)

@@ -4,6 +4,7 @@
 
 #include "core/object-list.h"
 #include "core/statistics.h"
+#include "segmentation/rulers.h"
 #include "segmentation/time-point.h"
 
 #include <levelbrush/segmentation.h>
@@ -33,6 +34,7 @@ struct _LbSegmentation
   int n_time_points;
   LbTimePoint **time_points;
   GArray *objects; /* see core/object-list.h; every object of any map is listed */
+  GArray *rulers;  /* see segmentation/rulers.h */
 
   gboolean is_film;   /* the source's slices are the time points */
   LbImage *filtered;  /* or NULL */
@@ -50,6 +52,7 @@ void lb_segmentation_set_source (LbSegmentation *self, LbImage *source, const ch
                                  const char *series);
 /* A NULL @name leaves the last one. */
 void lb_segmentation_note_network (LbSegmentation *self, const char *name);
+void lb_segmentation_take_rulers (LbSegmentation *self, GArray *rulers);
 /* Ends a change that was made on @changed, a copy of @self, and might have failed half way. */
 void lb_segmentation_take_over (LbSegmentation *self, LbSegmentation *changed);
 

@@ -47,17 +47,29 @@ cover (double low, double high, int size)
                   (int) CLAMP (ceil (high - 0.5), 0, size) };
 }
 
+static gboolean
+is_in_range (const LbBrush *self, const int corner[3], int cell)
+{
+  return self->image == NULL
+         || lb_range_holds (self->range,
+                            lb_image_value (self->image, corner[0] + cell % LB_TILE_SIDE,
+                                            corner[1] + cell / LB_TILE_SIDE, corner[2],
+                                            self->channel));
+}
+
 /* Paints @count cells, @stride apart, within one tile. */
 static gboolean
 paint_in_tile (LbBrush *self, const int at[3], int count, int stride)
 {
   int index = lb_tile_map_index (self->map, at[0], at[1], at[2]);
   int cell = at[1] % LB_TILE_SIDE * LB_TILE_SIDE + at[0] % LB_TILE_SIDE;
+  const int corner[] = { at[0] - at[0] % LB_TILE_SIDE, at[1] - at[1] % LB_TILE_SIDE, at[2] };
   LbCell *cells = NULL, *phi = NULL;
   for (; count > 0; count--, cell += stride)
     {
       LbLabel old = self->map->tiles[index] ? self->map->tiles[index][cell].label : 0;
-      if (old == self->value || (old != 0 && lb_labels_contain (self->spared, old)))
+      if (old == self->value || (old != 0 && lb_labels_contain (self->spared, old))
+          || !is_in_range (self, corner, cell))
         continue;
       if (cells == NULL)
         {
@@ -142,15 +154,15 @@ paint_thread (LbBrush *self, LbSlicePoint from, LbSlicePoint to)
     }
 }
 
-void
-lb_brush_line (LbBrush *self, LbSlicePoint from, double from_radius, LbSlicePoint to,
-               double to_radius)
+/* Returns FALSE where the line is nowhere. */
+static gboolean
+sweep_tip (LbBrush *self, LbSlicePoint from, double from_radius, LbSlicePoint to, double to_radius)
 {
   const int *axes = plane_axes[self->slice.axis];
   double aspect = self->spacing ? self->spacing[axes[0]] / self->spacing[axes[1]] : 1;
   double du = to.u - from.u, dv = (to.v - from.v) / aspect, length = hypot (du, dv);
   if (!isfinite (length + from_radius + to_radius))
-    return;
+    return FALSE;
 
   /* The shape is convex, so each row is one span: the hull of two tips and their two tangents. */
   gboolean has_sides = length > fabs (from_radius - to_radius);
@@ -174,7 +186,45 @@ lb_brush_line (LbBrush *self, LbSlicePoint from, double from_radius, LbSlicePoin
         }
       paint_span (self, v, row.low, row.high);
     }
-  paint_thread (self, from, to);
+  return TRUE;
+}
+
+void
+lb_brush_line (LbBrush *self, LbSlicePoint from, double from_radius, LbSlicePoint to,
+               double to_radius)
+{
+  if (sweep_tip (self, from, from_radius, to, to_radius))
+    paint_thread (self, from, to);
+}
+
+static double
+cross_section (double radius, double height)
+{
+  return sqrt (fmax (radius * radius - height * height, 0));
+}
+
+void
+lb_brush_ball_line (LbBrush *self, const LbGeometry *geometry, LbSlicePoint from,
+                    double from_radius, LbSlicePoint to, double to_radius)
+{
+  lb_brush_line (self, from, from_radius, to, to_radius);
+
+  LbSlice middle = self->slice;
+  const LbSlicePlaces *uneven = middle.axis == LB_AXIS_Z ? geometry->uneven : NULL;
+  double step = geometry->spacing[middle.axis] / geometry->spacing[plane_axes[middle.axis][0]];
+  for (int side = -1; side <= 1; side += 2)
+    for (self->slice.index = middle.index + side; plane_size (self, 0) > 0;
+         self->slice.index += side)
+      {
+        double height = step
+                        * fabs (lb_slices_depth (uneven, self->slice.index + 0.5)
+                                - lb_slices_depth (uneven, middle.index + 0.5));
+        if (!(height < MAX (from_radius, to_radius)))
+          break;
+        sweep_tip (self, from, cross_section (from_radius, height), to,
+                   cross_section (to_radius, height));
+      }
+  self->slice = middle;
 }
 
 void

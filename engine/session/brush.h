@@ -2,6 +2,7 @@
  * A pixel is painted where the shape covers its centre. Points may lie outside the map. */
 #pragma once
 
+#include "core/range.h"
 #include "core/tile-map.h"
 
 typedef enum
@@ -33,11 +34,19 @@ typedef struct
   const GArray *spared;  /* of LbLabel, or NULL: cells that hold these are left alone */
   LbTileMap *phi;        /* if given, is kept positive exactly where the map is not 0 */
   LbBox changed;         /* grows to hold every cell that was written */
+
+  /* If given, only pixels whose value in this channel lies in the range are painted. */
+  const LbImage *image;
+  int channel;
+  LbRange range;
 } LbBrush;
 
 /* Drags a round tip, whose radius is in pixels along u. The thinnest line still has no gaps. */
 void lb_brush_line (LbBrush *self, LbSlicePoint from, double from_radius, LbSlicePoint to,
                     double to_radius);
+/* The same with a ball for a tip, which reaches into the slices on either side. */
+void lb_brush_ball_line (LbBrush *self, const LbGeometry *geometry, LbSlicePoint from,
+                         double from_radius, LbSlicePoint to, double to_radius);
 /* These two fill the box between two corners. */
 void lb_brush_rectangle (LbBrush *self, LbSlicePoint a, LbSlicePoint b);
 void lb_brush_ellipse (LbBrush *self, LbSlicePoint a, LbSlicePoint b);

@@ -167,6 +167,20 @@ lb_document_edit_labels (LbDocument *self, LbEdit edit, LbLabel label, double am
 }
 
 static gboolean
+add_range (LbDocumentEdit *edit, LbSegmentation *segmentation, LbJob *job, GError **error)
+{
+  edit->label = lb_object_list_next_label (segmentation->objects);
+  return lb_segmentation_fill_range (segmentation, edit->label, edit->range, edit->region, error);
+}
+
+void
+lb_document_add_range (LbDocument *self, LbRange range, LbBox box)
+{
+  queue_label_edit (self,
+                    (LbDocumentEdit){ add_range, .region = box, .range = range, .selects = TRUE });
+}
+
+static gboolean
 cut (LbDocumentEdit *edit, LbSegmentation *segmentation, LbJob *job, GError **error)
 {
   LbCutPoint ends[2];

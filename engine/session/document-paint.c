@@ -14,7 +14,9 @@ struct _LbStroke
   LbMemoryMark mark;
   LbTileMap *erased; /* all that an eraser has passed over */
 
-  gboolean has_begun, has_painted;
+  LbPaintOptions options;
+  LbBox painted;
+  gboolean has_begun;
   LbSlicePoint last;
   double last_radius;
 };
@@ -76,6 +78,20 @@ lb_document_drop_stroke (LbDocument *self)
 }
 
 void
+lb_document_set_paint_options (LbDocument *self, LbPaintOptions options)
+{
+  self->paint_options = options;
+}
+
+static void
+limit_brush (LbBrush *brush, const LbImage *image, int channel, LbRange range)
+{
+  brush->image = image;
+  brush->channel = CLAMP (channel, 0, image->info.channels - 1);
+  brush->range = range;
+}
+
+void
 lb_document_begin_stroke (LbDocument *self, LbPaint paint, LbSlice slice)
 {
   lb_document_end_stroke (self);
@@ -96,6 +112,7 @@ lb_document_begin_stroke (LbDocument *self, LbPaint paint, LbSlice slice)
   *stroke = (LbStroke){ paint, slice, value, tag,
                         lb_segmentation_list_locked (self->segmentation, TRUE) };
   stroke->mark = lb_memory_mark ();
+  stroke->options = self->paint_options;
   if (paints_labels (paint))
     {
       stroke->drafts[LB_MAP_LABELS] = lb_tile_map_copy (maps[LB_MAP_LABELS]);
@@ -128,7 +145,12 @@ lb_document_stroke_to (LbDocument *self, LbSlicePoint point, double radius)
     .spared = stroke->spared,
     .phi = stroke->drafts[LB_MAP_PHI]
   };
-  lb_brush_line (&brush, from, from_radius, point, radius);
+  if (paints_labels (stroke->paint) && stroke->options.is_limited)
+    limit_brush (&brush, self->image, self->settings.channel, stroke->options.range);
+  if (paints_labels (stroke->paint) && stroke->options.is_ball)
+    lb_brush_ball_line (&brush, &self->image->info.geometry, from, from_radius, point, radius);
+  else
+    lb_brush_line (&brush, from, from_radius, point, radius);
   if (stroke->erased != NULL)
     lb_brush_line (&(LbBrush){ stroke->erased, stroke->slice, 1, brush.spacing }, from, from_radius,
                    point, radius);
@@ -138,16 +160,20 @@ lb_document_stroke_to (LbDocument *self, LbSlicePoint point, double radius)
   stroke->last_radius = radius;
   if (!lb_box_is_empty (brush.changed))
     {
-      stroke->has_painted = TRUE;
+      stroke->painted = lb_box_union (stroke->painted, brush.changed);
       g_signal_emit_by_name (self, "painted", &brush.changed);
     }
 }
 
+/* What the model may change for marks in @marked. A box that they miss was meant for others. */
 static LbBox
-region_of (LbDocument *self, LbSlice slice)
+region_of (LbDocument *self, LbSlice slice, LbBox marked)
 {
+  LbBox box = self->paint_options.box, plane = lb_slice_box (slice, self->segmentation->extent);
   gboolean is_held = self->hold_to_slice && self->segmentation->extent.depth > 1;
-  return is_held ? lb_slice_box (slice, self->segmentation->extent) : (LbBox){ 0 };
+  if (lb_box_is_empty (lb_box_intersect (box, marked)))
+    return is_held ? plane : (LbBox){ 0 };
+  return lb_box_intersect (box, is_held ? plane : lb_box_whole (self->segmentation->extent));
 }
 
 /* Returns whether anything was there. */
@@ -194,9 +220,9 @@ apply_stroke (LbDocument *self, const LbStroke *stroke, LbTimePoint *time_point)
   else
     {
       lb_time_point_set (time_point, LB_MAP_STROKES, stroke->drafts[LB_MAP_STROKES]);
-      lb_time_point_ask_correction (time_point, region_of (self, stroke->slice));
+      lb_time_point_ask_correction (time_point, region_of (self, stroke->slice, stroke->painted));
     }
-  return stroke->has_painted;
+  return !lb_box_is_empty (stroke->painted);
 }
 
 /* Takes back the object that was made for a stroke which came to nothing. */
@@ -273,38 +299,40 @@ fill_shape (LbDocumentEdit *edit, LbSegmentation *segmentation, LbJob *job, GErr
   return TRUE;
 }
 
-/* Whether the box around the points overlaps the image: some point is inside each of six sides. */
-static gboolean
-reaches_image (LbDocument *self, LbSlice slice, const LbSlicePoint *points, int count)
+/* The pixels of the image in the box around the points. */
+static LbBox
+enclose (LbDocument *self, LbSlice slice, const LbSlicePoint *points, int count)
 {
-  LbExtent extent = self->segmentation->extent;
-  const int sizes[3] = { extent.width, extent.height, extent.depth };
-  guint sides = 0;
+  LbBox box = { 0 };
   for (int i = 0; i < count; i++)
     {
       double position[3];
+      int at[3];
       lb_slice_locate (slice, points[i], position);
       for (int axis = 0; axis < 3; axis++)
-        sides |= (position[axis] > 0) << axis | (position[axis] < sizes[axis]) << (axis + 3);
+        at[axis] = (int) fmin (fmax (floor (position[axis]), -1), LB_MAX_SIDE);
+      box = lb_box_union (box, (LbBox){ at[0], at[1], at[2], 1, 1, 1 });
     }
-  return sides == (1U << 6) - 1;
+  return lb_box_intersect (box, lb_box_whole (self->segmentation->extent));
 }
 
 /* A shape can cover a hundred million pixels, so it is filled on the queue's thread. */
 static void
 add_shape (LbDocument *self, int shape, LbSlice slice, const LbSlicePoint *points, int count)
 {
-  if (!reaches_image (self, slice, points, count))
+  LbBox box = enclose (self, slice, points, count);
+  if (lb_box_is_empty (box))
     return;
 
   lb_document_end_stroke (self);
   LbTag tag = lb_document_new_tag (self);
   LbLabel label = lb_document_claim_object (self, TRUE, tag);
   if (label != 0)
-    lb_document_queue_edit (
-        self, (LbDocumentEdit){ fill_shape, shape, label, .slice = slice,
-                                .points = g_memdup2 (points, count * sizeof *points),
-                                .n_points = count, .region = region_of (self, slice), .tag = tag });
+    lb_document_queue_edit (self,
+                            (LbDocumentEdit){ fill_shape, shape, label, .slice = slice,
+                                              .points = g_memdup2 (points, count * sizeof *points),
+                                              .n_points = count,
+                                              .region = region_of (self, slice, box), .tag = tag });
 }
 
 void
@@ -323,4 +351,45 @@ void
 lb_document_add_lasso (LbDocument *self, LbSlice slice, const LbSlicePoint *points, int count)
 {
   add_shape (self, SHAPE_LASSO, slice, points, count);
+}
+
+static gboolean
+fill_polygon (LbDocumentEdit *edit, LbSegmentation *segmentation, LbJob *job, GError **error)
+{
+  g_autoptr (LbTileMap) labels =
+      lb_tile_map_copy (lb_segmentation_labels_at (segmentation, edit->time_point));
+  g_autoptr (GArray) spared = lb_segmentation_list_locked (segmentation, TRUE);
+  g_autoptr (LbImage) image = lb_segmentation_working_image (segmentation, edit->time_point);
+  LbBrush brush = { labels, edit->slice, edit->label, .spared = spared };
+  if (edit->has_range && image == NULL)
+    return lb_fail_without_source (error);
+  if (edit->has_range)
+    limit_brush (&brush, image, segmentation->settings.channel, edit->range);
+  lb_brush_polygon (&brush, edit->points, edit->n_points);
+  if (lb_box_is_empty (brush.changed))
+    return lb_fail (error, LB_ERROR_INVALID, _ ("There was nothing to change"));
+
+  if (edit->label != 0)
+    lb_object_list_edit (segmentation->objects, edit->label);
+  lb_time_point_adopt (lb_segmentation_edit_time_point (segmentation, edit->time_point), labels);
+  return TRUE;
+}
+
+void
+lb_document_fill_polygon (LbDocument *self, LbSlice slice, const LbSlicePoint *points, int count,
+                          gboolean erases)
+{
+  if (lb_box_is_empty (enclose (self, slice, points, count)))
+    return;
+
+  lb_document_end_stroke (self);
+  g_signal_emit_by_name (self, "settle");
+  LbTag tag = lb_document_new_tag (self);
+  LbLabel label = erases ? 0 : lb_document_claim_object (self, FALSE, tag);
+  if (erases || label != 0)
+    lb_document_queue_edit (
+        self, (LbDocumentEdit){ fill_polygon, .label = label, .slice = slice,
+                                .points = g_memdup2 (points, count * sizeof *points),
+                                .n_points = count, .has_range = self->paint_options.is_limited,
+                                .range = self->paint_options.range, .tag = tag });
 }

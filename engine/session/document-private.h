@@ -46,6 +46,7 @@ struct _LbDocument
   LbLabel named_label;   /* the object that was last renamed, under naming_tag */
   LbTag naming_tag;
   gboolean new_object_per_dab, hold_to_slice;
+  LbPaintOptions paint_options;
 
   LbStroke *stroke;
   gboolean is_painting_labels;
@@ -123,6 +124,9 @@ struct _LbDocumentEdit
   LbSlicePoint *points;
   int n_points;
   LbBox region;
+  gboolean has_range;
+  LbRange range;
+  gboolean selects; /* the worker sets @label to an object, which then becomes the active one */
   char *path, *network;
   LbImage *image;
   LbTileMap *map;

@@ -73,6 +73,8 @@ on_computed (GObject *job, GAsyncResult *result, gpointer data)
         lb_document_commit (self, segmentation, attempt->edit->tag);
       else
         lb_document_say (self, "%s", error->message);
+      if (segmentation != NULL && attempt->edit->selects)
+        lb_document_set_active_label (self, attempt->edit->label);
     }
   for (char **warning = warnings; *warning != NULL; warning++)
     lb_document_say (self, "%s", *warning);

@@ -42,8 +42,9 @@ lb_document_show (LbDocument *self, LbSegmentation *segmentation, int time_point
 
   gboolean has_moved = settings->time_point != old_time_point;
   gboolean has_new_image = old == NULL || has_moved || !shows_same_image (old, segmentation);
-  gboolean has_new_maps =
-      has_new_image || old->time_points[old_time_point] != lb_document_present (self);
+  gboolean has_new_maps = has_new_image
+                          || old->time_points[old_time_point] != lb_document_present (self)
+                          || old->rulers != segmentation->rulers;
   if (has_new_image)
     make_views (self);
 

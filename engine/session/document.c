@@ -81,6 +81,18 @@ lb_document_get_film (LbDocument *self)
   return self->film;
 }
 
+gboolean
+lb_document_has_image (LbDocument *self)
+{
+  return self->segmentation->source != NULL;
+}
+
+gboolean
+lb_document_has_one_value (LbDocument *self)
+{
+  return self->image->info.channels == 1 || self->settings.channel != LB_ALL_CHANNELS;
+}
+
 GPtrArray *
 lb_document_get_filters (LbDocument *self)
 {

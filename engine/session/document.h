@@ -11,7 +11,7 @@
  *
  * Signals:
  *   "image-changed" ()          another time point, filter, pixel size or extent
- *   "changed" ()                any of the maps was replaced
+ *   "changed" ()                any of the maps, or the list of rulers, was replaced
  *   "painted" (const LbBox *)   a stroke in progress wrote there; "changed" follows at its end
  *   "objects-changed" ()        an object came or went, or its name, class, colour or switches
  * changed "selection-changed" () "message" (const char *)    an edit failed or has a warning, in
@@ -49,9 +49,13 @@ LbImage *lb_document_get_source (LbDocument *self);
 /* The source with all its time points. */
 LbImage *lb_document_get_film (LbDocument *self);
 
+gboolean lb_document_has_image (LbDocument *self);
+
 int lb_document_get_n_time_points (LbDocument *self);
 int lb_document_get_time_point (LbDocument *self);
 int lb_document_get_channel (LbDocument *self);
+/* Whether the image has one channel, or one is in use. */
+gboolean lb_document_has_one_value (LbDocument *self);
 gboolean lb_document_can_be_film (LbDocument *self);
 /* A NULL @spacing goes back to the file's. */
 void lb_document_set_spacing (LbDocument *self, const double spacing[3], const char *unit);
@@ -122,6 +126,18 @@ typedef enum
   LB_PAINT_ERASE_LABEL, /* the label of any object that is neither locked nor hidden */
 } LbPaint;
 
+/* They hold for the strokes and shapes from now on, and are no part of the work. */
+typedef struct
+{
+  /* Unless empty, the model stays inside it, for the strokes and first contours that touch it. */
+  LbBox box;
+  /* These are for painting and erasing labels. The range is of the channel in use. */
+  gboolean is_ball, is_limited;
+  LbRange range;
+} LbPaintOptions;
+
+void lb_document_set_paint_options (LbDocument *self, LbPaintOptions options);
+
 /* A stroke is one step to undo. @radius is in pixels along u; the tip is round in the world, so
  * along v it is @radius times spacing[u] / spacing[v]. Points may lie outside the image.
  * Undo or another time point ends a stroke early; its remaining calls then do nothing. */
@@ -135,6 +151,16 @@ void lb_document_cancel_stroke (LbDocument *self);
 void lb_document_add_rectangle (LbDocument *self, LbSlice slice, LbSlicePoint a, LbSlicePoint b);
 void lb_document_add_ellipse (LbDocument *self, LbSlice slice, LbSlicePoint a, LbSlicePoint b);
 void lb_document_add_lasso (LbDocument *self, LbSlice slice, const LbSlicePoint *points, int count);
+/* Paints, or erases, the label itself in a polygon. */
+void lb_document_fill_polygon (LbDocument *self, LbSlice slice, const LbSlicePoint *points,
+                               int count, gboolean erases);
+
+/* Rulers, of all time points: a GArray of LbRuler that is replaced, never changed. */
+
+GArray *lb_document_get_rulers (LbDocument *self);
+/* See lb_rulers_splice(). It is one step to undo. */
+void lb_document_splice_rulers (LbDocument *self, guint index, guint n_removed,
+                                const LbRuler *added, guint count);
 
 /* Edits. They are computed on another thread, in the order asked for, and spare locked objects. */
 
@@ -151,6 +177,8 @@ void lb_document_track_like (LbDocument *self, const LbFinding *finding, LbDevic
 
 /* A @label of 0 edits every object. */
 void lb_document_edit_labels (LbDocument *self, LbEdit edit, LbLabel label, double amount);
+/* Makes a new object, and makes it active; see lb_segmentation_fill_range(). */
+void lb_document_add_range (LbDocument *self, LbRange range, LbBox box);
 /* Parts what the line crosses into separate objects. */
 void lb_document_cut (LbDocument *self, LbSlice slice, LbSlicePoint a, LbSlicePoint b);
 /* Removes the strokes and labels of the present time point. */

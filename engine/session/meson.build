@@ -8,6 +8,7 @@ engine_sources += files(
   'document-objects.c',
   'document-paint.c',
   'document-queue.c',
+  'document-rulers.c',
   'document-selection.c',
   'document-state.c',
   'document.c',

@@ -10,6 +10,8 @@ EDITS = [
     ("drop_specks", 20),
     ("grow", 2),
     ("shrink", 1),
+    ("close", 2),
+    ("open", 1),
     ("smooth", 2),
     ("cut", 0),
 ]
@@ -92,6 +94,36 @@ def test_smooth_removes_roughness_and_keeps_the_size(shape):
     assert smooth.sum() == pytest.approx(rough.sum(), rel=0.005)
     assert np.abs(np.diff(smooth)).sum() < 0.6 * np.abs(np.diff(rough > 0)).sum()
     assert dice(smooth, ball(shape, centre, 18)) > 0.96
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_close_and_open_use_a_ball_in_the_world(shape):
+    mask = random_labels(3, shape, 2) == 1
+    grown = distances(~np.pad(mask, 6)) <= 3.2
+    closed = (distances(grown) > 3.2)[(slice(6, -6),) * mask.ndim]
+    assert np.array_equal(edit("close", mask, 3.2, spacing=SPACING), closed)
+    opened = distances(distances(mask) <= 3.2) <= 3.2
+    assert np.array_equal(edit("open", mask, 3.2, spacing=SPACING), opened)
+    assert opened.any() and opened.sum() < mask.sum() < closed.sum()
+
+
+def test_smooth_keeps_the_thin_parts_of_a_thick_object():
+    """Two knuckles, a thin rod between them, and a thin plate on one."""
+    shape = (40, 60, 110)
+    bone = ball(shape, (20, 20, 20), 14) | ball(shape, (20, 20, 90), 14)
+    bone[19:21, 19:21, 20:90] = bone[19:21, 20:58, 8:32] = True
+    smooth = edit("smooth", bone, 3) > 0
+    assert ndimage.label(smooth)[1] == 1
+    assert smooth[19:21, 40:55, 11:29].all() and smooth.sum() == pytest.approx(bone.sum(), rel=0.03)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("radius", [2, 3, 5])
+def test_smooth_breaks_nothing_apart(shape, radius):
+    sponge = edit("drop_specks", random_labels(radius, shape, 1.5) == 1) > 0
+    smooth = edit("smooth", sponge, radius) > 0
+    assert pieces(smooth)[1] == 1 and ndimage.label(smooth)[1] <= ndimage.label(sponge)[1]
+    assert not np.array_equal(smooth, sponge)
 
 
 def test_smooth_spares_small_and_thin_objects():

@@ -156,3 +156,34 @@ def test_a_ramp_of_twelve_bits_is_measured_unchanged(table):
 def test_an_image_of_another_size_is_refused(table):
     with pytest.raises(EngineError, match="4×3.*5×3"):
         table(np.ones((3, 4), np.uint8), np.ones((3, 5), np.uint8))
+
+
+@pytest.mark.parametrize("degrees", [0, 25, 90, 140])
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2), (2, 1, 0)])
+def test_axial_diameters_however_the_file_is_turned(tmp_path, order, degrees):
+    """An ellipsoid of 60 by 36 mm in the axial plane and 80 mm tall, with a crumb far off."""
+    sitk = pytest.importorskip("SimpleITK")
+    spacing = np.array([4, 0.6, 0.8])
+    z, y, x = (np.indices((23, 130, 130)).T * spacing - (44, 39, 40)).T
+    cosine, sine = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    mask = ((x * cosine + y * sine) / 30) ** 2 + ((y * cosine - x * sine) / 18) ** 2 + (z / 40) ** 2 < 1
+    mask[11, 0, -1] = True
+    mask = mask.transpose(order).astype(np.uint8)
+
+    image = sitk.GetImageFromArray(mask)
+    image.SetSpacing(spacing[list(order)][::-1].tolist())
+    image.SetDirection(np.eye(3)[:, [2 - axis for axis in order[::-1]]].ravel().tolist())
+    sitk.WriteImage(image, tmp_path / "image.nii")
+    (row,) = read_table(export(mask, tmp_path / "table.csv", image=tmp_path / "image.nii"))
+    assert list(row)[-3:] == ["equivalent_diameter", "axial_diameter", "axial_perpendicular"]
+    assert float(row["axial_diameter"]) == pytest.approx(60, abs=0.9)
+    assert float(row["axial_perpendicular"]) == pytest.approx(36, abs=0.9)
+
+
+def test_the_longest_axial_diameter_is_that_of_one_piece_in_one_slice(table):
+    labels = random_labels(5, (6, 30, 70), 1.5)
+    for row in table(labels, spacing=(0.5, 0.75, 2)):
+        planes = [measure.label(plane == row["label"], connectivity=2) for plane in labels]
+        spans = [widest_span(plane == n + 1, (0.75, 0.5)) for plane in planes for n in range(plane.max())]
+        assert row["axial_diameter"] == pytest.approx(max(spans))
+        assert 0 < row["axial_perpendicular"] <= row["axial_diameter"]

@@ -44,6 +44,7 @@ def version_1(scene):
         "filtered": "filtered.tif",
         "filters": [{"name": "gaussian", "settings": {"sigma": 2}}],
         "objects": [{"label": 2, "name": "Kern 核", "color": "#102030", "hidden": False, "locked": True}],
+        "rulers": [{"frame": 1, "plane": "xy", "from": [1.25, 2, 0.5], "to": [130, -4, 0.5]}],
         "frames": [
             {
                 **{"frame": 1, "due": "correction", "region": [0, 0, 0, 110, 70, 1]},
@@ -77,10 +78,19 @@ def test_version_1_opens_and_is_written_back(cli, scene):
     assert (row["name"], float(row["area"]), row["unit"]) == ("Kern 核", (scene.truth == 2).sum() / 4, "mm")
 
     again, new_parts = unpack(scene.folder / "new.levelbrush")
-    assert all(again[key] == index[key] for key in ("frames", "channel", "spacing", "filters"))
+    assert all(again[key] == index[key] for key in ("frames", "channel", "spacing", "filters", "rulers"))
     assert again["objects"][1] == index["objects"][0] and again["model"]["settings"]["alpha"] == 2.5
     for name in parts:
         assert np.array_equal(*(tifffile.imread(io.BytesIO(each[name])) for each in (parts, new_parts)))
+
+
+def test_only_some_objects_are_exported(cli, scene):
+    pack(scene.folder / "a.levelbrush", *version_1(scene))
+    cli("export", "a.levelbrush", "--only", "2", "-o", "a.png")
+    assert np.array_equal(scene.read("a.png"), 2 * (scene.truth == 2))
+    assert "no object 9" in cli("export", "a.levelbrush", "--only", "2,9", "-o", "b.png", status=1).stderr
+    for wrong in ("", "1,", "liver"):
+        cli("export", "a.levelbrush", "--only", wrong, "-o", "b.png", status=2)
 
 
 def test_newer_version_is_refused_by_name(cli, scene):

@@ -63,6 +63,10 @@ apply_edit (const LbTileMap *labels, const char *edit, const LbEditScope *scope,
     return lb_labels_grow (labels, scope, request->amount);
   if (g_str_equal (edit, "shrink"))
     return lb_labels_shrink (labels, scope, request->amount);
+  if (g_str_equal (edit, "close"))
+    return lb_labels_close (labels, scope, request->amount);
+  if (g_str_equal (edit, "open"))
+    return lb_labels_open (labels, scope, request->amount);
   if (g_str_equal (edit, "smooth"))
     return lb_labels_smooth (labels, scope, request->amount);
   if (g_str_equal (edit, "cut"))

@@ -10,6 +10,7 @@ unit_tests = [
   'drlse',
   'fields',
   'folder-notes',
+  'hand-tools',
   'stream',
   'controller',
   'core',

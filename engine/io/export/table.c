@@ -5,6 +5,8 @@
 
 /* Scripts count columns, so those that are newer than "unit" stand behind it. */
 #define FIRST_LATE_COLUMN "equivalent_diameter"
+/* And these, which are newer still, behind those of a film. */
+#define LAST_COLUMNS_PREFIX "axial_"
 
 static const LbMeasurement *
 row_at (const LbMeasurements *measurements, guint row)
@@ -14,11 +16,13 @@ row_at (const LbMeasurements *measurements, guint row)
 
 static gboolean
 add_measures (LbTable *table, const LbMeasurements *measurements, guint begin, guint end,
-              GError **error)
+              gboolean are_last, GError **error)
 {
   for (guint c = begin; c < end; c++)
     {
       const LbColumn *column = &g_array_index (measurements->columns, LbColumn, c);
+      if (g_str_has_prefix (column->key, LAST_COLUMNS_PREFIX) != are_last)
+        continue;
       double *numbers = lb_table_add_numbers (table, column->key, column->is_whole, error);
       if (numbers == NULL)
         return FALSE;
@@ -109,10 +113,11 @@ lb_export_measure (const LbExport *self, LbJob *job, GError **error)
 
   g_autoptr (LbTable) table = lb_table_new (measurements->rows->len);
   gboolean is_filled = add_identity (table, measurements, self, error)
-                       && add_measures (table, measurements, 0, n_early, error)
+                       && add_measures (table, measurements, 0, n_early, FALSE, error)
                        && add_context (table, measurements, self, error)
-                       && add_measures (table, measurements, n_early, columns->len, error)
-                       && add_time_unit (table, self, error);
+                       && add_measures (table, measurements, n_early, columns->len, FALSE, error)
+                       && add_time_unit (table, self, error)
+                       && add_measures (table, measurements, n_early, columns->len, TRUE, error);
   return is_filled ? g_steal_pointer (&table) : NULL;
 }
 

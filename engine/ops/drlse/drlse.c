@@ -33,6 +33,14 @@ get_push (LbModel *self)
   return alpha;
 }
 
+static double
+get_phi_height (LbModel *self)
+{
+  double c0;
+  g_object_get (self, "c0", &c0, NULL);
+  return c0;
+}
+
 static void
 suit_painting (LbModel *self)
 {
@@ -60,6 +68,7 @@ lb_drlse_class_init (LbDrlseClass *klass)
   klass->share = lb_drlse_solver_share;
   klass->free = lb_drlse_solver_free;
   klass->get_push = get_push;
+  klass->get_phi_height = get_phi_height;
   klass->suit_painting = suit_painting;
 
   ADD_NUMBER (alpha, N_ ("Expansion (alpha)"),
