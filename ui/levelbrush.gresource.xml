@@ -19,14 +19,19 @@
     <file alias="objects-panel.ui">panels/objects-panel.ui</file>
     <file alias="recipe-dialog.ui">dialogs/recipe-dialog.ui</file>
     <file alias="plot-page.ui">results/plot-page.ui</file>
+    <file alias="refine-popover.ui">panels/refine-popover.ui</file>
+    <file alias="second-image-group.ui">panels/second-image-group.ui</file>
     <file alias="summary-page.ui">results/summary-page.ui</file>
     <file alias="table-page.ui">results/table-page.ui</file>
+    <file alias="threshold-group.ui">panels/threshold-group.ui</file>
     <file alias="welcome-page.ui">panels/welcome-page.ui</file>
     <file alias="window.ui">window/window.ui</file>
   </gresource>
   <gresource prefix="/org/levelbrush/Levelbrush/icons/scalable/actions">
     <file alias="lb-area-symbolic.svg">icons/lb-area-symbolic.svg</file>
     <file alias="lb-background-symbolic.svg">icons/lb-background-symbolic.svg</file>
+    <file alias="lb-ball-symbolic.svg">icons/lb-ball-symbolic.svg</file>
+    <file alias="lb-box-symbolic.svg">icons/lb-box-symbolic.svg</file>
     <file alias="lb-brush-symbolic.svg">icons/lb-brush-symbolic.svg</file>
     <file alias="lb-contour-symbolic.svg">icons/lb-contour-symbolic.svg</file>
     <file alias="lb-contrast-symbolic.svg">icons/lb-contrast-symbolic.svg</file>
@@ -40,6 +45,7 @@
     <file alias="lb-pan-symbolic.svg">icons/lb-pan-symbolic.svg</file>
     <file alias="lb-pencil-erase-symbolic.svg">icons/lb-pencil-erase-symbolic.svg</file>
     <file alias="lb-pencil-symbolic.svg">icons/lb-pencil-symbolic.svg</file>
+    <file alias="lb-polygon-symbolic.svg">icons/lb-polygon-symbolic.svg</file>
     <file alias="lb-rectangle-symbolic.svg">icons/lb-rectangle-symbolic.svg</file>
     <file alias="lb-ruler-symbolic.svg">icons/lb-ruler-symbolic.svg</file>
     <file alias="lb-select-symbolic.svg">icons/lb-select-symbolic.svg</file>

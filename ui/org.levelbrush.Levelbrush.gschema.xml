@@ -71,6 +71,10 @@
       <default>2</default>
       <summary>Pixels by which objects grow, shrink and are smoothed</summary>
     </key>
+    <key name="edit-millimeters" type="d">
+      <default>2</default>
+      <summary>The same in millimeters, for scans that are measured in those</summary>
+    </key>
     <key name="speck-size" type="d">
       <range min="2" max="1000000"/>
       <default>30</default>

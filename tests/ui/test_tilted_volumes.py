@@ -1,7 +1,5 @@
 """A tilted series with uneven gaps is shown, measured and painted as it lies."""
 
-import re
-
 import numpy as np
 import pytest
 from support.samples import write_dicom
@@ -48,8 +46,8 @@ def test_a_ball_is_round_in_every_view(app):
 
 def test_the_ruler_and_the_list_give_true_sizes(app):
     app.click("Objects")
-    volume = re.sub(r"\D", "", app.wait_text("mm³"))
-    assert int(volume) == pytest.approx(4 / 3 * np.pi * RADIUS**3, rel=0.02)
+    volume = app.wait_text(" mL$").split()[0]
+    assert 1000 * float(volume) == pytest.approx(4 / 3 * np.pi * RADIUS**3, rel=0.02)
 
     app.key("m")
     left, top = app.box("YZ Slice")[:2]

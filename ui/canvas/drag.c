@@ -4,6 +4,8 @@
 #define LEAST_SHAPE_SIZE 3
 /* The share of the tip that the lightest touch of a pen paints. */
 #define LEAST_PRESSURE 0.15
+/* A drag this long doubles the contrast's width, or moves its level by half of that. */
+#define CONTRAST_DRAG 150
 
 LbTool
 lb_tool_opposite (LbTool tool)
@@ -29,7 +31,7 @@ lb_tool_opposite (LbTool tool)
 LbTool
 lb_tool_eraser (LbTool tool)
 {
-  if (tool == LB_TOOL_LABEL_BRUSH || tool == LB_TOOL_LABEL_ERASER)
+  if (tool == LB_TOOL_LABEL_BRUSH || tool == LB_TOOL_LABEL_ERASER || tool == LB_TOOL_POLYGON)
     return LB_TOOL_LABEL_ERASER;
   return tool == LB_TOOL_AREA ? LB_TOOL_AREA : LB_TOOL_ERASER;
 }
@@ -59,6 +61,15 @@ gboolean
 lb_tool_has_tip (LbTool tool)
 {
   return paint_of (tool) != NULL || tool == LB_TOOL_AREA;
+}
+
+double
+lb_tip_size (LbScene *scene, const LbViewport *viewport)
+{
+  const double *spacing = lb_scene_get_image (scene)->info.geometry.spacing;
+  double side = MIN (spacing[viewport->axes[0]], spacing[viewport->axes[1]]);
+  double finest = lb_scene_is_volume (scene) ? MIN (side, spacing[viewport->slice.axis]) : side;
+  return lb_scene_get_state (scene)->brush_size * finest / side;
 }
 
 LbSlicePoint
@@ -113,6 +124,23 @@ move_crosshair (LbDrag *self, LbSlicePoint point)
   lb_scene_set_crosshair (self->scene, voxel);
 }
 
+/* As on a radiologist's workstation: right widens the window, and down raises its level. */
+static void
+drag_contrast (LbDrag *self)
+{
+  LbScreenPoint from = lb_viewport_to_screen (&self->viewport, lb_drag_first (self));
+  LbScreenPoint to = lb_viewport_to_screen (&self->viewport, lb_drag_last (self));
+  LbContrast old = self->old_contrast;
+  double half = old.white != old.black ? old.white / 2 - old.black / 2 : 0.5;
+  double level = old.black / 2 + old.white / 2 + half * (to.y - from.y) / CONTRAST_DRAG;
+  half *= exp2 ((to.x - from.x) / CONTRAST_DRAG);
+  if (fabs (half) >= 20)
+    level = round (level), half = round (half);
+  if (isfinite (level - half) && isfinite (level + half) && !lb_drag_is_click (self))
+    g_object_set (lb_scene_get_settings (self->scene), "black", level - half, "white", level + half,
+                  NULL);
+}
+
 void
 lb_drag_move (LbDrag *self, LbTouch touch)
 {
@@ -123,7 +151,7 @@ lb_drag_move (LbDrag *self, LbTouch touch)
   g_array_append_val (self->points, point);
 
   double share = LEAST_PRESSURE + (1 - LEAST_PRESSURE) * CLAMP (touch.pressure, 0, 1);
-  double radius = share * lb_scene_get_state (self->scene)->brush_size / 2;
+  double radius = share * lb_tip_size (self->scene, &self->viewport) / 2;
   radius /= fabs (self->viewport.aspect[0]);
   if (paint_of (self->tool) != NULL)
     lb_document_stroke_to (self->document, point, radius);
@@ -131,6 +159,8 @@ lb_drag_move (LbDrag *self, LbTouch touch)
     paint_area (self, previous, point, radius);
   else if (self->tool == LB_TOOL_SELECT)
     move_crosshair (self, point);
+  else if (self->tool == LB_TOOL_CONTRAST)
+    drag_contrast (self);
 }
 
 LbDrag *
@@ -143,6 +173,11 @@ lb_drag_begin (LbScene *scene, const LbViewport *viewport, LbTool tool, gboolean
                     *viewport, g_array_new (FALSE, FALSE, sizeof (LbSlicePoint)) };
   g_array_append_val (self->points, touch.point);
 
+  const LbViewState *state = lb_scene_get_state (scene);
+  self->old_contrast = state->contrast;
+  lb_document_set_paint_options (
+      self->document, (LbPaintOptions){ state->box, state->ball_brush,
+                                        state->show_range && state->limits_brush, state->range });
   if (paint_of (tool) != NULL)
     lb_document_begin_stroke (self->document, *paint_of (tool), viewport->slice);
   else if (tool == LB_TOOL_AREA)
@@ -197,8 +232,8 @@ finish_shape (LbDrag *self)
   move_crosshair (self, middle);
 }
 
-static gboolean
-is_click (const LbDrag *self)
+gboolean
+lb_drag_is_click (const LbDrag *self)
 {
   LbSlicePoint middle;
   LbScreenPoint size = measure (self, &middle);
@@ -211,7 +246,8 @@ static void
 select_objects (LbDrag *self)
 {
   int from[3], to[3];
-  gboolean is_volume = lb_scene_is_volume (self->scene), is_point = is_volume || is_click (self);
+  gboolean is_volume = lb_scene_is_volume (self->scene),
+           is_point = is_volume || lb_drag_is_click (self);
   lb_viewport_to_voxel (&self->viewport, is_point ? lb_drag_last (self) : lb_drag_first (self),
                         from);
   gboolean is_inside = lb_viewport_to_voxel (&self->viewport, lb_drag_last (self), to);
@@ -232,6 +268,27 @@ select_objects (LbDrag *self)
     lb_document_set_active_label (self->document, is_shown ? label : 0);
 }
 
+/* A view sets the two sides that it shows. The third stays if it reaches this slice, and is else
+ * the whole image. A click takes the box away. */
+static void
+set_box (LbDrag *self)
+{
+  int from[3], to[3];
+  lb_viewport_to_voxel (&self->viewport, lb_drag_first (self), from);
+  lb_viewport_to_voxel (&self->viewport, lb_drag_last (self), to);
+  LbBox old = lb_scene_get_state (self->scene)->box;
+  if (lb_box_is_empty (lb_viewport_box_on_slice (&self->viewport, old)))
+    old = lb_box_whole (lb_scene_get_image (self->scene)->info.extent);
+
+  LbAxis axis = self->viewport.slice.axis;
+  from[axis] = ((int[]){ old.x, old.y, old.z })[axis];
+  to[axis] = from[axis] + ((int[]){ old.width, old.height, old.depth })[axis] - 1;
+  LbBox box = lb_box_union ((LbBox){ from[0], from[1], from[2], 1, 1, 1 },
+                            (LbBox){ to[0], to[1], to[2], 1, 1, 1 });
+  lb_view_settings_set_box (lb_scene_get_settings (self->scene),
+                            lb_drag_is_click (self) || self->is_opposite ? (LbBox){ 0 } : box);
+}
+
 void
 lb_drag_finish (LbDrag *self)
 {
@@ -246,7 +303,10 @@ lb_drag_finish (LbDrag *self)
     lb_scene_area_painted (self->scene, TRUE);
   else if (self->tool == LB_TOOL_SELECT)
     select_objects (self);
-  else if (self->tool != LB_TOOL_RULER && self->tool != LB_TOOL_PAN)
+  else if (self->tool == LB_TOOL_BOX)
+    set_box (self);
+  else if (self->tool == LB_TOOL_RECTANGLE || self->tool == LB_TOOL_ELLIPSE
+           || self->tool == LB_TOOL_LASSO || self->tool == LB_TOOL_CUT)
     finish_shape (self);
   free_drag (self);
 }
@@ -259,5 +319,8 @@ lb_drag_cancel (LbDrag *self)
   else if (self->tool == LB_TOOL_AREA && self->document == lb_scene_get_document (self->scene)
            && lb_extent_equal (self->old_area->extent, lb_scene_get_area (self->scene)->extent))
     lb_scene_set_area (self->scene, self->old_area);
+  else if (self->tool == LB_TOOL_CONTRAST && self->document == lb_scene_get_document (self->scene))
+    g_object_set (lb_scene_get_settings (self->scene), "black", self->old_contrast.black, "white",
+                  self->old_contrast.white, NULL);
   free_drag (self);
 }

@@ -12,6 +12,7 @@ typedef struct
   LbViewport viewport; /* at the start */
   GArray *points;      /* of LbSlicePoint: the lasso's path, else the first and the latest */
   LbTileMap *old_area;
+  LbContrast old_contrast;
 } LbDrag;
 
 typedef struct
@@ -25,12 +26,16 @@ typedef struct
 LbTool lb_tool_opposite (LbTool tool);
 LbTool lb_tool_eraser (LbTool tool);
 gboolean lb_tool_has_tip (LbTool tool);
+/* Its diameter, in the shortest sides of that view's pixels. It is as large in every view. */
+double lb_tip_size (LbScene *scene, const LbViewport *viewport);
 
 LbDrag *lb_drag_begin (LbScene *scene, const LbViewport *viewport, LbTool tool,
                        gboolean is_opposite, LbTouch touch);
 void lb_drag_move (LbDrag *self, LbTouch touch);
 LbSlicePoint lb_drag_first (const LbDrag *self);
 LbSlicePoint lb_drag_last (const LbDrag *self);
+/* Whether it has gone nowhere, but for a slip of the hand. */
+gboolean lb_drag_is_click (const LbDrag *self);
 
 /* Either of these frees it. */
 void lb_drag_finish (LbDrag *self);

@@ -1,5 +1,6 @@
 #include "mesher.h"
 
+#include "analysis/maps.h"
 #include "analysis/mesh.h"
 
 /* The most voxels that the objects' box may have after striding. */
@@ -9,6 +10,7 @@
 typedef struct
 {
   LbTileMap *labels;
+  GArray *only;
   LbGeometry geometry; /* its spacing and slices alone: the camera turns and shears */
   gboolean is_moving;
   LbBox bounds; /* a result */
@@ -47,9 +49,16 @@ lb_mesher_get_bounds (LbMesher *self)
 }
 
 static void
+clear_order (Order *order)
+{
+  g_clear_pointer (&order->labels, lb_tile_map_unref);
+  g_clear_pointer (&order->only, g_array_unref);
+}
+
+static void
 free_order (gpointer data)
 {
-  lb_tile_map_unref (((Order *) data)->labels);
+  clear_order (data);
   g_free (data);
 }
 
@@ -57,11 +66,12 @@ static void
 make_meshes (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   Order *order = data;
-  order->bounds = lb_tile_map_bounds (order->labels);
+  g_autoptr (LbTileMap) labels = lb_tile_map_new_labels (order->labels->extent);
+  lb_map_overlay (labels, order->labels, order->only);
+  order->bounds = lb_tile_map_bounds (labels);
   double voxels = lb_extent_count (lb_box_extent (order->bounds));
   int stride = (int) ceil (cbrt (voxels / (order->is_moving ? MOVING_BUDGET : RESTING_BUDGET)));
-  GPtrArray *meshes =
-      lb_meshes_from_labels (order->labels, order->geometry.spacing, MAX (stride, 1));
+  GPtrArray *meshes = lb_meshes_from_labels (labels, order->geometry.spacing, MAX (stride, 1));
   LbGeometry upright = lb_geometry_upright (&order->geometry);
   for (guint i = 0; upright.uneven != NULL && i < meshes->len; i++)
     lb_mesh_place (meshes->pdata[i], &upright);
@@ -95,9 +105,19 @@ start (LbMesher *self)
 
   Order *order = g_memdup2 (&self->wanted, sizeof *order);
   lb_tile_map_ref (order->labels);
+  if (order->only != NULL)
+    g_array_ref (order->only);
   g_autoptr (GTask) task = g_task_new (self, NULL, meshes_made, NULL);
   g_task_set_task_data (task, order, free_order);
   g_task_run_in_thread (task, make_meshes);
+}
+
+static gboolean
+is_same_list (const GArray *a, const GArray *b)
+{
+  if (a == NULL || b == NULL)
+    return a == b;
+  return a->len == b->len && memcmp (a->data, b->data, a->len * sizeof (LbLabel)) == 0;
 }
 
 static gboolean
@@ -113,14 +133,16 @@ is_wanted (const Order *order, const LbTileMap *labels, const LbGeometry *geomet
 }
 
 void
-lb_mesher_request (LbMesher *self, const LbTileMap *labels, const LbGeometry *geometry,
-                   gboolean is_moving)
+lb_mesher_request (LbMesher *self, const LbTileMap *labels, GArray *only,
+                   const LbGeometry *geometry, gboolean is_moving)
 {
-  if (is_wanted (&self->wanted, labels, geometry, is_moving))
+  if (is_wanted (&self->wanted, labels, geometry, is_moving)
+      && is_same_list (self->wanted.only, only))
     return;
 
-  g_clear_pointer (&self->wanted.labels, lb_tile_map_unref);
-  self->wanted = (Order){ lb_tile_map_copy (labels), LB_GEOMETRY_INIT, is_moving };
+  clear_order (&self->wanted);
+  self->wanted = (Order){ lb_tile_map_copy (labels), only ? g_array_ref (only) : NULL,
+                          LB_GEOMETRY_INIT, is_moving };
   memcpy (self->wanted.geometry.spacing, geometry->spacing, sizeof geometry->spacing);
   self->wanted.geometry.uneven = geometry->uneven;
   self->is_waiting = TRUE;
@@ -130,7 +152,7 @@ lb_mesher_request (LbMesher *self, const LbTileMap *labels, const LbGeometry *ge
 void
 lb_mesher_clear (LbMesher *self)
 {
-  g_clear_pointer (&self->wanted.labels, lb_tile_map_unref);
+  clear_order (&self->wanted);
   g_clear_pointer (&self->meshes, g_ptr_array_unref);
   self->bounds = (LbBox){ 0 };
   self->is_waiting = FALSE;

@@ -11,9 +11,10 @@
 G_DECLARE_FINAL_TYPE (LbMesher, lb_mesher, LB, MESHER, GObject)
 
 LbMesher *lb_mesher_new (void);
-/* Cheap where nothing has changed. Labels that are moving get coarser meshes, sooner. */
-void lb_mesher_request (LbMesher *self, const LbTileMap *labels, const LbGeometry *geometry,
-                        gboolean is_moving);
+/* Cheap where nothing has changed. Labels that are moving get coarser meshes, sooner. Unless
+ * @only, a GArray of LbLabel, is NULL, the other objects get none. */
+void lb_mesher_request (LbMesher *self, const LbTileMap *labels, GArray *only,
+                        const LbGeometry *geometry, gboolean is_moving);
 void lb_mesher_clear (LbMesher *self);
 
 /* Of LbMesh; NULL before the first. */

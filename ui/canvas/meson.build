@@ -11,6 +11,7 @@ canvas_gl = static_library('canvas-gl',
   'gl/shared-textures.c',
   'gl/surface-renderer.c',
   'gl/swatches.c',
+  'gl/tint-layer.c',
   'gl/viewport.c',
   gnome.compile_resources('shaders', 'shaders/shaders.gresource.xml',
     source_dir: 'shaders',
@@ -25,7 +26,7 @@ canvas_gl_dep = declare_dependency(
 )
 
 # These know no GTK either.
-canvas_model_sources = files('drag.c', 'scene.c', 'view-settings.c')
+canvas_model_sources = files('drag.c', 'scene-tints.c', 'scene.c', 'view-settings.c')
 
 ui_sources += canvas_model_sources + files(
   'canvas.c',
@@ -38,6 +39,8 @@ ui_sources += canvas_model_sources + files(
   'slice-view-guides.c',
   'slice-view-keys.c',
   'slice-view-pointer.c',
+  'slice-view-polygon.c',
+  'slice-view-rulers.c',
   'slice-view.c',
   'surface-view.c',
   'viewer.c',

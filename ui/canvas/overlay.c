@@ -1,5 +1,6 @@
 #include "overlay.h"
 
+#include "readout.h"
 #include "scale-bar.h"
 
 /* The most of the picture's width that its scale bar takes. */
@@ -11,8 +12,11 @@ struct _LbOverlay
   LbRenderer *renderer;
   LbViewport viewport;
   LbDrawing drawing; /* owns what it points to */
+  LbTileMap *tinted_phi;
   LbBalance balance;
   LbScaleBar scale_bar; /* of no width for none */
+  GArray *rulers;       /* or NULL */
+  int time_point;
   GAsyncQueue *drawn;
 
   /* The tile that the main thread is asked for. */
@@ -43,10 +47,15 @@ lb_overlay_new (GdkDisplay *display, const LbViewport *viewport, const LbDrawing
   LbOverlay *self = g_new (LbOverlay, 1);
   *self =
       (LbOverlay){ g_steal_pointer (&context), renderer, *viewport, .drawn = g_async_queue_new () };
+  self->tinted_phi = copy_map (drawing->tints.phi);
+  if (drawing->tints.second.image != NULL)
+    lb_image_ref (drawing->tints.second.image);
   self->drawing = (LbDrawing){
     .image = lb_image_ref (drawing->image),
     .channel = drawing->channel,
     .contrast = drawing->contrast,
+    .tints = { drawing->tints.second, .phi = self->tinted_phi,
+               .phi_height = drawing->tints.phi_height },
     .phi = copy_map (drawing->phi),
     .labels = copy_map (drawing->labels),
     .sketches[LB_SKETCH_START] = copy_map (drawing->sketches[LB_SKETCH_START]),
@@ -70,6 +79,14 @@ lb_overlay_new (GdkDisplay *display, const LbViewport *viewport, const LbDrawing
 }
 
 void
+lb_overlay_set_rulers (LbOverlay *self, GArray *rulers, int time_point)
+{
+  g_clear_pointer (&self->rulers, g_array_unref);
+  self->rulers = g_array_ref (rulers);
+  self->time_point = time_point;
+}
+
+void
 lb_overlay_free (LbOverlay *self)
 {
   gdk_gl_context_make_current (self->context);
@@ -78,11 +95,14 @@ lb_overlay_free (LbOverlay *self)
   g_object_unref (self->context);
 
   lb_image_unref (self->drawing.image);
+  g_clear_pointer (&self->drawing.tints.second.image, lb_image_unref);
+  g_clear_pointer (&self->tinted_phi, lb_tile_map_unref);
   g_clear_pointer (&self->drawing.phi, lb_tile_map_unref);
   g_clear_pointer (&self->drawing.labels, lb_tile_map_unref);
   for (int i = 0; i < LB_N_SKETCHES; i++)
     g_clear_pointer (&self->drawing.sketches[i], lb_tile_map_unref);
   g_array_unref (self->drawing.swatches);
+  g_clear_pointer (&self->rulers, g_array_unref);
   g_async_queue_unref (self->drawn);
   g_free (self);
 }
@@ -96,6 +116,21 @@ draw_tile (gpointer data)
                            &self->error);
   gdk_gl_context_clear_current ();
   g_async_queue_push (self->drawn, self);
+}
+
+static void
+paint_ruler (LbOverlay *self, const LbRuler *ruler)
+{
+  const LbViewport *viewport = &self->viewport;
+  if (!lb_ruler_lies_in (ruler, self->time_point, viewport->slice.axis, viewport->slice.index))
+    return;
+
+  LbScreenPoint ends[2];
+  for (int i = 0; i < 2; i++)
+    ends[i] = lb_viewport_to_screen (viewport, (LbSlicePoint){ ruler->ends[i][viewport->axes[0]],
+                                                               ruler->ends[i][viewport->axes[1]] });
+  g_autofree char *text = lb_describe_ruler (ruler, &self->drawing.image->info.geometry);
+  lb_ruler_paint (ends, text, self->rgb, viewport->width, viewport->height);
 }
 
 LbImage *
@@ -118,6 +153,8 @@ lb_overlay_render (LbOverlay *self, LbJob *job, GError **error)
           return NULL;
         }
     }
+  for (guint i = 0; image != NULL && self->rulers != NULL && i < self->rulers->len; i++)
+    paint_ruler (self, &g_array_index (self->rulers, LbRuler, i));
   if (image != NULL && self->scale_bar.width > 0)
     lb_scale_bar_paint (&self->scale_bar, self->rgb, extent.width, extent.height);
   return g_steal_pointer (&image);

@@ -9,11 +9,13 @@
 
 typedef struct _LbOverlay LbOverlay;
 
-/* Keeps @drawing as it is now, but for its preview, selection, area, proposals and device snapshot.
- * It has a context of its own, so it may outlive the window. Make and free it on the main thread.
- * An image without a unit gets no scale bar. */
+/* Keeps @drawing as it is now, but for its preview, marked range, selection, area, proposals and
+ * device snapshot. It has a context of its own, so it may outlive the window. Make and free it on
+ * the main thread. An image without a unit gets no scale bar. */
 LbOverlay *lb_overlay_new (GdkDisplay *display, const LbViewport *viewport,
                            const LbDrawing *drawing, gboolean has_scale_bar, GError **error);
+/* Adds those of @rulers that lie in its slice at @time_point. */
+void lb_overlay_set_rulers (LbOverlay *self, GArray *rulers, int time_point);
 void lb_overlay_free (LbOverlay *self);
 
 /* The picture, as 8-bit RGB. Call it from @job's thread, while the main loop runs. */

@@ -1,5 +1,7 @@
 #include "pane.h"
 
+#include "readout.h"
+
 struct _LbPane
 {
   GtkBox parent_instance;
@@ -15,13 +17,8 @@ G_DEFINE_FINAL_TYPE (LbPane, lb_pane, GTK_TYPE_BOX)
 static const char *
 choose_title (LbPane *self, const LbGeometry *geometry)
 {
-  static const char *const planes[] = { "YZ", "XZ", "XY" };
-  static const char *const anatomical[] = { N_ ("Sagittal"), N_ ("Coronal"), N_ ("Axial") };
-  if (self->place == LB_LAYOUT_SURFACE)
-    return _ ("3D");
-  if (geometry->has_orientation)
-    return _ (anatomical[lb_main_axis (geometry->direction[self->place])]);
-  return planes[self->place];
+  return self->place == LB_LAYOUT_SURFACE ? _ ("3D")
+                                          : lb_describe_plane (geometry, (LbAxis) self->place);
 }
 
 static void
@@ -105,6 +102,20 @@ add_slider (LbPane *self)
 }
 
 static void
+add_selection_toggle (LbPane *self)
+{
+  const char *title = _ ("Show Only the Selected Objects");
+  GtkWidget *toggle = g_object_new (GTK_TYPE_TOGGLE_BUTTON, "icon-name", "lb-select-symbolic",
+                                    "has-frame", FALSE, "tooltip-text", title, NULL);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (toggle), GTK_ACCESSIBLE_PROPERTY_LABEL, title,
+                                  -1);
+  g_object_bind_property (lb_scene_get_settings (self->scene), "selected-surfaces", toggle,
+                          "active", G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
+  gtk_widget_set_hexpand (self->title, TRUE);
+  gtk_box_append (GTK_BOX (self->bar), toggle);
+}
+
+static void
 lb_pane_finalize (GObject *object)
 {
   g_object_unref (LB_PANE (object)->scene);
@@ -136,7 +147,7 @@ lb_pane_new (LbScene *scene, LbLayout place, GtkWidget *view)
   self->place = place;
   self->view = view;
   if (place == LB_LAYOUT_SURFACE)
-    gtk_widget_set_hexpand (self->title, TRUE);
+    add_selection_toggle (self);
   else
     add_slider (self);
   gtk_box_append (GTK_BOX (self->bar), self->button);

@@ -1,6 +1,7 @@
 #include "readout.h"
 
 #include "core/statistics.h"
+#include "scene-tints.h"
 
 #define MAX_LISTED_CHANNELS 6
 #define GAP "   "
@@ -22,6 +23,39 @@ append_values (GString *text, const LbImage *image, int channel, const int voxel
     g_string_append (text, " HU");
 }
 
+/* Where the second image is clear, its value may be mere padding. */
+static void
+append_tints (GString *text, LbTints tints, const int voxel[3])
+{
+  const LbImage *second = tints.second.image;
+  if (second != NULL
+      && lb_image_value (second, voxel[0], voxel[1], voxel[2], 0) > tints.second.range.low)
+    {
+      g_string_append (text, " | ");
+      append_values (text, second, 0, voxel);
+    }
+  if (tints.phi != NULL)
+    g_string_append_printf (text, GAP "φ %.3g",
+                            lb_tile_map_get (tints.phi, voxel[0], voxel[1], voxel[2]).value);
+}
+
+char *
+lb_describe_ruler (const LbRuler *ruler, const LbGeometry *geometry)
+{
+  double length = lb_ruler_get_length (ruler, geometry);
+  return g_strdup_printf (length < 1000 ? "%.4g %s" : "%.0f %s", length,
+                          g_str_equal (geometry->unit, "um") ? "µm" : geometry->unit);
+}
+
+const char *
+lb_describe_plane (const LbGeometry *geometry, LbAxis axis)
+{
+  static const char *const planes[] = { "YZ", "XZ", "XY" };
+  static const char *const anatomical[] = { N_ ("Sagittal"), N_ ("Coronal"), N_ ("Axial") };
+  return geometry->has_orientation ? _ (anatomical[lb_main_axis (geometry->direction[axis])])
+                                   : planes[axis];
+}
+
 char *
 lb_describe_voxel (LbScene *scene, const int voxel[3])
 {
@@ -32,6 +66,7 @@ lb_describe_voxel (LbScene *scene, const int voxel[3])
     g_string_append_printf (text, "  z %d", voxel[2]);
   g_string_append (text, GAP "= ");
   append_values (text, lb_scene_get_image (scene), lb_document_get_channel (document), voxel);
+  append_tints (text, lb_scene_get_tints (scene), voxel);
 
   LbLabel label = lb_tile_map_get (lb_scene_get_labels (scene), voxel[0], voxel[1], voxel[2]).label;
   LbObject *object = label != 0 ? lb_document_find_object (document, label) : NULL;

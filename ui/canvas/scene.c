@@ -1,7 +1,9 @@
 #include "scene.h"
 
 #include "analysis/maps.h"
+#include "core/hounsfield.h"
 #include "core/statistics.h"
+#include "scene-tints.h"
 
 /* A filter that widens or narrows the values by more than this needs a contrast of its own. */
 #define SPREAD_TOLERANCE 5
@@ -9,6 +11,9 @@
 #define CLASSLESS_COLOR 0xc0bfbc
 /* Beyond the objects' numbers, so that proposals take none of their colours. */
 #define FIRST_PROPOSAL 0xf0000000U
+
+/* In Hounsfield units. */
+static const LbRange soft_tissue = { -160, 240 };
 
 struct _LbScene
 {
@@ -28,7 +33,7 @@ struct _LbScene
   LbContrast preview_contrast; /* where it has its own */
   GArray *swatches;            /* NULL until they are needed */
   LbTileMap *area, *proposals;
-  LbTileMap *live_labels;
+  LbTileMap *live_labels, *live_phi;
   int crosshair[3];
 
   gboolean has_news;
@@ -127,8 +132,11 @@ add_objects (LbScene *self, LbDrawing *drawing)
   LbDocument *document = self->document;
   LbSnapshot *snapshot = lb_controller_get_snapshot (self->controller);
   g_clear_pointer (&self->live_labels, lb_tile_map_unref);
+  g_clear_pointer (&self->live_phi, lb_tile_map_unref);
   if (snapshot != NULL && snapshot->labels != NULL)
     self->live_labels = lb_tile_map_ref (snapshot->labels);
+  if (snapshot != NULL && snapshot->phi != NULL)
+    self->live_phi = lb_tile_map_ref (snapshot->phi);
 
   if (!lb_scene_get_state (self)->show_objects)
     return;
@@ -173,6 +181,9 @@ lb_scene_get_drawing (LbScene *self)
   if (state->show_strokes)
     drawing.sketches[LB_SKETCH_STROKES] = lb_document_get_strokes (self->document);
   add_objects (self, &drawing);
+  drawing.tints = lb_scene_get_tints (self);
+  if (drawing.tints.phi != NULL)
+    drawing.fill_opacity = 0;
   return drawing;
 }
 
@@ -181,6 +192,13 @@ lb_scene_get_labels (LbScene *self)
 {
   gboolean is_live = self->live_labels != NULL && lb_controller_get_running (self->controller);
   return is_live ? self->live_labels : lb_document_get_labels (self->document);
+}
+
+LbTileMap *
+lb_scene_get_phi (LbScene *self)
+{
+  gboolean is_live = self->live_phi != NULL && lb_controller_get_running (self->controller);
+  return is_live ? self->live_phi : lb_document_get_phi (self->document);
 }
 
 const int *
@@ -321,6 +339,8 @@ choose_contrast (LbScene *self)
     g_object_set (self->settings, "black", hints->window_low, "white", hints->window_high, NULL);
   else if (hints->is_color && image->info.type == LB_SAMPLE_UINT8 && channel == LB_ALL_CHANNELS)
     g_object_set (self->settings, "black", 0.0, "white", 255.0, NULL);
+  else if (lb_image_looks_like_ct (image))
+    g_object_set (self->settings, "black", soft_tissue.low, "white", soft_tissue.high, NULL);
   else
     lb_view_settings_auto_contrast (self->settings, image, channel);
 }
@@ -349,11 +369,13 @@ reset (LbScene *self)
   self->crosshair[2] = self->extent.depth / 2;
   g_clear_pointer (&self->swatches, g_array_unref);
   g_clear_pointer (&self->live_labels, lb_tile_map_unref);
+  g_clear_pointer (&self->live_phi, lb_tile_map_unref);
   g_clear_pointer (&self->proposals, lb_tile_map_unref);
   g_clear_pointer (&self->area, lb_tile_map_unref);
   if (image != NULL)
     self->area = lb_tile_map_new_labels (self->extent);
   g_signal_emit (self, signals[RESET], 0);
+  lb_view_settings_set_box (self->settings, (LbBox){ 0 });
   lb_scene_area_painted (self, TRUE);
 }
 
@@ -407,6 +429,8 @@ lb_scene_new (LbController *controller, LbViewSettings *settings)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (controller, "snapshot", G_CALLBACK (snapshot_changed), self,
                            G_CONNECT_SWAPPED);
+  g_signal_connect_object (controller, "notify::model", G_CALLBACK (restyle), self,
+                           G_CONNECT_SWAPPED);
   g_signal_connect_object (settings, "notify", G_CALLBACK (settings_changed), self,
                            G_CONNECT_SWAPPED);
   document_changed (self);
@@ -426,6 +450,7 @@ lb_scene_finalize (GObject *object)
   g_clear_pointer (&self->area, lb_tile_map_unref);
   g_clear_pointer (&self->proposals, lb_tile_map_unref);
   g_clear_pointer (&self->live_labels, lb_tile_map_unref);
+  g_clear_pointer (&self->live_phi, lb_tile_map_unref);
   G_OBJECT_CLASS (lb_scene_parent_class)->finalize (object);
 }
 

@@ -9,6 +9,7 @@
 #define CROSSHAIR_GAP 10
 #define CROSSHAIR_COLOR 0x62a0ea
 #define CUT_COLOR 0xff7b63
+#define BOX_COLOR 0x8ff0a4
 
 static const LbGeometry *
 geometry_of (LbSliceView *self)
@@ -100,50 +101,33 @@ draw_split (LbSliceView *self, GtkSnapshot *snapshot)
   gtk_snapshot_pop (snapshot);
 }
 
+/* Faint where the slice misses it. */
 static void
-draw_ruler (LbSliceView *self, GtkSnapshot *snapshot)
+draw_box (LbSliceView *self, GtkSnapshot *snapshot, LbBox box)
 {
-  const LbViewport *viewport = &self->viewport;
-  LbScreenPoint a = lb_viewport_to_screen (viewport, self->ruler[0]);
-  LbScreenPoint b = lb_viewport_to_screen (viewport, self->ruler[1]);
-  double reach = MAX (hypot (b.x - a.x, b.y - a.y), 1);
-  double tick_x = 5 * (a.y - b.y) / reach, tick_y = 5 * (b.x - a.x) / reach;
-  const LbScreenPoint path[] = {
-    { a.x + tick_x, a.y + tick_y }, { a.x - tick_x, a.y - tick_y }, a, b,
-    { b.x + tick_x, b.y + tick_y }, { b.x - tick_x, b.y - tick_y },
-  };
-  lb_guide_path (GTK_WIDGET (self), snapshot, path, G_N_ELEMENTS (path), LB_WHITE);
+  LbViewport through = self->viewport;
+  through.slice.index = ((int[]){ box.x, box.y, box.z })[through.slice.axis];
+  LbBox side = lb_viewport_box_on_slice (&through, box);
+  LbScreenPoint path[5];
+  for (int i = 0; i < 5; i++)
+    path[i] = lb_viewport_to_screen (
+        &through, (LbSlicePoint){ side.x + (i == 1 || i == 2 ? side.width : 0),
+                                  side.y + (i == 2 || i == 3 ? side.height : 0) });
 
-  g_autofree char *text = lb_slice_view_describe_ruler (self);
-  put_text (self, snapshot, text, (a.x + b.x) / 2, (a.y + b.y) / 2 - EDGE, 0.5, 1);
+  gboolean is_missed = lb_box_is_empty (lb_viewport_box_on_slice (&self->viewport, box));
+  gtk_snapshot_push_opacity (snapshot, is_missed ? 0.3 : 1);
+  lb_guide_path (GTK_WIDGET (self), snapshot, path, G_N_ELEMENTS (path), BOX_COLOR);
+  gtk_snapshot_pop (snapshot);
 }
 
-double
-lb_slice_view_get_ruler_length (LbSliceView *self)
+static void
+draw_contrast (LbSliceView *self, GtkSnapshot *snapshot)
 {
-  if (!self->has_ruler)
-    return 0;
-
-  double ends[2][3] = { 0 }, span[3];
-  for (int i = 0; i < 2; i++)
-    {
-      ends[i][self->viewport.axes[0]] = self->ruler[i].u - 0.5;
-      ends[i][self->viewport.axes[1]] = self->ruler[i].v - 0.5;
-      lb_geometry_to_patient (geometry_of (self), ends[i], ends[i]);
-    }
-  for (int i = 0; i < 3; i++)
-    span[i] = ends[1][i] - ends[0][i];
-  return sqrt (lb_dot (span, span));
-}
-
-char *
-lb_slice_view_describe_ruler (LbSliceView *self)
-{
-  if (!self->has_ruler)
-    return NULL;
-
-  double length = lb_slice_view_get_ruler_length (self);
-  return g_strdup_printf (length < 1000 ? "%.4g %s" : "%.0f %s", length, unit_of (self));
+  LbContrast contrast = lb_scene_get_state (self->scene)->contrast;
+  g_autofree char *text =
+      g_strdup_printf (_ ("Width %.5g · Level %.5g"), contrast.white - contrast.black,
+                       (contrast.white + contrast.black) / 2);
+  put_text (self, snapshot, text, EDGE, EDGE, 0, 0);
 }
 
 static LbColor
@@ -180,6 +164,10 @@ draw_shape (LbSliceView *self, GtkSnapshot *snapshot, const LbDrag *drag)
     lb_guide_frame (snapshot, path[0], path[count - 1], drag->tool == LB_TOOL_ELLIPSE, color);
   else if (drag->tool == LB_TOOL_LASSO || drag->tool == LB_TOOL_CUT)
     lb_guide_path (GTK_WIDGET (self), snapshot, path, count + 1, color);
+  else if (drag->tool == LB_TOOL_BOX)
+    lb_guide_frame (snapshot, path[0], path[count - 1], FALSE, BOX_COLOR);
+  else if (drag->tool == LB_TOOL_CONTRAST)
+    draw_contrast (self, snapshot);
 }
 
 static void
@@ -193,7 +181,7 @@ draw_pointer (LbSliceView *self, GtkSnapshot *snapshot)
 
   if (lb_tool_has_tip (tool) && !is_moving_things)
     {
-      double radius = state->brush_size * self->viewport.scale / 2;
+      double radius = lb_tip_size (self->scene, &self->viewport) * self->viewport.scale / 2;
       lb_guide_frame (snapshot, (LbScreenPoint){ at.x - radius, at.y - radius },
                       (LbScreenPoint){ at.x + radius, at.y + radius }, TRUE,
                       color_of_tool (self, tool));
@@ -217,8 +205,10 @@ lb_slice_view_snapshot_guides (LbSliceView *self, GtkSnapshot *snapshot)
     draw_scale_bar (self, snapshot);
   if (state->preview != NULL)
     draw_split (self, snapshot);
-  if (self->has_ruler)
-    draw_ruler (self, snapshot);
+  if (!lb_box_is_empty (state->box))
+    draw_box (self, snapshot, state->box);
+  lb_slice_view_snapshot_rulers (self, snapshot);
+  lb_slice_view_snapshot_polygon (self, snapshot);
   if (self->drag != NULL)
     draw_shape (self, snapshot, self->drag);
   if (self->has_pointer)

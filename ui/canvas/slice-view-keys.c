@@ -51,7 +51,7 @@ press_enter (LbSliceView *self, gboolean is_opposite)
 
   show_pointer (self, find_pointer (self));
   lb_slice_view_begin_drag (self, is_opposite ? lb_tool_opposite (tool) : tool, is_opposite, 1);
-  if (tool == LB_TOOL_SELECT || tool == LB_TOOL_PAN)
+  if (tool == LB_TOOL_SELECT || tool == LB_TOOL_PAN || tool == LB_TOOL_POLYGON)
     lb_slice_view_finish_drag (self);
 }
 
@@ -61,7 +61,7 @@ press_escape (LbSliceView *self)
   gboolean had_work = self->drag != NULL || self->has_ruler;
   self->has_ruler = FALSE;
   lb_slice_view_cancel_drag (self);
-  return had_work;
+  return lb_slice_view_drop_corners (self, G_MAXUINT) || had_work;
 }
 
 static gboolean
@@ -102,6 +102,8 @@ key_pressed (LbSliceView *self, guint key, guint code, GdkModifierType modifiers
       return TRUE;
     case GDK_KEY_Escape:
       return press_escape (self);
+    case GDK_KEY_BackSpace:
+      return lb_slice_view_drop_corners (self, 1);
     case GDK_KEY_space:
       hold_space (self, TRUE);
       return TRUE;

@@ -62,7 +62,9 @@ pressed (LbSliceView *self, double x, double y, GtkGestureSingle *gesture)
 
   gtk_widget_grab_focus (GTK_WIDGET (self));
   move_pointer (self, x, y);
-  if (button == GDK_BUTTON_MIDDLE || self->is_space_down)
+  if (button == GDK_BUTTON_MIDDLE && gdk_event_get_modifier_state (event) & GDK_SHIFT_MASK)
+    tool = LB_TOOL_CONTRAST, self->grip = LB_GRIP_TOOL;
+  else if (button == GDK_BUTTON_MIDDLE || self->is_space_down)
     self->grip = LB_GRIP_PICTURE;
   else if (lb_slice_view_is_on_split (self))
     self->grip = LB_GRIP_SPLIT;

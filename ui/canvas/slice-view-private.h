@@ -13,6 +13,17 @@ typedef enum
   LB_GRIP_SPLIT,
 } LbGrip;
 
+/* How near the pointer must come to take hold of a point, in the view's units. */
+#define LB_HANDLE_REACH 7
+
+typedef struct
+{
+  GArray *corners; /* of LbSlicePoint */
+  gboolean erases;
+  int held;           /* the corner that was under the last press, or -1 */
+  gboolean has_moved; /* since that press */
+} LbOpenPolygon;
+
 struct _LbSliceView
 {
   GtkWidget parent_instance;
@@ -32,8 +43,10 @@ struct _LbSliceView
 
   LbGrip grip; /* what a pressed button holds */
   LbDrag *drag;
-  gboolean has_ruler;
-  LbSlicePoint ruler[2];
+  LbOpenPolygon polygon;
+  gboolean has_ruler, holds_ruler, has_dragged_ruler;
+  LbRuler ruler;      /* the last that was drawn here */
+  LbRuler held_ruler; /* the document's, which the drag moves or removes */
 };
 
 /* slice-view.c */
@@ -49,6 +62,18 @@ void lb_slice_view_begin_drag (LbSliceView *self, LbTool tool, gboolean is_oppos
 void lb_slice_view_move_drag (LbSliceView *self, double pressure, GdkModifierType modifiers);
 void lb_slice_view_finish_drag (LbSliceView *self);
 void lb_slice_view_cancel_drag (LbSliceView *self);
+
+/* slice-view-rulers.c and slice-view-polygon.c: a drag's three stages, and the drawing */
+void lb_slice_view_press_ruler (LbSliceView *self);
+void lb_slice_view_move_ruler (LbSliceView *self);
+void lb_slice_view_release_ruler (LbSliceView *self, const LbDrag *drag);
+void lb_slice_view_snapshot_rulers (LbSliceView *self, GtkSnapshot *snapshot);
+void lb_slice_view_press_polygon (LbSliceView *self);
+void lb_slice_view_move_polygon (LbSliceView *self);
+void lb_slice_view_release_polygon (LbSliceView *self, const LbDrag *drag);
+void lb_slice_view_snapshot_polygon (LbSliceView *self, GtkSnapshot *snapshot);
+/* Takes the last ones back; FALSE where none show. */
+gboolean lb_slice_view_drop_corners (LbSliceView *self, guint count);
 
 /* slice-view-pointer.c, slice-view-keys.c and slice-view-guides.c */
 void lb_slice_view_init_pointer (LbSliceView *self);

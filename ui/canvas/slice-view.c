@@ -145,9 +145,12 @@ lb_slice_view_begin_drag (LbSliceView *self, LbTool tool, gboolean is_opposite, 
   lb_slice_view_finish_drag (self);
   if (!is_ready (self))
     return;
-  self->has_ruler &= tool != LB_TOOL_RULER;
   self->drag = lb_drag_begin (self->scene, &self->viewport, tool, is_opposite,
                               touch_at_pointer (self, pressure, 0));
+  if (tool == LB_TOOL_RULER)
+    lb_slice_view_press_ruler (self);
+  else if (tool == LB_TOOL_POLYGON)
+    lb_slice_view_press_polygon (self);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
@@ -159,18 +162,21 @@ lb_slice_view_move_drag (LbSliceView *self, double pressure, GdkModifierType mod
 
   lb_drag_move (self->drag, touch_at_pointer (self, pressure, modifiers));
   if (self->drag != NULL && self->drag->tool == LB_TOOL_RULER)
-    {
-      self->ruler[0] = lb_drag_first (self->drag);
-      self->ruler[1] = lb_drag_last (self->drag);
-      self->has_ruler = TRUE;
-    }
+    lb_slice_view_move_ruler (self);
+  else if (self->drag != NULL && self->drag->tool == LB_TOOL_POLYGON)
+    lb_slice_view_move_polygon (self);
 }
 
 void
 lb_slice_view_finish_drag (LbSliceView *self)
 {
-  gboolean has_measured = self->drag != NULL && self->drag->tool == LB_TOOL_RULER;
-  g_clear_pointer (&self->drag, lb_drag_finish);
+  LbDrag *drag = g_steal_pointer (&self->drag);
+  gboolean has_measured = drag != NULL && drag->tool == LB_TOOL_RULER;
+  if (has_measured)
+    lb_slice_view_release_ruler (self, drag);
+  else if (drag != NULL && drag->tool == LB_TOOL_POLYGON)
+    lb_slice_view_release_polygon (self, drag);
+  g_clear_pointer (&drag, lb_drag_finish);
   gtk_widget_queue_draw (GTK_WIDGET (self));
   if (has_measured)
     g_signal_emit (self, measured_signal, 0);
@@ -226,6 +232,7 @@ reset (LbSliceView *self)
   self->viewport.slice.index = lb_scene_get_crosshair (self->scene)[axis];
   self->has_ruler = FALSE;
   self->is_fitted = TRUE;
+  g_array_set_size (self->polygon.corners, 0);
   restyled (self);
   lb_slice_view_cancel_drag (self);
 }
@@ -290,6 +297,7 @@ static void
 lb_slice_view_finalize (GObject *object)
 {
   g_object_unref (LB_SLICE_VIEW (object)->scene);
+  g_array_unref (LB_SLICE_VIEW (object)->polygon.corners);
   G_OBJECT_CLASS (lb_slice_view_parent_class)->finalize (object);
 }
 
@@ -314,6 +322,7 @@ static void
 lb_slice_view_init (LbSliceView *self)
 {
   self->viewport = (LbViewport){ .density = 1, .scale = 1 };
+  self->polygon.corners = g_array_new (FALSE, FALSE, sizeof (LbSlicePoint));
   g_object_set (self, "focusable", TRUE, "hexpand", TRUE, "vexpand", TRUE, "overflow",
                 GTK_OVERFLOW_HIDDEN, NULL);
   gtk_accessible_update_property (

@@ -164,8 +164,12 @@ request_meshes (LbSurfaceView *self)
   LbTileMap *labels =
       snapshot ? snapshot->labels : lb_document_get_labels (lb_scene_get_document (self->scene));
   const LbImageInfo *info = &lb_scene_get_image (self->scene)->info;
+  g_autoptr (GArray) only = NULL;
+  if (lb_scene_get_state (self->scene)->selected_surfaces
+      && lb_document_count_selected (lb_scene_get_document (self->scene)) > 0)
+    only = lb_document_list_selected (lb_scene_get_document (self->scene));
   if (labels != NULL)
-    lb_mesher_request (self->mesher, labels, &info->geometry, snapshot != NULL);
+    lb_mesher_request (self->mesher, labels, only, &info->geometry, snapshot != NULL);
 }
 
 static void

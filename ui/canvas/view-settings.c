@@ -1,6 +1,6 @@
 #include "view-settings.h"
 
-#include "core/statistics.h"
+#include "core/units.h"
 
 struct _LbViewSettings
 {
@@ -21,7 +21,21 @@ enum
   PROP_FILL_OPACITY,
   PROP_LAYOUT,
   PROP_SPLIT,
+  PROP_BALL_BRUSH,
+  PROP_KEEPS_RULERS,
+  PROP_SHOW_PHI,
+  PROP_SELECTED_SURFACES,
+  PROP_SHOW_RANGE,
+  PROP_LIMITS_BRUSH,
+  PROP_RANGE_LOW,
+  PROP_RANGE_HIGH,
+  PROP_SECOND_LOW,
+  PROP_SECOND_HIGH,
+  PROP_SECOND_OPACITY,
+  PROP_SECOND_COLORS,
   PROP_PREVIEW,
+  PROP_HAS_BOX,
+  PROP_HAS_SECOND,
   N_PROPS
 };
 
@@ -40,6 +54,18 @@ static const gsize offsets[N_PROPS] = {
   [PROP_FILL_OPACITY] = offsetof (LbViewState, fill_opacity),
   [PROP_LAYOUT] = offsetof (LbViewState, layout),
   [PROP_SPLIT] = offsetof (LbViewState, split),
+  [PROP_BALL_BRUSH] = offsetof (LbViewState, ball_brush),
+  [PROP_KEEPS_RULERS] = offsetof (LbViewState, keeps_rulers),
+  [PROP_SHOW_PHI] = offsetof (LbViewState, show_phi),
+  [PROP_SELECTED_SURFACES] = offsetof (LbViewState, selected_surfaces),
+  [PROP_SHOW_RANGE] = offsetof (LbViewState, show_range),
+  [PROP_LIMITS_BRUSH] = offsetof (LbViewState, limits_brush),
+  [PROP_RANGE_LOW] = offsetof (LbViewState, range.low),
+  [PROP_RANGE_HIGH] = offsetof (LbViewState, range.high),
+  [PROP_SECOND_LOW] = offsetof (LbViewState, second.range.low),
+  [PROP_SECOND_HIGH] = offsetof (LbViewState, second.range.high),
+  [PROP_SECOND_OPACITY] = offsetof (LbViewState, second.opacity),
+  [PROP_SECOND_COLORS] = offsetof (LbViewState, second.colors),
 };
 
 /* clang-format off */
@@ -56,7 +82,10 @@ G_DEFINE_ENUM_TYPE (LbTool, lb_tool,
   G_DEFINE_ENUM_VALUE (LB_TOOL_CUT, "cut"),
   G_DEFINE_ENUM_VALUE (LB_TOOL_RULER, "ruler"),
   G_DEFINE_ENUM_VALUE (LB_TOOL_PAN, "pan"),
-  G_DEFINE_ENUM_VALUE (LB_TOOL_AREA, "mark"))
+  G_DEFINE_ENUM_VALUE (LB_TOOL_AREA, "mark"),
+  G_DEFINE_ENUM_VALUE (LB_TOOL_POLYGON, "polygon"),
+  G_DEFINE_ENUM_VALUE (LB_TOOL_CONTRAST, "contrast"),
+  G_DEFINE_ENUM_VALUE (LB_TOOL_BOX, "box"))
 
 G_DEFINE_ENUM_TYPE (LbLayout, lb_layout,
   G_DEFINE_ENUM_VALUE (LB_LAYOUT_X, "x"),
@@ -83,20 +112,7 @@ lb_view_settings_get (LbViewSettings *self)
 void
 lb_view_settings_auto_contrast (LbViewSettings *self, LbImage *image, int channel)
 {
-  LbRange range = lb_usual_range (image, channel);
-
-  /* A few bright specks on an even ground lie beyond both quantiles. */
-  if (range.high <= range.low)
-    {
-      LbStatistics statistics = lb_image_statistics (image, channel);
-      range.low = statistics.min;
-      range.high = statistics.max;
-    }
-  if (range.high <= range.low)
-    {
-      range.low = MIN (range.low, 0);
-      range.high = MAX (range.high, image->info.type == LB_SAMPLE_UINT8 ? 255 : 1);
-    }
+  LbRange range = lb_shown_range (image, channel);
   g_object_set (self, "black", range.low, "white", range.high, NULL);
 }
 
@@ -122,12 +138,43 @@ lb_view_settings_set_preview (LbViewSettings *self, LbImage *preview, LbPreviewC
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_PREVIEW]);
 }
 
+void
+lb_view_settings_set_box (LbViewSettings *self, LbBox box)
+{
+  self->state.box = box;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_HAS_BOX]);
+}
+
+void
+lb_view_settings_set_second (LbViewSettings *self, LbImage *image)
+{
+  if (image == self->state.second.image)
+    return;
+  g_clear_pointer (&self->state.second.image, lb_image_unref);
+  self->state.second.image = image ? lb_image_ref (image) : NULL;
+  g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_HAS_SECOND]);
+}
+
+gboolean
+lb_image_is_scan (const LbImage *image)
+{
+  const LbImageInfo *info = &image->info;
+  return info->extent.depth > 1 || info->display.is_ct
+         || (info->channels == 1 && lb_finest_millimeters (&info->geometry, info->extent) > 0);
+}
+
 static void
 lb_view_settings_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   const LbViewState *state = &LB_VIEW_SETTINGS (object)->state;
   if (id == PROP_PREVIEW)
     g_value_set_boxed (value, state->preview);
+  else if (id == PROP_HAS_BOX)
+    g_value_set_boolean (value, !lb_box_is_empty (state->box));
+  else if (id == PROP_HAS_SECOND)
+    g_value_set_boolean (value, state->second.image != NULL);
+  else if (G_VALUE_HOLDS_UINT (value))
+    g_value_set_uint (value, G_STRUCT_MEMBER (guint, state, offsets[id]));
   else if (G_VALUE_HOLDS_DOUBLE (value))
     g_value_set_double (value, G_STRUCT_MEMBER (double, state, offsets[id]));
   else if (G_VALUE_HOLDS_BOOLEAN (value))
@@ -144,6 +191,8 @@ lb_view_settings_set_property (GObject *object, guint id, const GValue *value, G
     G_STRUCT_MEMBER (double, state, offsets[id]) = g_value_get_double (value);
   else if (G_VALUE_HOLDS_BOOLEAN (value))
     G_STRUCT_MEMBER (gboolean, state, offsets[id]) = g_value_get_boolean (value);
+  else if (G_VALUE_HOLDS_UINT (value))
+    G_STRUCT_MEMBER (guint, state, offsets[id]) = g_value_get_uint (value);
   else
     G_STRUCT_MEMBER (int, state, offsets[id]) = g_value_get_enum (value);
 }
@@ -152,9 +201,11 @@ static void
 lb_view_settings_finalize (GObject *object)
 {
   g_clear_pointer (&LB_VIEW_SETTINGS (object)->state.preview, lb_image_unref);
+  g_clear_pointer (&LB_VIEW_SETTINGS (object)->state.second.image, lb_image_unref);
   G_OBJECT_CLASS (lb_view_settings_parent_class)->finalize (object);
 }
 
+#define READABLE (G_PARAM_READABLE | G_PARAM_STATIC_STRINGS)
 #define WRITABLE (G_PARAM_READWRITE | G_PARAM_CONSTRUCT | G_PARAM_STATIC_STRINGS)
 
 static GParamSpec *
@@ -190,8 +241,22 @@ lb_view_settings_class_init (LbViewSettingsClass *klass)
   properties[PROP_LAYOUT] =
       g_param_spec_enum ("layout", NULL, NULL, LB_TYPE_LAYOUT, LB_LAYOUT_ALL, WRITABLE);
   properties[PROP_SPLIT] = number ("split", 0, 1, 0.5);
-  properties[PROP_PREVIEW] = g_param_spec_boxed ("preview", NULL, NULL, LB_TYPE_IMAGE,
-                                                 G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  properties[PROP_BALL_BRUSH] = flag ("ball-brush", FALSE);
+  properties[PROP_KEEPS_RULERS] = flag ("keeps-rulers", TRUE);
+  properties[PROP_SHOW_PHI] = flag ("show-phi", FALSE);
+  properties[PROP_SELECTED_SURFACES] = flag ("selected-surfaces", FALSE);
+  properties[PROP_SHOW_RANGE] = flag ("show-range", FALSE);
+  properties[PROP_LIMITS_BRUSH] = flag ("limits-brush", FALSE);
+  properties[PROP_RANGE_LOW] = number ("range-low", -G_MAXDOUBLE, G_MAXDOUBLE, 0);
+  properties[PROP_RANGE_HIGH] = number ("range-high", -G_MAXDOUBLE, G_MAXDOUBLE, 0);
+  properties[PROP_SECOND_LOW] = number ("second-low", -G_MAXDOUBLE, G_MAXDOUBLE, 0);
+  properties[PROP_SECOND_HIGH] = number ("second-high", -G_MAXDOUBLE, G_MAXDOUBLE, 1);
+  properties[PROP_SECOND_OPACITY] = number ("second-opacity", 0, 1, 0.5);
+  properties[PROP_SECOND_COLORS] =
+      g_param_spec_uint ("second-colors", NULL, NULL, 0, LB_COLORS_GRAY, LB_COLORS_HOT, WRITABLE);
+  properties[PROP_HAS_BOX] = g_param_spec_boolean ("has-box", NULL, NULL, FALSE, READABLE);
+  properties[PROP_HAS_SECOND] = g_param_spec_boolean ("has-second", NULL, NULL, FALSE, READABLE);
+  properties[PROP_PREVIEW] = g_param_spec_boxed ("preview", NULL, NULL, LB_TYPE_IMAGE, READABLE);
   g_object_class_install_properties (object_class, N_PROPS, properties);
 }
 

@@ -3,12 +3,17 @@
  *   "tool" (LbTool), "brush-size" (double: the tip's diameter in image pixels),
  *   "black", "white" (double: the values at the two ends of the contrast), "inverted",
  *   "show-objects", "fill-opacity" (double, 0 to 1), "show-strokes", "show-scale-bar",
- *   "layout" (LbLayout), "split" (double, 0 to 1: the preview lies to the right of it)
+ *   "layout" (LbLayout), "split" (double, 0 to 1: the preview lies to the right of it),
+ *   "ball-brush", "keeps-rulers", "show-phi", "selected-surfaces" (the 3D view has no others),
+ *   "show-range", "range-low", "range-high" (double), "limits-brush" (to that range),
+ *   "second-low", "second-high", "second-opacity" (double), "second-colors" (LbColorScale)
  *
- * and may watch "preview", which is read-only. The channel on show is the document's. */
+ * and may watch "preview", "has-box" and "has-second", which are read-only. The channel on show is
+ * the document's. */
 #pragma once
 
 #include "gl/contrast.h"
+#include "gl/tint-layer.h"
 #include "session/document.h"
 
 #define LB_MIN_BRUSH_SIZE 1.0
@@ -30,6 +35,9 @@ typedef enum
   LB_TOOL_RULER,
   LB_TOOL_PAN,
   LB_TOOL_AREA, /* paints an area for a filter, or samples for the classifier */
+  LB_TOOL_POLYGON,
+  LB_TOOL_CONTRAST,
+  LB_TOOL_BOX,
 } LbTool;
 
 /* The views of a volume that fill the area. The first three are the slices across an LbAxis. */
@@ -67,6 +75,12 @@ typedef struct
   LbImage *preview;
   LbPreviewContrast preview_contrast;
   double split;
+
+  gboolean ball_brush, keeps_rulers, show_phi, selected_surfaces;
+  gboolean show_range, limits_brush;
+  LbRange range;
+  LbBox box; /* bounds the model and the range, unless it is empty */
+  LbSecondImage second;
 } LbViewState;
 
 LbViewSettings *lb_view_settings_new (void);
@@ -81,3 +95,9 @@ void lb_view_settings_step_brush (LbViewSettings *self, int steps);
 /* Shows @preview, which has the image's extent, beside the image. NULL ends it. */
 void lb_view_settings_set_preview (LbViewSettings *self, LbImage *preview,
                                    LbPreviewContrast contrast);
+void lb_view_settings_set_box (LbViewSettings *self, LbBox box);
+/* @image is one time point on the picture's grid, or NULL. */
+void lb_view_settings_set_second (LbViewSettings *self, LbImage *image);
+
+/* Whether it is a volume, or a grey image of a patient: one that the radiologist's tools suit. */
+gboolean lb_image_is_scan (const LbImage *image);

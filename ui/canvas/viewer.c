@@ -114,6 +114,25 @@ lb_viewer_get_ruler_length (LbViewer *self)
   return lb_slice_view_get_ruler_length (active_slice (self));
 }
 
+static void
+reveal_voxel (LbViewer *self, const int voxel[3])
+{
+  lb_scene_set_crosshair (self->scene, voxel);
+  for (int axis = 0; axis < 3; axis++)
+    lb_slice_view_reveal (self->slices[axis], voxel);
+}
+
+void
+lb_viewer_reveal_ruler (LbViewer *self, const LbRuler *ruler)
+{
+  int middle[3];
+  for (int axis = 0; axis < 3; axis++)
+    middle[axis] = (int) (ruler->ends[0][axis] + ruler->ends[1][axis]) / 2;
+  if (lb_scene_get_state (self->scene)->layout != LB_LAYOUT_ALL)
+    g_object_set (self->settings, "layout", ruler->axis, NULL);
+  reveal_voxel (self, middle);
+}
+
 void
 lb_viewer_reveal (LbViewer *self, LbLabel label)
 {
@@ -124,13 +143,9 @@ lb_viewer_reveal (LbViewer *self, LbLabel label)
   const LbTileMap *labels = lb_scene_get_labels (self->scene);
   const int *at = lb_scene_get_crosshair (self->scene);
   int voxel[3] = { at[0], at[1], at[2] };
-  if (lb_tile_map_get (labels, at[0], at[1], at[2]).label != label
-      && !lb_find_object_voxel (labels, label, voxel))
-    return;
-
-  lb_scene_set_crosshair (self->scene, voxel);
-  for (int axis = 0; axis < 3; axis++)
-    lb_slice_view_reveal (self->slices[axis], voxel);
+  if (lb_tile_map_get (labels, at[0], at[1], at[2]).label == label
+      || lb_find_object_voxel (labels, label, voxel))
+    reveal_voxel (self, voxel);
 }
 
 LbImage *
@@ -196,8 +211,14 @@ lb_viewer_take_overlay (LbViewer *self, GError **error)
       drawing.phi = lb_document_get_phi (lb_scene_get_document (self->scene));
       drawing.labels = lb_document_get_labels (lb_scene_get_document (self->scene));
     }
-  return lb_overlay_new (gtk_widget_get_display (GTK_WIDGET (self)), &viewport, &drawing,
-                         lb_scene_get_state (self->scene)->show_scale_bar, error);
+  LbOverlay *overlay =
+      lb_overlay_new (gtk_widget_get_display (GTK_WIDGET (self)), &viewport, &drawing,
+                      lb_scene_get_state (self->scene)->show_scale_bar, error);
+  LbDocument *document = lb_scene_get_document (self->scene);
+  if (overlay != NULL && lb_scene_get_state (self->scene)->show_objects)
+    lb_overlay_set_rulers (overlay, lb_document_get_rulers (document),
+                           lb_document_get_time_point (document));
+  return overlay;
 }
 
 static void
@@ -212,7 +233,8 @@ choose_route (LbViewer *self)
   g_autoptr (LbDevice) device = NULL;
   g_object_get (self->controller, "used-device", &device, NULL);
   LbImage *image = lb_scene_get_image (self->scene);
-  gboolean shares = device != NULL && image != NULL && activate_gl (self)
+  gboolean shares = device != NULL && image != NULL && !lb_scene_get_state (self->scene)->show_phi
+                    && activate_gl (self)
                     && lb_route_probe (device, image->info.extent) == LB_ROUTE_CUDA;
   g_object_set (self->controller, "share-snapshots", shares, NULL);
 }
@@ -352,6 +374,7 @@ build_views (LbViewer *self)
   follow (self, self->scene, "reset", G_CALLBACK (scene_reset));
   follow (self, self->scene, "area-changed", G_CALLBACK (area_changed));
   follow (self, self->scene, "failed", G_CALLBACK (failed));
+  follow (self, self->settings, "notify::show-phi", G_CALLBACK (choose_route));
   follow (self, self->controller, "notify::used-device", G_CALLBACK (choose_route));
   follow (self, self->controller, "notify::share-snapshots", G_CALLBACK (route_changed));
   follow (self, self->controller, "notify::running", G_CALLBACK (status_changed));

@@ -37,6 +37,7 @@ LbSlice lb_viewer_get_slice (LbViewer *self);
 double lb_viewer_get_ruler_length (LbViewer *self);
 /* Brings an object into sight, in every view. */
 void lb_viewer_reveal (LbViewer *self, LbLabel label);
+void lb_viewer_reveal_ruler (LbViewer *self, const LbRuler *ruler);
 
 /* What LB_TOOL_AREA has painted, as 0 and 1 in an image of the document's extent. */
 LbImage *lb_viewer_copy_area (LbViewer *self, GError **error);

@@ -12,7 +12,7 @@ typedef struct
   LbWindowState *state;
   LbDocument *document;
   LbResult result;
-  gboolean wants_overlay;
+  gboolean wants_overlay, wants_selected;
   char *path;
 
   /* What to write: the first of these that is set. */
@@ -20,6 +20,9 @@ typedef struct
   LbImage *image;
   LbOverlay *overlay;
   LbSegmentation *segmentation;
+
+  GArray *chosen; /* of LbLabel, where some objects are left out */
+  guint n_objects;
 } Export;
 
 static void
@@ -33,6 +36,7 @@ export_clear (gpointer data)
   g_clear_pointer (&export->image, lb_image_unref);
   g_clear_pointer (&export->overlay, lb_overlay_free);
   g_clear_pointer (&export->segmentation, lb_segmentation_unref);
+  g_clear_pointer (&export->chosen, g_array_unref);
 }
 
 static void
@@ -62,6 +66,8 @@ write_file (LbJob *job, gpointer data, GError **error)
                ? export->path
                : NULL;
 
+  if (export->chosen != NULL)
+    lb_segmentation_keep_objects (export->segmentation, export->chosen);
   LbOutputs outputs = { (const char *[]){ export->path, NULL }, export->result,
                         .selection = LB_SELECT_ALL };
   gboolean is_written = export->segmentation
@@ -74,7 +80,44 @@ write_file (LbJob *job, gpointer data, GError **error)
 static void
 on_written (gpointer state, gpointer path, gpointer data)
 {
-  lb_window_state_say_saved (state, path);
+  const Export *export = data;
+  if (path == NULL || export->chosen == NULL)
+    {
+      lb_window_state_say_saved (state, path);
+      return;
+    }
+  g_autofree char *name = g_filename_display_basename (path);
+  lb_window_state_say (state, _ ("Saved “%s”, with %u of the %u objects"), name,
+                       export->chosen->len, export->n_objects);
+}
+
+static gboolean
+choose_objects (Export *export, GError **error)
+{
+  const LbExportFormat *format = lb_export_find_format (export->path);
+  gboolean is_surface =
+      format != NULL
+      && (g_str_equal (format->ending, ".stl") || g_str_equal (format->ending, ".ply"));
+  if (!is_surface && !export->wants_selected)
+    return TRUE;
+
+  GListModel *objects = lb_document_get_objects (export->document);
+  g_autoptr (GArray) chosen = g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  for (guint i = 0; i < g_list_model_get_n_items (objects); i++)
+    {
+      g_autoptr (LbObject) object = g_list_model_get_item (objects, i);
+      LbLabel label = lb_object_get_label (object);
+      if (export->wants_selected ? lb_document_is_selected (export->document, label)
+                                 : !lb_object_get_hidden (object))
+        g_array_append_val (chosen, label);
+    }
+  export->n_objects = g_list_model_get_n_items (objects);
+  if (chosen->len == export->n_objects)
+    return TRUE;
+  export->chosen = g_steal_pointer (&chosen);
+  return export->chosen->len > 0
+         || lb_fail (error, LB_ERROR_INVALID,
+                     _ ("Nothing was exported, because every object is hidden or left out."));
 }
 
 static gboolean
@@ -92,7 +135,7 @@ gather (Export *export, GError **error)
     return (export->overlay = lb_viewer_take_overlay (export->state->viewer, error)) != NULL;
 
   export->segmentation = lb_document_copy_segmentation (export->document);
-  return TRUE;
+  return choose_objects (export, error);
 }
 
 static gboolean
@@ -183,6 +226,12 @@ lb_export_result (gpointer parent, LbWindowState *state, LbResult result, const 
       lb_image_info_like (lb_document_get_film (state->document), 1, LB_SAMPLE_UINT8);
   choose_path (parent, (Export){ state, .result = result }, suffixes[result],
                ending != NULL ? ending : usual_ending (&labels));
+}
+
+void
+lb_export_selected_surfaces (gpointer parent, LbWindowState *state)
+{
+  choose_path (parent, (Export){ state, .wants_selected = TRUE }, NULL, ".stl");
 }
 
 void

@@ -4,8 +4,10 @@
 #include "segmentation/results.h"
 #include "window-state.h"
 
-/* Waits until the contour rests. A NULL @ending is the usual one for an image of this shape. */
+/* Waits until the contour rests. A NULL @ending is the usual one for an image of this shape.
+ * Surfaces leave the hidden objects out. */
 void lb_export_result (gpointer parent, LbWindowState *state, LbResult result, const char *ending);
+void lb_export_selected_surfaces (gpointer parent, LbWindowState *state);
 
 /* The picture with its objects, as it is on screen. */
 void lb_export_overlay (gpointer parent, LbWindowState *state);

@@ -1,5 +1,6 @@
 #include "panels/contrast-group.h"
 
+#include "core/hounsfield.h"
 #include "core/statistics.h"
 #include "widgets/histogram.h"
 #include "widgets/number-entry.h"
@@ -100,8 +101,9 @@ update (LbContrastGroup *self)
                           lb_document_get_channel (self->state->document));
   lb_action_set_enabled (self->actions, "file", hints->has_window);
 
+  gboolean is_ct = lb_image_looks_like_ct (get_image (self));
   g_menu_remove_all (self->ct_section);
-  for (guint i = 0; hints->is_ct && i < G_N_ELEMENTS (ct_presets); i++)
+  for (guint i = 0; is_ct && i < G_N_ELEMENTS (ct_presets); i++)
     {
       g_autoptr (GMenuItem) item = g_menu_item_new (_ (ct_presets[i].title), NULL);
       g_menu_item_set_action_and_target (item, "contrast.ct", "u", i);

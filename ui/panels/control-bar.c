@@ -1,12 +1,13 @@
 #include "panels/control-bar.h"
 
+#include "core/units.h"
 #include "widgets/widgets.h"
 
 struct _LbControlBar
 {
   GtkBox parent_instance;
   LbWindowState *state;
-  GtkWidget *time_row;
+  GtkWidget *time_row, *ball_button;
   GtkAdjustment *time, *brush_notches;
   GtkLabel *time_label, *brush_label, *status, *zoom_label;
   gboolean is_updating;
@@ -36,6 +37,14 @@ tool_hint (LbTool tool)
       return _ ("Drag around an object");
     case LB_TOOL_CUT:
       return _ ("Drag a line across an object");
+    case LB_TOOL_POLYGON:
+      return _ ("Click the corners, then the first one again");
+    case LB_TOOL_RULER:
+      return _ ("Drag to measure; right-click removes a ruler");
+    case LB_TOOL_CONTRAST:
+      return _ ("Drag sideways for the width, up and down for the level");
+    case LB_TOOL_BOX:
+      return _ ("Drag a box in two views; a click removes it");
     default:
       return "";
     }
@@ -65,8 +74,18 @@ update_zoom (LbControlBar *self)
 static void
 update_brush (LbControlBar *self)
 {
-  double size = lb_view_settings_get (self->state->view)->brush_size;
-  set_label (self->brush_label, g_strdup_printf (_ ("%.0f px"), size));
+  const LbViewState *view = lb_view_settings_get (self->state->view);
+  LbImage *image = self->state->document ? lb_document_get_image (self->state->document) : NULL;
+  double millimeters = image && lb_image_is_scan (image)
+                           ? lb_finest_millimeters (&image->info.geometry, image->info.extent)
+                           : 0;
+  g_autofree char *length = lb_format_number (view->brush_size * millimeters, 2);
+  set_label (self->brush_label, millimeters > 0
+                                    ? g_strdup_printf ("%s mm", length)
+                                    : g_strdup_printf (_ ("%.0f px"), view->brush_size));
+  gtk_widget_set_visible (self->ball_button, image != NULL && image->info.extent.depth > 1
+                                                 && (view->tool == LB_TOOL_LABEL_BRUSH
+                                                     || view->tool == LB_TOOL_LABEL_ERASER));
 }
 
 static void
@@ -119,7 +138,12 @@ lb_control_bar_new (LbWindowState *state)
   g_object_bind_property_full (state->view, "brush-size", self->brush_notches, "value",
                                LB_BIND_BOTH_WAYS, size_to_notches, notches_to_size, NULL, NULL);
 
+  g_object_bind_property (state->view, "ball-brush", self->ball_button, "active",
+                          LB_BIND_BOTH_WAYS);
+
   lb_watch (state, "image-changed", update_time, self);
+  lb_watch (state, "image-changed", update_brush, self);
+  lb_watch (state->view, "notify::tool", update_brush, self);
   lb_watch (state->view, "notify::brush-size", update_brush, self);
   lb_watch (state->view, "notify::tool", update_status, self);
   lb_watch (state->viewer, "notify::pointer-text", update_status, self);
@@ -137,6 +161,7 @@ lb_control_bar_class_init (LbControlBarClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   gtk_widget_class_set_template_from_resource (widget_class, LB_RESOURCE ("control-bar.ui"));
   gtk_widget_class_bind_template_child (widget_class, LbControlBar, time_row);
+  gtk_widget_class_bind_template_child (widget_class, LbControlBar, ball_button);
   gtk_widget_class_bind_template_child (widget_class, LbControlBar, time);
   gtk_widget_class_bind_template_child (widget_class, LbControlBar, brush_notches);
   gtk_widget_class_bind_template_child (widget_class, LbControlBar, time_label);

@@ -3,6 +3,8 @@
 #include "core/statistics.h"
 #include "ops/filters/noise.h"
 #include "panels/contrast-group.h"
+#include "panels/second-image-group.h"
+#include "panels/threshold-group.h"
 #include "widgets/fact-row.h"
 #include "widgets/number-entry.h"
 #include "widgets/widgets.h"
@@ -232,6 +234,8 @@ lb_image_panel_new (LbWindowState *state)
     gtk_string_list_take (self->unit_names, lb_format_unit (units[i], 1));
 
   self->state = state;
+  gtk_box_prepend (self->groups, lb_second_image_group_new (state));
+  gtk_box_prepend (self->groups, lb_threshold_group_new (state));
   gtk_box_prepend (self->groups, lb_contrast_group_new (state));
   lb_watch (state, "image-changed", update, self);
   g_signal_connect (self, "map", G_CALLBACK (update), NULL);

@@ -1,14 +1,16 @@
 #include "panels/object-row.h"
 
+#include "core/units.h"
 #include "widgets/widgets.h"
 
 struct _LbObjectRow
 {
   GtkBox parent_instance;
   LbWindowState *state;
+  LbObjectFacts *facts;
   LbObject *object;
   GtkWidget *swatch;
-  GtkLabel *name, *area;
+  GtkLabel *name, *area, *details;
   GtkToggleButton *hide_button, *lock_button;
 };
 
@@ -25,9 +27,43 @@ describe_size (LbObjectRow *self)
   gboolean has_unit = !g_str_equal (info->geometry.unit, "px");
   double pixel = cell.steps[0][0] * cell.steps[1][1] * (is_volume ? cell.steps[2][2] : 1);
 
+  gboolean is_in_milliliters = is_volume && lb_finest_millimeters (&upright, info->extent) > 0;
+  if (is_in_milliliters)
+    pixel *= pow (100 * lb_unit_in_meters (info->geometry.unit), 3);
+
   g_autofree char *number = lb_format_number (lb_object_get_size (self->object) * pixel, 3);
   g_autofree char *unit = lb_format_unit (info->geometry.unit, !has_unit ? 1 : is_volume ? 3 : 2);
-  return g_strdup_printf ("%s %s", number, unit);
+  return g_strdup_printf ("%s %s", number, is_in_milliliters ? "mL" : unit);
+}
+
+static char *
+describe_facts (const LbFacts *facts, const LbImageInfo *info)
+{
+  g_autofree char *mean = lb_format_number (facts->mean, 3);
+  g_autofree char *longest = lb_format_number (facts->diameters.longest.length, 3);
+  g_autofree char *across = lb_format_number (facts->diameters.perpendicular.length, 3);
+  g_autofree char *unit = lb_format_unit (info->geometry.unit, 1);
+  GString *text = g_string_new (NULL);
+  if (!isnan (facts->mean))
+    {
+      g_string_printf (text, _ ("Mean %s"), mean);
+      g_string_append (text, info->display.is_ct ? " HU · " : " · ");
+    }
+  g_string_append_printf (text, "%s × %s %s", longest, across, unit);
+  return g_string_free (text, FALSE);
+}
+
+static void
+update_facts (LbObjectRow *self)
+{
+  if (self->object == NULL || self->state->document == NULL)
+    return;
+
+  LbImage *image = lb_document_get_source (self->state->document);
+  const LbFacts *facts = lb_object_facts_get (self->facts, lb_object_get_label (self->object));
+  g_autofree char *text = facts ? describe_facts (facts, &image->info) : g_strdup ("");
+  gtk_label_set_text (self->details, text);
+  gtk_widget_set_visible (GTK_WIDGET (self->details), lb_image_is_scan (image));
 }
 
 static void
@@ -44,6 +80,7 @@ update (LbObjectRow *self)
   gtk_toggle_button_set_active (self->hide_button, lb_object_get_hidden (self->object));
   gtk_toggle_button_set_active (self->lock_button, lb_object_get_locked (self->object));
   gtk_widget_queue_draw (self->swatch);
+  update_facts (self);
 
   GtkWidget *list_item = gtk_widget_get_parent (GTK_WIDGET (self));
   if (list_item != NULL)
@@ -71,12 +108,14 @@ draw_swatch (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer 
 }
 
 static void
-setup_item (LbWindowState *state, GtkListItem *item)
+setup_item (LbObjectFacts *facts, GtkListItem *item)
 {
   LbObjectRow *self = g_object_new (LB_TYPE_OBJECT_ROW, NULL);
-  self->state = state;
+  self->state = lb_object_facts_get_state (facts);
+  self->facts = facts;
   gtk_drawing_area_set_draw_func (GTK_DRAWING_AREA (self->swatch), draw_swatch, self, NULL);
-  lb_watch (state, "image-changed", update, self);
+  lb_watch (self->state, "image-changed", update, self);
+  lb_watch (facts, "changed", update_facts, self);
   gtk_list_item_set_child (item, GTK_WIDGET (self));
 }
 
@@ -98,10 +137,11 @@ unbind_item (GtkListItemFactory *factory, GtkListItem *item)
 }
 
 GtkListItemFactory *
-lb_object_row_factory_new (LbWindowState *state)
+lb_object_row_factory_new (LbObjectFacts *facts)
 {
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
-  g_signal_connect_swapped (factory, "setup", G_CALLBACK (setup_item), state);
+  g_object_set_data_full (G_OBJECT (factory), "facts", g_object_ref (facts), g_object_unref);
+  g_signal_connect_swapped (factory, "setup", G_CALLBACK (setup_item), facts);
   g_signal_connect (factory, "bind", G_CALLBACK (bind_item), NULL);
   g_signal_connect (factory, "unbind", G_CALLBACK (unbind_item), NULL);
   return factory;
@@ -115,6 +155,7 @@ lb_object_row_class_init (LbObjectRowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, LbObjectRow, swatch);
   gtk_widget_class_bind_template_child (widget_class, LbObjectRow, name);
   gtk_widget_class_bind_template_child (widget_class, LbObjectRow, area);
+  gtk_widget_class_bind_template_child (widget_class, LbObjectRow, details);
   gtk_widget_class_bind_template_child (widget_class, LbObjectRow, hide_button);
   gtk_widget_class_bind_template_child (widget_class, LbObjectRow, lock_button);
   gtk_widget_class_bind_template_callback (widget_class, on_toggled);

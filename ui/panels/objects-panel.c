@@ -1,7 +1,8 @@
 #include "panels/objects-panel.h"
 
 #include "panels/object-row.h"
-#include "settings.h"
+#include "panels/refine-popover.h"
+#include "panels/ruler-list.h"
 #include "widgets/widgets.h"
 
 #define NO_COLOR 0x9a9996
@@ -14,13 +15,15 @@ struct _LbObjectsPanel
   GtkStack *pages;
   GtkListView *list;
   GtkBox *controls;
-  GtkWidget *details, *refine_popover;
+  GtkWidget *details, *diameters_button;
+  GtkMenuButton *refine_button;
   GtkColorChooser *color_button;
   GtkEditable *name_entry;
-  GtkAdjustment *distance, *speck_size;
+  LbRefinePopover *refine;
 
   GtkSelectionModel *selection;
   GSimpleActionGroup *actions;
+  LbObjectFacts *facts;
   LbObject *shown; /* the active object, whose name and colour are below the list */
   GArray *chosen;  /* of LbLabel: the selected ones, to all of which a new name or colour goes */
   gboolean is_syncing;
@@ -295,20 +298,47 @@ edit_selected (LbObjectsPanel *self, LbEdit edit, double amount)
 static void
 edit (GSimpleAction *action, GVariant *name, gpointer panel)
 {
-  static const char *const names[] = {
-    [LB_EDIT_FILL_HOLES] = "fill-holes",
-    [LB_EDIT_DROP_SPECKS] = "drop-specks",
-    [LB_EDIT_GROW] = "grow",
-    [LB_EDIT_SHRINK] = "shrink",
-    [LB_EDIT_SMOOTH] = "smooth",
-    [LB_EDIT_SEPARATE] = "separate",
-  };
+  LbEdit kind;
+  double amount;
+  if (lb_refine_popover_find_edit (LB_OBJECTS_PANEL (panel)->refine,
+                                   g_variant_get_string (name, NULL), &kind, &amount))
+    edit_selected (panel, kind, amount);
+}
+
+static const LbFacts *
+get_shown_facts (LbObjectsPanel *self)
+{
+  return self->shown ? lb_object_facts_get (self->facts, lb_object_get_label (self->shown)) : NULL;
+}
+
+static void
+update_diameters (LbObjectsPanel *self)
+{
+  LbDocument *document = self->state->document;
+  gtk_widget_set_visible (self->diameters_button,
+                          document != NULL && lb_image_is_scan (lb_document_get_source (document)));
+  lb_action_set_enabled (self->actions, "diameters", get_shown_facts (self) != NULL);
+}
+
+static void
+draw_diameters (GSimpleAction *action, GVariant *parameter, gpointer panel)
+{
   LbObjectsPanel *self = panel;
-  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
-    if (g_strcmp0 (names[i], g_variant_get_string (name, NULL)) == 0)
-      edit_selected (
-          self, i,
-          gtk_adjustment_get_value (i == LB_EDIT_DROP_SPECKS ? self->speck_size : self->distance));
+  LbDocument *document = self->state->document;
+  const LbDiameters *diameters = &get_shown_facts (self)->diameters;
+  LbRuler rulers[2];
+  rulers[0] = rulers[1] = (LbRuler){ lb_document_get_time_point (document), diameters->axis };
+  memcpy (rulers[0].ends, diameters->longest.ends, sizeof rulers[0].ends);
+  memcpy (rulers[1].ends, diameters->perpendicular.ends, sizeof rulers[1].ends);
+  lb_document_splice_rulers (document, lb_document_get_rulers (document)->len, 0, rulers, 2);
+  lb_viewer_reveal_ruler (self->state->viewer, &rulers[0]);
+}
+
+static void
+follow_mapping (LbObjectsPanel *self)
+{
+  if (self->facts != NULL)
+    lb_object_facts_set_wanted (self->facts, gtk_widget_get_mapped (GTK_WIDGET (self)));
 }
 
 static void
@@ -328,13 +358,10 @@ GtkWidget *
 lb_objects_panel_new (LbWindowState *state, GtkWidget *classes)
 {
   static const GActionEntry entries[] = {
-    { "new", add_object },
-    { "delete", delete_selected },
-    { "merge", merge_selected },
-    { "select", select_objects, "s" },
-    { "edit", edit, "s" },
-    { "interpolate", interpolate },
-    { "edit-all", .state = "false" },
+    { "new", add_object },           { "delete", delete_selected },
+    { "merge", merge_selected },     { "select", select_objects, "s" },
+    { "edit", edit, "s" },           { "interpolate", interpolate },
+    { "diameters", draw_diameters }, { "edit-all", .state = "false" },
   };
   LbObjectsPanel *self = g_object_new (LB_TYPE_OBJECTS_PANEL, NULL);
   self->state = state;
@@ -342,25 +369,30 @@ lb_objects_panel_new (LbWindowState *state, GtkWidget *classes)
   g_action_map_add_action_entries (G_ACTION_MAP (self->actions), entries, G_N_ELEMENTS (entries),
                                    self);
 
-  g_autoptr (GtkListItemFactory) factory = lb_object_row_factory_new (state);
+  self->facts = lb_object_facts_new (state);
+  g_autoptr (GtkListItemFactory) factory = lb_object_row_factory_new (self->facts);
   self->selection = GTK_SELECTION_MODEL (gtk_multi_selection_new (NULL));
   gtk_list_view_set_factory (self->list, factory);
   gtk_list_view_set_model (self->list, self->selection);
 
   gtk_box_append (self->controls, classes);
-  lb_widget_prepare (self->refine_popover);
-  g_settings_bind (lb_settings (), "edit-distance", self->distance, "value",
-                   G_SETTINGS_BIND_DEFAULT);
-  g_settings_bind (lb_settings (), "speck-size", self->speck_size, "value",
-                   G_SETTINGS_BIND_DEFAULT);
+  gtk_box_append (GTK_BOX (self), lb_ruler_list_new (state));
+  self->refine = lb_refine_popover_new (state);
+  gtk_menu_button_set_popover (self->refine_button, GTK_WIDGET (self->refine));
 
+  g_signal_connect_after (self, "map", G_CALLBACK (follow_mapping), NULL);
+  g_signal_connect_after (self, "unmap", G_CALLBACK (follow_mapping), NULL);
+  lb_watch (self->facts, "changed", update_diameters, self);
   lb_watch (self->selection, "selection-changed", on_selection_changed, self);
   lb_watch (state, "document-changed", on_document_changed, self);
   lb_watch (state, "changed", update, self);
   lb_watch (state, "changed", update_count, self);
   lb_watch (state, "selection-changed", update, self);
   lb_watch (state, "selection-changed", update_count, self);
+  lb_watch (state, "changed", update_diameters, self);
+  lb_watch (state, "selection-changed", update_diameters, self);
   update (self);
+  update_diameters (self);
   return GTK_WIDGET (self);
 }
 
@@ -371,6 +403,7 @@ lb_objects_panel_dispose (GObject *object)
   g_clear_object (&self->shown);
   g_clear_object (&self->selection);
   g_clear_object (&self->actions);
+  g_clear_object (&self->facts);
   g_clear_pointer (&self->chosen, g_array_unref);
   G_OBJECT_CLASS (lb_objects_panel_parent_class)->dispose (object);
 }
@@ -387,11 +420,10 @@ lb_objects_panel_class_init (LbObjectsPanelClass *klass)
   gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, list);
   gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, controls);
   gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, details);
-  gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, refine_popover);
+  gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, refine_button);
   gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, color_button);
   gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, name_entry);
-  gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, distance);
-  gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, speck_size);
+  gtk_widget_class_bind_template_child (widget_class, LbObjectsPanel, diameters_button);
   gtk_widget_class_bind_template_callback (widget_class, commit_name);
   gtk_widget_class_bind_template_callback (widget_class, on_activate);
   gtk_widget_class_bind_template_callback (widget_class, on_color_set);

@@ -1,7 +1,7 @@
 /* A button for each pointer tool. */
 #pragma once
 
-#include <adwaita.h>
+#include "window-state.h"
 
 typedef struct
 {
@@ -10,6 +10,8 @@ typedef struct
   const char *title; /* marked with N_() */
   const char *icon;  /* NULL where the button is in a panel */
   const char *group; /* the title of the group that it starts, or NULL */
+  /* If given, the button shows only for such images, or while the tool is in hand. */
+  gboolean (*suits) (const LbImage *image);
 } LbToolInfo;
 
 /* Ends with a NULL nick. */
@@ -17,3 +19,5 @@ extern const LbToolInfo lb_tools[];
 
 #define LB_TYPE_TOOL_STRIP (lb_tool_strip_get_type ())
 G_DECLARE_FINAL_TYPE (LbToolStrip, lb_tool_strip, LB, TOOL_STRIP, AdwBin)
+
+void lb_tool_strip_follow (LbToolStrip *self, LbWindowState *state);

@@ -17,6 +17,7 @@ struct _LbHistogram
 {
   GtkWidget parent_instance;
   double first, last; /* the values at the two ends of the axis */
+  double min, max;
   double heights[MAX_BINS];
   int n_bins;
   double low, high;
@@ -39,6 +40,7 @@ lb_histogram_set_image (LbHistogram *self, const LbImage *image, int channel)
 
   self->first = values[0];
   self->last = values[SAMPLES - 1] > values[0] ? values[SAMPLES - 1] : values[0] + 1;
+  lb_histogram_set_extremes (self, self->first, self->last);
   double bin_width = lb_histogram_get_span (self) / (MAX_BINS - 1);
   /* Bins that held now one whole number and now two would draw a comb. */
   if (!lb_sample_is_float (image->info.type))
@@ -56,6 +58,13 @@ lb_histogram_set_image (LbHistogram *self, const LbImage *image, int channel)
   for (int bin = 0; bin < MAX_BINS; bin++)
     self->heights[bin] = sqrt (counts[bin] / most);
   gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+void
+lb_histogram_set_extremes (LbHistogram *self, double min, double max)
+{
+  self->min = min;
+  self->max = max;
 }
 
 double
@@ -117,7 +126,11 @@ on_drag_update (LbHistogram *self, double dx, double dy, GtkGestureDrag *drag)
 {
   double x, span = lb_histogram_get_span (self), gap = span / 1000;
   gtk_gesture_drag_get_start_point (drag, &x, NULL);
-  double value = self->first + span * CLAMP ((x + dx - MARGIN) / axis_length (self), 0, 1);
+  double share = (x + dx - MARGIN) / axis_length (self), value = self->first + span * share;
+  if (share <= 0 || share >= 1)
+    value = share <= 0 ? self->min : self->max;
+  else if (gap >= 0.5)
+    value = round (value);
   if (self->drags_low)
     g_object_set (self, "low", MIN (value, self->high - gap), NULL);
   else
@@ -167,7 +180,7 @@ lb_histogram_class_init (LbHistogramClass *klass)
 static void
 lb_histogram_init (LbHistogram *self)
 {
-  self->last = 1;
+  self->last = self->max = 1;
   gtk_widget_set_cursor_from_name (GTK_WIDGET (self), "ew-resize");
 
   GtkGesture *drag = gtk_gesture_drag_new ();

@@ -10,5 +10,8 @@ G_DECLARE_FINAL_TYPE (LbHistogram, lb_histogram, LB, HISTOGRAM, GtkWidget)
 
 /* @channel may be LB_ALL_CHANNELS. Takes the same short time for any size of image. */
 void lb_histogram_set_image (LbHistogram *self, const LbImage *image, int channel);
+/* What a handle stands for at the very end of the axis, whose own ends come from a sample. It
+ * holds until the next image. */
+void lb_histogram_set_extremes (LbHistogram *self, double min, double max);
 /* From the least value counted to the greatest. */
 double lb_histogram_get_span (LbHistogram *self);

@@ -66,6 +66,23 @@ set_hold_to_slice (GSimpleAction *action, GVariant *state, gpointer window)
 }
 
 static void
+set_show_phi (GSimpleAction *action, GVariant *state, gpointer window)
+{
+  g_object_set (LB_WINDOW (window)->state->view, "show-phi", g_variant_get_boolean (state), NULL);
+  g_simple_action_set_state (action, state);
+}
+
+static void
+offer_phi (LbWindow *self)
+{
+  LbModel *model = LB_MODEL (lb_controller_get_model (self->state->controller));
+  if (lb_model_get_phi_height (model) == 0)
+    g_action_group_change_action_state (G_ACTION_GROUP (self), "show-phi",
+                                        g_variant_new_boolean (FALSE));
+  lb_action_set_enabled (self, "show-phi", lb_model_get_phi_height (model) > 0);
+}
+
+static void
 show_panel (GSimpleAction *action, GVariant *name, gpointer window)
 {
   LbWindow *self = window;
@@ -158,6 +175,7 @@ lb_window_init_editing (LbWindow *self)
     { "slow-motion", .state = "false", .change_state = set_slow_motion },
     { "track", .state = "false", .change_state = set_tracking },
     { "hold-to-slice", .state = "false", .change_state = set_hold_to_slice },
+    { "show-phi", .state = "false", .change_state = set_show_phi },
     { "previous-time", previous_time },
     { "next-time", next_time },
     { "zoom-in", zoom_in },
@@ -181,6 +199,8 @@ lb_window_init_editing (LbWindow *self)
   add_action (self, g_settings_create_action (lb_settings (), "show-sidebar"));
   add_action (self, g_settings_create_action (lb_settings (), "new-object-per-dab"));
 
+  lb_watch (state->controller, "notify::model", offer_phi, self);
+  offer_phi (self);
   lb_watch (state, "state-changed", update_actions, self);
   lb_watch (state, "image-changed", update_actions, self);
   lb_watch (state->controller, "notify::running", update_actions, self);

@@ -18,6 +18,12 @@ export_as (GSimpleAction *action, GVariant *ending, gpointer window)
 }
 
 static void
+export_selected (GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+  lb_export_selected_surfaces (window, LB_WINDOW (window)->state);
+}
+
+static void
 export_outline (GSimpleAction *action, GVariant *parameter, gpointer window)
 {
   lb_export_result (window, LB_WINDOW (window)->state, LB_RESULT_OUTLINE_IMAGE, NULL);
@@ -77,15 +83,29 @@ update_actions (LbWindow *self)
   lb_action_set_enabled (self, "export-filtered", is_filtered);
 }
 
+static void
+offer_selected (LbWindow *self)
+{
+  LbDocument *document = self->state->document;
+  lb_action_set_enabled (self, "export-selected",
+                         document != NULL && lb_document_count_selected (document) > 0
+                             && lb_document_get_n_time_points (document) == 1
+                             && lb_document_get_image (document)->info.extent.depth > 1);
+}
+
 void
 lb_window_init_exporting (LbWindow *self)
 {
   static const GActionEntry entries[] = {
-    { "export-mask", export_mask },       { "export-as", export_as, "s" },
-    { "export-outline", export_outline }, { "export-phi", export_phi },
-    { "export-overlay", export_overlay }, { "export-filtered", export_filtered },
+    { "export-mask", export_mask },         { "export-as", export_as, "s" },
+    { "export-outline", export_outline },   { "export-phi", export_phi },
+    { "export-overlay", export_overlay },   { "export-filtered", export_filtered },
+    { "export-selected", export_selected },
   };
   g_action_map_add_action_entries (G_ACTION_MAP (self), entries, G_N_ELEMENTS (entries), self);
   lb_watch (self->state, "image-changed", update_actions, self);
+  lb_watch (self->state, "image-changed", offer_selected, self);
+  lb_watch (self->state, "selection-changed", offer_selected, self);
   update_actions (self);
+  offer_selected (self);
 }

@@ -148,6 +148,8 @@ ask_about_ruler (LbWindow *self)
 static void
 stop_waiting (LbWindow *self)
 {
+  if (self->awaits_scale_bar)
+    g_object_set (self->state->view, "keeps-rulers", TRUE, NULL);
   self->awaits_scale_bar = FALSE;
 }
 
@@ -172,6 +174,7 @@ begin (GSimpleAction *action, GVariant *parameter, gpointer window)
   if (!self->awaits_scale_bar)
     g_object_get (self->state->view, "tool", &self->tool_before_scale_bar, NULL);
   g_object_set (self->state->view, "tool", LB_TOOL_RULER, NULL);
+  g_object_set (self->state->view, "keeps-rulers", FALSE, NULL);
   self->awaits_scale_bar = TRUE;
   gtk_widget_grab_focus (GTK_WIDGET (self->state->viewer));
   lb_window_state_say (self->state, _ ("Draw along the scale bar, from end to end."));

@@ -24,6 +24,7 @@ static const Shortcut shortcuts[] = {
   { N_ ("Put the Tool Down, or Lift It"), "Return" },
   { N_ ("The Same, for Background"), "<Control>Return" },
   { N_ ("Cancel the Stroke"), "Escape" },
+  { N_ ("Take a Polygon’s Corner Back"), "BackSpace" },
 
   { N_ ("Contour") },
   { N_ ("Pause"), "k", "win.paused" },
@@ -54,6 +55,7 @@ static const Shortcut shortcuts[] = {
   { N_ ("Smooth"), "u", "objects.edit", "smooth" },
   { N_ ("Fill Holes"), "f", "objects.edit", "fill-holes" },
   { N_ ("Remove Specks"), "<Shift>f", "objects.edit", "drop-specks" },
+  { N_ ("Keep the Largest Piece"), "<Control>l", "objects.edit", "keep-largest" },
 
   { N_ ("Files") },
   { N_ ("Open"), "<Control>o", "win.open" },

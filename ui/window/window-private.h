@@ -12,7 +12,7 @@ struct _LbWindow
   LbWindowState *state;
 
   AdwWindowTitle *title;
-  GtkWidget *folder_buttons, *history_buttons, *sidebar;
+  GtkWidget *folder_buttons, *history_buttons, *sidebar, *tool_strip;
   GtkOverlay *overlay;
   AdwToastOverlay *toasts;
   GtkStack *pages;

@@ -141,6 +141,7 @@ static void
 add_editor_widgets (LbWindow *self)
 {
   LbWindowState *state = self->state;
+  lb_tool_strip_follow (LB_TOOL_STRIP (self->tool_strip), state);
   gtk_widget_set_vexpand (GTK_WIDGET (state->viewer), TRUE);
   gtk_box_append (self->picture_column, GTK_WIDGET (state->viewer));
   gtk_box_append (self->picture_column, lb_control_bar_new (state));
@@ -229,6 +230,7 @@ lb_window_class_init (LbWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, LbWindow, folder_toggle);
   gtk_widget_class_bind_template_child (widget_class, LbWindow, history_buttons);
   gtk_widget_class_bind_template_child (widget_class, LbWindow, sidebar);
+  gtk_widget_class_bind_template_child (widget_class, LbWindow, tool_strip);
   gtk_widget_class_bind_template_child (widget_class, LbWindow, overlay);
   gtk_widget_class_bind_template_child (widget_class, LbWindow, toasts);
   gtk_widget_class_bind_template_child (widget_class, LbWindow, pages);

@@ -66,7 +66,7 @@ class Node:
     @property
     def popover(self):
         """The one that it is in, if any."""
-        if self.parent is None or self.parent.name in ("GtkPopover", "GtkPopoverMenu"):
+        if self.parent is None or self.parent.name.endswith(("Popover", "PopoverMenu")):
             return self.parent
         return self.parent.popover
 

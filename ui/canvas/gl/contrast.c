@@ -11,6 +11,26 @@ lb_usual_range (const LbImage *image, int channel)
   return (LbRange){ ends[0], ends[1] };
 }
 
+LbRange
+lb_shown_range (const LbImage *image, int channel)
+{
+  LbRange range = lb_usual_range (image, channel);
+
+  /* A few bright specks on an even ground lie beyond both quantiles. */
+  if (range.high <= range.low)
+    {
+      LbStatistics statistics = lb_image_statistics (image, channel);
+      range.low = statistics.min;
+      range.high = statistics.max;
+    }
+  if (range.high <= range.low)
+    {
+      range.low = MIN (range.low, 0);
+      range.high = MAX (range.high, image->info.type == LB_SAMPLE_UINT8 ? 255 : 1);
+    }
+  return range;
+}
+
 LbBalance
 lb_balance_channels (const LbImage *image)
 {

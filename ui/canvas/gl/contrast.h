@@ -2,13 +2,9 @@
 #pragma once
 
 #include "core/image.h"
+#include "core/range.h"
 
 #define LB_MAX_SHOWN_CHANNELS 8
-
-typedef struct
-{
-  double low, high;
-} LbRange;
 
 /* Stretches each channel of a composite to the range of all, so that a faint stain shows too. */
 typedef struct
@@ -26,6 +22,8 @@ typedef struct
 
 /* Where nearly all the values lie. It may have no width. */
 LbRange lb_usual_range (const LbImage *image, int channel);
+/* The same, widened where it has none. */
+LbRange lb_shown_range (const LbImage *image, int channel);
 LbBalance lb_balance_channels (const LbImage *image);
 /* Black and white for one channel of those on show. */
 LbRange lb_contrast_for_channel (LbContrast contrast, int index);

@@ -233,3 +233,26 @@ lb_picture_layer_draw (LbPictureLayer *self, LbContrast contrast, GError **error
   lb_clipmap_draw_window (&self->clipmap);
   return TRUE;
 }
+
+const char *
+lb_picture_layer_get_sampler (const LbPictureLayer *self)
+{
+  return formats[sample_type (self)].sampler;
+}
+
+void
+lb_picture_layer_draw_values (const LbPictureLayer *self, LbBox pixels)
+{
+  const int *step = self->clipmap.step;
+  int left = pixels.x / step[0], top = pixels.y / step[1];
+  LbBox texels = { left,
+                   top,
+                   0,
+                   LB_CEIL_DIV (pixels.x + pixels.width, step[0]) - left,
+                   LB_CEIL_DIV (pixels.y + pixels.height, step[1]) - top,
+                   1 };
+  texels = lb_box_intersect (texels, lb_clipmap_window_texels (&self->clipmap));
+  glBindTexture (GL_TEXTURE_2D_ARRAY, self->texture);
+  lb_clipmap_bind (&self->clipmap);
+  lb_clipmap_draw (&self->clipmap, &texels, !lb_box_is_empty (texels));
+}

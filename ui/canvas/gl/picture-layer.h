@@ -15,3 +15,8 @@ LbBox lb_picture_layer_update (LbPictureLayer *self, const LbViewport *viewport,
                                int channel, gint64 deadline);
 gboolean lb_picture_layer_has_drafts (const LbPictureLayer *self);
 gboolean lb_picture_layer_draw (LbPictureLayer *self, LbContrast contrast, GError **error);
+
+/* For another shader, which reads the layer's texture as "samples": the GLSL type of that, and a
+ * drawing of the slice's @pixels with the program in use. The layer has an image. */
+const char *lb_picture_layer_get_sampler (const LbPictureLayer *self);
+void lb_picture_layer_draw_values (const LbPictureLayer *self, LbBox pixels);

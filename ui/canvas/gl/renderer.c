@@ -39,6 +39,7 @@ static const Style sketch_styles[LB_N_SKETCHES] = {
 struct _LbRenderer
 {
   LbPictureLayer *picture, *preview;
+  LbTintLayer *tints;
   LbMapTextures contour, sketches[LB_N_SKETCHES];
   LbSharedTextures shared;
   LbSwatchTable swatches;
@@ -58,6 +59,7 @@ lb_renderer_new (GError **error)
   LbRenderer *self = g_new0 (LbRenderer, 1);
   self->picture = lb_picture_layer_new ();
   self->preview = lb_picture_layer_new ();
+  self->tints = lb_tint_layer_new ();
   glGenFramebuffers (1, &self->framebuffer);
   return self;
 }
@@ -67,6 +69,7 @@ lb_renderer_free (LbRenderer *self)
 {
   lb_picture_layer_free (self->picture);
   lb_picture_layer_free (self->preview);
+  lb_tint_layer_free (self->tints);
   lb_map_textures_clear (&self->contour);
   for (int i = 0; i < LB_N_SKETCHES; i++)
     lb_map_textures_clear (&self->sketches[i]);
@@ -88,7 +91,8 @@ lb_renderer_invalidate (LbRenderer *self)
 gboolean
 lb_renderer_has_drafts (const LbRenderer *self)
 {
-  return lb_picture_layer_has_drafts (self->picture) || lb_picture_layer_has_drafts (self->preview);
+  return lb_picture_layer_has_drafts (self->picture) || lb_picture_layer_has_drafts (self->preview)
+         || lb_tint_layer_has_drafts (self->tints);
 }
 
 static void
@@ -118,6 +122,8 @@ update_layers (LbRenderer *self, const LbViewport *viewport, const LbDrawing *dr
                                                          drawing->channel, deadline),
                                 lb_picture_layer_update (self->picture, viewport, drawing->image,
                                                          drawing->channel, deadline));
+  changed = lb_box_union (changed,
+                          lb_tint_layer_update (self->tints, viewport, &drawing->tints, deadline));
   changed = lb_box_union (changed, lb_map_textures_update (&self->contour, viewport, least_size,
                                                            drawing->labels, drawing->phi));
   for (int i = 0; i < LB_N_SKETCHES; i++)
@@ -275,7 +281,10 @@ draw_canvas (LbRenderer *self, const LbViewport *viewport, const LbDrawing *draw
   clip_to (damage);
   glEnable (GL_BLEND);
   glBlendFunc (GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-  self->is_valid = self->is_valid && draw_regions (self, viewport, drawing, error);
+  self->is_valid =
+      self->is_valid
+      && lb_tint_layer_draw (self->tints, viewport, &drawing->tints, self->picture, error)
+      && draw_regions (self, viewport, drawing, error);
   glDisable (GL_BLEND);
   glDisable (GL_SCISSOR_TEST);
   return self->is_valid;

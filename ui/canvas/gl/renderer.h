@@ -5,6 +5,7 @@
 #include "contrast.h"
 #include "ops/snapshot.h"
 #include "swatches.h"
+#include "tint-layer.h"
 #include "viewport.h"
 
 typedef enum
@@ -26,6 +27,8 @@ typedef struct
   LbImage *preview;
   LbContrast preview_contrast;
   double split; /* the share of the view's width that lies left of the preview */
+
+  LbTints tints;
 
   LbTileMap *phi, *labels;
   LbSnapshot *device_snapshot; /* in their place */

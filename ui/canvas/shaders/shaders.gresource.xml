@@ -8,5 +8,6 @@
     <file>surface.frag</file>
     <file>surface.vert</file>
     <file>swatches.glsl</file>
+    <file>tint.frag</file>
   </gresource>
 </gresources>
