@@ -15,12 +15,10 @@ typedef struct
   gsize end;
 } Share;
 
-static struct
+/* Holds one loop at a time. */
+typedef struct
 {
-  atomic_int wanted;
   atomic_bool taken; /* by the caller who may write the fields below */
-  int started;
-
   LbParallelFunc func;
   gpointer data;
   gsize grain;
@@ -29,10 +27,27 @@ static struct
 
   _Alignas(64) atomic_uint loop; /* odd while a loop is open to workers */
   _Alignas(64) atomic_int inside;
+} Lane;
+
+enum
+{
+  URGENT,
+  ORDINARY,
+  N_LANES
+};
+
+static Lane lanes[N_LANES];
+
+static struct
+{
+  atomic_int wanted;
+  atomic_int started;
   atomic_int asleep;
   pthread_mutex_t lock;
   pthread_cond_t wake;
 } pool = { .lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER };
+
+static _Thread_local gboolean is_urgent, is_in_loop;
 
 static inline void
 relax (void)
@@ -44,58 +59,76 @@ relax (void)
 #endif
 }
 
-/* Does the thread's own share, then helps with the others'. */
-static void
-work (int thread)
-{
-  for (int i = 0; i < pool.n_shares; i++)
-    {
-      Share *share = &pool.shares[(thread + i) % pool.n_shares];
-      while (atomic_load_explicit (&share->next, memory_order_relaxed) < share->end)
-        {
-          gsize begin = atomic_fetch_add_explicit (&share->next, pool.grain, memory_order_relaxed);
-          if (begin < share->end)
-            pool.func (pool.data, begin, MIN (begin + pool.grain, share->end));
-        }
-    }
-}
-
 static gboolean
 is_new_loop (guint loop, guint last)
 {
   return loop % 2 == 1 && loop != last;
 }
 
-static guint
-await_loop (guint last, gboolean spin)
+/* Does the thread's own share, then helps with the others'. With @last_urgent, it leaves as soon as
+ * a later urgent loop opens, and returns FALSE. */
+static gboolean
+work (Lane *lane, int thread, const guint *last_urgent)
 {
-  guint loop;
+  for (int i = 0; i < lane->n_shares; i++)
+    {
+      Share *share = &lane->shares[(thread + i) % lane->n_shares];
+      while (atomic_load_explicit (&share->next, memory_order_relaxed) < share->end)
+        {
+          if (last_urgent != NULL && is_new_loop (lanes[URGENT].loop, *last_urgent))
+            return FALSE;
+          gsize begin = atomic_fetch_add_explicit (&share->next, lane->grain, memory_order_relaxed);
+          if (begin < share->end)
+            lane->func (lane->data, begin, MIN (begin + lane->grain, share->end));
+        }
+    }
+  return TRUE;
+}
+
+/* The first lane whose loop is not the @last that the worker finished there, or -1. */
+static int
+find_lane (const guint last[N_LANES], guint *loop)
+{
+  for (int lane = 0; lane < N_LANES; lane++)
+    if (is_new_loop (*loop = lanes[lane].loop, last[lane]))
+      return lane;
+  return -1;
+}
+
+static int
+await_lane (const guint last[N_LANES], gboolean spin, guint *loop)
+{
+  int lane;
   gint64 deadline = spin ? g_get_monotonic_time () + SPIN_MICROSECONDS : 0;
   while (g_get_monotonic_time () < deadline)
     for (int i = 0; i < 32; i++, relax ())
-      if (is_new_loop (loop = pool.loop, last))
-        return loop;
+      if ((lane = find_lane (last, loop)) >= 0)
+        return lane;
 
   pthread_mutex_lock (&pool.lock);
   pool.asleep++;
-  while (!is_new_loop (loop = pool.loop, last))
+  while ((lane = find_lane (last, loop)) < 0)
     pthread_cond_wait (&pool.wake, &pool.lock);
   pool.asleep--;
   pthread_mutex_unlock (&pool.lock);
-  return loop;
+  return lane;
 }
 
 static void *
 worker (void *data)
 {
   int thread = GPOINTER_TO_INT (data);
-  for (guint loop = 0;;)
+  guint last[N_LANES] = { 0 }, loop;
+  is_in_loop = TRUE;
+  for (;;)
     {
-      loop = await_loop (loop, thread < pool.wanted);
-      pool.inside++;
-      if (pool.loop == loop && thread < pool.n_shares)
-        work (thread);
-      pool.inside--;
+      int index = await_lane (last, thread < pool.wanted, &loop);
+      Lane *lane = &lanes[index];
+      lane->inside++;
+      if (lane->loop != loop || thread >= lane->n_shares
+          || work (lane, thread, index == ORDINARY ? &last[URGENT] : NULL))
+        last[index] = loop;
+      lane->inside--;
     }
   return NULL;
 }
@@ -105,10 +138,13 @@ static void
 forget_workers (void)
 {
   pool.started = 0;
-  pool.inside = 0;
   pool.asleep = 0;
-  pool.loop = 0;
-  pool.taken = FALSE;
+  for (Lane *lane = lanes; lane < lanes + N_LANES; lane++)
+    {
+      lane->inside = 0;
+      lane->loop = 0;
+      lane->taken = FALSE;
+    }
   pthread_mutex_init (&pool.lock, NULL);
   pthread_cond_init (&pool.wake, NULL);
 }
@@ -123,13 +159,18 @@ watch_forks (void)
 static void
 start_workers (int count)
 {
+  if (pool.started >= count)
+    return;
+
   pthread_t thread;
+  pthread_mutex_lock (&pool.lock);
   while (pool.started < count
          && pthread_create (&thread, NULL, worker, GINT_TO_POINTER (pool.started + 1)) == 0)
     {
       pthread_detach (thread);
       pool.started++;
     }
+  pthread_mutex_unlock (&pool.lock);
 }
 
 void
@@ -137,7 +178,8 @@ lb_parallel_for (gsize count, gsize grain, LbParallelFunc func, gpointer data)
 {
   gsize pieces = LB_CEIL_DIV (count, grain);
   int threads = (int) MIN (pieces, (gsize) lb_parallel_get_threads ());
-  if (threads <= 1 || atomic_exchange (&pool.taken, TRUE))
+  Lane *lane = &lanes[is_urgent ? URGENT : ORDINARY];
+  if (threads <= 1 || is_in_loop || atomic_exchange (&lane->taken, TRUE))
     {
       for (gsize begin = 0; begin < count; begin += grain)
         func (data, begin, MIN (begin + grain, count));
@@ -145,33 +187,41 @@ lb_parallel_for (gsize count, gsize grain, LbParallelFunc func, gpointer data)
     }
 
   start_workers (threads - 1);
-  pool.func = func;
-  pool.data = data;
-  pool.grain = grain;
-  pool.n_shares = threads;
+  lane->func = func;
+  lane->data = data;
+  lane->grain = grain;
+  lane->n_shares = threads;
   for (int i = 0; i < threads; i++)
     {
-      atomic_store_explicit (&pool.shares[i].next, pieces * i / threads * grain,
+      atomic_store_explicit (&lane->shares[i].next, pieces * i / threads * grain,
                              memory_order_relaxed);
-      pool.shares[i].end = MIN (pieces * (i + 1) / threads * grain, count);
+      lane->shares[i].end = MIN (pieces * (i + 1) / threads * grain, count);
     }
 
-  pool.loop++;
+  lane->loop++;
   if (pool.asleep > 0)
     {
       pthread_mutex_lock (&pool.lock);
       pthread_cond_broadcast (&pool.wake);
       pthread_mutex_unlock (&pool.lock);
     }
-  work (0);
-  pool.loop++;
+  is_in_loop = TRUE;
+  work (lane, 0, NULL);
+  is_in_loop = FALSE;
+  lane->loop++;
 
-  for (int spins = 0; pool.inside > 0; spins++)
+  for (int spins = 0; lane->inside > 0; spins++)
     if (spins < 2000)
       relax ();
     else
       sched_yield ();
-  pool.taken = FALSE;
+  lane->taken = FALSE;
+}
+
+void
+lb_parallel_set_urgent (gboolean urgent)
+{
+  is_urgent = urgent;
 }
 
 void

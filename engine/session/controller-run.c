@@ -1,3 +1,4 @@
+#include "core/parallel.h"
 #include "session/controller-private.h"
 
 /* A run on another thread. */
@@ -199,7 +200,10 @@ on_evolved (GObject *job, GAsyncResult *outcome, gpointer data)
 static gpointer
 execute (LbJob *job, gpointer run, GError **error)
 {
-  return lb_run_execute (run, job, error);
+  lb_parallel_set_urgent (TRUE);
+  LbSnapshot *result = lb_run_execute (run, job, error);
+  lb_parallel_set_urgent (FALSE);
+  return result;
 }
 
 static void

@@ -156,6 +156,53 @@ test_parallel_visits_each_once (void)
   g_thread_join (rival);
 }
 
+static int is_served, is_busy;
+
+/* Without the urgent loop's end, the ordinary one would keep the worker for two minutes. */
+static void
+dawdle (gpointer data, gsize begin, gsize end)
+{
+  if (g_thread_self () != data)
+    g_atomic_int_set (&is_busy, TRUE);
+  if (!g_atomic_int_get (&is_served))
+    g_usleep (1000);
+}
+
+static gpointer
+run_long_loop (gpointer data)
+{
+  lb_parallel_for (240000, 1, dawdle, g_thread_self ());
+  return NULL;
+}
+
+static void
+await_help (gpointer caller, gsize begin, gsize end)
+{
+  if (g_thread_self () != caller)
+    g_atomic_int_set (&is_served, TRUE);
+  else if (!g_atomic_int_get (&is_served))
+    g_usleep (1000);
+}
+
+static void
+test_urgent_loop_takes_workers (void)
+{
+  lb_parallel_set_threads (2);
+  GThread *background = g_thread_new ("background", run_long_loop, NULL);
+  while (!g_atomic_int_get (&is_busy))
+    g_usleep (1000);
+
+  lb_parallel_set_urgent (TRUE);
+  lb_parallel_for (20000, 1, await_help, g_thread_self ());
+  g_assert_true (g_atomic_int_get (&is_served));
+  g_thread_join (background);
+
+  GThread *rival = g_thread_new ("rival", run_loops, NULL);
+  run_loops (NULL);
+  g_thread_join (rival);
+  lb_parallel_set_urgent (FALSE);
+}
+
 static void
 test_regions (void)
 {
@@ -208,6 +255,7 @@ main (int argc, char **argv)
   g_test_add_func ("/core/statistics-skip-non-finite", test_statistics_skip_non_finite);
   g_test_add_func ("/core/limits", test_limits);
   g_test_add_func ("/core/parallel-visits-each-once", test_parallel_visits_each_once);
+  g_test_add_func ("/core/urgent-loop-takes-workers", test_urgent_loop_takes_workers);
   g_test_add_func ("/core/regions", test_regions);
   return g_test_run ();
 }
