@@ -53,6 +53,14 @@
       <default>true</default>
       <summary>Whether the network is used, where its weights are here</summary>
     </key>
+    <key name="network-folder" type="ay">
+      <default>b''</default>
+      <summary>A folder with another network; empty for the usual one</summary>
+    </key>
+    <key name="offered-network" type="b">
+      <default>false</default>
+      <summary>Whether the download of the network has been offered</summary>
+    </key>
     <key name="fill-opacity" type="d">
       <range min="0" max="1"/>
       <default>0.25</default>

@@ -10,6 +10,7 @@ enum
   SELECTION_CHANGED,
   STATE_CHANGED,
   ACTIVITY_CHANGED,
+  NETWORK_CHANGED,
   MESSAGE,
   N_SIGNALS
 };
@@ -292,6 +293,7 @@ lb_window_state_class_init (LbWindowStateClass *klass)
     [SELECTION_CHANGED] = "selection-changed",
     [STATE_CHANGED] = "state-changed",
     [ACTIVITY_CHANGED] = "activity-changed",
+    [NETWORK_CHANGED] = "network-changed",
   };
 
   G_OBJECT_CLASS (klass)->dispose = lb_window_state_dispose;

@@ -7,6 +7,7 @@
  *   "selection-changed" ()
  *   "state-changed" ()         any property of the document or the workspace changed
  *   "activity-changed" ()      see lb_window_state_get_activity()
+ *   "network-changed" ()       its weights have come, or another was chosen
  *   "message" (const char *)   words for the user */
 #pragma once
 

@@ -67,8 +67,8 @@ get_variable (const char *name)
   return value != NULL && *value != '\0' ? value : NULL;
 }
 
-static gboolean
-is_offline (void)
+gboolean
+lb_hub_is_offline (void)
 {
   static const char *const yes[] = { "1", "on", "yes", "true", NULL };
   const char *value = get_variable ("HF_HUB_OFFLINE");
@@ -220,7 +220,7 @@ static gboolean
 download (Fetch *self, const char *blob, GError **error)
 {
   static GOnce once = G_ONCE_INIT;
-  if (is_offline ())
+  if (lb_hub_is_offline ())
     return lb_fail (error, LB_ERROR_INVALID,
                     _ ("The network cannot be downloaded while HF_HUB_OFFLINE is set"));
   if (g_once (&once, open_curl, NULL) == NULL)

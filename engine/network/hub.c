@@ -48,11 +48,32 @@ lb_hub_get_snapshot (const LbHubModel *model)
   return g_build_filename (folder, "snapshots", model->revision, NULL);
 }
 
+G_LOCK_DEFINE_STATIC (usual_folder);
+static char *usual_folder;
+
+void
+lb_network_set_folder (const char *folder)
+{
+  G_LOCK (usual_folder);
+  g_free (usual_folder);
+  usual_folder = g_strdup (folder);
+  G_UNLOCK (usual_folder);
+}
+
+static char *
+find_chosen_folder (void)
+{
+  G_LOCK (usual_folder);
+  char *folder = g_strdup (usual_folder);
+  G_UNLOCK (usual_folder);
+  return folder ? folder : path_from ("LEVELBRUSH_NETWORK", NULL);
+}
+
 LbNetworkLocation *
 lb_network_locate (const char *folder)
 {
   const LbHubModel *model = &lb_default_network;
-  g_autofree char *chosen = folder ? g_strdup (folder) : path_from ("LEVELBRUSH_NETWORK", NULL);
+  g_autofree char *chosen = folder ? g_strdup (folder) : find_chosen_folder ();
   g_autofree char *path = chosen ? g_strdup (chosen) : lb_hub_get_snapshot (model);
 
   LbNetworkLocation *self = g_new0 (LbNetworkLocation, 1);

@@ -15,7 +15,10 @@ typedef struct
   guint64 download_size; /* in bytes, of a whole download */
 } LbNetworkLocation;
 
-/* Quick, and never goes online. A NULL @folder means $LEVELBRUSH_NETWORK, or else the cache. */
+/* Chooses a folder for the whole process, or with NULL none. */
+void lb_network_set_folder (const char *folder);
+/* Quick, and never goes online. A NULL @folder means that one, or $LEVELBRUSH_NETWORK, or else the
+ * cache. */
 LbNetworkLocation *lb_network_locate (const char *folder);
 void lb_network_location_free (LbNetworkLocation *self);
 

@@ -211,7 +211,10 @@ await_steps (Run *run)
         g_cond_wait (&self->changed, &self->lock);
       return 0;
     }
-  if (controls->pace <= 0)
+
+  gboolean is_watched = controls->delivery != LB_SNAPSHOTS_NONE;
+  double pace = controls->pace <= 0 && is_watched ? run->solver->pace : controls->pace;
+  if (pace <= 0)
     return G_MAXINT;
   if (now < run->next_step_time)
     {
@@ -220,8 +223,8 @@ await_steps (Run *run)
       return 0;
     }
 
-  int steps = (int) CLAMP (controls->pace / SNAPSHOT_RATE, 1, 1e6);
-  run->next_step_time = now + (gint64) (steps * G_TIME_SPAN_SECOND / controls->pace);
+  int steps = (int) CLAMP (pace / SNAPSHOT_RATE, 1, 1e6);
+  run->next_step_time = now + (gint64) (steps * G_TIME_SPAN_SECOND / pace);
   return steps;
 }
 

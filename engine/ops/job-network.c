@@ -15,8 +15,8 @@ lb_choose_network (LbNetworkUse use, char **name, GError **error)
   if (location->is_present)
     *name = g_steal_pointer (&location->name);
   else if (location->is_chosen)
-    return lb_fail (error, LB_ERROR_INVALID,
-                    _ ("There is no network in %s, which LEVELBRUSH_NETWORK names."), path);
+    return lb_fail (error, LB_ERROR_INVALID, _ ("There is no network in the chosen folder, %s."),
+                    path);
   else if (use == LB_NETWORK_ON)
     return lb_fail (error, LB_ERROR_INVALID,
                     _ ("The network’s weights are not in %s. “levelbrush-cli network --fetch” "

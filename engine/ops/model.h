@@ -2,6 +2,7 @@
  * solver; ops/evolution.h runs it. */
 #pragma once
 
+#include "core/statistics.h"
 #include "ops/job.h"
 #include "ops/operation.h"
 #include "ops/snapshot.h"
@@ -31,11 +32,20 @@ gboolean lb_problem_check (const LbProblem *self, GError **error);
 gboolean lb_fail_without_object (GError **error);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (LbProblem, lb_problem_clear)
 
+/* One step of the work that can be done before a stroke comes. */
+typedef struct
+{
+  LbBox view;  /* where it may come */
+  double x, y; /* where it is likeliest; the first steps serve this place */
+  int step;    /* from 0 */
+} LbPreparation;
+
 /* The first member of a model's own solver. */
 typedef struct
 {
   gint64 steps;  /* taken so far */
   gboolean done; /* the contour rests, or has taken the steps asked for */
+  double pace;   /* unless 0, the next steps are for the eye: where watched, this many a second */
 } LbSolver;
 
 #define LB_TYPE_MODEL (lb_model_get_type ())
@@ -78,6 +88,16 @@ typedef struct
   /* Optional. Chooses the settings that suit painting by hand: small dabs, on images of any range.
    */
   void (*suit_painting) (LbModel *self);
+  /* Optional. Makes it look only at the values that the user's contrast shows, or with NULL at all.
+   */
+  void (*follow_contrast) (LbModel *self, const LbRange *range);
+
+  /* Both or neither, for a model that consults the network. The first does one step for @image, and
+   * past the last fails with G_IO_ERROR_NOT_FOUND. The second chooses among the readings of the
+   * newest stroke: 0 is the model's own choice, and higher numbers wrap round. */
+  gboolean (*prepare) (LbModel *self, LbImage *image, const LbPreparation *preparation, LbJob *job,
+                       GError **error);
+  void (*choose_reading) (LbModel *self, int reading);
 } LbModelClass;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbModelClass, g_type_class_unref)

@@ -1,5 +1,5 @@
 /* The inside of the controller. controller.c is its face, and calls controller-run.c, which calls
- * controller-tracking.c. */
+ * the two others. */
 #pragma once
 
 #include "segmentation/run.h"
@@ -18,6 +18,7 @@ struct _LbController
   gboolean paused, share_snapshots;
   gboolean uses_network;
   double pace;
+  LbRange contrast; /* empty unless the user has chosen one */
 
   /* One run at a time has a thread: a cancelled one must end before the next starts, or the two
    * would double the memory. */
@@ -31,8 +32,13 @@ struct _LbController
   int steps_asked;
   LbTimePoint *failed;  /* is not tried again until something changes */
   GHashTable *warnings; /* that the user has had since the last change of settings */
-  gboolean is_adopting; /* a document's settings, which is no reason to run */
+  gboolean is_adopting; /* a document's settings or the contrast: no reason to run */
   gboolean is_syncing, must_sync_again;
+
+  /* The time point as the last stroke found it and as it left it; NULL after any other run. */
+  LbTimePoint *asked, *answered;
+  int reading;
+  LbSnapshot *last_answer; /* stays on show while another reading is found */
 
   int tracked;     /* the time point that tracking has reached; -1 while not tracking */
   LbTag track_tag; /* the document's last tag, as long as nobody else changes it */
@@ -41,6 +47,8 @@ struct _LbController
 
 /* controller-run.c */
 
+/* Gives the document a copy of the model, with the contrast unless a run is using the model. */
+void lb_controller_note_settings (LbController *self);
 /* Starts, keeps or cancels the run, so that it is the one that the document needs now. */
 void lb_controller_sync (LbController *self);
 /* Cancels the run; the next sync starts it again from its first contour. */
@@ -58,3 +66,11 @@ void lb_controller_begin_tracking (LbController *self);
 void lb_controller_end_tracking (LbController *self);
 /* Asks for the next time point, if tracking is ready for it. */
 void lb_controller_advance_tracking (LbController *self);
+
+/* controller-readings.c */
+
+/* The model for a run of @time_point, as a new reference. */
+LbModel *lb_controller_begin_reading (LbController *self, LbTimePoint *time_point);
+/* Notes the @time_point that such a run has made, which may still be changed. */
+void lb_controller_end_reading (LbController *self, LbTimePoint *time_point);
+void lb_controller_forget_readings (LbController *self);

@@ -36,6 +36,23 @@ is_current (LbController *self, int time_point)
          && lb_run_is_current (self->live->run, document->segmentation, document->settings.channel);
 }
 
+void
+lb_controller_note_settings (LbController *self)
+{
+  LbModelClass *klass = LB_MODEL_GET_CLASS (self->model);
+  if (self->live == NULL && klass->follow_contrast != NULL)
+    {
+      gboolean is_chosen = self->contrast.low < self->contrast.high;
+      self->is_adopting = TRUE;
+      klass->follow_contrast (LB_MODEL (self->model), is_chosen ? &self->contrast : NULL);
+      self->is_adopting = FALSE;
+    }
+  if (self->document == NULL)
+    return;
+  g_clear_object (&self->document->settings.model);
+  self->document->settings.model = lb_operation_copy (self->model);
+}
+
 LbSnapshot *
 lb_controller_get_snapshot (LbController *self)
 {
@@ -43,6 +60,8 @@ lb_controller_get_snapshot (LbController *self)
   LbEvolution *evolution = live_evolution (self);
   if (evolution == NULL || !is_current (self, self->document->settings.time_point))
     return NULL;
+  if (self->last_answer != NULL)
+    return self->last_answer;
 
   LbSnapshot *fresh = lb_evolution_take_snapshot (evolution);
   if (fresh != NULL)
@@ -103,7 +122,8 @@ lb_controller_steer (LbController *self)
     return;
 
   gboolean may_share = self->share_snapshots && self->pace <= 0;
-  lb_evolution_set_delivery (evolution, may_share ? LB_SNAPSHOTS_ON_DEVICE : LB_SNAPSHOTS_ON_HOST);
+  LbSnapshotDelivery delivery = may_share ? LB_SNAPSHOTS_ON_DEVICE : LB_SNAPSHOTS_ON_HOST;
+  lb_evolution_set_delivery (evolution, self->last_answer ? LB_SNAPSHOTS_NONE : delivery);
   lb_evolution_set_pace (evolution, self->pace);
   lb_evolution_set_paused (evolution, self->paused);
   for (; self->steps_asked > 0; self->steps_asked--)
@@ -140,6 +160,7 @@ accept (LbController *self, const LbRun *run, const LbSnapshot *result)
 {
   g_autoptr (LbSegmentation) segmentation = lb_document_copy_segmentation (self->document);
   lb_run_accept (run, result, segmentation);
+  lb_controller_end_reading (self, segmentation->time_points[lb_run_get_time_point (run)]);
   lb_document_commit (self->document, segmentation, LB_TAG_AMEND);
 }
 
@@ -158,7 +179,7 @@ static void
 conclude (LbController *self, LbLiveRun *live, const LbSnapshot *result, const GError *error)
 {
   /* A stop keeps the contour as it stands, and tracking takes new settings at its next run. */
-  gboolean may_rerun = !self->stop_asked && self->tracked < 0;
+  gboolean may_rerun = !self->stop_asked && self->tracked < 0 && self->reading == 0;
   self->stop_asked = FALSE;
   g_clear_pointer (&self->snapshot, lb_snapshot_unref);
   g_clear_pointer (&self->earlier, lb_run_free);
@@ -194,6 +215,7 @@ on_evolved (GObject *job, GAsyncResult *outcome, gpointer data)
   self->live = NULL;
   if (!live->is_cancelled)
     conclude (self, live, result, error);
+  lb_controller_note_settings (self);
   lb_controller_sync (self);
 }
 
@@ -210,8 +232,9 @@ static void
 start (LbController *self, int time_point)
 {
   g_autoptr (LbSegmentation) segmentation = lb_document_copy_segmentation (self->document);
-  g_autoptr (LbRun) run =
-      lb_run_new (segmentation, time_point, LB_MODEL (self->model), self->earlier);
+  g_autoptr (LbModel) model =
+      lb_controller_begin_reading (self, segmentation->time_points[time_point]);
+  g_autoptr (LbRun) run = lb_run_new (segmentation, time_point, model, self->earlier);
   if (lb_run_get_evolution (run) == NULL)
     {
       accept (self, run, NULL);

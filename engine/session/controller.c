@@ -86,13 +86,15 @@ lb_controller_track (LbController *self)
   lb_controller_sync (self);
 }
 
-static void
-note_settings (LbController *self)
+void
+lb_controller_set_contrast (LbController *self, const LbRange *range)
 {
-  if (self->document == NULL)
+  LbRange contrast = range ? *range : (LbRange){ 0 };
+  if (contrast.low == self->contrast.low && contrast.high == self->contrast.high)
     return;
-  g_clear_object (&self->document->settings.model);
-  self->document->settings.model = lb_operation_copy (self->model);
+  self->contrast = contrast;
+  lb_controller_note_settings (self);
+  g_signal_emit_by_name (self, "settings-changed");
 }
 
 /* A running contour takes up the new values by itself. */
@@ -102,11 +104,12 @@ on_settings_changed (LbController *self, GParamSpec *spec, LbOperation *model)
   if (model != self->model || self->is_adopting)
     return;
 
-  note_settings (self);
+  lb_controller_note_settings (self);
   g_hash_table_remove_all (self->warnings);
   g_clear_pointer (&self->failed, lb_time_point_unref);
   rerun (self, FALSE);
   lb_controller_sync (self);
+  g_signal_emit_by_name (self, "settings-changed");
 }
 
 static LbOperation *
@@ -166,6 +169,7 @@ lb_controller_set_document (LbController *self, LbDocument *document)
   lb_controller_end_tracking (self);
   lb_controller_abandon (self);
   g_clear_pointer (&self->earlier, lb_run_free);
+  lb_controller_forget_readings (self);
   g_autoptr (LbDocument) old = g_steal_pointer (&self->document);
   if (old != NULL)
     g_signal_handlers_disconnect_by_data (old, self);
@@ -176,7 +180,7 @@ lb_controller_set_document (LbController *self, LbDocument *document)
       if (document->settings.model != NULL)
         adopt_settings (self, document->settings.model);
       self->document = g_object_ref (document);
-      note_settings (self);
+      lb_controller_note_settings (self);
       g_signal_connect_swapped (document, "work-changed", G_CALLBACK (lb_controller_sync), self);
       g_signal_connect_swapped (document, "settle", G_CALLBACK (lb_controller_settle), self);
     }
@@ -306,6 +310,8 @@ lb_controller_class_init (LbControllerClass *klass)
 
   g_signal_new ("snapshot", LB_TYPE_CONTROLLER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                 0);
+  g_signal_new ("settings-changed", LB_TYPE_CONTROLLER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 0);
   g_signal_new ("message", LB_TYPE_CONTROLLER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                 1, G_TYPE_STRING);
 }

@@ -13,6 +13,7 @@
  *
  * Signals:
  *   "snapshot" ()                 lb_controller_get_snapshot() has changed
+ *   "settings-changed" ()      the model, its parameters or the contrast
  *   "message" (const char *)   a warning or a failure, in words for the user */
 #pragma once
 
@@ -28,6 +29,12 @@ void lb_controller_set_document (LbController *self, LbDocument *document);
 LbDocument *lb_controller_get_document (LbController *self);
 LbOperation *lb_controller_get_model (LbController *self);
 gboolean lb_controller_get_running (LbController *self);
+/* Whether the next run will: the model can, the user wants it, and the weights are here. */
+gboolean lb_controller_consults_network (LbController *self);
+
+/* The contrast that the user has chosen, or NULL. It holds from the next run on, and starts none.
+ */
+void lb_controller_set_contrast (LbController *self, const LbRange *range);
 
 /* The moving contour, or NULL at rest, when the document's phi and labels are the ones to draw.
  * Call it when about to draw: the solver makes the next snapshot only once this one is taken. */
@@ -40,6 +47,11 @@ void lb_controller_step (LbController *self);
 void lb_controller_reset (LbController *self);
 /* Ends the run, or the tracking, where it stands; that contour becomes the labels. */
 void lb_controller_stop (LbController *self);
+
+/* Replaces what the last stroke gave by the network's next reading of it: the part, the whole, the
+ * clump. That is possible until the maps change otherwise. */
+gboolean lb_controller_can_reread (LbController *self);
+void lb_controller_reread (LbController *self);
 
 /* Carries the labels of the present time point through the later ones, each starting the next. */
 void lb_controller_track (LbController *self);

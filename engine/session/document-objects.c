@@ -69,6 +69,13 @@ object_to_paint (LbDocument *self, gboolean is_dab)
   return lb_object_list_find (self->segmentation->objects, self->active_label);
 }
 
+LbLabel
+lb_document_get_brush_label (LbDocument *self)
+{
+  const LbObjectInfo *object = object_to_paint (self, self->stroke == NULL);
+  return object ? object->label : lb_object_list_next_label (self->segmentation->objects);
+}
+
 guint32
 lb_document_get_brush_color (LbDocument *self)
 {

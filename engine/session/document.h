@@ -83,7 +83,8 @@ GListModel *lb_document_get_objects (LbDocument *self); /* of LbObject, by risin
 LbObject *lb_document_find_object (LbDocument *self, LbLabel label);
 LbLabel lb_document_get_active_label (LbDocument *self);
 void lb_document_set_active_label (LbDocument *self, LbLabel label);
-/* The colour that the next object stroke will have. */
+/* The object that the next object stroke will have, which may be yet to be made, and its colour. */
+LbLabel lb_document_get_brush_label (LbDocument *self);
 guint32 lb_document_get_brush_color (LbDocument *self);
 /* Makes an empty object, and makes it active. */
 LbLabel lb_document_add_object (LbDocument *self);

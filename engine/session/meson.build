@@ -1,6 +1,7 @@
 engine_sources += files(
   'brush.c',
   'classes.c',
+  'controller-readings.c',
   'controller-run.c',
   'controller-tracking.c',
   'controller.c',
@@ -13,6 +14,7 @@ engine_sources += files(
   'document-state.c',
   'document.c',
   'history.c',
+  'lookahead.c',
   'object-model.c',
   'object.c',
   'open-documents.c',
@@ -20,6 +22,7 @@ engine_sources += files(
   'recovery.c',
   'search.c',
   'thumbnail.c',
+  'trial.c',
   'workspace-folder.c',
   'workspace-open.c',
   'workspace-save.c',

@@ -37,6 +37,7 @@ ui_sources += canvas_model_sources + files(
   'readout.c',
   'scale-bar.c',
   'slice-view-guides.c',
+  'slice-view-hover.c',
   'slice-view-keys.c',
   'slice-view-pointer.c',
   'slice-view-polygon.c',

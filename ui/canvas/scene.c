@@ -308,6 +308,16 @@ objects_changed (LbScene *self)
   restyle (self);
 }
 
+/* A composite stretches each channel by itself, so its contrast stands for no one range. */
+static void
+hand_on_contrast (LbScene *self)
+{
+  const LbContrast *contrast = &lb_scene_get_state (self)->contrast;
+  gboolean is_chosen = !self->is_composite && lb_view_settings_is_contrast_chosen (self->settings);
+  lb_controller_set_contrast (self->controller,
+                              is_chosen ? &(LbRange){ contrast->black, contrast->white } : NULL);
+}
+
 static void
 settings_changed (LbScene *self, GParamSpec *pspec)
 {
@@ -321,6 +331,8 @@ settings_changed (LbScene *self, GParamSpec *pspec)
       self->preview_contrast = range[0] < range[1] ? (LbContrast){ range[0], range[1] }
                                                    : (LbContrast){ 0, range[1] > 0 ? range[1] : 1 };
     }
+  if (g_str_equal (pspec->name, "black") || g_str_equal (pspec->name, "white"))
+    hand_on_contrast (self);
   if (!g_str_equal (pspec->name, "tool") && !g_str_equal (pspec->name, "brush-size"))
     restyle (self);
 }
@@ -336,11 +348,11 @@ choose_contrast (LbScene *self)
     self->balance = lb_balance_channels (image);
 
   if (hints->has_window && image == lb_document_get_source (self->document))
-    g_object_set (self->settings, "black", hints->window_low, "white", hints->window_high, NULL);
+    lb_view_settings_suggest_contrast (self->settings, hints->window_low, hints->window_high);
   else if (hints->is_color && image->info.type == LB_SAMPLE_UINT8 && channel == LB_ALL_CHANNELS)
-    g_object_set (self->settings, "black", 0.0, "white", 255.0, NULL);
+    lb_view_settings_suggest_contrast (self->settings, 0.0, 255.0);
   else if (lb_image_looks_like_ct (image))
-    g_object_set (self->settings, "black", soft_tissue.low, "white", soft_tissue.high, NULL);
+    lb_view_settings_suggest_contrast (self->settings, soft_tissue.low, soft_tissue.high);
   else
     lb_view_settings_auto_contrast (self->settings, image, channel);
 }

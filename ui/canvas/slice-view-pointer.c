@@ -78,7 +78,7 @@ pressed (LbSliceView *self, double x, double y, GtkGestureSingle *gesture)
   else if (self->grip == LB_GRIP_TOOL)
     lb_slice_view_begin_drag (self, is_opposite ? lb_tool_opposite (tool) : tool, is_opposite,
                               pressure_of (event));
-  lb_slice_view_update_cursor (self);
+  lb_slice_view_set_pointer (self, &self->pointer);
 }
 
 /* GTK folds the motions of one frame into one event; a fast curve needs them all. */

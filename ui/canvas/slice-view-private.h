@@ -3,6 +3,7 @@
 
 #include "canvas.h"
 #include "drag.h"
+#include "session/lookahead.h"
 #include "slice-view.h"
 
 typedef enum
@@ -31,6 +32,7 @@ struct _LbSliceView
   LbCanvas *canvas;
   LbViewport viewport;
   gboolean is_fitted;
+  LbLookahead *lookahead; /* only the view that shows flat images has one */
 
   gboolean has_pointer;
   gboolean is_keyboard_pointer; /* the arrows moved it last, so no cursor shows where it is */
@@ -75,7 +77,9 @@ void lb_slice_view_snapshot_polygon (LbSliceView *self, GtkSnapshot *snapshot);
 /* Takes the last ones back; FALSE where none show. */
 gboolean lb_slice_view_drop_corners (LbSliceView *self, guint count);
 
-/* slice-view-pointer.c, slice-view-keys.c and slice-view-guides.c */
+/* The files named after these */
 void lb_slice_view_init_pointer (LbSliceView *self);
 void lb_slice_view_init_keys (LbSliceView *self);
+void lb_slice_view_init_hover (LbSliceView *self);
+void lb_slice_view_snapshot_hover (LbSliceView *self, GtkSnapshot *snapshot);
 void lb_slice_view_snapshot_guides (LbSliceView *self, GtkSnapshot *snapshot);

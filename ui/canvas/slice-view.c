@@ -272,6 +272,7 @@ lb_slice_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   if (!is_ready (self))
     return;
   gtk_widget_snapshot_child (widget, GTK_WIDGET (self->canvas), snapshot);
+  lb_slice_view_snapshot_hover (self, snapshot);
   lb_slice_view_snapshot_guides (self, snapshot);
 }
 
@@ -296,6 +297,7 @@ lb_slice_view_dispose (GObject *object)
 static void
 lb_slice_view_finalize (GObject *object)
 {
+  g_clear_object (&LB_SLICE_VIEW (object)->lookahead);
   g_object_unref (LB_SLICE_VIEW (object)->scene);
   g_array_unref (LB_SLICE_VIEW (object)->polygon.corners);
   G_OBJECT_CLASS (lb_slice_view_parent_class)->finalize (object);
@@ -353,6 +355,8 @@ lb_slice_view_new (LbScene *scene, LbAxis axis)
   follow (self, scene, "crosshair-moved", crosshair_moved);
   follow (self, lb_scene_get_settings (scene), "notify::tool", tool_changed);
   follow (self, lb_scene_get_settings (scene), "notify::brush-size", lb_slice_view_update_cursor);
+  if (axis == LB_AXIS_Z)
+    lb_slice_view_init_hover (self);
   reset (self);
   return self;
 }

@@ -6,6 +6,7 @@ struct _LbViewSettings
 {
   GObject parent_instance;
   LbViewState state;
+  LbRange suggested;
 };
 
 enum
@@ -110,10 +111,24 @@ lb_view_settings_get (LbViewSettings *self)
 }
 
 void
+lb_view_settings_suggest_contrast (LbViewSettings *self, double black, double white)
+{
+  self->suggested = (LbRange){ black, white };
+  g_object_set (self, "black", black, "white", white, NULL);
+}
+
+gboolean
+lb_view_settings_is_contrast_chosen (LbViewSettings *self)
+{
+  const LbContrast *contrast = &self->state.contrast;
+  return contrast->black != self->suggested.low || contrast->white != self->suggested.high;
+}
+
+void
 lb_view_settings_auto_contrast (LbViewSettings *self, LbImage *image, int channel)
 {
   LbRange range = lb_shown_range (image, channel);
-  g_object_set (self, "black", range.low, "white", range.high, NULL);
+  lb_view_settings_suggest_contrast (self, range.low, range.high);
 }
 
 void

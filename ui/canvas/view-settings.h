@@ -87,6 +87,9 @@ LbViewSettings *lb_view_settings_new (void);
 /* All the properties at once, for reading. */
 const LbViewState *lb_view_settings_get (LbViewSettings *self);
 
+/* Sets a contrast that is not the user's choice; any other is. */
+void lb_view_settings_suggest_contrast (LbViewSettings *self, double black, double white);
+gboolean lb_view_settings_is_contrast_chosen (LbViewSettings *self);
 /* Spreads the contrast over @image's usual values. The viewer does this for each new document,
  * where the file asks for no contrast of its own. */
 void lb_view_settings_auto_contrast (LbViewSettings *self, LbImage *image, int channel);

@@ -32,6 +32,7 @@ SIMPLE_ACTION (brush_larger, lb_view_settings_step_brush (state->view, 1))
 SIMPLE_ACTION (step, lb_controller_step (state->controller))
 SIMPLE_ACTION (stop, lb_controller_stop (state->controller))
 SIMPLE_ACTION (reset, lb_controller_reset (state->controller))
+SIMPLE_ACTION (reread, lb_controller_reread (state->controller))
 SIMPLE_ACTION (previous_time, step_time (state->document, -1))
 SIMPLE_ACTION (next_time, step_time (state->document, 1))
 SIMPLE_ACTION (zoom_in, lb_viewer_zoom_by (state->viewer, ZOOM_STEP))
@@ -172,6 +173,7 @@ lb_window_init_editing (LbWindow *self)
     { "step", step },
     { "stop", stop },
     { "reset", reset },
+    { "reread", reread },
     { "slow-motion", .state = "false", .change_state = set_slow_motion },
     { "track", .state = "false", .change_state = set_tracking },
     { "hold-to-slice", .state = "false", .change_state = set_hold_to_slice },

@@ -4,6 +4,7 @@ ui_sources += files(
   'exporting.c',
   'folder.c',
   'importing.c',
+  'network.c',
   'opening.c',
   'sample.c',
   'saving.c',

@@ -27,6 +27,7 @@ static const Shortcut shortcuts[] = {
   { N_ ("Take a Polygon’s Corner Back"), "BackSpace" },
 
   { N_ ("Contour") },
+  { N_ ("Another Reading of the Dab"), "<Shift>r", "win.reread" },
   { N_ ("Pause"), "k", "win.paused" },
   { N_ ("One Step"), "j", "win.step" },
   { N_ ("Stop Here"), "<Shift>k", "win.stop" },

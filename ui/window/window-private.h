@@ -40,6 +40,8 @@ struct _LbWindow
   gboolean may_close;
 };
 
+/* The toast is borrowed. */
+AdwToast *lb_window_show_message (LbWindow *self, const char *text);
 /* Shows the welcome page, the editor, or nothing while the first image loads. */
 void lb_window_update_page (LbWindow *self);
 
@@ -51,6 +53,7 @@ void lb_window_init_saving (LbWindow *self);
 void lb_window_init_exporting (LbWindow *self);
 void lb_window_init_folder (LbWindow *self);
 void lb_window_init_scaling (LbWindow *self);
+void lb_window_init_network (LbWindow *self);
 
 /* Opens @path as a data set if it is a folder whose LbSeries are mostly single files. */
 gboolean lb_window_open_if_data_set (LbWindow *self, const char *path, GPtrArray *series);

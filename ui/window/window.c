@@ -33,8 +33,8 @@ join_to_unread (LbWindow *self, const char *text)
 }
 
 /* A toast's own title is markup on a single line, which would cut off the cause of an error. */
-static void
-show_message (LbWindow *self, const char *text)
+AdwToast *
+lb_window_show_message (LbWindow *self, const char *text)
 {
   g_autofree char *fresh = g_utf8_make_valid (text, -1);
   g_autofree char *valid = join_to_unread (self, fresh);
@@ -49,6 +49,7 @@ show_message (LbWindow *self, const char *text)
     adw_toast_dismiss (self->toast);
   g_set_weak_pointer (&self->toast, toast);
   adw_toast_overlay_add_toast (self->toasts, toast);
+  return toast;
 }
 
 static void
@@ -255,7 +256,7 @@ lb_window_new (GtkApplication *application)
   add_editor_widgets (self);
   restore_state (self);
 
-  lb_watch (self->state, "message", show_message, self);
+  lb_watch (self->state, "message", lb_window_show_message, self);
   lb_watch (self->state, "document-changed", on_document_changed, self);
   lb_watch (self->state, "state-changed", update_title, self);
 
@@ -266,6 +267,7 @@ lb_window_new (GtkApplication *application)
   lb_window_init_exporting (self);
   lb_window_init_folder (self);
   lb_window_init_scaling (self);
+  lb_window_init_network (self);
   lb_shortcuts_install (GTK_WIDGET (self));
   lb_window_keep_focus (GTK_WINDOW (self), GTK_WIDGET (self->state->viewer));
   return self;

@@ -8,6 +8,7 @@
 #include "ops/job-network.h"
 
 #define MORPH_PIXELS_IN_STEP 2
+#define MORPH_STEPS_PER_SECOND 120
 
 typedef struct
 {
@@ -93,9 +94,11 @@ consult (Solver *self, GError **error)
 static void
 morph (Solver *self, int max_steps)
 {
-  int steps = MIN (max_steps, LB_AUTO_REPLAY_STEPS - self->morphed);
+  /* One step first, so that the pace holds for the rest. */
+  int steps = self->morphed == 0 ? 1 : MIN (max_steps, LB_AUTO_REPLAY_STEPS - self->morphed);
 
   self->morphed += steps;
+  self->base.pace = MORPH_STEPS_PER_SECOND;
   self->base.steps += steps;
   self->base.done = self->morphed == LB_AUTO_REPLAY_STEPS;
   if (self->base.done)
@@ -147,6 +150,7 @@ forget (Solver *self)
   lb_auto_result_clear (&self->shown);
   lb_auto_pass_clear (&self->pass);
   self->morphed = 0;
+  self->base.pace = 0;
 }
 
 static gboolean
@@ -199,6 +203,19 @@ start (LbModel *model, LbModel *settings, LbJob *job, const LbProblem *problem, 
 }
 
 static void
+follow_contrast (LbModel *model, const LbRange *range)
+{
+  char low[G_ASCII_DTOSTR_BUF_SIZE], high[G_ASCII_DTOSTR_BUF_SIZE];
+  g_autofree char *text = NULL;
+
+  if (range != NULL)
+    text = g_strjoin (",", g_ascii_dtostr (low, sizeof low, range->low),
+                      g_ascii_dtostr (high, sizeof high, range->high), NULL);
+  if (g_strcmp0 (text, ((LbAuto *) model)->range) != 0)
+    g_object_set (model, "range", text, NULL);
+}
+
+static void
 lb_auto_class_init (LbAutoClass *klass)
 {
   LB_OPERATION_CLASS (klass)->name = "auto";
@@ -209,6 +226,7 @@ lb_auto_class_init (LbAutoClass *klass)
   klass->retune = retune;
   klass->snapshot = snapshot;
   klass->free = free_solver;
+  klass->follow_contrast = follow_contrast;
 
   lb_operation_class_add (
       klass, G_STRUCT_OFFSET (LbAuto, style.smooth),
