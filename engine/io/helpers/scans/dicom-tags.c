@@ -90,21 +90,28 @@ static const char *
 find_encoding (const LbGdcmSet *root)
 {
   static const char *const sets[][2] = {
-    { "IR 192", "UTF-8" },      { "IR 101", "ISO-8859-2" }, { "IR 144", "ISO-8859-5" },
-    { "IR 127", "ISO-8859-6" }, { "IR 126", "ISO-8859-7" }, { "IR 138", "ISO-8859-8" },
-    { "IR 148", "ISO-8859-9" }, { "IR 87", "ISO-2022-JP" }, { "GB", "GB18030" },
+    { "IR 192", "UTF-8" },       { "IR 87", "ISO-2022-JP-2" }, { "IR 13\\", "SHIFT_JIS" },
+    { "IR 101", "ISO-8859-2" },  { "IR 109", "ISO-8859-3" },   { "IR 110", "ISO-8859-4" },
+    { "IR 144", "ISO-8859-5" },  { "IR 127", "ISO-8859-6" },   { "IR 126", "ISO-8859-7" },
+    { "IR 138", "ISO-8859-8" },  { "IR 148", "ISO-8859-9" },   { "IR 203", "ISO-8859-15" },
+    { "IR 166", "TIS-620" },     { "IR 149", "EUC-KR" },       { "IR 58", "GB2312" },
+    { "GB", "GB18030" },
   };
   g_autofree char *declared = lb_dicom_text (root, TAG_CHARACTER_SET);
+  g_autofree char *terms = g_strconcat (declared, "\\", NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (sets); i++)
-    if (strstr (declared, sets[i][0]) != NULL)
+    if (strstr (terms, sets[i][0]) != NULL)
       return sets[i][1];
   return "ISO-8859-1";
 }
 
 char *
-lb_dicom_utf8 (const LbGdcmSet *root, const LbGdcmSet *set, guint32 tag)
+lb_dicom_decode (const LbGdcmSet *root, const char *text)
 {
-  g_autofree char *stored = lb_dicom_text (set, tag);
-  char *text = g_convert (stored, -1, "UTF-8", find_encoding (root), NULL, NULL, NULL);
-  return text ? text : g_strdup ("");
+  /* These announce Korean and Chinese, whose bytes are told from ASCII without them. */
+  g_autoptr (GString) bare = g_string_new (text);
+  g_string_replace (bare, "\033$)C", "", 0);
+  g_string_replace (bare, "\033$)A", "", 0);
+  char *converted = g_convert (bare->str, -1, "UTF-8", find_encoding (root), NULL, NULL, NULL);
+  return converted ? converted : g_utf8_make_valid (text, -1);
 }

@@ -144,8 +144,8 @@ enum
 
 /* Without padding; empty where absent. */
 char *lb_dicom_text (const LbGdcmSet *set, guint32 tag);
-/* The same, from the character set that @root declares; empty where it is not in that set. */
-char *lb_dicom_utf8 (const LbGdcmSet *root, const LbGdcmSet *set, guint32 tag);
+/* Such a text as UTF-8, from the character set that @root declares. */
+char *lb_dicom_decode (const LbGdcmSet *root, const char *text);
 /* Reads up to @most finite numbers that are stored as text, and returns how many. */
 int lb_dicom_numbers (const LbGdcmSet *set, guint32 tag, double *numbers, int most);
 double lb_dicom_number (const LbGdcmSet *set, guint32 tag, double fallback);

@@ -29,7 +29,8 @@ read_title (const LbGdcmSet *root, char *title, gsize size)
   g_string_printf (text, "%d:", lb_dicom_integer (root, TAG_SERIES_NUMBER));
   for (gsize i = 0; i < G_N_ELEMENTS (tags); i++)
     {
-      g_autofree char *part = lb_dicom_utf8 (root, root, tags[i]);
+      g_autofree char *stored = lb_dicom_text (root, tags[i]);
+      g_autofree char *part = lb_dicom_decode (root, stored);
       if (*part != '\0')
         g_string_append_printf (text, " %s", part);
     }
