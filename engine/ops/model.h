@@ -2,7 +2,7 @@
  * solver; ops/evolution.h runs it. */
 #pragma once
 
-#include "core/statistics.h"
+#include "core/range.h"
 #include "ops/job.h"
 #include "ops/operation.h"
 #include "ops/snapshot.h"

@@ -1,6 +1,8 @@
 
 #include "session/document-private.h"
 
+#include <malloc.h>
+
 #define USUAL_HISTORY_BUDGET ((gsize) 512 << 20)
 
 enum
@@ -349,6 +351,8 @@ lb_document_finalize (GObject *object)
   g_clear_object (&self->settings.model);
   g_free (self->image_path);
   g_free (self->title);
+  /* Tiles are small, so malloc() would keep their pages, in the arena of whichever thread ran. */
+  malloc_trim (0);
   G_OBJECT_CLASS (lb_document_parent_class)->finalize (object);
 }
 

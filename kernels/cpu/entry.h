@@ -24,5 +24,6 @@ typedef struct
 #define LB_LIST_CPU_KERNEL(entry)                                                                  \
   static const LbCpuKernel *entry##_link __attribute__ ((used, section ("lb_cpu_kernels"))) = &entry
 
-/* Memory for the calling thread alone, aligned to 64 bytes, valid until it asks again. */
+/* Memory for the calling thread alone, aligned to 64 bytes, valid until it asks again. Where there
+ * is none it does not return: the kernel ends, and its queue has the failure. */
 void *lb_cpu_scratch (size_t size);

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import time
 from contextlib import contextmanager
@@ -134,7 +135,7 @@ def folder():
     folder.mkdir()
     first = save("folder/000.tif", 60 + 130 * (np.hypot(rows - 1500, columns - 1500) < 900))
     for i in range(1, FOLDER_SIZE):
-        os.link(first, folder / f"{i:03}.tif")
+        shutil.copy(first, folder / f"{i:03}.tif")
 
     memory = []
     with desktop() as on, window(on, first) as app:
