@@ -93,8 +93,8 @@ typedef struct
   void (*follow_contrast) (LbModel *self, const LbRange *range);
 
   /* Both or neither, for a model that consults the network. The first does one step for @image, and
-   * past the last fails with G_IO_ERROR_NOT_FOUND. The second chooses among the readings of the
-   * newest stroke: 0 is the model's own choice, and higher numbers wrap round. */
+   * past the last returns FALSE with no error. The second chooses among the readings of the newest
+   * stroke: 0 is the model's own choice, and higher numbers wrap round. */
   gboolean (*prepare) (LbModel *self, LbImage *image, const LbPreparation *preparation, LbJob *job,
                        GError **error);
   void (*choose_reading) (LbModel *self, int reading);

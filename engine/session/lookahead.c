@@ -107,21 +107,15 @@ encode (LbJob *job, gpointer data, GError **error)
 {
   const Encoding *encoding = data;
   const LbSettings *settings = &encoding->segmentation->settings;
+  LbModel *model = LB_MODEL (settings->model);
   g_autoptr (LbImage) image =
       lb_segmentation_working_image (encoding->segmentation, settings->time_point);
-  if (image == NULL)
-    {
-      lb_fail_without_source (error);
-      return NULL;
-    }
-
-  g_autoptr (LbImage) input = lb_pick_channel (image, settings->channel, error);
-  LbModel *model = LB_MODEL (settings->model);
-  return input != NULL
-                 && LB_MODEL_GET_CLASS (model)->prepare (model, input, &encoding->preparation, job,
-                                                         error)
-             ? job
-             : NULL;
+  g_autoptr (LbImage) input = image ? lb_pick_channel (image, settings->channel, NULL) : NULL;
+  if (input != NULL
+      && LB_MODEL_GET_CLASS (model)->prepare (model, input, &encoding->preparation, job, NULL))
+    return job;
+  lb_fail (error, LB_ERROR_INVALID, "No more views");
+  return NULL;
 }
 
 static void

@@ -6,7 +6,12 @@
 #include "compute/backend.h"
 #include "ops/evolution.h"
 
+/* The thread sanitizer is ten times slower, and a few runs show it all their threads. */
+#ifdef __SANITIZE_THREAD__
+#define RANDOM_RUNS 6
+#else
 #define RANDOM_RUNS 36
+#endif
 #define ENDLESS 100000 /* launches */
 
 typedef struct

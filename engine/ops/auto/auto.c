@@ -3,6 +3,7 @@
  * A first pass gives the quick result. Where the network is used, it is then asked about each
  * stroke, a second pass weighs its proposals, and the contour moves on to that result. */
 #include "ops/auto/consultation.h"
+#include "ops/auto/look-ahead.h"
 #include "ops/auto/morph.h"
 #include "ops/auto/pass.h"
 #include "ops/job-network.h"
@@ -215,6 +216,21 @@ follow_contrast (LbModel *model, const LbRange *range)
     g_object_set (model, "range", text, NULL);
 }
 
+static gboolean
+prepare (LbModel *model, LbImage *image, const LbPreparation *preparation, LbJob *job,
+         GError **error)
+{
+  LbAutoOutlook outlook = { image, ((LbAuto *) model)->range, preparation->view,
+                            (int) preparation->x, (int) preparation->y };
+  return lb_auto_encode_ahead (job, &outlook, preparation->step, error);
+}
+
+static void
+choose_reading (LbModel *model, int reading)
+{
+  g_object_set (model, "reading", reading, NULL);
+}
+
 static void
 lb_auto_class_init (LbAutoClass *klass)
 {
@@ -227,6 +243,8 @@ lb_auto_class_init (LbAutoClass *klass)
   klass->snapshot = snapshot;
   klass->free = free_solver;
   klass->follow_contrast = follow_contrast;
+  klass->prepare = prepare;
+  klass->choose_reading = choose_reading;
 
   lb_operation_class_add (
       klass, G_STRUCT_OFFSET (LbAuto, style.smooth),

@@ -16,6 +16,8 @@ CANVAS_MARGIN = 12
 COMPLAINT = re.compile(r"CRITICAL|-WARNING|-ERROR|runtime error|AddressSanitizer(?!.* leaked in)")
 # GTK's file chooser leaks a little by itself, so a leak counts only if our code is on its stack.
 OUR_FRAME = re.compile(r"^ +#\d+ .*/(ui|engine|kernels)/\S+:\d+")
+# Now and then that chooser warns of two buttons, such as the arrows that a long path brings up.
+PATH_BAR_ARROW = "Trying to snapshot GtkButton"
 # Needs no other build. It sees only who called malloc(), so GLib's blocks count whoever asked for them.
 WATCH_LEAKS = {
     "LD_PRELOAD": subprocess.getoutput("cc -print-file-name=liblsan.so"),
@@ -36,6 +38,7 @@ class App:
     def __init__(self, desktop, home, *arguments, env=None):
         """`home` holds its settings and recovery copies, and is its working folder."""
         self.desktop, self.home = desktop, Path(home)
+        self.excused = set()
         settings = self.home / "config/gtk-4.0/settings.ini"
         settings.parent.mkdir(parents=True, exist_ok=True)
         settings.write_text(GTK_SETTINGS)
@@ -81,7 +84,8 @@ class App:
         return self.log_path.read_text(errors="replace")
 
     def complaints(self):
-        return [line for line in self.log.splitlines() if COMPLAINT.search(line) or OUR_FRAME.search(line)]
+        lines = [line for line in self.log.splitlines() if line not in self.excused]
+        return [line for line in lines if COMPLAINT.search(line) or OUR_FRAME.search(line)]
 
     @property
     def title(self):
@@ -235,6 +239,7 @@ class App:
 
     def choose_file(self, title, path):
         """Answers the file chooser that has this title."""
+        logged = len(self.log)
         self.wait_window(title)
         self.key("ctrl+l", "ctrl+a")
         self.type(str(path))
@@ -250,6 +255,7 @@ class App:
                 return False
 
         wait_for(accepted, f"{title!r} to close")
+        self.excused |= {line for line in self.log[logged:].splitlines() if PATH_BAR_ARROW in line}
 
     def export(self, path, menu_item=None):
         """Exports the mask, or what an item of the Export menu names, and waits for the file."""

@@ -5,6 +5,7 @@
 #include "io/helpers/helper.h"
 #include "io/helpers/objects/tags.h"
 #include "io/helpers/objects/texts.h"
+#include "io/helpers/scans/dicom-tags.h"
 
 typedef struct
 {

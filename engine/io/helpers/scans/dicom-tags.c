@@ -90,11 +90,11 @@ static const char *
 find_encoding (const LbGdcmSet *root)
 {
   static const char *const sets[][2] = {
-    { "IR 192", "UTF-8" },       { "IR 87", "ISO-2022-JP-2" }, { "IR 13\\", "SHIFT_JIS" },
-    { "IR 101", "ISO-8859-2" },  { "IR 109", "ISO-8859-3" },   { "IR 110", "ISO-8859-4" },
-    { "IR 144", "ISO-8859-5" },  { "IR 127", "ISO-8859-6" },   { "IR 126", "ISO-8859-7" },
-    { "IR 138", "ISO-8859-8" },  { "IR 148", "ISO-8859-9" },   { "IR 203", "ISO-8859-15" },
-    { "IR 166", "TIS-620" },     { "IR 149", "EUC-KR" },       { "IR 58", "GB2312" },
+    { "IR 192", "UTF-8" },      { "IR 87", "ISO-2022-JP-2" }, { "IR 13\\", "SHIFT_JIS" },
+    { "IR 101", "ISO-8859-2" }, { "IR 109", "ISO-8859-3" },   { "IR 110", "ISO-8859-4" },
+    { "IR 144", "ISO-8859-5" }, { "IR 127", "ISO-8859-6" },   { "IR 126", "ISO-8859-7" },
+    { "IR 138", "ISO-8859-8" }, { "IR 148", "ISO-8859-9" },   { "IR 203", "ISO-8859-15" },
+    { "IR 166", "TIS-620" },    { "IR 149", "EUC-KR" },       { "IR 58", "GB2312" },
     { "GB", "GB18030" },
   };
   g_autofree char *declared = lb_dicom_text (root, TAG_CHARACTER_SET);
