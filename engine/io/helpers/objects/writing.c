@@ -1,6 +1,7 @@
 #include "io/helpers/objects/writing.h"
 
 #include "io/helpers/objects/texts.h"
+#include "io/helpers/scans/dicom-tags.h"
 
 /* High, so that viewers list it after the scanner's own. */
 #define SERIES_NUMBER 300
