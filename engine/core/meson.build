@@ -1,6 +1,7 @@
 engine_sources += files(
   'error.c',
   'file-errors.c',
+  'floats.c',
   'geometry.c',
   'hounsfield.c',
   'image-public.c',

@@ -171,9 +171,9 @@ memorize (LbMemoryBank *self, LbEncoding *encoding, const float *values, int wid
   return lb_network_finish_encoding (self->network, NULL, error);
 }
 
-gboolean
-lb_memory_bank_add_mask (LbMemoryBank *self, LbEncoding *encoding, const float *mask,
-                         GCancellable *cancellable, GError **error)
+static gboolean
+add (LbMemoryBank *self, LbEncoding *encoding, const float *mask, gboolean was_given,
+     GCancellable *cancellable, GError **error)
 {
   LbNetworkView view = encoding->view;
   gboolean is_absent = TRUE;
@@ -181,7 +181,7 @@ lb_memory_bank_add_mask (LbMemoryBank *self, LbEncoding *encoding, const float *
     is_absent = !(mask[i] >= 0.5f);
 
   int side = view.size / LB_NETWORK_MASK_STRIDE, best;
-  g_autoptr (Entry) entry = new_entry (self, TRUE);
+  g_autoptr (Entry) entry = new_entry (self, was_given);
   g_autofree float *logits =
       check_encoding (self, encoding, error) ? lb_try_new (float, side *side, error) : NULL;
   if (logits == NULL
@@ -196,6 +196,21 @@ lb_memory_bank_add_mask (LbMemoryBank *self, LbEncoding *encoding, const float *
   self->size = view.size;
   advance (self, g_steal_pointer (&entry));
   return TRUE;
+}
+
+gboolean
+lb_memory_bank_add_mask (LbMemoryBank *self, LbEncoding *encoding, const float *mask,
+                         GCancellable *cancellable, GError **error)
+{
+  return add (self, encoding, mask, TRUE, cancellable, error);
+}
+
+gboolean
+lb_memory_bank_add_answer (LbMemoryBank *self, LbEncoding *encoding, const float *mask,
+                           GCancellable *cancellable, GError **error)
+{
+  g_return_val_if_fail (self->entries->len > 0, FALSE);
+  return add (self, encoding, mask, FALSE, cancellable, error);
 }
 
 static LbTensor *

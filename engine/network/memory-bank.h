@@ -22,6 +22,9 @@ void lb_memory_bank_free (LbMemoryBank *self);
  * the view's pixels: 1 inside and 0 outside. */
 gboolean lb_memory_bank_add_mask (LbMemoryBank *self, LbEncoding *encoding, const float *mask,
                                   GCancellable *cancellable, GError **error);
+/* The same for an outline that was found earlier, which counts as one of its own answers. */
+gboolean lb_memory_bank_add_answer (LbMemoryBank *self, LbEncoding *encoding, const float *mask,
+                                    GCancellable *cancellable, GError **error);
 /* Finds the object in the next view, and remembers mask @best of the prediction, which is for
  * g_free(). Unless its object score is positive, the object has ended or is hidden. */
 LbPrediction *lb_memory_bank_follow (LbMemoryBank *self, LbEncoding *encoding, int *best,

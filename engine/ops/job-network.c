@@ -59,3 +59,16 @@ lb_job_get_network_name (LbJob *self)
 {
   return g_object_get_data (G_OBJECT (self), NAME_KEY);
 }
+
+gboolean
+lb_job_do_without_network (LbJob *self, GError *cause, GError **error)
+{
+  if (lb_job_get_network_use (self) == LB_NETWORK_ON || !lb_job_check (self, NULL))
+    {
+      g_propagate_error (error, cause);
+      return FALSE;
+    }
+  lb_job_warn (self, _ ("The network was not used: %s"), cause->message);
+  g_error_free (cause);
+  return TRUE;
+}

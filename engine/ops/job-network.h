@@ -13,3 +13,7 @@ gboolean lb_job_open_network (LbJob *self, LbNetwork **network, GError **error);
 gboolean lb_job_prefer_network (LbJob *self, LbNetwork **network, GError **error);
 /* The name of the one that the job has opened, or NULL. */
 const char *lb_job_get_network_name (LbJob *self);
+
+/* Takes @cause, for which the network failed. Unless the network was demanded or the job is
+ * cancelled, that is only a warning, and the work goes on without it. */
+gboolean lb_job_do_without_network (LbJob *self, GError *cause, GError **error);

@@ -5,6 +5,7 @@ engine_sources += files(
   'import.c',
   'lineage.c',
   'motion.c',
+  'recall.c',
   'results.c',
   'rulers.c',
   'run.c',

@@ -11,6 +11,7 @@ struct _LbRun
   LbTimePoint *time_point;
   LbImage *image;           /* with all its channels; NULL where it is missing */
   LbImage *neighbour_image; /* when tracking, what the first contour was found on */
+  LbSighting origin;        /* and where the user last marked it; no image if that is the same */
   LbImage *input;           /* what the model sees, once that has been picked out */
   LbModel *model;
   LbProblem problem;
@@ -29,6 +30,20 @@ is_same_picture (const LbImage *a, const LbImage *b)
          && first[0] == second[0] && first[1] == second[1] && first[2] == second[2];
 }
 
+static void
+look_back (LbRun *self, const LbSegmentation *segmentation)
+{
+  int way = self->time_point->follows, neighbour = self->index + way, origin = neighbour;
+
+  while (segmentation->time_points[origin]->follows == way
+         && lb_map_is_blank (segmentation->time_points[origin]->maps[LB_MAP_STROKES]))
+    origin += way;
+  self->neighbour_image = lb_segmentation_working_image (segmentation, neighbour);
+  self->origin.labels = lb_tile_map_ref (segmentation->time_points[origin]->maps[LB_MAP_LABELS]);
+  if (origin != neighbour)
+    self->origin.image = lb_segmentation_working_image (segmentation, origin);
+}
+
 LbRun *
 lb_run_new (const LbSegmentation *segmentation, int time_point, LbModel *model,
             const LbRun *earlier)
@@ -42,8 +57,7 @@ lb_run_new (const LbSegmentation *segmentation, int time_point, LbModel *model,
       && is_same_picture (earlier->image, self->image))
     self->input = lb_image_ref (earlier->input);
   if (self->time_point->pending == LB_PENDING_RERUN && self->time_point->follows != 0)
-    self->neighbour_image =
-        lb_segmentation_working_image (segmentation, time_point + self->time_point->follows);
+    look_back (self, segmentation);
 
   g_autoptr (GArray) locked = lb_segmentation_list_locked (segmentation, FALSE);
   if (lb_time_point_make_problem (self->time_point, locked, &self->problem))
@@ -57,6 +71,8 @@ lb_run_free (LbRun *self)
   lb_time_point_unref (self->time_point);
   g_clear_pointer (&self->image, lb_image_unref);
   g_clear_pointer (&self->neighbour_image, lb_image_unref);
+  g_clear_pointer (&self->origin.image, lb_image_unref);
+  g_clear_pointer (&self->origin.labels, lb_tile_map_unref);
   g_clear_pointer (&self->input, lb_image_unref);
   g_clear_pointer (&self->evolution, lb_evolution_unref);
   lb_problem_clear (&self->problem);
@@ -98,7 +114,7 @@ lb_run_is_current (const LbRun *self, const LbSegmentation *segmentation, int ch
 }
 
 static gboolean
-prepare (LbRun *self, LbProblem *problem, GError **error)
+prepare (LbRun *self, LbProblem *problem, LbJob *job, GError **error)
 {
   if (self->image == NULL)
     return lb_fail_without_source (error);
@@ -112,9 +128,15 @@ prepare (LbRun *self, LbProblem *problem, GError **error)
     return TRUE;
 
   g_autoptr (LbImage) neighbour = lb_pick_channel (self->neighbour_image, self->channel, error);
-  if (neighbour != NULL)
-    lb_tracking_guide (self->model, problem, neighbour);
-  return neighbour != NULL;
+  if (neighbour == NULL)
+    return FALSE;
+
+  g_autoptr (LbImage) origin = self->origin.image
+                                   ? lb_pick_channel (self->origin.image, self->channel, error)
+                                   : lb_image_ref (neighbour);
+  return origin != NULL
+         && lb_tracking_guide (self->model, problem, neighbour,
+                               &(LbSighting){ origin, self->origin.labels }, job, error);
 }
 
 static void
@@ -152,7 +174,7 @@ lb_run_execute (LbRun *self, LbJob *job, GError **error)
 
   LbMemoryMark mark = lb_memory_mark ();
   g_auto (LbProblem) problem = { 0 };
-  if (!prepare (self, &problem, error) || !lb_memory_check_since (mark, error))
+  if (!prepare (self, &problem, job, error) || !lb_memory_check_since (mark, error))
     return NULL;
 
   lb_evolution_set_problem (self->evolution, &problem);

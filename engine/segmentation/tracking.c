@@ -10,6 +10,8 @@
  * this many pixels. With more freedom it drifts off weak edges, as each result teaches the next. */
 #define BAND_SHARE 0.2
 #define LEAST_BAND 3.0
+/* The network has found the outline already, and it only settles on the pixels. */
+#define RECALLED_BAND_SHARE 0.05
 /* A contour that is pushed outwards starts this deep. */
 #define CORE_SHARE 0.5
 
@@ -26,10 +28,10 @@ find_cores (const LbTileMap *labels, const double *spacing, double share, double
       g_autoptr (GPtrArray) pieces = lb_region_split (regions->pdata[i], LB_TOUCH_CORNERS);
       for (guint p = 0; p < pieces->len; p++)
         {
-          const LbRegion *open_document = pieces->pdata[p];
-          depths += (double) open_document->pixels
-                    * lb_region_paint_core (open_document, steps, share, LEAST_BAND - 0.5, cores);
-          pixels += (double) open_document->pixels;
+          const LbRegion *piece = pieces->pdata[p];
+          depths += (double) piece->pixels
+                    * lb_region_paint_core (piece, steps, share, LEAST_BAND - 0.5, cores);
+          pixels += (double) piece->pixels;
         }
     }
   *band = MAX (LEAST_BAND, share * depths / MAX (pixels, 1));
@@ -38,10 +40,10 @@ find_cores (const LbTileMap *labels, const double *spacing, double share, double
 
 /* Strokes on both sides of the old outline. Background ones would fence in the user's own. */
 static LbTileMap *
-draw_guides (const LbProblem *problem, const double *spacing)
+draw_guides (const LbProblem *problem, const double *spacing, double share)
 {
   double band;
-  LbTileMap *strokes = find_cores (problem->start, spacing, BAND_SHARE, &band);
+  LbTileMap *strokes = find_cores (problem->start, spacing, share, &band);
   if (problem->strokes == NULL || lb_map_is_blank (problem->strokes))
     {
       g_autoptr (LbTileMap) near =
@@ -62,23 +64,28 @@ replace (LbTileMap **map, LbTileMap *value)
   *map = value;
 }
 
-void
-lb_tracking_guide (LbModel *model, LbProblem *problem, const LbImage *before)
+gboolean
+lb_tracking_guide (LbModel *model, LbProblem *problem, LbImage *before, const LbSighting *origin,
+                   LbJob *job, GError **error)
 {
   if (problem->start == NULL)
-    return;
+    return TRUE;
 
-  LbTileMap *moved = lb_labels_follow (problem->start, before, problem->image);
-  if (lb_map_is_blank (moved))
-    lb_tile_map_unref (moved);
-  else
-    replace (&problem->start, moved);
+  g_autoptr (LbTileMap) last = lb_tile_map_ref (problem->start);
+  g_autoptr (LbTileMap) moved = lb_labels_follow (last, before, problem->image);
+  replace (&problem->start, lb_tile_map_copy (lb_map_is_blank (moved) ? last : moved));
 
   const double *spacing = problem->image->info.geometry.spacing;
   if (LB_MODEL_GET_CLASS (model)->get_push == NULL)
     {
-      replace (&problem->strokes, draw_guides (problem, spacing));
-      return;
+      gboolean is_recalled;
+      if (!lb_recall_objects (origin, &(LbSighting){ before, last },
+                              &(LbSighting){ problem->image, problem->start }, &is_recalled, job,
+                              error))
+        return FALSE;
+      replace (&problem->strokes,
+               draw_guides (problem, spacing, is_recalled ? RECALLED_BAND_SHARE : BAND_SHARE));
+      return TRUE;
     }
 
   /* A contour that is pushed one way never comes back over an edge that has passed it, so it must
@@ -88,4 +95,5 @@ lb_tracking_guide (LbModel *model, LbProblem *problem, const LbImage *before)
     replace (&problem->start, find_cores (problem->start, spacing, CORE_SHARE, &band));
   else if (push < 0)
     replace (&problem->start, lb_labels_grow (problem->start, NULL, 2 * LEAST_BAND));
+  return TRUE;
 }

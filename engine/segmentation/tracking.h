@@ -2,7 +2,10 @@
 #pragma once
 
 #include "ops/model.h"
+#include "segmentation/recall.h"
 
 /* Fits @problem to @model, given that its first contour is the labels of the neighbouring time
- * point, whose image is @before. This takes a while, so keep it off the main thread. */
-void lb_tracking_guide (LbModel *model, LbProblem *problem, const LbImage *before);
+ * point, whose image is @before. The user last marked the objects at @origin. This takes a while,
+ * so keep it off the main thread. */
+gboolean lb_tracking_guide (LbModel *model, LbProblem *problem, LbImage *before,
+                            const LbSighting *origin, LbJob *job, GError **error);

@@ -28,7 +28,7 @@ lb_study_inquire (LbModel *model, LbImage *image, LbImage *quick, int most, Obse
 
   if (goes_on)
     {
-      lb_auto_plan_init (&plan, &problem, &prompts);
+      lb_auto_plan_init (&plan, &problem, &prompts, lb_box_whole (problem.image->info.extent));
       viewer.n_subjects = plan.waiting->len;
     }
   for (int i = 0; goes_on && i < MIN ((int) plan.waiting->len, most); i++)

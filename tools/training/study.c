@@ -38,7 +38,7 @@ lb_study_open (LbStudy *study, LbModel *model, LbImage *image, int partition, GE
       || !lb_auto_prompts_init (&prompts, &problem, error))
     return FALSE;
 
-  lb_auto_plan_init (&plan, &problem, &prompts);
+  lb_auto_plan_init (&plan, &problem, &prompts, lb_box_whole (image->info.extent));
   g_array_unref (lb_auto_plan_take (&plan, &grid));
   g_autoptr (LbJob) job = lb_job_new (lb_device_get_cpu ());
   g_autoptr (LbAutoCrop) crop = lb_auto_crop_new (job, image, clipping, &prompts, &grid, error);

@@ -1,11 +1,14 @@
 /* The automatic model: a level set driven by what the strokes teach. docs/models.md explains it.
  *
  * A first pass gives the quick result. Where the network is used, it is then asked about each
- * stroke, a second pass weighs its proposals, and the contour moves on to that result. */
+ * stroke, a second pass weighs its proposals, and the contour moves on to that result. Most
+ * work on a volume goes another way, which volume/volume.h describes. */
+#include "ops/auto/bounds.h"
 #include "ops/auto/consultation.h"
 #include "ops/auto/look-ahead.h"
 #include "ops/auto/morph.h"
 #include "ops/auto/pass.h"
+#include "ops/auto/volume/volume.h"
 #include "ops/job-network.h"
 
 #define MORPH_PIXELS_IN_STEP 2
@@ -15,7 +18,7 @@ typedef struct
 {
   LbModel parent_instance;
   LbAutoOutlineStyle style;
-  char *range;
+  char *range, *box;
   int reading;
 } LbAuto;
 
@@ -28,6 +31,7 @@ typedef struct
 {
   LbSolver base;
   LbAutoTask task;
+  LbAutoVolume *volume; /* where there is one, it does all the work */
   LbAutoPass pass;
   int reading;
   GArray *requests; /* those that the network is yet to be asked about, or NULL */
@@ -52,16 +56,8 @@ choose_requests (const LbAutoPrompts *prompts, const LbAutoPlan *plan)
 static gboolean
 do_without_network (Solver *self, GError *cause, GError **error)
 {
-  if (lb_job_get_network_use (self->task.job) == LB_NETWORK_ON
-      || !lb_job_check (self->task.job, NULL))
-    {
-      g_propagate_error (error, cause);
-      return FALSE;
-    }
-  lb_job_warn (self->task.job, _ ("The network was not used: %s"), cause->message);
-  g_error_free (cause);
   self->base.done = TRUE;
-  return TRUE;
+  return lb_job_do_without_network (self->task.job, cause, error);
 }
 
 static gboolean
@@ -114,6 +110,8 @@ advance (LbSolver *solver, int max_steps, GError **error)
   Solver *self = (Solver *) solver;
   const LbAutoPlan *plan = &self->pass.plan;
 
+  if (self->volume != NULL)
+    return lb_auto_volume_advance (self->volume, solver, error);
   if (self->pass.done && self->requests != NULL)
     return consult (self, error);
   if (self->pass.done)
@@ -135,8 +133,9 @@ static gboolean
 snapshot (LbSolver *solver, LbSnapshot *snapshot, GError **error)
 {
   Solver *self = (Solver *) solver;
-  LbAutoResult shown = self->shown.labels != NULL ? lb_auto_result_copy (&self->shown)
-                                                  : lb_auto_pass_show (&self->pass);
+  LbAutoResult shown = self->volume != NULL         ? lb_auto_volume_show (self->volume)
+                       : self->shown.labels != NULL ? lb_auto_result_copy (&self->shown)
+                                                    : lb_auto_pass_show (&self->pass);
 
   snapshot->phi = shown.phi;
   snapshot->labels = shown.labels;
@@ -146,6 +145,7 @@ snapshot (LbSolver *solver, LbSnapshot *snapshot, GError **error)
 static void
 forget (Solver *self)
 {
+  g_clear_pointer (&self->volume, lb_auto_volume_free);
   g_clear_pointer (&self->consultation, lb_auto_consultation_free);
   g_clear_pointer (&self->requests, g_array_unref);
   lb_auto_result_clear (&self->shown);
@@ -163,16 +163,22 @@ retune (LbSolver *solver, LbModel *model, GError **error)
 
   forget (self);
   task->style = settings->style;
+  task->has_range = settings->range != NULL;
   self->reading = settings->reading;
 
   solver->done = FALSE;
-  if (!lb_auto_choose_clipping (task->problem->image, settings->range, task->clipping, error))
+  if (!lb_auto_choose_clipping (task->problem->image, settings->range, task->clipping, error)
+      || !lb_auto_choose_bounds (task->problem, settings->box, &task->bounds, error))
     return FALSE;
-  lb_auto_pass_init (&self->pass, task, NULL);
 
   g_autofree char *network = NULL;
-  if (!lb_choose_network (lb_job_get_network_use (task->job), &network, error))
+  if (!lb_choose_network (lb_job_get_network_use (task->job), &network, error)
+      || !lb_auto_volume_start (task, network != NULL, &self->volume, error))
     return FALSE;
+  if (self->volume != NULL)
+    return TRUE;
+
+  lb_auto_pass_init (&self->pass, task, NULL);
   if (network != NULL)
     self->requests = choose_requests (&task->prompts, &self->pass.plan);
   return TRUE;
@@ -262,6 +268,11 @@ lb_auto_class_init (LbAutoClass *klass)
           "range", N_ ("Range"),
           N_ ("The values that the model looks at, as LO,HI; unless set, all of them"), NULL,
           LB_PARAM_FLAGS | LB_PARAM_SET_BY_CALLER));
+  lb_operation_class_add (
+      klass, G_STRUCT_OFFSET (LbAuto, box),
+      g_param_spec_string ("box", N_ ("Box"),
+                           N_ ("The pixels that the model works in, as X,Y,W,H or X,Y,Z,W,H,D"),
+                           NULL, LB_PARAM_FLAGS | LB_PARAM_SET_BY_CALLER));
   lb_operation_class_add (
       klass, G_STRUCT_OFFSET (LbAuto, reading),
       g_param_spec_int (

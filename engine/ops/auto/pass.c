@@ -79,7 +79,7 @@ void
 lb_auto_pass_init (LbAutoPass *self, const LbAutoTask *task, GArray *proposals)
 {
   *self = (LbAutoPass){ task, proposals };
-  lb_auto_plan_init (&self->plan, task->problem, &task->prompts);
+  lb_auto_plan_init (&self->plan, task->problem, &task->prompts, task->bounds);
   lb_auto_result_init (&self->result, task->problem, &task->prompts);
 }
 

@@ -15,6 +15,8 @@ typedef struct
   LbAutoPrompts prompts;
   LbAutoOutlineStyle style;
   LbAutoClipping clipping[LB_MAX_CHANNELS];
+  gboolean has_range; /* the user has chosen the values that matter */
+  LbBox bounds;       /* of the work; may be empty */
 } LbAutoTask;
 
 typedef struct

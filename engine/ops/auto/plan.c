@@ -29,20 +29,21 @@ longest_side (const LbImage *image, LbBox box)
               (double) box.depth * pitch[2]);
 }
 
-/* @box, widened evenly to at least @side, and moved or cut to lie in the image. */
+/* @box, widened evenly to at least @side, and moved or cut to lie within the bounds. */
 static LbBox
-widen (const LbImage *image, LbBox box, double side)
+widen (const LbAutoPlan *self, LbBox box, double side)
 {
-  int low[3], high[3], zero[3], whole[3];
+  int low[3], high[3], first[3], end[3];
   float pitch[3];
 
-  lb_auto_pixel_pitch (image, pitch);
-  lb_auto_box_corners (box, low, high);
-  lb_auto_box_corners (lb_box_whole (image->info.extent), zero, whole);
+  lb_auto_pixel_pitch (self->image, pitch);
+  lb_auto_box_corners (lb_box_intersect (box, self->bounds), low, high);
+  lb_auto_box_corners (self->bounds, first, end);
   for (int axis = 0; axis < 3; axis++)
     {
-      int span = (int) CLAMP (ceil (side / pitch[axis]), high[axis] - low[axis], whole[axis]);
-      low[axis] = CLAMP ((low[axis] + high[axis] - span) / 2, 0, whole[axis] - span);
+      int span =
+          (int) CLAMP (ceil (side / pitch[axis]), high[axis] - low[axis], end[axis] - first[axis]);
+      low[axis] = CLAMP ((low[axis] + high[axis] - span) / 2, first[axis], end[axis] - span);
       high[axis] = low[axis] + span;
     }
   return lb_auto_box (low, high);
@@ -52,10 +53,10 @@ widen (const LbImage *image, LbBox box, double side)
 static void
 add_request (LbAutoPlan *self, LbAutoRequest request, LbBox box, double side)
 {
-  double whole = longest_side (self->image, lb_box_whole (self->image->info.extent));
+  double whole = longest_side (self->image, self->bounds);
 
   request.side = MIN (side, whole);
-  request.needed = widen (self->image, box, MAX (2.5 * longest_side (self->image, box), side / 8));
+  request.needed = widen (self, box, MAX (2.5 * longest_side (self->image, box), side / 8));
   g_array_append_val (self->waiting, request);
 }
 
@@ -71,8 +72,9 @@ add_first_request (LbAutoPlan *self, LbAutoRequestKind kind, guint number,
 
   if (kind == LB_AUTO_REQUEST_REMOVAL)
     side = MAX (scales->finest_side, 6 * length);
-  add_request (self, (LbAutoRequest){ kind, number, prompt->label, prompt->box }, prompt->box,
-               side);
+  if (!lb_box_is_empty (lb_box_intersect (prompt->box, self->bounds)))
+    add_request (self, (LbAutoRequest){ kind, number, prompt->label, prompt->box }, prompt->box,
+                 side);
 }
 
 typedef struct
@@ -133,11 +135,13 @@ fit_to_crowd (LbAutoPlan *self)
 }
 
 void
-lb_auto_plan_init (LbAutoPlan *self, const LbProblem *problem, const LbAutoPrompts *prompts)
+lb_auto_plan_init (LbAutoPlan *self, const LbProblem *problem, const LbAutoPrompts *prompts,
+                   LbBox bounds)
 {
   gboolean all = prompts->new_strokes == NULL;
 
-  *self = (LbAutoPlan){ problem->image, g_array_new (FALSE, FALSE, sizeof (LbAutoRequest)) };
+  *self =
+      (LbAutoPlan){ problem->image, bounds, g_array_new (FALSE, FALSE, sizeof (LbAutoRequest)) };
   add_layer (self, LB_AUTO_REQUEST_STROKE, &prompts->strokes, prompts->new_strokes, all);
   add_layer (self, LB_AUTO_REQUEST_MASK, &prompts->masks, problem->start, all);
   for (guint i = 0; !all && i < prompts->corrected->len; i++)
@@ -184,8 +188,8 @@ lb_auto_plan_take (LbAutoPlan *self, LbAutoGrid *grid)
         waiting[left++] = waiting[i];
     }
   g_array_set_size (self->waiting, left);
-  *grid = lb_auto_grid_fit (self->image, widen (self->image, box, side),
-                            get_scales (self->image)->most_cells);
+  *grid =
+      lb_auto_grid_fit (self->image, widen (self, box, side), get_scales (self->image)->most_cells);
   return taken;
 }
 
@@ -197,13 +201,13 @@ lb_auto_plan_reconsider (LbAutoPlan *self, const LbAutoGrid *grid, LbAutoRequest
   LbBox box = lb_auto_grid_box (grid);
   double side = longest_side (self->image, box);
   double closer = MAX (scales->finest_side, 4 * longest_side (self->image, outcome->box));
-  double whole = longest_side (self->image, lb_box_whole (self->image->info.extent));
+  double whole = longest_side (self->image, self->bounds);
   gboolean is_coarse = lb_auto_grid_is_coarse (grid);
 
   /* A request zooms out and then in, but never out again. Its own side changes by a fixed factor at
    * least, and within bounds, so the requests end whatever rounding does to the crops. */
   if (outcome->is_open && request.zoom >= 0 && request.side < whole
-      && !lb_extent_equal (lb_box_extent (box), self->image->info.extent))
+      && !lb_extent_equal (lb_box_extent (box), lb_box_extent (self->bounds)))
     {
       request.zoom = 1;
       add_request (self, request, outcome->box, 4 * MAX (side, request.side));

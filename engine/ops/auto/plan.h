@@ -26,12 +26,14 @@ typedef struct
 typedef struct
 {
   const LbImage *image;
+  LbBox bounds;    /* no crop leaves them */
   GArray *waiting; /* of LbAutoRequest */
   guint n_requests;
   double crowd_side; /* of the first crops where there are very many prompts, else 0 */
 } LbAutoPlan;
 
-void lb_auto_plan_init (LbAutoPlan *self, const LbProblem *problem, const LbAutoPrompts *prompts);
+void lb_auto_plan_init (LbAutoPlan *self, const LbProblem *problem, const LbAutoPrompts *prompts,
+                        LbBox bounds);
 void lb_auto_plan_clear (LbAutoPlan *self);
 
 /* Takes the requests that share the next crop, the largest first. NULL when none wait. */

@@ -1,0 +1,236 @@
+#include "ops/auto/volume/contrast.h"
+
+#include "core/statistics.h"
+#include "ops/filters/fill-value.h"
+
+#define N_PROBES 2048
+#define N_OUTLIERS 4 /* at each end */
+#define MOST_TAPS 3  /* along each side of a cell */
+
+/* A range reaches this many deviations of the stroke either way. So that a clear edge stays where
+ * it is, it also reaches past this share of the stroke's surroundings, with room to spare. */
+#define DEVIATIONS 8
+#define SURROUNDINGS_SHARE 0.6
+#define SURROUNDINGS_GAIN 1.3
+#define LEAST_SURROUNDINGS 12
+
+/* No tone speaks for an object as clearly as one can against it: its neighbours may look alike. */
+#define MOST_FOR 1.0F
+#define MOST_AGAINST 2.0F
+/* The share of the outside that may have any tone. */
+#define UNSEEN_SHARE 0.2F
+
+typedef struct
+{
+  const LbImage *image;
+  int channel, count;
+  GRand *random;
+  gint64 offered;
+  double values[N_PROBES];
+} Probes;
+
+static void
+probe (Probes *self, int x, int y, int z)
+{
+  double value = lb_image_value (self->image, x, y, z, self->channel);
+  if (!isfinite (value))
+    return;
+
+  /* Once full, it keeps an even sample of all that it is offered. */
+  gint64 slot = self->offered < N_PROBES ? self->count++
+                                         : (gint64) (g_rand_double (self->random) * self->offered);
+  self->offered++;
+  if (slot < N_PROBES)
+    self->values[slot] = value;
+}
+
+/* A dab of a few pixels tells little of the noise without its neighbours. */
+static void
+probe_with_neighbours (gpointer data, int x, int y, int z, LbLabel number)
+{
+  Probes *self = ((gpointer *) data)[0];
+  const LbAutoMark *mark = ((gpointer *) data)[1];
+  LbExtent extent = self->image->info.extent;
+
+  probe (self, x, y, z);
+  for (int way = -1; way <= 1; way += 2)
+    for (int axis = 0; axis < 3; axis++)
+      {
+        int u = CLAMP (x + way * (axis == 0), 0, extent.width - 1),
+            v = CLAMP (y + way * (axis == 1), 0, extent.height - 1),
+            w = CLAMP (z + way * (axis == 2), 0, extent.depth - 1);
+        if (axis != mark->axis && lb_tile_map_get (mark->map, u, v, w).label != number)
+          probe (self, u, v, w);
+      }
+}
+
+static void
+probe_box (Probes *self, LbBox box)
+{
+  self->offered = self->count = 0;
+  for (int i = 0; i < N_PROBES; i++)
+    {
+      int at[3];
+      lb_place_probe (box, i, at);
+      probe (self, at[0], at[1], at[2]);
+    }
+}
+
+/* Widens the span from @low to @high to the probes, but for @skipped at each end. Sorts them. */
+static void
+span_probes (Probes *self, int skipped, double *low, double *high)
+{
+  lb_sort_doubles (self->values, self->count);
+  if (self->count > 2 * skipped)
+    {
+      *low = MIN (*low, self->values[skipped]);
+      *high = MAX (*high, self->values[self->count - 1 - skipped]);
+    }
+}
+
+static void
+choose_range (LbAutoContrast *self, const LbAutoMark *mark, Probes *probes)
+{
+  const LbAutoTask *task = mark->task;
+  LbAutoClipping clipping = task->clipping[probes->channel];
+  double low = INFINITY, high = -INFINITY, squares = 0;
+
+  probes->offered = probes->count = 0;
+  probes->values[0] = 0;
+  lb_auto_mark_visit (mark, probe_with_neighbours, (gconstpointer[]){ probes, mark });
+  span_probes (probes, 0, &low, &high);
+  double usual = probes->values[probes->count / 2];
+  for (int i = 0; i < probes->count; i++)
+    squares += pow (probes->values[i] - usual, 2) / probes->count;
+
+  LbBox near = lb_auto_box_surround (self->image, mark->box, MAX (mark->length, LEAST_SURROUNDINGS),
+                                     lb_box_whole (self->image->info.extent));
+  probe_box (probes, lb_auto_box_slab (near, mark->axis, mark->place, 1));
+  span_probes (probes, N_OUTLIERS, &low, &high);
+  for (int i = 0; i < probes->count; i++)
+    probes->values[i] = fabs (probes->values[i] - usual);
+  lb_sort_doubles (probes->values, probes->count);
+  double reach =
+      MAX (DEVIATIONS * sqrt (squares),
+           SURROUNDINGS_GAIN * probes->values[(int) (SURROUNDINGS_SHARE * probes->count)]);
+
+  probe_box (probes, task->bounds);
+  span_probes (probes, N_OUTLIERS, &low, &high);
+  if (!task->has_range && reach > 0)
+    {
+      low = MAX (low, usual - reach);
+      high = MIN (high, usual + reach);
+    }
+  low = CLAMP (low, clipping.low, clipping.high);
+  high = CLAMP (high, clipping.low, clipping.high);
+  if (!(high > low) || !isfinite (high - low))
+    high = (low = usual) + MAX (fabs (usual), 1);
+  self->channels[probes->channel].low = low;
+  self->channels[probes->channel].high = high;
+  self->channels[probes->channel].usual = (float) CLAMP ((usual - low) / (high - low), 0, 1);
+}
+
+void
+lb_auto_contrast_init (LbAutoContrast *self, const LbAutoMark *mark)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (0);
+  Probes probes = { mark->task->problem->image, .random = random };
+
+  self->image = probes.image;
+  for (; probes.channel < self->image->info.channels; probes.channel++)
+    choose_range (self, mark, &probes);
+}
+
+LbAutoField
+lb_auto_read_channel (const LbAutoContrast *self, int channel, const LbAutoGrid *grid)
+{
+  LbAutoField field = lb_auto_field_new (grid, 0);
+  LbBox cells = lb_box_whole (lb_auto_grid_extent (grid));
+  double low = self->channels[channel].low, span = self->channels[channel].high - low;
+  int stride[3];
+
+  for (int axis = 0; axis < 3; axis++)
+    stride[axis] = LB_CEIL_DIV (grid->factor[axis], MOST_TAPS);
+  LB_AUTO_FOR_BOX (cells, u, v, w)
+    {
+      LbBox box = lb_auto_grid_pixels (grid, (int[]){ u, v, w }, (int[]){ u + 1, v + 1, w + 1 });
+      double sum = 0, count = 0;
+
+      for (int z = box.z; z < box.z + box.depth; z += stride[2])
+        for (int y = box.y; y < box.y + box.height; y += stride[1])
+          for (int x = box.x; x < box.x + box.width; x += stride[0], count++)
+            {
+              double share = (lb_image_value (self->image, x, y, z, channel) - low) / span;
+              sum += isfinite (share) ? CLAMP (share, 0, 1) : 0;
+            }
+      field.values[lb_auto_grid_index (grid, u, v, w)] = (float) (sum / count);
+    }
+  return field;
+}
+
+LbAutoField
+lb_auto_read_tones (const LbAutoContrast *self, const LbAutoGrid *grid)
+{
+  int channels = self->image->info.channels;
+  if (channels == 1)
+    return lb_auto_read_channel (self, 0, grid);
+
+  LbAutoField tones = lb_auto_field_new (grid, 0);
+  for (int c = 0; c < channels; c++)
+    {
+      g_auto (LbAutoField) channel = lb_auto_read_channel (self, c, grid);
+      LB_AUTO_FOR_CELLS (&tones, cell)
+      tones.values[cell] += lb_auto_square (channel.values[cell] - self->channels[c].usual);
+    }
+  LB_AUTO_FOR_CELLS (&tones, cell)
+  tones.values[cell] = sqrtf (tones.values[cell] / (float) channels);
+  return tones;
+}
+
+/* The share of each bin in @shape, smoothed by @least bins or a part of the tones' own spread. */
+static void
+count_tones (const LbAutoField *tones, const LbAutoField *shape, float least, float part,
+             float *shares)
+{
+  double counts[LB_AUTO_TONE_BINS] = { 0 }, total = 1e-9, sum = 0, squares = 0;
+
+  LB_AUTO_FOR_CELLS (tones, cell)
+  if (shape->values[cell] > 0)
+    {
+      float place = tones->values[cell] * LB_AUTO_TONE_BINS;
+      counts[CLAMP ((int) place, 0, LB_AUTO_TONE_BINS - 1)]++;
+      total++;
+      sum += place;
+      squares += place * place;
+    }
+
+  double sigma = MAX (least, part * sqrt (MAX (squares / total - pow (sum / total, 2), 0)));
+  for (int bin = 0; bin < LB_AUTO_TONE_BINS; bin++)
+    {
+      double share = 0, weights = 0;
+      for (int other = 0; other < LB_AUTO_TONE_BINS; other++)
+        {
+          double weight = exp (-0.5 * pow ((bin - other) / sigma, 2));
+          share += weight * counts[other] / total;
+          weights += weight;
+        }
+      shares[bin] = (float) (share / weights);
+    }
+}
+
+void
+lb_auto_likeness_init (LbAutoLikeness *self, const LbAutoField *tones, const LbAutoField *inside,
+                       const LbAutoField *outside)
+{
+  const float rare = 1e-3F;
+  float own[LB_AUTO_TONE_BINS], others[LB_AUTO_TONE_BINS];
+
+  count_tones (tones, inside, 1, 0.35F, own);
+  count_tones (tones, outside, 1.5F, 0, others);
+  for (int bin = 0; bin < LB_AUTO_TONE_BINS; bin++)
+    {
+      float other = (1 - UNSEEN_SHARE) * others[bin] + UNSEEN_SHARE / LB_AUTO_TONE_BINS;
+      float logit = logf ((own[bin] + rare) / (other + rare));
+      self->logits[bin] = CLAMP (logit, -MOST_AGAINST, MOST_FOR);
+    }
+}

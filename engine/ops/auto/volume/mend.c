@@ -1,0 +1,225 @@
+#include "ops/auto/volume/mend.h"
+
+#include "ops/auto/volume/contrast.h"
+#include "ops/auto/volume/cut.h"
+
+#define MOST_CELLS 120000
+#define BYTES_PER_CELL 120
+#define BLUR 0.5
+
+/* The stroke pulls as far as this share of its length and these cells, and less far over edges.
+ * Past that, the labels hold. */
+#define RADIUS_SHARE 0.7F
+#define LEAST_RADIUS 0.5
+#define EDGE_CLIMB 2
+#define HOLD 0.5F
+/* Slices that are far apart tell less about each other than their distance says. */
+#define THICK_SLICE_GAIN 1.3F
+#define LIKENESS_GAIN 0.45F
+/* A stroke is painted about the middle of an error, which so ends this many times as deep. */
+#define DEPTH_MULTIPLE 1.5F
+/* A cell must lie this many times nearer to the stroke than to one that says otherwise. */
+#define RIVAL_MULTIPLE 2.2F
+#define STIFFNESS_SHARE 0.08F
+#define MOST_AGAINST 2
+
+typedef struct
+{
+  const LbAutoMark *mark;
+  LbAutoResult *result;
+  GHashTable *yielding; /* the labels that may lose pixels, and 0 where an object may gain */
+  LbBox wrong;          /* round the pixels of the stroke that are to change */
+} Mending;
+
+static void
+note_pixel (gpointer data, int x, int y, int z, LbLabel number)
+{
+  Mending *self = data;
+  LbLabel label = lb_tile_map_get (self->result->labels, x, y, z).label;
+
+  if (label != self->mark->label)
+    {
+      g_hash_table_add (self->yielding, GUINT_TO_POINTER (label));
+      self->wrong = lb_box_union (self->wrong, (LbBox){ x, y, z, 1, 1, 1 });
+    }
+}
+
+static gboolean
+yields (const Mending *self, LbLabel label)
+{
+  return label != self->mark->label
+         && (label == 0 || g_hash_table_contains (self->yielding, GUINT_TO_POINTER (label)));
+}
+
+/* What is known of the cells. */
+typedef struct
+{
+  LbAutoField tones;
+  LbAutoField open;   /* the shape that may change */
+  LbAutoField stroke; /* the part of the stroke that lies in that */
+  LbAutoField rivals; /* the strokes that say otherwise */
+  LbLabel *labels;
+  float radius, edge;
+} Cells;
+
+static void
+clear_cells (Cells *cells)
+{
+  lb_auto_field_clear (&cells->tones);
+  lb_auto_field_clear (&cells->open);
+  lb_auto_field_clear (&cells->stroke);
+  lb_auto_field_clear (&cells->rivals);
+  g_free (cells->labels);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Cells, clear_cells)
+
+/* The slope of the clearer edges on the stroke's slice. */
+static float
+measure_edges (const LbAutoMark *mark, const LbAutoField *tones, LbBox near)
+{
+  g_auto (LbAutoField) slope = lb_auto_field_slope (tones, mark->axis);
+  g_auto (LbAutoField) slice = lb_auto_field_new (&tones->grid, 0);
+  int low[3], high[3];
+
+  lb_auto_grid_cells (&tones->grid, lb_auto_box_slab (near, mark->axis, mark->place, 1), low, high);
+  LbBox box = lb_auto_box (low, high);
+  LB_AUTO_FOR_BOX (box, x, y, z)
+    slice.values[lb_auto_grid_index (&tones->grid, x, y, z)] = 1;
+  return lb_auto_field_quantile (&slope, &slice, 0.8) + 1e-3F;
+}
+
+static void
+read_cells (const Mending *self, const LbAutoGrid *grid, LbBox near, Cells *cells)
+{
+  const LbAutoMark *mark = self->mark;
+  LbAutoContrast contrast;
+
+  lb_auto_contrast_init (&contrast, mark);
+  cells->tones = lb_auto_read_tones (&contrast, grid);
+  lb_auto_field_blur (&cells->tones, BLUR);
+  cells->edge = measure_edges (mark, &cells->tones, near);
+  cells->labels = lb_auto_grid_sample (grid, self->result->labels);
+  cells->open = lb_auto_field_new (grid, 0);
+  cells->stroke = lb_auto_mark_draw (mark, grid);
+  cells->rivals = lb_auto_draw_strokes (mark->task->problem->strokes,
+                                        mark->label != 0 ? mark->label : LB_LABEL_BACKGROUND, grid);
+  LB_AUTO_FOR_CELLS (&cells->open, cell)
+  {
+    cells->open.values[cell] = yields (self, cells->labels[cell]) ? 1 : -1;
+    cells->stroke.values[cell] *= cells->open.values[cell];
+    cells->rivals.values[cell] *= -1;
+  }
+}
+
+static LbAutoField
+sum_forces (const Mending *self, const Cells *cells)
+{
+  float radius = cells->radius, climb = EDGE_CLIMB / cells->edge;
+  g_auto (LbAutoField) stroke = lb_auto_field_copy (&cells->stroke);
+  g_auto (LbAutoField) rivals = lb_auto_field_copy (&cells->rivals);
+
+  for (int axis = 0; axis < 3; axis++)
+    if (stroke.grid.pitch[axis] > 1.5F)
+      rivals.grid.pitch[axis] = stroke.grid.pitch[axis] *= THICK_SLICE_GAIN;
+
+  g_auto (LbAutoField) distance = lb_auto_geodesic (&stroke, &cells->tones, climb);
+  g_auto (LbAutoField) rival_distance = lb_auto_geodesic (&rivals, &cells->tones, climb);
+  g_auto (LbAutoField) depth = lb_auto_field_depth (&cells->open);
+  g_auto (LbAutoField) around = lb_auto_field_depth (&stroke);
+  float stroke_depth = lb_auto_field_quantile (&depth, &stroke, 1) + 0.5F;
+  LbAutoField force = lb_auto_field_new (&cells->open.grid, 0);
+  LbAutoLikeness likeness;
+
+  LB_AUTO_FOR_CELLS (&around, cell)
+  around.values[cell] =
+      around.values[cell] < 0 && around.values[cell] > -2 * radius ? cells->open.values[cell] : 0;
+  lb_auto_likeness_init (&likeness, &cells->tones, &stroke, &around);
+
+  LB_AUTO_FOR_CELLS (&force, cell)
+  {
+    float far = distance.values[cell] / radius;
+    float rivalry = 2 * (RIVAL_MULTIPLE * far - rival_distance.values[cell] / radius);
+    float excess =
+        2 * (depth.values[cell] + 0.5F - DEPTH_MULTIPLE * stroke_depth) / (stroke_depth + 1);
+
+    if (cells->labels[cell] == self->mark->label || stroke.values[cell] > 0)
+      force.values[cell] = LB_AUTO_BINDING;
+    else if (cells->open.values[cell] < 0 || rivals.values[cell] > 0)
+      force.values[cell] = -LB_AUTO_BINDING;
+    else
+      force.values[cell] = MAX (1 - far, -HOLD) - CLAMP (rivalry, 0, MOST_AGAINST)
+                           - CLAMP (excess, 0, MOST_AGAINST)
+                           + LIKENESS_GAIN * CLAMP (2 - far / 1.5F, 0, 1)
+                                 * lb_auto_likeness_of (&likeness, cells->tones.values[cell]);
+  }
+  return force;
+}
+
+/* The lump that hangs together with the stroke. It overlaps the cells beside it that were right
+ * already, so that no sliver stays between them. */
+static LbAutoField
+find_lump (const Mending *self, const Cells *cells)
+{
+  g_auto (LbAutoField) force = sum_forces (self, cells);
+  g_auto (LbAutoField) lump = lb_auto_cut (
+      &force, &cells->tones, (LbAutoOutlineCost){ STIFFNESS_SHARE * cells->radius, cells->edge });
+
+  LB_AUTO_FOR_CELLS (&lump, cell)
+  lump.values[cell] = MIN (lump.values[cell], cells->open.values[cell]);
+  lb_auto_field_keep_anchored (&lump, &cells->stroke);
+
+  LbAutoField joined = lb_auto_field_copy (&lump);
+  LB_AUTO_FOR_CELLS (&lump, cell)
+  {
+    int neighbours[6], at[3];
+    int count =
+        lump.values[cell] > 0 ? lb_auto_grid_neighbours (&lump.grid, cell, neighbours, at) : 0;
+
+    for (int i = 0; i < count; i++)
+      if (cells->labels[neighbours[i]] == self->mark->label)
+        joined.values[neighbours[i]] = 1;
+  }
+  return joined;
+}
+
+static void
+write_lump (const Mending *self, const LbAutoField *lump)
+{
+  LbBox box = lb_auto_field_bounds (lump);
+  LbLabel label = self->mark->label;
+
+  LB_AUTO_FOR_BOX (box, x, y, z)
+    if (lb_auto_field_at (lump, x, y, z) > 0
+        && yields (self, lb_tile_map_get (self->result->labels, x, y, z).label))
+      lb_auto_result_set (self->result, x, y, z, label);
+}
+
+gboolean
+lb_auto_mend (const LbAutoMark *mark, LbAutoResult *result, GError **error)
+{
+  const LbImage *image = mark->task->problem->image;
+  g_autoptr (GHashTable) yielding = g_hash_table_new (NULL, NULL);
+  Mending self = { mark, result, yielding };
+
+  lb_auto_mark_visit (mark, note_pixel, &self);
+  if (lb_box_is_empty (self.wrong))
+    return TRUE;
+
+  float length = lb_auto_box_length (image, self.wrong, mark->axis);
+  LbBox box =
+      lb_auto_box_surround (image, self.wrong, LB_AUTO_MEND_REACH * length + 4, mark->task->bounds);
+  int side = 1;
+  LbAutoGrid grid = lb_auto_grid_new (image, box, side);
+  while (lb_auto_grid_count (&grid) > MOST_CELLS)
+    grid = lb_auto_grid_new (image, box, ++side);
+  if (!lb_memory_check ((double) lb_auto_grid_count (&grid) * BYTES_PER_CELL, error))
+    return FALSE;
+
+  g_auto (Cells) cells = { .radius = RADIUS_SHARE * length / (float) side + LEAST_RADIUS };
+  read_cells (&self, &grid, lb_auto_box_surround (image, mark->box, length + 3, box), &cells);
+
+  g_auto (LbAutoField) lump = find_lump (&self, &cells);
+  write_lump (&self, &lump);
+  return TRUE;
+}

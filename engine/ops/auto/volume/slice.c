@@ -1,0 +1,173 @@
+#include "ops/auto/volume/slice.h"
+
+/* As far as the flat model's first crop reaches, and some way beyond. */
+#define LEAST_REACH 1024
+#define REACH_IN_LENGTHS 12
+
+struct _LbAutoSlice
+{
+  const LbAutoMark *mark;
+  LbBox box;
+  LbProblem problem;
+
+  /* With the network, the whole model runs; without, its first pass does. */
+  LbModel *model;
+  LbSolver *solver;
+  LbAutoTask task;
+  LbAutoPass pass;
+};
+
+/* A pixel's place on the slice, whose axes are the other two in their order. */
+static void
+flatten (const LbAutoSlice *self, int x, int y, int z, int *u, int *v)
+{
+  *u = self->mark->axis == 0 ? y - self->box.y : x - self->box.x;
+  *v = self->mark->axis == 2 ? y - self->box.y : z - self->box.z;
+}
+
+static LbImage *
+cut_image (const LbAutoSlice *self, const LbAutoContrast *contrast, GError **error)
+{
+  const LbImageInfo *whole = &contrast->image->info;
+  LbBox box = self->box;
+  int axis = self->mark->axis;
+  LbExtent extent = { axis == 0 ? box.height : box.width, axis == 2 ? box.height : box.depth, 1 };
+  LbImageInfo info = lb_image_info (extent, whole->channels, LB_SAMPLE_FLOAT32);
+  gpointer samples;
+
+  info.display.is_color = whole->display.is_color;
+  info.geometry.spacing[0] = whole->geometry.spacing[axis == 0 ? 1 : 0];
+  info.geometry.spacing[1] = whole->geometry.spacing[axis == 2 ? 1 : 2];
+  LbImage *image = lb_image_alloc (&info, &samples, error);
+  if (image == NULL)
+    return NULL;
+
+  float *next = samples;
+  LB_AUTO_FOR_BOX (box, x, y, z)
+    for (int c = 0; c < whole->channels; c++)
+      {
+        double low = contrast->channels[c].low, high = contrast->channels[c].high;
+        double value = lb_image_value (contrast->image, x, y, z, c);
+        *next++ =
+            isfinite (value) ? (float) ((CLAMP (value, low, high) - low) / (high - low)) : NAN;
+      }
+  return image;
+}
+
+static void
+copy_stroke (gpointer data, int x, int y, int z, LbLabel stroke)
+{
+  LbAutoSlice *self = data;
+  int u, v;
+
+  flatten (self, x, y, z, &u, &v);
+  lb_tile_map_set (self->problem.strokes, u, v, 0,
+                   (LbCell){ stroke == self->mark->label ? 1 : LB_LABEL_BACKGROUND });
+}
+
+/* Another stroke of the same object is read by itself, unless this one's object takes it in. */
+static void
+copy_if_rival (gpointer data, int x, int y, int z, LbLabel stroke)
+{
+  if (stroke != ((LbAutoSlice *) data)->mark->label)
+    copy_stroke (data, x, y, z, stroke);
+}
+
+static void
+copy_own (gpointer data, int x, int y, int z, LbLabel number)
+{
+  const LbAutoMark *mark = ((LbAutoSlice *) data)->mark;
+
+  if ((int[]){ x, y, z }[mark->axis] == mark->place)
+    copy_stroke (data, x, y, z, mark->label);
+}
+
+static gboolean
+start_pass (LbAutoSlice *self, GError **error)
+{
+  LbAutoTask *task = &self->task;
+
+  task->job = self->mark->task->job;
+  task->problem = &self->problem;
+  task->style = (LbAutoOutlineStyle){ .smooth = 1 };
+  task->bounds = lb_box_whole (self->problem.image->info.extent);
+  if (!lb_auto_prompts_init (&task->prompts, &self->problem, error)
+      || !lb_auto_choose_clipping (self->problem.image, NULL, task->clipping, error))
+    return FALSE;
+  lb_auto_pass_init (&self->pass, task, NULL);
+  return TRUE;
+}
+
+LbAutoSlice *
+lb_auto_slice_new (const LbAutoMark *mark, const LbAutoContrast *contrast, gboolean uses_network,
+                   GError **error)
+{
+  const LbAutoTask *task = mark->task;
+  g_autoptr (LbAutoSlice) self = g_new0 (LbAutoSlice, 1);
+  LbBox near = lb_auto_box_surround (
+      contrast->image, mark->box, MAX (LEAST_REACH, REACH_IN_LENGTHS * mark->length), task->bounds);
+
+  self->mark = mark;
+  self->box = lb_auto_box_slab (near, mark->axis, mark->place, 1);
+  if ((self->problem.image = cut_image (self, contrast, error)) == NULL)
+    return NULL;
+  self->problem.strokes = lb_tile_map_new_labels (self->problem.image->info.extent);
+  lb_auto_visit (task->problem->strokes, self->box, copy_if_rival, self);
+  lb_auto_mark_visit (mark, copy_own, self);
+  if (!uses_network)
+    return start_pass (self, error) ? g_steal_pointer (&self) : NULL;
+
+  self->model = LB_MODEL (lb_operation_new ("auto", NULL));
+  self->solver = LB_MODEL_GET_CLASS (self->model)
+                     ->start (self->model, self->model, task->job, &self->problem, error);
+  return self->solver != NULL ? g_steal_pointer (&self) : NULL;
+}
+
+void
+lb_auto_slice_free (LbAutoSlice *self)
+{
+  if (self->solver != NULL)
+    LB_MODEL_GET_CLASS (self->model)->free (self->solver);
+  g_clear_object (&self->model);
+  lb_auto_pass_clear (&self->pass);
+  lb_auto_prompts_clear (&self->task.prompts);
+  lb_problem_clear (&self->problem);
+  g_free (self);
+}
+
+static void
+draw (const LbAutoSlice *self, const LbTileMap *phi, LbTileMap *solid)
+{
+  LB_AUTO_FOR_BOX (self->box, x, y, z)
+    {
+      int u, v;
+
+      flatten (self, x, y, z, &u, &v);
+      lb_tile_map_set (solid, x, y, z, lb_tile_map_get (phi, u, v, 0));
+    }
+}
+
+gboolean
+lb_auto_slice_advance (LbAutoSlice *self, LbTileMap *solid, gboolean *is_done, GError **error)
+{
+  if (self->solver == NULL)
+    {
+      if (lb_auto_pass_advance (&self->pass, G_MAXINT, error) == 0)
+        return FALSE;
+      if ((*is_done = self->pass.done))
+        draw (self, self->pass.result.phi, solid);
+      return TRUE;
+    }
+
+  LbModelClass *klass = LB_MODEL_GET_CLASS (self->model);
+  if (!klass->advance (self->solver, G_MAXINT, error))
+    return FALSE;
+  if (!(*is_done = self->solver->done))
+    return TRUE;
+
+  g_autoptr (LbSnapshot) snapshot = lb_snapshot_new ();
+  if (!klass->snapshot (self->solver, snapshot, error))
+    return FALSE;
+  draw (self, snapshot->phi, solid);
+  return TRUE;
+}

@@ -1,0 +1,16 @@
+/* Outlines a stroke's object on its own slice, with the model for flat images. */
+#pragma once
+
+#include "ops/auto/volume/contrast.h"
+
+typedef struct _LbAutoSlice LbAutoSlice;
+
+/* @mark must outlive it. */
+LbAutoSlice *lb_auto_slice_new (const LbAutoMark *mark, const LbAutoContrast *contrast,
+                                gboolean uses_network, GError **error);
+void lb_auto_slice_free (LbAutoSlice *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbAutoSlice, lb_auto_slice_free)
+
+/* Does a little work. After the last, it draws the outline in @solid and sets @is_done. */
+gboolean lb_auto_slice_advance (LbAutoSlice *self, LbTileMap *solid, gboolean *is_done,
+                                GError **error);
