@@ -24,13 +24,13 @@ lb_labels_fill_holes (const LbTileMap *labels, const LbEditScope *scope)
   return lb_editor_finish (&editor);
 }
 
-LbTileMap *
-lb_labels_drop_specks (const LbTileMap *labels, const LbEditScope *scope, guint64 min_pixels)
+static LbTileMap *
+drop_pieces (const LbTileMap *labels, const LbEditScope *scope, guint64 min_pixels, LbTouch touch)
 {
   LbEditor editor = lb_editor_new (labels, scope);
   for (guint i = 0; i < editor.objects->len; i++)
     {
-      g_autoptr (GPtrArray) pieces = lb_region_split (editor.objects->pdata[i], LB_TOUCH_CORNERS);
+      g_autoptr (GPtrArray) pieces = lb_region_split (editor.objects->pdata[i], touch);
       const LbRegion *largest = lb_regions_largest (pieces);
       for (guint p = 0; p < pieces->len; p++)
         {
@@ -40,6 +40,19 @@ lb_labels_drop_specks (const LbTileMap *labels, const LbEditScope *scope, guint6
         }
     }
   return lb_editor_finish (&editor);
+}
+
+LbTileMap *
+lb_labels_drop_specks (const LbTileMap *labels, const LbEditScope *scope, guint64 min_pixels)
+{
+  return drop_pieces (labels, scope, min_pixels, LB_TOUCH_CORNERS);
+}
+
+LbTileMap *
+lb_labels_keep_largest (const LbTileMap *labels, const LbEditScope *scope)
+{
+  return drop_pieces (labels, scope, 0,
+                      labels->extent.depth > 1 ? LB_TOUCH_SIDES : LB_TOUCH_CORNERS);
 }
 
 /* So that a distance of 1 reaches the next pixel, whatever rounding the spacing brought. */

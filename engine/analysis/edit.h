@@ -20,6 +20,8 @@ LbTileMap *lb_labels_fill_holes (const LbTileMap *labels, const LbEditScope *sco
 /* Drops the pieces with fewer than @min_pixels; with 0, all but each object's largest piece. */
 LbTileMap *lb_labels_drop_specks (const LbTileMap *labels, const LbEditScope *scope,
                                   guint64 min_pixels);
+/* In a volume, what hangs on by an edge or a corner goes too, so that the surface is one body. */
+LbTileMap *lb_labels_keep_largest (const LbTileMap *labels, const LbEditScope *scope);
 /* Objects that grow towards each other meet half way. */
 LbTileMap *lb_labels_grow (const LbTileMap *labels, const LbEditScope *scope, double distance);
 /* Objects do not shrink away from the image's border. */

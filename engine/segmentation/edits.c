@@ -102,7 +102,7 @@ apply_edit (const LbTileMap *labels, const LbEditScope *scope, LbEdit edit, doub
     case LB_EDIT_OPEN:
       return lb_labels_open (labels, scope, amount);
     case LB_EDIT_KEEP_LARGEST:
-      return lb_labels_drop_specks (labels, scope, 0);
+      return lb_labels_keep_largest (labels, scope);
     case LB_EDIT_INTERPOLATE:
     default:
       return lb_labels_interpolate (labels, scope, (int) MIN (amount, 2));

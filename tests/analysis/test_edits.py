@@ -57,6 +57,12 @@ def test_fill_holes(shape):
     assert np.array_equal(edit("fill_holes", mask), ndimage.binary_fill_holes(mask))
 
 
+def test_the_largest_piece_of_a_volume_is_one_body():
+    labels = np.zeros((6, 6, 6), np.uint8)
+    labels[:3, :3, :3] = labels[3, 3, 2] = labels[5, 5, 5] = 1
+    assert np.array_equal(np.argwhere(edit("keep_largest", labels) != labels), [(3, 3, 2), (5, 5, 5)])
+
+
 def test_the_inner_of_two_rings_gets_the_middle():
     labels = np.zeros((1, 1), np.uint8)
     for label in (2, 0, 1):

@@ -63,6 +63,8 @@ apply_edit (const LbTileMap *labels, const char *edit, const LbEditScope *scope,
     return lb_labels_grow (labels, scope, request->amount);
   if (g_str_equal (edit, "shrink"))
     return lb_labels_shrink (labels, scope, request->amount);
+  if (g_str_equal (edit, "keep_largest"))
+    return lb_labels_keep_largest (labels, scope);
   if (g_str_equal (edit, "close"))
     return lb_labels_close (labels, scope, request->amount);
   if (g_str_equal (edit, "open"))
