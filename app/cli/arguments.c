@@ -188,6 +188,16 @@ parse_spacing (Cli *cli, GError **error)
 }
 
 static gboolean
+parse_interval (Cli *cli, GError **error)
+{
+  const char *text = cli_value (cli, "frame-interval");
+  char *end = NULL;
+  cli->frame_interval = text ? g_ascii_strtod (text, &end) : 0;
+  return text == NULL || (*end == '\0' && cli->frame_interval > 1e-30 && cli->frame_interval < 1e30)
+         || cli_misuse (error, _ ("--frame-interval needs a positive number, not “%s”"), text);
+}
+
+static gboolean
 parse_unit (Cli *cli, GError **error)
 {
   const char *text = cli_value (cli, "unit");
@@ -224,7 +234,7 @@ parse_common (Cli *cli, GError **error)
       || !cli_integer (cli, "frame", 1, G_MAXINT, &time_point, error)
       || !cli_integer (cli, "series", 1, G_MAXINT, &cli->series, error)
       || !cli_integer (cli, "threads", 1, 1024, &threads, error) || !parse_spacing (cli, error)
-      || !parse_unit (cli, error))
+      || !parse_unit (cli, error) || !parse_interval (cli, error))
     return FALSE;
 
   cli->json = cli_has (cli, "json");

@@ -44,6 +44,7 @@ struct _Cli
   int channel, time_point; /* from 0; -1 where not given */
   int series;              /* from 1; 0 where not given */
   double spacing[3];       /* 0 where not given */
+  double frame_interval;   /* likewise */
   char unit[16];           /* empty where not given */
 };
 
@@ -81,7 +82,7 @@ LbOperation *cli_operation (Cli *cli, const char *name, GError **error);
  */
 LbImage *cli_select (Cli *cli, LbImage *image, const char *path, GError **error);
 LbImage *cli_read_image (Cli *cli, const char *path, GError **error);
-/* Applies --spacing and --unit alone. */
+/* Applies --spacing, --unit and --frame-interval alone. */
 LbImage *cli_set_spacing (Cli *cli, LbImage *image);
 /* Applies --series alone. */
 LbSegmentation *cli_open_image (Cli *cli, const char *path, GError **error);

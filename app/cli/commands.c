@@ -55,6 +55,7 @@ const CliFlag cli_common_flags[] = {
   { "series", "N", N_ ("Use one image of a file or folder that holds several, counted from 1") },
   { "spacing", "X,Y[,Z]", N_ ("The size of a pixel, in place of the file’s") },
   { "unit", "UNIT", N_ ("The unit of that size, such as mm or um") },
+  { "frame-interval", "SECONDS", N_ ("The time between time points, in place of the file’s") },
   { "threads", "N", N_ ("The number of CPU threads; all cores by default") },
   { "device-memory", "MIB",
     N_ ("The most memory to hold on a device; larger work runs in chunks, or on the CPU") },

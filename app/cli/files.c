@@ -11,6 +11,7 @@ cli_set_spacing (Cli *cli, LbImage *image)
   g_autoptr (LbSegmentation) sized = lb_segmentation_new (image);
   lb_segmentation_set_spacing (sized, cli->spacing[0], cli->spacing[1], cli->spacing[2],
                                *cli->unit ? cli->unit : NULL, cli->job);
+  sized->frame_interval = cli->frame_interval;
   return lb_segmentation_get_image (sized);
 }
 

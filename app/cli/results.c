@@ -14,6 +14,8 @@ cli_apply_choices (Cli *cli, LbSegmentation *segmentation, GError **error)
 {
   lb_segmentation_set_spacing (segmentation, cli->spacing[0], cli->spacing[1], cli->spacing[2],
                                *cli->unit ? cli->unit : NULL, cli->job);
+  if (cli->frame_interval > 0)
+    segmentation->frame_interval = cli->frame_interval;
   return (cli->channel < 0 || lb_segmentation_set_channel (segmentation, cli->channel, error))
          && (cli->time_point < 0
              || lb_segmentation_set_frame (segmentation, cli->time_point, error));

@@ -7,7 +7,7 @@
 /* This needs no input, and finds wrong usage. */
 gboolean cli_check_result_endings (const char *const *outputs, GError **error);
 
-/* Applies --frame, --channel, --spacing and --unit. */
+/* Applies --frame, --channel, --spacing, --unit and --frame-interval. */
 gboolean cli_apply_choices (Cli *cli, LbSegmentation *segmentation, GError **error);
 
 /* The files of -o and --phi, for one time point or for all. A chosen channel is the one measured.

@@ -1,7 +1,8 @@
 #include "results.h"
 
 #include "analysis/maps.h"
-#include "segmentation/finding.h"
+#include "core/scratch.h"
+#include "segmentation/lineage.h"
 #include "segmentation/solve.h"
 
 static gboolean
@@ -51,6 +52,8 @@ static LbSegmentation *
 open_image (Cli *cli, GError **error)
 {
   const char *path = cli->operands[0];
+  if (cli_has (cli, "track"))
+    lb_scratch_expect_films ();
   g_autoptr (LbSegmentation) segmentation = cli_open_image (cli, path, error);
   if (segmentation == NULL)
     return NULL;
@@ -130,8 +133,9 @@ outline (Cli *cli, LbSegmentation *segmentation, double likeness, LbSolving *sol
     return TRUE;
 
   g_autoptr (GTimer) timer = g_timer_new ();
-  gboolean is_found = (links ? lb_segmentation_find_tracks
-                             : lb_segmentation_find) (segmentation, likeness, cli->job, error);
+  gboolean is_found = links ? lb_segmentation_find_tracks_full (segmentation, likeness,
+                                                                solving->drops_phi, cli->job, error)
+                            : lb_segmentation_find (segmentation, likeness, cli->job, error);
   solving->seconds += g_timer_elapsed (timer, NULL);
   return is_found;
 }

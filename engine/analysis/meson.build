@@ -10,7 +10,6 @@ engine_sources += files(
   'editor.c',
   'float-box.c',
   'interpolate.c',
-  'linking.c',
   'maps.c',
   'measure.c',
   'mesh.c',
@@ -30,3 +29,4 @@ engine_sources += files(
 )
 
 subdir('find')
+subdir('linking')

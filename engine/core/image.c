@@ -1,5 +1,7 @@
 #include "core/image.h"
 
+#include "core/scratch.h"
+
 G_DEFINE_BOXED_TYPE (LbImage, lb_image, lb_image_ref, lb_image_unref)
 
 LbImageInfo
@@ -90,11 +92,18 @@ lb_image_alloc (const LbImageInfo *info, gpointer *samples, GError **error)
     return NULL;
 
   gsize size = lb_image_info_bytes (info);
-  *samples = lb_pixels_alloc (size, error);
+  /* A vector load may run past the last sample. */
+  LbScratch *scratch = lb_scratch_suits (info->extent.depth, info->n_time_points, size)
+                           ? lb_scratch_new (size + 64)
+                           : NULL;
+  *samples = scratch ? lb_scratch_get_data (scratch) : lb_pixels_alloc (size, error);
   if (*samples == NULL)
     return NULL;
 
-  g_autoptr (GBytes) bytes = g_bytes_new_with_free_func (*samples, size, lb_pixels_free, *samples);
+  g_autoptr (GBytes) bytes =
+      scratch
+          ? g_bytes_new_with_free_func (*samples, size, (GDestroyNotify) lb_scratch_unref, scratch)
+          : g_bytes_new_with_free_func (*samples, size, lb_pixels_free, *samples);
   return lb_image_wrap (info, bytes);
 }
 

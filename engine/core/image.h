@@ -17,6 +17,7 @@ typedef struct
   gboolean is_indexed;     /* the values are a palette's indices */
   gboolean channels_apart; /* each channel has a page of its own, as in ImageJ's files */
   gboolean is_lossy;       /* the file's compression changed the values */
+  gboolean hides_time;     /* other programs take its time points for slices */
 } LbDisplayHints;
 
 typedef struct

@@ -1,6 +1,7 @@
 #include "core/labels.h"
 
 #include "core/parallel.h"
+#include "core/scratch.h"
 
 #include <stdatomic.h>
 
@@ -227,6 +228,7 @@ lb_film_to_image (LbTileMap *const *labels, int n_time_points, const LbGeometry 
     {
       LbLabel here = labels[time_point] ? lb_labels_max (labels[time_point]) : 0;
       most = MAX (most, here);
+      lb_scratch_trim ();
     }
   LbSampleType type = most < G_MAXUINT8    ? LB_SAMPLE_UINT8
                       : most < G_MAXUINT16 ? LB_SAMPLE_UINT16
@@ -237,7 +239,10 @@ lb_film_to_image (LbTileMap *const *labels, int n_time_points, const LbGeometry 
   LbImage *image = alloc_image (extent, n_time_points, type, geometry, &samples, error);
   for (int time_point = 0; image != NULL && time_point < n_time_points; time_point++)
     if (labels[time_point] != NULL)
-      narrow_map (labels[time_point], type, samples, time_point * lb_extent_count (extent));
+      {
+        narrow_map (labels[time_point], type, samples, time_point * lb_extent_count (extent));
+        lb_scratch_trim ();
+      }
   return image;
 }
 

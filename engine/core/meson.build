@@ -16,6 +16,7 @@ engine_sources += files(
   'parallel.c',
   'placement.c',
   'sample.c',
+  'scratch.c',
   'split.c',
   'statistics.c',
   'tile-map.c',

@@ -26,7 +26,7 @@ lb_object_info_assign (LbObjectInfo *self, const LbObjectInfo *other)
   set_text (&self->name, other->name);
   set_text (&self->class_name, other->class_name);
   *self = (LbObjectInfo){ other->label,  self->name,    self->class_name, other->color,
-                          other->hidden, other->locked, other->parent };
+                          other->hidden, other->locked, other->parent,    other->end };
 }
 
 static void
@@ -96,6 +96,19 @@ lb_object_list_edit (GArray *self, LbLabel label)
   if (lb_object_list_find (self, label) == NULL)
     g_array_insert_val (self, place, info);
   return &g_array_index (self, LbObjectInfo, place);
+}
+
+LbObjectInfo *
+lb_object_list_add_like (GArray *self, LbLabel label, LbLabel model)
+{
+  LbObjectInfo *object = lb_object_list_edit (self, label);
+  const LbObjectInfo *like = lb_object_list_find (self, model);
+  if (like != NULL && like->class_name != NULL)
+    {
+      lb_object_info_set_class (object, like->class_name);
+      object->color = like->color;
+    }
+  return object;
 }
 
 void

@@ -12,6 +12,7 @@ typedef struct
   LbColor color;
   gboolean hidden, locked;
   LbLabel parent; /* in a film, the mother that divided; or 0 */
+  int end;        /* the time point after its last, which tracking does not cross; or 0 */
 } LbObjectInfo;
 
 GArray *lb_object_list_new (void);
@@ -21,6 +22,8 @@ GArray *lb_object_list_copy (const GArray *self);
 const LbObjectInfo *lb_object_list_find (const GArray *self, LbLabel label);
 /* The object's entry, made if need be. It is valid until the list next grows or shrinks. */
 LbObjectInfo *lb_object_list_edit (GArray *self, LbLabel label);
+/* The entry of a new object, with the class of @model, if that is listed. */
+LbObjectInfo *lb_object_list_add_like (GArray *self, LbLabel label, LbLabel model);
 void lb_object_list_remove (GArray *self, LbLabel label);
 /* 0 where it has none, or she has been deleted since. */
 LbLabel lb_object_list_parent (const GArray *self, LbLabel label);

@@ -1,27 +1,35 @@
 #include "core/tile-map.h"
 
 #include "core/parallel.h"
+#include "core/scratch.h"
 
 /* Not an rc box, which cannot tell whether it is shared. */
 typedef struct
 {
   LbCell cells[LB_TILE_CELLS];
   gatomicrefcount references;
+  LbScratch *shelf; /* that holds a tile which never changes, and counts its references; or NULL */
 } Tile;
 
 static LbCell *
 tile_ref (LbCell *cells)
 {
-  if (cells != NULL)
-    g_atomic_ref_count_inc (&((Tile *) cells)->references);
+  Tile *tile = (Tile *) cells;
+  if (tile != NULL && tile->shelf != NULL)
+    lb_scratch_ref (tile->shelf);
+  else if (tile != NULL)
+    g_atomic_ref_count_inc (&tile->references);
   return cells;
 }
 
 static void
 tile_unref (LbCell *cells)
 {
-  if (cells != NULL && g_atomic_ref_count_dec (&((Tile *) cells)->references))
-    g_free (cells);
+  Tile *tile = (Tile *) cells;
+  if (tile != NULL && tile->shelf != NULL)
+    lb_scratch_unref (tile->shelf);
+  else if (tile != NULL && g_atomic_ref_count_dec (&tile->references))
+    g_free (tile);
 }
 
 static void
@@ -100,7 +108,8 @@ LbCell *
 lb_tile_map_edit (LbTileMap *self, int index)
 {
   LbCell *old = self->tiles[index];
-  if (old != NULL && g_atomic_ref_count_compare (&((Tile *) old)->references, 1))
+  if (old != NULL && ((Tile *) old)->shelf == NULL
+      && g_atomic_ref_count_compare (&((Tile *) old)->references, 1))
     return old;
 
   Tile *tile = lb_memory_check (sizeof (Tile), NULL) ? g_try_new (Tile, 1) : NULL;
@@ -111,12 +120,44 @@ lb_tile_map_edit (LbTileMap *self, int index)
       return nowhere;
     }
   g_atomic_ref_count_init (&tile->references);
+  tile->shelf = NULL;
   if (old != NULL)
     memcpy (tile->cells, old, sizeof tile->cells);
   else
     fill_cells (tile->cells, LB_TILE_CELLS, self->fill);
   tile_unref (old);
   return self->tiles[index] = tile->cells;
+}
+
+static gboolean
+is_in_memory (const LbCell *cells)
+{
+  return cells != NULL && ((const Tile *) cells)->shelf == NULL;
+}
+
+LbTileMap *
+lb_tile_map_shelve (LbTileMap *self)
+{
+  gsize count = 0;
+  for (int i = 0; i < self->n_tiles; i++)
+    count += is_in_memory (self->tiles[i]);
+  g_autoptr (LbScratch) shelf = count > 0 ? lb_scratch_new (count * sizeof (Tile)) : NULL;
+  if (shelf == NULL)
+    return lb_tile_map_ref (self);
+
+  LbTileMap *copy = lb_tile_map_new (self->extent, self->fill);
+  Tile *next = lb_scratch_get_data (shelf);
+  for (int i = 0; i < self->n_tiles; i++)
+    {
+      LbCell *cells = self->tiles[i];
+      if (is_in_memory (cells))
+        {
+          next->shelf = shelf;
+          cells = memcpy (next++->cells, cells, sizeof next->cells);
+        }
+      copy->tiles[i] = tile_ref (cells);
+    }
+  return copy;
 }
 
 void

@@ -34,6 +34,8 @@ typedef struct
 LbTileMap *lb_tile_map_new (LbExtent extent, LbCell fill);
 LbTileMap *lb_tile_map_new_labels (LbExtent extent);
 LbTileMap *lb_tile_map_copy (const LbTileMap *self);
+/* An equal map whose tiles lie in scratch (core/scratch.h), if there is room. */
+LbTileMap *lb_tile_map_shelve (LbTileMap *self);
 LbTileMap *lb_tile_map_ref (LbTileMap *self);
 void lb_tile_map_unref (LbTileMap *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbTileMap, lb_tile_map_unref)

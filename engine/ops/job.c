@@ -1,5 +1,7 @@
 #include "ops/job.h"
 
+#include "core/scratch.h"
+
 struct _LbJob
 {
   GObject parent_instance;
@@ -250,6 +252,7 @@ lb_job_get_cancellable (LbJob *self)
 gboolean
 lb_job_check (LbJob *self, GError **error)
 {
+  lb_scratch_trim ();
   return self == NULL || !g_cancellable_set_error_if_cancelled (self->cancellable, error);
 }
 

@@ -11,6 +11,7 @@
 /* The key of each map in a time point; NULL for those that are not stored. */
 extern const char *const lb_project_map_keys[LB_N_MAPS];
 extern const char *const lb_project_pending_names[LB_PENDING_RERUN + 1];
+extern const char *const lb_project_doubt_names[LB_N_DOUBT_KINDS];
 
 static inline gboolean
 lb_map_holds_strokes (LbMap map)

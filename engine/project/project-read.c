@@ -159,6 +159,29 @@ read_region (JsonObject *entry, LbExtent extent)
   return lb_box_intersect (box, lb_box_whole (extent));
 }
 
+/* They are only advice, so one that is not understood is passed over. */
+static void
+read_doubts (JsonArray *list, LbExtent extent, LbTimePoint *time_point)
+{
+  g_autoptr (GArray) doubts = g_array_new (FALSE, FALSE, sizeof (LbDoubt));
+  for (guint i = 0; list != NULL && i < json_array_get_length (list); i++)
+    {
+      JsonObject *entry = lb_json_object_at (list, i);
+      double at[3];
+      if (!lb_json_get_numbers (entry, "pixel", at, 3) || MIN (MIN (at[0], at[1]), at[2]) < 0
+          || at[0] >= extent.width || at[1] >= extent.height || at[2] >= extent.depth)
+        continue;
+
+      LbDoubt doubt = { 0,
+                        { (int) at[0], (int) at[1], (int) at[2] },
+                        (float) lb_json_get_integer (entry, "percent", 0, 100, 0) / 100 };
+      for (; doubt.kind < LB_N_DOUBT_KINDS; doubt.kind++)
+        if (g_strcmp0 (lb_json_get_string (entry, "kind"), lb_project_doubt_names[doubt.kind]) == 0)
+          g_array_append_val (doubts, doubt);
+    }
+  lb_time_point_set_doubts (time_point, doubts);
+}
+
 static gboolean
 read_time_points (Reader *reader, GError **error)
 {
@@ -183,8 +206,10 @@ read_time_points (Reader *reader, GError **error)
                  - last);
       time_point->follows = ABS (follows) == 1 ? follows : 0;
       time_point->region = read_region (entry, segmentation->extent);
+      read_doubts (lb_json_get_array (entry, "doubts"), segmentation->extent, time_point);
       if (!lb_job_check (reader->job, error) || !read_maps (reader, entry, time_point, error))
         return FALSE;
+      lb_segmentation_shelve (segmentation, (int) last - 1);
     }
   return TRUE;
 }
@@ -209,6 +234,7 @@ read_objects (JsonArray *list, LbSegmentation *segmentation)
       lb_object_info_set_class (object, lb_json_get_string (entry, "class"));
       object->parent =
           (LbLabel) lb_json_get_integer (entry, "parent", 1, LB_LABEL_BACKGROUND - 1, 0);
+      object->end = (int) lb_json_get_integer (entry, "last_frame", 1, G_MAXINT, 0);
       object->hidden = lb_json_is_true (entry, "hidden");
       object->locked = lb_json_is_true (entry, "locked");
     }
@@ -253,6 +279,7 @@ read_content (Reader *reader, GError **error)
       (int) lb_json_get_integer (index, "frame", 1, segmentation->n_time_points, 1) - 1;
   read_operations (index, segmentation);
   lb_project_read_spacing (index, segmentation->spacing, segmentation->unit);
+  lb_json_get_numbers (index, "frame_interval", &segmentation->frame_interval, 1);
   read_objects (lb_json_get_array (index, "objects"), segmentation);
   return lb_project_read_rulers (index, segmentation, error) && read_time_points (reader, error);
 }

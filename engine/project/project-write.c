@@ -3,6 +3,7 @@
 #include "core/json-text.h"
 #include "core/json.h"
 #include "core/labels.h"
+#include "core/scratch.h"
 #include "io/image-file.h"
 #include "project/operation-json.h"
 #include "project/project-reference.h"
@@ -139,10 +140,28 @@ add_map (Writer *writer, JsonObject *object, const char *key, LbTileMap *map, in
   return TRUE;
 }
 
+static JsonArray *
+describe_doubts (const GArray *doubts)
+{
+  JsonArray *list = json_array_new ();
+  for (guint i = 0; i < doubts->len; i++)
+    {
+      LbDoubt doubt = g_array_index (doubts, LbDoubt, i);
+      JsonObject *entry = json_object_new ();
+      json_object_set_string_member (entry, "kind", lb_project_doubt_names[doubt.kind]);
+      lb_json_set_numbers (entry, "pixel",
+                           (double[]){ doubt.voxel[0], doubt.voxel[1], doubt.voxel[2] }, 3);
+      json_object_set_int_member (entry, "percent", lroundf (100 * doubt.weight));
+      json_array_add_object_element (list, entry);
+    }
+  return list;
+}
+
 static gboolean
 add_time_point (Writer *writer, JsonArray *list, int index, GError **error)
 {
   const LbTimePoint *time_point = writer->segmentation->time_points[index];
+  lb_scratch_trim ();
   if (lb_time_point_is_blank (time_point))
     return TRUE;
 
@@ -154,6 +173,8 @@ add_time_point (Writer *writer, JsonArray *list, int index, GError **error)
 
   if (time_point->follows != 0)
     json_object_set_int_member (entry, "follows", index + 1 + time_point->follows);
+  if (time_point->doubts != NULL)
+    json_object_set_array_member (entry, "doubts", describe_doubts (time_point->doubts));
 
   LbBox box = time_point->region;
   if (!lb_box_is_empty (box))
@@ -183,6 +204,8 @@ describe_objects (const LbSegmentation *segmentation)
         json_object_set_string_member (entry, "class", object->class_name);
       if (object->parent != 0)
         json_object_set_int_member (entry, "parent", object->parent);
+      if (object->end != 0)
+        json_object_set_int_member (entry, "last_frame", object->end);
       json_object_set_string_member (entry, "color", color);
       json_object_set_boolean_member (entry, "hidden", object->hidden);
       json_object_set_boolean_member (entry, "locked", object->locked);
@@ -214,6 +237,8 @@ describe_choices (const LbSegmentation *segmentation, const LbKnownFile *recover
       lb_json_set_numbers (index, "spacing", segmentation->spacing, 3);
       json_object_set_string_member (index, "unit", segmentation->unit);
     }
+  if (segmentation->frame_interval > 0)
+    lb_json_set_numbers (index, "frame_interval", &segmentation->frame_interval, 1);
   if (settings->model != NULL)
     json_object_set_object_member (index, "model", lb_operation_to_json (settings->model));
   if (segmentation->network != NULL)

@@ -11,6 +11,8 @@ const char *const lb_project_map_keys[LB_N_MAPS] = {
 };
 
 const char *const lb_project_pending_names[] = { "nothing", "correction", "rerun" };
+const char *const lb_project_doubt_names[] = { "link", "division", "appears", "vanishes",
+                                               "guessed" };
 
 gboolean
 lb_is_project_ending (const char *path)

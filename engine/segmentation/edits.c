@@ -32,8 +32,14 @@ lb_segmentation_apply_filter (LbSegmentation *self, LbOperation *filter, LbJob *
 void
 lb_segmentation_relabel (LbSegmentation *self, const GArray *from, LbLabel into)
 {
-  if (into != 0)
-    lb_object_list_edit (self->objects, into);
+  LbObjectInfo *heir = into != 0 ? lb_object_list_edit (self->objects, into) : NULL;
+  for (guint i = 0; heir != NULL && heir->end != 0 && i < from->len; i++)
+    {
+      const LbObjectInfo *merged =
+          lb_object_list_find (self->objects, g_array_index (from, LbLabel, i));
+      if (merged != NULL)
+        heir->end = merged->end != 0 ? MAX (heir->end, merged->end) : 0;
+    }
   for (guint i = from->len; i-- > 0;)
     lb_object_list_remove (self->objects, g_array_index (from, LbLabel, i));
   for (guint i = 0; i < self->objects->len; i++)

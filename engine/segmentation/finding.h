@@ -28,6 +28,3 @@ LbProposals *lb_segmentation_propose (const LbSegmentation *self, int time_point
 /* Adds those that are alike enough. */
 gboolean lb_segmentation_find_like (LbSegmentation *self, int time_point, LbFinding *finding,
                                     LbJob *job, GError **error);
-/* Does that at every time point, learning at the present one, and renumbers all by their tracks. */
-gboolean lb_segmentation_track_like (LbSegmentation *self, LbFinding *finding, LbJob *job,
-                                     GError **error);

@@ -1,5 +1,6 @@
 engine_sources += files(
   'blobs.c',
+  'carrying.c',
   'edits.c',
   'finding.c',
   'import.c',
@@ -13,5 +14,7 @@ engine_sources += files(
   'segmentation.c',
   'solve.c',
   'time-point.c',
+  'track-edits.c',
   'tracking.c',
+  'tracks.c',
 )

@@ -1,6 +1,7 @@
 #include "segmentation/results.h"
 
 #include "analysis/pixel-counts.h"
+#include "core/scratch.h"
 #include "io/image-file.h"
 
 /* An LbExport, and what it points to. */
@@ -32,6 +33,14 @@ selected_at (const LbSegmentation *self, LbSelection selection, int index)
   return self->time_points[MAX (selection.time_point, 0) + index];
 }
 
+/* In QuPath and ImageJ, as a plain stack and the frames of a DICOM file do. */
+static gboolean
+opens_as_slices (const LbSegmentation *self)
+{
+  return self->is_film || self->info.display.hides_time
+         || (self->source_path != NULL && lb_looks_like_dicom (self->source_path));
+}
+
 static gboolean
 gather (Results *results, const LbSegmentation *self, LbSelection selection, GError **error)
 {
@@ -49,7 +58,7 @@ gather (Results *results, const LbSegmentation *self, LbSelection selection, GEr
                                 .image_path = self->source_path,
                                 .series = self->series,
                                 .first_time_point = MAX (selection.time_point, 0),
-                                .time_points_are_slices = self->is_film && count > 1 };
+                                .time_points_are_slices = count > 1 && opens_as_slices (self) };
   if (self->source == NULL)
     return TRUE;
 
@@ -223,6 +232,7 @@ lb_segmentation_count (const LbSegmentation *self, LbSelection selection, guint6
   *pixels = 0;
   for (int t = 0; t < count_time_points (self, selection); t++)
     {
+      lb_scratch_trim ();
       g_autoptr (GArray) counts =
           lb_labels_count (selected_at (self, selection, t)->maps[LB_MAP_LABELS]);
       for (guint i = 0; i < counts->len; i++)

@@ -1,6 +1,7 @@
 #include "segmentation/segmentation.h"
 
 #include "analysis/maps.h"
+#include "core/scratch.h"
 #include "core/units.h"
 
 G_DEFINE_BOXED_TYPE (LbSegmentation, lb_segmentation, lb_segmentation_ref, lb_segmentation_unref)
@@ -131,6 +132,7 @@ lb_segmentation_copy_blank (const LbSegmentation *self)
   lb_segmentation_set_film (blank, self->is_film);
   memcpy (blank->spacing, self->spacing, sizeof self->spacing);
   memcpy (blank->unit, self->unit, sizeof self->unit);
+  blank->frame_interval = self->frame_interval;
   return blank;
 }
 
@@ -190,6 +192,25 @@ lb_segmentation_edit_time_point (LbSegmentation *self, int index)
 
   g_autoptr (LbTimePoint) old = self->time_points[index];
   return self->time_points[index] = lb_time_point_copy (old);
+}
+
+void
+lb_segmentation_shelve (LbSegmentation *self, int index)
+{
+  gsize bytes = sizeof (LbCell) * lb_extent_count (self->extent) * self->n_time_points;
+  if (!lb_scratch_suits (1, self->n_time_points, bytes))
+    return;
+
+  LbTimePoint *time_point = lb_segmentation_edit_time_point (self, index);
+  static const LbMap dense[] = { LB_MAP_LABELS, LB_MAP_PHI };
+  for (gsize i = 0; i < G_N_ELEMENTS (dense); i++)
+    {
+      g_autoptr (LbTileMap) old = lb_tile_map_ref (time_point->maps[dense[i]]);
+      g_autoptr (LbTileMap) shelved = lb_tile_map_shelve (old);
+      for (LbMap map = 0; map < LB_N_MAPS; map++)
+        if (time_point->maps[map] == old)
+          lb_time_point_set (time_point, map, shelved);
+    }
 }
 
 /**
@@ -323,6 +344,8 @@ lb_segmentation_geometry (const LbSegmentation *self)
   LbGeometry geometry = self->info.geometry;
   if (self->spacing[0] > 0)
     g_free (lb_geometry_calibrate (&geometry, self->spacing, 3, self->unit));
+  if (self->frame_interval > 0)
+    geometry.frame_interval = self->frame_interval;
   return geometry;
 }
 

@@ -41,6 +41,7 @@ struct _LbSegmentation
   GPtrArray *filters; /* the LbOperations that made it; replace the array, never change it */
   double spacing[3];  /* as typed in; 0 for the file's */
   char unit[16];
+  double frame_interval; /* likewise, in seconds */
 
   LbSettings settings;
 };
@@ -64,6 +65,9 @@ lb_segmentation_labels_at (const LbSegmentation *self, int time_point)
 
 /* Puts a copy in the time point's place, and returns it to be changed. */
 LbTimePoint *lb_segmentation_edit_time_point (LbSegmentation *self, int index);
+
+/* Moves the labels and phi of a time point that is done to scratch, if the film is long. */
+void lb_segmentation_shelve (LbSegmentation *self, int index);
 
 gboolean lb_segmentation_can_be_film (const LbSegmentation *self);
 /* Deals the planes of the maps out to another number of time points, which must divide them. */

@@ -42,8 +42,16 @@ void
 lb_segmentation_follow (LbSegmentation *self, int time_point, int neighbour)
 {
   g_assert (ABS (neighbour - time_point) == 1);
-  lb_time_point_follow (lb_segmentation_edit_time_point (self, time_point),
-                        lb_segmentation_labels_at (self, neighbour), neighbour - time_point);
+  g_autoptr (GArray) ended = g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  for (guint i = 0; neighbour < time_point && i < self->objects->len; i++)
+    if (g_array_index (self->objects, LbObjectInfo, i).end == time_point)
+      g_array_append_val (ended, g_array_index (self->objects, LbObjectInfo, i).label);
+
+  g_autoptr (LbTileMap) labels = lb_tile_map_copy (lb_segmentation_labels_at (self, neighbour));
+  if (ended->len > 0)
+    lb_map_replace (labels, ended, 0);
+  lb_time_point_follow (lb_segmentation_edit_time_point (self, time_point), labels,
+                        neighbour - time_point);
 }
 
 gboolean
@@ -74,7 +82,23 @@ solve_at (LbSegmentation *self, int time_point, LbModel *model, LbSolving *solvi
   solving->seconds += result ? result->seconds : 0;
   if (solving->drops_phi)
     lb_time_point_drop_phi (self->time_points[time_point]);
+  if (solving->tracks)
+    lb_segmentation_shelve (self, time_point);
   return lb_job_check (job, error);
+}
+
+static LbModel *
+make_model (const LbSegmentation *self)
+{
+  LbOperation *chosen = self->settings.model;
+  return LB_MODEL (chosen ? lb_operation_copy (chosen) : lb_operation_new ("auto", NULL));
+}
+
+gboolean
+lb_segmentation_solve_pending (LbSegmentation *self, int time_point, LbJob *job, GError **error)
+{
+  g_autoptr (LbModel) model = make_model (self);
+  return solve_at (self, time_point, model, &(LbSolving){ 0 }, job, error);
 }
 
 static gboolean
@@ -103,9 +127,7 @@ lb_segmentation_solve_full (LbSegmentation *self, LbSolving *solving, LbJob *job
     return lb_fail_without_object (error);
 
   LbMemoryMark mark = lb_memory_mark ();
-  LbOperation *chosen = self->settings.model;
-  g_autoptr (LbModel) model =
-      LB_MODEL (chosen ? lb_operation_copy (chosen) : lb_operation_new ("auto", NULL));
+  g_autoptr (LbModel) model = make_model (self);
   g_autoptr (LbSegmentation) solved = lb_segmentation_copy (self);
   solved->settings.time_point = marked;
   if (model->split || solving->splits)

@@ -18,11 +18,16 @@ typedef struct
 gboolean lb_segmentation_solve_full (LbSegmentation *self, LbSolving *solving, LbJob *job,
                                      GError **error);
 
+/* Makes the run that is pending at @time_point, and no other. */
+gboolean lb_segmentation_solve_pending (LbSegmentation *self, int time_point, LbJob *job,
+                                        GError **error);
+
 /* The first time point from the present one on that has an object, painted or solved; or -1. */
 int lb_segmentation_find_marked (const LbSegmentation *self);
 /* In place of solving: what is pending, at every time point, becomes labels as it is. */
 void lb_segmentation_take_as_drawn (LbSegmentation *self, gboolean splits);
-/* Makes the labels at @neighbour, one time point away, the first contour of @time_point. */
+/* Makes the labels at @neighbour, one time point away, the first contour of @time_point, but for
+ * the tracks that end before it. */
 void lb_segmentation_follow (LbSegmentation *self, int time_point, int neighbour);
 /* Asks for a run from the base, and says whether there is one to make. Where nothing was marked
  * since the base, only @insists starts again from all the strokes. */

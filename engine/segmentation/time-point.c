@@ -20,6 +20,8 @@ lb_time_point_copy (const LbTimePoint *self)
   LbTimePoint *copy = g_atomic_rc_box_dup (sizeof *self, (gpointer) self);
   for (LbMap map = 0; map < LB_N_MAPS; map++)
     lb_tile_map_ref (copy->maps[map]);
+  if (copy->doubts != NULL)
+    g_array_ref (copy->doubts);
   return copy;
 }
 
@@ -34,6 +36,7 @@ clear_time_point (gpointer self)
 {
   for (LbMap map = 0; map < LB_N_MAPS; map++)
     lb_tile_map_unref (((LbTimePoint *) self)->maps[map]);
+  lb_time_point_set_doubts (self, NULL);
 }
 
 void
@@ -48,6 +51,13 @@ lb_time_point_set (LbTimePoint *self, LbMap map, LbTileMap *value)
   LbTileMap *old = self->maps[map];
   self->maps[map] = lb_tile_map_ref (value);
   lb_tile_map_unref (old);
+}
+
+void
+lb_time_point_set_doubts (LbTimePoint *self, GArray *doubts)
+{
+  g_autoptr (GArray) old = self->doubts;
+  self->doubts = doubts != NULL && doubts->len > 0 ? g_array_ref (doubts) : NULL;
 }
 
 LbTileMap *

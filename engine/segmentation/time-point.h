@@ -1,6 +1,7 @@
 /* The maps of one time point. One that history or a job can see is never changed. */
 #pragma once
 
+#include "analysis/linking/doubt.h"
 #include "ops/model.h"
 
 typedef enum
@@ -33,6 +34,7 @@ typedef struct
   LbPending pending;
   LbBox region; /* unless empty, the correction that is pending stays inside it */
   int follows; /* 1 or -1 where the base's first contour is the next or the previous labels; or 0 */
+  GArray *doubts; /* of LbDoubt, that linking left; or NULL. Replace it, never change it. */
 } LbTimePoint;
 
 static inline gboolean
@@ -51,6 +53,15 @@ void lb_time_point_set (LbTimePoint *self, LbMap map, LbTileMap *value);
 /* Puts a copy in the map's place, and returns it to be written to. */
 LbTileMap *lb_time_point_edit (LbTimePoint *self, LbMap map);
 gboolean lb_time_point_is_blank (const LbTimePoint *self);
+
+void lb_time_point_set_doubts (LbTimePoint *self, GArray *doubts);
+
+static inline LbLabel
+lb_time_point_label_in_doubt (const LbTimePoint *self, LbDoubt doubt)
+{
+  return lb_tile_map_get (self->maps[LB_MAP_LABELS], doubt.voxel[0], doubt.voxel[1], doubt.voxel[2])
+      .label;
+}
 
 /* Whether it has an object stroke or a first contour. */
 gboolean lb_time_point_marks_object (const LbTimePoint *self);

@@ -1,5 +1,6 @@
 /* The edits that go through the queue: each is a function for the worker, and a call that asks. */
 #include "analysis/maps.h"
+#include "segmentation/lineage.h"
 #include "session/document-private.h"
 
 static void
@@ -139,7 +140,7 @@ static gboolean
 track_like (LbDocumentEdit *edit, LbSegmentation *segmentation, LbJob *job, GError **error)
 {
   g_auto (LbFinding) finding = { NULL, edit->amount, edit->map, edit->region };
-  return lb_segmentation_track_like (segmentation, &finding, job, error);
+  return lb_segmentation_track_like (segmentation, &finding, FALSE, job, error);
 }
 
 void
@@ -150,6 +151,19 @@ lb_document_track_like (LbDocument *self, const LbFinding *finding, LbDevice *de
                                             .region = finding->left_out,
                                             .map = lb_tile_map_copy (finding->rejected),
                                             .device = device, .network_use = use });
+}
+
+static gboolean
+edit_tracks (LbDocumentEdit *edit, LbSegmentation *segmentation, LbJob *job, GError **error)
+{
+  return lb_segmentation_edit_tracks (segmentation, edit->kind, edit->labels, job, error);
+}
+
+void
+lb_document_edit_tracks (LbDocument *self, LbTrackEdit edit, const GArray *labels)
+{
+  queue_label_edit (
+      self, (LbDocumentEdit){ edit_tracks, edit, .labels = g_array_copy ((GArray *) labels) });
 }
 
 static gboolean

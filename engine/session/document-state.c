@@ -1,3 +1,4 @@
+#include "core/scratch.h"
 #include "segmentation/solve.h"
 #include "session/document-private.h"
 
@@ -15,6 +16,7 @@ make_views (LbDocument *self)
   const LbSegmentation *segmentation = self->segmentation;
   int time_point = self->settings.time_point;
   lb_document_drop_views (self);
+  lb_scratch_trim ();
   self->film = lb_segmentation_view (segmentation,
                                      segmentation->source ? segmentation->source : self->stand_in);
   self->unfiltered = lb_image_select_time_point (self->film, time_point);
@@ -27,7 +29,7 @@ shows_same_image (const LbSegmentation *a, const LbSegmentation *b)
 {
   return a->filtered == b->filtered && a->is_film == b->is_film && g_str_equal (a->unit, b->unit)
          && a->spacing[0] == b->spacing[0] && a->spacing[1] == b->spacing[1]
-         && a->spacing[2] == b->spacing[2];
+         && a->spacing[2] == b->spacing[2] && a->frame_interval == b->frame_interval;
 }
 
 /* Everything is in place before the first signal, since handlers may call anything. */
@@ -136,6 +138,17 @@ lb_document_set_spacing (LbDocument *self, const double spacing[3], const char *
   lb_document_commit (self, segmentation, lb_document_new_tag (self));
   if (warnings[0] != NULL && has_new_unit)
     lb_document_say (self, "%s", warnings[0]);
+}
+
+void
+lb_document_set_frame_interval (LbDocument *self, double seconds)
+{
+  g_return_if_fail (seconds >= 0 && isfinite (seconds));
+
+  g_autoptr (LbSegmentation) segmentation = lb_document_copy_segmentation (self);
+  segmentation->frame_interval = seconds;
+  if (!shows_same_image (segmentation, self->segmentation))
+    lb_document_commit (self, segmentation, lb_document_new_tag (self));
 }
 
 void

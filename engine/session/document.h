@@ -20,6 +20,7 @@
 
 #include "segmentation/edits.h"
 #include "segmentation/finding.h"
+#include "segmentation/track-edits.h"
 #include "session/brush.h"
 #include "session/object.h"
 
@@ -59,6 +60,8 @@ gboolean lb_document_has_one_value (LbDocument *self);
 gboolean lb_document_can_be_film (LbDocument *self);
 /* A NULL @spacing goes back to the file's. */
 void lb_document_set_spacing (LbDocument *self, const double spacing[3], const char *unit);
+/* Likewise 0. */
+void lb_document_set_frame_interval (LbDocument *self, double seconds);
 
 /* FALSE where the file's pixel size is in use. */
 gboolean lb_document_get_typed_spacing (LbDocument *self, double spacing[3], const char **unit);
@@ -175,6 +178,8 @@ void lb_document_add_objects (LbDocument *self, const LbTileMap *found, const ch
 /* See lb_segmentation_track_like(). It learns anew, from the rejected objects too. */
 void lb_document_track_like (LbDocument *self, const LbFinding *finding, LbDevice *device,
                              LbNetworkUse use);
+/* @labels is a GArray of LbLabel. */
+void lb_document_edit_tracks (LbDocument *self, LbTrackEdit edit, const GArray *labels);
 
 /* A @label of 0 edits every object. */
 void lb_document_edit_labels (LbDocument *self, LbEdit edit, LbLabel label, double amount);

@@ -89,8 +89,7 @@ lb_object_update (LbObject *self, const LbObjectInfo *info, guint64 pixels, doub
 {
   guint restyled = compare_infos (&self->info, info);
   guint changed = restyled | (pixels != self->pixels || size != self->size) << PROP_PIXELS;
-  if (restyled != 0)
-    lb_object_info_assign (&self->info, info);
+  lb_object_info_assign (&self->info, info);
   self->pixels = pixels;
   self->size = size;
 

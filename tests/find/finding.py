@@ -120,33 +120,53 @@ class GArray(c.Structure):
         return np.frombuffer(c.string_at(self.data, self.count * np.dtype(kind).itemsize), kind)
 
 
-LINK = [("time_point", "i4"), ("earlier", "i4"), ("from", "u4"), ("to", "u4"), ("doubt", "f4")]
+DOUBT = [("kind", "i4"), ("voxel", "3i4"), ("weight", "f4")]
+DOUBT_KINDS = ["link", "division", "appears", "vanishes", "guessed"]
+
+
+class Extent(c.Structure):
+    _fields_ = [("width", c.c_int), ("height", c.c_int), ("depth", c.c_int)]
+
+
+class Linked(c.Structure):
+    _fields_ = [("time_point", c.c_int), ("labels", c.c_void_p)]
+    _fields_ += [(name, c.POINTER(GArray)) for name in ("begun", "ended", "doubts")]
 
 
 @dataclass
 class Lineage:
     labels: np.ndarray
     parents: dict
-    links: np.ndarray
-    ctc: bytes
+    doubts: dict  # the weights, by time point, label and kind
 
 
-def link(film, spacing=None):
-    """Empty time points are passed as NULL."""
+def _take(stack, linker, lineage, volume):
+    taken = checked("lb_linker_take", linker)
+    stack.callback(call, "lb_linked_free", taken)
+    linked = Linked.from_address(taken.value)
+    labels = lineage.labels[linked.time_point] = from_map(c.c_void_p(linked.labels), volume)
+    lineage.parents |= {label: parent for label, parent in linked.begun[0].read("u4, u4").tolist() if parent}
+    for kind, (x, y, z), weight in linked.doubts[0].read(DOUBT):
+        label = labels[z, y, x] if volume else labels[y, x]
+        lineage.doubts[linked.time_point, label, DOUBT_KINDS[kind]] = weight
+
+
+def link(film, spacing=None, *, given=None, images=None, odds=None):
+    """The first time point's objects are the user's, unless `given` has those; the rest are proposals.
+    `odds` has an array for each time point."""
+    volume = film.ndim == 4
+    if given is None:
+        given, film = film[0], np.array([0 * film[0], *film[1:]])
+    lineage = Lineage(np.zeros_like(film), {}, {})
     with ExitStack() as stack:
-        maps = (c.c_void_p * len(film))(*(to_map(stack, still) if still.any() else None for still in film))
-        found = checked("lb_link_objects", maps, len(film), spacing and (c.c_double * 3)(*spacing), None)
-        stack.callback(call, "lb_lineage_free", found)
-        labels, tracks, links = c.cast(found, c.POINTER(c.POINTER(GArray)))[:3]
-        packed = checked("lb_encode_ctc", c.c_void_p(labels.contents.data), len(film), tracks, None)
-        stack.callback(engine.call, "g_bytes_unref", packed)
-        size = c.c_size_t()
-        data = engine.call("g_bytes_get_data", packed, c.byref(size))
-        return Lineage(
-            np.array(
-                [from_map(c.c_void_p(int(tiles)), film.ndim == 4) for tiles in labels.contents.read("uintp")]
-            ),
-            {label: parent for label, parent in tracks.contents.read("u4, u4").tolist() if parent},
-            links.contents.read(LINK),
-            c.string_at(data, size.value),
-        )
+        extent = Extent(*film.shape[:0:-1], *[1] * (not volume))
+        linker = call("lb_linker_new", extent, spacing and (c.c_double * 3)(*spacing), len(film))
+        stack.callback(call, "lb_linker_free", linker)
+        for t, still in enumerate(film):
+            image = None if images is None else engine.to_image(stack, images[t], volume)
+            chances = np.float32(np.full(still.max(), 9) if odds is None else odds[t])
+            maps = to_map(stack, given if t == 0 else None), to_map(stack, still)
+            checked("lb_linker_add", linker, (c.c_void_p * 4)(image, *maps, chances.ctypes.data))
+            while call("lb_linker_can_take", linker, returns=c.c_int):
+                _take(stack, linker, lineage, volume)
+    return lineage

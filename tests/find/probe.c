@@ -2,8 +2,8 @@
 #include "analysis/assignment.h"
 #include "analysis/find/find.h"
 #include "analysis/find/rankers.h"
+#include "analysis/linking/linker.h"
 #include "core/labels.h"
-#include "io/export/ctc.h"
 
 /* Its arrays hold, for each ranker, rows of the inputs and then the best IoU with a true object. */
 static struct
@@ -87,8 +87,9 @@ lb_probe_start_lessons (const gint32 *truth, const gint64 *areas, LbImage *image
   X (lb_finder_learn) X (lb_finder_find) X (lb_finder_unref) X (lb_finder_to_json) \
   X (lb_finder_from_json) X (lb_proposals_count_alike) X (lb_proposals_accept) \
   X (lb_proposals_free) X (lb_perceptron_train) X (lb_labels_from_image) X (lb_labels_to_image) \
-  X (lb_tile_map_unref) X (lb_network_open) X (lb_assign) X (lb_link_objects) \
-  X (lb_lineage_free) X (lb_encode_ctc)
+  X (lb_tile_map_unref) X (lb_network_open) X (lb_assign) X (lb_linker_new) X (lb_linker_add) \
+  X (lb_linker_can_take) X (lb_linker_take) X (lb_linker_free) X (lb_linked_free)
+
 /* clang-format on */
 
 #define EXPORT(name) LB_PUBLIC __typeof__ (name) *const probe_find_##name = name;

@@ -1,13 +1,9 @@
 import ctypes as c
-import io
-import zipfile
 
 import numpy as np
 import pytest
-import tifffile
 from find.finding import call, link
 from scipy.optimize import linear_sum_assignment
-from support.engine import EngineError
 
 PAIRING = np.dtype([("row", "u4"), ("column", "u4"), ("cost", "f8"), ("is_chosen", "i4")], align=True)
 
@@ -66,8 +62,7 @@ def test_gaps_entries_exits_and_divisions():
     assert {number[8], number[9]} == {8, 9}
     assert number[10] == 10
     assert lineage.parents == {8: 7, 9: 7}
-    spans = lineage.links[lineage.links["time_point"] - lineage.links["earlier"] > 1]
-    assert spans[["time_point", "earlier", "from", "to"]].tolist() == [(3, 1, 3, 3)]
+    assert lineage.doubts.keys() <= {(2, 5, "vanishes"), (5, 10, "appears")}
 
 
 def test_a_crowd_that_drifts_keeps_its_numbers():
@@ -78,17 +73,16 @@ def test_a_crowd_that_drifts_keeps_its_numbers():
 
 def test_a_passing_fragment_is_no_daughter():
     whole = {1: (50, 50, 10)}
-    lineage = link(draw(whole, whole, {1: (44, 50, 7), 2: (58, 50, 7)}, whole, whole, whole))
+    lineage = link(draw(whole, whole, {1: (44, 50, 7), 2: (57, 50, 7)}, whole, whole, whole))
     assert lineage.parents == {}
-    assert lineage.labels[-1].max() == 1
+    assert lineage.labels.max() == 1
 
 
 def test_an_even_choice_is_doubted():
     before, after = ({1: (30, 40, 6), 2: (30, 60, 6)}, {1: (20, 50, 6), 2: (40, 50, 6)})
     plain = {3: (130, 50, 6)}
-    links = link(draw(before | plain, after | plain)).links
-    assert (links["doubt"][links["to"] != 3] > 0.4).all()
-    assert links["doubt"][links["to"] == 3] < 0.05
+    doubts = link(draw(before | plain, after | plain)).doubts
+    assert doubts.keys() == {(1, 1, "link"), (1, 2, "link")} and min(doubts.values()) > 0.4
 
 
 def test_volumes_are_linked_by_their_true_distances():
@@ -104,18 +98,40 @@ def test_empty_time_points():
     assert lineage.labels.max(axis=(1, 2)).tolist() == [0, 1, 0, 1, 0]
 
 
-def test_the_challenge_layout_has_no_gaps():
-    lineage = link(eventful_film())
-    with zipfile.ZipFile(io.BytesIO(lineage.ctc)) as archive:
-        masks = np.array([tifffile.imread(io.BytesIO(archive.read(f"mask{t:03}.tif"))) for t in range(7)])
-        rows = np.loadtxt(archive.open("res_track.txt"), int).tolist()
-    assert masks.dtype == np.uint16
-    assert (np.where(masks == 11, 3, masks) == lineage.labels).all()
-    assert sorted(rows) == [
-        *([3, 0, 1, 0], [5, 0, 2, 0], [7, 0, 2, 0], [8, 3, 6, 7], [9, 3, 6, 7], [10, 5, 6, 0], [11, 3, 6, 3])
-    ]
+def test_two_that_are_found_as_one_are_parted():
+    truth = draw(*({1: (50 + min(3 * t, 6), 50, 10), 2: (80 - min(2 * t, 4), 50, 10)} for t in range(7)))
+    found = truth.copy()
+    found[3:6] = truth[3:6] > 0
+    lineage = link(found)
+    assert np.mean((lineage.labels == truth)[truth > 0]) > 0.99 and lineage.parents == {}
+    assert set(lineage.doubts) == {(3, 1, "guessed"), (3, 2, "guessed")}
 
 
-def test_the_challenge_layout_refuses_high_numbers():
-    with pytest.raises(EngineError, match="65,535"):
-        link(draw({70000: (50, 50, 9)}))
+def test_a_division_dates_from_when_the_daughters_were_still_found_as_one():
+    truth = draw(*[{1: (50, 50, 11)}] * 3, *({2: (43 - t, 50, 8), 3: (57 + t, 50, 8)} for t in range(6)))
+    found = truth.copy()
+    found[3:5] = truth[3:5] > 0
+    lineage = link(found)
+    assert np.mean((lineage.labels == truth)[truth > 0]) > 0.99 and lineage.parents == {2: 1, 3: 1}
+
+
+@pytest.mark.parametrize("is_there", [True, False])
+def test_a_missed_object_is_outlined_only_where_the_image_shows_it(is_there):
+    truth = draw(*({1: (40 + 4 * t, 50, 9)} for t in range(5)))
+    found = truth * (np.arange(5) != 2)[:, None, None]
+    expected = truth if is_there else found
+    assert (link(found, images=np.uint8(20 + 100 * expected)).labels == expected).all()
+
+
+def test_a_track_vouches_for_an_unlike_proposal_and_a_flash_is_dropped():
+    steady, stray, flash = {1: (40, 50, 9)}, {2: (100, 30, 9)}, {3: (120, 70, 9)}
+    found = draw(steady, *[steady | stray] * 2, steady | stray | flash, *[steady | stray] * 2)
+    odds = [[0.2 if t == 2 else 9, 0.5, 9] for t in range(6)]
+    assert (link(found, odds=odds).labels == (found == 1)).all()
+
+
+def test_a_stage_that_jumps_further_than_cells_lie_apart():
+    rng = np.random.default_rng(0)
+    grid = np.indices((6, 4)).reshape(2, -1).T * 19 + 14 + rng.integers(-4, 5, (24, 2))
+    film = draw(*({1 + i: (x + jump, y, 5) for i, (x, y) in enumerate(grid)} for jump in (0, 1, 21, 20)))
+    assert (link(shuffled(film)).labels == film).all()

@@ -19,6 +19,7 @@ unit_tests = [
   'placement',
   'recipe',
   'summary',
+  'tracks',
   'workspace',
 ]
 

@@ -2,6 +2,7 @@
 
 #include "analysis/region.h"
 #include "core/labels.h"
+#include "core/scratch.h"
 #include "io/export/writers.h"
 #include "io/image-file.h"
 
@@ -171,6 +172,7 @@ lb_encode_ctc (LbTileMap *const *labels, int n_time_points, const GArray *tracks
     {
       LbLabel highest = labels[t] ? lb_labels_max (labels[t]) : 0;
       self.highest = MAX (self.highest, highest);
+      lb_scratch_trim ();
     }
 
   /* Readers sort the names, so all have as many digits. */

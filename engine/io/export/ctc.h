@@ -1,7 +1,8 @@
 /* Tracks in the Cell Tracking Challenge's layout. */
 #pragma once
 
-#include "analysis/linking.h"
+#include "analysis/linking/linker.h"
+#include "ops/job.h"
 
 /* A zip archive of a label image for each time point, and res_track.txt. @labels is a film as
  * core/labels.h has it, numbered by track; @tracks, of LbTrack, gives the parents and may be NULL.

@@ -19,7 +19,7 @@ typedef struct
   const char *image_path;     /* named in COCO files, and referred to by DICOM */
   const char *series;         /* which image of that path, for DICOM to refer to; may be NULL */
   int first_time_point;       /* which of that image's the first map lies on */
-  /* The film was made from a plain stack, which QuPath and ImageJ open as slices. */
+  /* QuPath and ImageJ open the film as slices, as they do a plain stack. */
   gboolean time_points_are_slices;
 } LbExport;
 

@@ -117,6 +117,7 @@ describe (Reader *reader, LbJob *job, GError **error)
                     || photometric == PHOTOMETRIC_YCBCR),
     .inverted = photometric == PHOTOMETRIC_MINISWHITE,
     .channels_apart = series->channels > 1,
+    .hides_time = series->is_shaped,
     .is_lossy = compression == COMPRESSION_JPEG || compression == COMPRESSION_OJPEG,
   };
   reader->is_cmyk = photometric == PHOTOMETRIC_SEPARATED && inks == INKSET_CMYK

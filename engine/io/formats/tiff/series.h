@@ -27,6 +27,7 @@ typedef struct
   gboolean is_contiguous; /* a plane's page counts planes that follow the model's pixels */
   gboolean splits_samples;
   gboolean has_no_alpha;
+  gboolean is_shaped;   /* only tifffile's description tells its axes */
   gboolean is_measured; /* so a palette is only for display */
   LbValueFunction function;
   LbGeometry geometry;

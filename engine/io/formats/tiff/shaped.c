@@ -156,6 +156,7 @@ collect_pages (const LbTiffFile *file, guint first, double count)
 static void
 finish_series (LbTiffSeries *series, const Shape *shape)
 {
+  series->is_shaped = TRUE;
   series->has_no_alpha = shape->has_no_alpha;
   if (shape->is_guessed)
     series->warning = g_strdup_printf (
