@@ -24,6 +24,8 @@
     <file alias="summary-page.ui">results/summary-page.ui</file>
     <file alias="table-page.ui">results/table-page.ui</file>
     <file alias="threshold-group.ui">panels/threshold-group.ui</file>
+    <file alias="time-bar.ui">film/time-bar.ui</file>
+    <file alias="track-pane.ui">film/track-pane.ui</file>
     <file alias="welcome-page.ui">panels/welcome-page.ui</file>
     <file alias="window.ui">window/window.ui</file>
   </gresource>
@@ -41,6 +43,7 @@
     <file alias="lb-eraser-symbolic.svg">icons/lb-eraser-symbolic.svg</file>
     <file alias="lb-filter-symbolic.svg">icons/lb-filter-symbolic.svg</file>
     <file alias="lb-lasso-symbolic.svg">icons/lb-lasso-symbolic.svg</file>
+    <file alias="lb-lineage-symbolic.svg">icons/lb-lineage-symbolic.svg</file>
     <file alias="lb-objects-symbolic.svg">icons/lb-objects-symbolic.svg</file>
     <file alias="lb-pan-symbolic.svg">icons/lb-pan-symbolic.svg</file>
     <file alias="lb-pencil-erase-symbolic.svg">icons/lb-pencil-erase-symbolic.svg</file>

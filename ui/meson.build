@@ -12,6 +12,7 @@ subdir('canvas')
 subdir('widgets')
 subdir('dialogs')
 subdir('panels')
+subdir('film')
 subdir('results')
 subdir('window')
 

@@ -44,5 +44,6 @@ ui_sources += canvas_model_sources + files(
   'slice-view-rulers.c',
   'slice-view.c',
   'surface-view.c',
+  'trails.c',
   'viewer.c',
 )

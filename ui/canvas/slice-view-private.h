@@ -5,6 +5,7 @@
 #include "drag.h"
 #include "session/lookahead.h"
 #include "slice-view.h"
+#include "trails.h"
 
 typedef enum
 {
@@ -33,6 +34,7 @@ struct _LbSliceView
   LbViewport viewport;
   gboolean is_fitted;
   LbLookahead *lookahead; /* only the view that shows flat images has one */
+  LbTrails trails;
 
   gboolean has_pointer;
   gboolean is_keyboard_pointer; /* the arrows moved it last, so no cursor shows where it is */

@@ -193,6 +193,7 @@ lb_slice_view_cancel_drag (LbSliceView *self)
 static void
 restyled (LbSliceView *self)
 {
+  lb_trails_clear (&self->trails);
   LbImage *image = lb_scene_get_image (self->scene);
   if (image != NULL)
     lb_viewport_set_image (&self->viewport, &image->info, self->viewport.slice.axis);
@@ -273,6 +274,7 @@ lb_slice_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
     return;
   gtk_widget_snapshot_child (widget, GTK_WIDGET (self->canvas), snapshot);
   lb_slice_view_snapshot_hover (self, snapshot);
+  lb_trails_snapshot (&self->trails, self->scene, &self->viewport, snapshot);
   lb_slice_view_snapshot_guides (self, snapshot);
 }
 
@@ -298,6 +300,7 @@ static void
 lb_slice_view_finalize (GObject *object)
 {
   g_clear_object (&LB_SLICE_VIEW (object)->lookahead);
+  lb_trails_clear (&LB_SLICE_VIEW (object)->trails);
   g_object_unref (LB_SLICE_VIEW (object)->scene);
   g_array_unref (LB_SLICE_VIEW (object)->polygon.corners);
   G_OBJECT_CLASS (lb_slice_view_parent_class)->finalize (object);

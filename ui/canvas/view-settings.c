@@ -19,6 +19,7 @@ enum
   PROP_SHOW_OBJECTS,
   PROP_SHOW_STROKES,
   PROP_SHOW_SCALE_BAR,
+  PROP_SHOW_TRAILS,
   PROP_FILL_OPACITY,
   PROP_LAYOUT,
   PROP_SPLIT,
@@ -37,6 +38,7 @@ enum
   PROP_PREVIEW,
   PROP_HAS_BOX,
   PROP_HAS_SECOND,
+  PROP_TRACKS,
   N_PROPS
 };
 
@@ -52,6 +54,7 @@ static const gsize offsets[N_PROPS] = {
   [PROP_SHOW_OBJECTS] = offsetof (LbViewState, show_objects),
   [PROP_SHOW_STROKES] = offsetof (LbViewState, show_strokes),
   [PROP_SHOW_SCALE_BAR] = offsetof (LbViewState, show_scale_bar),
+  [PROP_SHOW_TRAILS] = offsetof (LbViewState, show_trails),
   [PROP_FILL_OPACITY] = offsetof (LbViewState, fill_opacity),
   [PROP_LAYOUT] = offsetof (LbViewState, layout),
   [PROP_SPLIT] = offsetof (LbViewState, split),
@@ -178,6 +181,15 @@ lb_image_is_scan (const LbImage *image)
          || (info->channels == 1 && lb_finest_millimeters (&info->geometry, info->extent) > 0);
 }
 
+void
+lb_view_settings_set_tracks (LbViewSettings *self, LbTracks *tracks)
+{
+  g_autoptr (LbTracks) old = self->state.tracks;
+  self->state.tracks = tracks ? lb_tracks_ref (tracks) : NULL;
+  if (old != tracks)
+    g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_TRACKS]);
+}
+
 static void
 lb_view_settings_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
@@ -190,6 +202,8 @@ lb_view_settings_get_property (GObject *object, guint id, GValue *value, GParamS
     g_value_set_boolean (value, state->second.image != NULL);
   else if (G_VALUE_HOLDS_UINT (value))
     g_value_set_uint (value, G_STRUCT_MEMBER (guint, state, offsets[id]));
+  else if (id == PROP_TRACKS)
+    g_value_set_pointer (value, state->tracks);
   else if (G_VALUE_HOLDS_DOUBLE (value))
     g_value_set_double (value, G_STRUCT_MEMBER (double, state, offsets[id]));
   else if (G_VALUE_HOLDS_BOOLEAN (value))
@@ -217,6 +231,7 @@ lb_view_settings_finalize (GObject *object)
 {
   g_clear_pointer (&LB_VIEW_SETTINGS (object)->state.preview, lb_image_unref);
   g_clear_pointer (&LB_VIEW_SETTINGS (object)->state.second.image, lb_image_unref);
+  g_clear_pointer (&LB_VIEW_SETTINGS (object)->state.tracks, lb_tracks_unref);
   G_OBJECT_CLASS (lb_view_settings_parent_class)->finalize (object);
 }
 
@@ -252,6 +267,7 @@ lb_view_settings_class_init (LbViewSettingsClass *klass)
   properties[PROP_SHOW_OBJECTS] = flag ("show-objects", TRUE);
   properties[PROP_SHOW_STROKES] = flag ("show-strokes", TRUE);
   properties[PROP_SHOW_SCALE_BAR] = flag ("show-scale-bar", TRUE);
+  properties[PROP_SHOW_TRAILS] = flag ("show-trails", TRUE);
   properties[PROP_FILL_OPACITY] = number ("fill-opacity", 0, 1, 0.25);
   properties[PROP_LAYOUT] =
       g_param_spec_enum ("layout", NULL, NULL, LB_TYPE_LAYOUT, LB_LAYOUT_ALL, WRITABLE);
@@ -272,6 +288,7 @@ lb_view_settings_class_init (LbViewSettingsClass *klass)
   properties[PROP_HAS_BOX] = g_param_spec_boolean ("has-box", NULL, NULL, FALSE, READABLE);
   properties[PROP_HAS_SECOND] = g_param_spec_boolean ("has-second", NULL, NULL, FALSE, READABLE);
   properties[PROP_PREVIEW] = g_param_spec_boxed ("preview", NULL, NULL, LB_TYPE_IMAGE, READABLE);
+  properties[PROP_TRACKS] = g_param_spec_pointer ("tracks", NULL, NULL, READABLE);
   g_object_class_install_properties (object_class, N_PROPS, properties);
 }
 

@@ -4,16 +4,17 @@
  *   "black", "white" (double: the values at the two ends of the contrast), "inverted",
  *   "show-objects", "fill-opacity" (double, 0 to 1), "show-strokes", "show-scale-bar",
  *   "layout" (LbLayout), "split" (double, 0 to 1: the preview lies to the right of it),
- *   "ball-brush", "keeps-rulers", "show-phi", "selected-surfaces" (the 3D view has no others),
- *   "show-range", "range-low", "range-high" (double), "limits-brush" (to that range),
+ *   "show-trails", "ball-brush", "keeps-rulers", "show-phi", "selected-surfaces" (the 3D view has
+ * no others), "show-range", "range-low", "range-high" (double), "limits-brush" (to that range),
  *   "second-low", "second-high", "second-opacity" (double), "second-colors" (LbColorScale)
  *
- * and may watch "preview", "has-box" and "has-second", which are read-only. The channel on show is
- * the document's. */
+ * and may watch "preview", "tracks", "has-box" and "has-second", which are read-only. The channel
+ * on show is the document's. */
 #pragma once
 
 #include "gl/contrast.h"
 #include "gl/tint-layer.h"
+#include "segmentation/tracks.h"
 #include "session/document.h"
 
 #define LB_MIN_BRUSH_SIZE 1.0
@@ -69,7 +70,7 @@ typedef struct
   LbTool tool;
   double brush_size;
   LbContrast contrast;
-  gboolean show_objects, show_strokes, show_scale_bar;
+  gboolean show_objects, show_strokes, show_scale_bar, show_trails;
   double fill_opacity;
   LbLayout layout;
   LbImage *preview;
@@ -81,6 +82,7 @@ typedef struct
   LbRange range;
   LbBox box; /* bounds the model and the range, unless it is empty */
   LbSecondImage second;
+  LbTracks *tracks; /* of a film; they may lag behind the document */
 } LbViewState;
 
 LbViewSettings *lb_view_settings_new (void);
@@ -95,6 +97,8 @@ gboolean lb_view_settings_is_contrast_chosen (LbViewSettings *self);
 void lb_view_settings_auto_contrast (LbViewSettings *self, LbImage *image, int channel);
 /* Makes the tip larger by @steps notches, or smaller. */
 void lb_view_settings_step_brush (LbViewSettings *self, int steps);
+/* @tracks may be NULL. */
+void lb_view_settings_set_tracks (LbViewSettings *self, LbTracks *tracks);
 /* Shows @preview, which has the image's extent, beside the image. NULL ends it. */
 void lb_view_settings_set_preview (LbViewSettings *self, LbImage *preview,
                                    LbPreviewContrast contrast);

@@ -7,10 +7,9 @@ struct _LbControlBar
 {
   GtkBox parent_instance;
   LbWindowState *state;
-  GtkWidget *time_row, *ball_button;
-  GtkAdjustment *time, *brush_notches;
-  GtkLabel *time_label, *brush_label, *status, *zoom_label;
-  gboolean is_updating;
+  GtkWidget *ball_button;
+  GtkAdjustment *brush_notches;
+  GtkLabel *brush_label, *status, *zoom_label;
 };
 
 G_DEFINE_FINAL_TYPE (LbControlBar, lb_control_bar, GTK_TYPE_BOX)
@@ -88,30 +87,6 @@ update_brush (LbControlBar *self)
                                                      || view->tool == LB_TOOL_LABEL_ERASER));
 }
 
-static void
-update_time (LbControlBar *self)
-{
-  LbDocument *document = self->state->document;
-  int count = document != NULL ? lb_document_get_n_time_points (document) : 1;
-  gtk_widget_set_visible (self->time_row, count > 1);
-  if (count <= 1)
-    return;
-
-  int now = lb_document_get_time_point (document) + 1;
-  self->is_updating = TRUE;
-  gtk_adjustment_configure (self->time, now, 1, count, 1, 10, 0);
-  self->is_updating = FALSE;
-  set_label (self->time_label, g_strdup_printf ("%d / %d", now, count));
-}
-
-static void
-on_time_moved (LbControlBar *self)
-{
-  if (!self->is_updating)
-    g_object_set (self->state->document, "time-point",
-                  (int) lround (gtk_adjustment_get_value (self->time)) - 1, NULL);
-}
-
 /* The slider counts doublings of the size. */
 static gboolean
 size_to_notches (GBinding *binding, const GValue *from, GValue *to, gpointer data)
@@ -141,7 +116,6 @@ lb_control_bar_new (LbWindowState *state)
   g_object_bind_property (state->view, "ball-brush", self->ball_button, "active",
                           LB_BIND_BOTH_WAYS);
 
-  lb_watch (state, "image-changed", update_time, self);
   lb_watch (state, "image-changed", update_brush, self);
   lb_watch (state->view, "notify::tool", update_brush, self);
   lb_watch (state->view, "notify::brush-size", update_brush, self);
@@ -160,15 +134,11 @@ lb_control_bar_class_init (LbControlBarClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   gtk_widget_class_set_template_from_resource (widget_class, LB_RESOURCE ("control-bar.ui"));
-  gtk_widget_class_bind_template_child (widget_class, LbControlBar, time_row);
   gtk_widget_class_bind_template_child (widget_class, LbControlBar, ball_button);
-  gtk_widget_class_bind_template_child (widget_class, LbControlBar, time);
   gtk_widget_class_bind_template_child (widget_class, LbControlBar, brush_notches);
-  gtk_widget_class_bind_template_child (widget_class, LbControlBar, time_label);
   gtk_widget_class_bind_template_child (widget_class, LbControlBar, brush_label);
   gtk_widget_class_bind_template_child (widget_class, LbControlBar, status);
   gtk_widget_class_bind_template_child (widget_class, LbControlBar, zoom_label);
-  gtk_widget_class_bind_template_callback (widget_class, on_time_moved);
 }
 
 static void

@@ -16,10 +16,10 @@ struct _LbImagePanel
   AdwBin parent_instance;
   LbWindowState *state;
   GtkBox *groups;
-  GtkWidget *axes_list, *series_row;
+  GtkWidget *axes_list, *series_row, *interval_row;
   AdwComboRow *channel_row;
   GtkSwitch *series_switch;
-  LbNumberEntry *x_entry, *y_entry, *z_entry;
+  LbNumberEntry *x_entry, *y_entry, *z_entry, *interval_entry;
   GtkDropDown *unit_choice;
   GtkStringList *unit_names;
   LbFactRow *size_row, *type_row, *range_row, *mean_row, *noise_row;
@@ -127,7 +127,11 @@ update_axes (LbImagePanel *self, LbDocument *document, const LbImageInfo *info)
   gtk_switch_set_active (self->series_switch, is_film);
   gtk_widget_set_visible (GTK_WIDGET (self->channel_row), info->channels > 1);
   gtk_widget_set_visible (self->series_row, can_be_film);
-  gtk_widget_set_visible (self->axes_list, info->channels > 1 || can_be_film);
+
+  gboolean has_time = lb_document_get_n_time_points (document) > 1;
+  g_object_set (self->interval_entry, "value", info->geometry.frame_interval, NULL);
+  gtk_widget_set_visible (self->interval_row, has_time);
+  gtk_widget_set_visible (self->axes_list, info->channels > 1 || can_be_film || has_time);
 }
 
 static void
@@ -182,6 +186,14 @@ on_series_switched (LbImagePanel *self)
   if (is_users_change (self))
     g_object_set (self->state->document, "is-film", gtk_switch_get_active (self->series_switch),
                   NULL);
+}
+
+static void
+on_interval_typed (LbImagePanel *self)
+{
+  double seconds = lb_number_entry_get_value (self->interval_entry);
+  lb_document_set_frame_interval (self->state->document, isfinite (seconds) ? MAX (seconds, 0) : 0);
+  update (self);
 }
 
 static void
@@ -263,6 +275,8 @@ lb_image_panel_class_init (LbImagePanelClass *klass)
   gtk_widget_class_bind_template_child (widget_class, LbImagePanel, series_row);
   gtk_widget_class_bind_template_child (widget_class, LbImagePanel, channel_row);
   gtk_widget_class_bind_template_child (widget_class, LbImagePanel, series_switch);
+  gtk_widget_class_bind_template_child (widget_class, LbImagePanel, interval_row);
+  gtk_widget_class_bind_template_child (widget_class, LbImagePanel, interval_entry);
   gtk_widget_class_bind_template_child (widget_class, LbImagePanel, x_entry);
   gtk_widget_class_bind_template_child (widget_class, LbImagePanel, y_entry);
   gtk_widget_class_bind_template_child (widget_class, LbImagePanel, z_entry);
@@ -274,6 +288,7 @@ lb_image_panel_class_init (LbImagePanelClass *klass)
   gtk_widget_class_bind_template_child (widget_class, LbImagePanel, mean_row);
   gtk_widget_class_bind_template_child (widget_class, LbImagePanel, noise_row);
   gtk_widget_class_bind_template_callback (widget_class, on_channel_selected);
+  gtk_widget_class_bind_template_callback (widget_class, on_interval_typed);
   gtk_widget_class_bind_template_callback (widget_class, on_series_switched);
   gtk_widget_class_bind_template_callback (widget_class, on_spacing_reset);
   gtk_widget_class_bind_template_callback (widget_class, on_spacing_typed);

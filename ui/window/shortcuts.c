@@ -94,6 +94,17 @@ static const Shortcut shortcuts[] = {
   { N_ ("Previous Time Point"), "comma", "win.previous-time" },
   { N_ ("Next Time Point"), "period", "win.next-time" },
   { N_ ("Track Through Later Time Points"), "<Control>t", "win.track" },
+  { N_ ("Play the Film"), "slash", "film.play" },
+
+  { N_ ("Tracks") },
+  { N_ ("Next Doubt"), "F8", "film.next-doubt" },
+  { N_ ("This Is Right"), "<Shift>F8", "film.confirm" },
+  { N_ ("End the Track Here"), "<Shift>e", "film.end" },
+  { N_ ("Delete From Here On"), "<Shift>Delete", "film.delete" },
+  { N_ ("Split the Track Here"), "<Control><Shift>j", "film.split" },
+  { N_ ("Join Two Tracks"), "<Control>j", "film.join" },
+  { N_ ("Mark a Mother and Her Daughters"), "<Control>d", "film.divide" },
+  { N_ ("Carry This Outline Forward"), "<Control><Shift>t", "film.carry" },
 };
 
 static GArray *

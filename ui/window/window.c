@@ -1,3 +1,4 @@
+#include "film/time-bar.h"
 #include "panels/activity-pill.h"
 #include "panels/classes-group.h"
 #include "panels/contour-panel.h"
@@ -145,6 +146,7 @@ add_editor_widgets (LbWindow *self)
   lb_tool_strip_follow (LB_TOOL_STRIP (self->tool_strip), state);
   gtk_widget_set_vexpand (GTK_WIDGET (state->viewer), TRUE);
   gtk_box_append (self->picture_column, GTK_WIDGET (state->viewer));
+  gtk_box_append (self->picture_column, lb_time_bar_new (state, GTK_WIDGET (self)));
   gtk_box_append (self->picture_column, lb_control_bar_new (state));
   gtk_overlay_add_overlay (self->overlay, lb_activity_pill_new (state));
 

@@ -1,0 +1,1 @@
+ui_sources += files('lineage-view.c', 'player.c', 'time-bar.c', 'track-pane.c')
