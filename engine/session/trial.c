@@ -4,13 +4,20 @@
 #include "analysis/outline.h"
 #include "session/document-private.h"
 
+static gboolean
+is_marked (const LbTileMap *map, LbSlicePoint point)
+{
+  return point.u >= 0 && point.v >= 0 && point.u < map->extent.width && point.v < map->extent.height
+         && lb_tile_map_get (map, (int) point.u, (int) point.v, 0).label != 0;
+}
+
 LbTrial *
 lb_trial_new (LbDocument *document, LbSlicePoint point, double radius)
 {
   g_autoptr (LbSegmentation) segmentation = lb_document_copy_segmentation (document);
   g_autoptr (GArray) spared = lb_segmentation_list_locked (segmentation, TRUE);
   LbLabel label = lb_document_get_brush_label (document);
-  if (lb_labels_contain (spared, label))
+  if (lb_labels_contain (spared, label) || is_marked (lb_document_get_labels (document), point))
     return NULL;
 
   LbTimePoint *time_point =
@@ -95,7 +102,5 @@ lb_trial_run (LbJob *job, gpointer data, GError **error)
 gboolean
 lb_trial_covers (const LbTrial *self, LbSlicePoint point)
 {
-  LbExtent extent = self->gained->extent;
-  return point.u >= 0 && point.v >= 0 && point.u < extent.width && point.v < extent.height
-         && lb_tile_map_get (self->gained, (int) point.u, (int) point.v, 0).label != 0;
+  return is_marked (self->gained, point);
 }
