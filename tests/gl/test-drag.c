@@ -71,6 +71,28 @@ test_regular_in_the_world (Fixture *self, gconstpointer data)
     }
 }
 
+static void
+test_box_and_contrast (Fixture *self, gconstpointer data)
+{
+  const LbViewState *state = lb_scene_get_state (self->scene);
+  LbDrag *drag =
+      lb_drag_begin (self->scene, &self->viewport, LB_TOOL_BOX, FALSE, (LbTouch){ { 300, 20.5 } });
+  lb_drag_move (drag, (LbTouch){ { 50.5, 60.5 } });
+  lb_drag_finish (drag);
+  g_assert_cmpmem (&state->box, sizeof (LbBox), (&(LbBox){ 50, 20, 0, 150, 41, 1 }),
+                   sizeof (LbBox));
+  dab (self, LB_TOOL_BOX, 1);
+  g_assert_true (lb_box_is_empty (state->box));
+
+  LbContrast before = state->contrast;
+  drag =
+      lb_drag_begin (self->scene, &self->viewport, LB_TOOL_CONTRAST, FALSE, (LbTouch){ { 9, 9 } });
+  lb_drag_move (drag, (LbTouch){ { 9, 90 } });
+  g_assert_cmpfloat (state->contrast.black, >, before.black);
+  lb_drag_cancel (drag);
+  g_assert_true (state->contrast.black == before.black && state->contrast.white == before.white);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -78,5 +100,6 @@ main (int argc, char **argv)
   g_test_add ("/drag/pen", Fixture, NULL, set_up, test_pen, tear_down);
   g_test_add ("/drag/regular-in-the-world", Fixture, NULL, set_up, test_regular_in_the_world,
               tear_down);
+  g_test_add ("/drag/box-and-contrast", Fixture, NULL, set_up, test_box_and_contrast, tear_down);
   return g_test_run ();
 }

@@ -98,7 +98,7 @@ def test_contrast_and_a_second_image(app, tmp_path):
     uptake = np.zeros((6, 8, 8), np.float32)
     uptake[2:4, 3:5, 3:5] = 9
     app.key("alt+3")
-    app.click("Lay a File Over the Picture")
+    app.click("Lay a File Over the Picture…")
     app.choose_file("Second Image", write(tmp_path / "pet.nii", uptake, (8, 8, 8), (41, 41, 50)))
     app.wait_main_window()
     app.choose("Color Map", 2)

@@ -208,6 +208,22 @@ test_units (void)
   g_assert_cmpfloat_with_epsilon (geometry.origin[2], 910e3, 1e-6);
 }
 
+/* In a CT, 0 is water and not the lack of a value. */
+static void
+test_values_are_padded_with_the_lowest (void)
+{
+  LbImageInfo image = scan (0), part = image;
+  part.extent.depth = 2;
+  part.type = LB_SAMPLE_INT16;
+  gint16 *samples;
+  g_autoptr (LbImage) water = lb_image_alloc (&part, (gpointer *) &samples, NULL);
+  samples[0] = 256;
+  g_autoptr (LbImage) placed = lb_place_values (water, &image, NULL, NULL);
+  g_assert_cmpfloat (lb_image_value (placed, 0, 0, 0, 0), ==, 256);
+  g_assert_cmpfloat (lb_image_value (placed, 4, 4, 1, 0), ==, 0);
+  g_assert_cmpfloat (lb_image_value (placed, 4, 4, 2, 0), ==, G_MININT16);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -218,5 +234,6 @@ main (int argc, char **argv)
   g_test_add_func ("/placement/by-index", test_by_index);
   g_test_add_func ("/placement/refusals", test_refusals);
   g_test_add_func ("/placement/units", test_units);
+  g_test_add_func ("/placement/values", test_values_are_padded_with_the_lowest);
   return g_test_run ();
 }

@@ -9,12 +9,12 @@ import numpy as np
 from . import scenes
 from .waiting import wait_for
 
-TOOL_KEYS = [*"bbbbbbxerolpcvmha", "shift+p"]
+TOOL_KEYS = [*"bbbbbbxerolpcvmmhaw", "shift+p", "shift+b", "shift+l", "shift+l"]
 KEYS = [
     *"kjsndgufit01",
     *("ctrl+z", "ctrl+z", "ctrl+z", "ctrl+shift+z", "ctrl+r", "ctrl+t", "shift+k", "shift+g", "shift+f"),
     *("shift+m", "shift+h", "Delete", "bracketleft", "bracketright", "plus", "minus", "comma", "period"),
-    *("Page_Up", "Page_Down", "Escape", "alt+1", "alt+2", "alt+3", "alt+4"),
+    *("Page_Up", "Page_Down", "Escape", "BackSpace", "ctrl+l", "alt+1", "alt+2", "alt+3", "alt+4"),
 ]
 
 
