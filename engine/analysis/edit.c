@@ -128,7 +128,7 @@ surround_freely (const LbEditor *editor, LbBox box, double distance)
   for (int a = 0; a < 3; a++)
     {
       int margin =
-          limits[a] > 1 ? (int) fmin (distance / editor->steps[a], LB_MAX_SIDE / 2) + 2 : 0;
+          limits[a] > 1 ? (int) fmin (distance / editor->steps[a], LB_MAX_SIDE / 2.0) + 2 : 0;
       first[a] -= margin;
       size[a] += 2 * margin;
     }
