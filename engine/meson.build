@@ -56,6 +56,7 @@ if introspection.found()
     'project/open.c',
     'project/outputs.c',
     'segmentation/import.c',
+    'segmentation/portion.c',
     'segmentation/results.c',
     'segmentation/segmentation.c',
     'segmentation/solve.c',

@@ -198,6 +198,26 @@ parse_interval (Cli *cli, GError **error)
 }
 
 static gboolean
+parse_region (Cli *cli, GError **error)
+{
+  const char *text = cli_value (cli, "region");
+  if (text == NULL)
+    return TRUE;
+
+  g_auto (GStrv) parts = g_strsplit (text, ",", -1);
+  gint64 numbers[4] = { 0 };
+  gboolean is_valid = g_strv_length (parts) == 4;
+  for (int i = 0; is_valid && i < 4; i++)
+    is_valid =
+        g_ascii_string_to_signed (g_strstrip (parts[i]), 10, i / 2, G_MAXINT, &numbers[i], NULL);
+  cli->region.box =
+      (LbBox){ (int) numbers[0], (int) numbers[1], 0, (int) numbers[2], (int) numbers[3], 1 };
+  return is_valid
+         || cli_misuse (
+             error, _ ("--region needs X,Y,W,H in pixels, such as 0,0,512,512, not “%s”"), text);
+}
+
+static gboolean
 parse_unit (Cli *cli, GError **error)
 {
   const char *text = cli_value (cli, "unit");
@@ -234,7 +254,8 @@ parse_common (Cli *cli, GError **error)
       || !cli_integer (cli, "frame", 1, G_MAXINT, &time_point, error)
       || !cli_integer (cli, "series", 1, G_MAXINT, &cli->series, error)
       || !cli_integer (cli, "threads", 1, 1024, &threads, error) || !parse_spacing (cli, error)
-      || !parse_unit (cli, error) || !parse_interval (cli, error))
+      || !parse_unit (cli, error) || !parse_interval (cli, error) || !parse_region (cli, error)
+      || !cli_integer (cli, "level", 0, LB_MAX_LEVEL, &cli->region.level, error))
     return FALSE;
 
   cli->json = cli_has (cli, "json");

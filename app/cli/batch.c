@@ -133,6 +133,7 @@ run_batch (Cli *cli, GError **error)
   batch->restart = cli_has (cli, "restart");
   batch->is_forced = cli_has (cli, "force");
   batch->series = cli->series;
+  batch->region = cli->region;
   batch->part = part;
   batch->n_parts = n_parts;
   batch->on_item = report_item;

@@ -22,11 +22,11 @@ read_picture (guint index, gpointer data, GError **error)
 {
   Pictures *pictures = data;
   const char *path = pictures->inputs->pdata[index];
-  g_autoptr (LbImage) image = NULL;
+  g_autoptr (LbSegmentation) opened = NULL;
   g_autofree char *series = NULL;
   if (lb_find_series (path, pictures->cli->series, &series, NULL, error))
-    image = lb_read_image (path, series, NULL, error);
-  return image ? cli_select (pictures->cli, image, path, error) : NULL;
+    opened = lb_segmentation_open_pixels (path, series, pictures->cli->region, NULL, error);
+  return opened ? cli_select (pictures->cli, opened, path, error) : NULL;
 }
 
 /* A folder of masks keeps no notes. A mask is ours, and unchanged, if we would write the very same

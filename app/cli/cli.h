@@ -3,6 +3,7 @@
 
 #include "ops/job-network.h"
 #include "ops/operation.h"
+#include "project/open.h"
 
 #include <json-glib/json-glib.h>
 #include <levelbrush/segmentation.h>
@@ -43,6 +44,7 @@ struct _Cli
   gboolean json;
   int channel, time_point; /* from 0; -1 where not given */
   int series;              /* from 1; 0 where not given */
+  LbRegionChoice region;   /* zeroed where not given */
   double spacing[3];       /* 0 where not given */
   double frame_interval;   /* likewise */
   char unit[16];           /* empty where not given */
@@ -80,12 +82,12 @@ LbOperation *cli_operation (Cli *cli, const char *name, GError **error);
 
 /* Applies --frame, --channel, --spacing and --unit. Errors name @path. Any thread may call these.
  */
-LbImage *cli_select (Cli *cli, LbImage *image, const char *path, GError **error);
+LbImage *cli_select (Cli *cli, LbSegmentation *opened, const char *path, GError **error);
 LbImage *cli_read_image (Cli *cli, const char *path, GError **error);
-/* Applies --spacing, --unit and --frame-interval alone. */
-LbImage *cli_set_spacing (Cli *cli, LbImage *image);
-/* Applies --series alone. */
-LbSegmentation *cli_open_image (Cli *cli, const char *path, GError **error);
+/* Applies --series, --region and --level alone, through one of the functions of project/open.h. */
+typedef LbSegmentation *(*CliOpener) (const char *path, const char *series, LbRegionChoice choice,
+                                      LbJob *job, GError **error);
+LbSegmentation *cli_open_image (Cli *cli, const char *path, CliOpener opener, GError **error);
 
 /* Checks, before any work, that @outputs can be written, differ from each other and, without
  * --force, from the operands and the files that flags name. */

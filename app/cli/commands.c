@@ -53,6 +53,8 @@ const CliFlag cli_common_flags[] = {
   { "channel", "N", N_ ("Use one channel, counted from 1") },
   { "frame", "N", N_ ("Use one time point, counted from 1") },
   { "series", "N", N_ ("Use one image of a file or folder that holds several, counted from 1") },
+  { "region", "X,Y,W,H", N_ ("Use a part of the image, given in full-size pixels") },
+  { "level", "N", N_ ("Use a smaller level of the image’s pyramid; 0 is the full size") },
   { "spacing", "X,Y[,Z]", N_ ("The size of a pixel, in place of the file’s") },
   { "unit", "UNIT", N_ ("The unit of that size, such as mm or um") },
   { "frame-interval", "SECONDS", N_ ("The time between time points, in place of the file’s") },

@@ -19,7 +19,9 @@ wants_project (Cli *cli)
 static LbSegmentation *
 read_labels_on_image (Cli *cli, const char *path, const char *image_path, GError **error)
 {
-  g_autoptr (LbSegmentation) segmentation = cli_open_image (cli, image_path, error);
+  g_autoptr (LbSegmentation) segmentation = cli_open_image (
+      cli, image_path,
+      lb_is_object_file (path) ? lb_segmentation_open_choice : lb_segmentation_open_pixels, error);
   g_autoptr (LbImport) import = segmentation
                                     ? lb_segmentation_read_map (segmentation, path, LB_ROLE_LABELS,
                                                                 LB_IMPORT_AS_SAVED, cli->job, error)
@@ -28,7 +30,7 @@ read_labels_on_image (Cli *cli, const char *path, const char *image_path, GError
     return NULL;
 
   /* A file of names alone describes the image, which is then the labels. */
-  if (import->labels->len == 0
+  if (import->labels->len == 0 && import->footprints == NULL
       && !lb_segmentation_import_file (segmentation, image_path, LB_ROLE_LABELS, LB_IMPORT_AS_SAVED,
                                        cli->job, error))
     return NULL;
@@ -38,6 +40,20 @@ read_labels_on_image (Cli *cli, const char *path, const char *image_path, GError
                  && lb_segmentation_merge (segmentation, import, LB_ROLE_LABELS, 0, error)
              ? g_steal_pointer (&segmentation)
              : NULL;
+}
+
+static gboolean
+apply_region (Cli *cli, LbSegmentation *segmentation, GError **error)
+{
+  if (!lb_region_choice_is_set (cli->region)
+      || (!lb_is_object_file (cli->operands[0])
+          && lb_segmentation_take_as_region (segmentation, cli->region)))
+    return TRUE;
+  g_autoptr (LbSegmentation) part =
+      lb_segmentation_crop (segmentation, cli->region, cli->job, error);
+  if (part != NULL)
+    lb_segmentation_take_over (segmentation, part);
+  return part != NULL;
 }
 
 static LbSegmentation *
@@ -98,7 +114,7 @@ names_several_projects (Cli *cli)
 static gboolean
 apply_choices (gpointer cli, LbSegmentation *segmentation, GError **error)
 {
-  return cli_apply_choices (cli, segmentation, error);
+  return cli_apply_choices (cli, segmentation, error) && apply_region (cli, segmentation, error);
 }
 
 static gboolean
@@ -138,7 +154,10 @@ run_export (Cli *cli, GError **error)
 
   g_autoptr (LbSegmentation) segmentation = read_source (cli, error);
   LbOutputs outputs = cli_outputs (cli, cli->time_point);
-  if (segmentation == NULL || !cli_apply_choices (cli, segmentation, error)
+  gboolean is_cropped = cli_has (cli, "image") && !lb_looks_like_project (cli->operands[0]);
+  if (segmentation == NULL
+      || !(is_cropped ? cli_apply_choices (cli, segmentation, error)
+                      : apply_choices (cli, segmentation, error))
       || !add_sources (cli, segmentation, error) || !keep_chosen (cli, segmentation, error))
     return FALSE;
   if (lb_looks_like_project (cli->operands[0]))

@@ -3,25 +3,17 @@
 #include "io/folder.h"
 #include "io/image-file.h"
 #include "io/overwrite.h"
-#include "project/open.h"
 
 LbImage *
-cli_set_spacing (Cli *cli, LbImage *image)
+cli_select (Cli *cli, LbSegmentation *opened, const char *path, GError **error)
 {
-  g_autoptr (LbSegmentation) sized = lb_segmentation_new (image);
-  lb_segmentation_set_spacing (sized, cli->spacing[0], cli->spacing[1], cli->spacing[2],
-                               *cli->unit ? cli->unit : NULL, cli->job);
-  sized->frame_interval = cli->frame_interval;
-  return lb_segmentation_get_image (sized);
-}
-
-LbImage *
-cli_select (Cli *cli, LbImage *image, const char *path, GError **error)
-{
-  if (!lb_image_info_check_choice (&image->info, cli->channel, cli->time_point, path, error))
+  if (!lb_image_info_check_choice (&opened->info, cli->channel, cli->time_point, path, error))
     return NULL;
 
-  g_autoptr (LbImage) sized = cli_set_spacing (cli, image);
+  lb_segmentation_set_spacing (opened, cli->spacing[0], cli->spacing[1], cli->spacing[2],
+                               *cli->unit ? cli->unit : NULL, cli->job);
+  opened->frame_interval = cli->frame_interval;
+  g_autoptr (LbImage) sized = lb_segmentation_get_image (opened);
   g_autoptr (LbImage) chosen = cli->time_point < 0
                                    ? lb_image_ref (sized)
                                    : lb_image_select_time_point (sized, cli->time_point);
@@ -29,11 +21,11 @@ cli_select (Cli *cli, LbImage *image, const char *path, GError **error)
 }
 
 LbSegmentation *
-cli_open_image (Cli *cli, const char *path, GError **error)
+cli_open_image (Cli *cli, const char *path, CliOpener opener, GError **error)
 {
   g_autofree char *id = NULL;
   LbSegmentation *segmentation = lb_find_series (path, cli->series, &id, cli->job, error)
-                                     ? lb_segmentation_open_image (path, id, cli->job, error)
+                                     ? opener (path, id, cli->region, cli->job, error)
                                      : NULL;
   lb_job_set_progress (cli->job, 0);
   return segmentation;
@@ -42,8 +34,9 @@ cli_open_image (Cli *cli, const char *path, GError **error)
 LbImage *
 cli_read_image (Cli *cli, const char *path, GError **error)
 {
-  g_autoptr (LbSegmentation) opened = cli_open_image (cli, path, error);
-  return opened ? cli_select (cli, opened->source, path, error) : NULL;
+  g_autoptr (LbSegmentation) opened =
+      cli_open_image (cli, path, lb_segmentation_open_pixels, error);
+  return opened ? cli_select (cli, opened, path, error) : NULL;
 }
 
 gboolean

@@ -3,8 +3,24 @@
 #include "core/statistics.h"
 #include "io/image-file.h"
 
+static JsonArray *
+describe_levels (const LbPyramid *pyramid)
+{
+  JsonArray *list = json_array_new ();
+  for (int i = 0; i < pyramid->n_levels; i++)
+    {
+      JsonObject *level = json_object_new ();
+      json_object_set_int_member (level, "width", pyramid->levels[i].width);
+      json_object_set_int_member (level, "height", pyramid->levels[i].height);
+      json_object_set_int_member (level, "scale", lb_pyramid_get_scale (pyramid, i));
+      json_array_add_object_element (list, level);
+    }
+  return list;
+}
+
 static void
-print_json (const LbImageInfo *info, LbStatistics values, const GPtrArray *series)
+print_json (const LbImageInfo *info, LbStatistics values, const GPtrArray *series,
+            const LbPyramid *pyramid)
 {
   g_autoptr (JsonObject) report = json_object_new ();
   JsonArray *spacing = json_array_new ();
@@ -24,11 +40,14 @@ print_json (const LbImageInfo *info, LbStatistics values, const GPtrArray *serie
   json_object_set_string_member (report, "unit", info->geometry.unit);
   json_object_set_int_member (report, "series", series->len);
   json_object_set_double_member (report, "frame_interval", info->geometry.frame_interval);
+  if (pyramid->n_levels > 1)
+    json_object_set_array_member (report, "levels", describe_levels (pyramid));
   cli_print_object (report);
 }
 
 static void
-print_text (const LbImageInfo *info, LbStatistics values, const GPtrArray *series)
+print_text (const LbImageInfo *info, LbStatistics values, const GPtrArray *series,
+            const LbPyramid *pyramid)
 {
   const double *spacing = info->geometry.spacing;
   g_autofree char *size = lb_extent_to_string (info->extent);
@@ -43,6 +62,9 @@ print_text (const LbImageInfo *info, LbStatistics values, const GPtrArray *serie
     cli_print (_ ("Pixel size: %g × %g %s"), spacing[0], spacing[1], info->geometry.unit);
   if (info->n_time_points > 1 && info->geometry.frame_interval > 0)
     cli_print (_ ("Frame interval: %g s"), info->geometry.frame_interval);
+  for (int i = 0; pyramid->n_levels > 1 && i < pyramid->n_levels; i++)
+    cli_print (_ ("Level %d: %d×%d (1:%d)"), i, pyramid->levels[i].width, pyramid->levels[i].height,
+               lb_pyramid_get_scale (pyramid, i));
   for (guint i = 0; series->len > 1 && i < series->len; i++)
     {
       const LbSeries *one = series->pdata[i];
@@ -51,16 +73,36 @@ print_text (const LbImageInfo *info, LbStatistics values, const GPtrArray *serie
     }
 }
 
+static LbPyramid
+find_pyramid (const LbSegmentation *opened)
+{
+  g_autoptr (LbSlide) slide = NULL;
+  lb_open_slide (opened->source_path, opened->series, &slide, NULL, NULL);
+  return slide ? *lb_slide_get_pyramid (slide) : (LbPyramid){ 0 };
+}
+
 static gboolean
 run_info (Cli *cli, GError **error)
 {
-  g_autoptr (LbImage) image = cli_read_image (cli, cli->operands[0], error);
-  g_autoptr (GPtrArray) series = image ? lb_list_series (cli->operands[0], cli->job, error) : NULL;
+  const char *path = cli->operands[0];
+  g_autoptr (LbSegmentation) opened =
+      cli_open_image (cli, path, lb_segmentation_open_choice, error);
+  g_autoptr (LbImage) image = opened ? cli_select (cli, opened, path, error) : NULL;
+  g_autoptr (GPtrArray) series = image ? lb_list_series (path, cli->job, error) : NULL;
   if (series == NULL)
     return FALSE;
 
-  (cli->json ? print_json : print_text) (&image->info, lb_image_statistics (image, LB_ALL_CHANNELS),
-                                         series);
+  LbImageInfo info = image->info;
+  if (opened->footprints != NULL)
+    {
+      info.extent = opened->whole.extent;
+      info.geometry = lb_segmentation_whole_geometry (opened);
+      cli_warn (_ ("The values are those of an overview at 1:%d. See --region."),
+                opened->portion.scale);
+    }
+  LbPyramid pyramid = find_pyramid (opened);
+  (cli->json ? print_json : print_text) (&info, lb_image_statistics (image, LB_ALL_CHANNELS),
+                                         series, &pyramid);
   return TRUE;
 }
 

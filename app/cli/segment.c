@@ -3,6 +3,7 @@
 #include "analysis/maps.h"
 #include "core/scratch.h"
 #include "segmentation/lineage.h"
+#include "segmentation/slide-finding.h"
 #include "segmentation/solve.h"
 
 static gboolean
@@ -54,7 +55,12 @@ open_image (Cli *cli, GError **error)
   const char *path = cli->operands[0];
   if (cli_has (cli, "track"))
     lb_scratch_expect_films ();
-  g_autoptr (LbSegmentation) segmentation = cli_open_image (cli, path, error);
+  gboolean only_finds =
+      cli_has (cli, "find") && !cli_has (cli, "seeds") && !cli_has (cli, "init")
+      && !cli_has (cli, "track") && !cli_has (cli, "phi")
+      && (!cli_has (cli, "labels") || lb_is_object_file (cli_value (cli, "labels")));
+  g_autoptr (LbSegmentation) segmentation = cli_open_image (
+      cli, path, only_finds ? lb_segmentation_open_to_search : lb_segmentation_open_pixels, error);
   if (segmentation == NULL)
     return NULL;
 
@@ -121,9 +127,25 @@ report (Cli *cli, const LbOutputs *outputs, const LbSegmentation *segmentation,
 }
 
 static gboolean
+search_slide (Cli *cli, LbSegmentation *segmentation, double likeness, LbSolving *solving,
+              GError **error)
+{
+  g_autoptr (GTimer) timer = g_timer_new ();
+  g_auto (LbFinding) finding = { .likeness = likeness };
+  LbSlideSearch search = { &finding,
+                           .scale = lb_region_choice_get_search_scale (cli->region, segmentation) };
+  gboolean is_found = lb_segmentation_find_on_slide (segmentation, &search, cli->job, error);
+  solving->seconds = g_timer_elapsed (timer, NULL);
+  return is_found;
+}
+
+static gboolean
 outline (Cli *cli, LbSegmentation *segmentation, double likeness, LbSolving *solving,
          GError **error)
 {
+  if (segmentation->footprints != NULL)
+    return search_slide (cli, segmentation, likeness, solving, error);
+
   gboolean finds = cli_has (cli, "find"), links = finds && solving->tracks;
   if (has_start (cli)
       && (!check_marked (cli, segmentation, error)

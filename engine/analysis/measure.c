@@ -1,7 +1,5 @@
-#include "analysis/measure.h"
-
 #include "analysis/diameters.h"
-#include "analysis/shape.h"
+#include "analysis/measure-private.h"
 #include "core/parallel.h"
 
 #define CHUNK 512 /* of samples that are converted at a time */
@@ -135,16 +133,10 @@ list_figures (const Survey *survey, const LbRegion *region, const LbShape *shape
   all[MINOR_AXIS] = sqrt (scale * shape->variances[is_volume ? 2 : 1]);
 }
 
-/* Spread is summed about the first value, so that a large offset costs no precision. */
-typedef struct
-{
-  double count, origin, sum, shifted, squares, low, high;
-} Tally;
-
 static void
-tally_samples (Tally *tally, const double *samples, int length)
+tally_samples (LbTally *tally, const double *samples, int length)
 {
-  Tally sums = *tally;
+  LbTally sums = *tally;
   for (int i = 0; i < length; i++)
     {
       double value = samples[i];
@@ -162,27 +154,34 @@ tally_samples (Tally *tally, const double *samples, int length)
   *tally = sums;
 }
 
-static void
-measure_channel (const LbImage *image, int channel, const LbRegion *region,
-                 double out[N_INTENSITIES])
+void
+lb_tally_run (LbTally *tally, const LbImage *image, int channel, LbRun run)
 {
   const LbImageInfo *info = &image->info;
-  Tally tally = { 0 };
   double samples[CHUNK];
-  for (guint i = 0; i < region->runs->len; i++)
+  gsize pixel = ((gsize) run.z * info->extent.height + run.y) * info->extent.width + run.x;
+  for (int x = 0; x < run.length; x += CHUNK)
     {
-      LbRun run = lb_region_runs (region)[i];
-      gsize pixel = ((gsize) run.z * info->extent.height + run.y) * info->extent.width + run.x;
-      for (int x = 0; x < run.length; x += CHUNK)
-        {
-          gsize offset = ((pixel + x) * info->channels + channel) * lb_sample_size (info->type);
-          int length = MIN (CHUNK, run.length - x);
-          lb_samples_to_double (info->type, (const guint8 *) image->data + offset, info->channels,
-                                length, samples);
-          tally_samples (&tally, samples, length);
-        }
+      gsize offset = ((pixel + x) * info->channels + channel) * lb_sample_size (info->type);
+      int length = MIN (CHUNK, run.length - x);
+      lb_samples_to_double (info->type, (const guint8 *) image->data + offset, info->channels,
+                            length, samples);
+      tally_samples (tally, samples, length);
     }
+}
 
+static LbTally
+tally_region (const LbImage *image, int channel, const LbRegion *region)
+{
+  LbTally tally = { 0 };
+  for (guint i = 0; i < region->runs->len; i++)
+    lb_tally_run (&tally, image, channel, lb_region_runs (region)[i]);
+  return tally;
+}
+
+static void
+list_intensities (LbTally tally, double out[N_INTENSITIES])
+{
   for (int i = 0; i < N_INTENSITIES; i++)
     out[i] = NAN;
   if (tally.count == 0)
@@ -199,38 +198,48 @@ double
 lb_region_mean (const LbRegion *region, const LbImage *image, int channel)
 {
   double all[N_INTENSITIES];
-  measure_channel (image, channel, region, all);
+  list_intensities (tally_region (image, channel, region), all);
   return all[MEAN];
 }
 
-static gboolean
-measure_region (const Survey *survey, const LbRegion *region, double *value, GError **error)
+gboolean
+lb_measurement_fill (LbMeasurement *row, const LbRegion *region, LbExtent extent,
+                     const LbLattice *lattice, const LbGeometry *geometry, const LbTally *tallies,
+                     int channels, GError **error)
 {
+  Survey survey = { extent, extent.depth > 1 ? SOLID : FLAT };
   LbShape shape;
-  if (!lb_region_shape (region, survey->lattice, &shape, error))
+  if (!lb_region_shape (region, lattice, &shape, error))
     return FALSE;
 
-  double all[N_FIGURES];
-  list_figures (survey, region, &shape, all);
+  double all[N_FIGURES], *value = row->values;
+  list_figures (&survey, region, &shape, all);
   for (int figure = 0; figure < N_FIGURES; figure++)
-    if (figures[figure].applies_to & survey->kind)
+    if (figures[figure].applies_to & survey.kind)
       *value++ = all[figure];
-  for (int c = 0; survey->image != NULL && c < survey->image->info.channels; c++)
-    {
-      measure_channel (survey->image, c, region, value);
-      value += N_INTENSITIES;
-    }
-  *value++ = survey->kind == SOLID ? cbrt (6 * shape.size / G_PI) : sqrt (4 * shape.size / G_PI);
-  if (survey->kind == FLAT)
+  for (int c = 0; c < channels; c++, value += N_INTENSITIES)
+    list_intensities (tallies[c], value);
+  *value++ = survey.kind == SOLID ? cbrt (6 * shape.size / G_PI) : sqrt (4 * shape.size / G_PI);
+  if (survey.kind == FLAT)
     return TRUE;
 
   LbDiameters axial;
-  if (!lb_region_diameters (region, survey->geometry,
-                            lb_axial_axis (survey->geometry, survey->extent), &axial, error))
+  if (!lb_region_diameters (region, geometry, lb_axial_axis (geometry, extent), &axial, error))
     return FALSE;
   value[0] = axial.longest.length;
   value[1] = axial.perpendicular.length;
   return TRUE;
+}
+
+static gboolean
+measure_region (const Survey *survey, const LbRegion *region, LbMeasurement *row, GError **error)
+{
+  int channels = survey->image ? survey->image->info.channels : 0;
+  LbTally tallies[LB_MAX_CHANNELS];
+  for (int c = 0; c < channels; c++)
+    tallies[c] = tally_region (survey->image, c, region);
+  return lb_measurement_fill (row, region, survey->extent, survey->lattice, survey->geometry,
+                              tallies, channels, error);
 }
 
 static void
@@ -240,8 +249,7 @@ measure_regions (gpointer data, gsize begin, gsize end)
   for (gsize i = begin; i < end && g_atomic_pointer_get (&survey->error) == NULL; i++)
     {
       GError *error = NULL;
-      LbMeasurement *row = survey->rows[i];
-      if (!measure_region (survey, survey->regions->pdata[i], row->values, &error)
+      if (!measure_region (survey, survey->regions->pdata[i], survey->rows[i], &error)
           && !g_atomic_pointer_compare_and_exchange (&survey->error, NULL, error))
         g_error_free (error);
     }
@@ -293,6 +301,17 @@ list_columns (int kind, int channels)
   return columns;
 }
 
+LbMeasurements *
+lb_measurements_new (gboolean is_volume, int channels, int n_time_points, const char *unit)
+{
+  LbMeasurements *self = g_new0 (LbMeasurements, 1);
+  self->columns = list_columns (is_volume ? SOLID : FLAT, channels);
+  self->rows = g_ptr_array_new_with_free_func (g_free);
+  self->n_time_points = n_time_points;
+  g_strlcpy (self->unit, unit, sizeof self->unit);
+  return self;
+}
+
 static gboolean
 add_time_point (LbMeasurements *self, Survey survey, const LbTileMap *labels, LbImage *image,
                 int time_point, GError **error)
@@ -340,11 +359,8 @@ lb_measure (LbTileMap *const *labels, int n_time_points, LbImage *image, const L
     return NULL;
 
   Survey survey = { extent, extent.depth > 1 ? SOLID : FLAT, lattice, geometry };
-  g_autoptr (LbMeasurements) self = g_new0 (LbMeasurements, 1);
-  self->columns = list_columns (survey.kind, image ? image->info.channels : 0);
-  self->rows = g_ptr_array_new_with_free_func (g_free);
-  self->n_time_points = n_time_points;
-  g_strlcpy (self->unit, geometry->unit, sizeof self->unit);
+  g_autoptr (LbMeasurements) self = lb_measurements_new (
+      extent.depth > 1, image ? image->info.channels : 0, n_time_points, geometry->unit);
 
   for (int time_point = 0; time_point < n_time_points; time_point++)
     if (!lb_job_check (job, error)

@@ -3,6 +3,7 @@
 
 #include "analysis/region.h"
 #include "core/labels.h"
+#include "core/slide.h"
 #include "ops/job.h"
 
 typedef struct
@@ -37,6 +38,12 @@ typedef struct
  * @geometry defaults to the image's. @job may be NULL. */
 LbMeasurements *lb_measure (LbTileMap *const *labels, int n_time_points, LbImage *image,
                             const LbGeometry *geometry, LbJob *job, GError **error);
+/* The same for a slide's LbFootprints, each at its own scale. @whole is the slide's size and
+ * geometry. @slide gives the intensities of one @channel or all, and may be NULL. */
+LbMeasurements *lb_measure_footprints (const GPtrArray *footprints, const LbImageInfo *whole,
+                                       LbSlide *slide, int channel, LbJob *job, GError **error);
+/* Turns what was measured on @portion into the whole image's places, pixels and sums. */
+void lb_measurements_place (LbMeasurements *self, LbPortion portion, const LbGeometry *whole);
 void lb_measurements_free (LbMeasurements *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbMeasurements, lb_measurements_free)
 

@@ -92,6 +92,15 @@ lb_box_is_empty (LbBox box)
 /* "640×480", or "640×480×20" for a volume. */
 char *lb_extent_to_string (LbExtent extent);
 
+static inline gboolean
+lb_box_contains (LbBox outer, LbBox inner)
+{
+  return inner.x >= outer.x && inner.y >= outer.y && inner.z >= outer.z
+         && inner.width <= outer.x + outer.width - inner.x
+         && inner.height <= outer.y + outer.height - inner.y
+         && inner.depth <= outer.z + outer.depth - inner.z;
+}
+
 LbBox lb_box_intersect (LbBox a, LbBox b);
 LbBox lb_box_union (LbBox a, LbBox b);
 /* Grown by @margin on every side, then cut to @within. */

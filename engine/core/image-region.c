@@ -30,6 +30,43 @@ place_region (const LbGeometry *whole, LbBox region, int side)
   return part;
 }
 
+LbImageInfo
+lb_portion_describe (LbPortion self, const LbImageInfo *whole)
+{
+  LbImageInfo info = *whole;
+  info.extent = lb_portion_extent (self);
+  info.geometry = place_region (&whole->geometry, self.box, self.scale);
+  return info;
+}
+
+LbBox
+lb_portion_enlarge (LbPortion self, LbBox box)
+{
+  return lb_box_intersect ((LbBox){ self.box.x + box.x * self.scale,
+                                    self.box.y + box.y * self.scale, self.box.z + box.z,
+                                    box.width * self.scale, box.height * self.scale, box.depth },
+                           self.box);
+}
+
+LbPortion
+lb_portion_around (LbBox box, int scale, LbExtent whole)
+{
+  box = lb_box_intersect (box, lb_box_whole (whole));
+  int x = box.x - box.x % scale, y = box.y - box.y % scale;
+  int right = MIN (LB_CEIL_DIV (box.x + box.width, scale) * scale, whole.width);
+  int bottom = MIN (LB_CEIL_DIV (box.y + box.height, scale) * scale, whole.height);
+  return (LbPortion){ { x, y, box.z, right - x, bottom - y, box.depth }, scale };
+}
+
+LbPortion
+lb_portion_overview (LbExtent whole, int size)
+{
+  int scale = 1;
+  while (LB_CEIL_DIV (MAX (whole.width, whole.height), scale) > size)
+    scale *= 2;
+  return (LbPortion){ lb_box_whole (whole), scale };
+}
+
 static void
 store (LbSampleType type, gpointer samples, gsize index, double value)
 {
@@ -115,10 +152,7 @@ lb_image_read_region (LbImage *self, LbBox region, int level, GError **error)
     return lb_image_ref (self);
 
   int side = 1 << level;
-  LbImageInfo info = self->info;
-  info.extent = (LbExtent){ LB_CEIL_DIV (extent.width, side), LB_CEIL_DIV (extent.height, side),
-                            extent.depth };
-  info.geometry = place_region (&self->info.geometry, region, side);
+  LbImageInfo info = lb_portion_describe ((LbPortion){ region, side }, &self->info);
   Reading reading = { self, region, side, info.extent };
   LbImage *part = lb_image_alloc (&info, (gpointer *) &reading.samples, error);
   if (part != NULL)

@@ -17,6 +17,8 @@ engine_sources += files(
   'placement.c',
   'sample.c',
   'scratch.c',
+  'slide-reading.c',
+  'slide.c',
   'split.c',
   'statistics.c',
   'tile-map.c',

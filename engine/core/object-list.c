@@ -118,6 +118,27 @@ lb_object_list_remove (GArray *self, LbLabel label)
     g_array_remove_index (self, find_place (self, label));
 }
 
+void
+lb_object_list_remove_all (GArray *self, const GArray *labels)
+{
+  g_autofree guint8 *goes = g_malloc0 (self->len);
+  for (guint i = 0; i < labels->len; i++)
+    if (lb_object_list_find (self, g_array_index (labels, LbLabel, i)) != NULL)
+      goes[find_place (self, g_array_index (labels, LbLabel, i))] = TRUE;
+
+  /* Those that go gather at the end, where the array clears them. */
+  LbObjectInfo *all = (gpointer) self->data;
+  guint n_kept = 0;
+  for (guint i = 0; i < self->len; i++)
+    if (!goes[i])
+      {
+        LbObjectInfo kept = all[i];
+        all[i] = all[n_kept];
+        all[n_kept++] = kept;
+      }
+  g_array_set_size (self, n_kept);
+}
+
 LbLabel
 lb_object_list_parent (const GArray *self, LbLabel label)
 {

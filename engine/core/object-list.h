@@ -25,6 +25,8 @@ LbObjectInfo *lb_object_list_edit (GArray *self, LbLabel label);
 /* The entry of a new object, with the class of @model, if that is listed. */
 LbObjectInfo *lb_object_list_add_like (GArray *self, LbLabel label, LbLabel model);
 void lb_object_list_remove (GArray *self, LbLabel label);
+/* The same for a GArray of LbLabel, in one pass however many they are. */
+void lb_object_list_remove_all (GArray *self, const GArray *labels);
 /* 0 where it has none, or she has been deleted since. */
 LbLabel lb_object_list_parent (const GArray *self, LbLabel label);
 /* A number that no listed object has; above them all, unless none is left there. */

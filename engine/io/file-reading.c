@@ -1,12 +1,15 @@
 #include "io/file-reading.h"
 
 #include "core/units.h"
+#include "io/formats/openslide.h"
 #include "io/pixel-size.h"
 
 static const LbFormat *
 identify (const LbSource *source, GError **error)
 {
-  const LbFormat *format = lb_format_for_content (source->start, source->size);
+  const LbFormat *format = lb_needs_openslide (source)
+                               ? &lb_format_openslide
+                               : lb_format_for_content (source->start, source->size);
   if (format == NULL)
     lb_fail (error, LB_ERROR_FORMAT, _ ("The file is not an image in a known format"));
   return format;
@@ -55,6 +58,29 @@ lb_read_file (const LbSource *request, GError **error)
     }
   lb_blame_reading (error, source.path);
   return NULL;
+}
+
+gboolean
+lb_open_slide (const char *path, const char *series, LbSlide **slide, LbJob *job, GError **error)
+{
+  /* Whatever keeps another file from being read, lb_read_image() will say. */
+  g_auto (LbSource) source = { path, series, .job = job };
+  const LbFormat *format = lb_source_open (&source, NULL) ? identify (&source, NULL) : NULL;
+  LbPyramid pyramid;
+  LbSlideAccess access = { 0 };
+  *slide = NULL;
+  if (format != NULL && format->open_slide != NULL
+      && !format->open_slide (&source, &pyramid, &access, error))
+    return lb_blame_reading (error, path);
+  if (access.reader == NULL)
+    return TRUE;
+
+  settle_geometry (path, &pyramid.info, job);
+  g_autoptr (LbSlide) opened = lb_slide_new (&pyramid, path, access);
+  if (MAX (pyramid.info.extent.width, pyramid.info.extent.height) > LB_MAX_SIDE)
+    return lb_image_info_check (&pyramid.info, error) || lb_blame_reading (error, path);
+  *slide = g_steal_pointer (&opened);
+  return TRUE;
 }
 
 LbImage *

@@ -7,8 +7,8 @@
 
 /* The desktop's signatures are the weakest. */
 static const LbFormat *const picture_formats[] = {
-  &lb_format_png,    &lb_format_jpeg,  &lb_format_tiff,    &lb_format_pnm,
-  &lb_format_python, &lb_format_video, &lb_format_desktop, NULL,
+  &lb_format_png,   &lb_format_jpeg,      &lb_format_tiff,    &lb_format_pnm, &lb_format_python,
+  &lb_format_video, &lb_format_openslide, &lb_format_desktop, NULL,
 };
 
 /* NULL after the last. Scans come first, since a DICOM file's preamble may be a TIFF header. */
@@ -25,10 +25,11 @@ const char *const *
 lb_readable_endings (void)
 {
   static const char *const endings[] = {
-    "png",  "jpg",    "jpeg", "tif",  "tiff", "btf",  "lsm", "dcm", "dicom", "ima", "nii",
-    "hdr",  "nii.gz", "nrrd", "nhdr", "pbm",  "pgm",  "ppm", "pnm", "pfm",   "bmp", "gif",
-    "tga",  "ico",    "webp", "svs",  "stk",  "czi",  "nd2", "lif", "dm3",   "dm4", "mrc",
-    "mrcs", "avi",    "mov",  "mp4",  "mkv",  "webm", "mpg", "wmv", "mha",   "mhd", NULL
+    "png",  "jpg",    "jpeg", "tif",  "tiff", "btf",     "lsm",    "dcm", "dicom", "ima", "nii",
+    "hdr",  "nii.gz", "nrrd", "nhdr", "pbm",  "pgm",     "ppm",    "pnm", "pfm",   "bmp", "gif",
+    "tga",  "ico",    "webp", "svs",  "stk",  "czi",     "nd2",    "lif", "dm3",   "dm4", "mrc",
+    "mrcs", "avi",    "mov",  "mp4",  "mkv",  "webm",    "mpg",    "wmv", "mha",   "mhd", "ndpi",
+    "mrxs", "scn",    "bif",  "vms",  "vmu",  "svslide", "qptiff", NULL
   };
   return endings;
 }

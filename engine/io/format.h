@@ -1,6 +1,7 @@
 /* What a file format offers, and what its reader and writer are given. */
 #pragma once
 
+#include "core/slide.h"
 #include "io/source.h"
 
 /* The most that deflate can shrink data by, which bounds what a file can hold. */
@@ -31,10 +32,13 @@ typedef struct
   gboolean (*describe) (const LbSource *source, LbImageInfo *info, GError **error);
   gboolean (*list) (const LbSource *source, GPtrArray *series, GError **error);
   gboolean (*sniff_folder) (const char *path); /* for a format whose files are folders */
+  /* For one that can be read by tiles. @access stays zeroed where this very file cannot. */
+  gboolean (*open_slide) (const LbSource *source, LbPyramid *pyramid, LbSlideAccess *access,
+                          GError **error);
 } LbFormat;
 
 extern const LbFormat lb_format_png, lb_format_jpeg, lb_format_tiff, lb_format_pnm,
-    lb_format_python, lb_format_video, lb_format_desktop;
+    lb_format_python, lb_format_video, lb_format_openslide, lb_format_desktop;
 
 /* These return NULL where there is none. */
 const LbFormat *lb_format_for_content (const guint8 *data, gsize size);

@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -81,6 +82,22 @@ lb_helper_require (const char *name, const char *title, GError **error)
   return program;
 }
 
+/* @replies are the ends to read and to write; this takes the first. */
+static LbHelper *
+launch (const char *const *arguments, const char *title, int requests, const int replies[2],
+        int content, LbJob *job, GError **error)
+{
+  LbHelper helper = { title, job, .replies = replies[0] };
+  int failure = spawn ((char **) arguments, requests, replies[1], content, &helper.pid);
+  if (failure == 0)
+    return g_memdup2 (&helper, sizeof helper);
+
+  close (helper.replies);
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("The reader “%s” cannot start: %s"),
+               arguments[0], g_strerror (failure));
+  return NULL;
+}
+
 static LbHelper *
 start_program (const char *const *arguments, const char *title, const char *const *paths,
                int content, LbJob *job, GError **error)
@@ -94,16 +111,21 @@ start_program (const char *const *arguments, const char *title, const char *cons
     return NULL;
   AUTO_CLOSE int writing_end = ends[1];
   fcntl (writing_end, F_SETPIPE_SZ, PIPE_SIZE);
+  return launch (arguments, title, requests, ends, content, job, error);
+}
 
-  LbHelper helper = { title, job, .replies = ends[0] };
-  int failure = spawn ((char **) arguments, requests, writing_end, content, &helper.pid);
-  if (failure == 0)
-    return g_memdup2 (&helper, sizeof helper);
-
-  close (helper.replies);
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("The reader “%s” cannot start: %s"),
-               arguments[0], g_strerror (failure));
-  return NULL;
+/* One socket goes both ways, and unlike a pipe it can be written to without a risk of SIGPIPE. */
+LbHelper *
+lb_helper_start_server (const char *const *arguments, const char *title, GError **error)
+{
+  int ends[2];
+  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    {
+      lb_fail_errno (error, errno);
+      return NULL;
+    }
+  AUTO_CLOSE int its_end = ends[1];
+  return launch (arguments, title, its_end, ends, -1, NULL, error);
 }
 
 LbHelper *
@@ -196,6 +218,13 @@ fail_ended (LbHelper *self, GError **error)
       return FALSE;
     }
   return lb_job_check (self->job, error) && lb_fail_damaged (error, self->title, NULL);
+}
+
+gboolean
+lb_helper_ask (LbHelper *self, gconstpointer request, gsize size, GError **error)
+{
+  return TEMP_FAILURE_RETRY (send (self->replies, request, size, MSG_NOSIGNAL)) == (gssize) size
+         || fail_ended (self, error);
 }
 
 gboolean

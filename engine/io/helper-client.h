@@ -15,6 +15,9 @@ LbHelper *lb_helper_start_source (const char *name, const char *title, const LbS
 /* For a helper with a protocol of its own. */
 LbHelper *lb_helper_start_program (const char *const *arguments, const char *title, LbJob *job,
                                    GError **error);
+/* For one that goes on answering what lb_helper_ask() puts on its standard input. */
+LbHelper *lb_helper_start_server (const char *const *arguments, const char *title, GError **error);
+gboolean lb_helper_ask (LbHelper *self, gconstpointer request, gsize size, GError **error);
 void lb_helper_stop (LbHelper *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbHelper, lb_helper_stop)
 

@@ -5,6 +5,7 @@
  * Any thread may call these. */
 #pragma once
 
+#include "core/slide.h"
 #include "core/tile-map.h"
 #include "io/atomic-file.h"
 
@@ -17,6 +18,9 @@ LbImage *lb_read_image (const char *path, const char *series, LbJob *job, GError
 /* A @series that any TIFF has, unlisted: the pages that are like its first, as slices. Release 1.0
  * read many files so, and its projects may need that. */
 #define LB_SERIES_OF_PAGES "pages"
+/* Reads no pixels. *@slide is NULL for an image that is not flat and in tiles. */
+gboolean lb_open_slide (const char *path, const char *series, LbSlide **slide, LbJob *job,
+                        GError **error);
 /* The first image in a file's content, such as a pasted picture. */
 LbImage *lb_decode_image (GBytes *bytes, GError **error);
 

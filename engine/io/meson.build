@@ -10,6 +10,7 @@ engine_sources += files(
   'format.c',
   'formats/desktop.c',
   'formats/jpeg.c',
+  'formats/openslide.c',
   'formats/png.c',
   'formats/pnm.c',
   'formats/python.c',

@@ -6,6 +6,7 @@ struct _LbJob
 {
   GObject parent_instance;
   GCancellable *cancellable;
+  LbJob *progress_parent;
   GCancellable *parent_cancellable;
   gulong parent_link;
   guint64 memory_limit;
@@ -91,6 +92,12 @@ lb_job_new_child (LbJob *parent, guint64 memory_limit)
   self->parent_link = g_cancellable_connect (parent->cancellable, G_CALLBACK (pass_on_cancel),
                                              self->cancellable, NULL);
   return self;
+}
+
+void
+lb_job_share_progress (LbJob *self, LbJob *parent)
+{
+  self->progress_parent = parent;
 }
 
 /**
@@ -181,6 +188,8 @@ lb_job_set_progress (LbJob *self, double fraction)
   self->progress =
       self->stage.begin + CLAMP (fraction, 0, 1) * (self->stage.end - self->stage.begin);
   g_mutex_unlock (&self->lock);
+  if (self->progress_parent != NULL)
+    lb_job_set_progress (self->progress_parent, lb_job_get_progress (self));
   lb_job_notify (self);
 }
 

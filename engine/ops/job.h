@@ -13,6 +13,9 @@
 /* A job for a thread that does part of @parent's work: on its device, and cancelled with it. */
 LbJob *lb_job_new_child (LbJob *parent, guint64 memory_limit);
 
+/* Makes its progress that of @parent too, which must outlive it. */
+void lb_job_share_progress (LbJob *self, LbJob *parent);
+
 /* Returns NULL, and only then sets @error, on failure. */
 typedef gpointer (*LbJobFunc) (LbJob *job, gpointer data, GError **error);
 

@@ -12,6 +12,7 @@
 
 #define RECORDS ".levelbrush-batch"
 #define NOTES RECORDS "/.written"
+#define JOURNALS RECORDS "/.begun"
 #define FAILURES RECORDS "/.failed"
 
 /* A record is a GVariant: the format, its version, the fingerprint and the rows. Version 1 was
@@ -24,7 +25,7 @@
 gboolean
 lb_batch_records_open (const char *folder, GError **error)
 {
-  static const char *const parts[] = { NOTES, FAILURES, RECORDS, "." };
+  static const char *const parts[] = { NOTES, JOURNALS, FAILURES, RECORDS, "." };
   for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
     {
       g_autofree char *path = g_build_filename (folder, parts[i], NULL);
@@ -43,6 +44,12 @@ lb_batch_records_lock (const char *folder)
   int descriptor = open (path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   flock (descriptor, LOCK_EX);
   return descriptor;
+}
+
+char *
+lb_batch_name_journal (const char *folder, const char *stem)
+{
+  return g_build_filename (folder, JOURNALS, stem, NULL);
 }
 
 void

@@ -30,6 +30,8 @@ LbTable *lb_batch_recall (const char *folder, const char *stem, const LbFingerpr
 gboolean lb_batch_stage_record (const char *folder, const char *stem,
                                 const LbFingerprint *fingerprint, const LbTable *table,
                                 LbStaging *staging, GError **error);
+/* Where the journal of a slide lies while it is being searched. */
+char *lb_batch_name_journal (const char *folder, const char *stem);
 /* So that the other parts of a batch do not wait for an image that has failed. */
 void lb_batch_record_failure (const char *folder, const char *stem,
                               const LbFingerprint *fingerprint);

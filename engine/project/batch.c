@@ -3,6 +3,7 @@
 #include "core/file-errors.h"
 #include "core/parallel.h"
 #include "ops/job-network.h"
+#include "project/batch-journal.h"
 #include "project/batch-record.h"
 #include "project/open.h"
 #include "project/outputs.h"
@@ -51,6 +52,10 @@ take_fingerprint (const Shared *shared, const LbBatchItem *item)
     g_string_append_printf (files, "\nnetwork %s", batch->network);
   if (batch->series > 0)
     g_string_append_printf (files, "\nseries %d", batch->series);
+  LbBox box = batch->region.box;
+  if (lb_region_choice_is_set (batch->region))
+    g_string_append_printf (files, "\nregion %d %d %d %d %d", box.x, box.y, box.width, box.height,
+                            batch->region.level);
 
   g_autofree char *path = g_canonicalize_filename (item->path, NULL);
   g_autofree char *present = g_strdup_printf (LB_VERSION " %d %s\n%s%s", batch->time_point,
@@ -83,16 +88,37 @@ may_replace (const LbBatch *batch, const char *stem, const char *const *paths, G
   return TRUE;
 }
 
+static gboolean
+search_slide (const LbBatch *batch, const LbBatchItem *item, const LbFingerprint *fingerprint,
+              LbSegmentation *segmentation, LbJob *job, GError **error)
+{
+  g_autofree char *path = lb_batch_name_journal (batch->folder, item->stem);
+  if (batch->restart)
+    g_unlink (path);
+  LbSlideSearch search = { .scale =
+                               lb_region_choice_get_search_scale (batch->region, segmentation) };
+  g_autoptr (LbBatchJournal) journal =
+      lb_batch_journal_open (path, fingerprint->present, segmentation->whole.extent, &search);
+  return lb_recipe_run_on_slide (batch->recipe, segmentation, search, job, error);
+}
+
 static LbSegmentation *
-segment (const LbBatch *batch, const LbBatchItem *item, LbJob *job, GError **error)
+segment (const LbBatch *batch, const LbBatchItem *item, const LbFingerprint *fingerprint,
+         LbJob *job, GError **error)
 {
   g_autofree char *chosen = NULL;
   if (item->series == NULL && !lb_find_series (item->path, batch->series, &chosen, job, error))
     return NULL;
 
   g_autoptr (LbSegmentation) segmentation =
-      lb_segmentation_open_image (item->path, chosen ? chosen : item->series, job, error);
-  return segmentation && lb_recipe_run (batch->recipe, segmentation, batch->time_point, job, error)
+      (lb_recipe_suits_slide (batch->recipe) ? lb_segmentation_open_to_search
+                                             : lb_segmentation_open_pixels) (
+          item->path, chosen ? chosen : item->series, batch->region, job, error);
+  return segmentation
+                 && (segmentation->footprints
+                         ? search_slide (batch, item, fingerprint, segmentation, job, error)
+                         : lb_recipe_run (batch->recipe, segmentation, batch->time_point, job,
+                                          error))
              ? g_steal_pointer (&segmentation)
              : NULL;
 }
@@ -102,8 +128,9 @@ static LbTable *
 process (const LbBatch *batch, const LbBatchItem *item, const char *const *paths,
          const LbFingerprint *fingerprint, LbJob *job, GError **error)
 {
-  g_autoptr (LbSegmentation) segmentation =
-      may_replace (batch, item->stem, paths, error) ? segment (batch, item, job, error) : NULL;
+  g_autoptr (LbSegmentation) segmentation = may_replace (batch, item->stem, paths, error)
+                                                ? segment (batch, item, fingerprint, job, error)
+                                                : NULL;
   if (segmentation == NULL)
     return NULL;
 
@@ -118,6 +145,9 @@ process (const LbBatch *batch, const LbBatchItem *item, const char *const *paths
       && may_replace (batch, item->stem, paths, error)
       && lb_batch_note_written (batch->folder, staging, paths, error)
       && lb_staging_commit (staging, error);
+  g_autofree char *journal = lb_batch_name_journal (batch->folder, item->stem);
+  if (is_written && segmentation->footprints != NULL)
+    g_unlink (journal);
   return is_written ? g_steal_pointer (&table) : NULL;
 }
 
@@ -167,6 +197,10 @@ work (gpointer data)
       /* A job gives each warning only once, and every image needs its own. */
       g_autoptr (LbJob) job =
           lb_job_new_child (shared->job, shared->batch->device_memory / shared->n_threads);
+
+      /* One slide may take hours. */
+      if (shared->share->len == 1 && lb_recipe_suits_slide (shared->batch->recipe))
+        lb_job_share_progress (job, shared->job);
 
       LbBatchItem *item = shared->share->pdata[i];
       recall_or_process (shared, item, job);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "project/recipe-run.h"
+#include "segmentation/portion.h"
 
 #define LB_BATCH_TABLE "measurements.csv"
 
@@ -43,6 +44,7 @@ typedef struct
   gboolean restart;      /* keep nothing of earlier runs */
   gboolean is_forced;    /* replace any file; see io/overwrite.h */
   int series;            /* of each file that holds several images, from 1; 0 for the first */
+  LbRegionChoice region; /* of each image */
   int part, n_parts; /* the share of the items that this program does, from 0; 0 of 1 at first */
   LbBatchFunc on_item;
   gpointer data;

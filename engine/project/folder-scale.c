@@ -44,8 +44,12 @@ void
 lb_folder_scale_apply (LbSegmentation *segmentation, LbJob *job)
 {
   LbGeometry kept;
-  if (segmentation->spacing[0] > 0 || lb_geometry_is_calibrated (&segmentation->info.geometry)
-      || !lb_folder_scale_find (segmentation->source_path, segmentation->extent, &kept))
+  if (segmentation->spacing[0] > 0
+      || lb_geometry_is_calibrated (&lb_segmentation_whole_info (segmentation)->geometry)
+      || !lb_folder_scale_find (segmentation->source_path,
+                                segmentation->portion.scale > 0 ? segmentation->whole.extent
+                                                                : segmentation->extent,
+                                &kept))
     return;
 
   lb_segmentation_set_spacing (segmentation, kept.spacing[0], kept.spacing[1], 0, kept.unit, job);

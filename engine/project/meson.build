@@ -1,4 +1,5 @@
 engine_sources += files(
+  'batch-journal.c',
   'batch-plan.c',
   'batch-record.c',
   'batch.c',

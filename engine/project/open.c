@@ -1,19 +1,97 @@
 #include "project/open.h"
 
+#include "core/file-errors.h"
 #include "io/image-file.h"
 #include "project/project.h"
 #include "segmentation/import.h"
+#include "segmentation/slide.h"
+
+typedef enum
+{
+  NEED_NOTHING,
+  NEED_TILES,
+  NEED_PIXELS,
+} Need;
+
+static LbSegmentation *
+read_slide (LbSlide *slide, const char *path, LbRegionChoice choice, Need need, LbJob *job,
+            GError **error)
+{
+  const LbPyramid *pyramid = lb_slide_get_pyramid (slide);
+  LbPortion all = { lb_box_whole (pyramid->info.extent),
+                    lb_pyramid_get_scale (pyramid, CLAMP (choice.level, 0, LB_MAX_LEVEL)) };
+  if ((need != NEED_PIXELS && !lb_region_choice_is_set (choice))
+      || (need == NEED_TILES && choice.box.width == 0
+          && lb_extent_count (lb_portion_extent (all)) > LB_LARGE_PIXELS))
+    return lb_segmentation_new_slide (slide, job, error);
+
+  LbPortion portion = { 0 };
+  if (!lb_region_choice_place (choice, pyramid->info.extent, pyramid, &portion, error)
+      || !lb_portion_check_fits (portion, &pyramid->info, error))
+    {
+      lb_blame_reading (error, path);
+      return NULL;
+    }
+  LbSegmentation *self = lb_segmentation_read_portion (slide, portion, job, error);
+  if (self != NULL && !lb_region_choice_is_set (choice))
+    self->portion = (LbPortion){ 0 };
+  return self;
+}
+
+static LbSegmentation *
+read_whole (const char *path, const char *series, LbRegionChoice choice, LbJob *job, GError **error)
+{
+  g_autoptr (LbImage) image = lb_read_image (path, series, job, error);
+  g_autoptr (LbSegmentation) whole = image ? lb_segmentation_new (image) : NULL;
+  LbSegmentation *self = whole ? lb_segmentation_crop (whole, choice, job, error) : NULL;
+  if (whole != NULL && self == NULL)
+    lb_blame_reading (error, path);
+  return self;
+}
+
+static LbSegmentation *
+open_image (const char *path, const char *series, LbRegionChoice choice, Need need, LbJob *job,
+            GError **error)
+{
+  g_autoptr (LbSlide) slide = NULL;
+  if (!lb_open_slide (path, series, &slide, job, error))
+    return NULL;
+
+  LbSegmentation *self = slide
+                                 && (lb_region_choice_is_set (choice)
+                                     || lb_pyramid_is_large (lb_slide_get_pyramid (slide)))
+                             ? read_slide (slide, path, choice, need, job, error)
+                             : read_whole (path, series, choice, job, error);
+  if (self != NULL)
+    lb_segmentation_set_source (self, self->source, path, series);
+  return self;
+}
 
 LbSegmentation *
 lb_segmentation_open_image (const char *path, const char *series, LbJob *job, GError **error)
 {
-  g_autoptr (LbImage) image = lb_read_image (path, series, job, error);
-  if (image == NULL)
-    return NULL;
+  return open_image (path, series, (LbRegionChoice){ 0 }, NEED_NOTHING, job, error);
+}
 
-  LbSegmentation *self = lb_segmentation_new (image);
-  lb_segmentation_set_source (self, image, path, series);
-  return self;
+LbSegmentation *
+lb_segmentation_open_choice (const char *path, const char *series, LbRegionChoice choice,
+                             LbJob *job, GError **error)
+{
+  return open_image (path, series, choice, NEED_NOTHING, job, error);
+}
+
+LbSegmentation *
+lb_segmentation_open_to_search (const char *path, const char *series, LbRegionChoice choice,
+                                LbJob *job, GError **error)
+{
+  return open_image (path, series, choice, NEED_TILES, job, error);
+}
+
+LbSegmentation *
+lb_segmentation_open_pixels (const char *path, const char *series, LbRegionChoice choice,
+                             LbJob *job, GError **error)
+{
+  return open_image (path, series, choice, NEED_PIXELS, job, error);
 }
 
 gboolean
@@ -54,6 +132,41 @@ lb_segmentation_open (const char *path, int series, LbJob *job, GError **error)
   g_autofree char *id = NULL;
   return lb_find_series (path, series, &id, job, error)
              ? lb_segmentation_open_image (path, id, job, error)
+             : NULL;
+}
+
+/**
+ * lb_segmentation_open_region:
+ * @path: (type filename): an image, a folder of slices, or a project
+ * @series: as for lb_segmentation_open()
+ * @x: the region's left, in full-size pixels
+ * @y: its top
+ * @width: its width; 0 takes the whole image
+ * @height: its height
+ * @level: of the file's pyramid, from 0; beyond the last, each halves the size
+ * @job: (nullable): takes progress and warnings
+ * @error: where to put a failure
+ *
+ * Of an image in tiles, only the region's are read. Maps have the region's size at that level,
+ * while outlines and tables are in the whole image's coordinates.
+ *
+ * Returns: (transfer full): a segmentation of the region, with a project's labels there
+ */
+LbSegmentation *
+lb_segmentation_open_region (const char *path, int series, int x, int y, int width, int height,
+                             int level, LbJob *job, GError **error)
+{
+  g_return_val_if_fail (path != NULL && series >= 0 && width >= 0, NULL);
+
+  LbRegionChoice choice = { { x, y, 0, width, height, 1 }, level };
+  if (lb_looks_like_project (path))
+    {
+      g_autoptr (LbSegmentation) whole = lb_project_read (path, NULL, NULL, job, error);
+      return whole ? lb_segmentation_crop (whole, choice, job, error) : NULL;
+    }
+  g_autofree char *id = NULL;
+  return lb_find_series (path, series, &id, job, error)
+             ? lb_segmentation_open_pixels (path, id, choice, job, error)
              : NULL;
 }
 

@@ -6,6 +6,7 @@
 #include "project/operation-json.h"
 #include "project/project-reference.h"
 #include "project/project-rulers.h"
+#include "segmentation/slide.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -261,6 +262,23 @@ read_operations (JsonObject *index, LbSegmentation *segmentation)
     }
 }
 
+static GPtrArray *
+read_footprints (Reader *reader, const char *name, GError **error)
+{
+  const LbSegmentation *segmentation = reader->segmentation;
+  LbPortion portion = segmentation->portion;
+  LbExtent whole = segmentation->whole.extent;
+  if (portion.scale == 0 || (portion.scale & (portion.scale - 1)) != 0 || whole.depth > 1
+      || segmentation->n_time_points > 1 || segmentation->filtered != NULL
+      || !lb_portion_equal (portion, lb_portion_around (portion.box, portion.scale, whole)))
+    {
+      lb_project_damaged (error, "region");
+      return NULL;
+    }
+  g_autoptr (GBytes) content = read_entry (reader->archive, name, G_MAXUINT32, error);
+  return content ? lb_footprints_decode (content, whole, error) : NULL;
+}
+
 static gboolean
 read_content (Reader *reader, GError **error)
 {
@@ -281,7 +299,16 @@ read_content (Reader *reader, GError **error)
   lb_project_read_spacing (index, segmentation->spacing, segmentation->unit);
   lb_json_get_numbers (index, "frame_interval", &segmentation->frame_interval, 1);
   read_objects (lb_json_get_array (index, "objects"), segmentation);
-  return lb_project_read_rulers (index, segmentation, error) && read_time_points (reader, error);
+  if (!lb_project_read_rulers (index, segmentation, error) || !read_time_points (reader, error))
+    return FALSE;
+
+  const char *name = lb_json_get_string (index, "footprints");
+  g_autoptr (GPtrArray) footprints = name ? read_footprints (reader, name, error) : NULL;
+  if (footprints != NULL)
+    lb_segmentation_adopt_footprints (segmentation, footprints);
+  else
+    g_clear_pointer (&segmentation->slide, lb_slide_unref);
+  return name == NULL || footprints != NULL;
 }
 
 /* Moves the work to the axes that its image is read with today. */

@@ -38,7 +38,7 @@ JsonObject *
 lb_reference_describe (const LbSegmentation *segmentation, const char *project_path,
                        const char *checksum)
 {
-  const LbImageInfo *info = &segmentation->info;
+  const LbImageInfo *info = lb_segmentation_whole_info (segmentation);
   JsonObject *reference = json_object_new ();
   if (segmentation->source_path != NULL)
     {
@@ -65,6 +65,14 @@ lb_reference_describe (const LbSegmentation *segmentation, const char *project_p
     }
   g_autofree char *geometry = lb_geometry_to_text (&info->geometry);
   json_object_set_string_member (reference, "geometry", geometry);
+
+  LbBox box = segmentation->portion.box;
+  if (segmentation->portion.scale > 0)
+    {
+      lb_json_set_numbers (reference, "region", (double[]){ box.x, box.y, box.width, box.height },
+                           4);
+      json_object_set_int_member (reference, "scale", segmentation->portion.scale);
+    }
   return reference;
 }
 
@@ -105,6 +113,24 @@ list_places (JsonObject *reference, const char *project_path)
   return places;
 }
 
+/* FALSE where there is one, and it is wrong. */
+static gboolean
+parse_portion (JsonObject *reference, LbExtent whole, LbPortion *portion)
+{
+  double numbers[4] = { 0 };
+  int box[4];
+  if (reference == NULL || !json_object_has_member (reference, "region"))
+    return TRUE;
+
+  lb_json_get_numbers (reference, "region", numbers, 4);
+  for (int i = 0; i < 4; i++)
+    box[i] = (int) CLAMP (numbers[i], 0, LB_MAX_SIDE);
+  *portion = (LbPortion){ { box[0], box[1], 0, box[2], box[3], whole.depth },
+                          (int) lb_json_get_integer (reference, "scale", 1, LB_MAX_SIDE, 0) };
+  return portion->scale > 0 && !lb_box_is_empty (portion->box)
+         && lb_box_contains (lb_box_whole (whole), portion->box);
+}
+
 LbSegmentation *
 lb_reference_parse (JsonObject *reference, const char *project_path, GError **error)
 {
@@ -114,13 +140,20 @@ lb_reference_parse (JsonObject *reference, const char *project_path, GError **er
   LbImageInfo info = lb_image_info (extent, 1, LB_SAMPLE_UINT8);
   info.n_time_points = (int) lb_json_get_integer (reference, "frames", 1, LB_MAX_SIDE, 0);
   info.geometry = parse_geometry (reference);
-  if (!lb_image_info_check (&info, NULL))
+  LbImageInfo whole = info;
+  LbPortion portion = { 0 };
+  gboolean is_sound = parse_portion (reference, extent, &portion);
+  if (is_sound && portion.scale > 0)
+    info = lb_portion_describe (portion, &whole);
+  if (!is_sound || !lb_image_info_check (&info, NULL))
     {
       lb_project_damaged (error, "image");
       return NULL;
     }
 
   LbSegmentation *segmentation = lb_segmentation_new_sized (&info);
+  segmentation->portion = portion;
+  segmentation->whole = whole;
   g_autoptr (GPtrArray) places = list_places (reference, project_path);
   const char *checksum = lb_json_get_string (reference, "checksum");
   lb_segmentation_set_source (segmentation, NULL, places->len > 0 ? places->pdata[0] : NULL,
@@ -137,20 +170,48 @@ typedef struct
   GError *obstacle;     /* why the first file that exists would not do */
 } Search;
 
+/* The project's portion of the file's image, if that is of the size it was; else NULL, perhaps with
+ * no error. */
+static LbImage *
+read_portion (const Search *search, const char *path, const char *series, LbSlide **slide,
+              LbImageInfo *whole, GError **error)
+{
+  const LbSegmentation *segmentation = search->segmentation;
+  LbPortion portion = segmentation->portion;
+  if (!lb_open_slide (path, series, slide, search->job, error))
+    return NULL;
+  g_autoptr (LbImage) all = *slide ? NULL : lb_read_image (path, series, search->job, error);
+  if (*slide == NULL && all == NULL)
+    return NULL;
+
+  *whole = all ? all->info : lb_slide_get_pyramid (*slide)->info;
+  int level = g_bit_nth_lsf (portion.scale, -1);
+  if (!lb_image_info_same_size (whole, &segmentation->whole)
+      || (all && portion.scale != 1 << level))
+    return NULL;
+  return all ? lb_image_read_region (all, portion.box, level, error)
+             : lb_slide_read (*slide, portion, NULL, error);
+}
+
 /* Keeps the first image of the right size, unless a later one has the right pixels. */
 static void
 consider (Search *search, const char *path, const char *series, gboolean must_be_exact)
 {
   LbSegmentation *segmentation = search->segmentation;
   g_autoptr (GError) error = NULL;
-  g_autoptr (LbImage) image = lb_read_image (path, series, search->job, &error);
+  g_autoptr (LbSlide) slide = NULL;
+  LbImageInfo whole = segmentation->whole;
+  g_autoptr (LbImage) image = segmentation->portion.scale > 0
+                                  ? read_portion (search, path, series, &slide, &whole, &error)
+                                  : lb_read_image (path, series, search->job, &error);
   LbReadingMatch match = { 0 };
   g_autoptr (LbImage) fitted =
       image ? lb_fit_former_reading (image, &segmentation->info, segmentation->checksum, &match)
             : NULL;
   if (fitted == NULL && error == NULL)
     {
-      g_autofree char *size = lb_extent_to_string (segmentation->info.extent);
+      g_autofree char *size =
+          lb_extent_to_string (lb_segmentation_whole_info (segmentation)->extent);
       lb_fail (&error, LB_ERROR_INVALID,
                _ ("“%s” is not the size of the project’s image (%s pixels; time points: %d)"), path,
                size, segmentation->info.n_time_points);
@@ -161,6 +222,9 @@ consider (Search *search, const char *path, const char *series, gboolean must_be
     {
       search->match = match;
       lb_segmentation_set_source (segmentation, fitted, path, series);
+      segmentation->whole = whole;
+      g_clear_pointer (&segmentation->slide, lb_slide_unref);
+      segmentation->slide = g_steal_pointer (&slide);
     }
 }
 
@@ -179,7 +243,7 @@ search_path (Search *search, const char *path, const char *stored_series, gboole
         if ((g_strcmp0 (id, stored_series) == 0) == is_stored)
           consider (search, path, id, must_be_exact || (stored_series != NULL && !is_stored));
       }
-  if (search->match.is_exact)
+  if (search->match.is_exact || search->segmentation->portion.scale > 0)
     return;
 
   LbSegmentation *segmentation = search->segmentation;

@@ -8,6 +8,7 @@
 #include "project/operation-json.h"
 #include "project/project-reference.h"
 #include "project/project-rulers.h"
+#include "segmentation/slide.h"
 
 #include <errno.h>
 #include <zip.h>
@@ -158,6 +159,63 @@ describe_doubts (const GArray *doubts)
 }
 
 static gboolean
+is_plain (const LbObjectInfo *object)
+{
+  return object->name == NULL && object->class_name == NULL && !object->hidden && !object->locked
+         && object->color == lb_palette_color (object->label);
+}
+
+/* A slide has too many to list those of which its @footprints say all. */
+static JsonArray *
+describe_objects (const LbSegmentation *segmentation, const GPtrArray *footprints)
+{
+  JsonArray *list = json_array_new ();
+  for (guint i = 0; i < segmentation->objects->len; i++)
+    {
+      const LbObjectInfo *object = &g_array_index (segmentation->objects, LbObjectInfo, i);
+      if (footprints != NULL && is_plain (object) && lb_footprints_find (footprints, object->label))
+        continue;
+
+      g_autofree char *color = g_strdup_printf ("#%06x", object->color);
+      JsonObject *entry = json_object_new ();
+      json_object_set_int_member (entry, "label", object->label);
+      if (object->name != NULL)
+        json_object_set_string_member (entry, "name", object->name);
+      if (object->class_name != NULL)
+        json_object_set_string_member (entry, "class", object->class_name);
+      if (object->parent != 0)
+        json_object_set_int_member (entry, "parent", object->parent);
+      if (object->end != 0)
+        json_object_set_int_member (entry, "last_frame", object->end);
+      json_object_set_string_member (entry, "color", color);
+      json_object_set_boolean_member (entry, "hidden", object->hidden);
+      json_object_set_boolean_member (entry, "locked", object->locked);
+      json_array_add_object_element (list, entry);
+    }
+  return list;
+}
+
+static gboolean
+add_footprints (Writer *writer, JsonObject *index, GError **error)
+{
+  g_autoptr (GPtrArray) all = lb_segmentation_gather (writer->segmentation, error);
+  if (all == NULL)
+    return FALSE;
+
+  Part *part = g_hash_table_lookup (writer->cache->parts, all);
+  if (part == NULL)
+    {
+      GBytes *content = lb_footprints_encode (all, error);
+      if (content == NULL)
+        return FALSE;
+      part = remember (writer, g_ptr_array_ref (all), (GDestroyNotify) g_ptr_array_unref, content);
+    }
+  refer (writer, index, "footprints", part, "footprints.bin");
+  json_object_set_array_member (index, "objects", describe_objects (writer->segmentation, all));
+  return TRUE;
+}
+
+static gboolean
 add_time_point (Writer *writer, JsonArray *list, int index, GError **error)
 {
   const LbTimePoint *time_point = writer->segmentation->time_points[index];
@@ -186,32 +244,6 @@ add_time_point (Writer *writer, JsonArray *list, int index, GError **error)
         && !add_map (writer, entry, lb_project_map_keys[map], time_point->maps[map], index, error))
       return FALSE;
   return TRUE;
-}
-
-static JsonArray *
-describe_objects (const LbSegmentation *segmentation)
-{
-  JsonArray *list = json_array_new ();
-  for (guint i = 0; i < segmentation->objects->len; i++)
-    {
-      const LbObjectInfo *object = &g_array_index (segmentation->objects, LbObjectInfo, i);
-      g_autofree char *color = g_strdup_printf ("#%06x", object->color);
-      JsonObject *entry = json_object_new ();
-      json_object_set_int_member (entry, "label", object->label);
-      if (object->name != NULL)
-        json_object_set_string_member (entry, "name", object->name);
-      if (object->class_name != NULL)
-        json_object_set_string_member (entry, "class", object->class_name);
-      if (object->parent != 0)
-        json_object_set_int_member (entry, "parent", object->parent);
-      if (object->end != 0)
-        json_object_set_int_member (entry, "last_frame", object->end);
-      json_object_set_string_member (entry, "color", color);
-      json_object_set_boolean_member (entry, "hidden", object->hidden);
-      json_object_set_boolean_member (entry, "locked", object->locked);
-      json_array_add_object_element (list, entry);
-    }
-  return list;
 }
 
 static JsonArray *
@@ -262,13 +294,16 @@ make_index (Writer *writer, const char *path, GError **error)
   JsonObject *reference = lb_reference_describe (segmentation, path, checksum);
   JsonArray *time_points = json_array_new ();
   json_object_set_string_member (index, "format", LB_PROJECT_FORMAT);
-  json_object_set_int_member (index, "version", LB_PROJECT_VERSION);
+  json_object_set_int_member (index, "version", segmentation->portion.scale > 0 ? 2 : 1);
   json_object_set_string_member (index, "program", "Levelbrush " LB_VERSION);
   json_object_set_object_member (index, "image", reference);
   describe_choices (segmentation, writer->recovers, index);
-  json_object_set_array_member (index, "objects", describe_objects (segmentation));
+  if (segmentation->footprints == NULL)
+    json_object_set_array_member (index, "objects", describe_objects (segmentation, NULL));
   lb_project_write_rulers (index, segmentation);
   json_object_set_array_member (index, "frames", time_points);
+  if (segmentation->footprints != NULL && !add_footprints (writer, index, error))
+    return NULL;
 
   if (segmentation->source_path == NULL
       && !add_image (writer, reference, "part", segmentation->source, "image.tif", error))

@@ -6,7 +6,8 @@
 #include "segmentation/segmentation.h"
 
 #define LB_PROJECT_ENDING ".levelbrush"
-#define LB_PROJECT_VERSION 1
+/* Only a project of a slide or of a region has version 2, so that release 1.0 opens the others. */
+#define LB_PROJECT_VERSION 2
 
 /* By its content, or failing that its ending. */
 gboolean lb_looks_like_project (const char *path);

@@ -106,9 +106,9 @@ find_like (const LbRecipe *self, LbSegmentation *segmentation, gboolean takes_al
   return TRUE;
 }
 
-gboolean
-lb_recipe_run (const LbRecipe *self, LbSegmentation *segmentation, int time_point, LbJob *job,
-               GError **error)
+static gboolean
+apply_settings (const LbRecipe *self, LbSegmentation *segmentation, int time_point, LbJob *job,
+                GError **error)
 {
   if (!lb_segmentation_set_frame (segmentation, MAX (time_point, 0), error)
       || !lb_segmentation_set_channel (segmentation, self->channel, error))
@@ -117,6 +117,34 @@ lb_recipe_run (const LbRecipe *self, LbSegmentation *segmentation, int time_poin
   lb_segmentation_set_model (segmentation, self->model);
   lb_segmentation_set_spacing (segmentation, self->spacing[0], self->spacing[1], self->spacing[2],
                                self->unit, job);
+  return TRUE;
+}
+
+gboolean
+lb_recipe_suits_slide (const LbRecipe *self)
+{
+  return self->method == LB_SEED_FIND && self->filters->len == 0;
+}
+
+gboolean
+lb_recipe_run_on_slide (const LbRecipe *self, LbSegmentation *segmentation, LbSlideSearch search,
+                        LbJob *job, GError **error)
+{
+  g_auto (LbFinding) finding = { self->finder ? lb_finder_ref (self->finder) : NULL, self->likeness,
+                                 .left_out = self->left_out };
+  search.finding = &finding;
+  return apply_settings (self, segmentation, 0, job, error)
+         && lb_segmentation_find_on_slide (segmentation, &search, job, error);
+}
+
+gboolean
+lb_recipe_run (const LbRecipe *self, LbSegmentation *segmentation, int time_point, LbJob *job,
+               GError **error)
+{
+  if (segmentation->footprints != NULL)
+    return lb_fail_on_slide (error);
+  if (!apply_settings (self, segmentation, time_point, job, error))
+    return FALSE;
   for (guint i = 0; i < self->filters->len; i++)
     if (!lb_segmentation_apply_filter (segmentation, self->filters->pdata[i], job, error))
       return FALSE;

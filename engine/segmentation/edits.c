@@ -5,6 +5,8 @@
 #include "analysis/region.h"
 #include "analysis/threshold.h"
 #include "core/labels.h"
+#include "segmentation/slide-edits.h"
+#include "segmentation/slide.h"
 
 gboolean
 lb_segmentation_apply_filter (LbSegmentation *self, LbOperation *filter, LbJob *job, GError **error)
@@ -12,6 +14,8 @@ lb_segmentation_apply_filter (LbSegmentation *self, LbOperation *filter, LbJob *
   LbImage *working = self->filtered ? self->filtered : self->source;
   if (working == NULL)
     return lb_fail_without_source (error);
+  if (self->footprints != NULL)
+    return lb_fail_on_slide (error);
 
   g_autoptr (LbImage) input = lb_segmentation_view (self, working);
   g_autoptr (LbImage) result = lb_job_run (job, filter, input, error);
@@ -40,8 +44,9 @@ lb_segmentation_relabel (LbSegmentation *self, const GArray *from, LbLabel into)
       if (merged != NULL)
         heir->end = merged->end != 0 ? MAX (heir->end, merged->end) : 0;
     }
-  for (guint i = from->len; i-- > 0;)
-    lb_object_list_remove (self->objects, g_array_index (from, LbLabel, i));
+  if (self->footprints != NULL)
+    lb_segmentation_relabel_footprints (self, from, into);
+  lb_object_list_remove_all (self->objects, from);
   for (guint i = 0; i < self->objects->len; i++)
     {
       LbObjectInfo *object = &g_array_index (self->objects, LbObjectInfo, i);
@@ -70,6 +75,8 @@ void
 lb_segmentation_clear (LbSegmentation *self, int time_point)
 {
   g_autoptr (GArray) locked = lb_segmentation_list_locked (self, FALSE);
+  if (self->footprints != NULL)
+    lb_segmentation_clear_footprints (self);
   g_autoptr (LbTimePoint) old = self->time_points[time_point];
   self->time_points[time_point] = lb_time_point_new (self->extent);
   if (locked != NULL)
@@ -219,6 +226,9 @@ gboolean
 lb_segmentation_edit_labels (LbSegmentation *self, LbEdit edit, LbLabel label, double amount,
                              GError **error)
 {
+  if (self->footprints != NULL)
+    return lb_segmentation_edit_footprints (self, edit, label, amount, error);
+
   g_autoptr (GArray) locked = lb_segmentation_list_locked (self, FALSE);
   g_autoptr (GArray) objects = g_array_new (FALSE, FALSE, sizeof (LbLabel));
   g_array_append_val (objects, label);

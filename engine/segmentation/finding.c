@@ -3,11 +3,11 @@
 #include "analysis/maps.h"
 #include "ops/job-network.h"
 #include "segmentation/edits.h"
+#include "segmentation/slide-finding.h"
 
-/* A finder gives what it gave when it was learnt only with the same help. */
-static gboolean
-open_network (const LbFinder *finder, const LbImage *image, LbJob *job, LbNetwork **network,
-              GError **error)
+gboolean
+lb_finding_open_network (const LbFinder *finder, const LbImage *image, LbJob *job,
+                         LbNetwork **network, GError **error)
 {
   if (image->info.extent.depth > 1 || (finder != NULL && !lb_finder_uses_network (finder)))
     return TRUE;
@@ -32,7 +32,7 @@ lb_segmentation_propose (const LbSegmentation *self, int time_point, LbFinding *
 
   g_autoptr (LbImage) image = lb_pick_channel (whole, self->settings.channel, error);
   g_autoptr (LbNetwork) network = NULL;
-  if (image == NULL || !open_network (finding->finder, image, job, &network, error))
+  if (image == NULL || !lb_finding_open_network (finding->finder, image, job, &network, error))
     return NULL;
 
   g_autoptr (LbTileMap) excluded = lb_map_new_prism (self->extent, finding->left_out, 1);
@@ -61,6 +61,8 @@ lb_segmentation_find_like (LbSegmentation *self, int time_point, LbFinding *find
 {
   if (!(finding->likeness >= 0 && finding->likeness <= 1))
     return lb_fail (error, LB_ERROR_INVALID, _ ("The likeness must be from 0 to 1"));
+  if (self->footprints != NULL)
+    return lb_segmentation_find_on_slide (self, &(LbSlideSearch){ finding }, job, error);
 
   LbMemoryMark mark = lb_memory_mark ();
   g_autoptr (LbProposals) proposals =

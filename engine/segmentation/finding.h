@@ -22,6 +22,11 @@ lb_finding_clear (LbFinding *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (LbFinding, lb_finding_clear)
 
+/* Leaves *@network NULL where it is not to help. A @finder, unless NULL, gives what it gave when it
+ * was learnt only with the same help. */
+gboolean lb_finding_open_network (const LbFinder *finder, const LbImage *image, LbJob *job,
+                                  LbNetwork **network, GError **error);
+
 /* All proposals for @time_point, however unlike. */
 LbProposals *lb_segmentation_propose (const LbSegmentation *self, int time_point,
                                       LbFinding *finding, LbJob *job, GError **error);

@@ -5,6 +5,8 @@
 #include "core/placement.h"
 #include "io/image-file.h"
 #include "segmentation/edits.h"
+#include "segmentation/portion.h"
+#include "segmentation/slide.h"
 
 /* What the user knows as the image: a film made from a stack has its slices' position no more. */
 static LbImageInfo
@@ -29,8 +31,8 @@ take_on_shape (LbSegmentation *self, const LbImageInfo *labels)
     lb_segmentation_set_film (self, TRUE);
 
   const LbGeometry *own = &labels->geometry;
-  if (self->spacing[0] == 0 && g_str_equal (self->info.geometry.unit, "px")
-      && !g_str_equal (own->unit, "px"))
+  if (self->spacing[0] == 0 && self->portion.scale <= 1
+      && g_str_equal (self->info.geometry.unit, "px") && !g_str_equal (own->unit, "px"))
     lb_segmentation_set_spacing (self, own->spacing[0], own->spacing[1], own->spacing[2], own->unit,
                                  NULL);
 }
@@ -97,10 +99,23 @@ count_usable (const LbSegmentation *self, int n_time_points, LbMapRole role, con
   return 1;
 }
 
+static gboolean
+fail_without_outlines (GError **error)
+{
+  return lb_fail (error, LB_ERROR_INVALID,
+                  _ ("A whole slide takes only finished outlines, such as GeoJSON. Anything else "
+                     "needs a region"));
+}
+
 static LbImport *
 convert (LbSegmentation *self, LbImage *map, const char *name, LbMapRole role, LbImportFlags flags,
          LbJob *job, GError **error)
 {
+  if (self->footprints != NULL)
+    {
+      fail_without_outlines (error);
+      return NULL;
+    }
   if (flags & LB_IMPORT_AS_SAVED)
     take_on_shape (self, &map->info);
 
@@ -157,17 +172,38 @@ static LbImport *
 read_objects (const LbSegmentation *self, const char *path, LbJob *job, GError **error)
 {
   LbImageInfo grid = describe_grid (self, TRUE);
-  return lb_import_objects (path, &grid, self->source_path, job, error);
+  if (self->portion.scale == 0)
+    return lb_import_objects (path, &grid, self->source_path, job, error);
+
+  /* Outlines are in the whole image's coordinates, where a slide has no room for a map. */
+  grid.extent.width = self->whole.extent.width;
+  grid.extent.height = self->whole.extent.height;
+  grid.geometry = self->is_film ? grid.geometry : self->whole.geometry;
+  gboolean is_vast = lb_extent_count (grid.extent) > LB_LARGE_PIXELS && grid.extent.depth == 1
+                     && grid.n_time_points == 1;
+  g_autoptr (LbImport) import =
+      (is_vast || self->footprints ? lb_import_footprints : lb_import_objects) (
+          path, &grid, self->source_path, job, error);
+  return import && (self->footprints || lb_import_crop (import, self->portion, error))
+             ? g_steal_pointer (&import)
+             : NULL;
 }
 
 LbImport *
 lb_segmentation_read_map (LbSegmentation *self, const char *path, LbMapRole role,
                           LbImportFlags flags, LbJob *job, GError **error)
 {
-  if (lb_is_object_file (path))
+  g_autofree char *name = g_filename_display_name (path);
+  gboolean has_objects = lb_is_object_file (path);
+  if (self->footprints != NULL && (!has_objects || role != LB_ROLE_LABELS))
+    {
+      fail_without_outlines (error);
+      g_prefix_error (error, _ ("Could not use “%s”: "), name);
+      return NULL;
+    }
+  if (has_objects)
     return read_objects (self, path, job, error);
 
-  g_autofree char *name = g_filename_display_name (path);
   g_autoptr (LbImage) map = lb_read_labels (path, NULL, job, error);
   return map ? convert_named (self, map, name, role, flags, job, error) : NULL;
 }
@@ -226,6 +262,22 @@ find_last_label (const LbImport *import)
   return last;
 }
 
+static gboolean
+merge_footprints (LbSegmentation *self, const GPtrArray *footprints, LbLabel offset, GError **error)
+{
+  g_autoptr (GPtrArray) more = lb_footprints_new ();
+  for (guint i = 0; i < footprints->len; i++)
+    {
+      const LbFootprint *one = footprints->pdata[i];
+      if (!lb_object_list_edit (self->objects, one->label + offset)->locked)
+        lb_footprints_append (more, offset > 0 ? lb_footprint_relabel (one, one->label + offset)
+                                               : lb_footprint_ref (one));
+    }
+  g_autoptr (GPtrArray) old = lb_segmentation_gather (self, error);
+  g_autoptr (GPtrArray) all = old ? lb_footprints_merge (old, more) : NULL;
+  return all != NULL && lb_segmentation_set_footprints (self, all, error);
+}
+
 gboolean
 lb_segmentation_merge (LbSegmentation *self, const LbImport *import, LbMapRole role,
                        LbImportFlags flags, GError **error)
@@ -233,11 +285,12 @@ lb_segmentation_merge (LbSegmentation *self, const LbImport *import, LbMapRole r
   LbMemoryMark mark = lb_memory_mark ();
   int count = (int) import->labels->len, first = count == 1 ? self->settings.time_point : 0;
   g_assert (count <= 1 || count == self->n_time_points);
-  for (int t = 0; (flags & LB_IMPORT_REPLACE) && t < count; t++)
+  int n_filled = import->footprints ? import->footprints->len > 0 : count;
+  for (int t = 0; (flags & LB_IMPORT_REPLACE) && t < n_filled; t++)
     lb_segmentation_clear (self, first + t);
 
   GArray *objects = self->objects;
-  LbLabel offset = (flags & LB_IMPORT_RENUMBER) && count > 0 && objects->len > 0
+  LbLabel offset = (flags & LB_IMPORT_RENUMBER) && n_filled > 0 && objects->len > 0
                        ? g_array_index (objects, LbObjectInfo, objects->len - 1).label
                        : 0;
   if (offset > 0 && find_last_label (import) >= LB_LABEL_BACKGROUND - offset)
@@ -246,6 +299,8 @@ lb_segmentation_merge (LbSegmentation *self, const LbImport *import, LbMapRole r
 
   g_autoptr (GArray) locked = lb_segmentation_list_locked (self, FALSE);
   merge_objects (self, import->objects, offset);
+  if (import->footprints != NULL && !merge_footprints (self, import->footprints, offset, error))
+    return FALSE;
   for (int t = 0; t < count; t++)
     if (!lb_map_is_blank (import->labels->pdata[t]))
       {

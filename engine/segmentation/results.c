@@ -3,12 +3,14 @@
 #include "analysis/pixel-counts.h"
 #include "core/scratch.h"
 #include "io/image-file.h"
+#include "segmentation/slide.h"
 
 /* An LbExport, and what it points to. */
 typedef struct
 {
   LbExport export;
   LbGeometry geometry;
+  LbImageInfo whole;
   LbMemoryMark mark;
 } Results;
 
@@ -16,6 +18,8 @@ static void
 clear_results (Results *self)
 {
   g_free ((gpointer) self->export.labels);
+  if (self->export.footprints != NULL)
+    g_ptr_array_unref ((GPtrArray *) self->export.footprints);
   g_clear_pointer (&self->export.image, lb_image_unref);
 }
 
@@ -59,6 +63,20 @@ gather (Results *results, const LbSegmentation *self, LbSelection selection, GEr
                                 .series = self->series,
                                 .first_time_point = MAX (selection.time_point, 0),
                                 .time_points_are_slices = count > 1 && opens_as_slices (self) };
+  if (self->portion.scale > 0)
+    {
+      results->whole = self->whole;
+      results->whole.geometry = lb_segmentation_whole_geometry (self);
+      results->export.whole = &results->whole;
+      results->export.portion = self->portion;
+    }
+  if (self->footprints != NULL)
+    {
+      results->geometry = results->whole.geometry;
+      results->export.slide = self->slide;
+      results->export.channel = selection.channel;
+      return (results->export.footprints = lb_segmentation_gather (self, error)) != NULL;
+    }
   if (self->source == NULL)
     return TRUE;
 
@@ -79,14 +97,24 @@ describe_phi (const LbSegmentation *self, LbSelection selection)
   return info;
 }
 
+static gboolean
+fits_portion (const LbSegmentation *self, const char *path, GError **error)
+{
+  return self->portion.scale == 0
+         || lb_export_check_portion (path, self->footprints != NULL, error);
+}
+
 gboolean
 lb_segmentation_check_result (const LbSegmentation *self, LbSelection selection, LbResult result,
                               const char *path, GError **error)
 {
   LbImageInfo phi = describe_phi (self, selection);
+  if (result != LB_RESULT_OBJECTS && self->footprints != NULL)
+    return lb_fail_on_slide (error);
   if (result == LB_RESULT_PHI)
     return lb_check_image_fits (&phi, path, error);
   return lb_export_check_fits (path, self->extent, phi.n_time_points, error)
+         && fits_portion (self, path, error)
          && lb_export_check_source (path, self->source_path, self->series, error);
 }
 
@@ -96,6 +124,7 @@ lb_segmentation_fits_format (const LbSegmentation *self, const LbExportFormat *f
 {
   const char *source = self->source_path;
   return lb_export_check_fits (format->ending, self->extent, self->n_time_points, NULL)
+         && fits_portion (self, format->ending, NULL)
          && (!format->needs_dicom
              || (source != NULL
                  && (g_file_test (source, G_FILE_TEST_IS_DIR) || lb_looks_like_dicom (source))));
@@ -119,6 +148,8 @@ gboolean
 lb_segmentation_stage_result (const LbSegmentation *self, LbSelection selection, LbResult result,
                               LbStaging *staging, const char *path, LbJob *job, GError **error)
 {
+  if (result != LB_RESULT_OBJECTS && self->footprints != NULL)
+    return lb_fail_on_slide (error);
   if (result == LB_RESULT_PHI)
     return stage_phi (self, selection, staging, path, job, error);
 
@@ -220,7 +251,8 @@ lb_segmentation_get_labels (const LbSegmentation *self, GError **error)
   g_return_val_if_fail (self != NULL, NULL);
 
   g_auto (Results) results = { 0 };
-  if (!gather (&results, self, LB_SELECT_ALL, error))
+  if ((self->footprints != NULL && !lb_fail_on_slide (error))
+      || !gather (&results, self, LB_SELECT_ALL, error))
     return NULL;
   return lb_film_to_image (results.export.labels, self->n_time_points, &results.geometry, error);
 }
@@ -230,6 +262,12 @@ lb_segmentation_count (const LbSegmentation *self, LbSelection selection, guint6
 {
   g_autoptr (GHashTable) objects = g_hash_table_new (NULL, NULL);
   *pixels = 0;
+  g_autoptr (GPtrArray) all = self->footprints ? lb_segmentation_gather (self, NULL) : NULL;
+  for (guint i = 0; all != NULL && i < all->len; i++)
+    *pixels += lb_footprint_get_area (all->pdata[i]);
+  if (all != NULL)
+    return all->len;
+
   for (int t = 0; t < count_time_points (self, selection); t++)
     {
       lb_scratch_trim ();

@@ -1,5 +1,6 @@
 #include "segmentation/segmentation.h"
 
+#include "analysis/footprint-list.h"
 #include "analysis/maps.h"
 #include "core/scratch.h"
 #include "core/units.h"
@@ -110,6 +111,13 @@ lb_segmentation_copy (const LbSegmentation *self)
     lb_image_ref (copy->source);
   if (copy->filtered != NULL)
     lb_image_ref (copy->filtered);
+  if (copy->slide != NULL)
+    lb_slide_ref (copy->slide);
+  if (copy->footprints != NULL)
+    {
+      g_ptr_array_ref (copy->footprints);
+      lb_tile_map_ref (copy->lent);
+    }
   if (copy->settings.model != NULL)
     g_object_ref (copy->settings.model);
   return copy;
@@ -133,6 +141,14 @@ lb_segmentation_copy_blank (const LbSegmentation *self)
   memcpy (blank->spacing, self->spacing, sizeof self->spacing);
   memcpy (blank->unit, self->unit, sizeof self->unit);
   blank->frame_interval = self->frame_interval;
+  blank->portion = self->portion;
+  blank->whole = self->whole;
+  blank->slide = self->slide ? lb_slide_ref (self->slide) : NULL;
+  if (self->footprints != NULL)
+    {
+      blank->footprints = g_ptr_array_new ();
+      blank->lent = lb_tile_map_ref (lb_segmentation_labels_at (blank, 0));
+    }
   return blank;
 }
 
@@ -159,6 +175,9 @@ clear_segmentation (gpointer data)
   set_text (&self->checksum, NULL);
   set_text (&self->network, NULL);
   set_image (&self->filtered, NULL);
+  g_clear_pointer (&self->slide, lb_slide_unref);
+  g_clear_pointer (&self->footprints, g_ptr_array_unref);
+  g_clear_pointer (&self->lent, lb_tile_map_unref);
   g_array_unref (self->objects);
   g_array_unref (self->rulers);
   g_ptr_array_unref (self->filters);
@@ -339,14 +358,21 @@ lb_segmentation_set_film (LbSegmentation *self, gboolean is_film)
 }
 
 LbGeometry
-lb_segmentation_geometry (const LbSegmentation *self)
+lb_segmentation_whole_geometry (const LbSegmentation *self)
 {
-  LbGeometry geometry = self->info.geometry;
+  LbGeometry geometry = lb_segmentation_whole_info (self)->geometry;
   if (self->spacing[0] > 0)
     g_free (lb_geometry_calibrate (&geometry, self->spacing, 3, self->unit));
   if (self->frame_interval > 0)
     geometry.frame_interval = self->frame_interval;
   return geometry;
+}
+
+LbGeometry
+lb_segmentation_geometry (const LbSegmentation *self)
+{
+  LbImageInfo whole = { .geometry = lb_segmentation_whole_geometry (self) };
+  return (self->portion.scale > 0 ? lb_portion_describe (self->portion, &whole) : whole).geometry;
 }
 
 /**
@@ -366,7 +392,7 @@ lb_segmentation_set_spacing (LbSegmentation *self, double x, double y, double z,
   if (x == 0 && unit == NULL)
     return;
 
-  LbGeometry geometry = lb_segmentation_geometry (self);
+  LbGeometry geometry = lb_segmentation_whole_geometry (self);
   g_autofree char *warning = lb_geometry_calibrate (&geometry, (double[]){ x, y, z },
                                                     x == 0   ? 0
                                                     : z == 0 ? 2
@@ -476,6 +502,10 @@ lb_segmentation_bytes_beyond (const LbSegmentation *self, const LbSegmentation *
     bytes += self->rulers->len * sizeof (LbRuler);
   if (self->filtered != NULL && self->filtered != other->filtered)
     bytes += g_bytes_get_size (self->filtered->bytes);
+  if (self->footprints != NULL && other->footprints != NULL)
+    bytes += lb_footprints_bytes_beyond (self->footprints, other->footprints)
+             + lb_map_bytes_beyond (self->lent, other->lent)
+             + (self->source != other->source ? lb_image_info_bytes (&self->info) : 0);
   for (int t = 0; t < self->n_time_points; t++)
     bytes += lb_time_point_bytes_beyond (self->time_points[t],
                                          t < other->n_time_points ? other->time_points[t] : NULL);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/object-list.h"
+#include "core/slide.h"
 #include "core/statistics.h"
 #include "segmentation/rulers.h"
 #include "segmentation/time-point.h"
@@ -43,8 +44,22 @@ struct _LbSegmentation
   char unit[16];
   double frame_interval; /* likewise, in seconds */
 
+  /* Where the source is only a part of its file's image, that part and the image; see portion.h. */
+  LbPortion portion;
+  LbImageInfo whole;
+  /* On a whole slide, and else NULL; see slide.h. The slide itself may be missing. */
+  LbSlide *slide;
+  GPtrArray *footprints;
+  LbTileMap *lent;
+
   LbSettings settings;
 };
+
+static inline const LbImageInfo *
+lb_segmentation_whole_info (const LbSegmentation *self)
+{
+  return self->portion.scale > 0 ? &self->whole : &self->info;
+}
 
 /* With no source. */
 LbSegmentation *lb_segmentation_new_sized (const LbImageInfo *info);
@@ -73,6 +88,8 @@ gboolean lb_segmentation_can_be_film (const LbSegmentation *self);
 /* Deals the planes of the maps out to another number of time points, which must divide them. */
 void lb_segmentation_share_out (LbSegmentation *self, int n_time_points);
 LbGeometry lb_segmentation_geometry (const LbSegmentation *self);
+/* Of the full-size image, which is what a typed-in pixel size is about. */
+LbGeometry lb_segmentation_whole_geometry (const LbSegmentation *self);
 /* @image, the source or the filtered one, with the maps' time points and geometry. */
 LbImage *lb_segmentation_view (const LbSegmentation *self, LbImage *image);
 /* One time point of what is segmented, with all its channels; NULL where that is missing. */

@@ -131,6 +131,8 @@ struct _LbDocumentEdit
   LbImage *image;
   LbTileMap *map;
   LbImport *import;
+  GPtrArray *footprints;
+  gboolean is_move, drops_active; /* see lb_document_move() */
   LbOperation *operation;
   LbDevice *device;
   LbNetworkUse network_use;

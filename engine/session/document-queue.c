@@ -20,6 +20,7 @@ clear_edit (gpointer data)
   g_clear_pointer (&edit->labels, g_array_unref);
   g_clear_pointer (&edit->image, lb_image_unref);
   g_clear_pointer (&edit->map, lb_tile_map_unref);
+  g_clear_pointer (&edit->footprints, g_ptr_array_unref);
   g_clear_object (&edit->operation);
   g_clear_pointer (&edit->import, lb_import_free);
 }
@@ -55,6 +56,19 @@ compute (LbJob *job, gpointer data, GError **error)
 }
 
 static void
+conclude_move (LbDocument *self, const LbDocumentEdit *edit, LbSegmentation *moved)
+{
+  if (self->saved == self->segmentation)
+    {
+      lb_segmentation_unref (self->saved);
+      self->saved = lb_segmentation_ref (moved);
+    }
+  lb_document_commit (self, moved, LB_TAG_AMEND);
+  if (edit->drops_active && self->active_label == edit->label)
+    lb_document_set_active_label (self, 0);
+}
+
+static void
 on_computed (GObject *job, GAsyncResult *result, gpointer data)
 {
   g_autoptr (Attempt) attempt = data;
@@ -69,7 +83,9 @@ on_computed (GObject *job, GAsyncResult *result, gpointer data)
   if (segmentation == NULL || (self->segmentation == attempt->before && self->stroke == NULL))
     {
       release_edit (g_queue_pop_head (&self->edits));
-      if (segmentation != NULL)
+      if (segmentation != NULL && attempt->edit->is_move)
+        conclude_move (self, attempt->edit, segmentation);
+      else if (segmentation != NULL)
         lb_document_commit (self, segmentation, attempt->edit->tag);
       else
         lb_document_say (self, "%s", error->message);

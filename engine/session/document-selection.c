@@ -1,4 +1,5 @@
 #include "session/document-private.h"
+#include "session/document-slide.h"
 
 gboolean
 lb_document_is_selected (LbDocument *self, LbLabel label)
@@ -90,8 +91,15 @@ select_shown (LbDocument *self, GHashTable *only, LbSelectionMode mode)
 }
 
 static void
-collect (const LbTileMap *labels, LbBox box, GHashTable *found)
+collect (LbDocument *self, LbBox box, GHashTable *found)
 {
+  if (lb_document_get_slide (self) != NULL)
+    {
+      lb_document_collect_on_slide (self, box, found);
+      return;
+    }
+
+  const LbTileMap *labels = lb_document_present (self)->maps[LB_MAP_LABELS];
   LbLabel last = 0;
   box = lb_box_intersect (box, lb_box_whole (labels->extent));
   for (int z = box.z; z < box.z + box.depth; z++)
@@ -108,15 +116,16 @@ void
 lb_document_select_box (LbDocument *self, LbBox box, LbSelectionMode mode)
 {
   g_autoptr (GHashTable) found = g_hash_table_new (NULL, NULL);
-  collect (lb_document_present (self)->maps[LB_MAP_LABELS], box, found);
+  collect (self, box, found);
   select_shown (self, found, mode);
 }
 
 void
 lb_document_select_at_border (LbDocument *self)
 {
-  const LbTileMap *labels = lb_document_present (self)->maps[LB_MAP_LABELS];
-  int width = labels->extent.width, height = labels->extent.height, depth = labels->extent.depth;
+  const LbSegmentation *all = self->segmentation;
+  LbExtent extent = all->footprints ? all->whole.extent : all->extent;
+  int width = extent.width, height = extent.height, depth = extent.depth;
   const LbBox sides[] = {
     { 0, 0, 0, 1, height, depth }, { width - 1, 0, 0, 1, height, depth },
     { 0, 0, 0, width, 1, depth },  { 0, height - 1, 0, width, 1, depth },
@@ -124,7 +133,7 @@ lb_document_select_at_border (LbDocument *self)
   };
   g_autoptr (GHashTable) found = g_hash_table_new (NULL, NULL);
   for (int i = 0; i < (depth > 1 ? 6 : 4); i++)
-    collect (labels, sides[i], found);
+    collect (self, sides[i], found);
   select_shown (self, found, LB_SELECTION_REPLACE);
 }
 

@@ -17,6 +17,16 @@ make_views (LbDocument *self)
   int time_point = self->settings.time_point;
   lb_document_drop_views (self);
   lb_scratch_trim ();
+
+  /* A slide that is missing has portions too, which are small. */
+  LbImageInfo info = segmentation->info;
+  if (self->stand_in != NULL && !lb_image_info_same_size (&self->stand_in->info, &info))
+    {
+      g_autoptr (GBytes) blank =
+          g_bytes_new_take (g_malloc0 (lb_image_info_bytes (&info)), lb_image_info_bytes (&info));
+      lb_image_unref (self->stand_in);
+      self->stand_in = lb_image_wrap (&info, blank);
+    }
   self->film = lb_segmentation_view (segmentation,
                                      segmentation->source ? segmentation->source : self->stand_in);
   self->unfiltered = lb_image_select_time_point (self->film, time_point);
@@ -29,7 +39,8 @@ shows_same_image (const LbSegmentation *a, const LbSegmentation *b)
 {
   return a->filtered == b->filtered && a->is_film == b->is_film && g_str_equal (a->unit, b->unit)
          && a->spacing[0] == b->spacing[0] && a->spacing[1] == b->spacing[1]
-         && a->spacing[2] == b->spacing[2] && a->frame_interval == b->frame_interval;
+         && a->spacing[2] == b->spacing[2] && a->frame_interval == b->frame_interval
+         && lb_portion_equal (a->portion, b->portion);
 }
 
 /* Everything is in place before the first signal, since handlers may call anything. */

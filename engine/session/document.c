@@ -4,6 +4,8 @@
 #include <malloc.h>
 
 #define USUAL_HISTORY_BUDGET ((gsize) 512 << 20)
+/* Its tiles need room too. */
+#define SLIDE_HISTORY_BUDGET ((gsize) 256 << 20)
 
 enum
 {
@@ -314,6 +316,9 @@ lb_document_new_full (LbSegmentation *segmentation, const LbKnownFile *project, 
   if (segmentation->source == NULL
       && (self->stand_in = lb_image_alloc (&segmentation->info, &samples, error)) == NULL)
     return NULL;
+
+  if (segmentation->footprints != NULL)
+    self->history.budget = SLIDE_HISTORY_BUDGET;
 
   GArray *objects = segmentation->objects;
   g_set_object (&self->settings.model, segmentation->settings.model);

@@ -109,7 +109,7 @@ typedef enum
 } LbSelectionMode;
 
 void lb_document_select (LbDocument *self, const GArray *labels, LbSelectionMode mode);
-/* The objects with a pixel in @box, hidden ones aside. */
+/* The objects with a pixel in @box, hidden ones aside. On a slide it counts full-size pixels. */
 void lb_document_select_box (LbDocument *self, LbBox box, LbSelectionMode mode);
 /* Those with a pixel on the image's border, which may have been cut off by it. */
 void lb_document_select_at_border (LbDocument *self);

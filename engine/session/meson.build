@@ -11,6 +11,7 @@ engine_sources += files(
   'document-queue.c',
   'document-rulers.c',
   'document-selection.c',
+  'document-slide.c',
   'document-state.c',
   'document.c',
   'history.c',

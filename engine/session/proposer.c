@@ -100,7 +100,7 @@ on_searched (GObject *job, GAsyncResult *result, gpointer data)
       const LbSegmentation *searched = search->segmentation;
       if (search->finder != NULL
           && !lb_map_is_blank (lb_segmentation_labels_at (searched, searched->settings.time_point)))
-        self->finder = lb_finder_ref (search->finder);
+        self->finder = lb_finder_rescale (search->finder, MAX (searched->portion.scale, 1));
       self->found = g_steal_pointer (&search);
       self->has_previewed = TRUE;
     }

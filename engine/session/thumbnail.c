@@ -9,6 +9,13 @@
 static LbImage *
 read_reduced (const char *path, int size, LbJob *job, GError **error)
 {
+  g_autoptr (LbSlide) slide = NULL;
+  const LbPyramid *pyramid =
+      lb_open_slide (path, NULL, &slide, job, NULL) && slide ? lb_slide_get_pyramid (slide) : NULL;
+  if (pyramid != NULL && pyramid->n_levels > 1)
+    return lb_slide_read (slide, lb_portion_overview (pyramid->info.extent, size),
+                          job ? lb_job_get_cancellable (job) : NULL, error);
+
   LbImageInfo info;
   if (!lb_read_image_info (path, NULL, &info, job, error))
     return NULL;

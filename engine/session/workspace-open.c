@@ -52,6 +52,10 @@ static LbSegmentation *
 read_again (Request *request, LbJob *job, GError **error)
 {
   const LbSegmentation *kept = request->in_memory;
+  request->has_same_pixels = kept->portion.scale > 0;
+  if (request->has_same_pixels)
+    return lb_segmentation_copy (kept);
+
   g_autoptr (LbSegmentation) fresh =
       kept->source_path ? lb_segmentation_open_image (kept->source_path, kept->series, job, NULL)
                         : NULL;

@@ -136,10 +136,13 @@ def measure(
 
 
 @public
-def outlines(labels: Map, *, film: bool = False) -> list[Outline]:
-    """Pixel (0, 0) covers the square from (0, 0) to (1, 1). Time points and slices count from 0."""
+def outlines(labels: Map, image: ArrayLike | None = None, *, film: bool = False) -> list[Outline]:
+    """Pixel (0, 0) covers the square from (0, 0) to (1, 1). Time points and slices count from 0.
+
+    With the `image` of a region, they are in the whole image's coordinates.
+    """
     with job() as running:
-        table = _columns(_gather(labels, None, None, None, film, running).outline(running))
+        table = _columns(_gather(labels, image, None, None, film, running).outline(running))
     corners = np.column_stack([table["x"], table["y"]])
     starts = np.flatnonzero(np.diff(table["polygon"], prepend=0) | np.diff(table["ring"], prepend=0))
     found: list[Outline] = []
@@ -174,6 +177,11 @@ def _path_of(value: object) -> str | None:
     return os.fspath(value) if isinstance(value, str | os.PathLike) else None
 
 
+def _names_outlines(value: object) -> bool:
+    """Those lie on a slide without its pixels being read."""
+    return (_path_of(value) or "").lower().endswith((".geojson", ".json", ".zip", ".roi"))
+
+
 def _is_volume(image: ArrayLike, maps: Sequence[Any]) -> bool:
     """The maps tell a volume from a picture with channels."""
     if isinstance(image, Image):
@@ -186,10 +194,10 @@ def _is_volume(image: ArrayLike, maps: Sequence[Any]) -> bool:
     return all(len(shape) == 3 for shape in shapes) if shapes else _arrays.is_volume(np.shape(image))
 
 
-def _start(image: ArrayLike, volume: bool, film: bool) -> Any:
+def _start(image: ArrayLike, volume: bool, film: bool, needs_pixels: bool = True) -> Any:
     if not isinstance(image, Image):
         return Levelbrush.Segmentation.new(_arrays.to_image("image", np.asarray(image), volume, film))
-    segmentation = image._segmentation.copy_blank()
+    segmentation = (image._whole() if needs_pixels else image._segmentation).copy_blank()
     if film:
         segmentation.set_film(True)
     return segmentation
@@ -263,7 +271,7 @@ def _gather(
     """Finished labels, on their image if there is one."""
     if image is not None:
         volume = _is_volume(image, [labels]) if not film else _arrays.is_volume(np.shape(image)[1:])
-        segmentation = _start(image, volume, film)
+        segmentation = _start(image, volume, film, needs_pixels=not _names_outlines(labels))
         _import(segmentation, "labels", labels, Levelbrush.ImportFlags.AS_SAVED, running, film)
     elif (path := _path_of(labels)) is not None:
         segmentation = Levelbrush.Segmentation.open_labels(path, running)

@@ -94,10 +94,10 @@ def test_only_some_objects_are_exported(cli, scene):
 
 
 def test_newer_version_is_refused_by_name(cli, scene):
-    index = {"format": "levelbrush-project", "version": 2, "program": "Levelbrush 7.1"}
+    index = {"format": "levelbrush-project", "version": 3, "program": "Levelbrush 7.1"}
     pack(scene.folder / "new.levelbrush", index, {})
     message = cli("export", "new.levelbrush", "-o", "a.png", status=1).stderr
-    assert all(word in message for word in ("new.levelbrush", "newer", "version 2", "Levelbrush 7.1"))
+    assert all(word in message for word in ("new.levelbrush", "newer", "version 3", "Levelbrush 7.1"))
 
 
 @pytest.mark.parametrize("moved", ["folder", "project", "both, flattened"])

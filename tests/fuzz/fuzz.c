@@ -51,6 +51,17 @@ LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
   g_autoptr (GError) error = NULL;
   g_autoptr (LbImage) image =
       (size % 2 ? lb_read_labels : lb_read_image) (path, last ? last->id : NULL, job, &error);
+  g_autoptr (LbSlide) slide = NULL;
+  lb_open_slide (path, NULL, &slide, job, NULL);
+  for (int level = 0; slide != NULL && level <= lb_slide_get_pyramid (slide)->n_levels; level++)
+    {
+      const LbPyramid *pyramid = lb_slide_get_pyramid (slide);
+      LbExtent whole = pyramid->info.extent;
+      LbBox corner =
+          lb_box_grow ((LbBox){ whole.width - 1, whole.height - 1, 0, 1, 1, 1 }, 99, whole);
+      g_autoptr (LbImage) part =
+          lb_slide_read (slide, lb_pyramid_place (pyramid, corner, level), NULL, NULL);
+    }
   g_assert ((image == NULL) == (error != NULL));
   g_assert (error == NULL || g_utf8_validate (error->message, -1, NULL));
   close (input);

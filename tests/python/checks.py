@@ -8,7 +8,7 @@ import nibabel
 import numpy as np
 import pandas
 import pytest
-from support import maths
+from support import maths, slides
 from support.crowd import count_matches, crowd, dividing_cells
 
 RANDOM = np.random.default_rng(5)
@@ -252,3 +252,23 @@ def test_track_takes_up_what_enters():
     film, _ = dividing_cells()
     labels = levelbrush.track(film, film[0] > 150, find=True, split=True, network="off")
     assert [len(np.unique(each)) - 1 for each in labels] == [6, 6, 6, 7, 7, 8]
+
+
+def test_a_slide_is_read_by_region(tmp_path):
+    slide = slides.Slide(tmp_path / "slide.ome.tif", 100_000, 80_000)
+    whole = levelbrush.open(slide.path)
+    assert (whole.shape, whole.spacing[0], whole.unit) == ((80_000, 100_000, 3), 0.25, "um")
+    for use in (np.asarray, levelbrush.find):
+        with pytest.raises(levelbrush.Error, match="Choose a region"):
+            use(whole)
+
+    part = levelbrush.open(slide.path, region=(81_860, 61_380, 120, 120), level=1)
+    assert (part.region, part.scale) == ((81_860, 61_380, 120, 120), 2)
+    assert np.array_equal(pickle.loads(pickle.dumps(part)), slide.pixels(40_930, 30_690, 60, 60, 2))
+    seeds = np.zeros((60, 60), np.uint8)
+    seeds[29:32, 29:32] = 1
+    labels = levelbrush.segment(part, seeds)
+    assert levelbrush.measure(labels, part)["centroid_x"] / 0.25 == pytest.approx([81_920], abs=1)
+    assert levelbrush.outlines(labels, part)[0].shell.mean(0) == pytest.approx([81_920, 61_440], abs=3)
+    levelbrush.save(tmp_path / "a.geojson", labels, part)
+    assert list(levelbrush.measure(tmp_path / "a.geojson", whole)["pixels"]) == [4 * labels.sum()]

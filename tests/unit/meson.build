@@ -18,6 +18,7 @@ unit_tests = [
   'evolution',
   'placement',
   'recipe',
+  'slide',
   'summary',
   'tracks',
   'workspace',

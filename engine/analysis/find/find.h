@@ -38,6 +38,8 @@ typedef struct
    * thread: the plain ones while learning, and better ones while finding. */
   void (*preview) (LbProposals *proposals, gpointer data);
   gpointer preview_data;
+
+  gboolean keeps_levels; /* it is a part of the image that was learnt from, exposed alike */
 } LbSearch;
 
 /* With no objects in @search, learns whatever recurs in the image. */
@@ -51,6 +53,10 @@ LbFinder *lb_finder_ref (LbFinder *self);
 void lb_finder_unref (LbFinder *self);
 /* Whether it was learnt with the network, and so finds other objects without. */
 gboolean lb_finder_uses_network (const LbFinder *self);
+/* Of a typical object, in pixels; 0 where nothing was learnt. */
+double lb_finder_get_diameter (const LbFinder *self);
+/* The same for the image at @factor times its size. */
+LbFinder *lb_finder_rescale (const LbFinder *self, double factor);
 /* A finder that is read back finds exactly the same. */
 JsonObject *lb_finder_to_json (const LbFinder *self);
 LbFinder *lb_finder_from_json (JsonObject *object, GError **error);

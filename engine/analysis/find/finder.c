@@ -46,6 +46,20 @@ lb_finder_uses_network (const LbFinder *self)
   return self->uses_network != 0;
 }
 
+double
+lb_finder_get_diameter (const LbFinder *self)
+{
+  return self->diameter;
+}
+
+LbFinder *
+lb_finder_rescale (const LbFinder *self, double factor)
+{
+  LbFinder *copy = g_atomic_rc_box_dup (sizeof *self, (gpointer) self);
+  copy->diameter = self->diameter > 0 ? fmaxf (self->diameter * (float) factor, 1) : 0;
+  return copy;
+}
+
 /* Each member is a text of numbers, so that a recipe stays a few lines long. Nine digits give a
  * float back exactly, and zeros at the end are left out. */
 JsonObject *

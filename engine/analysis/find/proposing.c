@@ -28,7 +28,9 @@ lb_finder_find (const LbFinder *self, const LbSearch *search, LbJob *job, GError
 
   lb_job_set_progress (job, 0);
   LbLevels levels =
-      lb_levels_adapt (&self->levels, search->image, (float) info->type == self->sample_type);
+      search->keeps_levels
+          ? self->levels
+          : lb_levels_adapt (&self->levels, search->image, (float) info->type == self->sample_type);
   g_autoptr (LbScaleSpace) space =
       lb_scale_space_new (search->image, &levels, self->diameter, job, error);
   if (space == NULL)

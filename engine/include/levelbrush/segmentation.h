@@ -53,6 +53,9 @@ LB_PUBLIC LbSegmentation *lb_segmentation_new_from_labels (LbImage *labels, LbJo
                                                            GError **error);
 LB_PUBLIC LbSegmentation *lb_segmentation_open (const char *path, int series, LbJob *job,
                                                 GError **error);
+LB_PUBLIC LbSegmentation *lb_segmentation_open_region (const char *path, int series, int x, int y,
+                                                       int width, int height, int level, LbJob *job,
+                                                       GError **error);
 LB_PUBLIC LbSegmentation *lb_segmentation_open_labels (const char *path, LbJob *job,
                                                        GError **error);
 LB_PUBLIC LbSegmentation *lb_segmentation_copy (const LbSegmentation *self);
@@ -61,6 +64,8 @@ LB_PUBLIC LbSegmentation *lb_segmentation_ref (LbSegmentation *self);
 LB_PUBLIC void lb_segmentation_unref (LbSegmentation *self);
 
 LB_PUBLIC LbImage *lb_segmentation_get_image (const LbSegmentation *self);
+LB_PUBLIC int lb_segmentation_get_region (const LbSegmentation *self, int *x, int *y, int *width,
+                                          int *height);
 LB_PUBLIC void lb_segmentation_set_model (LbSegmentation *self, LbOperation *model);
 LB_PUBLIC gboolean lb_segmentation_set_channel (LbSegmentation *self, int channel, GError **error);
 LB_PUBLIC gboolean lb_segmentation_set_frame (LbSegmentation *self, int frame, GError **error);

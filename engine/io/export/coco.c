@@ -298,7 +298,7 @@ lb_coco_set_add (LbCocoSet *self, const LbExport *source, const char *name, LbJo
                  GError **error)
 {
   Coco *coco = &self->coco;
-  coco->extent = lb_film_extent (source->labels, source->n_time_points);
+  coco->extent = lb_export_get_outlined_extent (source);
   int n_planes = coco->extent.depth * source->n_time_points;
   LbWriting writing = { source, coco->extent, LB_GEOMETRY_INIT, job };
   if (!lb_memory_check (2.0 * ((double) self->image_list->len + 512.0 * n_planes), error)

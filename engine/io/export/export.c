@@ -125,6 +125,28 @@ lb_export_check_source (const char *path, const char *image_path, const char *se
          || lb_blame_writing (error, path);
 }
 
+static gboolean
+holds_outlines (const LbExportFormat *format)
+{
+  return format >= &formats[GEOJSON] && format <= &formats[ROI_SET];
+}
+
+gboolean
+lb_export_check_portion (const char *path, gboolean is_slide, GError **error)
+{
+  const LbExportFormat *format = lb_export_find_format (path);
+  g_autofree char *name = g_filename_display_name (path);
+  if (!is_slide)
+    return !format->needs_dicom
+           || lb_fail (error, LB_ERROR_FORMAT, _ ("“%s” cannot refer to a region of an image"),
+                       name);
+  return holds_outlines (format) || format == &formats[CSV] || format == &formats[TIFF]
+         || lb_fail (error, LB_ERROR_FORMAT,
+                     _ ("“%s” cannot hold a whole slide. Use .tif or .geojson instead, or choose a "
+                        "region"),
+                     name);
+}
+
 static LbWriting
 begin_writing (const LbExport *source, LbJob *job)
 {
@@ -142,7 +164,9 @@ check_target (const LbExport *self, const char *path, GError **error)
 {
   LbExtent extent = lb_film_extent (self->labels, self->n_time_points);
   return lb_export_check_fits (path, extent, self->n_time_points, error)
-         && lb_check_labels_on_image (extent, self->n_time_points, self->image, error);
+         && lb_check_labels_on_image (extent, self->n_time_points, self->image, error)
+         && (self->whole == NULL
+             || lb_export_check_portion (path, self->footprints != NULL, error));
 }
 
 gboolean
@@ -154,6 +178,10 @@ lb_export_stage (const LbExport *self, LbStaging *staging, const char *path, LbJ
 
   LbWriting writing = begin_writing (self, job);
   LbWriter writer = writers[lb_export_find_format (path) - formats];
+  if (self->footprints != NULL || holds_outlines (lb_export_find_format (path)))
+    writing.extent = lb_export_get_outlined_extent (self);
+  if (self->footprints != NULL && writer == NULL)
+    writer = lb_write_pyramid;
   if (writer == NULL)
     {
       g_autoptr (LbImage) image =

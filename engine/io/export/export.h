@@ -21,6 +21,15 @@ typedef struct
   int first_time_point;       /* which of that image's the first map lies on */
   /* QuPath and ImageJ open the film as slices, as they do a plain stack. */
   gboolean time_points_are_slices;
+
+  /* Where the maps cover only a portion of an image, both of these. Outlines and tables are then in
+   * the coordinates of the whole. */
+  LbPortion portion;
+  const LbImageInfo *whole;
+  /* A slide's LbFootprints stand in for the maps, and the slide, unless NULL, for the image. */
+  const GPtrArray *footprints;
+  LbSlide *slide;
+  int channel; /* of the slide; or LB_ALL_CHANNELS */
 } LbExport;
 
 typedef struct
@@ -44,6 +53,12 @@ gboolean lb_export_check_fits (const char *path, LbExtent extent, int n_time_poi
 /* And whether it can do with the image at @image_path, which may be NULL: DICOM refers to DICOM. */
 gboolean lb_export_check_source (const char *path, const char *image_path, const char *series,
                                  GError **error);
+
+/* And whether it holds the objects of a whole slide, or those of a portion of an image. */
+gboolean lb_export_check_portion (const char *path, gboolean is_slide, GError **error);
+
+/* The size of what outlines lie on. */
+LbExtent lb_export_get_outlined_extent (const LbExport *self);
 
 /* Adds one file to @staging; commit it when all are there. @job may be NULL. */
 gboolean lb_export_stage (const LbExport *self, LbStaging *staging, const char *path, LbJob *job,

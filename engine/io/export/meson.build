@@ -7,6 +7,7 @@ engine_sources += files(
   'geojson.c',
   'imagej.c',
   'keyhole.c',
+  'pyramid.c',
   'slicer.c',
   'surface.c',
   'svg.c',

@@ -89,8 +89,14 @@ add_time_unit (LbTable *table, const LbExport *export, GError **error)
 LbMeasurements *
 lb_export_get_measurements (const LbExport *self, LbJob *job, GError **error)
 {
+  if (self->footprints != NULL)
+    return lb_measure_footprints (self->footprints, self->whole, self->slide, self->channel, job,
+                                  error);
+
   g_autoptr (LbMeasurements) measurements =
       lb_measure (self->labels, self->n_time_points, self->image, self->geometry, job, error);
+  if (measurements != NULL && self->whole != NULL)
+    lb_measurements_place (measurements, self->portion, &self->whole->geometry);
   return measurements
                  && lb_measurements_add_tracks (measurements, get_frame_interval (self),
                                                 self->objects, error)

@@ -1,5 +1,6 @@
 #include "io/export/writers.h"
 
+#include "analysis/footprint.h"
 #include "io/format.h"
 #include "io/growth.h"
 
@@ -89,34 +90,95 @@ lb_writing_list_objects (const LbWriting *self, GError **error)
   return g_steal_pointer (&list);
 }
 
-static gboolean
-visit_slice (const LbWriting *self, int time_point, int z, GString *out, LbShapeFunc func,
-             gpointer data, GError **error)
+LbExtent
+lb_export_get_outlined_extent (const LbExport *self)
 {
-  LbBox slice = { 0, 0, z, self->extent.width, self->extent.height, 1 };
-  g_autoptr (GPtrArray) regions =
-      lb_regions_try_in_box (self->source->labels[time_point], slice, error);
-  if (regions == NULL || !lb_job_check (self->job, error))
+  LbExtent extent = lb_film_extent (self->labels, self->n_time_points);
+  if (self->whole == NULL)
+    return extent;
+  return (LbExtent){ self->whole->extent.width, self->whole->extent.height, extent.depth };
+}
+
+static void
+enlarge_outline (GPtrArray *polygons, LbPortion portion)
+{
+  LbBox box = portion.box;
+  for (guint p = 0; p < polygons->len; p++)
+    for (guint r = 0; r < ((LbPolygon *) polygons->pdata[p])->rings->len; r++)
+      {
+        GArray *ring = ((LbPolygon *) polygons->pdata[p])->rings->pdata[r];
+        for (guint i = 0; i < ring->len; i++)
+          {
+            LbCorner *corner = &g_array_index (ring, LbCorner, i);
+            *corner = (LbCorner){ box.x + MIN (corner->x * portion.scale, box.width),
+                                  box.y + MIN (corner->y * portion.scale, box.height) };
+          }
+      }
+}
+
+typedef struct
+{
+  const LbWriting *writing;
+  GString *out;
+  LbShapeFunc func;
+  gpointer data;
+} Visit;
+
+static gboolean
+visit_region (const Visit *visit, LbRegion *region, int time_point, LbPortion portion,
+              GError **error)
+{
+  const LbWriting *self = visit->writing;
+  g_autoptr (GPtrArray) polygons = lb_region_try_outline (region, error);
+  if (polygons == NULL || !lb_memory_check ((double) TEXT_BYTES * region->runs->len, error))
+    return FALSE;
+  if (portion.scale > 0)
+    {
+      enlarge_outline (polygons, portion);
+      region->box = lb_portion_enlarge (portion, region->box);
+      region->pixels *= (guint64) portion.scale * portion.scale;
+    }
+
+  LbLabel label = region->label;
+  g_autofree char *name = lb_writing_name (self, label);
+  LbShape shape = { label,
+                    time_point,
+                    region->box.z,
+                    region,
+                    polygons,
+                    name,
+                    lb_writing_class (self, label),
+                    lb_writing_color (self, label) };
+  return visit->func (&shape, visit->data, error) && lb_writing_flush (self, visit->out, error);
+}
+
+static gboolean
+visit_slice (const Visit *visit, int time_point, int z, GError **error)
+{
+  const LbExport *source = visit->writing->source;
+  const LbTileMap *labels = source->labels[time_point];
+  LbBox slice = { 0, 0, z, labels->extent.width, labels->extent.height, 1 };
+  g_autoptr (GPtrArray) regions = lb_regions_try_in_box (labels, slice, error);
+  if (regions == NULL || !lb_job_check (visit->writing->job, error))
     return FALSE;
 
   for (guint i = 0; i < regions->len; i++)
-    {
-      const LbRegion *region = regions->pdata[i];
-      g_autoptr (GPtrArray) polygons = lb_region_try_outline (region, error);
-      if (polygons == NULL || !lb_memory_check ((double) TEXT_BYTES * region->runs->len, error))
-        return FALSE;
+    if (!visit_region (visit, regions->pdata[i], time_point, source->portion, error))
+      return FALSE;
+  return TRUE;
+}
 
-      LbLabel label = region->label;
-      g_autofree char *name = lb_writing_name (self, label);
-      LbShape shape = { label,
-                        time_point,
-                        z,
-                        region,
-                        polygons,
-                        name,
-                        lb_writing_class (self, label),
-                        lb_writing_color (self, label) };
-      if (!func (&shape, data, error) || !lb_writing_flush (self, out, error))
+static gboolean
+visit_footprints (const Visit *visit, GError **error)
+{
+  const LbExport *source = visit->writing->source;
+  for (guint i = 0; i < source->footprints->len; i++)
+    {
+      const LbFootprint *footprint = source->footprints->pdata[i];
+      g_autoptr (LbRegion) region = lb_footprint_to_region (footprint);
+      if (!visit_region (visit, region, 0,
+                         (LbPortion){ lb_box_whole (source->whole->extent), footprint->scale },
+                         error))
         return FALSE;
     }
   return TRUE;
@@ -126,9 +188,13 @@ gboolean
 lb_writing_for_each_shape (const LbWriting *self, GString *out, LbShapeFunc func, gpointer data,
                            GError **error)
 {
+  Visit visit = { self, out, func, data };
+  if (self->source->footprints != NULL)
+    return visit_footprints (&visit, error);
+
   for (int time_point = 0; time_point < self->source->n_time_points; time_point++)
     for (int z = 0; self->source->labels[time_point] != NULL && z < self->extent.depth; z++)
-      if (!visit_slice (self, time_point, z, out, func, data, error))
+      if (!visit_slice (&visit, time_point, z, error))
         return FALSE;
   return TRUE;
 }

@@ -34,8 +34,8 @@ typedef struct
 {
   LbLabel label;
   int time_point, z;
-  const LbRegion *region;
-  GPtrArray *polygons; /* of LbPolygon */
+  const LbRegion *region; /* its box and pixels are the whole image's, but not its runs */
+  GPtrArray *polygons;    /* of LbPolygon */
   const char *name, *class_name;
   LbColor color;
 } LbShape;
@@ -70,6 +70,7 @@ gboolean lb_write_slicer (const LbWriting *writing, GString *out, GError **error
 gboolean lb_write_dicom_seg (const LbWriting *writing, GString *out, GError **error);
 gboolean lb_write_rtstruct (const LbWriting *writing, GString *out, GError **error);
 gboolean lb_write_ctc (const LbWriting *writing, GString *out, GError **error);
+gboolean lb_write_pyramid (const LbWriting *writing, GString *out, GError **error);
 gboolean lb_write_csv (const LbWriting *writing, GString *out, GError **error);
 gboolean lb_write_stl (const LbWriting *writing, GString *out, GError **error);
 gboolean lb_write_ply (const LbWriting *writing, GString *out, GError **error);

@@ -26,6 +26,18 @@ foreach name, helper : reader_helpers
   )
 endforeach
 
+openslide_dep = dependency('openslide', required: false)
+if openslide_dep.found()
+  executable('levelbrush-read-slide', 'slide.c',
+    include_directories: engine_includes,
+    link_with: engine,
+    dependencies: [base_deps, openslide_dep],
+    install: true,
+    install_dir: helper_dir,
+  )
+endif
+summary('OpenSlide reader', openslide_dep.found(), bool_yn: true)
+
 # One file, which the interpreter of the optional readers runs.
 custom_target('levelbrush-read-python',
   output: 'levelbrush-read-python',

@@ -1,5 +1,6 @@
 #include "io/import/drawing.h"
 
+#include "analysis/footprint-list.h"
 #include "io/growth.h"
 #include "io/source.h"
 
@@ -44,6 +45,7 @@ lb_import_free (LbImport *self)
 {
   g_ptr_array_unref (self->labels);
   g_array_unref (self->objects);
+  g_clear_pointer (&self->footprints, g_ptr_array_unref);
   g_free (self);
 }
 
@@ -327,6 +329,33 @@ paint (LbDrawing *self, GPtrArray *maps, GError **error)
   return TRUE;
 }
 
+static int
+compare_numbers (gconstpointer first, gconstpointer second)
+{
+  return compare_labels (&(*(Still *const *) first)->object->info,
+                         &(*(Still *const *) second)->object->info);
+}
+
+static gboolean
+make_footprints (LbDrawing *self, GPtrArray *footprints, GError **error)
+{
+  if (self->has_own_grid)
+    return lb_fail (error, LB_ERROR_INVALID, _ ("Only outlines can be put on a whole slide"));
+
+  guint count;
+  g_autofree Still **stills = (Still **) g_hash_table_get_keys_as_array (self->stills, &count);
+  qsort (stills, count, sizeof (gpointer), compare_numbers);
+  for (guint i = 0; i < count; i++)
+    {
+      g_autoptr (LbRegion) region = lb_region_new (stills[i]->object->info.label);
+      merge_runs (stills[i]);
+      for (guint r = 0; r < stills[i]->runs->len; r++)
+        lb_region_add (region, g_array_index (stills[i]->runs, LbRun, r));
+      lb_footprints_append (footprints, lb_footprint_new_reduced (region));
+    }
+  return lb_job_check (self->job, error);
+}
+
 static gboolean
 report_losses (const LbDrawing *self, GError **error)
 {
@@ -381,7 +410,9 @@ lb_drawing_finish (LbDrawing *self, GError **error)
   import->labels = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_tile_map_unref);
   import->objects = lb_object_list_new ();
   list_objects (self, import->objects);
-  if (!self->has_names_only && !paint (self, import->labels, error))
+  import->footprints = self->wants_footprints ? lb_footprints_new () : NULL;
+  if (self->wants_footprints ? !make_footprints (self, import->footprints, error)
+                             : !self->has_names_only && !paint (self, import->labels, error))
     return NULL;
   import->geometry = self->grid.geometry;
   return report_losses (self, error) ? g_steal_pointer (&import) : NULL;

@@ -24,6 +24,7 @@ typedef struct
   const LbImageInfo *image;
   const char *image_path;
   LbJob *job;
+  gboolean wants_footprints;
 
   /* The grid of the runs: the image's, or the file's own, or with neither the largest there is. */
   LbImageInfo grid;

@@ -80,12 +80,10 @@ read_file (const char *path, LbDrawing *drawing, GError **error)
   return lb_source_check_unchanged (&source, error) && is_read;
 }
 
-LbImport *
-lb_import_objects (const char *path, const LbImageInfo *image, const char *image_path, LbJob *job,
-                   GError **error)
+static LbImport *
+import_drawing (const char *path, LbDrawing *drawing, GError **error)
 {
   LbMemoryMark mark = lb_memory_mark ();
-  g_autoptr (LbDrawing) drawing = lb_drawing_new (path, image, image_path, job);
   g_autoptr (LbImport) import =
       read_file (path, drawing, error) ? lb_drawing_finish (drawing, error) : NULL;
   if (import != NULL && lb_import_place (import, drawing, error)
@@ -93,4 +91,21 @@ lb_import_objects (const char *path, const LbImageInfo *image, const char *image
     return g_steal_pointer (&import);
   lb_blame_reading (error, path);
   return NULL;
+}
+
+LbImport *
+lb_import_objects (const char *path, const LbImageInfo *image, const char *image_path, LbJob *job,
+                   GError **error)
+{
+  g_autoptr (LbDrawing) drawing = lb_drawing_new (path, image, image_path, job);
+  return import_drawing (path, drawing, error);
+}
+
+LbImport *
+lb_import_footprints (const char *path, const LbImageInfo *slide, const char *image_path,
+                      LbJob *job, GError **error)
+{
+  g_autoptr (LbDrawing) drawing = lb_drawing_new (path, slide, image_path, job);
+  drawing->wants_footprints = TRUE;
+  return import_drawing (path, drawing, error);
 }

@@ -12,6 +12,7 @@ typedef struct
   GPtrArray *labels;
   LbGeometry geometry;
   GArray *objects; /* see core/object-list.h; every object of the file, even one with no pixels */
+  GPtrArray *footprints; /* from lb_import_footprints(), in place of the labels; else NULL */
 } LbImport;
 
 void lb_import_free (LbImport *self);
@@ -31,3 +32,6 @@ const char *const *lb_object_file_endings (void);
  * @image_path and @job, which gets the warnings, may be NULL. */
 LbImport *lb_import_objects (const char *path, const LbImageInfo *image, const char *image_path,
                              LbJob *job, GError **error);
+/* The same for outlines on a slide, which may overlap. See analysis/footprint-list.h. */
+LbImport *lb_import_footprints (const char *path, const LbImageInfo *slide, const char *image_path,
+                                LbJob *job, GError **error);

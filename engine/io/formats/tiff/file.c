@@ -65,8 +65,8 @@ list_pages (LbTiffFile *self, GError **error)
     }
 }
 
-LbTiffFile *
-lb_tiff_file_open (const LbSource *source, GError **error)
+static LbTiffFile *
+open_file (const LbSource *source, const char *mode, GError **error)
 {
   g_autoptr (LbTiffFile) self = g_new0 (LbTiffFile, 1);
   self->source = source;
@@ -75,10 +75,38 @@ lb_tiff_file_open (const LbSource *source, GError **error)
   /* No header may make libtiff allocate more than the file could unpack to. */
   TIFFOpenOptionsSetMaxSingleMemAlloc (options,
                                        (tmsize_t) (source->size * LB_DEFLATE_RATIO + (64 << 20)));
-  self->tiff = TIFFClientOpenExt ("TIFF", "rm", self, read_bytes, refuse_write, seek,
+  self->tiff = TIFFClientOpenExt ("TIFF", mode, self, read_bytes, refuse_write, seek,
                                   lb_tiff_close_nothing, get_size, NULL, NULL, options);
-  gboolean is_open = self->tiff ? list_pages (self, error) : lb_tiff_fail (&self->log, error);
-  return is_open ? g_steal_pointer (&self) : NULL;
+  return self->tiff || lb_tiff_fail (&self->log, error) ? g_steal_pointer (&self) : NULL;
+}
+
+LbTiffFile *
+lb_tiff_file_open (const LbSource *source, GError **error)
+{
+  g_autoptr (LbTiffFile) self = open_file (source, "rm", error);
+  return self && list_pages (self, error) ? g_steal_pointer (&self) : NULL;
+}
+
+LbTiffFile *
+lb_tiff_file_open_at (const LbSource *source, guint64 offset, GError **error)
+{
+  /* With "O", libtiff reads where a tile lies only once that is wanted. */
+  g_autoptr (LbTiffFile) self = open_file (source, "rmO", error);
+  if (self == NULL
+      || (offset != 0 && !TIFFSetSubDirectory (self->tiff, offset)
+          && !lb_tiff_fail (&self->log, error)))
+    return NULL;
+
+  LbTiffPage page = { TIFFCurrentDirOffset (self->tiff), lb_tiff_layout (self->tiff),
+                      .is_tiled = TIFFIsTiled (self->tiff) };
+  g_array_append_val (self->pages, page);
+  return g_steal_pointer (&self);
+}
+
+LbTiffFile *
+lb_tiff_file_glance (const LbSource *source)
+{
+  return lb_tiff_file_open_at (source, 0, NULL);
 }
 
 void

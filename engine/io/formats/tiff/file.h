@@ -24,6 +24,9 @@ gboolean lb_tiff_sniff (const guint8 *data, gsize size);
 
 /* @source must outlive the file. */
 LbTiffFile *lb_tiff_file_open (const LbSource *source, GError **error);
+/* These list one page alone: the first, unless the file is damaged, or the directory at @offset. */
+LbTiffFile *lb_tiff_file_glance (const LbSource *source);
+LbTiffFile *lb_tiff_file_open_at (const LbSource *source, guint64 offset, GError **error);
 void lb_tiff_file_free (LbTiffFile *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbTiffFile, lb_tiff_file_free)
 

@@ -7,6 +7,7 @@ engine_sources += files(
   'ome.c',
   'page.c',
   'plain.c',
+  'pyramid.c',
   'reader.c',
   'series.c',
   'shaped.c',

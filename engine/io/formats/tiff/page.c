@@ -305,8 +305,9 @@ typedef struct
   int samples, kept; /* of each pixel in a block */
   int first;         /* of the page's samples that are wanted */
   gsize row_size;
-  guint8 *decoded;  /* NULL where strips go straight into the image */
-  guint8 *unpacked; /* a row; NULL where the samples have their type already */
+  guint8 *decoded;                /* NULL where strips go straight into the image */
+  guint8 *unpacked;               /* a row; NULL where the samples have their type already */
+  gsize left, top, right, bottom; /* of what is wanted */
 } Blocks;
 
 static gboolean
@@ -339,9 +340,9 @@ read_block (const Blocks *blocks, gsize left, gsize top, int plane, guint8 *to, 
                       blocks->unpacked);
           row = blocks->unpacked;
         }
-      lb_copy_strided (to + ((top + y) * blocks->page.width + left) * stride + plane * sample,
-                       stride, row + skipped * sample, blocks->samples * sample,
-                       blocks->kept * sample, columns);
+      gsize first = (top + y - blocks->top) * (blocks->right - blocks->left) + left - blocks->left;
+      lb_copy_strided (to + first * stride + plane * sample, stride, row + skipped * sample,
+                       blocks->samples * sample, blocks->kept * sample, columns);
     }
   return TRUE;
 }
@@ -351,8 +352,8 @@ read_blocks (const Blocks *blocks, int planes, LbTiffLog *log, guint8 *to, gsize
              GError **error)
 {
   for (int plane = 0; plane < planes; plane++)
-    for (gsize top = 0; top < blocks->page.height; top += blocks->height)
-      for (gsize left = 0; left < blocks->page.width; left += blocks->width)
+    for (gsize top = blocks->top; top < blocks->bottom; top += blocks->height)
+      for (gsize left = blocks->left; left < blocks->right; left += blocks->width)
         {
           if (!lb_job_check (job, error))
             return FALSE;
@@ -362,9 +363,10 @@ read_blocks (const Blocks *blocks, int planes, LbTiffLog *log, guint8 *to, gsize
   return TRUE;
 }
 
-gboolean
-lb_tiff_read_page (TIFF *tiff, LbTiffLog *log, const LbTiffPixel *pixel, guint8 *to, gsize stride,
-                   LbJob *job, GError **error)
+/* @tile is a column and a row, or NULL for the whole page. */
+static gboolean
+read_pixels (TIFF *tiff, LbTiffLog *log, const LbTiffPixel *pixel, const int *tile, guint8 *to,
+             gsize stride, LbJob *job, GError **error)
 {
   log->message[0] = '\0';
   if (pixel->through_rgba)
@@ -391,6 +393,10 @@ lb_tiff_read_page (TIFF *tiff, LbTiffLog *log, const LbTiffPixel *pixel, guint8 
   else if (TIFFGetField (tiff, TIFFTAG_ROWSPERSTRIP, &blocks.height))
     blocks.height = MIN (blocks.height, page.height);
   blocks.row_size = LB_CEIL_DIV ((gsize) blocks.width * blocks.samples * page.bits, 8);
+  blocks.left = tile ? (gsize) tile[0] * blocks.width : 0;
+  blocks.top = tile ? (gsize) tile[1] * blocks.height : 0;
+  blocks.right = tile ? blocks.left + blocks.width : page.width;
+  blocks.bottom = tile ? blocks.top + blocks.height : page.height;
 
   gsize block_size;
   if (!g_size_checked_mul (&block_size, blocks.row_size, blocks.height) || block_size == 0)
@@ -414,4 +420,18 @@ lb_tiff_read_page (TIFF *tiff, LbTiffLog *log, const LbTiffPixel *pixel, guint8 
   lb_pixels_free (blocks.decoded);
   lb_pixels_free (blocks.unpacked);
   return decoded;
+}
+
+gboolean
+lb_tiff_read_page (TIFF *tiff, LbTiffLog *log, const LbTiffPixel *pixel, guint8 *to, gsize stride,
+                   LbJob *job, GError **error)
+{
+  return read_pixels (tiff, log, pixel, NULL, to, stride, job, error);
+}
+
+gboolean
+lb_tiff_read_tile (TIFF *tiff, LbTiffLog *log, const LbTiffPixel *pixel, int column, int row,
+                   guint8 *to, gsize stride, GError **error)
+{
+  return read_pixels (tiff, log, pixel, (int[]){ column, row }, to, stride, NULL, error);
 }

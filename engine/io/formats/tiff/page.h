@@ -47,3 +47,6 @@ double lb_tiff_page_least_size (TIFF *tiff, gsize file_size);
 /* Decodes to @to, which is zeroed, and where pixels are @stride bytes apart. */
 gboolean lb_tiff_read_page (TIFF *tiff, LbTiffLog *log, const LbTiffPixel *pixel, guint8 *to,
                             gsize stride, LbJob *job, GError **error);
+/* The same for one tile, at its full width, of a page that needs no conversion through RGBA. */
+gboolean lb_tiff_read_tile (TIFF *tiff, LbTiffLog *log, const LbTiffPixel *pixel, int column,
+                            int row, guint8 *to, gsize stride, GError **error);

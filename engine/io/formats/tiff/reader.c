@@ -1,7 +1,7 @@
 /* TIFF, through libtiff: from the planes of a series to an image. */
 #include "io/color-map.h"
 #include "io/conversions.h"
-#include "io/formats/tiff/series.h"
+#include "io/formats/tiff/pyramid.h"
 #include "io/formats/tiff/writer.h"
 
 static GPtrArray *
@@ -303,5 +303,33 @@ list_tiff (const LbSource *source, GPtrArray *listed, GError **error)
   return list != NULL;
 }
 
-const LbFormat lb_format_tiff = { lb_tiff_sniff, read_tiff,     { ".tif", ".tiff" },
-                                  NULL,          lb_tiff_write, .list = list_tiff };
+static gboolean
+open_slide (const LbSource *source, LbPyramid *pyramid, LbSlideAccess *access, GError **error)
+{
+  g_autoptr (LbTiffFile) first = lb_tiff_file_glance (source);
+  if (first == NULL || !lb_tiff_file_page (first, 0)->is_tiled
+      || g_strcmp0 (source->series, LB_SERIES_OF_PAGES) == 0)
+    return TRUE;
+
+  guint index;
+  g_autoptr (LbTiffFile) file = lb_tiff_file_open (source, error);
+  g_autoptr (GPtrArray) list = file ? find_series (file, error) : NULL;
+  if (list == NULL || !lb_source_choose (source, list->len, &index, error))
+    return FALSE;
+
+  g_auto (Reader) reader = { file, list->pdata[index] };
+  if (!describe (&reader, source->job, error))
+    return FALSE;
+  if (reader.palette != NULL || reader.is_cmyk || reader.orientation > ORIENTATION_TOPLEFT
+      || reader.series->function.is_set)
+    return TRUE;
+
+  if (reader.series->warning != NULL)
+    lb_warn (source->job, "%s", reader.series->warning);
+  pyramid->info = reader.info;
+  return lb_tiff_open_pyramid (file, reader.series, list->len == 1, &reader.pixel, pyramid, access,
+                               error);
+}
+
+const LbFormat lb_format_tiff = { lb_tiff_sniff, read_tiff,         { ".tif", ".tiff" },     NULL,
+                                  lb_tiff_write, .list = list_tiff, .open_slide = open_slide };
