@@ -14,6 +14,7 @@
 #include "canvas/viewer.h"
 #include "ops/job.h"
 #include "session/classes.h"
+#include "session/document-slide.h"
 #include "session/proposer.h"
 #include "session/workspace.h"
 
@@ -42,6 +43,12 @@ struct _LbWindowState
 LbWindowState *lb_window_state_new (GApplication *application);
 /* Ends the work that only serves the screen. Files that are being written are finished. */
 void lb_window_state_close (LbWindowState *self);
+
+static inline gboolean
+lb_window_state_has_slide (LbWindowState *self)
+{
+  return self->document != NULL && lb_document_get_slide (self->document) != NULL;
+}
 
 /* Calls @handler (@owner) on each @signal of @source, for as long as @owner lives. */
 #define lb_watch(source, signal, handler, owner)                                                   \

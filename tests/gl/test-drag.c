@@ -37,7 +37,7 @@ tear_down (Fixture *self, gconstpointer data)
 static LbBox
 dab (Fixture *self, LbTool tool, double pressure)
 {
-  LbTouch touch = { { 100, 50 }, pressure };
+  LbToolTouch touch = { { 100, 50 }, pressure };
   lb_drag_finish (lb_drag_begin (self->scene, &self->viewport, tool, FALSE, touch));
   return lb_tile_map_bounds (lb_document_get_strokes (self->document));
 }
@@ -61,9 +61,9 @@ test_regular_in_the_world (Fixture *self, gconstpointer data)
   static const LbTool tools[] = { LB_TOOL_ELLIPSE, LB_TOOL_RULER };
   for (guint i = 0; i < G_N_ELEMENTS (tools); i++)
     {
-      LbDrag *drag =
-          lb_drag_begin (self->scene, &self->viewport, tools[i], FALSE, (LbTouch){ { 100, 50 } });
-      lb_drag_move (drag, (LbTouch){ { 140, 35 }, .is_regular = TRUE });
+      LbDrag *drag = lb_drag_begin (self->scene, &self->viewport, tools[i], FALSE,
+                                    (LbToolTouch){ { 100, 50 } });
+      lb_drag_move (drag, (LbToolTouch){ { 140, 35 }, .is_regular = TRUE });
       LbSlicePoint end = lb_drag_last (drag);
       g_assert_cmpfloat (end.u, >, 130);
       g_assert_cmpfloat_with_epsilon (end.u - 100, 2 * (50 - end.v), 1e-9);

@@ -73,6 +73,11 @@ draw (LbCanvas *self, GError **error)
     return FALSE;
 
   LbDrawing drawing = lb_scene_get_drawing (self->scene);
+  LbBackdrop *backdrop = lb_scene_get_backdrop (self->scene);
+  if (backdrop != NULL)
+    drawing.slide = lb_backdrop_follow (backdrop, self->viewport);
+  if (!lb_scene_get_state (self->scene)->show_objects)
+    drawing.slide.objects = NULL;
   if (lb_renderer_draw (self->renderer, self->viewport, &drawing, error))
     return TRUE;
   if (drawing.device_snapshot == NULL)

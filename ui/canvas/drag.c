@@ -72,6 +72,13 @@ lb_tip_size (LbScene *scene, const LbViewport *viewport)
   return lb_scene_get_state (scene)->brush_size * finest / side;
 }
 
+gboolean
+lb_tool_needs_pixels (LbTool tool)
+{
+  return tool != LB_TOOL_SELECT && tool != LB_TOOL_RULER && tool != LB_TOOL_PAN
+         && tool != LB_TOOL_CONTRAST;
+}
+
 LbSlicePoint
 lb_drag_first (const LbDrag *self)
 {
@@ -142,7 +149,7 @@ drag_contrast (LbDrag *self)
 }
 
 void
-lb_drag_move (LbDrag *self, LbTouch touch)
+lb_drag_move (LbDrag *self, LbToolTouch touch)
 {
   LbSlicePoint previous = lb_drag_last (self);
   LbSlicePoint point = touch.is_regular ? regularize (self, touch.point) : touch.point;
@@ -165,7 +172,7 @@ lb_drag_move (LbDrag *self, LbTouch touch)
 
 LbDrag *
 lb_drag_begin (LbScene *scene, const LbViewport *viewport, LbTool tool, gboolean is_opposite,
-               LbTouch touch)
+               LbToolTouch touch)
 {
   LbDrag *self = g_new (LbDrag, 1);
   *self = (LbDrag){ tool,      is_opposite,
@@ -289,6 +296,25 @@ set_box (LbDrag *self)
                             lb_drag_is_click (self) || self->is_opposite ? (LbBox){ 0 } : box);
 }
 
+static void
+select_on_slide (LbDrag *self)
+{
+  LbViewport whole = lb_viewport_of_whole (&self->viewport);
+  int from[3], to[3];
+  lb_viewport_to_voxel (&whole, lb_viewport_enlarge (&self->viewport, lb_drag_first (self)), from);
+  lb_viewport_to_voxel (&whole, lb_viewport_enlarge (&self->viewport, lb_drag_last (self)), to);
+  LbBox box =
+      lb_box_union ((LbBox){ from[0], from[1], 0, 1, 1, 1 }, (LbBox){ to[0], to[1], 0, 1, 1, 1 });
+  LbLabel label = lb_document_pick (self->document, to[0], to[1]);
+  g_autoptr (GArray) picked = g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  if (!lb_drag_is_click (self))
+    lb_document_select_box (self->document, box,
+                            self->is_opposite ? LB_SELECTION_ADD : LB_SELECTION_REPLACE);
+  else
+    lb_document_select (self->document, g_array_append_val (picked, label),
+                        self->is_opposite ? LB_SELECTION_TOGGLE : LB_SELECTION_REPLACE);
+}
+
 void
 lb_drag_finish (LbDrag *self)
 {
@@ -302,7 +328,7 @@ lb_drag_finish (LbDrag *self)
   else if (self->tool == LB_TOOL_AREA)
     lb_scene_area_painted (self->scene, TRUE);
   else if (self->tool == LB_TOOL_SELECT)
-    select_objects (self);
+    (self->viewport.portion.scale > 0 ? select_on_slide : select_objects) (self);
   else if (self->tool == LB_TOOL_BOX)
     set_box (self);
   else if (self->tool == LB_TOOL_RECTANGLE || self->tool == LB_TOOL_ELLIPSE

@@ -20,7 +20,7 @@ typedef struct
   LbSlicePoint point;
   double pressure;     /* 0 to 1; 1 for a mouse */
   gboolean is_regular; /* asks for a square, a circle, or a line at a multiple of 45° */
-} LbTouch;
+} LbToolTouch;
 
 /* What the right button, and a pen's eraser, do while @tool is in hand. */
 LbTool lb_tool_opposite (LbTool tool);
@@ -28,10 +28,12 @@ LbTool lb_tool_eraser (LbTool tool);
 gboolean lb_tool_has_tip (LbTool tool);
 /* Its diameter, in the shortest sides of that view's pixels. It is as large in every view. */
 double lb_tip_size (LbScene *scene, const LbViewport *viewport);
+/* Whether it works on the document's pixels or maps, which on a slide have to be at hand. */
+gboolean lb_tool_needs_pixels (LbTool tool);
 
 LbDrag *lb_drag_begin (LbScene *scene, const LbViewport *viewport, LbTool tool,
-                       gboolean is_opposite, LbTouch touch);
-void lb_drag_move (LbDrag *self, LbTouch touch);
+                       gboolean is_opposite, LbToolTouch touch);
+void lb_drag_move (LbDrag *self, LbToolTouch touch);
 LbSlicePoint lb_drag_first (const LbDrag *self);
 LbSlicePoint lb_drag_last (const LbDrag *self);
 /* Whether it has gone nowhere, but for a slip of the hand. */

@@ -9,6 +9,7 @@ canvas_gl = static_library('canvas-gl',
   'gl/program.c',
   'gl/renderer.c',
   'gl/shared-textures.c',
+  'gl/slide-layers.c',
   'gl/surface-renderer.c',
   'gl/swatches.c',
   'gl/tint-layer.c',
@@ -26,13 +27,14 @@ canvas_gl_dep = declare_dependency(
 )
 
 # These know no GTK either.
-canvas_model_sources = files('drag.c', 'scene-tints.c', 'scene.c', 'view-settings.c')
+canvas_model_sources = files('backdrop.c', 'drag.c', 'scene-tints.c', 'scene.c', 'view-settings.c')
 
 ui_sources += canvas_model_sources + files(
   'canvas.c',
   'guide-drawing.c',
   'mesher.c',
   'overlay.c',
+  'overview-map.c',
   'pane.c',
   'readout.c',
   'scale-bar.c',
@@ -42,6 +44,7 @@ ui_sources += canvas_model_sources + files(
   'slice-view-pointer.c',
   'slice-view-polygon.c',
   'slice-view-rulers.c',
+  'slice-view-slide.c',
   'slice-view.c',
   'surface-view.c',
   'trails.c',

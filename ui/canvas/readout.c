@@ -56,6 +56,18 @@ lb_describe_plane (const LbGeometry *geometry, LbAxis axis)
                                    : planes[axis];
 }
 
+/* Only a picture at full size has the pixel's own value. */
+static void
+append_slide_values (GString *text, LbScene *scene, const int voxel[3])
+{
+  int own[3] = { voxel[0], voxel[1] }, scale;
+  LbImage *picture = lb_backdrop_find_pixel (lb_scene_get_backdrop (scene), own, &scale);
+  if (picture == NULL)
+    return;
+  g_string_append (text, scale == 1 ? GAP "= " : GAP "≈ ");
+  append_values (text, picture, lb_document_get_channel (lb_scene_get_document (scene)), own);
+}
+
 char *
 lb_describe_voxel (LbScene *scene, const int voxel[3])
 {
@@ -64,11 +76,19 @@ lb_describe_voxel (LbScene *scene, const int voxel[3])
   g_string_printf (text, "x %d  y %d", voxel[0], voxel[1]);
   if (lb_scene_is_volume (scene))
     g_string_append_printf (text, "  z %d", voxel[2]);
-  g_string_append (text, GAP "= ");
-  append_values (text, lb_scene_get_image (scene), lb_document_get_channel (document), voxel);
-  append_tints (text, lb_scene_get_tints (scene), voxel);
+  gboolean is_slide = lb_scene_get_backdrop (scene) != NULL;
+  if (is_slide)
+    append_slide_values (text, scene, voxel);
+  else
+    {
+      g_string_append (text, GAP "= ");
+      append_values (text, lb_scene_get_image (scene), lb_document_get_channel (document), voxel);
+      append_tints (text, lb_scene_get_tints (scene), voxel);
+    }
 
-  LbLabel label = lb_tile_map_get (lb_scene_get_labels (scene), voxel[0], voxel[1], voxel[2]).label;
+  LbLabel label =
+      is_slide ? lb_document_pick (document, voxel[0], voxel[1])
+               : lb_tile_map_get (lb_scene_get_labels (scene), voxel[0], voxel[1], voxel[2]).label;
   LbObject *object = label != 0 ? lb_document_find_object (document, label) : NULL;
   if (object != NULL && !lb_object_get_hidden (object))
     g_string_append_printf (text, GAP "%s", lb_object_get_name (object));

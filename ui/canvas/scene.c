@@ -11,6 +11,8 @@
 #define CLASSLESS_COLOR 0xc0bfbc
 /* Beyond the objects' numbers, so that proposals take none of their colours. */
 #define FIRST_PROPOSAL 0xf0000000U
+/* In pixels of the level on the screen. */
+#define SLIDE_BRUSH_SIZE 8
 
 /* In Hounsfield units. */
 static const LbRange soft_tissue = { -160, 240 };
@@ -22,9 +24,11 @@ struct _LbScene
   LbViewSettings *settings;
   LbDocument *document;
   GSignalGroup *document_signals;
+  LbBackdrop *backdrop;
 
   /* Of the image that was last seen. */
   LbExtent extent;
+  LbPortion portion;
   int time_point;
   double spread;
 
@@ -90,6 +94,12 @@ gboolean
 lb_scene_is_volume (LbScene *self)
 {
   return self->extent.depth > 1;
+}
+
+LbBackdrop *
+lb_scene_get_backdrop (LbScene *self)
+{
+  return self->backdrop;
 }
 
 static GArray *
@@ -372,20 +382,28 @@ measure_spread (LbImage *image)
 }
 
 static void
-reset (LbScene *self)
+take_extent (LbScene *self)
 {
   LbImage *image = lb_scene_get_image (self);
+  self->portion =
+      self->backdrop ? lb_document_get_slide (self->document)->portion : (LbPortion){ 0 };
   self->extent = image ? image->info.extent : (LbExtent){ 0 };
   self->crosshair[0] = self->extent.width / 2;
   self->crosshair[1] = self->extent.height / 2;
   self->crosshair[2] = self->extent.depth / 2;
-  g_clear_pointer (&self->swatches, g_array_unref);
   g_clear_pointer (&self->live_labels, lb_tile_map_unref);
   g_clear_pointer (&self->live_phi, lb_tile_map_unref);
   g_clear_pointer (&self->proposals, lb_tile_map_unref);
   g_clear_pointer (&self->area, lb_tile_map_unref);
   if (image != NULL)
     self->area = lb_tile_map_new_labels (self->extent);
+}
+
+static void
+reset (LbScene *self)
+{
+  take_extent (self);
+  g_clear_pointer (&self->swatches, g_array_unref);
   g_signal_emit (self, signals[RESET], 0);
   lb_view_settings_set_box (self->settings, (LbBox){ 0 });
   lb_scene_area_painted (self, TRUE);
@@ -394,6 +412,15 @@ reset (LbScene *self)
 static void
 image_changed (LbScene *self)
 {
+  /* Another portion of a slide is the same picture, with the same view and contrast. */
+  if (self->backdrop != NULL)
+    {
+      if (!lb_portion_equal (self->portion, lb_document_get_slide (self->document)->portion))
+        take_extent (self);
+      restyle (self);
+      return;
+    }
+
   LbImage *image = lb_scene_get_image (self);
   if (!lb_extent_equal (image->info.extent, self->extent))
     reset (self);
@@ -409,12 +436,27 @@ image_changed (LbScene *self)
 }
 
 static void
+drop_backdrop (LbScene *self)
+{
+  if (self->backdrop != NULL)
+    g_object_run_dispose (G_OBJECT (self->backdrop));
+  g_clear_object (&self->backdrop);
+}
+
+static void
 document_changed (LbScene *self)
 {
   LbExtent before = self->extent;
   if (!g_set_object (&self->document, lb_controller_get_document (self->controller)))
     return;
   g_signal_group_set_target (self->document_signals, self->document);
+  drop_backdrop (self);
+  if (self->document != NULL && lb_document_get_slide (self->document) != NULL)
+    {
+      self->backdrop = lb_backdrop_new (self->document);
+      g_signal_connect_object (self->backdrop, "changed", G_CALLBACK (maps_changed), self,
+                               G_CONNECT_SWAPPED);
+    }
   reset (self);
   if (self->document == NULL)
     return;
@@ -426,7 +468,8 @@ document_changed (LbScene *self)
   g_object_set (self->settings, "inverted", image->info.display.inverted, NULL);
 
   /* Going through a folder of like images keeps the brush. */
-  double size = round (MAX (self->extent.width, self->extent.height) / 80.0);
+  double size = self->backdrop ? SLIDE_BRUSH_SIZE
+                               : round (MAX (self->extent.width, self->extent.height) / 80.0);
   if (!lb_extent_equal (before, self->extent))
     g_object_set (self->settings, "brush-size", CLAMP (size, 2, LB_MAX_BRUSH_SIZE), NULL);
 }
@@ -454,6 +497,7 @@ lb_scene_finalize (GObject *object)
 {
   LbScene *self = LB_SCENE (object);
   g_clear_handle_id (&self->rest_source, g_source_remove);
+  drop_backdrop (self);
   g_clear_object (&self->document_signals);
   g_clear_object (&self->document);
   g_clear_object (&self->controller);

@@ -1,14 +1,14 @@
 /* What the views of one viewer share: the document, the settings, the crosshair and the area.
  *
  * Signals:
- *   "reset" ()                 another document, or an image of another extent
- *   "restyled" ()              everything may look different
- *   "maps-changed" ()          only the contour, the strokes, the area or the proposals have
- * changed "crosshair-moved" () "area-changed" ()          a stroke of the area has ended, or it was
- * set "failed" (const char *)    OpenGL does not work */
+ *   "reset" ()                 another document, or an image of another extent that is no slide's
+ * portion "restyled" ()              everything may look different "maps-changed" ()          only
+ * the contour, the strokes, the area or the proposals have changed "crosshair-moved" ()
+ * "area-changed" ()          a stroke of the area has ended, or it was set "failed" (const char *)
+ * OpenGL does not work */
 #pragma once
 
-#include "gl/renderer.h"
+#include "backdrop.h"
 #include "session/controller.h"
 #include "view-settings.h"
 
@@ -23,6 +23,8 @@ const LbViewState *lb_scene_get_state (LbScene *self);
 LbDocument *lb_scene_get_document (LbScene *self);
 LbImage *lb_scene_get_image (LbScene *self);
 gboolean lb_scene_is_volume (LbScene *self);
+/* NULL unless the document is a slide's. */
+LbBackdrop *lb_scene_get_backdrop (LbScene *self);
 
 /* Needs a document, and takes the controller's snapshot. Good until the main loop runs again. */
 LbDrawing lb_scene_get_drawing (LbScene *self);

@@ -182,6 +182,9 @@ draw_pointer (LbSliceView *self, GtkSnapshot *snapshot)
   if (lb_tool_has_tip (tool) && !is_moving_things)
     {
       double radius = lb_tip_size (self->scene, &self->viewport) * self->viewport.scale / 2;
+      if (self->viewport.portion.scale > 0 && self->drag == NULL)
+        radius *=
+            (double) lb_viewport_get_seen (&self->viewport).scale / self->viewport.portion.scale;
       lb_guide_frame (snapshot, (LbScreenPoint){ at.x - radius, at.y - radius },
                       (LbScreenPoint){ at.x + radius, at.y + radius }, TRUE,
                       color_of_tool (self, tool));

@@ -10,7 +10,8 @@ tell_lookahead (LbSliceView *self)
 {
   const LbViewState *state = lb_scene_get_state (self->scene);
   const LbViewport *viewport = &self->viewport;
-  gboolean is_shown = lb_scene_get_document (self->scene) != NULL && viewport->width > 0;
+  gboolean is_shown = lb_scene_get_document (self->scene) != NULL && viewport->width > 0
+                      && lb_slice_view_is_at_hand (self);
   gboolean would_dab = is_shown && self->has_pointer && self->drag == NULL
                        && self->grip == LB_GRIP_NONE && !self->is_space_down
                        && state->tool == LB_TOOL_BRUSH && state->show_objects;

@@ -43,7 +43,7 @@ static void
 press_enter (LbSliceView *self, gboolean is_opposite)
 {
   LbTool tool = lb_scene_get_state (self->scene)->tool;
-  if (self->drag != NULL)
+  if (self->drag != NULL || self->waiting.length > 0)
     {
       lb_slice_view_finish_drag (self);
       return;

@@ -26,6 +26,21 @@ typedef struct
   gboolean has_moved; /* since that press */
 } LbOpenPolygon;
 
+/* A call of lb_slice_view_begin_drag() or of the two that follow it. */
+typedef struct
+{
+  enum
+  {
+    LB_GESTURE_BEGIN,
+    LB_GESTURE_MOVE,
+    LB_GESTURE_FINISH,
+  } phase;
+  double pressure;
+  GdkModifierType modifiers;
+  LbTool tool;
+  gboolean is_opposite;
+} LbGesture;
+
 struct _LbSliceView
 {
   GtkWidget parent_instance;
@@ -47,6 +62,9 @@ struct _LbSliceView
 
   LbGrip grip; /* what a pressed button holds */
   LbDrag *drag;
+  GQueue waiting; /* see slice-view-slide.c */
+  guint replay_source;
+  gboolean is_replaying;
   LbOpenPolygon polygon;
   gboolean has_ruler, holds_ruler, has_dragged_ruler;
   LbRuler ruler;      /* the last that was drawn here */
@@ -78,6 +96,15 @@ void lb_slice_view_release_polygon (LbSliceView *self, const LbDrag *drag);
 void lb_slice_view_snapshot_polygon (LbSliceView *self, GtkSnapshot *snapshot);
 /* Takes the last ones back; FALSE where none show. */
 gboolean lb_slice_view_drop_corners (LbSliceView *self, guint count);
+
+/* slice-view-slide.c */
+/* Whether the document has what is in sight, at the level on the screen. */
+gboolean lb_slice_view_is_at_hand (LbSliceView *self);
+/* Whether the gesture has to wait, and will come again. */
+gboolean lb_slice_view_defer (LbSliceView *self, LbGesture gesture);
+void lb_slice_view_drop_waiting (LbSliceView *self);
+/* Keeps the view where it is on a slide, whichever portion the document has. */
+void lb_slice_view_follow_portion (LbSliceView *self);
 
 /* The files named after these */
 void lb_slice_view_init_pointer (LbSliceView *self);

@@ -32,9 +32,9 @@ lb_slice_view_get_viewport (LbSliceView *self)
 gboolean
 lb_slice_view_get_pointed_voxel (LbSliceView *self, int voxel[3])
 {
+  LbViewport whole = lb_viewport_of_whole (&self->viewport);
   return self->has_pointer && is_ready (self)
-         && lb_viewport_to_voxel (&self->viewport,
-                                  lb_viewport_to_slice (&self->viewport, self->pointer), voxel);
+         && lb_viewport_to_voxel (&whole, lb_viewport_to_slice (&whole, self->pointer), voxel);
 }
 
 gboolean
@@ -132,16 +132,18 @@ lb_slice_view_set_pointer (LbSliceView *self, const LbScreenPoint *pointer)
   g_signal_emit (self, changed_signal, 0);
 }
 
-static LbTouch
+static LbToolTouch
 touch_at_pointer (LbSliceView *self, double pressure, GdkModifierType modifiers)
 {
-  return (LbTouch){ lb_viewport_to_slice (&self->viewport, self->pointer), pressure,
-                    (modifiers & GDK_SHIFT_MASK) != 0 };
+  return (LbToolTouch){ lb_viewport_to_slice (&self->viewport, self->pointer), pressure,
+                        (modifiers & GDK_SHIFT_MASK) != 0 };
 }
 
 void
 lb_slice_view_begin_drag (LbSliceView *self, LbTool tool, gboolean is_opposite, double pressure)
 {
+  if (lb_slice_view_defer (self, (LbGesture){ LB_GESTURE_BEGIN, pressure, 0, tool, is_opposite }))
+    return;
   lb_slice_view_finish_drag (self);
   if (!is_ready (self))
     return;
@@ -157,7 +159,8 @@ lb_slice_view_begin_drag (LbSliceView *self, LbTool tool, gboolean is_opposite, 
 void
 lb_slice_view_move_drag (LbSliceView *self, double pressure, GdkModifierType modifiers)
 {
-  if (self->drag == NULL)
+  if (lb_slice_view_defer (self, (LbGesture){ LB_GESTURE_MOVE, pressure, modifiers })
+      || self->drag == NULL)
     return;
 
   lb_drag_move (self->drag, touch_at_pointer (self, pressure, modifiers));
@@ -170,6 +173,9 @@ lb_slice_view_move_drag (LbSliceView *self, double pressure, GdkModifierType mod
 void
 lb_slice_view_finish_drag (LbSliceView *self)
 {
+  if (lb_slice_view_defer (self, (LbGesture){ LB_GESTURE_FINISH }))
+    return;
+
   LbDrag *drag = g_steal_pointer (&self->drag);
   gboolean has_measured = drag != NULL && drag->tool == LB_TOOL_RULER;
   if (has_measured)
@@ -185,6 +191,7 @@ lb_slice_view_finish_drag (LbSliceView *self)
 void
 lb_slice_view_cancel_drag (LbSliceView *self)
 {
+  lb_slice_view_drop_waiting (self);
   g_clear_pointer (&self->drag, lb_drag_cancel);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
@@ -195,6 +202,7 @@ restyled (LbSliceView *self)
 {
   lb_trails_clear (&self->trails);
   LbImage *image = lb_scene_get_image (self->scene);
+  lb_slice_view_follow_portion (self);
   if (image != NULL)
     lb_viewport_set_image (&self->viewport, &image->info, self->viewport.slice.axis);
   lb_slice_view_update_cursor (self);
@@ -291,6 +299,7 @@ static void
 lb_slice_view_dispose (GObject *object)
 {
   LbSliceView *self = LB_SLICE_VIEW (object);
+  lb_slice_view_drop_waiting (self);
   if (self->canvas != NULL)
     gtk_widget_unparent (GTK_WIDGET (g_steal_pointer (&self->canvas)));
   G_OBJECT_CLASS (lb_slice_view_parent_class)->dispose (object);

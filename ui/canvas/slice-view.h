@@ -14,7 +14,7 @@ G_DECLARE_FINAL_TYPE (LbSliceView, lb_slice_view, LB, SLICE_VIEW, GtkWidget)
 
 LbSliceView *lb_slice_view_new (LbScene *scene, LbAxis axis);
 const LbViewport *lb_slice_view_get_viewport (LbSliceView *self);
-/* FALSE unless the pointer is over the image. */
+/* FALSE unless the pointer is over the image. On a slide it counts full-size pixels. */
 gboolean lb_slice_view_get_pointed_voxel (LbSliceView *self, int voxel[3]);
 /* The length that was last measured, with its unit; NULL where no ruler shows. */
 char *lb_slice_view_describe_ruler (LbSliceView *self);
@@ -29,3 +29,6 @@ void lb_slice_view_fit (LbSliceView *self);
 void lb_slice_view_zoom_by (LbSliceView *self, double factor);
 /* Pans where @voxel is out of sight. */
 void lb_slice_view_reveal (LbSliceView *self, const int voxel[3]);
+/* For a slide, in its full-size pixels. The second zooms so that @box is well in sight. */
+void lb_slice_view_center_on (LbSliceView *self, LbSlicePoint point);
+void lb_slice_view_reveal_box (LbSliceView *self, LbBox box);

@@ -2,6 +2,7 @@
 
 #include "analysis/maps.h"
 #include "gl/shared-textures.h"
+#include "overview-map.h"
 #include "pane.h"
 #include "readout.h"
 #include "slice-view.h"
@@ -75,8 +76,8 @@ active_slice (LbViewer *self)
 static double
 get_zoom (LbViewer *self)
 {
-  const LbViewport *viewport = lb_slice_view_get_viewport (active_slice (self));
-  return viewport->scale * viewport->density;
+  LbViewport viewport = lb_viewport_of_whole (lb_slice_view_get_viewport (active_slice (self)));
+  return viewport.scale * viewport.density;
 }
 
 void
@@ -125,6 +126,15 @@ reveal_voxel (LbViewer *self, const int voxel[3])
 void
 lb_viewer_reveal_ruler (LbViewer *self, const LbRuler *ruler)
 {
+  if (lb_scene_get_backdrop (self->scene) != NULL)
+    {
+      LbSliceView *view = self->slices[LB_AXIS_Z];
+      lb_slice_view_center_on (
+          view, lb_viewport_enlarge (lb_slice_view_get_viewport (view),
+                                     (LbSlicePoint){ ruler->ends[0][0], ruler->ends[0][1] }));
+      return;
+    }
+
   int middle[3];
   for (int axis = 0; axis < 3; axis++)
     middle[axis] = (int) (ruler->ends[0][axis] + ruler->ends[1][axis]) / 2;
@@ -138,6 +148,13 @@ lb_viewer_reveal (LbViewer *self, LbLabel label)
 {
   if (lb_scene_get_document (self->scene) == NULL)
     return;
+
+  if (lb_scene_get_backdrop (self->scene) != NULL)
+    {
+      lb_slice_view_reveal_box (self->slices[LB_AXIS_Z],
+                                lb_document_locate (lb_scene_get_document (self->scene), label));
+      return;
+    }
 
   /* A click that selected the object has put the crosshair on it already. */
   const LbTileMap *labels = lb_scene_get_labels (self->scene);
@@ -175,6 +192,28 @@ lb_viewer_set_area_box (LbViewer *self, LbBox box)
   LbImage *image = lb_scene_get_image (self->scene);
   g_autoptr (LbTileMap) area =
       image ? lb_map_new_prism (image->info.extent, box, LB_LABEL_AREA) : NULL;
+  lb_scene_set_area (self->scene, area);
+}
+
+LbFootprint *
+lb_viewer_enclose_area (LbViewer *self)
+{
+  return lb_scene_get_backdrop (self->scene) ? lb_footprint_enclose (
+             lb_scene_get_area (self->scene),
+             lb_document_get_slide (lb_scene_get_document (self->scene))->portion)
+                                             : NULL;
+}
+
+void
+lb_viewer_show_region (LbViewer *self, const LbFootprint *region)
+{
+  g_autoptr (LbFootprint) marked = region ? lb_footprint_relabel (region, LB_LABEL_AREA) : NULL;
+  g_autoptr (GPtrArray) list = g_ptr_array_new ();
+  if (marked != NULL)
+    g_ptr_array_add (list, marked);
+  g_autoptr (LbTileMap) area = lb_footprints_paint (
+      list, lb_document_get_slide (lb_scene_get_document (self->scene))->portion, LB_COVER_ANY,
+      NULL);
   lb_scene_set_area (self->scene, area);
 }
 
@@ -234,7 +273,7 @@ choose_route (LbViewer *self)
   g_object_get (self->controller, "used-device", &device, NULL);
   LbImage *image = lb_scene_get_image (self->scene);
   gboolean shares = device != NULL && image != NULL && !lb_scene_get_state (self->scene)->show_phi
-                    && activate_gl (self)
+                    && lb_scene_get_backdrop (self->scene) == NULL && activate_gl (self)
                     && lb_route_probe (device, image->info.extent) == LB_ROUTE_CUDA;
   g_object_set (self->controller, "share-snapshots", shares, NULL);
 }
@@ -369,7 +408,9 @@ build_views (LbViewer *self)
   attach_view (self, grid, self->slices[LB_AXIS_X], LB_LAYOUT_X, 1, 0);
   attach_view (self, grid, self->slices[LB_AXIS_Y], LB_LAYOUT_Y, 0, 1);
   attach_view (self, grid, self->surface, LB_LAYOUT_SURFACE, 1, 1);
-  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (grid));
+  GtkOverlay *overlay = g_object_new (GTK_TYPE_OVERLAY, "child", grid, NULL);
+  gtk_overlay_add_overlay (overlay, lb_overview_map_new (self->scene, self->slices[LB_AXIS_Z]));
+  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (overlay));
 
   follow (self, self->scene, "reset", G_CALLBACK (scene_reset));
   follow (self, self->scene, "area-changed", G_CALLBACK (area_changed));

@@ -17,6 +17,7 @@
  * Every other key is the window's. */
 #pragma once
 
+#include "analysis/footprint.h"
 #include "overlay.h"
 #include "session/controller.h"
 #include "view-settings.h"
@@ -45,6 +46,11 @@ void lb_viewer_clear_area (LbViewer *self);
 LbBox lb_viewer_get_area_bounds (LbViewer *self);
 /* Makes the area that rectangle, in every slice. */
 void lb_viewer_set_area_box (LbViewer *self, LbBox box);
+
+/* On a slide: what the area's stroke goes round, or NULL; and such a region, or NULL, as the area.
+ */
+LbFootprint *lb_viewer_enclose_area (LbViewer *self);
+void lb_viewer_show_region (LbViewer *self, const LbFootprint *region);
 
 /* Outlines that are no objects yet; NULL for none. */
 void lb_viewer_set_proposals (LbViewer *self, const LbTileMap *proposals);

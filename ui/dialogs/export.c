@@ -224,6 +224,8 @@ lb_export_result (gpointer parent, LbWindowState *state, LbResult result, const 
   };
   LbImageInfo labels =
       lb_image_info_like (lb_document_get_film (state->document), 1, LB_SAMPLE_UINT8);
+  if (ending == NULL && lb_window_state_has_slide (state))
+    ending = ".tif";
   choose_path (parent, (Export){ state, .result = result }, suffixes[result],
                ending != NULL ? ending : usual_ending (&labels));
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/maps.h"
 #include "core/statistics.h"
+#include "panels/slide-search.h"
 #include "widgets/widgets.h"
 
 #define LEVEL_STEPS 250
@@ -39,6 +40,9 @@ static const char *
 advise (LbFindPanel *self)
 {
   LbDocument *document = self->state->document;
+  if (lb_window_state_has_slide (self->state))
+    return _ (
+        "Dab a few objects. Proposals round them show what a search of the slide would find.");
   if (gtk_toggle_button_get_active (self->leave_out_button)
       && lb_box_is_empty (lb_proposer_get_left_out (self->state->proposer)))
     return _ ("Drag from corner to corner of the region to leave out.");
@@ -88,7 +92,8 @@ static void
 on_area_changed (LbFindPanel *self)
 {
   LbBox box = lb_viewer_get_area_bounds (self->state->viewer);
-  if (self->is_showing_area || !is_showing (self) || lb_box_is_empty (box))
+  if (self->is_showing_area || !is_showing (self) || lb_window_state_has_slide (self->state)
+      || lb_box_is_empty (box))
     return;
 
   lb_proposer_leave_out (self->state->proposer, box);
@@ -122,16 +127,36 @@ fit_level (LbFindPanel *self)
                             step, 10 * step, 0);
 }
 
+/* Whatever recurs in a slide's overview is of no use, so there the preview waits for examples. */
+static void
+follow_labels (LbFindPanel *self)
+{
+  LbDocument *document = self->state->document;
+  gboolean previews = is_showing (self)
+                      && !(lb_window_state_has_slide (self->state)
+                           && lb_map_is_blank (lb_document_get_labels (document)));
+  lb_proposer_set_document (self->state->proposer, previews ? document : NULL);
+}
+
 static void
 follow_document (LbFindPanel *self)
 {
-  if (is_showing (self))
+  gboolean is_slide = lb_window_state_has_slide (self->state);
+  GtkWidget *methods = gtk_widget_get_parent (GTK_WIDGET (self->threshold_button));
+  gtk_widget_set_visible (methods, !is_slide);
+  gtk_widget_set_visible (GTK_WIDGET (self->leave_out_button), !is_slide);
+  if (is_slide)
+    {
+      gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (gtk_widget_get_first_child (methods)), TRUE);
+      gtk_toggle_button_set_active (self->leave_out_button, FALSE);
+      gtk_label_set_text (self->advice, advise (self));
+    }
+  else if (is_showing (self))
     {
       fit_level (self);
       show_left_out (self);
     }
-  lb_proposer_set_document (self->state->proposer,
-                            is_showing (self) ? self->state->document : NULL);
+  follow_labels (self);
 }
 
 static void
@@ -210,6 +235,9 @@ lb_find_panel_new (LbWindowState *state)
   lb_watch (state->proposer, "progress", show_progress, self);
   lb_watch (state->viewer, "area-changed", on_area_changed, self);
   lb_watch (state, "image-changed", follow_document, self);
+  lb_watch (state, "changed", follow_labels, self);
+  gtk_box_append (GTK_BOX (gtk_widget_get_parent (GTK_WIDGET (self->advice))),
+                  lb_slide_search_group_new (state, self->likeness));
   return GTK_WIDGET (self);
 }
 

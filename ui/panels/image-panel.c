@@ -89,15 +89,23 @@ update_facts (LbImagePanel *self, LbImage *image)
                                    .free_result = g_free,
                                    .done = on_surveyed };
   int channels = image->info.channels;
-  g_autofree char *size = lb_extent_to_string (image->info.extent);
+  gboolean is_slide = lb_window_state_has_slide (self->state);
+  g_autofree char *size = lb_extent_to_string (
+      is_slide ? lb_document_get_whole_info (self->state->document).extent : image->info.extent);
   lb_fact_row_set (self->size_row, "%s", size);
   lb_fact_row_set (self->type_row, ngettext ("%d channel of %s", "%d channels of %s", channels),
                    channels, lb_sample_name (image->info.type));
-  lb_fact_row_set (self->range_row, "…");
-  lb_fact_row_set (self->mean_row, "…");
-  lb_fact_row_set (self->noise_row, "…");
-  lb_job_replace (&self->survey,
-                  lb_window_state_start (self->state, &kind, self, lb_image_ref (image)));
+
+  /* Nobody reads all of a slide's values. */
+  LbFactRow *const surveyed[] = { self->range_row, self->mean_row, self->noise_row };
+  for (gsize i = 0; i < G_N_ELEMENTS (surveyed); i++)
+    {
+      lb_fact_row_set (surveyed[i], "…");
+      gtk_widget_set_visible (GTK_WIDGET (surveyed[i]), !is_slide);
+    }
+  lb_job_replace (
+      &self->survey,
+      is_slide ? NULL : lb_window_state_start (self->state, &kind, self, lb_image_ref (image)));
 }
 
 static void
@@ -161,7 +169,8 @@ update (LbImagePanel *self)
   LbImage *image = lb_document_get_image (document);
   self->is_updating = TRUE;
   update_axes (self, document, &image->info);
-  update_spacing (self, &image->info);
+  LbImageInfo whole = lb_document_get_whole_info (document);
+  update_spacing (self, &whole);
   update_facts (self, image);
   self->is_updating = FALSE;
 }
@@ -219,7 +228,8 @@ static void
 on_spacing_typed (LbImagePanel *self, LbNumberEntry *entry)
 {
   /* Square pixels stay square when their width is typed. */
-  const double *old = lb_document_get_image (self->state->document)->info.geometry.spacing;
+  LbImageInfo whole = lb_document_get_whole_info (self->state->document);
+  const double *old = whole.geometry.spacing;
   if (entry == self->x_entry && old[0] == old[1])
     g_object_set (self->y_entry, "value", lb_number_entry_get_value (entry), NULL);
   apply_spacing (self);

@@ -18,6 +18,7 @@ ui_sources += files(
   'refine-popover.c',
   'ruler-list.c',
   'second-image-group.c',
+  'slide-search.c',
   'threshold-group.c',
   'tool-strip.c',
   'welcome-page.c',

@@ -20,7 +20,7 @@ G_DEFINE_FINAL_TYPE (LbObjectRow, lb_object_row, GTK_TYPE_BOX)
 static char *
 describe_size (LbObjectRow *self)
 {
-  const LbImageInfo *info = &lb_document_get_source (self->state->document)->info;
+  const LbImageInfo whole = lb_document_get_whole_info (self->state->document), *info = &whole;
   LbGeometry upright = lb_geometry_upright (&info->geometry);
   LbAffine cell = lb_geometry_affine (&upright);
   gboolean is_volume = info->extent.depth > 1;

@@ -46,9 +46,12 @@ update (LbSecondImageGroup *self)
     return;
 
   const LbImageInfo *info = &lb_document_get_source (document)->info;
-  if (self->placed != NULL && !lb_extent_equal (self->placed->info.extent, info->extent))
+  gboolean is_slide = lb_window_state_has_slide (self->state);
+  if (self->placed != NULL
+      && (is_slide || !lb_extent_equal (self->placed->info.extent, info->extent)))
     g_clear_pointer (&self->placed, lb_image_unref);
-  gtk_widget_set_visible (GTK_WIDGET (self), !info->display.is_color || info->extent.depth > 1);
+  gtk_widget_set_visible (GTK_WIDGET (self),
+                          !is_slide && (!info->display.is_color || info->extent.depth > 1));
   gtk_widget_set_visible (self->controls, self->placed != NULL);
 
   g_autoptr (LbImage) shown = NULL;

@@ -109,7 +109,8 @@ update (LbThresholdGroup *self)
     .run = run_survey, .free_data = free_survey, .free_result = g_free, .done = on_surveyed
   };
   LbDocument *document = self->state->document;
-  gboolean applies = document != NULL && lb_document_has_one_value (document);
+  gboolean applies = document != NULL && lb_document_has_one_value (document)
+                     && !lb_window_state_has_slide (self->state);
   gtk_widget_set_visible (GTK_WIDGET (self), applies);
   if (!applies && get_view (self)->show_range)
     g_object_set (self->state->view, "show-range", FALSE, NULL);

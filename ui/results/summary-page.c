@@ -40,7 +40,10 @@ summarize (const LbResults *results, guint column, int class)
 static double
 measure_field (LbSummaryPage *self)
 {
-  const LbImageInfo *info = &lb_document_get_source (self->results->state->document)->info;
+  LbWindowState *state = self->results->state;
+  LbImageInfo whole = lb_document_get_whole_info (state->document);
+  const LbImageInfo *info =
+      lb_window_state_has_slide (state) ? &whole : &lb_document_get_source (state->document)->info;
   const double *spacing = info->geometry.spacing;
   LbBox left_out = lb_proposer_get_left_out (self->results->state->proposer);
   left_out =

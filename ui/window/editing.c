@@ -87,8 +87,13 @@ static void
 show_panel (GSimpleAction *action, GVariant *name, gpointer window)
 {
   LbWindow *self = window;
+  GtkWidget *panel =
+      adw_view_stack_get_child_by_name (self->panels, g_variant_get_string (name, NULL));
+  if (panel == NULL
+      || !adw_view_stack_page_get_visible (adw_view_stack_get_page (self->panels, panel)))
+    return;
   gtk_widget_set_visible (self->sidebar, TRUE);
-  adw_view_stack_set_visible_child_name (self->panels, g_variant_get_string (name, NULL));
+  adw_view_stack_set_visible_child (self->panels, panel);
 }
 
 static void

@@ -69,6 +69,7 @@ update_formats (LbWindow *self, LbDocument *document)
 static void
 update_actions (LbWindow *self)
 {
+  /* Only the first two serve a slide. */
   static const char *const names[] = { "export-mask", "export-as",      "export-outline",
                                        "export-phi",  "export-overlay", NULL };
   LbDocument *document = self->state->document;
@@ -80,6 +81,8 @@ update_actions (LbWindow *self)
       update_formats (self, document);
     }
   lb_window_need_document (self, names);
+  for (int i = 2; lb_window_state_has_slide (self->state) && names[i] != NULL; i++)
+    lb_action_set_enabled (self, names[i], FALSE);
   lb_action_set_enabled (self, "export-filtered", is_filtered);
 }
 

@@ -63,7 +63,7 @@ set_scale (const Question *question)
   g_autoptr (GError) error = NULL;
   if (gtk_check_button_get_active (question->for_folder))
     lb_folder_scale_keep (lb_document_get_image_path (question->document),
-                          lb_document_get_film (question->document)->info.extent, &geometry,
+                          lb_document_get_whole_info (question->document).extent, &geometry,
                           &error);
   lb_window_state_report (question->state, error);
 }
@@ -76,7 +76,7 @@ on_response (Question *question, const char *response)
     set_scale (question);
   else if (g_str_equal (response, "forget"))
     lb_folder_scale_keep (lb_document_get_image_path (question->document),
-                          lb_document_get_film (question->document)->info.extent, NULL, &error);
+                          lb_document_get_whole_info (question->document).extent, NULL, &error);
   lb_window_state_report (question->state, error);
 }
 
@@ -115,7 +115,7 @@ static gboolean
 ask_about_ruler (LbWindow *self)
 {
   LbDocument *document = self->state->document;
-  const LbImageInfo *info = &lb_document_get_film (document)->info;
+  const LbImageInfo whole = lb_document_get_whole_info (document), *info = &whole;
   double measured = lb_viewer_get_ruler_length (self->state->viewer);
   if (measured < SHORTEST_BAR * info->geometry.spacing[0])
     return FALSE;

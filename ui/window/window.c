@@ -140,6 +140,14 @@ accept_proposals (GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static void
+offer_filters (LbWindow *self)
+{
+  adw_view_stack_page_set_visible (
+      adw_view_stack_get_page (self->panels, GTK_WIDGET (self->filter_panel)),
+      !lb_window_state_has_slide (self->state));
+}
+
+static void
 add_editor_widgets (LbWindow *self)
 {
   LbWindowState *state = self->state;
@@ -160,6 +168,7 @@ add_editor_widgets (LbWindow *self)
   add_panel (self, lb_image_panel_new (state), "image", _ ("Image"), "lb-contrast-symbolic");
   self->filter_panel = LB_FILTER_PANEL (add_panel (self, lb_filter_panel_new (state), "filters",
                                                    _ ("Filters"), "lb-filter-symbolic"));
+  lb_watch (state, "document-changed", offer_filters, self);
   gtk_widget_insert_action_group (GTK_WIDGET (self), "classes",
                                   lb_classes_group_get_actions (LB_CLASSES_GROUP (classes)));
   gtk_widget_insert_action_group (GTK_WIDGET (self), "objects",

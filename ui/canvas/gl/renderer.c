@@ -3,6 +3,7 @@
 #include "map-textures.h"
 #include "picture-layer.h"
 #include "shared-textures.h"
+#include "slide-layers.h"
 
 /* In the view's units. The widest line must stay within LB_SHADER_REACH of the least texel. */
 #define LEAST_TEXEL_SIZE 0.8
@@ -41,6 +42,7 @@ struct _LbRenderer
   LbPictureLayer *picture, *preview;
   LbTintLayer *tints;
   LbMapTextures contour, sketches[LB_N_SKETCHES];
+  LbSlideLayers slide;
   LbSharedTextures shared;
   LbSwatchTable swatches;
   GLuint programs[N_PROGRAMS];
@@ -73,6 +75,7 @@ lb_renderer_free (LbRenderer *self)
   lb_map_textures_clear (&self->contour);
   for (int i = 0; i < LB_N_SKETCHES; i++)
     lb_map_textures_clear (&self->sketches[i]);
+  lb_slide_layers_clear (&self->slide);
   lb_shared_textures_clear (&self->shared);
   lb_swatch_table_clear (&self->swatches);
   for (int i = 0; i < N_PROGRAMS; i++)
@@ -92,7 +95,7 @@ gboolean
 lb_renderer_has_drafts (const LbRenderer *self)
 {
   return lb_picture_layer_has_drafts (self->picture) || lb_picture_layer_has_drafts (self->preview)
-         || lb_tint_layer_has_drafts (self->tints);
+         || lb_tint_layer_has_drafts (self->tints) || lb_slide_layers_have_drafts (&self->slide);
 }
 
 static void
@@ -118,10 +121,15 @@ update_layers (LbRenderer *self, const LbViewport *viewport, const LbDrawing *dr
                gint64 deadline)
 {
   double least_size = LEAST_TEXEL_SIZE * viewport->density;
-  LbBox changed = lb_box_union (lb_picture_layer_update (self->preview, viewport, drawing->preview,
-                                                         drawing->channel, deadline),
-                                lb_picture_layer_update (self->picture, viewport, drawing->image,
-                                                         drawing->channel, deadline));
+  if (lb_slide_layers_update (&self->slide, viewport, &drawing->slide, drawing->channel, least_size,
+                              deadline))
+    self->is_valid = FALSE;
+
+  LbImage *image = viewport->portion.scale > 0 ? NULL : drawing->image;
+  LbBox changed = lb_box_union (
+      lb_picture_layer_update (self->preview, viewport, drawing->preview, drawing->channel,
+                               deadline),
+      lb_picture_layer_update (self->picture, viewport, image, drawing->channel, deadline));
   changed = lb_box_union (changed,
                           lb_tint_layer_update (self->tints, viewport, &drawing->tints, deadline));
   changed = lb_box_union (changed, lb_map_textures_update (&self->contour, viewport, least_size,
@@ -184,7 +192,8 @@ draw_pictures (LbRenderer *self, const LbDrawing *drawing, LbBox damage, GError 
 {
   int split = drawing->preview ? (int) round (drawing->split * self->width) : self->width;
   clip_to (lb_box_intersect (damage, (LbBox){ 0, 0, 0, split, self->height, 1 }));
-  if (!lb_picture_layer_draw (self->picture, drawing->contrast, error))
+  if (!lb_slide_layers_draw (&self->slide, drawing->contrast, error)
+      || !lb_picture_layer_draw (self->picture, drawing->contrast, error))
     return FALSE;
   clip_to (lb_box_intersect (damage, (LbBox){ split, 0, 0, self->width - split, self->height, 1 }));
   return lb_picture_layer_draw (self->preview, drawing->preview_contrast, error);
@@ -251,7 +260,10 @@ static gboolean
 draw_regions (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
               GError **error)
 {
-  gboolean drawn = draw_contour (self, viewport, drawing, error);
+  Style style = { 1.6, 1, drawing->fill_opacity, drawing->selected };
+  gboolean drawn = (drawing->slide.objects == NULL
+                    || draw_map (self, &self->slide.objects, style, viewport, drawing, error))
+                   && draw_contour (self, viewport, drawing, error);
   LbDrawing proposed = *drawing;
   proposed.default_color = PROPOSAL_COLOR;
   for (int i = 0; drawn && i < LB_N_SKETCHES; i++)

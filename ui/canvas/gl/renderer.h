@@ -17,12 +17,29 @@ typedef enum
   LB_N_SKETCHES,
 } LbSketch;
 
+typedef struct
+{
+  LbImage *image; /* may be NULL */
+  LbPortion portion;
+} LbPlacedImage;
+
+#define LB_N_SLIDE_PICTURES 3
+
+/* What is here of a slide. Zeroed, it is nothing. */
+typedef struct
+{
+  LbPlacedImage pictures[LB_N_SLIDE_PICTURES]; /* each lies over those before it */
+  LbTileMap *objects;                          /* those that the labels lack */
+  LbPortion objects_portion;
+} LbSlideDrawing;
+
 /* All is borrowed. Only the image and the swatches are needed; the rest is left out where NULL. */
 typedef struct
 {
   LbImage *image;
   int channel;
   LbContrast contrast;
+  LbSlideDrawing slide; /* in place of the image, where the viewport is of a slide */
 
   LbImage *preview;
   LbContrast preview_contrast;

@@ -2,6 +2,8 @@
 
 #define MAX_SCALE 256.0
 #define MIN_PICTURE_SIZE 48.0
+/* On the screen. Half of it is the least that the picture layer shows without reducing it. */
+#define MOST_LEVEL_PIXEL 1.33
 /* Axes that are nearer to parallel would leave nothing to see. */
 #define MAX_COSINE 0.99
 
@@ -53,6 +55,56 @@ lb_viewport_set_image (LbViewport *self, const LbImageInfo *info, LbAxis axis)
     turn_upright (self, &info->geometry);
 }
 
+LbSlicePoint
+lb_viewport_enlarge (const LbViewport *self, LbSlicePoint point)
+{
+  int scale = MAX (self->portion.scale, 1);
+  return (LbSlicePoint){ self->portion.box.x + point.u * scale,
+                         self->portion.box.y + point.v * scale };
+}
+
+LbViewport
+lb_viewport_of_portion (const LbViewport *self, LbPortion portion)
+{
+  LbViewport other = *self;
+  LbSlicePoint centre = lb_viewport_enlarge (self, self->centre);
+  LbExtent extent = lb_portion_extent (portion);
+  other.portion = portion;
+  other.size[0] = extent.width;
+  other.size[1] = extent.height;
+  other.scale = self->scale / MAX (self->portion.scale, 1) * portion.scale;
+  other.centre = (LbSlicePoint){ (centre.u - portion.box.x) / portion.scale,
+                                 (centre.v - portion.box.y) / portion.scale };
+  return other;
+}
+
+LbViewport
+lb_viewport_of_whole (const LbViewport *self)
+{
+  if (self->portion.scale == 0)
+    return *self;
+  LbViewport whole = lb_viewport_of_portion (self, (LbPortion){ lb_box_whole (self->whole), 1 });
+  whole.portion = (LbPortion){ 0 };
+  return whole;
+}
+
+LbPortion
+lb_viewport_get_seen (const LbViewport *self)
+{
+  LbViewport whole = lb_viewport_of_whole (self);
+  int scale = 1, most = lb_portion_overview (self->whole, LB_OVERVIEW_SIZE).scale;
+  while (scale < most && 2 * scale * whole.scale * whole.density <= MOST_LEVEL_PIXEL)
+    scale *= 2;
+  return (LbPortion){ lb_viewport_visible (&whole), scale };
+}
+
+/* Takes over a change that was made to lb_viewport_of_whole(). */
+static void
+follow_whole (LbViewport *self, const LbViewport *whole)
+{
+  *self = self->portion.scale > 0 ? lb_viewport_of_portion (whole, self->portion) : *whole;
+}
+
 static double
 view_length (const LbViewport *self, int axis)
 {
@@ -82,13 +134,15 @@ picture_length (const LbViewport *self, int axis)
 void
 lb_viewport_fit (LbViewport *self, double margin)
 {
-  self->scale = G_MAXDOUBLE;
+  LbViewport whole = lb_viewport_of_whole (self);
+  whole.scale = G_MAXDOUBLE;
   for (int i = 0; i < 2; i++)
     {
-      double room = MAX (view_length (self, i) - 2 * margin, 1);
-      self->scale = MIN (self->scale, room / picture_length (self, i));
+      double room = MAX (view_length (&whole, i) - 2 * margin, 1);
+      whole.scale = MIN (whole.scale, room / picture_length (&whole, i));
     }
-  self->centre = middle (self);
+  whole.centre = middle (&whole);
+  follow_whole (self, &whole);
 }
 
 void
@@ -105,12 +159,14 @@ lb_viewport_enclose (LbViewport *self, int size)
 void
 lb_viewport_zoom (LbViewport *self, double scale, LbScreenPoint anchor)
 {
-  double least = MIN_PICTURE_SIZE / MAX (picture_length (self, 0), picture_length (self, 1));
-  least = MIN (least, 1.0 / self->density);
+  LbViewport whole = lb_viewport_of_whole (self);
+  double least = MIN_PICTURE_SIZE / MAX (picture_length (&whole, 0), picture_length (&whole, 1));
+  int side = MAX (self->portion.scale, 1);
+  least = side * MIN (least, 1.0 / self->density);
 
   /* Without the rounding of to_screen(), which would add up over the steps of a pinch. */
   double before = self->scale;
-  self->scale = CLAMP (scale, MIN (least, before), MAX (MAX_SCALE, before));
+  self->scale = CLAMP (scale, MIN (least, before), MAX (side * MAX_SCALE, before));
   double growth = self->scale / before - 1;
   lb_viewport_pan (self, (self->width / 2.0 - anchor.x) * growth,
                    (self->height / 2.0 - anchor.y) * growth);
@@ -127,17 +183,23 @@ pan_axis (const LbViewport *self, int axis, double centre, double distance)
 void
 lb_viewport_pan (LbViewport *self, double dx, double dy)
 {
-  self->centre.u = pan_axis (self, 0, self->centre.u, self->transposed ? dy : dx);
-  self->centre.v = pan_axis (self, 1, self->centre.v, self->transposed ? dx : dy);
+  LbViewport whole = lb_viewport_of_whole (self);
+  whole.centre.u = pan_axis (&whole, 0, whole.centre.u, self->transposed ? dy : dx);
+  whole.centre.v = pan_axis (&whole, 1, whole.centre.v, self->transposed ? dx : dy);
+  follow_whole (self, &whole);
 }
 
-/* On a whole screen pixel, so that at 1:1 no pixel is blurred. */
+/* On a whole screen pixel, so that at 1:1 no pixel is blurred. On a slide that holds for the corner
+ * of the whole, so that its portions meet exactly. */
 static double
 origin (const LbViewport *self, int axis)
 {
   double centre = axis == 0 ? self->centre.u : self->centre.v;
-  double exact = view_length (self, axis) / 2 - centre * self->aspect[axis] * self->scale;
-  return round (exact * self->density) / self->density;
+  double offset = (double) (axis == 0 ? self->portion.box.x : self->portion.box.y)
+                  / MAX (self->portion.scale, 1);
+  double exact =
+      view_length (self, axis) / 2 - (centre + offset) * self->aspect[axis] * self->scale;
+  return round (exact * self->density) / self->density + offset * self->aspect[axis] * self->scale;
 }
 
 LbSlicePoint

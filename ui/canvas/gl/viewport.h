@@ -25,11 +25,23 @@ typedef struct
   int density;         /* screen pixels to a unit */
   double scale;        /* units to the shortest side of a pixel */
   LbSlicePoint centre; /* as lb_viewport_straighten() gives it */
+
+  /* On a slide, the slice is this portion of it, and the view moves over the whole. */
+  LbPortion portion;
+  LbExtent whole;
 } LbViewport;
 
 /* Takes the size and proportions of a slice across @axis. A volume with an orientation is turned
  * the way radiologists read it. */
 void lb_viewport_set_image (LbViewport *self, const LbImageInfo *info, LbAxis axis);
+
+/* The same view of a slide, in the pixels of another portion of it, or in full-size ones. */
+LbViewport lb_viewport_of_portion (const LbViewport *self, LbPortion portion);
+LbViewport lb_viewport_of_whole (const LbViewport *self);
+/* From the slice's pixels to those of lb_viewport_of_whole(). */
+LbSlicePoint lb_viewport_enlarge (const LbViewport *self, LbSlicePoint point);
+/* What is in sight of a slide, with the scale whose pixels are about the screen's. */
+LbPortion lb_viewport_get_seen (const LbViewport *self);
 
 /* Shows the whole slice, as large as @margin allows. */
 void lb_viewport_fit (LbViewport *self, double margin);
