@@ -123,8 +123,10 @@ lb_footprint_ref (const LbFootprint *self)
 void
 lb_footprint_unref (LbFootprint *self)
 {
-  if (g_atomic_ref_count_dec (&self->references))
-    g_free (self);
+  if (!g_atomic_ref_count_dec (&self->references))
+    return;
+  g_free (self->tallies);
+  g_free (self);
 }
 
 LbRegion *

@@ -13,7 +13,8 @@ typedef struct
   guint64 pixels;
   guint n_runs;
   gatomicrefcount references;
-  LbRun runs[]; /* in reading order; no two in a row touch */
+  gpointer tallies; /* what measuring read of the slide, so that it is read once; atomic */
+  LbRun runs[];     /* in reading order; no two in a row touch */
 } LbFootprint;
 
 /* Of @region, which lies in @portion, and that on the grid of its scale. These constructors give

@@ -76,32 +76,47 @@ tally_block (const Survey *survey, const LbFootprint *one, LbBox block, LbTally 
     {
       int left = MAX (run->x - block.x, 0),
           right = MIN (run->x + run->length - block.x, block.width);
-      for (int c = 0; c < survey->channels; c++)
-        lb_tally_run (&tallies[c], pixels, survey->first_channel + c,
-                      (LbRun){ left, run->y - block.y, 0, right - left });
+      for (int c = 0; c < pixels->info.channels; c++)
+        lb_tally_run (&tallies[c], pixels, c, (LbRun){ left, run->y - block.y, 0, right - left });
     }
   return TRUE;
+}
+
+/* Of every channel. They stay with the footprint. */
+static const LbTally *
+get_tallies (const Survey *survey, const LbFootprint *one, GError **error)
+{
+  gpointer *known = &((LbFootprint *) one)->tallies;
+  if (g_atomic_pointer_get (known) != NULL)
+    return g_atomic_pointer_get (known);
+
+  g_autofree LbTally *tallies = lb_try_new (LbTally, survey->whole->channels, error);
+  LbBox box = one->box;
+  for (int y = box.y; y < box.y + box.height; y += BLOCK)
+    for (int x = box.x; x < box.x + box.width; x += BLOCK)
+      if (tallies == NULL
+          || !tally_block (survey, one, lb_box_intersect ((LbBox){ x, y, 0, BLOCK, BLOCK, 1 }, box),
+                           tallies, error))
+        return NULL;
+  return g_atomic_pointer_compare_and_exchange (known, NULL, tallies)
+             ? g_steal_pointer (&tallies)
+             : g_atomic_pointer_get (known);
 }
 
 static gboolean
 measure_footprint (const Survey *survey, Task task, GError **error)
 {
   const LbFootprint *one = task.footprint;
-  LbTally tallies[LB_MAX_CHANNELS];
-  memset (tallies, 0, survey->channels * sizeof *tallies);
-  LbBox box = one->box;
-  for (int y = box.y; survey->slide != NULL && y < box.y + box.height; y += BLOCK)
-    for (int x = box.x; x < box.x + box.width; x += BLOCK)
-      if (!tally_block (survey, one, lb_box_intersect ((LbBox){ x, y, 0, BLOCK, BLOCK, 1 }, box),
-                        tallies, error))
-        return FALSE;
+  const LbTally *tallies = survey->slide ? get_tallies (survey, one, error) : NULL;
+  if (survey->slide != NULL && tallies == NULL)
+    return FALSE;
 
   g_autoptr (LbRegion) region = lb_footprint_to_region (one);
   LbExtent extent =
       lb_portion_extent ((LbPortion){ lb_box_whole (survey->whole->extent), one->scale });
-  if (!lb_measurement_fill (task.row, region, extent,
-                            survey->lattices[g_bit_nth_lsf (one->scale, -1)], NULL, tallies,
-                            survey->channels, error))
+  if (!lb_measurement_fill (
+          task.row, region, extent, survey->lattices[g_bit_nth_lsf (one->scale, -1)], NULL,
+          tallies ? tallies + survey->first_channel : NULL, survey->channels, error))
     return FALSE;
   enlarge_counts (survey->columns, task.row, one->scale);
   return TRUE;

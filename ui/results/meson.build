@@ -3,6 +3,7 @@ ui_sources += files(
   'plot-page.c',
   'plot.c',
   'results.c',
+  'row-list.c',
   'summary-page.c',
   'table-page.c',
 )

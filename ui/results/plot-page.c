@@ -17,6 +17,7 @@ struct _LbPlotPage
   LbNumberEntry *least, *most;
   LbPlot plot;
   gboolean is_dragging;
+  gboolean needs_range;
   double from[2], to[2]; /* of the drag, on the screen */
 };
 
@@ -30,7 +31,7 @@ refit (LbPlotPage *self)
   guint y = self->plot.is_histogram ? x : gtk_drop_down_get_selected (self->y_column);
   g_clear_pointer (&self->plot.samples, g_array_unref);
   gtk_widget_queue_draw (self->area);
-  if (!lb_results_exist (results)
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self)) || !lb_results_exist (results)
       || MAX (x, y) >= g_list_model_get_n_items (G_LIST_MODEL (results->headings)))
     return;
 
@@ -45,10 +46,18 @@ static void
 on_column_chosen (LbPlotPage *self)
 {
   refit (self);
-  if (self->plot.samples == NULL)
+  self->needs_range = self->plot.samples == NULL;
+  if (self->needs_range)
     return;
   g_object_set (self->least, "value", self->plot.bins.low, NULL);
   g_object_set (self->most, "value", lb_steps_edge (self->plot.bins, self->plot.bins.count), NULL);
+}
+
+/* A page that is hidden does no work, which counts with a slide's many objects. */
+static void
+on_mapped (LbPlotPage *self)
+{
+  (self->needs_range ? on_column_chosen : refit) (self);
 }
 
 void
@@ -189,6 +198,7 @@ lb_plot_page_new (LbResults *results, gboolean is_histogram)
   gtk_drawing_area_set_draw_func (GTK_DRAWING_AREA (self->area), draw, self, NULL);
   lb_watch (results->state, "selection-changed", gtk_widget_queue_draw, self->area);
   lb_watch (results->state->classes, "changed", refit, self);
+  g_signal_connect_after (self, "map", G_CALLBACK (on_mapped), NULL);
   return self;
 }
 

@@ -10,6 +10,7 @@
 #define BOTTOM 52
 #define TICK 5
 #define WANTED_TICKS 6
+#define MOST_DOTS 10000
 #define DOT_RADIUS 3
 #define CLASSLESS_COLOR 0x77849b
 #define FADED 0.25 /* the opacity of what is not selected */
@@ -178,11 +179,20 @@ static void
 draw_dots (const Frame *frame)
 {
   const LbPlot *plot = frame->plot;
+  g_autoptr (GHashTable) drawn = g_hash_table_new (NULL, NULL);
   for (guint i = 0; i < plot->samples->len; i++)
     {
       const LbSample *sample = &g_array_index (plot->samples, LbSample, i);
       gboolean is_active =
           plot->document != NULL && sample->label == lb_document_get_active_label (plot->document);
+
+      /* In a crowd, one dot stands for all like it that it would cover. */
+      guint spot = (guint) (place (frame, 0, sample->x) / DOT_RADIUS)
+                   | (guint) (place (frame, 1, sample->y) / DOT_RADIUS) << 11
+                   | (guint) (2 * (sample->class + 1) + is_faded (plot, sample)) << 22;
+      if (plot->samples->len > MOST_DOTS && !g_hash_table_add (drawn, GUINT_TO_POINTER (spot))
+          && !is_active)
+        continue;
       use_color (frame, sample->class, is_faded (plot, sample));
       cairo_arc (frame->cr, place (frame, 0, sample->x), place (frame, 1, sample->y),
                  (is_active ? 2 : 1) * DOT_RADIUS, 0, 2 * G_PI);

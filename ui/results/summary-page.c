@@ -88,7 +88,8 @@ fill (LbSummaryPage *self)
 {
   for (GtkWidget *cell; (cell = gtk_widget_get_first_child (GTK_WIDGET (self->grid))) != NULL;)
     gtk_grid_remove (self->grid, cell);
-  if (!lb_results_exist (self->results) || gtk_drop_down_get_selected_item (self->column) == NULL)
+  if (!gtk_widget_get_mapped (GTK_WIDGET (self)) || !lb_results_exist (self->results)
+      || gtk_drop_down_get_selected_item (self->column) == NULL)
     return;
 
   gboolean is_volume =
@@ -130,6 +131,7 @@ lb_summary_page_new (LbResults *results)
   self->results = results;
   gtk_drop_down_set_model (self->column, G_LIST_MODEL (results->headings));
   lb_watch (results->state->classes, "changed", fill, self);
+  g_signal_connect_after (self, "map", G_CALLBACK (fill), NULL);
   return self;
 }
 

@@ -1,6 +1,9 @@
 #include "results/table-page.h"
 
+#include "results/row-list.h"
 #include "widgets/widgets.h"
+
+#define MOST_SORTED_AT_ONCE 5000
 
 /* Columns before those of the LbMeasurements, which count from 0. */
 enum
@@ -16,7 +19,8 @@ struct _LbTablePage
   AdwBin parent_instance;
   LbResults *results;
   GtkColumnView *table;
-  GListStore *rows; /* of plain objects, each with an LbMeasurement as its "row" */
+  LbRowList *rows;
+  GtkSortListModel *sorted;
   GtkSelectionModel *selection;
   gboolean is_syncing;
 };
@@ -57,10 +61,12 @@ static int
 compare_rows (gconstpointer a, gconstpointer b, gpointer data)
 {
   const Column *column = data;
-  const LbMeasurement *left = g_object_get_data (G_OBJECT (a), "row");
-  const LbMeasurement *right = g_object_get_data (G_OBJECT (b), "row");
+  const LbMeasurement *left = lb_row_of_item (a);
+  const LbMeasurement *right = lb_row_of_item (b);
   if (is_text (column))
     {
+      if (g_str_equal (text_of (column, left), text_of (column, right)))
+        return GTK_ORDERING_EQUAL;
       g_autofree char *first = g_utf8_collate_key_for_filename (text_of (column, left), -1);
       g_autofree char *second = g_utf8_collate_key_for_filename (text_of (column, right), -1);
       return gtk_ordering_from_cmpfunc (strcmp (first, second));
@@ -86,7 +92,7 @@ setup_cell (const Column *column, GtkListItem *item)
 static void
 bind_cell (const Column *column, GtkListItem *item)
 {
-  const LbMeasurement *row = g_object_get_data (gtk_list_item_get_item (item), "row");
+  const LbMeasurement *row = lb_row_of_item (gtk_list_item_get_item (item));
   g_autofree char *text = is_text (column) ? g_strdup (text_of (column, row))
                                            : lb_format_number (value_of (row, column->index), 5);
   gtk_inscription_set_text (GTK_INSCRIPTION (gtk_list_item_get_child (item)), text);
@@ -130,8 +136,10 @@ make_columns (LbTablePage *self)
 static const LbMeasurement *
 row_at (LbTablePage *self, guint position)
 {
+  if (gtk_sorter_get_order (gtk_column_view_get_sorter (self->table)) == GTK_SORTER_ORDER_NONE)
+    return lb_row_list_get (self->rows, position);
   g_autoptr (GObject) item = g_list_model_get_item (G_LIST_MODEL (self->selection), position);
-  return g_object_get_data (item, "row");
+  return lb_row_of_item (item);
 }
 
 static void
@@ -182,7 +190,7 @@ on_activate (LbTablePage *self, guint position)
 void
 lb_table_page_clear (LbTablePage *self)
 {
-  g_list_store_remove_all (self->rows);
+  lb_row_list_set (self->rows, NULL);
 }
 
 void
@@ -192,13 +200,8 @@ lb_table_page_update (LbTablePage *self, gboolean has_new_columns)
     make_columns (self);
 
   GPtrArray *rows = self->results->measurements->rows;
-  g_autoptr (GPtrArray) items = g_ptr_array_new_full (rows->len, g_object_unref);
-  for (guint i = 0; i < rows->len; i++)
-    {
-      g_ptr_array_add (items, g_object_new (G_TYPE_OBJECT, NULL));
-      g_object_set_data (items->pdata[i], "row", rows->pdata[i]);
-    }
-  g_list_store_splice (self->rows, 0, 0, items->pdata, items->len);
+  gtk_sort_list_model_set_incremental (self->sorted, rows->len > MOST_SORTED_AT_ONCE);
+  lb_row_list_set (self->rows, rows);
   show_selection (self);
 }
 
@@ -207,11 +210,11 @@ lb_table_page_new (LbResults *results)
 {
   LbTablePage *self = g_object_new (LB_TYPE_TABLE_PAGE, NULL);
   self->results = results;
-  self->rows = g_list_store_new (G_TYPE_OBJECT);
+  self->rows = lb_row_list_new ();
 
-  GtkSortListModel *sorted = gtk_sort_list_model_new (
-      G_LIST_MODEL (self->rows), g_object_ref (gtk_column_view_get_sorter (self->table)));
-  g_autoptr (GtkMultiSelection) selection = gtk_multi_selection_new (G_LIST_MODEL (sorted));
+  self->sorted = gtk_sort_list_model_new (G_LIST_MODEL (self->rows),
+                                          g_object_ref (gtk_column_view_get_sorter (self->table)));
+  g_autoptr (GtkMultiSelection) selection = gtk_multi_selection_new (G_LIST_MODEL (self->sorted));
   self->selection = GTK_SELECTION_MODEL (selection);
   gtk_column_view_set_model (self->table, self->selection);
   lb_watch (selection, "selection-changed", on_selection_changed, self);
