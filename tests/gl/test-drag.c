@@ -75,9 +75,9 @@ static void
 test_box_and_contrast (Fixture *self, gconstpointer data)
 {
   const LbViewState *state = lb_scene_get_state (self->scene);
-  LbDrag *drag =
-      lb_drag_begin (self->scene, &self->viewport, LB_TOOL_BOX, FALSE, (LbTouch){ { 300, 20.5 } });
-  lb_drag_move (drag, (LbTouch){ { 50.5, 60.5 } });
+  LbDrag *drag = lb_drag_begin (self->scene, &self->viewport, LB_TOOL_BOX, FALSE,
+                                (LbToolTouch){ { 300, 20.5 } });
+  lb_drag_move (drag, (LbToolTouch){ { 50.5, 60.5 } });
   lb_drag_finish (drag);
   g_assert_cmpmem (&state->box, sizeof (LbBox), (&(LbBox){ 50, 20, 0, 150, 41, 1 }),
                    sizeof (LbBox));
@@ -85,9 +85,9 @@ test_box_and_contrast (Fixture *self, gconstpointer data)
   g_assert_true (lb_box_is_empty (state->box));
 
   LbContrast before = state->contrast;
-  drag =
-      lb_drag_begin (self->scene, &self->viewport, LB_TOOL_CONTRAST, FALSE, (LbTouch){ { 9, 9 } });
-  lb_drag_move (drag, (LbTouch){ { 9, 90 } });
+  drag = lb_drag_begin (self->scene, &self->viewport, LB_TOOL_CONTRAST, FALSE,
+                        (LbToolTouch){ { 9, 9 } });
+  lb_drag_move (drag, (LbToolTouch){ { 9, 90 } });
   g_assert_cmpfloat (state->contrast.black, >, before.black);
   lb_drag_cancel (drag);
   g_assert_true (state->contrast.black == before.black && state->contrast.white == before.white);
