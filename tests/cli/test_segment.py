@@ -2,7 +2,8 @@ import json
 
 import numpy as np
 import pytest
-from support import files, maths
+import tifffile
+from support import files, films, maths
 from support.analysis import ball, read_table
 
 
@@ -83,6 +84,15 @@ def test_tracking_follows_a_fast_object(cli, scene):
     scene.write("seeds.png", ball(scene.image.shape, (20, 18), 4).astype(np.uint8))
     cli("segment", "movie.tif", "--track", "--seeds", "seeds.png", "--device", "cpu", "-o", "a.tif")
     assert dice(scene.read("a.tif")[6] > 0, truth[6]) > 0.97
+
+
+def test_the_network_s_memory_follows_an_animal(weights, cli, scene):
+    frames, masks = (array[::2] for array in films.animal(7))
+    tifffile.imwrite(scene.folder / "animal.tif", frames, photometric="rgb")
+    scene.write("first.png", masks[0].astype(np.uint8))
+    for use, least, most in ("off", 0, 0.7), ("on", 0.93, 1):
+        cli("segment", "animal.tif", "--track", "--labels", "first.png", "--network", use, "-o", f"{use}.tif")
+        assert least <= dice(scene.read(f"{use}.tif")[-1] > 0, masks[-1]) <= most
 
 
 def test_volume_keeps_its_geometry(cli, scene):

@@ -193,6 +193,37 @@ test_growth_is_replayed (void)
   g_assert_cmpfloat (covered, >, 0.995);
 }
 
+/* Each step shows a slice more each way, so the run can be stopped part of the way along. */
+static void
+test_tube_grows_outwards (void)
+{
+  LbImageInfo info = lb_image_info ((LbExtent){ 32, 32, 41 }, 1, LB_SAMPLE_UINT8);
+  guint8 *samples;
+  g_auto (LbProblem) problem = { lb_image_alloc (&info, (gpointer *) &samples, NULL),
+                                 lb_tile_map_new_labels (info.extent) };
+  g_autoptr (LbOperation) operation = lb_operation_new ("auto", NULL);
+  g_autoptr (LbJob) job = lb_job_new (lb_device_get_cpu ());
+  LbModel *model = LB_MODEL (operation);
+  const LbModelClass *klass = LB_MODEL_GET_CLASS (model);
+
+  for (int i = 0; i < 32 * 32 * 41; i++)
+    samples[i] = holds ((Disc){ 16, 16, 7 }, i % 32, i / 32 % 32) ? 180 : 60;
+  lb_tile_map_set (problem.strokes, 16, 16, 20, (LbCell){ 1 });
+  LbSolver *solver = klass->start (model, model, job, &problem, NULL);
+  for (int reach = 0; !solver->done; reach = MIN (reach + 1, 20))
+    {
+      g_autoptr (LbSnapshot) snapshot = lb_snapshot_new ();
+      g_assert_true (klass->advance (solver, 1, NULL) && klass->snapshot (solver, snapshot, NULL));
+
+      LbBox shown = lb_tile_map_bounds (snapshot->labels);
+      g_assert_cmpint (shown.z, ==, 20 - reach);
+      g_assert_cmpint (shown.depth, ==, 2 * reach + 1);
+      g_assert_cmpint (ABS (shown.width - 14), <=, 1);
+    }
+  g_assert_cmpint (solver->steps, >, 20);
+  klass->free (solver);
+}
+
 static void
 test_contour_morphs (void)
 {
@@ -228,6 +259,7 @@ main (int argc, char **argv)
   g_test_add_func ("/auto/second-object-takes-its-part", test_second_object_takes_its_part);
   g_test_add_func ("/auto/mask-is-refined", test_mask_is_refined);
   g_test_add_func ("/auto/growth-is-replayed", test_growth_is_replayed);
+  g_test_add_func ("/auto/tube-grows-outwards", test_tube_grows_outwards);
   g_test_add_func ("/auto/contour-morphs", test_contour_morphs);
   g_test_add_data_func ("/auto/random-runs", &(RandomRuns){ "auto", TRUE, 12 }, test_random_runs);
   return g_test_run ();

@@ -53,6 +53,7 @@ engine_sources += files(
   'volume/field.c',
   'volume/mark.c',
   'volume/mend.c',
+  'volume/outline.c',
   'volume/reading.c',
   'volume/slice.c',
   'volume/solid.c',

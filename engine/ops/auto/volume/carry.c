@@ -102,7 +102,7 @@ learn (LbAutoCarry *self, const LbAutoField *depth, float ring_width)
   g_auto (LbAutoField) slope = lb_auto_field_slope (&tones, self->mark->axis);
 
   lb_auto_likeness_init (&self->likeness, &tones, lb_auto_field_area (&core) > 8 ? &core : depth,
-                         &ring);
+                         &ring, 0);
   self->edge = lb_auto_field_quantile (&slope, &outline, 0.5) + 1e-4F;
 }
 

@@ -14,6 +14,11 @@
 #define SURROUNDINGS_GAIN 1.3
 #define LEAST_SURROUNDINGS 12
 
+/* The surroundings of a long stroke hold all sorts, and it tells its object's spread well. */
+#define MOST_DEVIATIONS 12
+#define CLOSE_DEVIATIONS 5
+#define LONG_STROKE 14
+
 /* No tone speaks for an object as clearly as one can against it: its neighbours may look alike. */
 #define MOST_FOR 1.0F
 #define MOST_AGAINST 2.0F
@@ -23,6 +28,7 @@
 typedef struct
 {
   const LbImage *image;
+  const LbAutoMark *mark;
   int channel, count;
   GRand *random;
   gint64 offered;
@@ -32,6 +38,7 @@ typedef struct
 static void
 probe (Probes *self, int x, int y, int z)
 {
+  LbAutoClipping clipping = self->mark->task->clipping[self->channel];
   double value = lb_image_value (self->image, x, y, z, self->channel);
   if (!isfinite (value))
     return;
@@ -41,15 +48,21 @@ probe (Probes *self, int x, int y, int z)
                                          : (gint64) (g_rand_double (self->random) * self->offered);
   self->offered++;
   if (slot < N_PROBES)
-    self->values[slot] = value;
+    self->values[slot] = CLAMP (value, clipping.low, clipping.high);
+}
+
+static void
+probe_pixel (gpointer data, int x, int y, int z, LbLabel number)
+{
+  probe (data, x, y, z);
 }
 
 /* A dab of a few pixels tells little of the noise without its neighbours. */
 static void
 probe_with_neighbours (gpointer data, int x, int y, int z, LbLabel number)
 {
-  Probes *self = ((gpointer *) data)[0];
-  const LbAutoMark *mark = ((gpointer *) data)[1];
+  Probes *self = data;
+  const LbAutoMark *mark = self->mark;
   LbExtent extent = self->image->info.extent;
 
   probe (self, x, y, z);
@@ -89,15 +102,14 @@ span_probes (Probes *self, int skipped, double *low, double *high)
 }
 
 static void
-choose_range (LbAutoContrast *self, const LbAutoMark *mark, Probes *probes)
+choose_range (LbAutoContrast *self, const LbAutoMark *mark, gboolean is_close, Probes *probes)
 {
   const LbAutoTask *task = mark->task;
-  LbAutoClipping clipping = task->clipping[probes->channel];
   double low = INFINITY, high = -INFINITY, squares = 0;
 
   probes->offered = probes->count = 0;
   probes->values[0] = 0;
-  lb_auto_mark_visit (mark, probe_with_neighbours, (gconstpointer[]){ probes, mark });
+  lb_auto_mark_visit (mark, is_close ? probe_pixel : probe_with_neighbours, probes);
   span_probes (probes, 0, &low, &high);
   double usual = probes->values[probes->count / 2];
   for (int i = 0; i < probes->count; i++)
@@ -110,19 +122,18 @@ choose_range (LbAutoContrast *self, const LbAutoMark *mark, Probes *probes)
   for (int i = 0; i < probes->count; i++)
     probes->values[i] = fabs (probes->values[i] - usual);
   lb_sort_doubles (probes->values, probes->count);
-  double reach =
-      MAX (DEVIATIONS * sqrt (squares),
-           SURROUNDINGS_GAIN * probes->values[(int) (SURROUNDINGS_SHARE * probes->count)]);
+  double spread = sqrt (squares),
+         most = mark->length >= LONG_STROKE && spread > 0 ? MOST_DEVIATIONS * spread : INFINITY;
+  double around = SURROUNDINGS_GAIN * probes->values[(int) (SURROUNDINGS_SHARE * probes->count)];
+  double reach = is_close ? CLOSE_DEVIATIONS * spread : CLAMP (around, DEVIATIONS * spread, most);
 
   probe_box (probes, task->bounds);
   span_probes (probes, N_OUTLIERS, &low, &high);
-  if (!task->has_range && reach > 0)
+  if ((is_close || !task->has_range) && reach > 0)
     {
       low = MAX (low, usual - reach);
       high = MIN (high, usual + reach);
     }
-  low = CLAMP (low, clipping.low, clipping.high);
-  high = CLAMP (high, clipping.low, clipping.high);
   if (!(high > low) || !isfinite (high - low))
     high = (low = usual) + MAX (fabs (usual), 1);
   self->channels[probes->channel].low = low;
@@ -131,14 +142,14 @@ choose_range (LbAutoContrast *self, const LbAutoMark *mark, Probes *probes)
 }
 
 void
-lb_auto_contrast_init (LbAutoContrast *self, const LbAutoMark *mark)
+lb_auto_contrast_init (LbAutoContrast *self, const LbAutoMark *mark, gboolean is_close)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (0);
-  Probes probes = { mark->task->problem->image, .random = random };
+  Probes probes = { mark->task->problem->image, mark, .random = random };
 
   self->image = probes.image;
   for (; probes.channel < self->image->info.channels; probes.channel++)
-    choose_range (self, mark, &probes);
+    choose_range (self, mark, is_close && mark->length >= LONG_STROKE, &probes);
 }
 
 LbAutoField
@@ -220,12 +231,16 @@ count_tones (const LbAutoField *tones, const LbAutoField *shape, float least, fl
 
 void
 lb_auto_likeness_init (LbAutoLikeness *self, const LbAutoField *tones, const LbAutoField *inside,
-                       const LbAutoField *outside)
+                       const LbAutoField *outside, float blend)
 {
   const float rare = 1e-3F;
   float own[LB_AUTO_TONE_BINS], others[LB_AUTO_TONE_BINS];
 
-  count_tones (tones, inside, 1, 0.35F, own);
+  float contrast = LB_AUTO_TONE_BINS
+                   * fabsf (lb_auto_field_quantile (tones, inside, 0.5)
+                            - lb_auto_field_quantile (tones, outside, 0.5));
+
+  count_tones (tones, inside, MAX (blend * contrast, 1), 0.35F, own);
   count_tones (tones, outside, 1.5F, 0, others);
   for (int bin = 0; bin < LB_AUTO_TONE_BINS; bin++)
     {

@@ -16,7 +16,9 @@ typedef struct
   } channels[LB_MAX_CHANNELS];
 } LbAutoContrast;
 
-void lb_auto_contrast_init (LbAutoContrast *self, const LbAutoMark *mark);
+/* With @is_close, a stroke that is long enough to tell its object's spread gets just that, even
+ * within a range of the user's. */
+void lb_auto_contrast_init (LbAutoContrast *self, const LbAutoMark *mark, gboolean is_close);
 
 /* One channel, from 0 to 1. What is not finite is 0. */
 LbAutoField lb_auto_read_channel (const LbAutoContrast *self, int channel, const LbAutoGrid *grid);
@@ -31,8 +33,9 @@ typedef struct
   float logits[LB_AUTO_TONE_BINS];
 } LbAutoLikeness;
 
+/* The tones inside are spread by the share @blend of their distance from those outside. */
 void lb_auto_likeness_init (LbAutoLikeness *self, const LbAutoField *tones,
-                            const LbAutoField *inside, const LbAutoField *outside);
+                            const LbAutoField *inside, const LbAutoField *outside, float blend);
 
 static inline float
 lb_auto_likeness_of (const LbAutoLikeness *self, float tone)

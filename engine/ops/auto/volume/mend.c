@@ -3,25 +3,31 @@
 #include "ops/auto/volume/contrast.h"
 #include "ops/auto/volume/cut.h"
 
+#define REACH_IN_LENGTHS 2
+#define LEAST_REACH 4
 #define MOST_CELLS 120000
 #define BYTES_PER_CELL 120
 #define BLUR 0.5
 
-/* The stroke pulls as far as this share of its length and these cells, and less far over edges.
- * Past that, the labels hold. */
-#define RADIUS_SHARE 0.7F
-#define LEAST_RADIUS 0.5
+/* The stroke pulls as far as it is long, and less far over edges. Where it lies deep in the error
+ * it pulls further, so as to reach the outline. Past that, the labels hold. */
+#define RADIUS_IN_DEPTHS 2
+#define MOST_RADIUS_IN_LENGTHS 1.5F
+#define MOST_RADII 1.6F /* past which nothing changes */
 #define EDGE_CLIMB 2
 #define HOLD 0.5F
-/* Slices that are far apart tell less about each other than their distance says. */
-#define THICK_SLICE_GAIN 1.3F
 #define LIKENESS_GAIN 0.45F
+#define BLEND_SHARE 0.2F /* a stroke has none of the blends on an edge */
 /* A stroke is painted about the middle of an error, which so ends this many times as deep. */
-#define DEPTH_MULTIPLE 1.5F
+#define DEPTH_MULTIPLE 1.8F
 /* A cell must lie this many times nearer to the stroke than to one that says otherwise. */
 #define RIVAL_MULTIPLE 2.2F
-#define STIFFNESS_SHARE 0.08F
 #define MOST_AGAINST 2
+
+/* The outline's tension is this share of the radius, or the stroke's depth if that is less. It may
+ * make the lump this many times what the stroke pulls. */
+#define STIFFNESS_SHARE 0.2F
+#define MOST_SWELLING 2
 
 typedef struct
 {
@@ -58,8 +64,9 @@ typedef struct
   LbAutoField open;   /* the shape that may change */
   LbAutoField stroke; /* the part of the stroke that lies in that */
   LbAutoField rivals; /* the strokes that say otherwise */
+  LbAutoField depth;  /* in the open shape */
   LbLabel *labels;
-  float radius, edge;
+  float stroke_depth, radius, edge;
 } Cells;
 
 static void
@@ -69,6 +76,7 @@ clear_cells (Cells *cells)
   lb_auto_field_clear (&cells->open);
   lb_auto_field_clear (&cells->stroke);
   lb_auto_field_clear (&cells->rivals);
+  lb_auto_field_clear (&cells->depth);
   g_free (cells->labels);
 }
 
@@ -90,12 +98,12 @@ measure_edges (const LbAutoMark *mark, const LbAutoField *tones, LbBox near)
 }
 
 static void
-read_cells (const Mending *self, const LbAutoGrid *grid, LbBox near, Cells *cells)
+read_cells (const Mending *self, const LbAutoGrid *grid, LbBox near, float length, Cells *cells)
 {
   const LbAutoMark *mark = self->mark;
   LbAutoContrast contrast;
 
-  lb_auto_contrast_init (&contrast, mark);
+  lb_auto_contrast_init (&contrast, mark, FALSE);
   cells->tones = lb_auto_read_tones (&contrast, grid);
   lb_auto_field_blur (&cells->tones, BLUR);
   cells->edge = measure_edges (mark, &cells->tones, near);
@@ -110,42 +118,39 @@ read_cells (const Mending *self, const LbAutoGrid *grid, LbBox near, Cells *cell
     cells->stroke.values[cell] *= cells->open.values[cell];
     cells->rivals.values[cell] *= -1;
   }
+  cells->depth = lb_auto_field_depth (&cells->open);
+  cells->stroke_depth = lb_auto_field_quantile (&cells->depth, &cells->stroke, 1) + 0.5F;
+  cells->radius =
+      CLAMP (RADIUS_IN_DEPTHS * cells->stroke_depth, length, MOST_RADIUS_IN_LENGTHS * length)
+      + 0.5F;
 }
 
 static LbAutoField
 sum_forces (const Mending *self, const Cells *cells)
 {
   float radius = cells->radius, climb = EDGE_CLIMB / cells->edge;
-  g_auto (LbAutoField) stroke = lb_auto_field_copy (&cells->stroke);
-  g_auto (LbAutoField) rivals = lb_auto_field_copy (&cells->rivals);
-
-  for (int axis = 0; axis < 3; axis++)
-    if (stroke.grid.pitch[axis] > 1.5F)
-      rivals.grid.pitch[axis] = stroke.grid.pitch[axis] *= THICK_SLICE_GAIN;
-
-  g_auto (LbAutoField) distance = lb_auto_geodesic (&stroke, &cells->tones, climb);
-  g_auto (LbAutoField) rival_distance = lb_auto_geodesic (&rivals, &cells->tones, climb);
-  g_auto (LbAutoField) depth = lb_auto_field_depth (&cells->open);
-  g_auto (LbAutoField) around = lb_auto_field_depth (&stroke);
-  float stroke_depth = lb_auto_field_quantile (&depth, &stroke, 1) + 0.5F;
+  g_auto (LbAutoField) distance = lb_auto_geodesic (&cells->stroke, &cells->tones, climb);
+  g_auto (LbAutoField) rival_distance = lb_auto_geodesic (&cells->rivals, &cells->tones, climb);
+  g_auto (LbAutoField) nearness = lb_auto_field_depth (&cells->stroke);
+  g_auto (LbAutoField) around = lb_auto_field_copy (&cells->open);
   LbAutoField force = lb_auto_field_new (&cells->open.grid, 0);
   LbAutoLikeness likeness;
 
   LB_AUTO_FOR_CELLS (&around, cell)
-  around.values[cell] =
-      around.values[cell] < 0 && around.values[cell] > -2 * radius ? cells->open.values[cell] : 0;
-  lb_auto_likeness_init (&likeness, &cells->tones, &stroke, &around);
+  if (nearness.values[cell] > 0 || nearness.values[cell] < -MOST_RADII * radius)
+    around.values[cell] = -1;
+  lb_auto_likeness_init (&likeness, &cells->tones, &cells->stroke, &around, BLEND_SHARE);
 
   LB_AUTO_FOR_CELLS (&force, cell)
   {
     float far = distance.values[cell] / radius;
     float rivalry = 2 * (RIVAL_MULTIPLE * far - rival_distance.values[cell] / radius);
-    float excess =
-        2 * (depth.values[cell] + 0.5F - DEPTH_MULTIPLE * stroke_depth) / (stroke_depth + 1);
+    float excess = 2 * (cells->depth.values[cell] + 0.5F - DEPTH_MULTIPLE * cells->stroke_depth)
+                   / (cells->stroke_depth + 1);
 
-    if (cells->labels[cell] == self->mark->label || stroke.values[cell] > 0)
+    if (cells->labels[cell] == self->mark->label || cells->stroke.values[cell] > 0)
       force.values[cell] = LB_AUTO_BINDING;
-    else if (cells->open.values[cell] < 0 || rivals.values[cell] > 0)
+    else if (around.values[cell] < 0 || cells->rivals.values[cell] > 0)
       force.values[cell] = -LB_AUTO_BINDING;
     else
       force.values[cell] = MAX (1 - far, -HOLD) - CLAMP (rivalry, 0, MOST_AGAINST)
@@ -162,12 +167,22 @@ static LbAutoField
 find_lump (const Mending *self, const Cells *cells)
 {
   g_auto (LbAutoField) force = sum_forces (self, cells);
-  g_auto (LbAutoField) lump = lb_auto_cut (
-      &force, &cells->tones, (LbAutoOutlineCost){ STIFFNESS_SHARE * cells->radius, cells->edge });
+  g_auto (LbAutoField) lump = { 0 };
+  int pulled = lb_auto_field_common_area (&force, &cells->open);
 
-  LB_AUTO_FOR_CELLS (&lump, cell)
-  lump.values[cell] = MIN (lump.values[cell], cells->open.values[cell]);
-  lb_auto_field_keep_anchored (&lump, &cells->stroke);
+  /* Tension rounds the lump off, and takes a lobe up to its neck. It must not take the object. */
+  for (LbAutoOutlineCost cost = { MIN (STIFFNESS_SHARE * cells->radius, cells->stroke_depth),
+                                  cells->edge };
+       lump.count == 0
+       || (lb_auto_field_area (&lump) > MOST_SWELLING * pulled && cost.stiffness > 0.1F);
+       cost.stiffness /= 3)
+    {
+      lb_auto_field_clear (&lump);
+      lump = lb_auto_cut (&force, &cells->tones, cost);
+      LB_AUTO_FOR_CELLS (&lump, cell)
+      lump.values[cell] = MIN (lump.values[cell], cells->open.values[cell]);
+      lb_auto_field_keep_anchored (&lump, &cells->stroke);
+    }
 
   LbAutoField joined = lb_auto_field_copy (&lump);
   LB_AUTO_FOR_CELLS (&lump, cell)
@@ -207,8 +222,8 @@ lb_auto_mend (const LbAutoMark *mark, LbAutoResult *result, GError **error)
     return TRUE;
 
   float length = lb_auto_box_length (image, self.wrong, mark->axis);
-  LbBox box =
-      lb_auto_box_surround (image, self.wrong, LB_AUTO_MEND_REACH * length + 4, mark->task->bounds);
+  LbBox box = lb_auto_box_surround (image, self.wrong, REACH_IN_LENGTHS * length + LEAST_REACH,
+                                    mark->task->bounds);
   int side = 1;
   LbAutoGrid grid = lb_auto_grid_new (image, box, side);
   while (lb_auto_grid_count (&grid) > MOST_CELLS)
@@ -216,8 +231,9 @@ lb_auto_mend (const LbAutoMark *mark, LbAutoResult *result, GError **error)
   if (!lb_memory_check ((double) lb_auto_grid_count (&grid) * BYTES_PER_CELL, error))
     return FALSE;
 
-  g_auto (Cells) cells = { .radius = RADIUS_SHARE * length / (float) side + LEAST_RADIUS };
-  read_cells (&self, &grid, lb_auto_box_surround (image, mark->box, length + 3, box), &cells);
+  g_auto (Cells) cells = { 0 };
+  read_cells (&self, &grid, lb_auto_box_surround (image, mark->box, length + 3, box),
+              length / (float) side, &cells);
 
   g_auto (LbAutoField) lump = find_lump (&self, &cells);
   write_lump (&self, &lump);

@@ -2,11 +2,15 @@
 
 /* The overlap with the carried object from which this reading is taken. */
 #define AGREEMENT 0.8
+/* Leaks are its usual fault, so where it is the larger by this factor, it must overlap more. */
+#define MOST_EXCESS 1.1
+#define CLOSE_AGREEMENT 0.9
 /* A plain object holds this share of the carried one, and that share of its surface has the same
  * tone inside and another outside. */
 #define LEAST_HELD 0.8
 #define LEAST_CLARITY 0.95
 
+#define CONTRAST_MARGIN 0.1
 #define MOST_CELLS 500000
 #define BYTES_PER_CELL 32
 #define BLUR 0.8
@@ -27,7 +31,7 @@ typedef struct
 {
   LbTileMap *strokes;
   const LbTileMap *solid;
-  const LbLabel *labels;
+  const LbAutoDraft *drafts;
   guint count;
   LbLabel number;
 } Numbering;
@@ -38,7 +42,7 @@ copy_if_foreign (gpointer data, int x, int y, int z, LbLabel stroke)
   Numbering *numbering = data;
 
   for (guint i = 0; i < numbering->count; i++)
-    if (numbering->labels[i] == stroke)
+    if (numbering->drafts[i].label == stroke)
       return;
   lb_tile_map_set (numbering->strokes, x, y, z, (LbCell){ LB_LABEL_BACKGROUND });
 }
@@ -52,20 +56,35 @@ copy_if_inside (gpointer data, int x, int y, int z, LbLabel stroke)
     lb_tile_map_set (numbering->strokes, x, y, z, (LbCell){ numbering->number });
 }
 
+/* One pass serves all the objects, so it sees the values that matter to any, and some beyond. */
+static void
+narrow_clipping (LbAutoClipping *clipping, int channel, const LbAutoDraft *drafts, guint count)
+{
+  double low = INFINITY, high = -INFINITY;
+
+  for (guint i = 0; i < count; i++)
+    {
+      low = MIN (low, drafts[i].contrast->channels[channel].low);
+      high = MAX (high, drafts[i].contrast->channels[channel].high);
+    }
+  clipping->low = MAX (clipping->low, low - CONTRAST_MARGIN * (high - low));
+  clipping->high = MIN (clipping->high, high + CONTRAST_MARGIN * (high - low));
+}
+
 LbAutoReading *
-lb_auto_reading_new (const LbAutoTask *task, const GArray *marks, LbTileMap *const *solids,
-                     const LbLabel *labels, guint count, GError **error)
+lb_auto_reading_new (const LbAutoTask *task, const GArray *marks, const LbAutoDraft *drafts,
+                     guint count, GError **error)
 {
   g_autoptr (LbAutoReading) self = g_new0 (LbAutoReading, 1);
   LbImage *image = task->problem->image;
-  Numbering numbering = { lb_tile_map_new_labels (image->info.extent), NULL, labels, count };
+  Numbering numbering = { lb_tile_map_new_labels (image->info.extent), NULL, drafts, count };
 
   lb_auto_visit (task->problem->strokes, task->bounds, copy_if_foreign, &numbering);
   for (guint i = 0; i < count; i++)
-    for (guint m = 0; solids[i] != NULL && m < marks->len; m++)
-      if (g_array_index (marks, LbAutoMark, m).label == labels[i])
+    for (guint m = 0; drafts[i].solid != NULL && m < marks->len; m++)
+      if (g_array_index (marks, LbAutoMark, m).label == drafts[i].label)
         {
-          numbering.solid = solids[i];
+          numbering.solid = drafts[i].solid;
           numbering.number = i + 1;
           lb_auto_mark_visit (&g_array_index (marks, LbAutoMark, m), copy_if_inside, &numbering);
         }
@@ -73,6 +92,8 @@ lb_auto_reading_new (const LbAutoTask *task, const GArray *marks, LbTileMap *con
   self->problem = (LbProblem){ lb_image_ref (image), numbering.strokes };
   self->task = *task;
   self->task.problem = &self->problem;
+  for (int c = 0; c < image->info.channels; c++)
+    narrow_clipping (&self->task.clipping[c], c, drafts, count);
   /* Whichever reading is chosen is smoothed further and grown afterwards. */
   self->task.style = (LbAutoOutlineStyle){ .smooth = MIN (task->style.smooth, 1) };
   if (!lb_auto_prompts_init (&self->task.prompts, &self->problem, error))
@@ -173,7 +194,9 @@ lb_auto_reading_choose (const LbAutoReading *self, guint index, const LbAutoMark
   if (overlap.common > LEAST_HELD * overlap.first
       && !check_plain (mark, contrast, own, is_plain, error))
     return FALSE;
-  if (*is_plain || lb_auto_overlap_dice (overlap) > AGREEMENT)
+  if (*is_plain
+      || lb_auto_overlap_dice (overlap)
+             > (overlap.second > MOST_EXCESS * overlap.first ? CLOSE_AGREEMENT : AGREEMENT))
     {
       lb_tile_map_unref (*solid);
       *solid = g_steal_pointer (&own);

@@ -9,11 +9,17 @@
 
 typedef struct _LbAutoReading LbAutoReading;
 
-/* Object i has @labels[i], and was carried as @solids[i]; NULL leaves it out. It is read from those
- * of @marks that lie in it. */
+/* An object as it was carried. */
+typedef struct
+{
+  LbLabel label;
+  const LbAutoContrast *contrast;
+  const LbTileMap *solid; /* NULL leaves it out */
+} LbAutoDraft;
+
+/* Each object is read from those of @marks that lie in its draft. */
 LbAutoReading *lb_auto_reading_new (const LbAutoTask *task, const GArray *marks,
-                                    LbTileMap *const *solids, const LbLabel *labels, guint count,
-                                    GError **error);
+                                    const LbAutoDraft *drafts, guint count, GError **error);
 void lb_auto_reading_free (LbAutoReading *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbAutoReading, lb_auto_reading_free)
 

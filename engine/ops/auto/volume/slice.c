@@ -3,11 +3,17 @@
 /* As far as the flat model's first crop reaches, and some way beyond. */
 #define LEAST_REACH 1024
 #define REACH_IN_LENGTHS 12
+/* The part of a stroke that a close look sees, and its least radius in pixels. */
+#define MIDDLE_SHARE 0.45F
+#define LEAST_MIDDLE 3
 
 struct _LbAutoSlice
 {
   const LbAutoMark *mark;
+  gboolean is_close;
   LbBox box;
+  int middle[3]; /* the pixel of the stroke that is nearest to its box's middle */
+  float miss;    /* and how near */
   LbProblem problem;
 
   /* With the network, the whole model runs; without, its first pass does. */
@@ -69,17 +75,48 @@ copy_stroke (gpointer data, int x, int y, int z, LbLabel stroke)
 static void
 copy_if_rival (gpointer data, int x, int y, int z, LbLabel stroke)
 {
-  if (stroke != ((LbAutoSlice *) data)->mark->label)
+  const LbAutoSlice *self = data;
+
+  if (self->is_close ? stroke == LB_LABEL_BACKGROUND : stroke != self->mark->label)
     copy_stroke (data, x, y, z, stroke);
+}
+
+/* From a pixel to @to, in pixels of the finest axis; infinite for one off the slice. */
+static float
+measure_distance (const LbAutoMark *mark, int x, int y, int z, const int to[3])
+{
+  LbBox between = { .width = x - to[0], y - to[1], z - to[2] };
+
+  return (int[]){ x, y, z }[mark->axis] == mark->place
+             ? lb_auto_box_length (mark->task->problem->image, between, mark->axis)
+             : INFINITY;
+}
+
+static void
+seek_middle (gpointer data, int x, int y, int z, LbLabel number)
+{
+  LbAutoSlice *self = data;
+  LbBox box = self->mark->box;
+  float miss = measure_distance (
+      self->mark, x, y, z,
+      (int[]){ box.x + box.width / 2, box.y + box.height / 2, box.z + box.depth / 2 });
+
+  if (miss < self->miss)
+    {
+      self->miss = miss;
+      memcpy (self->middle, (int[]){ x, y, z }, sizeof self->middle);
+    }
 }
 
 static void
 copy_own (gpointer data, int x, int y, int z, LbLabel number)
 {
-  const LbAutoMark *mark = ((LbAutoSlice *) data)->mark;
+  const LbAutoSlice *self = data;
+  float reach =
+      self->is_close ? MAX (MIDDLE_SHARE * self->mark->length / 2, LEAST_MIDDLE) : G_MAXFLOAT;
 
-  if ((int[]){ x, y, z }[mark->axis] == mark->place)
-    copy_stroke (data, x, y, z, mark->label);
+  if (measure_distance (self->mark, x, y, z, self->middle) <= reach)
+    copy_stroke (data, x, y, z, self->mark->label);
 }
 
 static gboolean
@@ -99,20 +136,24 @@ start_pass (LbAutoSlice *self, GError **error)
 }
 
 LbAutoSlice *
-lb_auto_slice_new (const LbAutoMark *mark, const LbAutoContrast *contrast, gboolean uses_network,
+lb_auto_slice_new (const LbAutoMark *mark, const LbAutoSight *sight, gboolean uses_network,
                    GError **error)
 {
   const LbAutoTask *task = mark->task;
+  const LbAutoContrast *contrast = &sight->contrast;
   g_autoptr (LbAutoSlice) self = g_new0 (LbAutoSlice, 1);
   LbBox near = lb_auto_box_surround (
       contrast->image, mark->box, MAX (LEAST_REACH, REACH_IN_LENGTHS * mark->length), task->bounds);
 
   self->mark = mark;
+  self->is_close = sight->is_close;
+  self->miss = INFINITY;
   self->box = lb_auto_box_slab (near, mark->axis, mark->place, 1);
   if ((self->problem.image = cut_image (self, contrast, error)) == NULL)
     return NULL;
   self->problem.strokes = lb_tile_map_new_labels (self->problem.image->info.extent);
   lb_auto_visit (task->problem->strokes, self->box, copy_if_rival, self);
+  lb_auto_mark_visit (mark, seek_middle, self);
   lb_auto_mark_visit (mark, copy_own, self);
   if (!uses_network)
     return start_pass (self, error) ? g_steal_pointer (&self) : NULL;

@@ -5,8 +5,16 @@
 
 typedef struct _LbAutoSlice LbAutoSlice;
 
+/* A close look has a narrow contrast, and sees only the middle of the stroke and none of other
+ * objects, since a stroke far off makes the model expect an object that reaches half way to it. */
+typedef struct
+{
+  LbAutoContrast contrast;
+  gboolean is_close;
+} LbAutoSight;
+
 /* @mark must outlive it. */
-LbAutoSlice *lb_auto_slice_new (const LbAutoMark *mark, const LbAutoContrast *contrast,
+LbAutoSlice *lb_auto_slice_new (const LbAutoMark *mark, const LbAutoSight *sight,
                                 gboolean uses_network, GError **error);
 void lb_auto_slice_free (LbAutoSlice *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbAutoSlice, lb_auto_slice_free)

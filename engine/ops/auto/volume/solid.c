@@ -145,6 +145,15 @@ lb_auto_solid_loft (LbTileMap *self, int axis, const LbAutoSection *from, const 
     lb_parallel_for (loft.box.depth, 1, loft_layers, &loft);
 }
 
+void
+lb_auto_solid_draw (LbTileMap *self, int axis, const LbAutoSection *section)
+{
+  LbAutoSection before = *section;
+
+  before.place--;
+  lb_auto_solid_loft (self, axis, &before, section);
+}
+
 LbAutoOverlap
 lb_auto_solids_overlap (const LbTileMap *first, const LbTileMap *second, LbBox box)
 {

@@ -20,6 +20,7 @@ typedef struct
   float scale;       /* pixels of the finest axis to a unit of depth */
 } LbAutoSection;
 
+void lb_auto_solid_draw (LbTileMap *self, int axis, const LbAutoSection *section);
 /* Fills in the slices along @axis after @from, up to and with @to, by blending their outlines. */
 void lb_auto_solid_loft (LbTileMap *self, int axis, const LbAutoSection *from,
                          const LbAutoSection *to);

@@ -139,9 +139,7 @@ blend_slice (LbAutoSweep *self, int place)
       depth.values[cell] += OTHER_SHARE * (other.values[cell] - depth.values[cell]);
     }
 
-  LbAutoSection section = { place, depth, (float) side };
-  lb_auto_solid_loft (self->solid, axis, &(LbAutoSection){ place - 1, depth, (float) side },
-                      &section);
+  lb_auto_solid_draw (self->solid, axis, &(LbAutoSection){ place, depth, (float) side });
 }
 
 static void
@@ -162,11 +160,13 @@ lb_auto_sweep_new (const LbAutoMark *mark, const LbAutoContrast *contrast, LbNet
                    const LbTileMap *outline, LbTileMap *solid, GError **error)
 {
   g_autoptr (LbAutoSweep) self = g_new (LbAutoSweep, 1);
-  LbBox box = lb_auto_solid_bounds (outline, mark->task->bounds);
+  LbBox box = lb_auto_solid_bounds (
+      outline, lb_auto_box_slab (mark->task->bounds, mark->axis, mark->place, 1));
   float pitch[3];
 
   *self = (LbAutoSweep){
-    mark, contrast, network, NULL, solid, lb_tile_map_copy (outline), { mark->place }, LEAST_VIEW
+    mark,      contrast, network, NULL, solid, lb_auto_solid_new (solid->extent), { mark->place },
+    LEAST_VIEW
   };
   if (lb_box_is_empty (box))
     return g_steal_pointer (&self);
@@ -191,6 +191,7 @@ lb_auto_sweep_new (const LbAutoMark *mark, const LbAutoContrast *contrast, LbNet
     self->view = MAX (self->view, a != mark->axis ? (grid.end[a] - grid.origin[a]) * pitch[a] : 0);
   double radius = sqrt (measure_area (&self->first, mark->axis) / G_PI);
   self->least_stride = MAX ((int) lround (STRIDE_SHARE * radius / pitch[mark->axis]), 1);
+  lb_auto_solid_draw (self->swept, mark->axis, &self->first);
   blend_slice (self, mark->place);
   set_out (self, radius > 0 ? 1 : 0);
   return g_steal_pointer (&self);

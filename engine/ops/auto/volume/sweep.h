@@ -11,7 +11,7 @@
 
 typedef struct _LbAutoSweep LbAutoSweep;
 
-/* @outline has the network's outline on @mark's slice. @solid is the object as it was found without
+/* It starts from @outline's part on @mark's slice. @solid is the object as it was found without
  * the network, and is revised in place. All but @outline must outlive it. */
 LbAutoSweep *lb_auto_sweep_new (const LbAutoMark *mark, const LbAutoContrast *contrast,
                                 LbNetwork *network, const LbTileMap *outline, LbTileMap *solid,

@@ -2,8 +2,8 @@
 
 #include "ops/auto/volume/carry.h"
 #include "ops/auto/volume/mend.h"
+#include "ops/auto/volume/outline.h"
 #include "ops/auto/volume/reading.h"
-#include "ops/auto/volume/slice.h"
 #include "ops/auto/volume/sweep.h"
 #include "ops/job-network.h"
 
@@ -13,12 +13,14 @@
 /* A stroke corrects its object if that comes within this share of its length and these pixels. */
 #define NEAR_SHARE 0.5
 #define NEAR_PIXELS 3
+/* Each way, where the growth is watched. */
+#define SLICES_PER_SECOND 120
 
 /* What one stroke has brought. */
 typedef struct
 {
   const LbAutoMark *mark;
-  LbAutoContrast contrast;
+  LbAutoSight sight;
   LbTileMap *solid;
   LbTileMap *shown;    /* the solid as it was last merged */
   LbLabel yielding;    /* the object under the stroke, from which it may take */
@@ -105,7 +107,7 @@ mend_next (LbAutoVolume *self, GError **error)
 static gboolean
 restyle (LbAutoVolume *self, Object *object, GError **error)
 {
-  return lb_auto_solid_restyle (object->solid, object->contrast.image, self->task->style,
+  return lb_auto_solid_restyle (object->solid, object->sight.contrast.image, self->task->style,
                                 self->task->bounds, error);
 }
 
@@ -136,8 +138,10 @@ outline_with_network (LbAutoVolume *self, GError **error)
     return TRUE;
 
   g_clear_pointer (&self->slice, lb_auto_slice_free);
-  self->sweep = lb_auto_sweep_new (object->mark, &object->contrast, self->network, self->outline,
-                                   object->solid, error);
+  gboolean has_leaked = lb_auto_outline_dwarfs (object->mark, self->outline, object->solid);
+  self->sweep =
+      lb_auto_sweep_new (object->mark, &object->sight.contrast, self->network,
+                         has_leaked ? object->solid : self->outline, object->solid, error);
   g_clear_pointer (&self->outline, lb_tile_map_unref);
   self->stage = sweep;
   return self->sweep != NULL;
@@ -164,7 +168,7 @@ revise_next (LbAutoVolume *self, GError **error)
       return restyle (self, object, error);
     }
   self->outline = lb_auto_solid_new (object->solid->extent);
-  self->slice = lb_auto_slice_new (object->mark, &object->contrast, TRUE, error);
+  self->slice = lb_auto_slice_new (object->mark, &object->sight, TRUE, error);
   self->stage = outline_with_network;
   return self->slice != NULL;
 }
@@ -182,7 +186,7 @@ read_in_3d (LbAutoVolume *self, GError **error)
     {
       Object *object = self->objects->pdata[i];
       if (!object->is_settled
-          && !lb_auto_reading_choose (self->reading, i, object->mark, &object->contrast,
+          && !lb_auto_reading_choose (self->reading, i, object->mark, &object->sight.contrast,
                                       &object->solid, &object->is_settled, error))
         return FALSE;
     }
@@ -197,22 +201,21 @@ read_in_3d (LbAutoVolume *self, GError **error)
 static gboolean
 begin_reading (LbAutoVolume *self, GError **error)
 {
-  g_autofree LbTileMap **solids = g_new0 (LbTileMap *, self->objects->len + 1);
-  g_autofree LbLabel *labels = g_new0 (LbLabel, self->objects->len + 1);
+  g_autofree LbAutoDraft *drafts = g_new (LbAutoDraft, self->objects->len + 1);
   gboolean is_wanted = FALSE;
 
   for (guint i = 0; i < self->objects->len; i++)
     {
       const Object *object = self->objects->pdata[i];
-      solids[i] = object->is_settled ? NULL : object->solid;
-      labels[i] = object->mark->label;
+      drafts[i] = (LbAutoDraft){ object->mark->label, &object->sight.contrast,
+                                 object->is_settled ? NULL : object->solid };
       is_wanted |= !object->is_settled;
     }
   self->index = 0;
   self->stage = is_wanted ? read_in_3d : revise_next;
   return !is_wanted
-         || (self->reading = lb_auto_reading_new (self->task, self->marks, solids, labels,
-                                                  self->objects->len, error));
+         || (self->reading =
+                 lb_auto_reading_new (self->task, self->marks, drafts, self->objects->len, error));
 }
 
 /* The first reading. */
@@ -247,24 +250,6 @@ carry (LbAutoVolume *self, GError **error)
   return TRUE;
 }
 
-static gboolean
-outline (LbAutoVolume *self, GError **error)
-{
-  Object *object = get_newest (self);
-  gboolean is_done = FALSE;
-
-  if (!lb_auto_slice_advance (self->slice, object->solid, &is_done, error))
-    return FALSE;
-  if (!is_done)
-    return TRUE;
-
-  g_clear_pointer (&self->slice, lb_auto_slice_free);
-  self->carry = lb_auto_carry_new (object->mark, &object->contrast, object->solid,
-                                   self->taken.labels, object->yielding, error);
-  self->stage = carry;
-  return self->carry != NULL;
-}
-
 /* Whether @mark brings an object, or a part of one. Otherwise it is a correction. */
 static gboolean
 brings_object (const LbAutoVolume *self, const LbAutoMark *mark)
@@ -296,17 +281,20 @@ find_next (LbAutoVolume *self, GError **error)
     }
   while (!brings_object (self, mark));
 
+  LbAutoSight sight;
+  LbTileMap *solid = lb_auto_outline (mark, &sight, error);
+  if (solid == NULL)
+    return FALSE;
+
   Object *object = g_new (Object, 1);
-  LbExtent extent = self->result.labels->extent;
-  *object =
-      (Object){ mark, .solid = lb_auto_solid_new (extent), .shown = lb_auto_solid_new (extent),
-                .yielding = lb_auto_mark_find_ground (mark, self->result.labels) };
+  *object = (Object){ mark, sight, solid, lb_auto_solid_new (solid->extent),
+                      lb_auto_mark_find_ground (mark, self->result.labels) };
   g_ptr_array_add (self->objects, object);
-  lb_auto_contrast_init (&object->contrast, mark);
   self->taken = lb_auto_result_copy (&self->result);
-  self->slice = lb_auto_slice_new (mark, &object->contrast, FALSE, error);
-  self->stage = outline;
-  return self->slice != NULL;
+  self->carry = lb_auto_carry_new (mark, &object->sight.contrast, object->solid, self->taken.labels,
+                                   object->yielding, error);
+  self->stage = carry;
+  return self->carry != NULL;
 }
 
 static gboolean
@@ -405,6 +393,7 @@ lb_auto_volume_advance (LbAutoVolume *self, LbSolver *solver, GError **error)
   lb_job_set_stage (job, whole.begin, whole.end);
 
   solver->done = self->stage == NULL;
+  solver->pace = self->stage == carry ? SLICES_PER_SECOND : 0;
   if (has_worked)
     return TRUE;
   if (!is_revising || !self->uses_network)
