@@ -1,10 +1,16 @@
 """The network against transformers on PyTorch, from pixels in host memory to masks in host memory."""
 
+import os
+import time
+from pathlib import Path
+
 import numpy as np
 from bench import harness
+from bench.crowds import Crowd
 from bench.harness import Row, benchmark
 from support import network
 from support import network_cases as cases
+from support.paths import CLI
 
 SIZE = 1024
 PROMPTS = 64
@@ -66,6 +72,38 @@ def cuda():
 @benchmark
 def opencl():
     yield from compare(harness.opencl_twin(), "cuda", "OpenCL on the CUDA device", None, None)
+
+
+def time_finding(*flags):
+    """The median seconds of segment --find on the crowds, start and files included, and the mean F1."""
+    if "LEVELBRUSH_TEST_DATA" not in os.environ:
+        raise harness.Skip("LEVELBRUSH_TEST_DATA is not set")
+    seconds, scores = [], []
+
+    class Timed(Crowd):
+        def run(self, *arguments, result):
+            began = time.perf_counter()
+            found = super().run(*arguments, result=result)
+            seconds.append(time.perf_counter() - began)
+            return found
+
+    for labels in sorted(Path(os.environ["LEVELBRUSH_TEST_DATA"]).glob("crowds/*/labels.png")):
+        scores.append(Timed(CLI, labels.parent, harness.scratch(), ["--network", "on", *flags]).find())
+    return np.median(seconds), np.mean(scores)
+
+
+@benchmark
+def finding_cpu():
+    folder = network.default_folder()
+    ours, f1 = time_finding("--device", "cpu", "--threads", "2")
+    theirs = 5 * float(network.run_reference("time", folder, "cpu", 2).split()[0])
+    yield Row(
+        "Finding from three examples, two CPU cores, against PyTorch's five encodings of 1024²",
+        theirs / ours,
+        at_least=1,
+        detail=f"{ours:.1f} s against {theirs:.1f} s; F1 {f1:.2f}",
+        valid=f1 >= 0.75,
+    )
 
 
 @benchmark
