@@ -10,12 +10,13 @@ from pathlib import Path
 import numpy as np
 from support import accuracy
 
-from . import ROOT, classifier
+from . import ROOT, classifier, ranker
+from .candidates import make_lessons
 from .examples import make_examples
 from .study import Study, fit, use
 
 
-def print_scores(data: Path) -> None:
+def print_scores(data: Path, network: str) -> None:
     scores: dict[str, dict[Path, float]] = {}
 
     def note(folder: Path, measures: dict[str, float]) -> None:
@@ -24,7 +25,7 @@ def print_scores(data: Path) -> None:
             scores.setdefault(measure, {})[folder] = score
 
     for folder in accuracy.folders(data, "cases"):
-        case = accuracy.Case.load(folder)
+        case = accuracy.Case.load(folder, network)
         strokes, (mask, refined) = case.strokes(5), case.refined()
         measures = {
             "Object strokes alone": case.object_strokes(),
@@ -37,10 +38,10 @@ def print_scores(data: Path) -> None:
         }
         note(folder, measures)
     for folder in accuracy.folders(data, "crowds"):
-        crowd = accuracy.Crowd(folder)
+        crowd = accuracy.Crowd(folder, network)
         note(folder, {"One dab in a crowd": crowd.dab(), "A dab in every object": crowd.all()})
     for folder in accuracy.folders(data, "scans"):
-        note(folder, {"Strokes on one slice of a volume": accuracy.Case.load(folder).strokes()[0]})
+        note(folder, {"Strokes on one slice of a volume": accuracy.Case.load(folder, network).strokes()[0]})
 
     print("\n| Mean Dice | Not fitted on | Fitted on | All |\n|---|---|---|---|")
     for measure, row in scores.items():
@@ -55,14 +56,22 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--fit", action="store_true", help="fit new weights, and score those")
     parser.add_argument("--write", action="store_true", help="also rewrite engine/ops/auto/weights.c")
+    parser.add_argument("--network", action="store_true", help="score with the network")
+    parser.add_argument(
+        "--rankers", action="store_true", help="only rewrite engine/ops/auto/ranker-weights.c"
+    )
     arguments = parser.parse_args()
+    if arguments.rankers:
+        lessons = [lesson for turn in range(2) for lesson in make_lessons(arguments.data, turn)]
+        (ROOT / "engine/ops/auto/ranker-weights.c").write_text(ranker.to_c(ranker.fit(lessons)))
+        return
     if arguments.fit or arguments.write:
         examples = make_examples(np.random.default_rng(1), arguments.data)
         perceptrons = fit([Study(example, partition) for partition, example in enumerate(examples)])
         use(perceptrons)
         if arguments.write:
             (ROOT / "engine/ops/auto/weights.c").write_text(classifier.to_c(perceptrons))
-    print_scores(arguments.data)
+    print_scores(arguments.data, "on" if arguments.network else "off")
 
 
 main()

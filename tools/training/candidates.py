@@ -3,7 +3,7 @@
 import ctypes as c
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -89,7 +89,11 @@ def draw(rng: Random, source: str, scene: Scene, prompt: str) -> Example:
 
 def on_few(rng: Random, source: str, scene: Scene) -> Iterator[Example]:
     for prompt in "strokes", "object strokes", "dab", rng.choice(["corrected", "corrected", "box"]):
-        yield draw(rng, source, scene.keeping(rng.permutation(scene.numbers())[:2]), str(prompt))
+        wanted = scene.keeping(rng.permutation(scene.numbers())[:2])
+        yield draw(rng, source, wanted, str(prompt))
+    # These mostly share the views of the last.
+    for seed in range(2):
+        yield draw(np.random.default_rng([seed, *scene.objects.shape]), source, wanted, "object strokes")
 
 
 def on_crowd(rng: Random, source: str, scene: Scene, count: int) -> Iterator[Example]:
@@ -101,7 +105,8 @@ def on_crowd(rng: Random, source: str, scene: Scene, count: int) -> Iterator[Exa
     for number in near:
         prompt = rng.choice(["dab", "object strokes", "box"], p=[0.84, 0.1, 0.06])
         yield draw(rng, source, scene.keeping(np.array([number])), str(prompt))
-    yield draw(rng, source, scene.keeping(near), "dabs")
+    yield (dabs := draw(rng, source, scene.keeping(near), "dabs"))
+    yield replace(dabs, prompt="dabs of one label", seeds=np.sign(np.asarray(dabs.seeds)))
 
 
 def from_open_data(rng: Random, data: Path, is_varied: bool) -> Iterator[Example]:

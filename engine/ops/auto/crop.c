@@ -181,6 +181,35 @@ send (LbQueue *queue, gconstpointer host, gsize size)
   return buffer;
 }
 
+/* Superpixels have blurred the network's outline, which is as fine as the cells. */
+static gboolean
+restore_advice (LbAutoCrop *self, LbJob *job, GError **error)
+{
+  LbQueue *queue = lb_job_get_queue (job);
+  gsize count = lb_auto_grid_count (&self->grid);
+  g_autofree float *scores = lb_try_new (float, count, error);
+  g_autofree LbLabel *labels = scores != NULL ? lb_try_new (LbLabel, count, error) : NULL;
+  if (labels == NULL)
+    return FALSE;
+
+  lb_queue_read (queue, self->scores, 0, scores, count * sizeof *scores);
+  lb_queue_read (queue, self->labels, 0, labels, count * sizeof *labels);
+  if (!lb_job_wait (job, error))
+    return FALSE;
+  for (gsize cell = 0; cell < count; cell++)
+    {
+      const LbAutoAdvice *advice = &self->raster.advice[cell];
+      if (self->raster.seeds[cell] != 0)
+        continue;
+
+      scores[cell] += advice->trust * (tanhf (advice->logit / 2) - scores[cell]);
+      labels[cell] = advice->logit > 0 ? advice->label : labels[cell];
+    }
+  lb_queue_write (queue, self->scores, 0, scores, count * sizeof *scores);
+  lb_queue_write (queue, self->labels, 0, labels, count * sizeof *labels);
+  return lb_job_wait (job, error);
+}
+
 gboolean
 lb_auto_crop_classify (LbAutoCrop *self, LbJob *job, int n_predictions, GError **error)
 {
@@ -213,5 +242,5 @@ lb_auto_crop_classify (LbAutoCrop *self, LbJob *job, int n_predictions, GError *
         }
       lb_auto_prediction_clear (prediction);
     }
-  return lb_job_wait (job, error);
+  return self->raster.advice != NULL ? restore_advice (self, job, error) : lb_job_wait (job, error);
 }

@@ -4,8 +4,10 @@
 
 #define MOST_MENDINGS 2
 #define MENDING_POINTS 3 /* that each adds */
-#define MOST_POINTS (LB_AUTO_SUBJECT_POINTS + MOST_MENDINGS * MENDING_POINTS)
+#define SURE_OVERLAP 0.7F
 #define LEAST_DEFIANCE 1.0F /* a logit */
+
+G_STATIC_ASSERT (LB_AUTO_STROKE_POINTS + MOST_MENDINGS * MENDING_POINTS <= LB_AUTO_SUBJECT_POINTS);
 
 /* A prompt, in the image's coordinates. */
 typedef struct
@@ -52,7 +54,7 @@ ask (LbAutoInquiry *self, const LbAutoView *view, Question question, GError **er
   float scale_x = (float) view->shown.width / (float) view->box.width,
         scale_y = (float) view->shown.height / (float) view->box.height;
   LbBox box = lb_box_intersect (question.box, view->box);
-  LbPromptPoint points[MOST_POINTS];
+  LbPromptPoint points[LB_AUTO_SUBJECT_POINTS];
   LbPrompt prompt = { points,
                       0,
                       !lb_box_is_empty (box),
@@ -109,12 +111,34 @@ look (LbAutoInquiry *self, LbBox object, int side, GError **error)
   Question boxed = { subject->points, subject->n_points, quick, .n_masks = 1 };
   if (subject->kind == LB_AUTO_SUBJECT_BOX)
     boxed = (Question){ .box = subject->box, .n_masks = LB_NETWORK_MASKS };
+  /* A dab's quick object is often wrong, and the network would only repeat its box. */
   if (!ask (self, view, own, error)
       || (all.n_points > own.n_points && !ask (self, view, all, error))
-      || (holds (box, boxed.box) && !ask (self, view, boxed, error)))
+      || (subject->kind != LB_AUTO_SUBJECT_DAB && holds (box, boxed.box)
+          && !ask (self, view, boxed, error)))
     return FALSE;
   lb_auto_rank (self->candidates);
   return TRUE;
+}
+
+/* The best so far gets a view of the size that suits it. What a dab gives may be a clump of things
+ * too small to tell apart, so a dab in doubt gets a closer view too. */
+static gboolean
+look_again (LbAutoInquiry *self, gboolean is_dab, GError **error)
+{
+  const LbAutoCandidate *best = lb_auto_inquiry_get (self, 0);
+  LbBox stroke = self->subject->box, found = lb_box_union (best->bounds, stroke);
+  int side = lb_auto_view_side (self->viewer, found);
+  int seen = MAX (best->view->box.width, best->view->box.height);
+  int close = MAX (lb_auto_view_side (self->viewer, stroke), LB_AUTO_DAB_VIEW / 2);
+  gboolean is_sure = best->traits[LB_TRAIT_EXPECTED_OVERLAP] > SURE_OVERLAP
+                     && best->traits[LB_TRAIT_QUICK_OVERLAP] > SURE_OVERLAP;
+
+  if (best->traits[LB_TRAIT_CUT] > 0)
+    side = MAX (side, 2 << g_bit_storage (seen - 1));
+  if ((side > seen || 3 * side <= 2 * seen) && !look (self, found, side, error))
+    return FALSE;
+  return !is_dab || is_sure || side <= close || look (self, stroke, close, error);
 }
 
 /* The pixel of a stroke that a candidate defies most, away from the points that are known. */
@@ -132,6 +156,10 @@ find_defied (gpointer data, int x, int y, int z, LbLabel number)
 {
   Defiance *worst = data;
   int demand = lb_auto_subject_demand (worst->subject, x, y, number);
+  /* A sibling has its own turn, and may be another object that the quick one has swallowed. */
+  if (demand > 0 && number != worst->subject->number)
+    return;
+
   LbPromptPoint point = { (float) x + 0.5F, (float) y + 0.5F, demand < 0 };
   float defiance =
       (float) -demand * lb_auto_sketch_logit (&worst->candidate->sketch, point.x, point.y);
@@ -153,8 +181,8 @@ static gboolean
 mend (LbAutoInquiry *self, GError **error)
 {
   const LbAutoSubject *subject = self->subject;
-  LbPromptPoint points[MOST_POINTS];
-  Defiance worst = { subject, .points = points, subject->n_points, subject->n_points };
+  LbPromptPoint points[LB_AUTO_SUBJECT_POINTS];
+  Defiance worst = { subject, .points = points, subject->n_own_points, subject->n_own_points };
 
   memcpy (points, subject->points, sizeof subject->points);
   for (int round = 0; round < MOST_MENDINGS; round++)
@@ -203,18 +231,7 @@ lb_auto_inquire (LbAutoInquiry *self, const LbAutoViewer *viewer, const LbAutoSu
   if (self->candidates->len == 0)
     return TRUE;
 
-  /* The best so far gets a view of the size that suits it. It may be a clump of things that are too
-   * small to tell apart, so a small quick object is reason enough to look closer. */
-  const LbAutoCandidate *best = lb_auto_inquiry_get (self, 0);
-  LbBox found = lb_box_union (best->bounds, subject->box), seen = best->view->box;
-  int side = lb_auto_view_side (viewer, found), seen_side = MAX (seen.width, seen.height);
-  if (best->traits[LB_TRAIT_CUT] > 0)
-    side = MAX (side, 2 << g_bit_storage (seen_side - 1));
-  else if (is_dab && side == LB_AUTO_DAB_VIEW && quick_side < side)
-    found = quick, side /= 2;
-  if ((side > seen_side || 3 * side <= 2 * seen_side) && !look (self, found, side, error))
-    return FALSE;
-  return mend (self, error);
+  return look_again (self, is_dab, error) && mend (self, error);
 }
 
 void

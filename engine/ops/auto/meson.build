@@ -43,6 +43,7 @@ engine_sources += files(
   'plan.c',
   'prompts.c',
   'proposal.c',
+  'ranker-weights.c',
   'ranker.c',
   'result.c',
   'sampler.c',

@@ -1,8 +1,13 @@
 #include "ops/auto/proposal.h"
 
-/* The network's share of the logit, and how much of that a proposal loses by defying strokes. */
-#define TRUST 0.6F
-#define CONFLICT_DISTRUST 0.7F
+/* The network's share of the logit. The classifier makes less of a dab than of a stroke. */
+#define TRUST 0.55F
+#define TRUST_IN_DAB 0.8F
+#define CONFLICT_DISTRUST 0.3F /* what it loses of that by defying strokes */
+/* Its logits are shyer than the classifier's. */
+#define LOGIT_GAIN 1.5F
+/* Near copies of one mask would outvote a better one, unless the odds were sharpened. */
+#define ODDS_POWER 1.5F
 
 /* Candidates that overlap by more than this are one reading. */
 #define SAME_READING 0.65F
@@ -38,11 +43,16 @@ choose_reading (const LbAutoInquiry *inquiry, int reading)
   return readings[reading % count];
 }
 
-/* The mean of the candidates that are like @chosen, by their odds. */
+/* The mean of the candidates by their odds. The readings of a dab are too unlike to mix, so only
+ * those like @chosen count there. */
 static gboolean
 blend (const LbAutoInquiry *inquiry, const LbAutoCandidate *chosen, LbAutoSketch *sketch,
        GError **error)
 {
+  float least_overlap =
+      inquiry->subject->kind == LB_AUTO_SUBJECT_DAB || chosen != lb_auto_inquiry_get (inquiry, 0)
+          ? SAME_READING
+          : 0;
   int length = MAX (chosen->bounds.width, chosen->bounds.height);
   LbBox box = lb_box_grow (chosen->bounds, 4 + length / 4, inquiry->viewer->image->info.extent);
   int side = CLAMP (MAX (box.width, box.height), 2, MOST_SIDE);
@@ -55,10 +65,10 @@ blend (const LbAutoInquiry *inquiry, const LbAutoCandidate *chosen, LbAutoSketch
   for (guint rank = 0; rank < inquiry->candidates->len; rank++)
     {
       const LbAutoCandidate *candidate = lb_auto_inquiry_get (inquiry, rank);
-      float weight = expf (MIN (candidate->rating - chosen->rating, 0));
+      float weight = expf (ODDS_POWER * MIN (candidate->rating - chosen->rating, 0));
       if (candidate != chosen
           && (weight < LEAST_WEIGHT
-              || lb_auto_candidate_overlap (candidate, chosen) < SAME_READING))
+              || lb_auto_candidate_overlap (candidate, chosen) < least_overlap))
         continue;
 
       total += weight;
@@ -72,6 +82,9 @@ blend (const LbAutoInquiry *inquiry, const LbAutoCandidate *chosen, LbAutoSketch
             *mean += weight / total * (logit - *mean);
           }
     }
+  for (int cell = 0; cell < side * side; cell++)
+    sketch->logits[cell] =
+        CLAMP (LOGIT_GAIN * sketch->logits[cell], -LB_AUTO_CERTAIN, LB_AUTO_CERTAIN);
   return TRUE;
 }
 
@@ -100,7 +113,8 @@ lb_auto_propose (const LbAutoViewer *viewer, const LbAutoSubject *subject, int r
   /* The classifier has no say in a reading that the user chose. */
   proposal->trust = chosen != lb_auto_inquiry_get (&inquiry, 0)
                         ? 1
-                        : TRUST * (1 - CONFLICT_DISTRUST * MIN (conflict, 1));
+                        : (subject->kind == LB_AUTO_SUBJECT_DAB ? TRUST_IN_DAB : TRUST)
+                              * (1 - CONFLICT_DISTRUST * MIN (conflict, 1));
   return blend (&inquiry, chosen, &proposal->sketch, error);
 }
 

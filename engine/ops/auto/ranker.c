@@ -1,11 +1,8 @@
 #include "ops/auto/ranker.h"
 
-static const float gains[LB_N_TRAITS] = {
-  [LB_TRAIT_EXPECTED_OVERLAP] = 10, [LB_TRAIT_QUICK_OVERLAP] = 5, [LB_TRAIT_STABILITY] = 3,
-  [LB_TRAIT_QUICK_BOX] = -3,        [LB_TRAIT_MISSED] = -6,       [LB_TRAIT_MISSED_SIBLINGS] = -2,
-  [LB_TRAIT_CROSSED] = -10,         [LB_TRAIT_CUT] = -8,          [LB_TRAIT_OFF_CENTRE] = -4,
-  [LB_TRAIT_ELLIPSE_FILL] = -4,     [LB_TRAIT_BOX_FIT] = 10,      [LB_TRAIT_CONSENSUS] = 2,
-};
+/* A mask that runs away costs far more than one that falls short. So one loses odds where it
+ * exceeds the quick object by more than this logarithm. */
+#define FREE_EXCESS 1.5F
 
 static void
 compare_all (LbAutoCandidate *candidates, guint count)
@@ -42,11 +39,20 @@ compare_all (LbAutoCandidate *candidates, guint count)
 static float
 rate (const float *traits)
 {
+  const LbAutoRanker *ranker = &lb_auto_rankers[traits[LB_TRAIT_OF_DAB] > 0];
   float rating = 0;
 
   for (int trait = 0; trait < LB_N_TRAITS; trait++)
-    rating += gains[trait] * traits[trait];
-  return rating;
+    rating += ranker->direct[trait] * traits[trait];
+  for (int unit = 0; unit < LB_AUTO_RANKER_HIDDEN; unit++)
+    {
+      float sum = ranker->bias[unit];
+
+      for (int trait = 0; trait < LB_N_TRAITS; trait++)
+        sum += ranker->input[trait][unit] * traits[trait];
+      rating += MAX (sum, 0) * ranker->output[unit];
+    }
+  return rating - MAX (-logf (traits[LB_TRAIT_IN_QUICK] + 1e-3F) - FREE_EXCESS, 0);
 }
 
 static int

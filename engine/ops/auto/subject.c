@@ -2,7 +2,6 @@
 
 #include "ops/auto/raster.h"
 
-#define STROKE_POINTS 3
 #define LEAST_BOX_SIDE 4
 #define LEAST_BOX_FILL 0.95
 
@@ -45,7 +44,7 @@ typedef struct
   LbBox box;
   int n_points;
   LbPromptPoint *points;
-  float misses[STROKE_POINTS]; /* how far each is from where it should be */
+  float misses[LB_AUTO_STROKE_POINTS]; /* how far each is from where it should be */
 } Placing;
 
 /* Points are spread evenly along the longer side of the stroke's box, and keep off its ends. */
@@ -97,7 +96,7 @@ lb_auto_subject_demand (const LbAutoSubject *self, int x, int y, LbLabel number)
 typedef struct
 {
   const LbAutoSubject *subject;
-  LbLabel numbers[LB_AUTO_SUBJECT_POINTS - STROKE_POINTS];
+  LbLabel numbers[LB_AUTO_SUBJECT_POINTS - LB_AUTO_STROKE_POINTS];
   int count;
 } Siblings;
 
@@ -129,7 +128,7 @@ lb_auto_describe_subject (const LbAutoPrompts *prompts, const LbAutoLayer *objec
       self.kind = lb_auto_square ((float) MAX (box.width, box.height)) <= 2.5F * self.pixels
                       ? LB_AUTO_SUBJECT_DAB
                       : LB_AUTO_SUBJECT_STROKE;
-      add_points (&self, self.number, self.kind == LB_AUTO_SUBJECT_DAB ? 1 : STROKE_POINTS);
+      add_points (&self, self.number, self.kind == LB_AUTO_SUBJECT_DAB ? 1 : LB_AUTO_STROKE_POINTS);
     }
   else
     self.points[self.n_points++] = (LbPromptPoint){ (float) box.x + (float) box.width / 2,

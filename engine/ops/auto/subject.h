@@ -4,6 +4,7 @@
 #include "network/network.h"
 #include "ops/auto/plan.h"
 
+#define LB_AUTO_STROKE_POINTS 3
 #define LB_AUTO_SUBJECT_POINTS 12
 
 typedef enum
