@@ -139,7 +139,11 @@ lb_image_select_channel (LbImage *self, int channel, GError **error)
   gsize size = lb_sample_size (info.type), total = lb_image_info_bytes (&info);
   const guint8 *from = (const guint8 *) self->data + channel * size;
   for (gsize offset = 0; offset < total; offset += size)
-    memcpy ((guint8 *) samples + offset, from + offset * self->info.channels, size);
+    {
+      memcpy ((guint8 *) samples + offset, from + offset * self->info.channels, size);
+      if (offset % (1 << 20) == 0)
+        lb_scratch_trim ();
+    }
   return selected;
 }
 

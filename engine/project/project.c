@@ -1,4 +1,5 @@
 #include "core/json.h"
+#include "core/scratch.h"
 #include "project/project-format.h"
 
 #include <stdio.h>
@@ -44,8 +45,15 @@ lb_project_damaged (GError **error, const char *key)
 char *
 lb_image_checksum (const LbImage *image)
 {
-  g_autofree char *digest = g_compute_checksum_for_bytes (G_CHECKSUM_SHA256, image->bytes);
-  return g_strconcat ("sha256:", digest, NULL);
+  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
+  gsize size = g_bytes_get_size (image->bytes), step = 1 << 20;
+  for (gsize done = 0; done < size; done += step)
+    {
+      g_checksum_update (checksum, (const guint8 *) image->data + done,
+                         (gssize) MIN (step, size - done));
+      lb_scratch_trim ();
+    }
+  return g_strconcat ("sha256:", g_checksum_get_string (checksum), NULL);
 }
 
 void

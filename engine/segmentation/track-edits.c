@@ -26,63 +26,105 @@ confirm (LbSegmentation *self, LbLabel label, int time_point)
   lb_time_point_set_doubts (edited, doubts);
 }
 
-/* Gives a track from @first to @last to @into, or with 0 to nobody, and the daughters that it has
- * in that time too. */
+/* The time point after @last may have them as first contours. */
 static void
-hand_over (LbSegmentation *self, const LbTracks *tracks, LbLabel label, int first, int last,
-           LbLabel into)
+relabel_between (LbSegmentation *self, const GArray *labels, int first, int last, LbLabel into)
 {
-  g_autoptr (GArray) labels = g_array_new (FALSE, FALSE, sizeof (LbLabel));
-  g_array_append_val (labels, label);
-  /* The time point after its last may have it as a first contour. */
   for (int t = first; t <= MIN (last + 1, self->n_time_points - 1); t++)
     {
       lb_time_point_relabel (lb_segmentation_edit_time_point (self, t), labels, into);
       lb_scratch_trim ();
     }
+}
+
+/* Gives a track from @first to @last to @into, and the daughters that it has in that time too. */
+static void
+hand_over (LbSegmentation *self, const LbTracks *tracks, LbLabel label, int first, int last,
+           LbLabel into)
+{
+  g_autoptr (GArray) labels = g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  relabel_between (self, g_array_append_val (labels, label), first, last, into);
   for (guint i = 0; i < self->objects->len; i++)
     {
       LbObjectInfo *object = &g_array_index (self->objects, LbObjectInfo, i);
-      const LbTrackSpan *span = lb_tracks_find_span (tracks, object->label);
-      if (object->parent == label && span != NULL && span->first > first)
+      const LbTrackSpan *span =
+          object->parent == label ? lb_tracks_find_span (tracks, object->label) : NULL;
+      if (span != NULL && span->first > first)
         object->parent = into != object->label ? into : 0;
     }
 }
 
-/* Deletes @span from @time_point on, or with @keeps_rest makes that a track, which it returns. */
+/* Returns the new track that @span is from @time_point on. */
 static LbLabel
-cut (LbSegmentation *self, const LbTracks *tracks, LbTrackSpan span, int time_point,
-     gboolean keeps_rest)
+split (LbSegmentation *self, const LbTracks *tracks, LbTrackSpan span, int time_point)
 {
-  LbLabel rest = keeps_rest ? lb_object_list_next_label (self->objects) : 0;
+  LbLabel rest = lb_object_list_next_label (self->objects);
   int end = lb_object_list_find (self->objects, span.label)->end;
-  if (keeps_rest)
-    lb_object_list_add_like (self->objects, rest, span.label)->end = end;
-  confirm (self, span.label, time_point - 1);
+  lb_object_list_add_like (self->objects, rest, span.label)->end = end;
+  lb_object_list_edit (self->objects, span.label)->end = time_point;
   confirm (self, span.label, time_point);
-  hand_over (self, tracks, span.label, MAX (time_point, span.first), span.last, rest);
-  if (time_point <= span.first)
-    lb_object_list_remove (self->objects, span.label);
-  else
-    lb_object_list_edit (self->objects, span.label)->end = MIN (time_point, span.last + 1);
+  hand_over (self, tracks, span.label, time_point, span.last, rest);
   return rest;
 }
 
-static gboolean
-cut_each (LbSegmentation *self, const LbTracks *tracks, LbTrackEdit edit, const GArray *spans,
-          GError **error)
+/* Their daughters stay, as tracks without a mother. */
+static void
+delete_from (LbSegmentation *self, const LbTracks *tracks, const GArray *spans, int time_point)
 {
-  int time_point = self->settings.time_point + (edit == LB_TRACK_END);
+  g_autoptr (GArray) labels = g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  g_autoptr (GHashTable) mothers = g_hash_table_new (NULL, NULL);
+  int last = 0;
   for (guint i = 0; i < spans->len; i++)
     {
       LbTrackSpan span = g_array_index (spans, LbTrackSpan, i);
+      g_array_append_val (labels, span.label);
+      g_hash_table_add (mothers, GUINT_TO_POINTER (span.label));
+      last = MAX (last, span.last);
+      confirm (self, span.label, time_point - 1);
+      if (time_point <= span.first)
+        lb_object_list_remove (self->objects, span.label);
+      else
+        lb_object_list_edit (self->objects, span.label)->end = time_point;
+    }
+  relabel_between (self, labels, time_point, last, 0);
+  for (guint i = 0; i < self->objects->len; i++)
+    {
+      LbObjectInfo *object = &g_array_index (self->objects, LbObjectInfo, i);
+      const LbTrackSpan *span = lb_tracks_find_span (tracks, object->label);
+      if (g_hash_table_contains (mothers, GUINT_TO_POINTER (object->parent))
+          && (span == NULL || span->first >= time_point))
+        object->parent = 0;
+    }
+}
+
+/* Those that @edit cannot cut here are passed over, unless that is all of them. */
+static gboolean
+cut (LbSegmentation *self, const LbTracks *tracks, LbTrackEdit edit, GArray *spans, LbJob *job,
+     GError **error)
+{
+  int present = self->settings.time_point, time_point = present + (edit == LB_TRACK_END);
+  for (guint i = spans->len; i-- > 0;)
+    {
+      LbTrackSpan span = g_array_index (spans, LbTrackSpan, i);
+      if (present <= span.last && (time_point > span.first || edit == LB_TRACK_DELETE))
+        continue;
+      if (g_array_remove_index (spans, i)->len > 0)
+        continue;
+
       g_autofree char *name = name_of (self, span.label);
-      if (time_point > span.last + (edit == LB_TRACK_END))
-        return lb_fail (error, LB_ERROR_INVALID, _ ("“%s” ends before this time point"), name);
-      if (time_point <= span.first && edit != LB_TRACK_DELETE)
-        return lb_fail (error, LB_ERROR_INVALID, _ ("“%s” does not begin before time point %d"),
-                        name, span.first + 1);
-      cut (self, tracks, span, time_point, edit == LB_TRACK_SPLIT);
+      return present > span.last
+                 ? lb_fail (error, LB_ERROR_INVALID, _ ("“%s” ends before this time point"), name)
+                 : lb_fail (error, LB_ERROR_INVALID, _ ("“%s” does not begin before time point %d"),
+                            name, span.first + 1);
+    }
+
+  if (edit != LB_TRACK_SPLIT)
+    delete_from (self, tracks, spans, time_point);
+  for (guint i = 0; edit == LB_TRACK_SPLIT && i < spans->len; i++)
+    {
+      if (!lb_job_check (job, error))
+        return FALSE;
+      split (self, tracks, g_array_index (spans, LbTrackSpan, i), time_point);
     }
   return TRUE;
 }
@@ -155,7 +197,7 @@ divide (LbSegmentation *self, const LbTracks *tracks, const LbTrackSpan *spans, 
   confirm (self, mother.label, MIN (mother.last, birth - 1));
   if (mother.last >= birth)
     {
-      LbLabel sister = cut (self, tracks, mother, birth, TRUE);
+      LbLabel sister = split (self, tracks, mother, birth);
       lb_object_list_edit (self->objects, sister)->parent = mother.label;
     }
   else if (count > 2)
@@ -227,6 +269,6 @@ lb_segmentation_edit_tracks (LbSegmentation *self, LbTrackEdit edit, const GArra
     case LB_TRACK_CARRY:
       return lb_segmentation_carry (self, tracks, labels, job, error);
     default:
-      return cut_each (self, tracks, edit, spans, error);
+      return cut (self, tracks, edit, spans, job, error);
     }
 }

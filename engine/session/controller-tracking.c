@@ -50,11 +50,26 @@ lb_controller_advance_tracking (LbController *self)
   g_object_notify (G_OBJECT (self), "progress");
 }
 
+/* Such a track has its later outlines already, which tracking would leave as they are. */
+static gboolean
+is_linked_track_active (LbDocument *document)
+{
+  const LbObjectInfo *active =
+      lb_object_list_find (document->segmentation->objects, document->active_label);
+  return active != NULL && active->end > document->settings.time_point;
+}
+
 void
 lb_controller_begin_tracking (LbController *self)
 {
   if (self->document == NULL || self->tracked >= 0)
     return;
+  if (is_linked_track_active (self->document))
+    {
+      g_autoptr (GArray) selected = lb_document_list_selected (self->document);
+      lb_document_edit_tracks (self->document, LB_TRACK_CARRY, selected);
+      return;
+    }
 
   self->tracked = self->track_origin = self->document->settings.time_point;
   self->track_tag = self->document->last_tag;

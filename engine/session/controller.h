@@ -53,5 +53,6 @@ void lb_controller_stop (LbController *self);
 gboolean lb_controller_can_reread (LbController *self);
 void lb_controller_reread (LbController *self);
 
-/* Carries the labels of the present time point through the later ones, each starting the next. */
+/* Carries the labels of the present time point through the later ones, each starting the next.
+ * Where the active object is a track that has been linked or ended, this is LB_TRACK_CARRY. */
 void lb_controller_track (LbController *self);

@@ -26,6 +26,7 @@ CULTURES = {
     "phase": Culture(6, 70, 0.4, 3.5, 1, halo=0.6, uneven=0.5),
     "dark": Culture(10, 35, 0.3, 2, -0.6, halo=1, uneven=0.4, drift=0.6),
     "fast": Culture(8, 40, 1, 1.8, 1, variety=0.3, noise=0.12),
+    "crowded": Culture(4.5, 230, 0.5, 4.5, 1, halo=0.7, uneven=0.6, variety=0.3, noise=0.07, cycle=60),
 }
 
 

@@ -128,6 +128,9 @@ test_dividing (void)
   g_assert_cmpfloat (lb_tracks_find_span (tracks, 3)->row, ==, 2);
   g_assert_cmpfloat (lb_tracks_find_point (tracks, 4, 2)->centre[0], ==, centre_of (1, 4).u);
 
+  edit (document, LB_TRACK_DELETE, 2, "134");
+  assert_film (document, "11.... ...222 33....");
+  lb_document_undo (document);
   edit (document, LB_TRACK_JOIN, 0, "14");
   assert_film (document, "111111 ...222 333333");
 }
@@ -146,7 +149,7 @@ test_refusals (void)
     const char *labels, *words;
   } cases[] = {
     { LB_TRACK_SPLIT, 3, "2", "does not begin" },  { LB_TRACK_END, 1, "2", "does not begin" },
-    { LB_TRACK_DELETE, 2, "13", "ends before" },   { LB_TRACK_JOIN, 0, "13", "side by side" },
+    { LB_TRACK_DELETE, 2, "3", "ends before" },    { LB_TRACK_JOIN, 0, "13", "side by side" },
     { LB_TRACK_JOIN, 3, "34", "locked" },          { LB_TRACK_JOIN, 3, "1", "two tracks" },
     { LB_TRACK_DIVIDE, 0, "13", "after her" },     { LB_TRACK_CARRY, 0, "2", "no outline" },
     { LB_TRACK_CARRY, 2, "1", "Nothing changed" },
@@ -179,6 +182,19 @@ test_carrying (void)
 }
 
 static void
+test_tracking_a_correction (void)
+{
+  g_autoptr (LbDocument) document = new_film ("111111", "222222", "333333");
+  g_autoptr (LbController) controller = lb_controller_new ();
+  g_object_set (controller, "device", lb_device_get_cpu (), "document", document, NULL);
+  edit (document, LB_TRACK_END, 2, "12");
+  lb_document_set_active_label (document, 2);
+  lb_controller_track (controller);
+  WAIT_UNTIL (!lb_document_get_busy (document));
+  assert_film (document, "111... 222222 333333");
+}
+
+static void
 test_shelved_maps (void)
 {
   g_autoptr (LbDocument) document = new_film ("111111", "222222", "333333");
@@ -203,6 +219,7 @@ main (int argc, char **argv)
   g_test_add_func ("/tracks/dividing", test_dividing);
   g_test_add_func ("/tracks/refusals", test_refusals);
   g_test_add_func ("/tracks/carrying", test_carrying);
+  g_test_add_func ("/tracks/tracking-a-correction", test_tracking_a_correction);
   g_test_add_func ("/tracks/shelved-maps", test_shelved_maps);
   return g_test_run ();
 }

@@ -258,6 +258,7 @@ lb_image_panel_new (LbWindowState *state)
   self->state = state;
   gtk_box_prepend (self->groups, lb_second_image_group_new (state));
   gtk_box_prepend (self->groups, lb_threshold_group_new (state));
+  gtk_box_reorder_child_after (self->groups, self->axes_list, NULL);
   gtk_box_prepend (self->groups, lb_contrast_group_new (state));
   lb_watch (state, "image-changed", update, self);
   g_signal_connect (self, "map", G_CALLBACK (update), NULL);

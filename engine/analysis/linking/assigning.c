@@ -8,7 +8,7 @@
 #define LEAST_TRUST (-1.0)
 #define TRUST_RATE 0.3
 /* A doubtful spot continues a track only if it stands out this much as well. */
-#define LEAST_RELIEF 0.5
+#define LEAST_RELIEF 0.7
 #define GIVEN_CREDIT 6
 #define NEWBORN_CREDIT 2
 #define MOST_CREDIT 12
@@ -150,6 +150,7 @@ inherit (LbSpot *spot, const LbCrowd *now)
 {
   const LbSpot *before = spot->before;
   spot->trust = spot->evidence;
+  spot->own_pixels = before == NULL || lb_spot_was_seen (spot) ? spot->pixels : before->own_pixels;
   spot->credit = spot->origin == LB_SPOT_GIVEN ? GIVEN_CREDIT : 0;
   if (before == NULL)
     return;

@@ -254,7 +254,7 @@ lb_cost_of_division (const LbHabits *self, const LbSpot *mother, const LbSpot *f
          + pow (apart, 2) + 3 * compare_size (first, second)
          + 2 * fabs (log (pixels / mother->pixels)) + 3 * compare_light (self, first, second)
          + cost_of_weakness (mother->trust)
-         + cost_of_weakness (MIN (first->evidence, second->evidence))
+         + 4 * cost_of_weakness (MIN (first->evidence, second->evidence))
          + 4 * MAX (1 - (double) mother->age / SHORTEST_CYCLE, 0);
 }
 

@@ -8,6 +8,8 @@
 #define LEAST_COVER 0.2
 #define LEAST_PART 0.4
 #define LEAST_LEFT 0.5
+/* A host must exceed the largest of its tracks by this share of the others. */
+#define LEAST_GROWTH 0.3
 /* With this share of the usual size, an object is no fragment. */
 #define WHOLE_SHARE 0.75
 
@@ -111,9 +113,14 @@ part (LbCrowd *now, LbSpot *host, const Claims *claims)
 {
   LbSpot *spots[MOST_PARTS];
   double centres[MOST_PARTS][3];
+  double sum = 0, most = 0;
   for (int k = 0; k < claims->count; k++)
-    memcpy (centres[k], claims->sources[k]->expected, sizeof centres[k]);
-  if (!cut_up (now, host, claims, centres, spots))
+    {
+      memcpy (centres[k], claims->sources[k]->expected, sizeof centres[k]);
+      sum += claims->sources[k]->own_pixels, most = MAX (most, claims->sources[k]->own_pixels);
+    }
+  if (host->pixels < most + LEAST_GROWTH * (sum - most)
+      || !cut_up (now, host, claims, centres, spots))
     return;
 
   lb_spot_unlink (host);
@@ -210,6 +217,7 @@ stand_in (LbCrowd *crowd, int time_point, const LbSpot *from, const double centr
       memcpy (spot->spread, from->spread, sizeof spot->spread);
       memcpy (spot->centre, centre, sizeof spot->centre);
     }
+  spot->own_pixels = from->own_pixels;
   spot->trust = from->trust, spot->credit = from->credit, spot->age = from->age;
   return spot;
 }

@@ -34,6 +34,7 @@ struct _LbSpot
   double velocity[3]; /* its last step, less the drift */
   double expected[3]; /* where it should be at the next time point */
   double trust;       /* the evidence of its track of late */
+  double own_pixels;  /* of its track, when that was last seen */
   int credit;         /* for how many more time points it may be cut from another spot */
   int age;            /* time points since a division made it, or G_MAXINT */
   float doubt;        /* of the link from before */

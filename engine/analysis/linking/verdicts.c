@@ -57,7 +57,7 @@ is_daughter (const LbSpot *spot, int n_time_points)
   Future future = foresee (spot);
   return spot->region->pixels > 0
          && (spot->origin == LB_SPOT_GIVEN
-             || (future.evidence >= -future.length
+             || (future.evidence >= -0.5 * future.length
                  && (lasts (future, SHORTEST_DAUGHTER, n_time_points)
                      || future.last->is_at_border)));
 }
@@ -78,6 +78,19 @@ undo_division (GPtrArray *crowds, LbSpot *heir, LbSpot *fragment)
       lb_crowd_sort (crowds->pdata[i]);
       heir = heir->after[0], fragment = fragment->after[0];
     }
+}
+
+/* What was cut from another spot goes back to it. */
+static void
+dismiss (const LbCrowd *crowd, LbSpot *spot)
+{
+  LbSpot *nearest[LB_NEIGHBOURS];
+  lb_crowd_find_neighbours (crowd, spot->centre, nearest);
+  for (int n = 0; n < LB_NEIGHBOURS && nearest[n] != NULL && spot->origin == LB_SPOT_PARTED; n++)
+    if (nearest[n] != spot && nearest[n]->origin == LB_SPOT_PARTED
+        && lb_crowd_absorb (crowd, nearest[n], spot))
+      return;
+  lb_crowd_reshape (crowd, spot, lb_region_new (0));
 }
 
 static gboolean
@@ -131,7 +144,7 @@ lb_crowds_judge_oldest (GPtrArray *crowds, int n_time_points)
       LbSpot *spot = lb_crowd_spot (crowd, i), **after = spot->after;
       if (!spot->has_past && !is_object (spot, n_time_points))
         {
-          lb_crowd_reshape (crowd, spot, lb_region_new (0));
+          dismiss (crowd, spot);
           while (after[0] != NULL)
             lb_spot_unlink (after[0]);
         }
