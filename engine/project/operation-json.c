@@ -14,7 +14,8 @@ lb_operation_to_json (LbOperation *operation)
       g_object_get_property (G_OBJECT (operation), (*spec)->name, &value);
       /* A batch knows its recipe by this text, which must not change as such settings are added. */
       gboolean is_word = G_IS_PARAM_SPEC_ENUM (*spec) || G_IS_PARAM_SPEC_STRING (*spec);
-      if (is_word && g_param_value_defaults (*spec, &value))
+      if ((is_word || ((*spec)->flags & LB_PARAM_SET_BY_CALLER))
+          && g_param_value_defaults (*spec, &value))
         continue;
 
       JsonNode *node = json_node_new (JSON_NODE_VALUE);

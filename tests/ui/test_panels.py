@@ -102,6 +102,7 @@ def test_a_name_goes_to_all_the_selected_rows(launch, tmp_path):
     app.wait_title("discs.png")
     app.key("ctrl+i")
     app.choose_file("Import Mask", labels)
+    app.wait_main_window()
     app.click("Objects")
 
     first, fourth, fifth = (app.find(f"Object {label}", "label") for label in (1, 4, 5))
