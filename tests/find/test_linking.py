@@ -135,3 +135,24 @@ def test_a_stage_that_jumps_further_than_cells_lie_apart():
     grid = np.indices((6, 4)).reshape(2, -1).T * 19 + 14 + rng.integers(-4, 5, (24, 2))
     film = draw(*({1 + i: (x + jump, y, 5) for i, (x, y) in enumerate(grid)} for jump in (0, 1, 21, 20)))
     assert (link(shuffled(film)).labels == film).all()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_chaos_gives_a_sound_lineage(seed):
+    rng = np.random.default_rng(seed)
+    homes = rng.uniform(0, (160, 100), (rng.integers(1, 70), 2))
+    discs = [
+        {
+            1 + i: (*rng.normal(home, 1 + seed), rng.uniform(1, 12))
+            for i, home in enumerate(homes)
+            if rng.random() < 0.8
+        }
+        for _ in range(14)
+    ]
+    film = draw(*discs)
+    odds = rng.lognormal(1, 2, (len(film), len(homes)))
+    lineage = link(film, images=np.float32(rng.normal(film > 0, 0.3)), odds=odds)
+    assert (lineage.labels[0] == film[0]).all()
+    times = {label: np.nonzero(lineage.labels == label)[0] for label in np.unique(lineage.labels)[1:]}
+    assert all(times[mother].max() < times[daughter].min() for daughter, mother in lineage.parents.items())
+    assert set(np.bincount(list(lineage.parents.values()), minlength=1)) <= {0, 2}

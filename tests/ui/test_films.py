@@ -47,3 +47,4 @@ def test_tracks_are_played_reviewed_and_corrected(launch, cli, tmp_path):
     app.wait_text("^1 doubt")
     app.click("Play the Film")
     app.wait(lambda: app.find_all(re.compile("^[12] / 6")), "the film to start again")
+    assert app.quit() == 0

@@ -42,6 +42,11 @@ advance (gpointer data)
 {
   LbPlayer *self = data;
   LbDocument *document = self->state->document;
+  /* A window that closes drops its document without a word. */
+  self->timer = 0;
+  if (document == NULL)
+    return;
+
   gboolean is_real;
   GTimeSpan interval = get_interval (self, &is_real);
   gint64 missed = MAX (g_get_monotonic_time () - self->due, 0) / interval;
