@@ -18,6 +18,8 @@ class ObjectInfo(c.Structure):
         ("color", c.c_uint32),
         ("hidden", c.c_int),
         ("locked", c.c_int),
+        ("parent", c.c_uint32),
+        ("end", c.c_int),
     ]
 
 
