@@ -1,10 +1,12 @@
 """The window on a generated slide of 100,000². Times are the processor's, over all threads."""
 
+import os
 import re
 import time
 import zipfile
 from pathlib import Path
 from statistics import median
+from unittest import mock
 
 import numpy as np
 from bench import harness
@@ -15,7 +17,10 @@ from support.paths import CLI
 
 SIDE = 100_000
 MANY = 200_000
-STOPS = 40
+STOPS = 30
+
+# Its seconds for each view would hide what the slide costs.
+without_network = mock.patch.dict(os.environ, HF_HUB_CACHE="/nonexistent", HF_HUB_OFFLINE="1")
 
 
 def processor_time(app, tasks="*"):
@@ -55,9 +60,14 @@ def nucleus_on_screen(app, box):
     from scipy import ndimage
 
     x, y, width, height = box
-    labels, count = ndimage.label(np.abs(app.wait_still("Canvas").astype(int) - (72, 42, 122)).max(2) < 9)
-    sizes = np.bincount(labels.ravel())[1:]
-    centres = np.array(ndimage.center_of_mass(labels > 0, labels, 1 + np.flatnonzero(sizes > 200)))[:, ::-1]
+
+    def find_spots():
+        labels, _ = ndimage.label(np.abs(app.screenshot("Canvas").astype(int) - (72, 42, 122)).max(2) < 9)
+        large = 1 + np.flatnonzero(np.bincount(labels.ravel())[1:] > 200)
+        return ndimage.center_of_mass(labels > 0, labels, large)
+
+    wait_idle(app)
+    centres = np.array(app.wait(find_spots, "a nucleus"))[:, ::-1]
     return centres[np.hypot(*(centres - (width / 2, height / 2)).T).argmin()] + (x, y)
 
 
@@ -69,7 +79,7 @@ def pan(app, box, dx, dy):
 @benchmark
 def against_an_image():
     results = []
-    with desktop() as on:
+    with without_network, desktop() as on:
         for path in (save("image.tif", slides.pattern()[:2000, :2000]), make_slide().path):
             with window(on, path) as app:
                 box = app.box("Canvas")
@@ -95,14 +105,16 @@ def against_an_image():
 
 @benchmark
 def memory():
-    with desktop() as on, window(on, make_slide().path) as app:
+    with without_network, desktop() as on, window(on, make_slide().path) as app:
         box, random = app.box("Canvas"), np.random.default_rng(0)
-        app.key("1")
+        app.find("Overview")
+        wait_idle(app)
+        app.move(box[0] + 100, box[1] + 100)
+        app.key("1", "d")
         left, top, width, height = app.box("Overview")
         for _ in range(STOPS):
             app.drag([(left + width * random.uniform(0.1, 0.9), top + height * random.uniform(0.1, 0.9))])
             pan(app, box, 500, 300)
-            wait_idle(app)
             time_dab(app, nucleus_on_screen(app, box))
         app.click("Objects")
         is_right = app.wait_text(r"^\d+ objects") == f"{STOPS} objects"
@@ -166,7 +178,7 @@ def use_crowd(on, project):
 @benchmark
 def many_objects():
     slide = make_slide()
-    with desktop() as on:
+    with without_network, desktop() as on:
         (few, few_bytes), (many, many_bytes) = (
             use_crowd(on, crowded_project(slide, n)) for n in (MANY // 4, MANY)
         )
