@@ -128,6 +128,14 @@ def test_a_correction_takes_in_or_out_the_lobe_under_it(label):
     assert (found != wanted).sum() < 0.2 * (before != wanted).sum()
 
 
+def test_a_long_stroke_along_the_rim_of_a_thin_organ_spares_its_body():
+    organ = np.hypot(np.hypot(Z - 24, Y - 32) / 22, (X - 36) / 8) < 1
+    old = paint(34, slice(28, 36), 36)
+    seeds = old + paint(20, slice(20, 45), slice(41, 43), label=BACKGROUND)
+    found = segment(noisy(100.0 * organ), seeds, correcting=(organ, old)) > 0
+    assert found.sum() > 0.8 * organ.sum() and found[..., :36][organ[..., :36]].all()
+
+
 def test_a_stroke_further_along_continues_a_tube_and_spares_other_objects():
     tube, other = np.broadcast_to(np.hypot(Y - 32, X - 30) < 7, SHAPE), ball(36, 32, 43, 7)
     before, seeds = np.uint8(tube & (Z < 28)) + np.uint8(2 * (other & ~tube)), paint(42, 32, slice(27, 33))

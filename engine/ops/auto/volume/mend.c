@@ -8,6 +8,7 @@
 #define MOST_CELLS 120000
 #define BYTES_PER_CELL 120
 #define BLUR 0.5
+#define EDGE_QUANTILE 0.8 /* of the slopes round the stroke */
 
 /* The stroke pulls as far as it is long, and less far over edges. Where it lies deep in the error
  * it pulls further, so as to reach the outline. Past that, the labels hold. */
@@ -20,6 +21,10 @@
 #define BLEND_SHARE 0.2F /* a stroke has none of the blends on an edge */
 /* A stroke is painted about the middle of an error, which so ends this many times as deep. */
 #define DEPTH_MULTIPLE 1.8F
+/* One that takes from an object at under this share of its depth trims the rim. However long it is,
+ * it pulls only this many times as far as it is deep. */
+#define RIM_SHARE 0.7F
+#define RIM_RADIUS_IN_DEPTHS 2.5F
 /* A cell must lie this many times nearer to the stroke than to one that says otherwise. */
 #define RIVAL_MULTIPLE 2.2F
 #define MOST_AGAINST 2
@@ -82,19 +87,34 @@ clear_cells (Cells *cells)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Cells, clear_cells)
 
-/* The slope of the clearer edges on the stroke's slice. */
-static float
-measure_edges (const LbAutoMark *mark, const LbAutoField *tones, LbBox near)
+/* The shape of the stroke's slice within @near. */
+static LbAutoField
+draw_slice (const LbAutoMark *mark, const LbAutoGrid *grid, LbBox near)
 {
-  g_auto (LbAutoField) slope = lb_auto_field_slope (tones, mark->axis);
-  g_auto (LbAutoField) slice = lb_auto_field_new (&tones->grid, 0);
+LbAutoField slice = lb_auto_field_new (grid, 0);
   int low[3], high[3];
 
-  lb_auto_grid_cells (&tones->grid, lb_auto_box_slab (near, mark->axis, mark->place, 1), low, high);
+  lb_auto_grid_cells (grid, lb_auto_box_slab (near, mark->axis, mark->place, 1), low, high);
   LbBox box = lb_auto_box (low, high);
   LB_AUTO_FOR_BOX (box, x, y, z)
-    slice.values[lb_auto_grid_index (&tones->grid, x, y, z)] = 1;
-  return lb_auto_field_quantile (&slope, &slice, 0.8) + 1e-3F;
+    slice.values[lb_auto_grid_index (grid, x, y, z)] = 1;
+  return slice;
+}
+
+static float
+choose_radius (const LbAutoMark *mark, const Cells *cells, const LbAutoField *slice, float length)
+{
+  float radius = CLAMP (RADIUS_IN_DEPTHS * cells->stroke_depth, length, MOST_RADIUS_IN_LENGTHS * length) + 0.5F;
+  if (mark->label != 0)
+    return radius;
+
+  /* Depths within each slice, as the user sees them. */
+  LbAutoField apart = cells->open;
+  apart.grid.pitch[mark->axis] = 1e3F;
+  g_auto (LbAutoField) depth = lb_auto_field_depth (&apart);
+  float own = lb_auto_field_quantile (&depth, &cells->stroke, 1) + 0.5F;
+  gboolean is_on_rim = own < RIM_SHARE * (lb_auto_field_quantile (&depth, slice, 1) + 0.5F);
+  return is_on_rim ? MIN (radius, RIM_RADIUS_IN_DEPTHS * own) : radius;
 }
 
 static void
@@ -106,7 +126,6 @@ read_cells (const Mending *self, const LbAutoGrid *grid, LbBox near, float lengt
   lb_auto_contrast_init (&contrast, mark, FALSE);
   cells->tones = lb_auto_read_tones (&contrast, grid);
   lb_auto_field_blur (&cells->tones, BLUR);
-  cells->edge = measure_edges (mark, &cells->tones, near);
   cells->labels = lb_auto_grid_sample (grid, self->result->labels);
   cells->open = lb_auto_field_new (grid, 0);
   cells->stroke = lb_auto_mark_draw (mark, grid);
@@ -120,9 +139,10 @@ read_cells (const Mending *self, const LbAutoGrid *grid, LbBox near, float lengt
   }
   cells->depth = lb_auto_field_depth (&cells->open);
   cells->stroke_depth = lb_auto_field_quantile (&cells->depth, &cells->stroke, 1) + 0.5F;
-  cells->radius =
-      CLAMP (RADIUS_IN_DEPTHS * cells->stroke_depth, length, MOST_RADIUS_IN_LENGTHS * length)
-      + 0.5F;
+  g_auto (LbAutoField) slice = draw_slice (mark, grid, near);
+g_auto (LbAutoField) slope = lb_auto_field_slope (&cells->tones, mark->axis);
+cells->edge = lb_auto_field_quantile (&slope, &slice, EDGE_QUANTILE) + 1e-3F;
+cells->radius = choose_radius (mark, cells, &slice, length);
 }
 
 static LbAutoField
