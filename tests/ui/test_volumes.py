@@ -74,3 +74,24 @@ def test_the_views_are_linked_and_each_can_fill_the_area(launch, tmp_path):
 
     labels = scenes.load(app.export(tmp_path / "labels.tif"))
     assert labels[-1, 10, 21:59].all() and not labels[:-1].any()
+
+
+def test_growth_through_the_slices_can_be_corrected_and_stopped(launch, tmp_path):
+    app = open_volume(launch, tmp_path, np.broadcast_to(ball(36, 28, 11, 15)[11], SHAPE))
+    picture = app.picture(WIDTH, HEIGHT, "XY Slice")
+    app.click("Pause")
+    picture.stroke((32, 28), (40, 28))
+    app.click("One Step")
+    app.wait_text(r"\b1 step\b")
+
+    # The run starts again with both strokes.
+    picture.stroke((48, 24), (48, 32), button=3)
+    for steps in range(1, 5):
+        app.click("One Step")
+        app.wait_text(rf"\b{steps} steps?\b")
+    app.click("Stop Here")
+    app.wait_rest()
+    labels = scenes.load(app.export(tmp_path / "labels.tif")) == 1
+    (slices,) = labels.any((1, 2)).nonzero()
+    assert len(slices) == 7 and labels[slices, 28, 26:36].all()
+    assert not labels[slices[3], 24:32, 48].any()

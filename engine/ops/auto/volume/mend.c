@@ -24,7 +24,7 @@
 /* One that takes from an object at under this share of its depth trims the rim. However long it is,
  * it pulls only this many times as far as it is deep. */
 #define RIM_SHARE 0.7F
-#define RIM_RADIUS_IN_DEPTHS 2.5F
+#define RIM_RADIUS_IN_DEPTHS 1.5F
 /* A cell must lie this many times nearer to the stroke than to one that says otherwise. */
 #define RIVAL_MULTIPLE 2.2F
 #define MOST_AGAINST 2
@@ -91,7 +91,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Cells, clear_cells)
 static LbAutoField
 draw_slice (const LbAutoMark *mark, const LbAutoGrid *grid, LbBox near)
 {
-LbAutoField slice = lb_auto_field_new (grid, 0);
+  LbAutoField slice = lb_auto_field_new (grid, 0);
   int low[3], high[3];
 
   lb_auto_grid_cells (grid, lb_auto_box_slab (near, mark->axis, mark->place, 1), low, high);
@@ -104,7 +104,9 @@ LbAutoField slice = lb_auto_field_new (grid, 0);
 static float
 choose_radius (const LbAutoMark *mark, const Cells *cells, const LbAutoField *slice, float length)
 {
-  float radius = CLAMP (RADIUS_IN_DEPTHS * cells->stroke_depth, length, MOST_RADIUS_IN_LENGTHS * length) + 0.5F;
+  float radius =
+      CLAMP (RADIUS_IN_DEPTHS * cells->stroke_depth, length, MOST_RADIUS_IN_LENGTHS * length)
+      + 0.5F;
   if (mark->label != 0)
     return radius;
 
@@ -140,9 +142,9 @@ read_cells (const Mending *self, const LbAutoGrid *grid, LbBox near, float lengt
   cells->depth = lb_auto_field_depth (&cells->open);
   cells->stroke_depth = lb_auto_field_quantile (&cells->depth, &cells->stroke, 1) + 0.5F;
   g_auto (LbAutoField) slice = draw_slice (mark, grid, near);
-g_auto (LbAutoField) slope = lb_auto_field_slope (&cells->tones, mark->axis);
-cells->edge = lb_auto_field_quantile (&slope, &slice, EDGE_QUANTILE) + 1e-3F;
-cells->radius = choose_radius (mark, cells, &slice, length);
+  g_auto (LbAutoField) slope = lb_auto_field_slope (&cells->tones, mark->axis);
+  cells->edge = lb_auto_field_quantile (&slope, &slice, EDGE_QUANTILE) + 1e-3F;
+  cells->radius = choose_radius (mark, cells, &slice, length);
 }
 
 static LbAutoField
