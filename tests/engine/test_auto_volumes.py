@@ -64,6 +64,18 @@ def test_a_stroke_along_a_whole_organ_does_not_bring_its_neighbours(test_data):
     assert accuracy.dice(case.segment(seeds=seeds), case.truth) > 0.8
 
 
+def test_a_stroke_across_the_fat_in_a_kidney_does_not_flood(test_data):
+    case = accuracy.Case.load(test_data / "scans/medical-abdomen-01")
+    seeds = np.zeros_like(case.seeds)
+    for y, x in np.linspace((38.5, 39.5), (33.5, 28.5), 30).astype(int):
+        seeds[89, y : y + 2, x : x + 2] = 1
+    for y, x in np.linspace((33.5, 28.5), (41.5, 26.5), 30).astype(int):
+        seeds[89, y : y + 2, x : x + 2] = 1
+    assert case.image[seeds > 0].min() < -50
+    millilitres = case.segment(seeds=seeds).sum() * 0.027
+    assert 100 < millilitres < 300
+
+
 def test_shifted_and_scaled_values_give_the_same_organ():
     image, seeds = body()[0], paint(*VIEWS["xy"])
     assert dice(segment(image / 64 + 3000, seeds), segment(image, seeds) > 0) > 0.995

@@ -17,7 +17,10 @@
 /* The surroundings of a long stroke hold all sorts, and it tells its object's spread well. */
 #define MOST_DEVIATIONS 12
 #define CLOSE_DEVIATIONS 5
-#define LONG_STROKE 14
+#define LONG_STROKE 12
+/* Where its deviation is this many times the median one, a part has strayed, as across the fat in a
+ * kidney. A close range then goes by the median. */
+#define STRAY_RATIO 2.5
 
 /* No tone speaks for an object as clearly as one can against it: its neighbours may look alike. */
 #define MOST_FOR 1.0F
@@ -101,6 +104,16 @@ span_probes (Probes *self, int skipped, double *low, double *high)
     }
 }
 
+/* How far from @usual that @share of the probes lie. It spoils them. */
+static double
+find_deviation (Probes *self, double usual, double share)
+{
+  for (int i = 0; i < self->count; i++)
+    self->values[i] = fabs (self->values[i] - usual);
+  lb_sort_doubles (self->values, self->count);
+  return self->values[(int) (share * self->count)];
+}
+
 static void
 choose_range (LbAutoContrast *self, const LbAutoMark *mark, gboolean is_close, Probes *probes)
 {
@@ -115,16 +128,16 @@ choose_range (LbAutoContrast *self, const LbAutoMark *mark, gboolean is_close, P
   for (int i = 0; i < probes->count; i++)
     squares += pow (probes->values[i] - usual, 2) / probes->count;
 
+  double spread = sqrt (squares), median = find_deviation (probes, usual, 0.5);
+  if (is_close && median > 0 && spread > STRAY_RATIO * median)
+    spread = median;
+
   LbBox near = lb_auto_box_surround (self->image, mark->box, MAX (mark->length, LEAST_SURROUNDINGS),
                                      lb_box_whole (self->image->info.extent));
   probe_box (probes, lb_auto_box_slab (near, mark->axis, mark->place, 1));
   span_probes (probes, N_OUTLIERS, &low, &high);
-  for (int i = 0; i < probes->count; i++)
-    probes->values[i] = fabs (probes->values[i] - usual);
-  lb_sort_doubles (probes->values, probes->count);
-  double spread = sqrt (squares),
-         most = mark->length >= LONG_STROKE && spread > 0 ? MOST_DEVIATIONS * spread : INFINITY;
-  double around = SURROUNDINGS_GAIN * probes->values[(int) (SURROUNDINGS_SHARE * probes->count)];
+  double most = mark->length >= LONG_STROKE && spread > 0 ? MOST_DEVIATIONS * spread : INFINITY;
+  double around = SURROUNDINGS_GAIN * find_deviation (probes, usual, SURROUNDINGS_SHARE);
   double reach = is_close ? CLOSE_DEVIATIONS * spread : CLAMP (around, DEVIATIONS * spread, most);
 
   probe_box (probes, task->bounds);
@@ -148,8 +161,23 @@ lb_auto_contrast_init (LbAutoContrast *self, const LbAutoMark *mark, gboolean is
   Probes probes = { mark->task->problem->image, mark, .random = random };
 
   self->image = probes.image;
+  self->clipping = mark->task->clipping;
+  self->is_narrow = is_close && mark->length >= LONG_STROKE;
   for (; probes.channel < self->image->info.channels; probes.channel++)
-    choose_range (self, mark, is_close && mark->length >= LONG_STROKE, &probes);
+    choose_range (self, mark, self->is_narrow, &probes);
+}
+
+gboolean
+lb_auto_contrast_covers (const LbAutoContrast *self, int x, int y, int z)
+{
+  for (int c = 0; c < self->image->info.channels; c++)
+    {
+      double value = lb_image_value (self->image, x, y, z, c);
+      value = CLAMP (value, self->clipping[c].low, self->clipping[c].high);
+      if (value < self->channels[c].low || value > self->channels[c].high)
+        return FALSE;
+    }
+  return TRUE;
 }
 
 LbAutoField

@@ -9,6 +9,8 @@
 typedef struct
 {
   const LbImage *image;
+  const LbAutoClipping *clipping; /* the task's */
+  gboolean is_narrow;             /* it is just the spread of most of the stroke */
   struct
   {
     double low, high; /* low is below high */
@@ -19,6 +21,8 @@ typedef struct
 /* With @is_close, a stroke that is long enough to tell its object's spread gets just that, even
  * within a range of the user's. */
 void lb_auto_contrast_init (LbAutoContrast *self, const LbAutoMark *mark, gboolean is_close);
+
+gboolean lb_auto_contrast_covers (const LbAutoContrast *self, int x, int y, int z);
 
 /* One channel, from 0 to 1. What is not finite is 0. */
 LbAutoField lb_auto_read_channel (const LbAutoContrast *self, int channel, const LbAutoGrid *grid);

@@ -30,6 +30,7 @@ read_slice (const LbAutoMark *mark, const LbAutoSight *sight, GError **error)
 typedef struct
 {
   const LbAutoMark *mark;
+  const LbAutoSight *sight;
   const LbTileMap *solid;
   double own, missed,
       crossed; /* pixels of strokes: the mark's, those left out, and others' inside */
@@ -44,16 +45,16 @@ weigh_pixel (gpointer data, int x, int y, int z, LbLabel stroke)
   if (lb_tile_map_get (conflict->mark->map, x, y, z).label == conflict->mark->number)
     {
       conflict->own++;
-      conflict->missed += !is_inside;
+      conflict->missed += !is_inside && lb_auto_sight_heeds (conflict->sight, x, y, z);
     }
   else if (stroke != conflict->mark->label)
     conflict->crossed += is_inside;
 }
 
 static gboolean
-fits_strokes (const LbAutoMark *mark, const LbTileMap *solid)
+fits_strokes (const LbAutoMark *mark, const LbAutoSight *sight, const LbTileMap *solid)
 {
-  Conflict conflict = { mark, solid };
+  Conflict conflict = { mark, sight, solid };
 
   lb_auto_visit (mark->task->problem->strokes, get_slice (mark), weigh_pixel, &conflict);
   return conflict.missed + conflict.crossed <= MOST_CONFLICT * conflict.own;
@@ -88,7 +89,7 @@ lb_auto_outline (const LbAutoMark *mark, LbAutoSight *sight, GError **error)
   g_autoptr (LbTileMap) narrow = wide ? read_slice (mark, &close, error) : NULL;
   if (narrow == NULL)
     return NULL;
-  if (!fits_strokes (mark, narrow) || !lb_auto_outline_dwarfs (mark, wide, narrow))
+  if (!fits_strokes (mark, &close, narrow) || !lb_auto_outline_dwarfs (mark, wide, narrow))
     return g_steal_pointer (&wide);
   *sight = close;
   return g_steal_pointer (&narrow);

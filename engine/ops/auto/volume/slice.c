@@ -10,7 +10,7 @@
 struct _LbAutoSlice
 {
   const LbAutoMark *mark;
-  gboolean is_close;
+  const LbAutoSight *sight;
   LbBox box;
   int middle[3]; /* the pixel of the stroke that is nearest to its box's middle */
   float miss;    /* and how near */
@@ -77,7 +77,7 @@ copy_if_rival (gpointer data, int x, int y, int z, LbLabel stroke)
 {
   const LbAutoSlice *self = data;
 
-  if (self->is_close ? stroke == LB_LABEL_BACKGROUND : stroke != self->mark->label)
+  if (self->sight->is_close ? stroke == LB_LABEL_BACKGROUND : stroke != self->mark->label)
     copy_stroke (data, x, y, z, stroke);
 }
 
@@ -101,7 +101,7 @@ seek_middle (gpointer data, int x, int y, int z, LbLabel number)
       self->mark, x, y, z,
       (int[]){ box.x + box.width / 2, box.y + box.height / 2, box.z + box.depth / 2 });
 
-  if (miss < self->miss)
+  if (miss < self->miss && lb_auto_sight_heeds (self->sight, x, y, z))
     {
       self->miss = miss;
       memcpy (self->middle, (int[]){ x, y, z }, sizeof self->middle);
@@ -112,10 +112,11 @@ static void
 copy_own (gpointer data, int x, int y, int z, LbLabel number)
 {
   const LbAutoSlice *self = data;
-  float reach =
-      self->is_close ? MAX (MIDDLE_SHARE * self->mark->length / 2, LEAST_MIDDLE) : G_MAXFLOAT;
+  float reach = self->sight->is_close ? MAX (MIDDLE_SHARE * self->mark->length / 2, LEAST_MIDDLE)
+                                      : G_MAXFLOAT;
 
-  if (measure_distance (self->mark, x, y, z, self->middle) <= reach)
+  if (measure_distance (self->mark, x, y, z, self->middle) <= reach
+      && lb_auto_sight_heeds (self->sight, x, y, z))
     copy_stroke (data, x, y, z, self->mark->label);
 }
 
@@ -146,7 +147,7 @@ lb_auto_slice_new (const LbAutoMark *mark, const LbAutoSight *sight, gboolean us
       contrast->image, mark->box, MAX (LEAST_REACH, REACH_IN_LENGTHS * mark->length), task->bounds);
 
   self->mark = mark;
-  self->is_close = sight->is_close;
+  self->sight = sight;
   self->miss = INFINITY;
   self->box = lb_auto_box_slab (near, mark->axis, mark->place, 1);
   if ((self->problem.image = cut_image (self, contrast, error)) == NULL)

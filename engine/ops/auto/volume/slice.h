@@ -13,7 +13,15 @@ typedef struct
   gboolean is_close;
 } LbAutoSight;
 
-/* @mark must outlive it. */
+/* A close look leaves out the pixels of the stroke that have strayed onto something unlike it. */
+static inline gboolean
+lb_auto_sight_heeds (const LbAutoSight *self, int x, int y, int z)
+{
+  return !self->is_close || !self->contrast.is_narrow
+         || lb_auto_contrast_covers (&self->contrast, x, y, z);
+}
+
+/* @mark and @sight must outlive it. */
 LbAutoSlice *lb_auto_slice_new (const LbAutoMark *mark, const LbAutoSight *sight,
                                 gboolean uses_network, GError **error);
 void lb_auto_slice_free (LbAutoSlice *self);
