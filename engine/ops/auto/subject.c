@@ -27,6 +27,13 @@ count_pixels (const LbAutoLayer *layer, LbLabel number)
   return count.count;
 }
 
+static gboolean
+is_dab (const LbAutoLayer *strokes, LbLabel number)
+{
+  LbBox box = lb_auto_layer_get (strokes, number)->box;
+  return lb_auto_square ((float) MAX (box.width, box.height)) <= 2.5F * count_pixels (strokes, number);
+}
+
 gboolean
 lb_auto_is_subject (const LbAutoPrompts *prompts, const LbAutoRequest *request)
 {
@@ -125,9 +132,7 @@ lb_auto_describe_subject (const LbAutoPrompts *prompts, const LbAutoLayer *objec
     {
       self.number = request->number;
       self.pixels = count_pixels (self.strokes, self.number);
-      self.kind = lb_auto_square ((float) MAX (box.width, box.height)) <= 2.5F * self.pixels
-                      ? LB_AUTO_SUBJECT_DAB
-                      : LB_AUTO_SUBJECT_STROKE;
+      self.kind = is_dab (self.strokes, self.number) ? LB_AUTO_SUBJECT_DAB : LB_AUTO_SUBJECT_STROKE;
       add_points (&self, self.number, self.kind == LB_AUTO_SUBJECT_DAB ? 1 : LB_AUTO_STROKE_POINTS);
     }
   else
@@ -146,7 +151,12 @@ lb_auto_describe_subject (const LbAutoPrompts *prompts, const LbAutoLayer *objec
   lb_auto_visit (self.strokes->map, lb_auto_layer_get (objects, object)->box, note_sibling,
                  &siblings);
   for (int i = 0; i < siblings.count; i++)
-    add_points (&self, siblings.numbers[i], 1);
+    {
+      add_points (&self, siblings.numbers[i], 1);
+      /* A dab beside a stroke corrects that stroke's object, and does not ask for another. */
+      if (self.kind == LB_AUTO_SUBJECT_DAB && !is_dab (self.strokes, siblings.numbers[i]))
+        self.kind = LB_AUTO_SUBJECT_STROKE;
+    }
   return self;
 }
 
