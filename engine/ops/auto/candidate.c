@@ -285,7 +285,8 @@ measure_obedience (const Survey *survey)
   traits[LB_TRAIT_MISSED] = sqrtf ((subject->pixels - sums.own_held) / (subject->pixels + 1));
   traits[LB_TRAIT_MISSED_SIBLINGS] =
       sqrtf ((sums.siblings - sums.siblings_held) / (sums.siblings + 1));
-  traits[LB_TRAIT_CROSSED] = sqrtf (sums.crossed / (sums.crossed + subject->pixels + sums.siblings + 1));
+  traits[LB_TRAIT_CROSSED] =
+      sqrtf (sums.crossed / (sums.crossed + subject->pixels + sums.siblings + 1));
   if (subject->kind != LB_AUTO_SUBJECT_DAB)
     traits[LB_TRAIT_SIZE_TO_STROKE] = logf (sqrtf (self->pixels) / length);
   if (subject->kind == LB_AUTO_SUBJECT_BOX)

@@ -1,8 +1,10 @@
 #include "ops/auto/proposal.h"
 
-/* The network's share of the logit. The classifier makes less of a dab than of a stroke. */
+/* The network's share of the logit. The classifier makes little of a lone dab, so there the network
+ * decides; where the two agree on the object, their mean is the better outline. */
 #define TRUST 0.55F
-#define TRUST_IN_DAB 0.8F
+#define TRUST_IN_LONE_DAB 0.85F
+#define TRUST_IN_AGREED_DAB 0.33F
 #define CONFLICT_DISTRUST 0.3F /* what it loses of that by defying strokes */
 /* Its logits are shyer than the classifier's. */
 #define LOGIT_GAIN 1.5F
@@ -88,6 +90,20 @@ blend (const LbAutoInquiry *inquiry, const LbAutoCandidate *chosen, LbAutoSketch
   return TRUE;
 }
 
+static float
+weigh (const LbAutoInquiry *inquiry, const float *traits)
+{
+  gboolean is_dab = inquiry->subject->kind == LB_AUTO_SUBJECT_DAB;
+  float trust = is_dab && !lb_auto_is_crowd (inquiry->viewer) ? TRUST_IN_LONE_DAB : TRUST;
+  float conflict = lb_auto_square (traits[LB_TRAIT_MISSED])
+                   + lb_auto_square (traits[LB_TRAIT_CROSSED])
+                   + lb_auto_square (traits[LB_TRAIT_CUT]);
+
+  if (is_dab)
+    trust += traits[LB_TRAIT_QUICK_OVERLAP] * (TRUST_IN_AGREED_DAB - trust);
+  return trust * (1 - CONFLICT_DISTRUST * MIN (conflict, 1));
+}
+
 gboolean
 lb_auto_propose (const LbAutoViewer *viewer, const LbAutoSubject *subject, int reading,
                  LbAutoProposal *proposal, GError **error)
@@ -105,16 +121,9 @@ lb_auto_propose (const LbAutoViewer *viewer, const LbAutoSubject *subject, int r
     }
 
   const LbAutoCandidate *chosen = choose_reading (&inquiry, reading);
-  const float *traits = chosen->traits;
-  float conflict = lb_auto_square (traits[LB_TRAIT_MISSED])
-                   + lb_auto_square (traits[LB_TRAIT_CROSSED])
-                   + lb_auto_square (traits[LB_TRAIT_CUT]);
-
   /* The classifier has no say in a reading that the user chose. */
-  proposal->trust = chosen != lb_auto_inquiry_get (&inquiry, 0)
-                        ? 1
-                        : (subject->kind == LB_AUTO_SUBJECT_DAB ? TRUST_IN_DAB : TRUST)
-                              * (1 - CONFLICT_DISTRUST * MIN (conflict, 1));
+  proposal->trust =
+      chosen == lb_auto_inquiry_get (&inquiry, 0) ? weigh (&inquiry, chosen->traits) : 1;
   return blend (&inquiry, chosen, &proposal->sketch, error);
 }
 

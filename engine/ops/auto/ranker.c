@@ -3,6 +3,9 @@
 /* A mask that runs away costs far more than one that falls short. So one loses odds where it
  * exceeds the quick object by more than this logarithm. */
 #define FREE_EXCESS 1.5F
+/* A dab's ranker ignores the quick object. But among many dabs the neighbours keep that in bounds.
+ */
+#define CROWD_AGREEMENT_GAIN 6.0F
 
 static void
 compare_all (LbAutoCandidate *candidates, guint count)
@@ -64,12 +67,16 @@ compare_ratings (gconstpointer a, gconstpointer b)
 }
 
 void
-lb_auto_rank (GArray *candidates)
+lb_auto_rank (GArray *candidates, gboolean is_in_crowd)
 {
   LbAutoCandidate *all = (LbAutoCandidate *) candidates->data;
 
   compare_all (all, candidates->len);
   for (guint i = 0; i < candidates->len; i++)
-    all[i].rating = rate (all[i].traits);
+    {
+      all[i].rating = rate (all[i].traits);
+      if (is_in_crowd && all[i].traits[LB_TRAIT_OF_DAB] > 0)
+        all[i].rating += CROWD_AGREEMENT_GAIN * all[i].traits[LB_TRAIT_QUICK_OVERLAP];
+    }
   g_array_sort (candidates, compare_ratings);
 }

@@ -31,7 +31,8 @@ static gboolean
 is_dab (const LbAutoLayer *strokes, LbLabel number)
 {
   LbBox box = lb_auto_layer_get (strokes, number)->box;
-  return lb_auto_square ((float) MAX (box.width, box.height)) <= 2.5F * count_pixels (strokes, number);
+  return lb_auto_square ((float) MAX (box.width, box.height))
+         <= 2.5F * count_pixels (strokes, number);
 }
 
 gboolean

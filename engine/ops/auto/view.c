@@ -7,7 +7,6 @@
 #define ENCODED_SIZE (LB_NETWORK_FULL_SIZE / 2)
 #define MOST_TAPS 4 /* along each side of a pixel of the view */
 #define FEW 2       /* subjects */
-#define SEVERAL 4
 #define N_PROBES 2048
 #define N_OUTLIERS 2 /* at each end */
 
@@ -26,10 +25,7 @@ int
 lb_auto_view_side (const LbAutoViewer *viewer, LbBox object)
 {
   int length = MAX (object.width, object.height);
-  int least = LB_AUTO_DAB_VIEW
-              / (viewer->n_subjects <= FEW       ? 4
-                 : viewer->n_subjects <= SEVERAL ? 2
-                                                 : 1);
+  int least = LB_AUTO_DAB_VIEW / (lb_auto_is_crowd (viewer) ? 1 : viewer->n_subjects > FEW ? 2 : 4);
 
   return 1 << g_bit_storage (MAX (CLAMP (4 * length, least, LB_AUTO_DAB_VIEW), length * 9 / 4) - 1);
 }

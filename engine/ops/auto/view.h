@@ -23,6 +23,12 @@ typedef struct
   LbEncoding *encoding;
 } LbAutoView;
 
+static inline gboolean
+lb_auto_is_crowd (const LbAutoViewer *viewer)
+{
+  return viewer->n_subjects > 4;
+}
+
 /* The side of the view that suits @object. */
 int lb_auto_view_side (const LbAutoViewer *viewer, LbBox object);
 /* The view of that @side, or as much as the image has, whose middle is nearest to @object's. */
