@@ -117,7 +117,7 @@ look (LbAutoInquiry *self, LbBox object, int side, GError **error)
       || (subject->kind != LB_AUTO_SUBJECT_DAB && holds (box, boxed.box)
           && !ask (self, view, boxed, error)))
     return FALSE;
-  lb_auto_rank (self->candidates, lb_auto_is_crowd (self->viewer));
+  lb_auto_rank (self->candidates, self->subject, lb_auto_is_crowd (self->viewer));
   return TRUE;
 }
 
@@ -204,7 +204,7 @@ mend (LbAutoInquiry *self, GError **error)
                 (Question){ points, worst.count, .mask = best->sketch.logits, LB_NETWORK_MASKS },
                 error))
         return FALSE;
-      lb_auto_rank (self->candidates, lb_auto_is_crowd (self->viewer));
+      lb_auto_rank (self->candidates, self->subject, lb_auto_is_crowd (self->viewer));
     }
   return TRUE;
 }

@@ -3,8 +3,8 @@
 /* The network's share of the logit. The classifier makes little of a lone dab, so there the network
  * decides; where the two agree on the object, their mean is the better outline. */
 #define TRUST 0.55F
+#define TRUST_IN_AGREED 0.33F
 #define TRUST_IN_LONE_DAB 0.85F
-#define TRUST_IN_AGREED_DAB 0.33F
 #define CONFLICT_DISTRUST 0.3F /* what it loses of that by defying strokes */
 /* Its logits are shyer than the classifier's. */
 #define LOGIT_GAIN 1.5F
@@ -99,8 +99,7 @@ weigh (const LbAutoInquiry *inquiry, const float *traits)
                    + lb_auto_square (traits[LB_TRAIT_CROSSED])
                    + lb_auto_square (traits[LB_TRAIT_CUT]);
 
-  if (is_dab)
-    trust += traits[LB_TRAIT_QUICK_OVERLAP] * (TRUST_IN_AGREED_DAB - trust);
+  trust += traits[LB_TRAIT_QUICK_OVERLAP] * (TRUST_IN_AGREED - trust);
   return trust * (1 - CONFLICT_DISTRUST * MIN (conflict, 1));
 }
 

@@ -3,6 +3,10 @@
 /* A mask that runs away costs far more than one that falls short. So one loses odds where it
  * exceeds the quick object by more than this logarithm. */
 #define FREE_EXCESS 1.5F
+/* Several strokes leave less to guess, and points on unlike things make the network take the
+ * ground. */
+#define SIBLINGS_FREE_EXCESS 0.4F
+#define SIBLINGS_EXCESS_GAIN 8.0F
 /* A dab's ranker ignores the quick object. But among many dabs the neighbours keep that in bounds.
  */
 #define CROWD_AGREEMENT_GAIN 6.0F
@@ -55,7 +59,17 @@ rate (const float *traits)
         sum += ranker->input[trait][unit] * traits[trait];
       rating += MAX (sum, 0) * ranker->output[unit];
     }
-  return rating - MAX (-logf (traits[LB_TRAIT_IN_QUICK] + 1e-3F) - FREE_EXCESS, 0);
+  return rating;
+}
+
+static float
+cost_of_excess (const LbAutoSubject *subject, const float *traits)
+{
+  float excess = -logf (traits[LB_TRAIT_IN_QUICK] + 1e-3F);
+
+  return subject->n_points > subject->n_own_points
+             ? SIBLINGS_EXCESS_GAIN * MAX (excess - SIBLINGS_FREE_EXCESS, 0)
+             : MAX (excess - FREE_EXCESS, 0);
 }
 
 static int
@@ -67,14 +81,14 @@ compare_ratings (gconstpointer a, gconstpointer b)
 }
 
 void
-lb_auto_rank (GArray *candidates, gboolean is_in_crowd)
+lb_auto_rank (GArray *candidates, const LbAutoSubject *subject, gboolean is_in_crowd)
 {
   LbAutoCandidate *all = (LbAutoCandidate *) candidates->data;
 
   compare_all (all, candidates->len);
   for (guint i = 0; i < candidates->len; i++)
     {
-      all[i].rating = rate (all[i].traits);
+      all[i].rating = rate (all[i].traits) - cost_of_excess (subject, all[i].traits);
       if (is_in_crowd && all[i].traits[LB_TRAIT_OF_DAB] > 0)
         all[i].rating += CROWD_AGREEMENT_GAIN * all[i].traits[LB_TRAIT_QUICK_OVERLAP];
     }

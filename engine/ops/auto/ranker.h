@@ -18,4 +18,4 @@ typedef struct
 extern const LbAutoRanker lb_auto_rankers[2];
 
 /* Sets their ratings, and sorts them, the best first. */
-void lb_auto_rank (GArray *candidates, gboolean is_in_crowd);
+void lb_auto_rank (GArray *candidates, const LbAutoSubject *subject, gboolean is_in_crowd);
