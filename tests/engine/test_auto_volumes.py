@@ -148,6 +148,22 @@ def test_a_long_stroke_along_the_rim_of_a_thin_organ_spares_its_body():
     assert found.sum() > 0.8 * organ.sum() and found[..., :36][organ[..., :36]].all()
 
 
+def test_a_stroke_through_the_slices_corrects_where_it_leaves_its_object():
+    organ, seeds = ball(24, 32, 36, 20), paint(slice(1, 40), 32, 36)
+    found = segment(noisy(100.0 * organ), seeds, correcting=(organ, 0 * seeds)) > 0
+    assert found[organ | (seeds > 0)].all() and np.array_equal(found[12:], organ[12:])
+
+
+def test_slices_of_very_uneven_pixels_keep_their_strokes():
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        seeds = paint(*rng.integers((20, 70)), 0, shape=(20, 70, 1))
+        seeds[rng.integers(20), 30:50] = BACKGROUND
+        seeds[0, 0] = 1
+        found = segment(rng.normal(size=seeds.shape), seeds, spacing=(1, 1, 0.01))
+        assert np.array_equal(found[seeds > 0], seeds[seeds > 0] == 1)
+
+
 def test_a_stroke_further_along_continues_a_tube_and_spares_other_objects():
     tube, other = np.broadcast_to(np.hypot(Y - 32, X - 30) < 7, SHAPE), ball(36, 32, 43, 7)
     before, seeds = np.uint8(tube & (Z < 28)) + np.uint8(2 * (other & ~tube)), paint(42, 32, slice(27, 33))

@@ -127,7 +127,7 @@ add_connection (LbAutoFeatures *features)
   LB_AUTO_FOR_NODES (graph, i)
     {
       enclosed[i] = MIN (enclosed[i], 1);
-      origin[i] = graph->nodes[origin[i]].seed;
+      origin[i] = MAX (graph->nodes[origin[i]].seed, 0);
     }
   memcpy (add_row (features), joined, graph->n_nodes * sizeof (float));
   memcpy (add_row (features), enclosed, graph->n_nodes * sizeof (float));

@@ -52,7 +52,7 @@ lb_auto_add_paths (LbAutoFeatures *features, const float *cost, LbAutoPathKind k
       to_background[i] = features->has_background ? balance (background[i], object[i]) : 0;
       to_remote[i] = balance (remote[i], object[i]);
       far[i] = balance (object[i], remote[origin[i]]);
-      origin[i] = graph->nodes[origin[i]].seed;
+      origin[i] = MAX (graph->nodes[origin[i]].seed, 0);
     }
   lb_auto_add_outlines (features, order, origin, strength);
 }

@@ -86,6 +86,10 @@ lb_auto_find_paths (const LbAutoGraph *graph, const float *cost, LbAutoPathKind 
             }
         }
     }
+  /* The order holds every node, also where there is no source or no way from one. */
+  for (int i = 0; order != NULL && i < graph->n_nodes; i++)
+    if (!done[i])
+      *order++ = i;
 }
 
 void

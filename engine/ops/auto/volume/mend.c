@@ -87,14 +87,16 @@ clear_cells (Cells *cells)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Cells, clear_cells)
 
-/* The shape of the stroke's slice within @near. */
+/* The shape of the part of @near on the middle slice of the stroke's wrong pixels. */
 static LbAutoField
-draw_slice (const LbAutoMark *mark, const LbAutoGrid *grid, LbBox near)
+draw_slice (const Mending *self, const LbAutoGrid *grid, LbBox near)
 {
   LbAutoField slice = lb_auto_field_new (grid, 0);
-  int low[3], high[3];
+  int low[3], high[3], axis = self->mark->axis;
 
-  lb_auto_grid_cells (grid, lb_auto_box_slab (near, mark->axis, mark->place, 1), low, high);
+  lb_auto_box_corners (self->wrong, low, high);
+  lb_auto_grid_cells (grid, lb_auto_box_slab (near, axis, (low[axis] + high[axis]) / 2, 1), low,
+                      high);
   LbBox box = lb_auto_box (low, high);
   LB_AUTO_FOR_BOX (box, x, y, z)
     slice.values[lb_auto_grid_index (grid, x, y, z)] = 1;
@@ -141,7 +143,7 @@ read_cells (const Mending *self, const LbAutoGrid *grid, LbBox near, float lengt
   }
   cells->depth = lb_auto_field_depth (&cells->open);
   cells->stroke_depth = lb_auto_field_quantile (&cells->depth, &cells->stroke, 1) + 0.5F;
-  g_auto (LbAutoField) slice = draw_slice (mark, grid, near);
+  g_auto (LbAutoField) slice = draw_slice (self, grid, near);
   g_auto (LbAutoField) slope = lb_auto_field_slope (&cells->tones, mark->axis);
   cells->edge = lb_auto_field_quantile (&slope, &slice, EDGE_QUANTILE) + 1e-3F;
   cells->radius = choose_radius (mark, cells, &slice, length);
