@@ -38,6 +38,17 @@ split (LbSegmentation *self)
   lb_segmentation_list_objects (self, time_point->maps[LB_MAP_START]);
 }
 
+/* Where a track was split or divides, no neighbour hands on those that begin in its place. */
+static void
+add_successors (LbTileMap *labels, const LbTileMap *present)
+{
+  g_autoptr (GArray) going_on = lb_map_list_objects (labels);
+  g_autoptr (LbTileMap) successors = lb_tile_map_copy (present);
+  if (going_on->len > 0)
+    lb_map_replace (successors, going_on, 0);
+  lb_map_overlay (labels, successors, NULL);
+}
+
 void
 lb_segmentation_follow (LbSegmentation *self, int time_point, int neighbour)
 {
@@ -49,7 +60,10 @@ lb_segmentation_follow (LbSegmentation *self, int time_point, int neighbour)
 
   g_autoptr (LbTileMap) labels = lb_tile_map_copy (lb_segmentation_labels_at (self, neighbour));
   if (ended->len > 0)
-    lb_map_replace (labels, ended, 0);
+    {
+      add_successors (labels, lb_segmentation_labels_at (self, time_point));
+      lb_map_replace (labels, ended, 0);
+    }
   lb_time_point_follow (lb_segmentation_edit_time_point (self, time_point), labels,
                         neighbour - time_point);
 }

@@ -1,3 +1,4 @@
+#include "core/labels.h"
 #include "document-fixture.h"
 
 typedef struct
@@ -195,6 +196,34 @@ test_tracking (Fixture *fixture, gconstpointer data)
 }
 
 static void
+track_from_start (Fixture *fixture)
+{
+  g_object_set (fixture->document, "time-point", 0, NULL);
+  lb_controller_track (fixture->controller);
+  WAIT_UNTIL (!is_on (fixture->controller, "tracking"));
+}
+
+static void
+test_tracking_keeps_a_split (Fixture *fixture, gconstpointer data)
+{
+  g_autoptr (GArray) labels = g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  g_array_append_vals (labels, &(LbLabel){ 1 }, 1);
+  open_discs (fixture, 8);
+  g_object_set (fixture->document, "is-film", TRUE, NULL);
+  dab (fixture->document, LB_PAINT_OBJECT, discs[0], 4);
+  track_from_start (fixture);
+
+  g_object_set (fixture->document, "time-point", 4, NULL);
+  lb_document_edit_tracks (fixture->document, LB_TRACK_SPLIT, labels);
+  WAIT_UNTIL (!lb_document_get_busy (fixture->document));
+  lb_document_set_active_label (fixture->document, 0);
+  track_from_start (fixture);
+  for (int t = 0; t < 8; t++)
+    g_assert_cmpuint (lb_labels_max (lb_document_get_labels_at (fixture->document, t)), ==,
+                      t < 4 ? 1 : 2);
+}
+
+static void
 act_on_document (LbDocument *document, GRand *random)
 {
   LbSlicePoint point = { g_rand_double_range (random, 0, WIDTH),
@@ -312,6 +341,8 @@ main (int argc, char **argv)
               test_failure_is_told_once_and_mended, tear_down);
   g_test_add ("/controller/hold-to-slice", Fixture, NULL, set_up, test_hold_to_slice, tear_down);
   g_test_add ("/controller/tracking", Fixture, NULL, set_up, test_tracking, tear_down);
+  g_test_add ("/controller/tracking-keeps-a-split", Fixture, NULL, set_up,
+              test_tracking_keeps_a_split, tear_down);
   g_test_add ("/controller/anything-in-mid-run", Fixture, NULL, set_up, test_anything_in_mid_run,
               tear_down);
   g_test_add ("/controller/closing-in-mid-run", Fixture, NULL, set_up, test_closing_in_mid_run,
