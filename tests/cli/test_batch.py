@@ -113,7 +113,7 @@ def test_images_of_different_kinds_share_the_table(batch):
         [True, True, True],
     ]
     assert list(rows[0])[:4] == ["file", "label", "name", "area"]
-    assert list(rows[0])[-3:] == ["unit", "class", "equivalent_diameter"]
+    assert list(rows[0])[-5:] == "unit class equivalent_diameter axial_diameter axial_perpendicular".split()
 
 
 def test_a_dicom_series_is_one_image(batch, test_data):
