@@ -6,6 +6,7 @@ G_DEFINE_ABSTRACT_TYPE (LbModel, lb_model, LB_TYPE_OPERATION)
 gboolean
 lb_model_make_problem (LbModel *self, LbImage *input, LbProblem *problem, GError **error)
 {
+  LbMemoryMark mark = lb_memory_mark ();
   problem->image = lb_image_ref (input);
   if (self->seeds && !(problem->strokes = lb_strokes_from_image (self->seeds, TRUE, error)))
     return FALSE;
@@ -18,7 +19,7 @@ lb_model_make_problem (LbModel *self, LbImage *input, LbProblem *problem, GError
       g_autoptr (LbTileMap) joined = *objects;
       *objects = lb_labels_split (joined);
     }
-  return TRUE;
+  return lb_memory_check_since (mark, error);
 }
 
 static LbImage *

@@ -68,9 +68,12 @@ lb_job_run (LbJob *self, LbOperation *operation, LbImage *input, GError **error)
   g_return_val_if_fail (LB_IS_JOB (self) && operation != NULL && input != NULL, NULL);
 
   lb_job_set_progress (self, 0);
+  LbMemoryMark mark = lb_memory_mark ();
   LbImage *result = input->info.n_time_points == 1
                         ? run_time_point (self, operation, input, 0, error)
                         : run_time_points (self, operation, input, error);
+  if (result != NULL && !lb_memory_check_since (mark, error))
+    g_clear_pointer (&result, lb_image_unref);
   if (result != NULL)
     lb_job_set_progress (self, 1);
   return result;

@@ -28,6 +28,7 @@ def sweep(name):
     """Prints what became of each run, from the lowest cap up."""
     image, options = make_work(name)
     hard, results = resource.getrlimit(resource.RLIMIT_AS)[1], []
+    engine.call("lb_probe_set_threads", 16)
     engine.run("mean", image[:300, :300], radius=1)
     held = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     for spare in range(6, 400, 3):
@@ -52,7 +53,8 @@ def test_no_cap_aborts(name):
         [sys.executable, __file__, name], env=environment, capture_output=True, text=True, timeout=300
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "not enough memory" in done.stdout
+    *refusals, _ = done.stdout.splitlines()
+    assert refusals and all("memory" in line or "allocate" in line for line in refusals), done.stdout
 
 
 if __name__ == "__main__":
