@@ -46,11 +46,13 @@ def score(sketch: Sketch, objects: Array, points: Array) -> float:
     found = cv2.resize(np.ctypeslib.as_array(sketch.logits, (sketch.side,) * 2), (width, height)) > 0
     covered = objects[y : y + height, x : x + width][found]
     under = [number for number in objects[points[:, 1].astype(int), points[:, 0].astype(int)] if number > 0]
-    return max(
-        2
-        * np.isin(covered, wanted).sum()
-        / ((covered != UNSCORED).sum() + np.isin(objects, wanted).sum() + 1)
-        for wanted in (under[:1], under)
+    return float(
+        max(
+            2
+            * np.isin(covered, wanted).sum()
+            / ((covered != UNSCORED).sum() + np.isin(objects, wanted).sum() + 1)
+            for wanted in (under[:1], under)
+        )
     )
 
 
@@ -60,7 +62,7 @@ def inquire(example: Example) -> list[Lesson]:
 
     def observe(subject: int, points: Any, n_points: int, sketch: Any, traits: Any, n_traits: int) -> None:
         lesson = lessons.setdefault(subject, Lesson(example.source, example.prompt))
-        lesson.traits.append(np.float32(traits[:n_traits]))
+        lesson.traits.append(np.array(traits[:n_traits], np.float32))
         lesson.dice.append(score(sketch.contents, objects, np.ctypeslib.as_array(points, (n_points, 3))))
 
     quick = engine.run("auto", image, seeds=example.seeds, init=example.init).array
