@@ -82,7 +82,7 @@ consider (const LbRegion *region, gpointer data)
 {
   Cutting *self = data;
   const LbRanking *ranking = self->ranking;
-  LbProfile profile = lb_profile_measure (region, ranking->space, ranking->cues, self->scratch);
+  LbProfile profile = lb_profile_measure (region, ranking->space, ranking->features, self->scratch);
   float logit = lb_ranking_rate (ranking, region, &profile);
   if (logit < LEAST_LOGIT || self->error != NULL
       || !lb_memory_check (32.0 * (region->runs->len + self->found->len), &self->error))
@@ -103,27 +103,28 @@ static void
 threshold (const LbRanking *ranking, Cut cut, float *plane)
 {
   gsize count = ranking->space->count;
-  int cue = cut.kind == CUT_BRIGHTNESS                        ? LB_CUE_BRIGHTNESS
-            : cut.kind == CUT_BLOB || cut.kind == CUT_VALLEYS ? LB_CUE_BLOB
-                                                              : LB_CUE_INSIDE;
+  int feature = cut.kind == CUT_BRIGHTNESS                        ? LB_PIXEL_BRIGHTNESS
+                : cut.kind == CUT_BLOB || cut.kind == CUT_VALLEYS ? LB_PIXEL_BLOB
+                                                                  : LB_PIXEL_INSIDE;
   float sign = 1, level = cut.kind == CUT_SLOPE ? -1 : cut.level;
-  if (cue != LB_CUE_INSIDE && ranking->reference != NULL)
+  if (feature != LB_PIXEL_INSIDE && ranking->reference != NULL)
     {
       const LbProfile *typical = &ranking->reference->typical;
       sign = lb_profile_polarity (typical);
-      level =
-          sign * (typical->outer[cue] + cut.level * (typical->inner[cue] - typical->outer[cue]));
+      level = sign
+              * (typical->outer[feature]
+                 + cut.level * (typical->inner[feature] - typical->outer[feature]));
     }
-  else if (cue != LB_CUE_INSIDE)
+  else if (feature != LB_PIXEL_INSIDE)
     {
       double squares = 0;
       for (gsize i = 0; i < count; i++)
-        squares += pow (ranking->cues[i][cue] - ranking->mean[cue], 2);
+        squares += pow (ranking->features[i][feature] - ranking->mean[feature], 2);
       sign = cut.sign;
-      level = sign * ranking->mean[cue] + cut.level * (float) sqrt (squares / (double) count);
+      level = sign * ranking->mean[feature] + cut.level * (float) sqrt (squares / (double) count);
     }
   for (gsize i = 0; i < count; i++)
-    plane[i] = sign * ranking->cues[i][cue] > level ? INFINITY : 0;
+    plane[i] = sign * ranking->features[i][feature] > level ? INFINITY : 0;
 }
 
 /* Fills the gaps that are smaller than an object, such as a nucleolus or a highlight. */
@@ -188,7 +189,7 @@ cut_up (Cutting *self, GError **error)
     heights[i] = by_necks              ? MIN (heights[i], (float) LB_MAX_SIDE)
                  : kind == CUT_OUTLINE ? ranking->inside[i] / 4 - ranking->outline[i]
                  : kind == CUT_VALLEYS ? sign * space->brightness[0][i]
-                                       : -ranking->cues[i][LB_CUE_SLOPE];
+                                       : -ranking->features[i][LB_PIXEL_SLOPE];
   lb_float_box_blur (&box, by_necks ? 1 : 0.8, space->steps);
   for (gsize i = 0; i < space->count; i++)
     heights[i] = scratch[i] ? heights[i] : -INFINITY, scratch[i] = 0;

@@ -76,7 +76,7 @@ describe_teachers (LbReference *self, const LbTeachers *teachers, const LbRankin
       const LbRegion *region =
           i < n_examples ? teachers->examples->pdata[i] : teachers->guesses->pdata[i - n_examples];
       double weight = i < n_examples ? 1 : (double) n_examples / (n_guesses + 2 * n_examples);
-      LbProfile profile = lb_profile_measure (region, ranking->space, ranking->cues, scratch);
+      LbProfile profile = lb_profile_measure (region, ranking->space, ranking->features, scratch);
       memcpy (values, &profile, sizeof profile);
       for (gsize k = 0; k < LB_PROFILE_SIZE; k++)
         sums[k] += weight * values[k], squares[k] += weight * values[k] * values[k];
@@ -95,7 +95,7 @@ describe_teachers (LbReference *self, const LbTeachers *teachers, const LbRankin
   for (guint i = 0; i < n_rejected; i++)
     self->rejected[i] = lb_profile_measure (
         teachers->rejected->pdata[(gsize) i * teachers->rejected->len / n_rejected], ranking->space,
-        ranking->cues, scratch);
+        ranking->features, scratch);
   return TRUE;
 }
 

@@ -1,12 +1,13 @@
 #include "analysis/find/profile.h"
 
-LbCues *
-lb_cues_new (const LbScaleSpace *space, const float *inside, const float *outline, GError **error)
+LbPixelFeatures *
+lb_pixel_features_new (const LbScaleSpace *space, const float *inside, const float *outline,
+                       GError **error)
 {
-  LbCues *cues = lb_try_new (LbCues, space->count, error);
+  LbPixelFeatures *features = lb_try_new (LbPixelFeatures, space->count, error);
   float *const *brightness = space->brightness;
-  for (gsize i = 0; cues != NULL && i < space->count; i++)
-    cues[i] = (LbCues){
+  for (gsize i = 0; features != NULL && i < space->count; i++)
+    features[i] = (LbPixelFeatures){
       brightness[0][i],
       space->tint[0][0] ? space->tint[0][0][i] : 0,
       space->tint[1][0] ? space->tint[1][0][i] : 0,
@@ -16,7 +17,7 @@ lb_cues_new (const LbScaleSpace *space, const float *inside, const float *outlin
       inside ? inside[i] : 0,
       outline ? outline[i] : 0,
     };
-  return cues;
+  return features;
 }
 
 /* The ellipsoid with the region's second moments tells its elongation and irregularity. */
@@ -57,7 +58,7 @@ measure_shape (LbProfile *self, const LbRegion *region, const LbScaleSpace *spac
 
 typedef struct
 {
-  LbCues inner, edge, outer, squares, step, absolute_step;
+  LbPixelFeatures inner, edge, outer, squares, step, absolute_step;
   float area, border;
 } Faces;
 
@@ -71,27 +72,28 @@ typedef struct
 
 /* There are @ahead pixels from @at to the border, and @behind the other way. */
 static inline void
-add_face (Faces *self, const LbCues *at, const Direction *way, int ahead, int behind)
+add_face (Faces *self, const LbPixelFeatures *at, const Direction *way, int ahead, int behind)
 {
   if (ahead == 0)
     {
       self->border += way->area;
       return;
     }
-  LbCues edge = (at[0] + at[way->stride]) / 2, step = (at[0] - at[way->stride]) * way->gain;
+  LbPixelFeatures edge = (at[0] + at[way->stride]) / 2,
+                  step = (at[0] - at[way->stride]) * way->gain;
   self->area += way->area;
   self->inner += at[-way->stride * MIN (way->reach, behind)] * way->area;
   self->outer += at[way->stride * MIN (way->reach + 1, ahead)] * way->area;
   self->edge += edge * way->area;
   self->squares += edge * edge * way->area;
   self->step += step;
-  for (int c = 0; c < LB_N_CUES; c++)
+  for (int c = 0; c < LB_N_PIXEL_FEATURES; c++)
     self->absolute_step[c] += fabsf (step[c]);
 }
 
 static void
-measure_faces (Faces *faces, const LbRegion *region, const LbScaleSpace *space, const LbCues *cues,
-               const guint8 *is_member)
+measure_faces (Faces *faces, const LbRegion *region, const LbScaleSpace *space,
+               const LbPixelFeatures *features, const guint8 *is_member)
 {
   LbExtent extent = space->extent;
   int sides[] = { extent.width, extent.height, extent.depth };
@@ -115,26 +117,26 @@ measure_faces (Faces *faces, const LbRegion *region, const LbScaleSpace *space, 
           gssize first = (gssize) lb_scale_space_index (space, run.x, run.y, run.z);
           for (gssize i = first; i < first + run.length; i++)
             if (ahead == 0 || !is_member[i + way.stride])
-              add_face (faces, cues + i, &way, ahead, sides[a] - 1 - ahead);
+              add_face (faces, features + i, &way, ahead, sides[a] - 1 - ahead);
         }
     }
 }
 
 LbProfile
-lb_profile_measure (const LbRegion *region, const LbScaleSpace *space, const LbCues *cues,
-                    guint8 *scratch)
+lb_profile_measure (const LbRegion *region, const LbScaleSpace *space,
+                    const LbPixelFeatures *features, guint8 *scratch)
 {
-  LbCues sum = { 0 }, squares = { 0 };
+  LbPixelFeatures sum = { 0 }, squares = { 0 };
   for (guint r = 0; r < region->runs->len; r++)
     {
       LbRun run = lb_region_runs (region)[r];
-      const LbCues *row = cues + lb_scale_space_index (space, run.x, run.y, run.z);
+      const LbPixelFeatures *row = features + lb_scale_space_index (space, run.x, run.y, run.z);
       for (int x = 0; x < run.length; x++)
         sum += row[x], squares += row[x] * row[x];
     }
   Faces faces = { 0 };
   lb_region_mark (region, space->extent, scratch, 1);
-  measure_faces (&faces, region, space, cues, scratch);
+  measure_faces (&faces, region, space, features, scratch);
   lb_region_mark (region, space->extent, scratch, 0);
 
   float pixels = (float) region->pixels, area = MAX (faces.area, 1e-3f);
@@ -147,7 +149,7 @@ lb_profile_measure (const LbRegion *region, const LbScaleSpace *space, const LbC
     .absolute_step = faces.absolute_step / area,
     .border = faces.border / (area + faces.border),
   };
-  for (int c = 0; c < LB_N_CUES; c++)
+  for (int c = 0; c < LB_N_PIXEL_FEATURES; c++)
     {
       self.spread[c] = sqrtf (fabsf (squares[c] / pixels - self.mean[c] * self.mean[c]));
       self.edge_spread[c] = sqrtf (fabsf (faces.squares[c] / area - self.edge[c] * self.edge[c]));

@@ -156,7 +156,7 @@ add_ranked (Prompting *self, LbCandidate *candidate, Evidence evidence)
     fabsf (size) / (reference->spread.size + 0.25f),
     profile->irregularity - reference->typical.irregularity,
     profile->elongation - reference->typical.elongation,
-    profile->mean[LB_CUE_INSIDE],
+    profile->mean[LB_PIXEL_INSIDE],
     profile->border,
   };
   g_array_append_val (self->plain_logits, candidate->logit);
@@ -240,7 +240,7 @@ add_prediction (Prompting *self, const Seed *seed, const LbPrediction *predictio
       if (region->pixels == 0)
         continue;
 
-      LbCandidate mask = { .profile = lb_profile_measure (region, space, self->ranking->cues,
+      LbCandidate mask = { .profile = lb_profile_measure (region, space, self->ranking->features,
                                                           self->scratch) };
       mask.logit = lb_ranking_rate (self->ranking, region, &mask.profile);
       if (seed->candidate != NULL)

@@ -9,7 +9,7 @@ lb_ranking_free (LbRanking *self)
 {
   g_free (self->inside);
   g_free (self->outline);
-  g_free (self->cues);
+  g_free (self->features);
   g_free (self);
 }
 
@@ -27,14 +27,15 @@ lb_ranking_new (const LbRankers *rankers, const LbScaleSpace *space, const float
       lb_pixel_classifier_run (classifier, space, self->inside, self->outline, job);
     }
   if (!lb_job_check (job, error)
-      || (self->cues = lb_cues_new (space, self->inside, self->outline, error)) == NULL)
+      || (self->features = lb_pixel_features_new (space, self->inside, self->outline, error))
+             == NULL)
     return NULL;
 
-  double sums[LB_N_CUES] = { 0 };
+  double sums[LB_N_PIXEL_FEATURES] = { 0 };
   for (gsize i = 0; i < space->count; i++)
-    for (int c = 0; c < LB_N_CUES; c++)
-      sums[c] += self->cues[i][c];
-  for (int c = 0; c < LB_N_CUES; c++)
+    for (int c = 0; c < LB_N_PIXEL_FEATURES; c++)
+      sums[c] += self->features[i][c];
+  for (int c = 0; c < LB_N_PIXEL_FEATURES; c++)
     self->mean[c] = (float) (sums[c] / (double) space->count);
   return g_steal_pointer (&self);
 }
@@ -43,7 +44,7 @@ lb_ranking_new (const LbRankers *rankers, const LbScaleSpace *space, const float
 static float
 measure_distance (const LbProfile *a, const LbProfile *b, const LbProfile *spread)
 {
-  LbCues apart[] = {
+  LbPixelFeatures apart[] = {
     (a->mean - b->mean) / (spread->mean + 0.02f),
     (a->spread - b->spread) / (spread->spread + 0.01f),
     (a->inner - b->inner) / (spread->inner + 0.02f),
@@ -54,9 +55,9 @@ measure_distance (const LbProfile *a, const LbProfile *b, const LbProfile *sprea
   gsize count = G_N_ELEMENTS (apart);
   float sum = 0;
   for (gsize i = 0; i < count; i++)
-    for (int c = 0; c < LB_CUE_INSIDE; c++)
+    for (int c = 0; c < LB_PIXEL_INSIDE; c++)
       sum += fabsf (apart[i][c]);
-  return sum / (float) (count * LB_CUE_INSIDE);
+  return sum / (float) (count * LB_PIXEL_INSIDE);
 }
 
 static float
@@ -106,30 +107,30 @@ against (float value, float unit)
 static void
 list_traits (const LbRanking *self, const LbProfile *p, float sign, float *out)
 {
-  float contrast = p->mean[LB_CUE_BRIGHTNESS] - p->outer[LB_CUE_BRIGHTNESS];
-  float slope = p->edge[LB_CUE_SLOPE], steepness = p->absolute_step[LB_CUE_BRIGHTNESS];
+  float contrast = p->mean[LB_PIXEL_BRIGHTNESS] - p->outer[LB_PIXEL_BRIGHTNESS];
+  float slope = p->edge[LB_PIXEL_SLOPE], steepness = p->absolute_step[LB_PIXEL_BRIGHTNESS];
   const float traits[N_TRAITS] = {
     p->roughness,
     p->elongation,
     p->irregularity,
-    compare (slope, p->mean[LB_CUE_SLOPE]),
-    compare (slope, p->inner[LB_CUE_SLOPE]),
-    compare (slope, p->outer[LB_CUE_SLOPE]),
-    compare (slope, self->mean[LB_CUE_SLOPE]),
-    p->edge_spread[LB_CUE_SLOPE] / (slope + 0.002f),
-    sign * p->step[LB_CUE_BRIGHTNESS] / (steepness + 1e-4f),
-    against (sign * contrast, 2 * p->spread[LB_CUE_BRIGHTNESS]),
-    against (sign * contrast, 2 * p->edge_spread[LB_CUE_BRIGHTNESS]),
-    against (sign * (p->mean[LB_CUE_BRIGHTNESS] - self->mean[LB_CUE_BRIGHTNESS]), 0.2f),
+    compare (slope, p->mean[LB_PIXEL_SLOPE]),
+    compare (slope, p->inner[LB_PIXEL_SLOPE]),
+    compare (slope, p->outer[LB_PIXEL_SLOPE]),
+    compare (slope, self->mean[LB_PIXEL_SLOPE]),
+    p->edge_spread[LB_PIXEL_SLOPE] / (slope + 0.002f),
+    sign * p->step[LB_PIXEL_BRIGHTNESS] / (steepness + 1e-4f),
+    against (sign * contrast, 2 * p->spread[LB_PIXEL_BRIGHTNESS]),
+    against (sign * contrast, 2 * p->edge_spread[LB_PIXEL_BRIGHTNESS]),
+    against (sign * (p->mean[LB_PIXEL_BRIGHTNESS] - self->mean[LB_PIXEL_BRIGHTNESS]), 0.2f),
   };
   memcpy (out, traits, sizeof traits);
 }
 
 static inline float
-tint_distance (const LbCues *a, const LbCues *b)
+tint_distance (const LbPixelFeatures *a, const LbPixelFeatures *b)
 {
-  float red = (*a)[LB_CUE_RED] - (*b)[LB_CUE_RED],
-        yellow = (*a)[LB_CUE_YELLOW] - (*b)[LB_CUE_YELLOW];
+  float red = (*a)[LB_PIXEL_RED] - (*b)[LB_PIXEL_RED],
+        yellow = (*a)[LB_PIXEL_YELLOW] - (*b)[LB_PIXEL_YELLOW];
   return sqrtf (red * red + yellow * yellow);
 }
 
@@ -138,28 +139,28 @@ list_comparisons (const LbProfile *p, const LbReference *reference, float *out)
 {
   const LbProfile *t = &reference->typical;
   float sign = lb_profile_polarity (t);
-  float unit = fabsf (t->mean[LB_CUE_BRIGHTNESS] - t->outer[LB_CUE_BRIGHTNESS])
-               + t->spread[LB_CUE_BRIGHTNESS] + reference->spread.mean[LB_CUE_BRIGHTNESS];
+  float unit = fabsf (t->mean[LB_PIXEL_BRIGHTNESS] - t->outer[LB_PIXEL_BRIGHTNESS])
+               + t->spread[LB_PIXEL_BRIGHTNESS] + reference->spread.mean[LB_PIXEL_BRIGHTNESS];
   const float comparisons[] = {
     p->size - t->size,
     fabsf (p->size - t->size) / (reference->spread.size + 0.25f),
     reference->spread.size,
-    p->mean[LB_CUE_INSIDE],
-    p->spread[LB_CUE_INSIDE],
-    p->inner[LB_CUE_INSIDE],
-    p->edge[LB_CUE_INSIDE],
-    p->edge_spread[LB_CUE_INSIDE],
-    p->outer[LB_CUE_INSIDE],
-    t->mean[LB_CUE_INSIDE],
-    compare (p->mean[LB_CUE_OUTLINE], t->mean[LB_CUE_OUTLINE]),
-    compare (p->edge[LB_CUE_OUTLINE], t->edge[LB_CUE_OUTLINE]),
-    compare (p->edge[LB_CUE_OUTLINE], p->inner[LB_CUE_OUTLINE]),
-    compare (p->edge[LB_CUE_OUTLINE], p->outer[LB_CUE_OUTLINE]),
-    compare (p->edge[LB_CUE_OUTLINE], p->edge_spread[LB_CUE_OUTLINE]),
-    compare (p->edge[LB_CUE_SLOPE], t->edge[LB_CUE_SLOPE]),
-    compare (p->mean[LB_CUE_GRAIN], t->mean[LB_CUE_GRAIN]),
-    against (sign * (p->mean[LB_CUE_BRIGHTNESS] - t->mean[LB_CUE_BRIGHTNESS]), unit),
-    against (sign * (p->outer[LB_CUE_BRIGHTNESS] - t->outer[LB_CUE_BRIGHTNESS]), unit),
+    p->mean[LB_PIXEL_INSIDE],
+    p->spread[LB_PIXEL_INSIDE],
+    p->inner[LB_PIXEL_INSIDE],
+    p->edge[LB_PIXEL_INSIDE],
+    p->edge_spread[LB_PIXEL_INSIDE],
+    p->outer[LB_PIXEL_INSIDE],
+    t->mean[LB_PIXEL_INSIDE],
+    compare (p->mean[LB_PIXEL_OUTLINE], t->mean[LB_PIXEL_OUTLINE]),
+    compare (p->edge[LB_PIXEL_OUTLINE], t->edge[LB_PIXEL_OUTLINE]),
+    compare (p->edge[LB_PIXEL_OUTLINE], p->inner[LB_PIXEL_OUTLINE]),
+    compare (p->edge[LB_PIXEL_OUTLINE], p->outer[LB_PIXEL_OUTLINE]),
+    compare (p->edge[LB_PIXEL_OUTLINE], p->edge_spread[LB_PIXEL_OUTLINE]),
+    compare (p->edge[LB_PIXEL_SLOPE], t->edge[LB_PIXEL_SLOPE]),
+    compare (p->mean[LB_PIXEL_GRAIN], t->mean[LB_PIXEL_GRAIN]),
+    against (sign * (p->mean[LB_PIXEL_BRIGHTNESS] - t->mean[LB_PIXEL_BRIGHTNESS]), unit),
+    against (sign * (p->outer[LB_PIXEL_BRIGHTNESS] - t->outer[LB_PIXEL_BRIGHTNESS]), unit),
     against (tint_distance (&p->mean, &t->mean), tint_distance (&t->mean, &t->outer) + unit / 4),
     against (measure_distance (p, t, &reference->spread), 1.5f),
   };
@@ -172,18 +173,18 @@ lb_ranking_rate (const LbRanking *self, const LbRegion *region, const LbProfile 
 {
   const LbProfile *typical = self->reference ? &self->reference->typical : profile;
   float inputs[LB_RANKER_INPUTS] = { 0 }, *out = inputs;
-  float slope = profile->edge[LB_CUE_SLOPE];
+  float slope = profile->edge[LB_PIXEL_SLOPE];
   *out++ = profile->size + (float) log (self->space->diameter);
   *out++ = profile->border;
-  *out++ = compare (profile->absolute_step[LB_CUE_BRIGHTNESS], slope * slope);
+  *out++ = compare (profile->absolute_step[LB_PIXEL_BRIGHTNESS], slope * slope);
   *out++ = against (tint_distance (&profile->mean, &profile->outer),
-                    profile->spread[LB_CUE_RED] + profile->spread[LB_CUE_YELLOW]);
+                    profile->spread[LB_PIXEL_RED] + profile->spread[LB_PIXEL_YELLOW]);
   list_traits (self, profile, lb_profile_polarity (typical), out);
   if (self->reference == NULL)
     {
       out[N_TRAITS] = slope;
-      out[N_TRAITS + 1] = compare (profile->mean[LB_CUE_GRAIN], profile->outer[LB_CUE_GRAIN]);
-      out[N_TRAITS + 2] = compare (profile->mean[LB_CUE_GRAIN], self->mean[LB_CUE_GRAIN]);
+      out[N_TRAITS + 1] = compare (profile->mean[LB_PIXEL_GRAIN], profile->outer[LB_PIXEL_GRAIN]);
+      out[N_TRAITS + 2] = compare (profile->mean[LB_PIXEL_GRAIN], self->mean[LB_PIXEL_GRAIN]);
       return lb_rankers_run (self->rankers, LB_RANKER_SURVEY, region, self->space->extent, inputs);
     }
 

@@ -21,8 +21,8 @@ typedef struct
   const LbScaleSpace *space;
   const LbReference *reference; /* NULL where there are no examples */
   float *inside, *outline;      /* the pixel classifier's planes, where there are examples */
-  LbCues *cues;
-  LbCues mean; /* of the whole image */
+  LbPixelFeatures *features;
+  LbPixelFeatures mean; /* of the whole image */
 } LbRanking;
 
 /* @classifier and @reference are both given, or both NULL. */
@@ -41,5 +41,5 @@ float lb_reference_penalty (const LbReference *self, const LbProfile *profile);
 static inline float
 lb_profile_polarity (const LbProfile *self)
 {
-  return self->step[LB_CUE_BRIGHTNESS] >= 0 ? 1 : -1;
+  return self->step[LB_PIXEL_BRIGHTNESS] >= 0 ? 1 : -1;
 }

@@ -11,7 +11,7 @@
 #define CLEAR_CHANCE 0.45f
 
 /* Adds the best at one scale to @all: on the image's grid, with their sizes in its pixels, and
- * their mean cues less the image's. */
+ * their mean features less the image's. */
 static gboolean
 look_at_scale (const LbScaleSpace *space, const LbRankers *rankers, GPtrArray *all, LbJob *job,
                GError **error)
@@ -43,7 +43,7 @@ static float
 measure_kinship (const LbProfile *a, const LbProfile *b)
 {
   float size = (a->size - b->size) / 0.6f, squares = size * size;
-  for (int c = LB_CUE_BRIGHTNESS; c <= LB_CUE_YELLOW; c++)
+  for (int c = LB_PIXEL_BRIGHTNESS; c <= LB_PIXEL_YELLOW; c++)
     squares += powf ((a->mean[c] - b->mean[c]) / 0.25f, 2);
   return lb_profile_polarity (a) == lb_profile_polarity (b) ? expf (-squares / 2) : 0;
 }
@@ -54,7 +54,7 @@ static float
 measure_importance (const LbCandidate *candidate)
 {
   float squares = 0.001f, chance = lb_sigmoid (candidate->logit);
-  for (int c = LB_CUE_BRIGHTNESS; c <= LB_CUE_YELLOW; c++)
+  for (int c = LB_PIXEL_BRIGHTNESS; c <= LB_PIXEL_YELLOW; c++)
     squares += candidate->profile.mean[c] * candidate->profile.mean[c];
   return chance * chance * expf (candidate->profile.size) * sqrtf (squares);
 }
