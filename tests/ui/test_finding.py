@@ -112,8 +112,7 @@ def test_a_few_classes_give_the_rest_and_stay_with_the_folder(app, launch, tmp_p
 def test_a_mask_is_separated_and_sifted_by_the_border_and_by_size(app, tmp_path):
     mask = (BOTH > 0) | (np.indices(BOTH.shape)[0] < 2)
     import_mask(app, mask * np.uint8(255))
-    app.menu("Refine", "Separate Into Objects")
-    app.key("Escape")
+    app.refine("Separate Into Objects")
     app.wait_text(f"^{BOTH.max() + 1} objects")
     app.menu("Select Objects", "Select Those at the Border")
     app.key("Delete")

@@ -18,7 +18,8 @@ def export(app, name):
     return scenes.load(app.export(app.home / name)) > 0
 
 
-def test_hovering_shows_what_a_dab_gives_and_a_key_gives_another_reading(launch, weights, tmp_path):
+def test_hovering_shows_what_a_dab_gives_and_a_key_gives_another_reading(desktop, launch, weights, tmp_path):
+    desktop.xdotool("mousemove", 0, 0)  # or the first outline would be for wherever the pointer was left
     app = launch(save_cell(tmp_path), env=weights)
     picture = app.picture(WIDTH, HEIGHT)
     app.move(*picture.on_screen(120, 90))

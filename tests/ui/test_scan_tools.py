@@ -44,8 +44,7 @@ def test_a_threshold_becomes_a_surface(app, tmp_path):
     app.wait(lambda: is_tinted(app.axial, 55, 42) and not is_tinted(app.axial, 30, 22), "bone to be marked")
     app.click("Make an Object")
     app.wait_text(f"^{16 * (BONE | CHIP).sum() / 1000:.3g} mL$")
-    app.menu("Refine", "Split Into Pieces")
-    app.key("Escape")
+    app.refine("Split Into Pieces")
     app.wait_text(rf"^{16 * CHIP.sum() / 1000:.3g} mL$")
     app.wait_text(r"^Mean 700 · 3[23]\S* × 3[123]\S* mm$")
 

@@ -233,6 +233,16 @@ class App:
         for item in items:
             self.click(item)
 
+    def refine(self, item):
+        """That popover stays open, and may miss an Escape that comes on the heels of the click."""
+        self.menu("Refine", item)
+
+        def is_closed():
+            self.catch_up()
+            return not self.find_all(item) or self.key("Escape")
+
+        self.wait(is_closed, "the popover to close")
+
     def choose(self, combo, index):
         self.click(combo, "combo box")
         self.key("Home", *["Down"] * index, "Return")
