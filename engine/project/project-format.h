@@ -7,6 +7,7 @@
 
 #define LB_PROJECT_FORMAT "levelbrush-project"
 #define LB_PROJECT_INDEX "project.json"
+#define LB_PROJECT_MAX_INDEX_BYTES (256 << 20)
 
 /* The key of each map in a time point; NULL for those that are not stored. */
 extern const char *const lb_project_map_keys[LB_N_MAPS];

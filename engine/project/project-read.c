@@ -12,8 +12,6 @@
 #include <glib/gstdio.h>
 #include <zip.h>
 
-#define MAX_INDEX_BYTES (256 << 20)
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (zip_t, zip_discard)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (zip_file_t, zip_fclose)
 
@@ -74,7 +72,8 @@ static LbImage *
 read_image (Reader *reader, const char *name, GError **error)
 {
   const LbImageInfo *source = &reader->segmentation->info;
-  guint64 limit = count_pixels (source) * LB_MAX_CHANNELS * sizeof (double) + MAX_INDEX_BYTES;
+  guint64 limit =
+      count_pixels (source) * LB_MAX_CHANNELS * sizeof (double) + LB_PROJECT_MAX_INDEX_BYTES;
   g_autoptr (GBytes) content = read_entry (reader->archive, name, limit, error);
   g_autoptr (LbImage) image = content ? lb_decode_image (content, error) : NULL;
   if (image == NULL)
@@ -101,7 +100,7 @@ static LbTileMap *
 read_map (Reader *reader, const char *name, LbMap map, GError **error)
 {
   LbExtent extent = reader->segmentation->extent;
-  guint64 limit = 2 * lb_extent_count (extent) * sizeof (LbCell) + MAX_INDEX_BYTES;
+  guint64 limit = 2 * lb_extent_count (extent) * sizeof (LbCell) + LB_PROJECT_MAX_INDEX_BYTES;
   g_autoptr (GBytes) content = read_entry (reader->archive, name, limit, error);
   g_autoptr (LbImage) image = content ? lb_decode_label_image (content, error) : NULL;
   if (image == NULL)
@@ -215,6 +214,40 @@ read_time_points (Reader *reader, GError **error)
   return TRUE;
 }
 
+/* @gaps lead from @label to the objects that are like it, which the footprints have listed. */
+static void
+copy_to_alike (GArray *objects, LbLabel label, const char *gaps, gboolean has_color)
+{
+  const LbObjectInfo *model = lb_object_list_find (objects, label);
+  for (char *end; gaps != NULL; gaps = end)
+    {
+      guint64 gap = g_ascii_strtoull (gaps, &end, 10);
+      if (gap == 0 || gap >= LB_LABEL_BACKGROUND - label)
+        return;
+      label += gap;
+      if (lb_object_list_find (objects, label) == NULL)
+        continue;
+
+      LbObjectInfo *object = lb_object_list_edit (objects, label), like = *model;
+      like.label = label;
+      like.color = has_color ? like.color : object->color;
+      lb_object_info_assign (object, &like);
+    }
+}
+
+static void
+read_alike (JsonArray *list, GArray *objects)
+{
+  for (guint i = 0; list != NULL && i < json_array_get_length (list); i++)
+    {
+      JsonObject *entry = lb_json_object_at (list, i);
+      LbLabel label = (LbLabel) lb_json_get_integer (entry, "label", 1, LB_LABEL_BACKGROUND - 1, 0);
+      if (label != 0)
+        copy_to_alike (objects, label, lb_json_get_string (entry, "alike"),
+                       lb_json_get_string (entry, "color") != NULL);
+    }
+}
+
 static void
 read_objects (JsonArray *list, LbSegmentation *segmentation)
 {
@@ -305,7 +338,10 @@ read_content (Reader *reader, GError **error)
   const char *name = lb_json_get_string (index, "footprints");
   g_autoptr (GPtrArray) footprints = name ? read_footprints (reader, name, error) : NULL;
   if (footprints != NULL)
-    lb_segmentation_adopt_footprints (segmentation, footprints);
+    {
+      lb_segmentation_adopt_footprints (segmentation, footprints);
+      read_alike (lb_json_get_array (index, "objects"), segmentation->objects);
+    }
   else
     g_clear_pointer (&segmentation->slide, lb_slide_unref);
   return name == NULL || footprints != NULL;
@@ -375,7 +411,7 @@ static JsonObject *
 read_index (zip_t *archive, GError **error)
 {
   g_autoptr (GBytes) text =
-      archive ? read_entry (archive, LB_PROJECT_INDEX, MAX_INDEX_BYTES, error) : NULL;
+      archive ? read_entry (archive, LB_PROJECT_INDEX, LB_PROJECT_MAX_INDEX_BYTES, error) : NULL;
   return text ? lb_json_parse (text, error) : NULL;
 }
 

@@ -165,32 +165,89 @@ is_plain (const LbObjectInfo *object)
          && object->color == lb_palette_color (object->label);
 }
 
-/* A slide has too many to list those of which its @footprints say all. */
+static JsonObject *
+describe_object (const LbObjectInfo *object, gboolean has_color)
+{
+  g_autofree char *color = g_strdup_printf ("#%06x", object->color);
+  JsonObject *entry = json_object_new ();
+  json_object_set_int_member (entry, "label", object->label);
+  if (object->name != NULL)
+    json_object_set_string_member (entry, "name", object->name);
+  if (object->class_name != NULL)
+    json_object_set_string_member (entry, "class", object->class_name);
+  if (object->parent != 0)
+    json_object_set_int_member (entry, "parent", object->parent);
+  if (object->end != 0)
+    json_object_set_int_member (entry, "last_frame", object->end);
+  if (has_color)
+    json_object_set_string_member (entry, "color", color);
+  json_object_set_boolean_member (entry, "hidden", object->hidden);
+  json_object_set_boolean_member (entry, "locked", object->locked);
+  return entry;
+}
+
 static JsonArray *
-describe_objects (const LbSegmentation *segmentation, const GPtrArray *footprints)
+describe_objects (const GArray *objects)
 {
   JsonArray *list = json_array_new ();
-  for (guint i = 0; i < segmentation->objects->len; i++)
+  for (guint i = 0; i < objects->len; i++)
+    json_array_add_object_element (
+        list, describe_object (&g_array_index (objects, LbObjectInfo, i), TRUE));
+  return list;
+}
+
+/* Objects that differ only in their numbers and pixels, and so share an entry. */
+typedef struct
+{
+  JsonObject *entry;
+  LbLabel last;
+  GString *gaps;
+} Kind;
+
+static void
+finish_kind (gpointer data)
+{
+  g_autofree Kind *kind = data;
+  if (kind->gaps->len > 0)
+    json_object_set_string_member (kind->entry, "alike", kind->gaps->str + 1);
+  g_string_free (kind->gaps, TRUE);
+}
+
+static char *
+name_kind (const LbObjectInfo *object, gboolean has_color)
+{
+  const char *name = object->name ? object->name : "";
+  return g_strdup_printf ("%x %u %d %d %d %zu %s%s", has_color ? object->color : G_MAXUINT,
+                          object->parent, object->end, !!object->hidden, !!object->locked,
+                          strlen (name), name, object->class_name ? object->class_name : "");
+}
+
+/* A slide has too many for an entry each. Those of which its @footprints say all have none. */
+static JsonArray *
+describe_kinds (const GArray *objects, const GPtrArray *footprints)
+{
+  JsonArray *list = json_array_new ();
+  g_autoptr (GHashTable) kinds =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, finish_kind);
+  for (guint i = 0; i < objects->len; i++)
     {
-      const LbObjectInfo *object = &g_array_index (segmentation->objects, LbObjectInfo, i);
-      if (footprints != NULL && is_plain (object) && lb_footprints_find (footprints, object->label))
+      const LbObjectInfo *object = &g_array_index (objects, LbObjectInfo, i);
+      gboolean is_drawn = lb_footprints_find (footprints, object->label) != NULL;
+      if (is_drawn && is_plain (object))
         continue;
 
-      g_autofree char *color = g_strdup_printf ("#%06x", object->color);
-      JsonObject *entry = json_object_new ();
-      json_object_set_int_member (entry, "label", object->label);
-      if (object->name != NULL)
-        json_object_set_string_member (entry, "name", object->name);
-      if (object->class_name != NULL)
-        json_object_set_string_member (entry, "class", object->class_name);
-      if (object->parent != 0)
-        json_object_set_int_member (entry, "parent", object->parent);
-      if (object->end != 0)
-        json_object_set_int_member (entry, "last_frame", object->end);
-      json_object_set_string_member (entry, "color", color);
-      json_object_set_boolean_member (entry, "hidden", object->hidden);
-      json_object_set_boolean_member (entry, "locked", object->locked);
-      json_array_add_object_element (list, entry);
+      gboolean has_color = object->color != lb_palette_color (object->label);
+      g_autofree char *name = name_kind (object, has_color);
+      Kind *kind = is_drawn ? g_hash_table_lookup (kinds, name) : NULL;
+      if (kind != NULL)
+        {
+          g_string_append_printf (kind->gaps, " %u", object->label - kind->last);
+          kind->last = object->label;
+          continue;
+        }
+      Kind first = { describe_object (object, has_color), object->label, g_string_new (NULL) };
+      json_array_add_object_element (list, first.entry);
+      g_hash_table_insert (kinds, g_steal_pointer (&name), g_memdup2 (&first, sizeof first));
     }
   return list;
 }
@@ -211,7 +268,8 @@ add_footprints (Writer *writer, JsonObject *index, GError **error)
       part = remember (writer, g_ptr_array_ref (all), (GDestroyNotify) g_ptr_array_unref, content);
     }
   refer (writer, index, "footprints", part, "footprints.bin");
-  json_object_set_array_member (index, "objects", describe_objects (writer->segmentation, all));
+  json_object_set_array_member (index, "objects",
+                                describe_kinds (writer->segmentation->objects, all));
   return TRUE;
 }
 
@@ -299,7 +357,7 @@ make_index (Writer *writer, const char *path, GError **error)
   json_object_set_object_member (index, "image", reference);
   describe_choices (segmentation, writer->recovers, index);
   if (segmentation->footprints == NULL)
-    json_object_set_array_member (index, "objects", describe_objects (segmentation, NULL));
+    json_object_set_array_member (index, "objects", describe_objects (segmentation->objects));
   lb_project_write_rulers (index, segmentation);
   json_object_set_array_member (index, "frames", time_points);
   if (segmentation->footprints != NULL && !add_footprints (writer, index, error))
@@ -363,6 +421,12 @@ static gboolean
 stage_archive (LbStaging *staging, const char *path, const char *index, GPtrArray *parts,
                GError **error)
 {
+  if (strlen (index) > LB_PROJECT_MAX_INDEX_BYTES)
+    return lb_fail (
+               error, LB_ERROR_TOO_LARGE,
+               _ ("A project cannot hold so many names and colours. Export the outlines instead"))
+           || lb_blame_writing (error, path);
+
   g_autoptr (zip_source_t) memory = zip_source_buffer_create (NULL, 0, 0, NULL);
   if (memory == NULL || !pack (memory, index, parts) || zip_source_open (memory) != 0)
     return fail_to_pack (path, error);

@@ -85,6 +85,21 @@ def test_nested_objects_are_measured_on_the_slides_pixels(cli, project):
     assert (cli.folder / "a.levelbrush").stat().st_size < 8000
 
 
+def test_objects_that_are_alike_share_an_entry(cli, slide):
+    path = cli.folder / "drawn.geojson"
+    slides.write_outlines(path, [(100 + 30 * i, 100, 10, 10) for i in range(300)])
+    drawn = json.loads(path.read_text())
+    for i, feature in enumerate(drawn["features"]):
+        kinds = [{}, {"classification": {"name": "Tumour", "color": [200, 0, 0]}}, {"name": "odd"}]
+        feature["properties"] = kinds[i % 3] | {"isLocked": i % 7 == 0}
+    path.write_text(json.dumps(drawn))
+    cli("export", path, "--image", slide.path, "-o", "a.levelbrush", "-o", "a.geojson")
+    cli("export", "a.levelbrush", "-o", "b.geojson")
+    assert 2 <= len(slides.read_index(cli.folder / "a.levelbrush")["objects"]) <= 5
+    before, after = ((cli.folder / name).read_text() for name in ("a.geojson", "b.geojson"))
+    assert before == after and "Tumour" in after and after.count("odd") == 100
+
+
 def test_labels_are_a_tiled_pyramid(cli, project):
     cli("export", "a.levelbrush", "-o", "labels.tif")
     cli("export", "a.levelbrush", "--region", "2304,2304,256,256", "-o", "part.tif")
