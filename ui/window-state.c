@@ -11,6 +11,7 @@ enum
   STATE_CHANGED,
   ACTIVITY_CHANGED,
   NETWORK_CHANGED,
+  CLOSING,
   MESSAGE,
   N_SIGNALS
 };
@@ -294,6 +295,7 @@ lb_window_state_class_init (LbWindowStateClass *klass)
     [STATE_CHANGED] = "state-changed",
     [ACTIVITY_CHANGED] = "activity-changed",
     [NETWORK_CHANGED] = "network-changed",
+    [CLOSING] = "closing",
   };
 
   G_OBJECT_CLASS (klass)->dispose = lb_window_state_dispose;

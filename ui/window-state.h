@@ -1,5 +1,4 @@
 /* What the panels of one window share: the engine's objects, the viewer, and background work.
- *
  * Signals, about whichever document is open:
  *   "document-changed" ()      another one is open
  *   "image-changed" ()         that, or another time point, channel, filter or pixel size
@@ -8,6 +7,7 @@
  *   "state-changed" ()         any property of the document or the workspace changed
  *   "activity-changed" ()      see lb_window_state_get_activity()
  *   "network-changed" ()       its weights have come, or another was chosen
+ *   "closing" ()               the window may close, so work that is held back must be handed in
  *   "message" (const char *)   words for the user */
 #pragma once
 

@@ -161,6 +161,25 @@ lb_document_can_redo (LbDocument *self)
 }
 
 /* What is still under way is the last thing done, so that is what goes. */
+/* What a search of a slide found may have taken hours, and a cancelled edit cannot be redone. */
+static void
+cancel_all_but_finds (LbDocument *self)
+{
+  g_autoptr (GArray) finds = g_array_new (FALSE, FALSE, sizeof (LbDocumentEdit));
+  for (GList *link = self->edits.head; link != NULL; link = link->next)
+    {
+      const LbDocumentEdit *edit = link->data;
+      if (edit->footprints == NULL)
+        continue;
+      LbDocumentEdit again = { edit->func, .network = g_strdup (edit->network),
+                               .footprints = g_ptr_array_ref (edit->footprints) };
+      g_array_append_val (finds, again);
+    }
+  lb_document_cancel_edits (self);
+  for (guint i = 0; i < finds->len; i++)
+    lb_document_queue_edit (self, g_array_index (finds, LbDocumentEdit, i));
+}
+
 void
 lb_document_undo (LbDocument *self)
 {
@@ -168,7 +187,7 @@ lb_document_undo (LbDocument *self)
     lb_document_cancel_stroke (self);
   else if (self->edits.length > 0)
     {
-      lb_document_cancel_edits (self);
+      cancel_all_but_finds (self);
       lb_document_announce (self);
     }
   else if (self->history.past.length > 0)

@@ -1,8 +1,11 @@
 """A slide of ten gigapixels in the window."""
 
+import re
+
 import numpy as np
 import pandas
 import pytest
+import tifffile
 from support import slides
 from support.window.slides import SlideView
 
@@ -64,11 +67,13 @@ def test_a_gland_from_afar_and_a_nucleus_from_near_outlive_a_crash(launch, tmp_p
 
 
 def test_a_drawn_region_is_searched(launch, tmp_path):
-    slide = slides.Slide(tmp_path / "slide.ome.tif", 100_000, 100_000)
+    # The region lies in the slide's last tile, which is a small one.
+    corner = np.array([4, 4]) * slides.PERIOD
+    slide = slides.Slide(tmp_path / "slide.ome.tif", *corner + 1536)
     app = launch(slide.path)
     view = SlideView(app, slide)
-    middle = CORNER + (1536, 1536)
-    example = CORNER + min(slides.nuclei(), key=lambda at: np.hypot(*(at - 1536)))
+    middle = corner + 1280
+    example = corner + min(slides.nuclei(), key=lambda at: np.hypot(*(at - 1280)))
     view.go(*middle)
     view.stroke(example)
     app.wait_rest()
@@ -81,7 +86,33 @@ def test_a_drawn_region_is_searched(launch, tmp_path):
     app.click("Objects")
     app.wait_text("^9 objects$")
     centres, _ = read_objects(app, tmp_path / "a.csv")
-    truth = CORNER + slides.nuclei()[np.abs(slides.nuclei() - 1536).max(1) < 192]
+    truth = corner + slides.nuclei()[np.abs(slides.nuclei() - 1280).max(1) < 192]
     assert np.array(sorted(centres.round().tolist())) == pytest.approx(
         np.array(sorted(truth.tolist())), abs=1
     )
+
+
+def test_what_a_search_has_found_outlives_closing_and_leaving(launch, tmp_path):
+    slide = slides.Slide(tmp_path / "a.ome.tif", 40_000, 30_000)
+    tifffile.imwrite(tmp_path / "b.tif", slide.pixels(0, 0, 64, 64))
+    app = launch(slide.path)
+
+    def count(words):
+        texts = [node.name for node in app.find_all(re.compile(rf"^\d+ {words}"), "label")]
+        return int(texts[0].split()[0]) if texts else 0
+
+    app.key("ctrl+f")
+    app.click("Search All Tissue")
+    first = app.wait(lambda: count("found so far"), "a tile")
+    app.key("ctrl+q")
+    app.wait_window("^Save Your Work")
+    app.click("Cancel")
+    app.wait_main_window()
+    app.click("Go On Searching")
+    second = app.wait(lambda: count("found so far"), "another tile")
+    app.key("alt+Right")
+    app.wait_title("b.tif")
+    app.key("alt+Left")
+    app.wait_title("• a.ome.tif")
+    app.click("Objects")
+    app.wait(lambda: count("objects$") >= first + second, "the finds of both")

@@ -11,8 +11,12 @@ typedef struct
   LbSlideSearch progress;
   LbFootprint *region;
   LbNetworkUse network_use;
-  char *network;
+  LbJob *job;  /* borrowed, for the worker */
   int n_found; /* atomic */
+
+  GMutex lock;      /* for these two */
+  GPtrArray *fresh; /* the finds that the document has yet to get */
+  char *network;
 } Search;
 
 struct _LbSlideSearchGroup
@@ -27,6 +31,7 @@ struct _LbSlideSearchGroup
   LbFootprint *region;
   Search *search; /* the one under way, or that was stopped */
   LbJob *job;
+  LbDocument *searched; /* while there is a job */
   gboolean is_showing_region;
 };
 
@@ -40,7 +45,9 @@ clear_search (gpointer data)
   g_clear_pointer (&self->progress.found, g_ptr_array_unref);
   g_clear_pointer (&self->region, lb_footprint_unref);
   lb_finding_clear (&self->finding);
+  g_ptr_array_unref (self->fresh);
   g_free (self->network);
+  g_mutex_clear (&self->lock);
 }
 
 static void
@@ -89,7 +96,31 @@ forget_stopped (LbSlideSearchGroup *self)
 static void
 note_tile (gpointer data, guint n_tiles_done, const GPtrArray *found, guint n_earlier)
 {
-  g_atomic_int_set (&((Search *) data)->n_found, (int) found->len);
+  Search *self = data;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  for (guint i = n_earlier; i < found->len; i++)
+    lb_footprints_append (self->fresh, lb_footprint_ref (found->pdata[i]));
+  g_free (self->network);
+  self->network = g_strdup (lb_job_get_network_name (self->job));
+  g_atomic_int_set (&self->n_found, (int) found->len);
+}
+
+/* Stops the search, and gives its own document what it has found, without waiting for the worker.
+ */
+static void
+hand_in (LbSlideSearchGroup *self)
+{
+  if (self->job == NULL)
+    return;
+
+  lb_job_cancel (self->job);
+  g_mutex_lock (&self->search->lock);
+  g_autoptr (GPtrArray) found = self->search->fresh;
+  g_autofree char *network = g_strdup (self->search->network);
+  self->search->fresh = lb_footprints_new ();
+  g_mutex_unlock (&self->search->lock);
+  if (found->len > 0)
+    lb_document_add_footprints (self->searched, found, network);
 }
 
 static gpointer
@@ -97,11 +128,9 @@ run_search (LbJob *job, gpointer data, GError **error)
 {
   Search *self = data;
   lb_job_set_network_use (job, self->network_use);
-  gboolean has_ended =
-      lb_segmentation_search_slide (self->segmentation, &self->progress, job, error);
-  g_free (self->network);
-  self->network = g_strdup (lb_job_get_network_name (job));
-  return has_ended ? self : NULL;
+  self->job = job;
+  return lb_segmentation_search_slide (self->segmentation, &self->progress, job, error) ? self
+                                                                                        : NULL;
 }
 
 /* What was found before a stop or a failure is kept too. */
@@ -115,9 +144,9 @@ on_searched (gpointer owner, gpointer result, gpointer data)
 
   g_autoptr (GPtrArray) found = g_steal_pointer (&search->progress.found);
   g_clear_pointer (&search->segmentation, lb_segmentation_unref);
+  hand_in (self);
   g_clear_object (&self->job);
-  if (found->len > 0)
-    lb_document_add_footprints (self->state->document, found, search->network);
+  g_clear_object (&self->searched);
   lb_window_state_say (self->state,
                        ngettext ("%u object was found.", "%u objects were found.", found->len),
                        found->len);
@@ -132,6 +161,8 @@ new_search (LbSlideSearchGroup *self)
   gboolean uses_network;
   g_object_get (self->state->controller, "uses-network", &uses_network, NULL);
   Search *search = g_atomic_rc_box_new0 (Search);
+  g_mutex_init (&search->lock);
+  search->fresh = lb_footprints_new ();
   search->finding.likeness = gtk_adjustment_get_value (self->likeness);
   search->region = self->region ? lb_footprint_ref (self->region) : NULL;
   search->network_use = uses_network ? LB_NETWORK_AUTO : LB_NETWORK_OFF;
@@ -156,6 +187,7 @@ on_clicked (LbSlideSearchGroup *self)
   self->search->segmentation = lb_document_copy_segmentation (self->state->document);
   self->search->progress.found = lb_footprints_new ();
   self->search->n_found = 0;
+  g_set_object (&self->searched, self->state->document);
   lb_job_replace (&self->job, lb_window_state_start (self->state, &kind, self,
                                                      g_atomic_rc_box_acquire (self->search)));
   lb_watch (self->job, "changed", update, self);
@@ -204,8 +236,13 @@ static void
 on_document_changed (LbSlideSearchGroup *self)
 {
   if (self->job != NULL)
-    lb_window_state_say (self->state, _ ("The search of the last slide was given up."));
-  lb_job_replace (&self->job, NULL);
+    lb_window_state_say (
+        self->state,
+        _ ("The search of the last slide was stopped. What it found stays with that slide."));
+  /* The workspace still holds the last document while it tells of the next. */
+  hand_in (self);
+  g_clear_object (&self->job);
+  g_clear_object (&self->searched);
   gtk_toggle_button_set_active (self->region_button, FALSE);
   gtk_widget_set_visible (GTK_WIDGET (self), get_slide (self) != NULL);
   forget_stopped (self);
@@ -223,6 +260,7 @@ lb_slide_search_group_new (LbWindowState *state, GtkAdjustment *likeness)
   lb_watch (likeness, "value-changed", forget_stopped, self);
   lb_watch (state->viewer, "area-changed", on_area_changed, self);
   lb_watch (state, "document-changed", on_document_changed, self);
+  lb_watch (state, "closing", hand_in, self);
   lb_watch (state, "image-changed", show_region, self);
   g_signal_connect_after (self, "map", G_CALLBACK (show_region), NULL);
   on_document_changed (self);
@@ -234,6 +272,7 @@ lb_slide_search_group_dispose (GObject *object)
 {
   LbSlideSearchGroup *self = LB_SLIDE_SEARCH_GROUP (object);
   lb_job_replace (&self->job, NULL);
+  g_clear_object (&self->searched);
   g_clear_pointer (&self->search, release_search);
   g_clear_pointer (&self->region, lb_footprint_unref);
   G_OBJECT_CLASS (lb_slide_search_group_parent_class)->dispose (object);

@@ -179,6 +179,7 @@ on_close_response (LbWindow *self, const char *response)
 gboolean
 lb_window_ask_before_closing (LbWindow *self)
 {
+  g_signal_emit_by_name (self->state, "closing");
   g_auto (GStrv) titles = lb_workspace_list_unsaved (self->state->workspace);
   if (titles == NULL || titles[0] == NULL)
     return FALSE;
