@@ -4,6 +4,7 @@
 #include "segmentation/blobs.h"
 #include "segmentation/edits.h"
 #include "segmentation/finding.h"
+#include "segmentation/portion.h"
 #include "segmentation/solve.h"
 
 char *
@@ -74,12 +75,20 @@ seed_from_files (const LbRecipe *self, LbSegmentation *segmentation, gboolean tr
       segmentation, &(LbSolving){ tracks, self->split, .drops_phi = TRUE }, job, error);
 }
 
+/* A recipe counts full-size pixels, and @segmentation may be of a region or a level. */
+static LbBox
+place_left_out (const LbRecipe *self, const LbSegmentation *segmentation)
+{
+  LbPortion portion = segmentation->portion;
+  return portion.scale > 0 ? lb_portion_reduce (portion, self->left_out) : self->left_out;
+}
+
 static gboolean
 seed_from_blobs (const LbRecipe *self, LbSegmentation *segmentation, gboolean takes_all, LbJob *job,
                  GError **error)
 {
   LbBlobSearch search = { self->threshold, self->method == LB_SEED_COLORS ? self->classify : NULL,
-                          self->model != NULL, self->left_out };
+                          self->model != NULL, place_left_out (self, segmentation) };
   int first = segmentation->settings.time_point;
   for (int t = first; t <= (takes_all ? segmentation->n_time_points - 1 : first); t++)
     {
@@ -94,8 +103,10 @@ static gboolean
 find_like (const LbRecipe *self, LbSegmentation *segmentation, gboolean takes_all, LbJob *job,
            GError **error)
 {
-  g_auto (LbFinding) finding = { self->finder ? lb_finder_ref (self->finder) : NULL, self->likeness,
-                                 .left_out = self->left_out };
+  int scale = MAX (segmentation->portion.scale, 1);
+  g_auto (LbFinding) finding = { self->finder ? lb_finder_rescale (self->finder, 1.0 / scale)
+                                              : NULL,
+                                 self->likeness, .left_out = place_left_out (self, segmentation) };
   int first = segmentation->settings.time_point;
   for (int t = first; t <= (takes_all ? segmentation->n_time_points - 1 : first); t++)
     {

@@ -30,6 +30,21 @@ lb_region_choice_get_search_scale (LbRegionChoice self, const LbSegmentation *sl
   return self.level > 0 ? 1 << lround (log2 (scale)) : 0;
 }
 
+LbBox
+lb_portion_reduce (LbPortion portion, LbBox box)
+{
+  box = lb_box_intersect (box, portion.box);
+  if (lb_box_is_empty (box))
+    return box;
+  int left = box.x - portion.box.x, top = box.y - portion.box.y, scale = portion.scale;
+  return (LbBox){ left / scale,
+                  top / scale,
+                  0,
+                  LB_CEIL_DIV (left + box.width, scale) - left / scale,
+                  LB_CEIL_DIV (top + box.height, scale) - top / scale,
+                  1 };
+}
+
 gboolean
 lb_portion_check_fits (LbPortion portion, const LbImageInfo *whole, GError **error)
 {
@@ -194,6 +209,7 @@ lb_segmentation_crop (const LbSegmentation *self, LbRegionChoice choice, LbJob *
   lb_segmentation_note_network (part, self->network);
   part->settings.channel = self->settings.channel;
   part->settings.time_point = self->settings.time_point;
+  part->frame_interval = self->frame_interval;
   memcpy (part->spacing, self->spacing, sizeof self->spacing);
   memcpy (part->unit, self->unit, sizeof self->unit);
   if (!crop_labels (self, part, error) || !lb_memory_check_since (mark, error))

@@ -25,6 +25,8 @@ gboolean lb_region_choice_place (LbRegionChoice self, LbExtent whole, const LbPy
 /* The power of two that is nearest to the chosen level's scale on a whole @slide; 0 for no level.
  */
 int lb_region_choice_get_search_scale (LbRegionChoice self, const LbSegmentation *slide);
+/* The portion's own pixels that @box, in full-size ones, reaches into. */
+LbBox lb_portion_reduce (LbPortion portion, LbBox box);
 /* Whether its pixels fit in memory. The error says what to do about it. */
 gboolean lb_portion_check_fits (LbPortion portion, const LbImageInfo *whole, GError **error);
 

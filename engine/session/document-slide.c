@@ -1,6 +1,7 @@
 #include "session/document-slide.h"
 
 #include "analysis/maps.h"
+#include "segmentation/portion.h"
 #include "session/document-private.h"
 
 LbSegmentation *
@@ -63,28 +64,12 @@ lb_document_add_footprints (LbDocument *self, GPtrArray *found, const char *netw
                                                   .footprints = g_ptr_array_ref (found) });
 }
 
-/* The portion's own pixels that @box reaches into. */
-static LbBox
-reduce (LbPortion portion, LbBox box)
-{
-  box = lb_box_intersect (box, portion.box);
-  if (lb_box_is_empty (box))
-    return box;
-  int left = box.x - portion.box.x, top = box.y - portion.box.y, scale = portion.scale;
-  return (LbBox){ left / scale,
-                  top / scale,
-                  0,
-                  LB_CEIL_DIV (left + box.width, scale) - left / scale,
-                  LB_CEIL_DIV (top + box.height, scale) - top / scale,
-                  1 };
-}
-
 void
 lb_document_collect_on_slide (LbDocument *self, LbBox box, GHashTable *found)
 {
   const LbSegmentation *slide = self->segmentation;
-  g_autoptr (GPtrArray) regions =
-      lb_regions_in_box (lb_segmentation_labels_at (slide, 0), reduce (slide->portion, box));
+  g_autoptr (GPtrArray) regions = lb_regions_in_box (lb_segmentation_labels_at (slide, 0),
+                                                     lb_portion_reduce (slide->portion, box));
   for (guint i = 0; i < regions->len; i++)
     g_hash_table_add (found, GUINT_TO_POINTER (((LbRegion *) regions->pdata[i])->label));
 

@@ -249,6 +249,9 @@ lb_proposer_describe (LbProposer *self, LbRecipe *recipe)
   recipe->method = self->uses_threshold ? LB_SEED_THRESHOLD : LB_SEED_FIND;
   recipe->threshold = self->blob_search.threshold;
   recipe->left_out = self->blob_search.left_out;
+  LbPortion portion = self->document ? self->document->segmentation->portion : (LbPortion){ 0 };
+  if (portion.scale > 0 && !lb_box_is_empty (recipe->left_out))
+    recipe->left_out = lb_portion_enlarge (portion, recipe->left_out);
   recipe->likeness = self->likeness;
   g_clear_pointer (&recipe->finder, lb_finder_unref);
   recipe->finder = self->finder ? lb_finder_ref (self->finder) : NULL;

@@ -189,3 +189,20 @@ def test_both_readers_agree_on_a_real_slide(cli, test_data):
     expected = pixels_of(cli, real)[900:1500, 700:1400]
     for path in (real, "a.ndpi"):
         assert np.array_equal(pixels_of(cli, path, "--region", "700,900,700,600"), expected)
+
+
+def test_a_region_of_a_film_keeps_the_frame_interval(cli):
+    labels = np.array([ball((40, 50), (22, 28 + t), 3) for t in range(3)], np.uint8)
+    tifffile.imwrite(cli.folder / "film.tif", labels, imagej=True, metadata={"axes": "TYX"})
+    cli("export", "film.tif", "--frame-interval", 5, "-o", "a.csv", "--region", "20,10,25,30")
+    assert pandas.read_csv(cli.folder / "a.csv").time.tolist() == [0, 5, 10]
+
+
+def test_a_recipe_leaves_out_full_size_pixels(cli):
+    discs = sum(ball((200, 400), (100, x), 16) for x in (140, 240, 340))
+    tifffile.imwrite(cli.folder / "a.tif", (20 + 200 * discs).astype(np.uint8))
+    seeding = {"method": "threshold", "leave_out": [220, 80, 40, 40]}
+    (cli.folder / "recipe.json").write_text(json.dumps({"version": 2, "seeding": seeding, "model": None}))
+    cli("batch", "recipe.json", "a.tif", "--region", "100,0,300,200", "--level", 1, "-o", "out")
+    table = pandas.read_csv(cli.folder / "out/measurements.csv")
+    assert table.centroid_x.tolist() == pytest.approx([140, 340], abs=1.5)
