@@ -5,7 +5,6 @@
 #include "analysis/region.h"
 #include "analysis/threshold.h"
 #include "core/labels.h"
-#include "segmentation/slide-edits.h"
 #include "segmentation/slide.h"
 
 gboolean
@@ -226,8 +225,7 @@ gboolean
 lb_segmentation_edit_labels (LbSegmentation *self, LbEdit edit, LbLabel label, double amount,
                              GError **error)
 {
-  if (self->footprints != NULL)
-    return lb_segmentation_edit_footprints (self, edit, label, amount, error);
+  g_assert (self->footprints == NULL);
 
   g_autoptr (GArray) locked = lb_segmentation_list_locked (self, FALSE);
   g_autoptr (GArray) objects = g_array_new (FALSE, FALSE, sizeof (LbLabel));

@@ -2,6 +2,7 @@
 
 #include "segmentation/edits.h"
 
-/* lb_segmentation_edit_labels() on a slide. @amount counts pixels of each object's own scale. */
+/* For a slide, in place of lb_segmentation_edit_labels(). @amount counts pixels of each object's
+ * own scale. */
 gboolean lb_segmentation_edit_footprints (LbSegmentation *self, LbEdit edit, LbLabel label,
-                                          double amount, GError **error);
+                                          double amount, LbJob *job, GError **error);

@@ -90,22 +90,86 @@ cover_portion (LbPortion portion)
   return lb_footprint_new (all, portion);
 }
 
+/* A coarse object's last cells may reach beyond the slide. Combined with a finer one, it would have
+ * pixels there. */
+static gboolean
+sticks_out (const LbFootprint *one, LbExtent whole)
+{
+  LbBox box = lb_footprint_get_box (one);
+  return box.x + box.width - one->scale >= whole.width
+         || box.y + box.height - one->scale >= whole.height;
+}
+
+static LbFootprint *
+clip (const LbFootprint *one, LbExtent whole)
+{
+  if (one == NULL || !sticks_out (one, whole))
+    return one ? lb_footprint_ref (one) : NULL;
+  LbBox inside = lb_box_intersect (lb_footprint_get_box (one), lb_box_whole (whole));
+  g_autoptr (LbFootprint) cover =
+      lb_box_is_empty (inside) ? NULL : cover_portion ((LbPortion){ inside, one->scale });
+  return lb_footprint_combine (one, cover, LB_FOOTPRINT_BOTH);
+}
+
+static GPtrArray *
+clip_all (GPtrArray *all, LbExtent whole)
+{
+  guint n_inside = 0;
+  while (n_inside < all->len && !sticks_out (all->pdata[n_inside], whole))
+    n_inside++;
+  if (n_inside == all->len)
+    return g_ptr_array_ref (all);
+
+  GPtrArray *clipped = lb_footprints_new ();
+  for (guint i = 0; i < all->len; i++)
+    lb_footprints_append (clipped, clip (all->pdata[i], whole));
+  return clipped;
+}
+
+/* @one and the same, moved by so many of its pixels. Takes @one. */
+static LbFootprint *
+smear (LbFootprint *one, int dx, int dy)
+{
+  g_autoptr (LbFootprint) still = one;
+  g_autoptr (LbFootprint) moved = one ? lb_footprint_relabel (one, one->label) : NULL;
+  if (moved == NULL)
+    return NULL;
+  moved->box.x += dx;
+  moved->box.y += dy;
+  for (LbRun *run = moved->runs; run < moved->runs + moved->n_runs; run++)
+    *run = (LbRun){ run->x + dx, run->y + dy, 0, run->length };
+  return lb_footprint_combine (still, moved, LB_FOOTPRINT_EITHER);
+}
+
+/* An object finer than @portion also has pixels in cells that went to others. Those beside what it
+ * has @lost would stay as crumbs; the rest lie under objects that are nested in it. */
+static LbFootprint *
+add_crumbs (const LbFootprint *lost, const LbFootprint *is, LbPortion portion)
+{
+  g_autoptr (LbFootprint) all = cover_portion (portion);
+  if (is == NULL || lost == NULL)
+    return lost ? g_steal_pointer (&all) : NULL;
+  g_autoptr (LbFootprint) wider =
+      smear (smear (smear (smear (lb_footprint_ref (lost), 1, 0), -1, 0), 0, 1), 0, -1);
+  g_autoptr (LbFootprint) within = lb_footprint_combine (wider, all, LB_FOOTPRINT_BOTH);
+  return lb_footprint_combine (within, is, LB_FOOTPRINT_ONLY_FIRST);
+}
+
 /* @old, which was lent as @before and is @after now. Any of the three may be NULL. */
 static LbFootprint *
-revise (const LbFootprint *old, const LbRegion *before, const LbRegion *after, LbPortion portion)
+revise (const LbFootprint *old, const LbRegion *before, const LbRegion *after, LbPortion portion,
+        LbExtent whole)
 {
   g_autoptr (LbFootprint) was = before ? lb_footprint_new (before, portion) : NULL;
   g_autoptr (LbFootprint) is = after ? lb_footprint_new (after, portion) : NULL;
   g_autoptr (LbFootprint) gained = lb_footprint_combine (is, was, LB_FOOTPRINT_ONLY_FIRST);
-
-  /* A finer object also has pixels in cells that went to its neighbours, which would stay as
-   * crumbs.
-   */
-  gboolean is_finer = was != NULL && old != NULL && old->scale < portion.scale;
-  g_autoptr (LbFootprint) held = is_finer ? cover_portion (portion) : g_steal_pointer (&was);
-  g_autoptr (LbFootprint) lost = lb_footprint_combine (held, is, LB_FOOTPRINT_ONLY_FIRST);
-  g_autoptr (LbFootprint) kept = lb_footprint_combine (old, lost, LB_FOOTPRINT_ONLY_FIRST);
-  return lb_footprint_combine (kept, gained, LB_FOOTPRINT_EITHER);
+  g_autoptr (LbFootprint) lost = lb_footprint_combine (was, is, LB_FOOTPRINT_ONLY_FIRST);
+  gboolean is_finer = old != NULL && old->scale < portion.scale;
+  g_autoptr (LbFootprint) swept =
+      is_finer ? add_crumbs (lost, is, portion) : g_steal_pointer (&lost);
+  g_autoptr (LbFootprint) kept = lb_footprint_combine (old, swept, LB_FOOTPRINT_ONLY_FIRST);
+  g_autoptr (LbFootprint) now = lb_footprint_combine (kept, gained, LB_FOOTPRINT_EITHER);
+  return clip (now, whole);
 }
 
 /* Lists by rising number, of things that start with theirs. */
@@ -148,8 +212,9 @@ lb_segmentation_gather (const LbSegmentation *self, GError **error)
       const LbFootprint *old = take (&stored, label);
       const LbRegion *before = take (&was, label), *after = take (&is, label);
       gboolean is_untouched = old != NULL && (before == after || have_same_runs (before, after));
-      lb_footprints_append (all, is_untouched ? lb_footprint_ref (old)
-                                              : revise (old, before, after, self->portion));
+      lb_footprints_append (
+          all, is_untouched ? lb_footprint_ref (old)
+                            : revise (old, before, after, self->portion, self->whole.extent));
     }
   return lb_memory_check_since (mark, error) ? g_steal_pointer (&all) : NULL;
 }
@@ -169,8 +234,9 @@ move_rulers (LbSegmentation *self, LbPortion to)
 }
 
 static gboolean
-lend (LbSegmentation *self, GPtrArray *footprints, LbPortion portion, GError **error)
+lend (LbSegmentation *self, GPtrArray *given, LbPortion portion, GError **error)
 {
+  g_autoptr (GPtrArray) footprints = clip_all (given, self->whole.extent);
   g_autoptr (GPtrArray) near = lb_footprints_near (footprints, portion.box);
   g_autoptr (GPtrArray) alike = g_ptr_array_new ();
   for (guint i = 0; i < near->len; i++)

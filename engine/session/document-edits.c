@@ -1,6 +1,7 @@
 /* The edits that go through the queue: each is a function for the worker, and a call that asks. */
 #include "analysis/maps.h"
 #include "segmentation/lineage.h"
+#include "segmentation/slide-edits.h"
 #include "session/document-private.h"
 
 static void
@@ -169,6 +170,9 @@ lb_document_edit_tracks (LbDocument *self, LbTrackEdit edit, const GArray *label
 static gboolean
 edit_labels (LbDocumentEdit *edit, LbSegmentation *segmentation, LbJob *job, GError **error)
 {
+  if (segmentation->footprints != NULL)
+    return lb_segmentation_edit_footprints (segmentation, edit->kind, edit->label, edit->amount,
+                                            job, error);
   return lb_segmentation_edit_labels (segmentation, edit->kind, edit->label, edit->amount, error);
 }
 

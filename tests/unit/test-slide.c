@@ -1,5 +1,6 @@
 /* Footprints, and work on a slide whose tiles are computed as they are asked for. */
 #include "document-fixture.h"
+#include "segmentation/slide-edits.h"
 #include "session/document-private.h"
 #include "session/document-slide.h"
 
@@ -272,6 +273,108 @@ test_editing_from_afar (Fixture *self, gconstpointer data)
   g_assert_true (area_of (self, 2) == 0 && count_objects (self->document) == 0);
 }
 
+/* In pixels of that @scale. */
+static LbFootprint *
+new_square (LbLabel label, int scale, int x, int y, int side)
+{
+  g_autoptr (LbRegion) region = lb_region_new (label);
+  for (int i = 0; i < side; i++)
+    lb_region_add (region, (LbRun){ x, y + i, 0, side });
+  return lb_footprint_new (region, (LbPortion){ .scale = scale });
+}
+
+/* Takes the two objects. */
+static LbSegmentation *
+new_pair (LbFootprint *first, LbFootprint *second)
+{
+  g_autoptr (LbSlide) slide = new_slide ();
+  LbSegmentation *self = lb_segmentation_new_slide (slide, NULL, NULL);
+  g_autoptr (GPtrArray) both = lb_footprints_new ();
+  lb_footprints_append (both, first);
+  lb_footprints_append (both, second);
+  g_assert_true (lb_segmentation_set_footprints (self, both, NULL));
+  return self;
+}
+
+/* Of an object as a project gives it back. */
+static guint64
+stored_area (const LbSegmentation *self, LbLabel label)
+{
+  g_autoptr (GPtrArray) all = lb_segmentation_gather (self, NULL);
+  g_autoptr (GBytes) bytes = lb_footprints_encode (all, NULL);
+  g_autoptr (GPtrArray) read = lb_footprints_decode (bytes, self->whole.extent, NULL);
+  g_assert_nonnull (read);
+  return lb_footprint_get_area (lb_footprints_find (read, label));
+}
+
+static void
+erase_pixel (LbSegmentation *self, LbBox around, int scale, int x, int y)
+{
+  g_assert_true (lb_segmentation_move (self, lb_portion_around (around, scale, self->whole.extent),
+                                       NULL, NULL));
+  g_autoptr (LbTileMap) labels = lb_tile_map_copy (lb_segmentation_labels_at (self, 0));
+  lb_tile_map_set (labels, x, y, 0, (LbCell){ 0 });
+  lb_time_point_adopt (lb_segmentation_edit_time_point (self, 0), labels);
+}
+
+static void
+test_the_edge (void)
+{
+  /* The slide ends in the middle of the last cell of 64. */
+  int last = SIDE / 64;
+  g_autoptr (LbSegmentation) merged =
+      new_pair (new_square (1, 64, last, last, 1), new_square (2, 1, SIDE - 100, SIDE - 100, 5));
+  g_autoptr (LbSegmentation) corrected = lb_segmentation_copy (merged);
+  g_autoptr (GArray) both = g_array_new (FALSE, FALSE, sizeof (LbLabel));
+  lb_segmentation_relabel_footprints (merged, g_array_append_vals (both, ((LbLabel[]){ 1, 2 }), 2),
+                                      1);
+  g_assert_cmpuint (stored_area (merged, 1), ==, 32 * 32 + 25);
+
+  g_autoptr (GPtrArray) larger = lb_footprints_new ();
+  lb_footprints_append (larger, new_square (1, 64, last - 1, last - 1, 2));
+  lb_segmentation_set_footprints (corrected, larger, NULL);
+  erase_pixel (corrected, (LbBox){ SIDE - 96, SIDE - 96, 0, 96, 96, 1 }, 32, 0, 0);
+  g_assert_cmpuint (stored_area (corrected, 1), ==, 96 * 96 - 32 * 32);
+}
+
+static void
+test_nested (void)
+{
+  g_autoptr (LbSegmentation) edited =
+      new_pair (new_square (1, 1, 2000, 2000, 200), new_square (2, 1, 2020, 2020, 20));
+  g_autoptr (LbSegmentation) corrected = lb_segmentation_copy (edited);
+  g_assert_true (lb_segmentation_edit_footprints (edited, LB_EDIT_SHRINK, 0, 2, NULL, NULL));
+  g_assert_cmpuint (stored_area (edited, 1), ==, 196 * 196);
+  g_assert_cmpuint (stored_area (edited, 2), ==, 16 * 16);
+  g_assert_true (lb_segmentation_edit_footprints (edited, LB_EDIT_GROW, 2, 1, NULL, NULL));
+  g_assert_cmpuint (stored_area (edited, 2), >=, 18 * 18 - 4);
+  g_assert_cmpuint (stored_area (edited, 1), ==, 196 * 196);
+
+  g_autoptr (LbJob) job = lb_job_new (lb_device_get_cpu ());
+  g_autoptr (GError) error = NULL;
+  lb_job_cancel (job);
+  lb_segmentation_edit_footprints (edited, LB_EDIT_GROW, 0, 1, job, &error);
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+
+  erase_pixel (corrected, (LbBox){ 2000, 2000, 0, 300, 300, 1 }, 2, 90, 90);
+  g_assert_cmpuint (stored_area (corrected, 1), ==, 200 * 200 - 2 * 2);
+}
+
+static void
+test_undo_spares_finds (void)
+{
+  g_autoptr (LbSegmentation) blank = new_pair (NULL, NULL);
+  g_autoptr (LbDocument) document = lb_document_new_full (blank, &(LbKnownFile){ 0 }, TRUE, NULL);
+  g_autoptr (GPtrArray) found = lb_footprints_new ();
+  lb_footprints_append (found, new_square (1, 1, 50, 50, 9));
+  lb_document_add_footprints (document, found, NULL);
+  lb_document_undo (document);
+  WAIT_UNTIL (!lb_document_get_busy (document));
+  g_assert_cmpuint (count_objects (document), ==, 1);
+  lb_document_undo (document);
+  g_assert_cmpuint (count_objects (document), ==, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -279,6 +382,9 @@ main (int argc, char **argv)
   g_test_add_func ("/slide/cache", test_cache);
   g_test_add_func ("/slide/combining", test_combining);
   g_test_add_func ("/slide/fuzzing-the-decoder", test_fuzzing_the_decoder);
+  g_test_add_func ("/slide/the-edge", test_the_edge);
+  g_test_add_func ("/slide/nested", test_nested);
+  g_test_add_func ("/slide/undo-spares-finds", test_undo_spares_finds);
   g_test_add ("/slide/both-sizes", Fixture, NULL, set_up, test_both_sizes, tear_down);
   g_test_add ("/slide/correcting", Fixture, NULL, set_up, test_correcting, tear_down);
   g_test_add ("/slide/editing-from-afar", Fixture, NULL, set_up, test_editing_from_afar, tear_down);
