@@ -57,6 +57,15 @@ def test_examples_find_the_rest_and_a_recipe_repeats_that(app, cli, tmp_path):
     assert repeated[found > 15].all() and count_matches(repeated, found) == repeated.max() == N_DISCS
     assert count_matches(elsewhere, other_discs) == elsewhere.max() == N_DISCS
 
+    # Its sizes are in full-size pixels, at whatever level a batch works.
+    recipe = json.loads((tmp_path / "recipe.json").read_text())
+    finder = recipe["seeding"]["examples"]
+    finder["diameter"] = str(4 * float(finder["diameter"]))
+    (tmp_path / "recipe.json").write_text(json.dumps(recipe))
+    scenes.save(tmp_path / "c.png", other.repeat(4, 0).repeat(4, 1))
+    cli("batch", "recipe.json", "c.png", "--level", 2, "-o", "level")
+    assert np.array_equal(scenes.load(tmp_path / "level/c.tif"), elsewhere)
+
 
 def test_a_threshold_is_previewed_with_a_region_left_out(app, tmp_path):
     app.click("Find")
