@@ -105,7 +105,7 @@ def test_what_a_search_has_found_outlives_closing_and_leaving(launch, tmp_path):
     app.click("Search All Tissue")
     first = app.wait(lambda: count("found so far"), "a tile")
     app.key("ctrl+q")
-    app.wait_window("^Save Your Work")
+    app.wait_window("Save Your Work?")
     app.click("Cancel")
     app.wait_main_window()
     app.click("Go On Searching")
