@@ -22,13 +22,15 @@ def test_hovering_shows_what_a_dab_gives_and_a_key_gives_another_reading(desktop
     desktop.xdotool("mousemove", 0, 0)  # or the first outline would be for wherever the pointer was left
     app = launch(save_cell(tmp_path), env=weights)
     picture = app.picture(WIDTH, HEIGHT)
-    app.move(*picture.on_screen(120, 90))
+    x, y = map(round, picture.on_screen(120, 90))
+    beyond_brush = np.s_[y, x + 20 : x + round(60 * picture.zoom)]
+    plain = app.wait_still()[beyond_brush].astype(int)
+    app.move(x, y)
 
     def find_outline():
-        """Its distance from the middle, which is all that is white beyond the brush."""
-        x, y = map(round, picture.on_screen(120, 90))
-        (white,) = np.nonzero(app.screenshot()[y, x + 20 : x + round(60 * picture.zoom)].min(1) > 240)
-        return white.size and (20 + white.max()) / picture.zoom
+        """Its distance from the middle."""
+        (changed,) = np.nonzero(np.abs(app.screenshot()[beyond_brush] - plain).max(1) > 40)
+        return changed.size and (20 + changed.mean()) / picture.zoom
 
     radius = app.wait(find_outline, "the outline")
     assert not app.find("Undo").has_state("sensitive")
