@@ -234,7 +234,7 @@ class App:
             self.click(item)
 
     def refine(self, item):
-        """That popover stays open, and may miss an Escape that comes on the heels of the click."""
+        """That popover stays open. Once Escape has closed it, the next click is sometimes lost."""
         self.menu("Refine", item)
 
         def is_closed():
@@ -242,6 +242,7 @@ class App:
             return not self.find_all(item) or self.key("Escape")
 
         self.wait(is_closed, "the popover to close")
+        self.click("Objects")
 
     def choose(self, combo, index):
         self.click(combo, "combo box")
