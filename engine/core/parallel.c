@@ -2,12 +2,16 @@
  * for a moment between loops, and a caller never waits for one that has not yet joined in. */
 #include "core/parallel.h"
 
+#include "core/memory.h"
+
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 
 #define MAX_THREADS 256
 #define SPIN_MICROSECONDS 150
+#define STACK_SIZE (8 << 20)
 
 typedef struct
 {
@@ -45,6 +49,7 @@ static struct
   atomic_int asleep;
   pthread_mutex_t lock;
   pthread_cond_t wake;
+  sem_t is_ready; /* of the worker that is starting */
 } pool = { .lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER };
 
 static _Thread_local gboolean is_urgent, is_in_loop;
@@ -120,6 +125,7 @@ worker (void *data)
   int thread = GPOINTER_TO_INT (data);
   guint last[N_LANES] = { 0 }, loop;
   is_in_loop = TRUE;
+  sem_post (&pool.is_ready);
   for (;;)
     {
       int index = await_lane (last, thread < pool.wanted, &loop);
@@ -147,15 +153,19 @@ forget_workers (void)
     }
   pthread_mutex_init (&pool.lock, NULL);
   pthread_cond_init (&pool.wake, NULL);
+  sem_init (&pool.is_ready, FALSE, 0);
 }
 
 __attribute__ ((constructor)) static void
 watch_forks (void)
 {
+  sem_init (&pool.is_ready, FALSE, 0);
   pthread_atfork (NULL, NULL, forget_workers);
 }
 
-/* Under a limit on memory or processes some may not start. The others then take their shares. */
+/* Under a limit on memory or processes some may not start. The others then take their shares.
+ * A thread's own variables are allocated at their first use, and their lack ends the process, so
+ * each gets them while there is room. */
 static void
 start_workers (int count)
 {
@@ -164,10 +174,12 @@ start_workers (int count)
 
   pthread_t thread;
   pthread_mutex_lock (&pool.lock);
-  while (pool.started < count
+  while (pool.started < count && lb_memory_check (STACK_SIZE, NULL)
          && pthread_create (&thread, NULL, worker, GINT_TO_POINTER (pool.started + 1)) == 0)
     {
       pthread_detach (thread);
+      while (sem_wait (&pool.is_ready) != 0)
+        continue;
       pool.started++;
     }
   pthread_mutex_unlock (&pool.lock);

@@ -3,7 +3,7 @@
 import operator
 import os
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -129,7 +129,7 @@ def open(
     if not 0 <= operator.index(level) < 2**31:
         raise Error("level counts from 0")
     with job() as running:
-        return Image(os.fspath(path), series or 0, cast(Region | None, box), level, running)
+        return Image(os.fspath(path), series or 0, box, level, running)
 
 
 def _reopen(path: str, series: int, region: Region | None, level: int) -> Image:
