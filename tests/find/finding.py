@@ -72,7 +72,7 @@ class Search:
         maps = [to_map(stack, labels) for labels in (self.labels, self.rejected, self.excluded)]
         preview = None if self.previews is None else PREVIEW(self.take_preview)
         stack.callback(id, preview)  # keeps it alive
-        return (c.c_void_p * 8)(image, *maps, self.network, self.rankers, c.cast(preview, c.c_void_p))
+        return (c.c_void_p * 9)(image, *maps, self.network, self.rankers, c.cast(preview, c.c_void_p))
 
     def take_preview(self, found, _):
         proposals = from_map(c.c_void_p(Proposals.from_address(found).labels), self.volume)
