@@ -34,12 +34,16 @@ if nvcc.found()
   endif
 endif
 
+# Every file includes the first, and few the second, so that builds with other options share a cache.
+names = configuration_data()
+names.set_quoted('LB_VERSION', meson.project_version())
+names.set_quoted('LB_APP_ID', app_id)
+names.set_quoted('GETTEXT_PACKAGE', 'levelbrush')
+configure_file(output: 'project-names.h', configuration: names)
+
 config = configuration_data()
-config.set_quoted('LB_VERSION', meson.project_version())
-config.set_quoted('LB_APP_ID', app_id)
 config.set_quoted('LB_LOCALE_DIR', prefix / get_option('localedir'))
 config.set_quoted('LB_HELPER_DIR', prefix / helper_dir)
-config.set_quoted('GETTEXT_PACKAGE', 'levelbrush')
 config.set('LB_GPU_ARCHS', ', '.join(get_option('gpu_archs')))
 config.set10('LB_HAVE_CUDA', nvcc.found())
 configure_file(output: 'config.h', configuration: config)

@@ -1,6 +1,6 @@
 #include "settings.h"
 
-#include "config.h"
+#include "project-names.h"
 
 #define G_SETTINGS_ENABLE_BACKEND
 #include <gio/gsettingsbackend.h>

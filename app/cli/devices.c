@@ -1,6 +1,7 @@
 #include "cli.h"
 
 #include "compute/device.h"
+#include "config.h"
 
 static void
 print_json (GPtrArray *devices)

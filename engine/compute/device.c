@@ -1,6 +1,7 @@
 /* Finding devices. A driver is loaded only when one of its devices could be the answer. */
 #include "compute/backend.h"
 #include "compute/cards.h"
+#include "config.h"
 
 #include <glob.h>
 

@@ -1,7 +1,7 @@
 /* What every file of the engine needs: GLib, gettext, errors and the limits. */
 #pragma once
 
-#include "config.h"
+#include "project-names.h"
 
 #include <glib/gi18n-lib.h>
 #include <levelbrush/error.h>

@@ -1,3 +1,4 @@
+#include "config.h"
 #include "core/common.h"
 
 #include <locale.h>

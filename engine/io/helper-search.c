@@ -1,4 +1,5 @@
 /* Finds a reader helper, also where an installation or a build folder has been moved. */
+#include "config.h"
 #include "io/helper-client.h"
 
 #include <dlfcn.h>

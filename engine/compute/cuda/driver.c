@@ -2,6 +2,7 @@
 
 #include "compute/cards.h"
 #include "compute/library.h"
+#include "config.h"
 
 /* CUDA's versions are 1000 × major + 10 × minor. */
 #define MAJOR(version) ((version) / 1000)
