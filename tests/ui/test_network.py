@@ -67,7 +67,7 @@ def test_the_download_is_offered_once_and_a_foreign_folder_is_refused(launch, tm
     app = launch(save_cell(tmp_path), env={"HF_HUB_OFFLINE": "0"})
     picture = app.picture(WIDTH, HEIGHT)
     picture.stroke((120, 90))
-    app.wait_text("network of 155.9.MB")
+    app.wait_text(r"network \(155.9.MB")
 
     (tmp_path / "foreign").mkdir()
     for name in "config.json", "model.safetensors":
@@ -77,4 +77,4 @@ def test_the_download_is_offered_once_and_a_foreign_folder_is_refused(launch, tm
     app.wait_text("foreign/config.json")
     picture.stroke((120, 120))
     app.wait_rest()
-    assert not app.find_all(re.compile("network of"))
+    assert not app.find_all(re.compile("free network"))

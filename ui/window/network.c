@@ -78,7 +78,7 @@ offer (LbWindow *self)
 
   g_autofree char *size = g_format_size (location->download_size);
   g_autofree char *text =
-      g_strdup_printf (_ ("A free network of %s outlines better from one dab."), size);
+      g_strdup_printf (_ ("A free network (%s) gives better outlines from one dab."), size);
   g_object_set (lb_window_show_message (self, text), "button-label", _ ("Download…"), "action-name",
                 "win.download-network", "timeout", OFFER_SECONDS, NULL);
   g_settings_set_boolean (lb_settings (), "offered-network", TRUE);
