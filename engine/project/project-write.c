@@ -424,7 +424,7 @@ stage_archive (LbStaging *staging, const char *path, const char *index, GPtrArra
   if (strlen (index) > LB_PROJECT_MAX_INDEX_BYTES)
     return lb_fail (
                error, LB_ERROR_TOO_LARGE,
-               _ ("A project cannot hold so many names and colours. Export the outlines instead"))
+               _ ("A project cannot hold so many names and colors. Export the outlines instead"))
            || lb_blame_writing (error, path);
 
   g_autoptr (zip_source_t) memory = zip_source_buffer_create (NULL, 0, 0, NULL);
