@@ -15,6 +15,14 @@ lb_labels_contain (const GArray *labels, LbLabel label)
   return FALSE;
 }
 
+gboolean
+lb_label_lists_equal (const GArray *a, const GArray *b)
+{
+  if (a == NULL || b == NULL)
+    return a == b;
+  return a->len == b->len && memcmp (a->data, b->data, a->len * sizeof (LbLabel)) == 0;
+}
+
 static gboolean
 are_same_tiles (gconstpointer a, gconstpointer b)
 {

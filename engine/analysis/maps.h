@@ -7,6 +7,8 @@
 #define LB_PLAIN_PHI 1.0F
 
 gboolean lb_labels_contain (const GArray *labels, LbLabel label); /* @labels may be NULL */
+/* In the same order. NULL equals only NULL. */
+gboolean lb_label_lists_equal (const GArray *a, const GArray *b);
 
 gboolean lb_map_is_blank (const LbTileMap *self);
 gboolean lb_map_equal (const LbTileMap *a, const LbTileMap *b);

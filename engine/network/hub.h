@@ -22,6 +22,12 @@ void lb_network_set_folder (const char *folder);
 LbNetworkLocation *lb_network_locate (const char *folder);
 void lb_network_location_free (LbNetworkLocation *self);
 
+static inline gboolean
+lb_network_can_download (const LbNetworkLocation *location)
+{
+  return !location->is_present && !location->is_chosen;
+}
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbNetworkLocation, lb_network_location_free)
 
 /* A model at one revision, with what its files must be. */

@@ -93,14 +93,6 @@ lb_run_get_time_point (const LbRun *self)
   return self->index;
 }
 
-static gboolean
-is_same_list (const GArray *a, const GArray *b)
-{
-  if (a == NULL || b == NULL)
-    return a == b;
-  return a->len == b->len && memcmp (a->data, b->data, a->len * sizeof (LbLabel)) == 0;
-}
-
 gboolean
 lb_run_is_current (const LbRun *self, const LbSegmentation *segmentation, int channel)
 {
@@ -110,7 +102,8 @@ lb_run_is_current (const LbRun *self, const LbSegmentation *segmentation, int ch
 
   g_autoptr (LbImage) image = lb_segmentation_working_image (segmentation, self->index);
   g_autoptr (GArray) locked = lb_segmentation_list_locked (segmentation, FALSE);
-  return is_same_picture (self->image, image) && is_same_list (self->problem.locked, locked);
+  return is_same_picture (self->image, image)
+         && lb_label_lists_equal (self->problem.locked, locked);
 }
 
 static gboolean

@@ -50,8 +50,8 @@ lb_controller_end_reading (LbController *self, LbTimePoint *time_point)
     self->answered = lb_time_point_ref (time_point);
 }
 
-gboolean
-lb_controller_can_reread (LbController *self)
+static gboolean
+can_reread (LbController *self)
 {
   LbDocument *document = self->document;
   return document != NULL && self->answered == lb_document_present (document)
@@ -62,7 +62,7 @@ lb_controller_can_reread (LbController *self)
 void
 lb_controller_reread (LbController *self)
 {
-  if (!lb_controller_can_reread (self))
+  if (!can_reread (self))
     return;
 
   self->reading++;

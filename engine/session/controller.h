@@ -50,7 +50,6 @@ void lb_controller_stop (LbController *self);
 
 /* Replaces what the last stroke gave by the network's next reading of it: the part, the whole, the
  * clump. That is possible until the maps change otherwise. */
-gboolean lb_controller_can_reread (LbController *self);
 void lb_controller_reread (LbController *self);
 
 /* Carries the labels of the present time point through the later ones, each starting the next.

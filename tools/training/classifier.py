@@ -1,10 +1,10 @@
 """The perceptron of engine/ops/auto/weights.h: fitting it, and writing it as C."""
 
-import textwrap
 from typing import NamedTuple
 
 import numpy as np
 
+from .c_text import row
 from .scene import Array
 
 HIDDEN = 32
@@ -66,10 +66,6 @@ def pack(perceptrons: list[Perceptron]) -> Array:
 
 
 def to_c(perceptrons: list[Perceptron]) -> str:
-    def row(values: Array, indent: int) -> list[str]:
-        text = "{ " + ", ".join(f"{round(float(value), 3) + 0:g}" for value in values) + " },"
-        return textwrap.wrap(text, 100, initial_indent=" " * indent, subsequent_indent=" " * (indent + 2))
-
     lines = ["/* Written by tools/training. */", '#include "ops/auto/weights.h"', ""]
     lines += ["/* clang-format off */", "static const LbAutoWeights fitted[LB_AUTO_ROUNDS] = {"]
     for net in perceptrons:

@@ -1,12 +1,12 @@
 """The rankers of engine/ops/auto/ranker.h: fitting them, and writing them as C."""
 
 import re
-import textwrap
 from typing import NamedTuple
 
 import numpy as np
 
 from . import ROOT
+from .c_text import row
 from .candidates import Lesson
 from .scene import Array
 
@@ -95,10 +95,6 @@ def fit(lessons: list[Lesson]) -> list[Ranker]:
 
 
 def to_c(rankers: list[Ranker]) -> str:
-    def row(values: Array, indent: int) -> list[str]:
-        text = "{ " + ", ".join(f"{round(float(value), 3) + 0:g}" for value in values) + " },"
-        return textwrap.wrap(text, 100, initial_indent=" " * indent, subsequent_indent=" " * (indent + 2))
-
     lines = ["/* Written by tools/training. */", '#include "ops/auto/ranker.h"', ""]
     lines += ["/* clang-format off */", "const LbAutoRanker lb_auto_rankers[2] = {"]
     for net in rankers:

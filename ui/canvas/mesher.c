@@ -113,14 +113,6 @@ start (LbMesher *self)
 }
 
 static gboolean
-is_same_list (const GArray *a, const GArray *b)
-{
-  if (a == NULL || b == NULL)
-    return a == b;
-  return a->len == b->len && memcmp (a->data, b->data, a->len * sizeof (LbLabel)) == 0;
-}
-
-static gboolean
 is_wanted (const Order *order, const LbTileMap *labels, const LbGeometry *geometry,
            gboolean is_moving)
 {
@@ -137,7 +129,7 @@ lb_mesher_request (LbMesher *self, const LbTileMap *labels, GArray *only,
                    const LbGeometry *geometry, gboolean is_moving)
 {
   if (is_wanted (&self->wanted, labels, geometry, is_moving)
-      && is_same_list (self->wanted.only, only))
+      && lb_label_lists_equal (self->wanted.only, only))
     return;
 
   clear_order (&self->wanted);

@@ -16,7 +16,7 @@ static void
 update (LbNetworkRow *self)
 {
   g_autoptr (LbNetworkLocation) location = lb_network_locate (NULL);
-  gboolean can_download = !location->is_present && !location->is_chosen;
+  gboolean can_download = lb_network_can_download (location);
   gtk_widget_set_visible (self->use_switch, !can_download);
   gtk_widget_set_visible (self->download_button, can_download);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self), location->name);

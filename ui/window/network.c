@@ -9,12 +9,6 @@
 
 #define OFFER_SECONDS 20
 
-static gboolean
-can_download (const LbNetworkLocation *location)
-{
-  return !location->is_present && !location->is_chosen;
-}
-
 static void
 update (LbWindow *self)
 {
@@ -23,7 +17,7 @@ update (LbWindow *self)
   lb_network_set_folder (*folder != '\0' ? folder : NULL);
 
   g_autoptr (LbNetworkLocation) location = lb_network_locate (NULL);
-  lb_action_set_enabled (self, "download-network", can_download (location));
+  lb_action_set_enabled (self, "download-network", lb_network_can_download (location));
   lb_action_set_enabled (self, "forget-network", *folder != '\0');
   g_signal_emit_by_name (self->state, "network-changed");
 }
@@ -73,7 +67,7 @@ offer (LbWindow *self)
     return;
 
   g_autoptr (LbNetworkLocation) location = lb_network_locate (NULL);
-  if (!can_download (location))
+  if (!lb_network_can_download (location))
     return;
 
   g_autofree char *size = g_format_size (location->download_size);
