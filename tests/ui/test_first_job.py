@@ -114,10 +114,9 @@ def test_bad_input_gets_a_message_that_names_the_cause(launch, tmp_path):
 def test_a_pasted_picture_opens(launch, desktop, tmp_path):
     image = scenes.save_mask_as_image(tmp_path / "disc.png", scenes.disc())
     app = launch()
-    desktop.spawn(["xclip", "-quiet", "-selection", "clipboard", "-t", "image/png", image])
-    app.wait(lambda: "image/png" in desktop.run("xclip", "-o", "-selection", "clipboard", "-t", "TARGETS"))
-    app.key("ctrl+v")
-    picture = app.picture(WIDTH, HEIGHT)
-    app.wait(lambda: picture.color(120, 90)[0] > picture.color(20, 20)[0] + 100, "the disc to show")
+    with desktop.clipboard(image, "image/png"):
+        app.key("ctrl+v")
+        picture = app.picture(WIDTH, HEIGHT)
+        app.wait(lambda: picture.color(120, 90)[0] > picture.color(20, 20)[0] + 100, "the disc to show")
     app.click("Image")
     app.wait_text("1 channel of uint8")

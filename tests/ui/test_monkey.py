@@ -1,24 +1,23 @@
 """LEVELBRUSH_MONKEY=5000 makes it the long run, which watches the growth of memory instead of leaks."""
 
 import os
-import shutil
-import warnings
 
 import numpy as np
-from support.window.app import WATCH_LEAKS
+import pytest
+from support.window.leaks import WATCH_LEAKS, find_leaks
 from support.window.monkey import Monkey, make_folder
 
 ACTIONS = int(os.environ.get("LEVELBRUSH_MONKEY", 100))
 SEED = int(os.environ.get("LEVELBRUSH_MONKEY_SEED", 1))
 ROUNDS = 10
 IS_LONG = ACTIONS >= 2000
+IS_SANITIZED = "LSAN_OPTIONS" in os.environ
 
 
-def use_at_random(launch, folder):
-    """Returns the leaks."""
+def test_random_use_causes_no_crash_critical_or_leak(launch, tmp_path):
     # A sanitized build watches itself.
-    watches_leaks = not IS_LONG and "LSAN_OPTIONS" not in os.environ
-    app = launch(folder, env=WATCH_LEAKS if watches_leaks else None)
+    watches_leaks = not IS_LONG and not IS_SANITIZED
+    app = launch(make_folder(tmp_path / "images"), env=WATCH_LEAKS if watches_leaks else None)
     monkey = Monkey(app, SEED, chooses_files=not watches_leaks)
     megabytes = []
     for done in range(1, ROUNDS + 1):
@@ -37,14 +36,22 @@ def use_at_random(launch, folder):
     monkey.paint()
     assert app.quit() == 0
     assert app.complaints() == []
-    return app.leaks() if watches_leaks else []
+    if watches_leaks:
+        assert find_leaks(app.log) == []
 
 
-def test_random_use_causes_no_crash_critical_or_leak(launch, tmp_path):
-    """Now and then a block of 176 bytes is lost, of unknown origin: no structure of ours with strings has
-    that size. So a leak fails the test when the same actions leak again."""
-    if leaks := use_at_random(launch, make_folder(tmp_path / "images")):
-        warnings.warn(f"The first run leaked:\n{leaks}", stacklevel=1)
-        for path in tmp_path.iterdir():
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
-        assert use_at_random(launch, make_folder(tmp_path / "images")) == []
+@pytest.mark.skipif(IS_SANITIZED, reason="optional: a sanitized build watches itself")
+def test_gtks_lost_clipboard_stream_is_excused_and_nothing_beside_it(launch, desktop, tmp_path):
+    (tmp_path / "copied.txt").write_text("copied")
+    with desktop.clipboard(tmp_path / "copied.txt", "text/plain"):
+        app = launch(env=WATCH_LEAKS)
+        app.catch_up()
+        assert app.quit() == 0
+    assert find_leaks(app.log) == []
+
+    stream = "Direct leak of 176 byte(s) in 1 object"
+    if stream not in app.log:
+        pytest.skip("optional: this GTK does not lose the stream")
+    for with_another in "177 byte(s) in 2", "352 byte(s) in 2":
+        assert find_leaks(app.log.replace(stream, f"Direct leak of {with_another} object"))
+    assert find_leaks(app.log.replace("vasprintf", "strdup"))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..paths import ROOT, WINDOW
+from ..paths import WINDOW
 from .waiting import PATIENCE, wait_for
 
 CANVAS_MARGIN = 12
@@ -18,15 +18,6 @@ COMPLAINT = re.compile(r"CRITICAL|-WARNING|-ERROR|runtime error|AddressSanitizer
 OUR_FRAME = re.compile(r"^ +#\d+ .*/(ui|engine|kernels)/\S+:\d+")
 # Now and then that chooser warns of two buttons, such as the arrows that a long path brings up.
 PATH_BAR_ARROW = "Trying to snapshot GtkButton"
-# Needs no other build. It sees only who called malloc(), so GLib's blocks count whoever asked for them.
-WATCH_LEAKS = {
-    "LD_PRELOAD": subprocess.getoutput("cc -print-file-name=liblsan.so"),
-    "LSAN_OPTIONS": f"suppressions={ROOT}/tests/leaks.supp:exitcode=0:log_threads=1:use_sigaltstack=0"
-    ":handle_sigtrap=1:handle_abort=1",
-    # With the above, a critical prints its stack: one that comes once in thousands of actions needs that.
-    "G_DEBUG": "fatal-criticals",
-    "G_SLICE": "always-malloc",
-}
 GTK_SETTINGS = """[Settings]
 gtk-enable-animations=false
 gtk-cursor-blink=false
@@ -337,12 +328,6 @@ class App:
             self.process.send_signal(signal.SIGCONT)
 
     # The end
-
-    def leaks(self):
-        """What it lost, once it has quit under WATCH_LEAKS. Mesa is unloaded by then, and so unknown."""
-        assert "Processing thread" in self.log, "the leak sanitizer did not run"
-        blocks = re.findall(r"^Direct leak.*?\n\n", self.log, re.M | re.S)
-        return [block for block in blocks if not re.search(r"#1 .*unknown module", block)]
 
     def memory(self):
         """Resident bytes."""

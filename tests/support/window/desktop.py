@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -66,6 +67,18 @@ class Desktop:
 
     def xdotool(self, *arguments):
         return self.run("xdotool", *arguments)
+
+    @contextmanager
+    def clipboard(self, path, mime_type):
+        """Another program offers this file meanwhile. It must not outlive its test: tests share a desktop."""
+        owner = self.spawn(["xclip", "-quiet", "-selection", "clipboard", "-t", mime_type, path])
+        try:
+            targets = "xclip", "-o", "-selection", "clipboard", "-t", "TARGETS"
+            wait_for(lambda: mime_type in self.run(*targets), "the clipboard to be owned")
+            yield
+        finally:
+            owner.terminate()
+            owner.wait()
 
     def screenshot(self):
         """The whole screen as RGB, straight from the server's frame buffer (an XWD file)."""
