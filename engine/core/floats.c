@@ -2,6 +2,9 @@
 
 #include "core/parallel.h"
 
+#define VALUES_IN_PIECE 4096
+#define BLUR_LANES 16
+
 /* The lines along one axis. */
 typedef struct
 {
@@ -28,7 +31,8 @@ for_each_axis (float *values, LbExtent extent, const double steps[3], double sig
     if (lengths[a] > 1)
       {
         Lines lines = { values, lengths[a], stride, steps[a], sigma };
-        lb_parallel_for (lb_extent_count (extent) / lengths[a], MAX (65536 / lengths[a], 64), func,
+        lb_parallel_for (lb_extent_count (extent) / lengths[a],
+                         LB_CEIL_DIV (VALUES_IN_PIECE, lengths[a] * BLUR_LANES) * BLUR_LANES, func,
                          &lines);
       }
 }
@@ -48,7 +52,13 @@ spread_distances (gpointer data, gsize begin, gsize end)
   for (gsize line = begin; line < end; line++)
     {
       float *values = line_start (lines, line);
-      int count = 0;
+      int count = 0, alike = 1;
+
+      /* A level line stays as it is, and round an object most are. */
+      while (alike < lines->length && values[alike * lines->stride] == values[0])
+        alike++;
+      if (alike == lines->length)
+        continue;
       for (int i = 0; i < lines->length; i++)
         {
           Parabola new = { i * lines->step, values[i * lines->stride], -INFINITY };
@@ -85,7 +95,6 @@ lb_floats_distance (float *values, LbExtent extent, const double steps[3])
 }
 
 #define BLUR_ROUNDS 3
-#define BLUR_LANES 16
 
 /* Exponential smoothing there and back, over several lines at once to hide its latency. */
 static void

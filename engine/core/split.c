@@ -82,6 +82,16 @@ flood_stroke (const LbTileMap *strokes, LbTileMap *split, Voxel seed, LbLabel nu
     }
 }
 
+/* Whether the row @y of slice @z crosses any tile. */
+static gboolean
+has_tiles (const LbTileMap *map, int y, int z)
+{
+  for (int x = 0; x < map->extent.width; x += LB_TILE_SIDE)
+    if (map->tiles[lb_tile_map_index (map, x, y, z)] != NULL)
+      return TRUE;
+  return FALSE;
+}
+
 LbTileMap *
 lb_labels_split (const LbTileMap *strokes)
 {
@@ -89,16 +99,20 @@ lb_labels_split (const LbTileMap *strokes)
   g_autoptr (GArray) stack = g_array_new (FALSE, FALSE, sizeof (Voxel));
   LbLabel count = 0;
   for (int z = 0; z < strokes->extent.depth; z++)
-    for (int y = 0; y < strokes->extent.height; y++)
-      for (Voxel at = { 0, y, z }; at.x < strokes->extent.width;)
-        {
-          LbLabel label = label_at (strokes, at);
-          int end = end_of_run (strokes, at, strokes->extent.width, label);
-          if (label == LB_LABEL_BACKGROUND)
-            paint_run (split, at, end, label);
-          else if (label != 0 && label_at (split, at) == 0)
-            flood_stroke (strokes, split, at, ++count, stack);
-          at.x = end;
-        }
+    for (int top = 0; top < strokes->extent.height; top += LB_TILE_SIDE)
+      for (int y = top, bottom = has_tiles (strokes, top, z)
+                                     ? MIN (top + LB_TILE_SIDE, strokes->extent.height)
+                                     : top;
+           y < bottom; y++)
+        for (Voxel at = { 0, y, z }; at.x < strokes->extent.width;)
+          {
+            LbLabel label = label_at (strokes, at);
+            int end = end_of_run (strokes, at, strokes->extent.width, label);
+            if (label == LB_LABEL_BACKGROUND)
+              paint_run (split, at, end, label);
+            else if (label != 0 && label_at (split, at) == 0)
+              flood_stroke (strokes, split, at, ++count, stack);
+            at.x = end;
+          }
   return split;
 }

@@ -99,6 +99,36 @@ lb_sort_doubles (double *values, gsize count)
   qsort (values, count, sizeof *values, compare_doubles);
 }
 
+/* Hoare's selection. Pivots are drawn by lot, so that no order of the values is slow. */
+double
+lb_select_double (double *values, gsize count, gsize rank)
+{
+  gssize low = 0, high = (gssize) count - 1, wanted = (gssize) rank;
+
+  for (guint64 lot = 1; low < high; lot = lot * 6364136223846793005U + 1)
+    {
+      double pivot = values[low + (lot >> 24) % (high - low + 1)];
+      gssize left = low, right = high;
+
+      while (left <= right)
+        {
+          while (values[left] < pivot)
+            left++;
+          while (values[right] > pivot)
+            right--;
+          if (left > right)
+            break;
+
+          double moved = values[left];
+          values[left++] = values[right];
+          values[right--] = moved;
+        }
+      low = right < wanted ? left : low;
+      high = wanted < left ? right : high;
+    }
+  return values[wanted];
+}
+
 void
 lb_image_quantiles (const LbImage *image, int channel, const double *fractions, int count,
                     double *values)

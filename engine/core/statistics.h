@@ -15,6 +15,8 @@ LbStatistics lb_image_statistics (const LbImage *image, int channel);
 
 /* In rising order. None may be NaN. */
 void lb_sort_doubles (double *values, gsize count);
+/* The value that sorting would put at @rank, found far sooner. It shuffles them. */
+double lb_select_double (double *values, gsize count, gsize rank);
 
 /* The values at @fractions (0 to 1) of the sorted samples, estimated from an even spread of some
  * 65,000 of them, so the cost does not grow with the image. */

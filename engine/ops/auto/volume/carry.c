@@ -1,6 +1,7 @@
 #include "ops/auto/volume/carry.h"
 
 #include "ops/auto/volume/cut.h"
+#include "ops/auto/volume/loft.h"
 
 /* Cells along the radius of the first outline. The lengths below are in cells. */
 #define CELLS_IN_RADIUS 14

@@ -6,6 +6,7 @@
 #define N_PROBES 2048
 #define N_OUTLIERS 4 /* at each end */
 #define MOST_TAPS 3  /* along each side of a cell */
+#define CELLS_IN_RUN 256
 
 /* A range reaches this many deviations of the stroke either way. So that a clear edge stays where
  * it is, it also reaches past this share of the stroke's surroundings, with room to spare. */
@@ -92,15 +93,20 @@ probe_box (Probes *self, LbBox box)
     }
 }
 
-/* Widens the span from @low to @high to the probes, but for @skipped at each end. Sorts them. */
+static double
+select_probe (Probes *self, int rank)
+{
+  return lb_select_double (self->values, MAX (self->count, 1), rank);
+}
+
+/* Widens the span from @low to @high to the probes, but for @skipped at each end. */
 static void
 span_probes (Probes *self, int skipped, double *low, double *high)
 {
-  lb_sort_doubles (self->values, self->count);
   if (self->count > 2 * skipped)
     {
-      *low = MIN (*low, self->values[skipped]);
-      *high = MAX (*high, self->values[self->count - 1 - skipped]);
+      *low = fmin (*low, select_probe (self, skipped));
+      *high = fmax (*high, select_probe (self, self->count - 1 - skipped));
     }
 }
 
@@ -110,8 +116,7 @@ find_deviation (Probes *self, double usual, double share)
 {
   for (int i = 0; i < self->count; i++)
     self->values[i] = fabs (self->values[i] - usual);
-  lb_sort_doubles (self->values, self->count);
-  return self->values[(int) (share * self->count)];
+  return select_probe (self, (int) (share * self->count));
 }
 
 static void
@@ -124,7 +129,7 @@ choose_range (LbAutoContrast *self, const LbAutoMark *mark, gboolean is_close, P
   probes->values[0] = 0;
   lb_auto_mark_visit (mark, is_close ? probe_pixel : probe_with_neighbours, probes);
   span_probes (probes, 0, &low, &high);
-  double usual = probes->values[probes->count / 2];
+  double usual = select_probe (probes, probes->count / 2);
   for (int i = 0; i < probes->count; i++)
     squares += pow (probes->values[i] - usual, 2) / probes->count;
 
@@ -180,31 +185,77 @@ lb_auto_contrast_covers (const LbAutoContrast *self, int x, int y, int z)
   return TRUE;
 }
 
-LbAutoField
-lb_auto_read_channel (const LbAutoContrast *self, int channel, const LbAutoGrid *grid)
+typedef struct
 {
-  LbAutoField field = lb_auto_field_new (grid, 0);
-  LbBox cells = lb_box_whole (lb_auto_grid_extent (grid));
-  double low = self->channels[channel].low, span = self->channels[channel].high - low;
-  int stride[3];
+  const LbAutoContrast *contrast;
+  int channel;
+  LbAutoField field;
+} Reading;
+
+/* Adds to @sums the tones of @count pixels of a row, from @x on and @step apart. */
+static void
+add_taps (const Reading *reading, int x, int y, int z, int step, int count, double *restrict sums)
+{
+  const LbImageInfo *info = &reading->contrast->image->info;
+  gsize pixel = ((gsize) z * info->extent.height + y) * info->extent.width + x;
+  double low = reading->contrast->channels[reading->channel].low;
+  double span = reading->contrast->channels[reading->channel].high - low, values[CELLS_IN_RUN];
+
+  lb_samples_to_double (info->type,
+                        (const guint8 *) reading->contrast->image->data
+                            + (pixel * info->channels + reading->channel)
+                                  * lb_sample_size (info->type),
+                        (gsize) step * info->channels, count, values);
+  for (int i = 0; i < count; i++)
+    {
+      double share = (values[i] - low) / span;
+      sums[i] += share > 0 && share <= G_MAXDOUBLE ? MIN (share, 1) : 0;
+    }
+}
+
+/* Reads @count cells of a row, from the cell @u on. */
+static void
+read_run (const Reading *reading, int u, int v, int w, int count)
+{
+  const LbAutoGrid *grid = &reading->field.grid;
+  LbBox box = lb_auto_grid_pixels (grid, (int[]){ u, v, w }, (int[]){ u + count, v + 1, w + 1 });
+  int side = grid->factor[0], stride[3], n_rows = 0;
+  double sums[CELLS_IN_RUN];
 
   for (int axis = 0; axis < 3; axis++)
     stride[axis] = LB_CEIL_DIV (grid->factor[axis], MOST_TAPS);
-  LB_AUTO_FOR_BOX (cells, u, v, w)
-    {
-      LbBox box = lb_auto_grid_pixels (grid, (int[]){ u, v, w }, (int[]){ u + 1, v + 1, w + 1 });
-      double sum = 0, count = 0;
+  memset (sums, 0, count * sizeof *sums);
+  for (int z = box.z; z < box.z + box.depth; z += stride[2])
+    for (int y = box.y; y < box.y + box.height; y += stride[1], n_rows++)
+      for (int tap = 0; tap < MIN (side, box.width); tap += stride[0])
+        add_taps (reading, box.x + tap, y, z, side, LB_CEIL_DIV (box.width - tap, side), sums);
 
-      for (int z = box.z; z < box.z + box.depth; z += stride[2])
-        for (int y = box.y; y < box.y + box.height; y += stride[1])
-          for (int x = box.x; x < box.x + box.width; x += stride[0], count++)
-            {
-              double share = (lb_image_value (self->image, x, y, z, channel) - low) / span;
-              sum += isfinite (share) ? CLAMP (share, 0, 1) : 0;
-            }
-      field.values[lb_auto_grid_index (grid, u, v, w)] = (float) (sum / count);
-    }
-  return field;
+  /* The last cell may be cut short. */
+  float *tones = reading->field.values + lb_auto_grid_index (grid, u, v, w);
+  int n_taps = n_rows * LB_CEIL_DIV (side, stride[0]);
+  int n_last_taps = n_rows * LB_CEIL_DIV (box.width - (count - 1) * side, stride[0]);
+  for (int i = 0; i < count - 1; i++)
+    tones[i] = (float) (sums[i] / n_taps);
+  tones[count - 1] = (float) (sums[count - 1] / n_last_taps);
+}
+
+static void
+read_row (gpointer data, int v, int w)
+{
+  const Reading *reading = data;
+  int width = reading->field.grid.size[0];
+
+  for (int u = 0; u < width; u += CELLS_IN_RUN)
+    read_run (reading, u, v, w, MIN (width - u, CELLS_IN_RUN));
+}
+
+LbAutoField
+lb_auto_read_channel (const LbAutoContrast *self, int channel, const LbAutoGrid *grid)
+{
+  Reading reading = { self, channel, lb_auto_field_new (grid, 0) };
+
+  lb_auto_grid_for_rows (grid, read_row, &reading);
+  return reading.field;
 }
 
 LbAutoField
@@ -244,12 +295,15 @@ count_tones (const LbAutoField *tones, const LbAutoField *shape, float least, fl
     }
 
   double sigma = MAX (least, part * sqrt (MAX (squares / total - pow (sum / total, 2), 0)));
+  double bell[LB_AUTO_TONE_BINS];
+  for (int apart = 0; apart < LB_AUTO_TONE_BINS; apart++)
+    bell[apart] = exp (-0.5 * pow (apart / sigma, 2));
   for (int bin = 0; bin < LB_AUTO_TONE_BINS; bin++)
     {
       double share = 0, weights = 0;
       for (int other = 0; other < LB_AUTO_TONE_BINS; other++)
         {
-          double weight = exp (-0.5 * pow ((bin - other) / sigma, 2));
+          double weight = bell[ABS (bin - other)];
           share += weight * counts[other] / total;
           weights += weight;
         }
@@ -264,9 +318,10 @@ lb_auto_likeness_init (LbAutoLikeness *self, const LbAutoField *tones, const LbA
   const float rare = 1e-3F;
   float own[LB_AUTO_TONE_BINS], others[LB_AUTO_TONE_BINS];
 
-  float contrast = LB_AUTO_TONE_BINS
-                   * fabsf (lb_auto_field_quantile (tones, inside, 0.5)
-                            - lb_auto_field_quantile (tones, outside, 0.5));
+  float contrast = blend > 0 ? LB_AUTO_TONE_BINS
+                                   * fabsf (lb_auto_field_quantile (tones, inside, 0.5)
+                                            - lb_auto_field_quantile (tones, outside, 0.5))
+                             : 0;
 
   count_tones (tones, inside, MAX (blend * contrast, 1), 0.35F, own);
   count_tones (tones, outside, 1.5F, 0, others);

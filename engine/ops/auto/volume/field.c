@@ -1,10 +1,13 @@
 #include "ops/auto/volume/field.h"
 
 #include "core/floats.h"
+#include "core/parallel.h"
 #include "core/statistics.h"
+#include "ops/auto/raster.h"
 
 /* Stands for the depth of a shape without an outline. */
 #define FAR 1e4F
+#define CELLS_IN_PIECE 1024
 
 LbAutoGrid
 lb_auto_grid_new (const LbImage *image, LbBox box, int side)
@@ -58,6 +61,31 @@ lb_auto_box_length (const LbImage *image, LbBox box, int axis)
   lb_auto_pixel_pitch (image, pitch);
   pitch[axis] = 0;
   return hypotf (hypotf (box.width * pitch[0], box.height * pitch[1]), box.depth * pitch[2]);
+}
+
+typedef struct
+{
+  int height;
+  LbAutoRowFunc func;
+  gpointer data;
+} Rows;
+
+static void
+visit_rows (gpointer data, gsize begin, gsize end)
+{
+  const Rows *rows = data;
+
+  for (int row = (int) begin; row < (int) end; row++)
+    rows->func (rows->data, row % rows->height, row / rows->height);
+}
+
+void
+lb_auto_grid_for_rows (const LbAutoGrid *grid, LbAutoRowFunc func, gpointer data)
+{
+  if (grid->size[0] > 0)
+    lb_parallel_for ((gsize) grid->size[1] * grid->size[2],
+                     LB_CEIL_DIV (CELLS_IN_PIECE, grid->size[0]), visit_rows,
+                     &(Rows){ grid->size[1], func, data });
 }
 
 LbAutoField
@@ -121,34 +149,36 @@ lb_auto_field_at (const LbAutoField *self, int x, int y, int z)
   return sum;
 }
 
-void
-lb_auto_field_locate (const LbAutoField *self, int cell, int at[3])
+/* Along @axis, the cell of @from that holds the middle of the cell @index of @to, or -1. */
+static inline int
+match_cell (const LbAutoGrid *from, const LbAutoGrid *to, int axis, int index)
 {
-  const LbAutoGrid *grid = &self->grid;
+  int at = lb_auto_grid_middle (to, axis, index);
 
-  for (int axis = 0; axis < 3; cell /= grid->size[axis++])
-    at[axis] = MIN (grid->origin[axis] + cell % grid->size[axis] * grid->factor[axis]
-                        + grid->factor[axis] / 2,
-                    grid->end[axis] - 1);
+  return at >= from->origin[axis] && at < from->end[axis]
+             ? (at - from->origin[axis]) / from->factor[axis]
+             : -1;
 }
 
 LbAutoField
 lb_auto_field_move (const LbAutoField *self, int axis, const LbAutoGrid *grid, float outside)
 {
   LbAutoField moved = lb_auto_field_new (grid, outside);
+  g_autofree int *columns = g_new (int, grid->size[0]);
 
-  LB_AUTO_FOR_CELLS (&moved, cell)
-  {
-    gboolean is_reached = TRUE;
-    int at[3];
+  for (int u = 0; u < grid->size[0]; u++)
+    columns[u] = axis == 0 ? 0 : match_cell (&self->grid, grid, 0, u);
+  for (int w = 0; w < grid->size[2]; w++)
+    for (int v = 0; v < grid->size[1]; v++)
+      {
+        int y = axis == 1 ? 0 : match_cell (&self->grid, grid, 1, v);
+        int z = axis == 2 ? 0 : match_cell (&self->grid, grid, 2, w);
+        float *row = moved.values + lb_auto_grid_index (grid, 0, v, w);
 
-    lb_auto_field_locate (&moved, cell, at);
-    at[axis] = self->grid.origin[axis];
-    for (int a = 0; a < 3; a++)
-      is_reached &= at[a] >= self->grid.origin[a] && at[a] < self->grid.end[a];
-    if (is_reached)
-      moved.values[cell] = self->values[lb_auto_grid_locate (&self->grid, at[0], at[1], at[2])];
-  }
+        for (int u = 0; y >= 0 && z >= 0 && u < grid->size[0]; u++)
+          if (columns[u] >= 0)
+            row[u] = self->values[lb_auto_grid_index (&self->grid, columns[u], y, z)];
+      }
   return moved;
 }
 
@@ -164,43 +194,62 @@ lb_auto_field_common_area (const LbAutoField *self, const LbAutoField *other)
   int area = 0;
 
   LB_AUTO_FOR_CELLS (self, cell)
-  area += self->values[cell] > 0 && other->values[cell] > 0;
+  area += (self->values[cell] > 0) & (other->values[cell] > 0);
   return area;
 }
 
 LbBox
 lb_auto_field_bounds (const LbAutoField *self)
 {
-  LbBox all = lb_box_whole (lb_auto_grid_extent (&self->grid)), cells = { 0 };
+  const LbAutoGrid *grid = &self->grid;
+  LbBox cells = { 0 };
   int low[3], high[3];
 
-  LB_AUTO_FOR_BOX (all, x, y, z)
-    if (self->values[lb_auto_grid_index (&self->grid, x, y, z)] > 0)
-      cells = lb_box_union (cells, (LbBox){ x, y, z, 1, 1, 1 });
+  for (int w = 0; w < grid->size[2]; w++)
+    for (int v = 0; v < grid->size[1]; v++)
+      {
+        const float *row = self->values + lb_auto_grid_index (grid, 0, v, w);
+        int first = 0, end = grid->size[0];
+
+        while (first < end && row[first] <= 0)
+          first++;
+        while (first < end && row[end - 1] <= 0)
+          end--;
+        if (first < end)
+          cells = lb_box_union (cells, (LbBox){ first, v, w, end - first, 1, 1 });
+      }
   lb_auto_box_corners (cells, low, high);
-  return lb_auto_grid_pixels (&self->grid, low, high);
+  return lb_auto_grid_pixels (grid, low, high);
 }
 
 void
 lb_auto_field_keep_anchored (LbAutoField *self, const LbAutoField *anchor)
 {
-  g_autofree guint8 *is_kept = g_new0 (guint8, self->count);
+  g_autofree guint8 *is_loose = g_new (guint8, self->count);
   g_autofree int *queue = g_new (int, self->count);
   int count = 0;
 
+  /* The search starts from the loose cells, which as a rule are few. */
   LB_AUTO_FOR_CELLS (self, cell)
-  if (self->values[cell] > 0 && anchor->values[cell] > 0)
-    is_kept[queue[count++] = cell] = TRUE;
+  is_loose[cell] = (self->values[cell] > 0) & (anchor->values[cell] <= 0);
+  LB_AUTO_FOR_CELLS (self, cell)
+  {
+    int neighbours[6], at[3];
+    int i = is_loose[cell] ? lb_auto_grid_neighbours (&self->grid, cell, neighbours, at) : 0;
+
+    while (i-- > 0 && is_loose[cell])
+      if (self->values[neighbours[i]] > 0 && anchor->values[neighbours[i]] > 0)
+        is_loose[queue[count++] = cell] = FALSE;
+  }
   for (int next = 0; next < count; next++)
     {
       int neighbours[6], at[3];
       for (int i = lb_auto_grid_neighbours (&self->grid, queue[next], neighbours, at); i-- > 0;)
-        if (self->values[neighbours[i]] > 0 && !is_kept[neighbours[i]])
-          is_kept[queue[count++] = neighbours[i]] = TRUE;
+        if (is_loose[neighbours[i]])
+          is_loose[queue[count++] = neighbours[i]] = FALSE;
     }
   LB_AUTO_FOR_CELLS (self, cell)
-  if (self->values[cell] > 0 && !is_kept[cell])
-    self->values[cell] = -1;
+  self->values[cell] = is_loose[cell] ? -1 : self->values[cell];
 }
 
 LbAutoField
@@ -212,7 +261,10 @@ lb_auto_field_depth (const LbAutoField *self)
   g_auto (LbAutoField) gap = lb_auto_field_new (&self->grid, 0);
 
   LB_AUTO_FOR_CELLS (self, cell)
-  (self->values[cell] > 0 ? depth.values : gap.values)[cell] = INFINITY;
+  {
+    depth.values[cell] = self->values[cell] > 0 ? INFINITY : 0;
+    gap.values[cell] = self->values[cell] > 0 ? 0 : INFINITY;
+  }
   lb_floats_distance (depth.values, lb_auto_grid_extent (&self->grid), steps);
   lb_floats_distance (gap.values, lb_auto_grid_extent (&self->grid), steps);
   /* The outline runs between the cells. */
@@ -241,26 +293,43 @@ lb_auto_field_quantile (const LbAutoField *self, const LbAutoField *where, doubl
   LB_AUTO_FOR_CELLS (self, cell)
   if (where->values[cell] > 0)
     values[count++] = self->values[cell];
-  lb_sort_doubles (values, count);
-  return (float) values[lround (share * MAX (count - 1, 0))];
+  return (float) lb_select_double (values, MAX (count, 1), lround (share * MAX (count - 1, 0)));
+}
+
+typedef struct
+{
+  const LbAutoField *field;
+  int axis;
+  float *slopes;
+} Sloping;
+
+static void
+slope_row (gpointer data, int v, int w)
+{
+  const Sloping *sloping = data;
+  const LbAutoGrid *grid = &sloping->field->grid;
+  int first = lb_auto_grid_index (grid, 0, v, w);
+
+  for (int u = 0; u < grid->size[0]; u++)
+    {
+      const int at[3] = { u, v, w };
+      const float *value = sloping->field->values + first + u;
+      float squares = 0;
+
+      for (int a = 0, stride = 1; a < 3; stride *= grid->size[a++])
+        if (a != sloping->axis)
+          squares += lb_auto_square (
+              (value[(at[a] + 1 < grid->size[a]) * stride] - value[-(at[a] > 0) * stride])
+              / (2 * grid->pitch[a]));
+      sloping->slopes[first + u] = sqrtf (squares);
+    }
 }
 
 LbAutoField
 lb_auto_field_slope (const LbAutoField *self, int axis)
 {
-  const LbAutoGrid *grid = &self->grid;
-  LbAutoField slope = lb_auto_field_new (grid, 0);
+  LbAutoField slope = lb_auto_field_new (&self->grid, 0);
 
-  for (int a = 0, stride = 1; a < 3; stride *= grid->size[a++])
-    for (int cell = 0; a != axis && cell < self->count; cell++)
-      {
-        int at = cell / stride % grid->size[a];
-        float rise = (self->values[cell + (at + 1 < grid->size[a]) * stride]
-                      - self->values[cell - (at > 0) * stride])
-                     / (2 * grid->pitch[a]);
-        slope.values[cell] += rise * rise;
-      }
-  LB_AUTO_FOR_CELLS (self, cell)
-  slope.values[cell] = sqrtf (slope.values[cell]);
+  lb_auto_grid_for_rows (&self->grid, slope_row, &(Sloping){ self, axis, slope.values });
   return slope;
 }

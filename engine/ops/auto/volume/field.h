@@ -22,6 +22,17 @@ LbBox lb_auto_box_slab (LbBox box, int axis, int first, int count);
 /* The diagonal, in pixels of the finest axis, leaving out @axis. */
 float lb_auto_box_length (const LbImage *image, LbBox box, int axis);
 
+/* Calls @func on each row of cells, from several threads at once. */
+typedef void (*LbAutoRowFunc) (gpointer data, int v, int w);
+void lb_auto_grid_for_rows (const LbAutoGrid *grid, LbAutoRowFunc func, gpointer data);
+/* Along @axis, the pixel in the middle of the cell with that @index. */
+static inline int
+lb_auto_grid_middle (const LbAutoGrid *grid, int axis, int index)
+{
+  return MIN (grid->origin[axis] + index * grid->factor[axis] + grid->factor[axis] / 2,
+              grid->end[axis] - 1);
+}
+
 LbAutoField lb_auto_field_new (const LbAutoGrid *grid, float value);
 LbAutoField lb_auto_field_copy (const LbAutoField *self);
 void lb_auto_field_clear (LbAutoField *self);
@@ -36,8 +47,6 @@ float lb_auto_field_at (const LbAutoField *self, int x, int y, int z);
 /* The slice @self, moved along @axis onto @grid; @outside where it does not reach. */
 LbAutoField lb_auto_field_move (const LbAutoField *self, int axis, const LbAutoGrid *grid,
                                 float outside);
-/* The pixel in the middle of a cell. */
-void lb_auto_field_locate (const LbAutoField *self, int cell, int at[3]);
 
 /* The rest is for shapes. */
 int lb_auto_field_area (const LbAutoField *self);

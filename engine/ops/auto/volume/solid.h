@@ -4,6 +4,10 @@
 #include "ops/auto/result.h"
 #include "ops/auto/volume/field.h"
 
+#define LB_AUTO_OUTSIDE (-1.0F)
+/* Phi goes from 0 to 1 over this many pixels. */
+#define LB_AUTO_RAMP 1.5F
+
 LbTileMap *lb_auto_solid_new (LbExtent extent);
 /* The object @label of @result. */
 LbTileMap *lb_auto_solid_from_result (const LbAutoResult *result, LbLabel label);
@@ -11,19 +15,6 @@ LbTileMap *lb_auto_solid_from_result (const LbAutoResult *result, LbLabel label)
 LbAutoField lb_auto_solid_sample (const LbTileMap *self, const LbAutoGrid *grid);
 /* The box round the pixels inside, of those in @within. */
 LbBox lb_auto_solid_bounds (const LbTileMap *self, LbBox within);
-
-/* An outline on one slice. */
-typedef struct
-{
-  int place;
-  LbAutoField depth; /* see lb_auto_field_depth(); no cells where the object has ended */
-  float scale;       /* pixels of the finest axis to a unit of depth */
-} LbAutoSection;
-
-void lb_auto_solid_draw (LbTileMap *self, int axis, const LbAutoSection *section);
-/* Fills in the slices along @axis after @from, up to and with @to, by blending their outlines. */
-void lb_auto_solid_loft (LbTileMap *self, int axis, const LbAutoSection *from,
-                         const LbAutoSection *to);
 
 typedef struct
 {

@@ -1,6 +1,7 @@
 #include "ops/auto/volume/sweep.h"
 
 #include "network/memory-bank.h"
+#include "ops/auto/volume/loft.h"
 
 #define VIEW_SIZE 256
 #define RECENT_SLICES 2

@@ -1,5 +1,6 @@
 #include "ops/auto/volume/volume.h"
 
+#include "core/parallel.h"
 #include "ops/auto/volume/carry.h"
 #include "ops/auto/volume/mend.h"
 #include "ops/auto/volume/outline.h"
@@ -67,13 +68,13 @@ get_newest (const LbAutoVolume *self)
   return self->objects->pdata[self->objects->len - 1];
 }
 
-/* Brings the result up to date, in the tiles where an object has changed. */
 static void
-compose (LbAutoVolume *self)
+compose_tiles (gpointer data, gsize begin, gsize end)
 {
+  LbAutoVolume *self = data;
   Object **objects = (Object **) self->objects->pdata;
 
-  for (int index = 0; index < self->result.labels->n_tiles; index++)
+  for (int index = (int) begin; index < (int) end; index++)
     {
       gboolean has_changed = FALSE;
       for (guint i = 0; i < self->objects->len; i++)
@@ -90,6 +91,13 @@ compose (LbAutoVolume *self)
           lb_tile_map_take_tile (objects[i]->shown, objects[i]->solid, index);
         }
     }
+}
+
+/* Brings the result up to date, in the tiles where an object has changed. */
+static void
+compose (LbAutoVolume *self)
+{
+  lb_parallel_for (self->result.labels->n_tiles, 64, compose_tiles, self);
 }
 
 /* The last stage: the strokes that the objects do not meet. */
