@@ -55,9 +55,12 @@ if introspection.found()
     'ops/run.c',
     'project/open.c',
     'project/outputs.c',
+    'segmentation/finding.c',
     'segmentation/import.c',
+    'segmentation/lineage.c',
     'segmentation/portion.c',
     'segmentation/results.c',
+    'segmentation/segmentation-image.c',
     'segmentation/segmentation.c',
     'segmentation/solve.c',
   )

@@ -1,7 +1,6 @@
 #include "results.h"
 
 #include "project/data-set.h"
-#include "project/folder-scale.h"
 #include "project/project.h"
 #include "segmentation/edits.h"
 #include "segmentation/import.h"
@@ -160,8 +159,7 @@ run_export (Cli *cli, GError **error)
                       : apply_choices (cli, segmentation, error))
       || !add_sources (cli, segmentation, error) || !keep_chosen (cli, segmentation, error))
     return FALSE;
-  if (lb_looks_like_project (cli->operands[0]))
-    lb_folder_scale_apply (segmentation, cli->job);
+
   if (!cli_write_results (cli, &outputs, segmentation, error))
     return FALSE;
 

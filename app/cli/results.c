@@ -1,5 +1,7 @@
 #include "results.h"
 
+#include "project/folder-scale.h"
+
 gboolean
 cli_check_result_endings (const char *const *outputs, GError **error)
 {
@@ -14,6 +16,7 @@ cli_apply_choices (Cli *cli, LbSegmentation *segmentation, GError **error)
 {
   lb_segmentation_set_spacing (segmentation, cli->spacing[0], cli->spacing[1], cli->spacing[2],
                                *cli->unit ? cli->unit : NULL, cli->job);
+  lb_folder_scale_apply (segmentation, cli->job);
   if (cli->frame_interval > 0)
     segmentation->frame_interval = cli->frame_interval;
   return (cli->channel < 0 || lb_segmentation_set_channel (segmentation, cli->channel, error))

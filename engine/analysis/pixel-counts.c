@@ -1,5 +1,7 @@
 #include "analysis/pixel-counts.h"
 
+#include "core/labels.h"
+
 /* Of a label in the table while that doubles, and in a list that is made from it. */
 #define LABEL_BYTES 128.0
 #define LABELS_PER_CHECK 4096
@@ -109,13 +111,6 @@ lb_pixel_counts_get (const LbPixelCounts *self, LbLabel label)
   return count ? count->pixels : 0;
 }
 
-static int
-compare_counts (gconstpointer a, gconstpointer b)
-{
-  LbLabel first = ((const LbCount *) a)->label, second = ((const LbCount *) b)->label;
-  return (first > second) - (first < second);
-}
-
 GArray *
 lb_pixel_counts_list (const LbPixelCounts *self)
 {
@@ -125,7 +120,7 @@ lb_pixel_counts_list (const LbPixelCounts *self)
   g_hash_table_iter_init (&iter, self->counts);
   while (g_hash_table_iter_next (&iter, NULL, &count))
     g_array_append_vals (list, count, 1);
-  g_array_sort (list, compare_counts);
+  g_array_sort (list, lb_compare_labels);
   return list;
 }
 

@@ -1,5 +1,7 @@
 #include "analysis/region.h"
 
+#include "core/labels.h"
+
 /* With its array, its places in a list and a table, and malloc's own bytes. */
 #define REGION_BYTES 256.0
 /* An array that doubles is there twice for a moment. */
@@ -137,13 +139,6 @@ collect_band (Collector *collector, const LbTileMap *labels, LbBox band, int *co
       }
 }
 
-static int
-compare_labels (gconstpointer a, gconstpointer b)
-{
-  LbLabel first = (*(LbRegion *const *) a)->label, second = (*(LbRegion *const *) b)->label;
-  return (first > second) - (first < second);
-}
-
 GPtrArray *
 lb_regions_in_box (const LbTileMap *labels, LbBox box)
 {
@@ -161,7 +156,7 @@ lb_regions_in_box (const LbTileMap *labels, LbBox box)
       }
   if (collector.is_full)
     g_ptr_array_set_size (regions, 0);
-  g_ptr_array_sort (regions, compare_labels);
+  g_ptr_array_sort (regions, lb_compare_label_pointers);
   return g_steal_pointer (&regions);
 }
 

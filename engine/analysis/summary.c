@@ -1,11 +1,6 @@
 #include "analysis/summary.h"
 
-static int
-compare (gconstpointer a, gconstpointer b)
-{
-  double x = *(const double *) a, y = *(const double *) b;
-  return (x > y) - (x < y);
-}
+#include "core/statistics.h"
 
 static double
 quantile (const GArray *sorted, double share)
@@ -33,7 +28,7 @@ lb_summarize (const double *values, guint count)
   double mean = sum / sorted->len;
   for (guint i = 0; i < sorted->len; i++)
     squares += pow (g_array_index (sorted, double, i) - mean, 2);
-  g_array_sort (sorted, compare);
+  lb_sort_doubles (&g_array_index (sorted, double, 0), sorted->len);
   return (LbSummary){ sorted->len,
                       mean,
                       sorted->len > 1 ? sqrt (squares / (sorted->len - 1)) : NAN,

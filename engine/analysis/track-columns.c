@@ -14,7 +14,7 @@ measure_step (const LbMeasurements *self, const LbMeasurement *from, const LbMea
 
 gboolean
 lb_measurements_add_tracks (LbMeasurements *self, double frame_interval, const GArray *objects,
-                            GError **error)
+                            gboolean has_speed, GError **error)
 {
   if (self->n_time_points == 1)
     return TRUE;
@@ -34,9 +34,10 @@ lb_measurements_add_tracks (LbMeasurements *self, double frame_interval, const G
       const LbMeasurement *before = g_hash_table_lookup (latest, GUINT_TO_POINTER (row->label));
       LbLabel parent = lb_object_list_parent (objects, row->label);
       row->values[first] = row->time_point * interval;
-      row->values[first + 1] = before ? measure_step (self, before, row)
-                                            / ((row->time_point - before->time_point) * interval)
-                                      : NAN;
+      row->values[first + 1] = before && has_speed
+                                   ? measure_step (self, before, row)
+                                         / ((row->time_point - before->time_point) * interval)
+                                   : NAN;
       row->values[first + 2] = parent != 0 ? (double) parent : NAN;
       g_hash_table_insert (latest, GUINT_TO_POINTER (row->label), row);
     }

@@ -280,3 +280,16 @@ lb_check_labels_on_image (LbExtent extent, int n_time_points, const LbImage *ima
                     image->info.n_time_points);
   return TRUE;
 }
+
+int
+lb_compare_labels (gconstpointer first, gconstpointer second)
+{
+  LbLabel a = *(const LbLabel *) first, b = *(const LbLabel *) second;
+  return (a > b) - (a < b);
+}
+
+int
+lb_compare_label_pointers (gconstpointer first, gconstpointer second)
+{
+  return lb_compare_labels (*(const gpointer *) first, *(const gpointer *) second);
+}

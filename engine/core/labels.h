@@ -16,6 +16,11 @@ LbLabel lb_labels_only_value (const LbTileMap *map);
 /* The largest object number, background strokes aside; 0 where there is no object. */
 LbLabel lb_labels_max (const LbTileMap *labels);
 
+/* To sort or search an array of labels, or of structs that start with theirs; and of pointers to
+ * such. */
+int lb_compare_labels (gconstpointer first, gconstpointer second);
+int lb_compare_label_pointers (gconstpointer first, gconstpointer second);
+
 /* Each connected stroke (diagonals count) as an object of its own, numbered from 1 in reading
  * order. Background strokes stay. */
 LbTileMap *lb_labels_split (const LbTileMap *strokes);

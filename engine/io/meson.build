@@ -28,6 +28,7 @@ engine_sources += files(
   'python-readers.c',
   'settings-text.c',
   'source.c',
+  'zip-writer.c',
   'overwrite.c',
 )
 

@@ -24,10 +24,11 @@ struct _LbDecoder
 static LbLinear
 load_doubling (LbLoader *loader, const char *name, int inputs, int outputs)
 {
-  float *weights = lb_loader_read (loader, name, ".weight", (LbShape){ { inputs, outputs, 2, 2 } });
+  float *weights =
+      lb_loader_read (loader, name, ".weight", (LbTensorShape){ { inputs, outputs, 2, 2 } });
   weights = lb_loader_swap_axes (loader, weights, inputs, outputs, 4);
   weights = lb_loader_swap_axes (loader, weights, 1, inputs, 4 * outputs);
-  g_autofree float *bias = lb_loader_read (loader, name, ".bias", (LbShape){ { outputs } });
+  g_autofree float *bias = lb_loader_read (loader, name, ".bias", (LbTensorShape){ { outputs } });
   float *repeated = g_new (float, 4 * outputs);
   for (int i = 0; bias != NULL && i < 4 * outputs; i++)
     repeated[i] = bias[i % outputs];
@@ -45,8 +46,9 @@ load_mask_heads (LbLoader *loader, const char *layer, int inputs, int outputs)
     {
       g_autofree char *name = g_strdup_printf ("output_hypernetworks_mlps.%d.%s", i, layer);
       g_autofree float *own =
-          lb_loader_read (loader, name, ".weight", (LbShape){ { outputs, inputs } });
-      g_autofree float *own_bias = lb_loader_read (loader, name, ".bias", (LbShape){ { outputs } });
+          lb_loader_read (loader, name, ".weight", (LbTensorShape){ { outputs, inputs } });
+      g_autofree float *own_bias =
+          lb_loader_read (loader, name, ".bias", (LbTensorShape){ { outputs } });
       if (own_bias == NULL)
         break;
       memcpy (weights + i * each, own, each * sizeof (float));

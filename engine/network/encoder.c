@@ -50,11 +50,13 @@ static LbLinear
 load_narrowed_neck (LbLoader *loader, const char *neck, const char *narrowing, int inputs, int wide,
                     int outputs)
 {
-  g_autofree float *first = lb_loader_read (loader, neck, ".weight", (LbShape){ { wide, inputs } });
-  g_autofree float *first_bias = lb_loader_read (loader, neck, ".bias", (LbShape){ { wide } });
+  g_autofree float *first =
+      lb_loader_read (loader, neck, ".weight", (LbTensorShape){ { wide, inputs } });
+  g_autofree float *first_bias =
+      lb_loader_read (loader, neck, ".bias", (LbTensorShape){ { wide } });
   g_autofree float *second =
-      lb_loader_read (loader, narrowing, ".weight", (LbShape){ { outputs, wide } });
-  float *bias = lb_loader_read (loader, narrowing, ".bias", (LbShape){ { outputs } });
+      lb_loader_read (loader, narrowing, ".weight", (LbTensorShape){ { outputs, wide } });
+  float *bias = lb_loader_read (loader, narrowing, ".bias", (LbTensorShape){ { outputs } });
   float *weights =
       loader->error ? NULL : lb_try_new (float, (gsize) outputs *inputs, &loader->error);
   for (int output = 0; weights != NULL && output < outputs; output++)

@@ -82,12 +82,6 @@ lb_network_find_encoding (LbNetwork *self, const LbNetworkView *view)
   return new_encoding (self, lb_feature_cache_find (&self->cache, lb_view_get_key (view)));
 }
 
-LbEncoding *
-lb_encoding_ref (LbEncoding *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
 clear_encoding (gpointer data)
 {

@@ -15,7 +15,7 @@ lb_loader_enter (LbLoader *self, const char *format, ...)
 }
 
 float *
-lb_loader_read (LbLoader *self, const char *name, const char *suffix, LbShape shape)
+lb_loader_read (LbLoader *self, const char *name, const char *suffix, LbTensorShape shape)
 {
   g_autofree char *whole = g_strconcat (self->prefix, name, suffix, NULL);
   return self->error ? NULL : lb_safetensors_read (self->file, whole, shape, &self->error);
@@ -79,14 +79,14 @@ lb_loader_keep_linear (LbLoader *self, float *weights, float *bias, int inputs, 
 const LbTensor *
 lb_load_rows (LbLoader *self, const char *name, int rows, int columns)
 {
-  return keep_and_free (self, lb_loader_read (self, name, "", (LbShape){ { rows, columns } }), rows,
-                        columns);
+  return keep_and_free (self, lb_loader_read (self, name, "", (LbTensorShape){ { rows, columns } }),
+                        rows, columns);
 }
 
 const LbTensor *
 lb_load_grid (LbLoader *self, const char *name, int channels, int height, int width)
 {
-  float *values = lb_loader_read (self, name, "", (LbShape){ { channels, height, width } });
+  float *values = lb_loader_read (self, name, "", (LbTensorShape){ { channels, height, width } });
   return keep_and_free (self, lb_loader_swap_axes (self, values, 1, channels, height * width),
                         height * width, channels);
 }
@@ -94,15 +94,15 @@ lb_load_grid (LbLoader *self, const char *name, int channels, int height, int wi
 LbLinear
 lb_load_linear (LbLoader *self, const char *name, int inputs, int outputs)
 {
-  float *weights = lb_loader_read (self, name, ".weight", (LbShape){ { outputs, inputs } });
-  float *bias = lb_loader_read (self, name, ".bias", (LbShape){ { outputs } });
+  float *weights = lb_loader_read (self, name, ".weight", (LbTensorShape){ { outputs, inputs } });
+  float *bias = lb_loader_read (self, name, ".bias", (LbTensorShape){ { outputs } });
   return lb_loader_keep_linear (self, weights, bias, inputs, outputs);
 }
 
 LbNorm
 lb_load_norm (LbLoader *self, const char *name, int channels, float epsilon)
 {
-  LbShape shape = { { channels } };
+  LbTensorShape shape = { { channels } };
   LbNorm norm = { .epsilon = epsilon };
   norm.gain = keep_and_free (self, lb_loader_read (self, name, ".weight", shape), 1, channels);
   norm.bias = keep_and_free (self, lb_loader_read (self, name, ".bias", shape), 1, channels);
@@ -143,8 +143,8 @@ lb_load_convolution (LbLoader *self, const char *name, int inputs, int outputs,
 {
   int size = geometry.size;
   float *weights =
-      lb_loader_read (self, name, ".weight", (LbShape){ { outputs, inputs, size, size } });
-  float *bias = lb_loader_read (self, name, ".bias", (LbShape){ { outputs } });
+      lb_loader_read (self, name, ".weight", (LbTensorShape){ { outputs, inputs, size, size } });
+  float *bias = lb_loader_read (self, name, ".bias", (LbTensorShape){ { outputs } });
   weights = lb_loader_swap_axes (self, weights, outputs, inputs, size * size);
   geometry.linear = lb_loader_keep_linear (self, weights, bias, inputs * size * size, outputs);
   return geometry;

@@ -16,7 +16,7 @@ typedef struct
 
 void lb_loader_enter (LbLoader *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* The tensor NAME + @suffix, on the host, for g_free(). */
-float *lb_loader_read (LbLoader *self, const char *name, const char *suffix, LbShape shape);
+float *lb_loader_read (LbLoader *self, const char *name, const char *suffix, LbTensorShape shape);
 /* Frees @values, and gives them as [outer][columns][rows] rather than [outer][rows][columns]. */
 float *lb_loader_swap_axes (LbLoader *self, float *values, int outer, int rows, int columns);
 const LbTensor *lb_loader_keep (LbLoader *self, const float *values, int rows, int columns);

@@ -35,9 +35,10 @@ load_fuser (LbLoader *loader, const LbNetworkConfig *config)
 
   /* Each output is scaled afterwards, which the weights can do as well. */
   const char *last = "pointwise_conv2";
-  float *weights = lb_loader_read (loader, last, ".weight", (LbShape){ { channels, hidden } });
-  float *bias = lb_loader_read (loader, last, ".bias", (LbShape){ { channels } });
-  g_autofree float *scale = lb_loader_read (loader, "scale", "", (LbShape){ { channels } });
+  float *weights =
+      lb_loader_read (loader, last, ".weight", (LbTensorShape){ { channels, hidden } });
+  float *bias = lb_loader_read (loader, last, ".bias", (LbTensorShape){ { channels } });
+  g_autofree float *scale = lb_loader_read (loader, "scale", "", (LbTensorShape){ { channels } });
   for (int output = 0; scale != NULL && output < channels; output++)
     {
       bias[output] *= scale[output];

@@ -92,7 +92,6 @@ LbEncoding *lb_network_find_encoding (LbNetwork *self, const LbNetworkView *view
  * takes 17 MB. */
 void lb_network_set_cache_budget (LbNetwork *self, guint64 bytes);
 
-LbEncoding *lb_encoding_ref (LbEncoding *self);
 void lb_encoding_unref (LbEncoding *self);
 /* The view's sizes, without its pixels. */
 LbNetworkView lb_encoding_get_view (const LbEncoding *self);

@@ -28,7 +28,7 @@ struct _LbPromptEncoder
 static float *
 read_tokens (LbLoader *loader, const char *name, int count, int channels)
 {
-  return lb_loader_read (loader, name, ".weight", (LbShape){ { count, channels } });
+  return lb_loader_read (loader, name, ".weight", (LbTensorShape){ { count, channels } });
 }
 
 LbPromptEncoder *
@@ -47,7 +47,7 @@ lb_prompt_encoder_load (LbLoader *loader, const LbNetworkConfig *config)
   self->roles = read_tokens (loader, "point_embed", N_ROLES, channels);
   self->padding = read_tokens (loader, "not_a_point_embed", 1, channels);
   self->frequencies = lb_loader_read (loader, "shared_embedding.positional_embedding", "",
-                                      (LbShape){ { 2, channels / 2 } });
+                                      (LbTensorShape){ { 2, channels / 2 } });
   self->no_mask = lb_load_rows (loader, "no_mask_embed.weight", 1, channels);
 
   int narrow = config->mask_channels / 4, wide = config->mask_channels;

@@ -76,7 +76,7 @@ lb_safetensors_free (LbSafetensors *self)
 }
 
 static gboolean
-has_shape (JsonObject *entry, LbShape shape)
+has_shape (JsonObject *entry, LbTensorShape shape)
 {
   JsonArray *list = lb_json_get_array (entry, "shape");
   guint rank = list ? json_array_get_length (list) : G_MAXUINT, next = 0;
@@ -130,7 +130,7 @@ are_finite (const guint32 *words, gsize count)
 }
 
 static gboolean
-check_entry (JsonObject *entry, const char *name, LbShape shape, GError **error)
+check_entry (JsonObject *entry, const char *name, LbTensorShape shape, GError **error)
 {
   static const char *const types[] = { "F32", "F16", "BF16", NULL };
   const char *type = lb_json_get_string (entry, "dtype");
@@ -147,7 +147,7 @@ check_entry (JsonObject *entry, const char *name, LbShape shape, GError **error)
 }
 
 float *
-lb_safetensors_read (LbSafetensors *self, const char *name, LbShape shape, GError **error)
+lb_safetensors_read (LbSafetensors *self, const char *name, LbTensorShape shape, GError **error)
 {
   JsonObject *entry = lb_json_get_object (self->header, name);
   if (!check_entry (entry, name, shape, error))

@@ -11,11 +11,12 @@ typedef struct _LbSafetensors LbSafetensors;
 typedef struct
 {
   int axes[LB_MAX_TENSOR_AXES];
-} LbShape;
+} LbTensorShape;
 
 LbSafetensors *lb_safetensors_open (const char *path, GError **error);
 void lb_safetensors_free (LbSafetensors *self);
 /* The tensor as floats, for g_free(). Fails unless it has this shape and finite values. */
-float *lb_safetensors_read (LbSafetensors *self, const char *name, LbShape shape, GError **error);
+float *lb_safetensors_read (LbSafetensors *self, const char *name, LbTensorShape shape,
+                            GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbSafetensors, lb_safetensors_free)

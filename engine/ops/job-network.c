@@ -31,7 +31,7 @@ open_network (LbJob *job, LbNetworkUse usual, LbNetwork **network, GError **erro
   LbNetworkUse use = lb_job_get_network_use (job);
   g_autofree char *name = NULL;
   *network = NULL;
-  if (!lb_choose_network (use == LB_NETWORK_USUAL ? usual : use, &name, error))
+  if (!lb_choose_network (use == LB_NETWORK_DEFAULT ? usual : use, &name, error))
     return FALSE;
   if (name == NULL)
     return TRUE;

@@ -8,7 +8,7 @@
 gboolean lb_choose_network (LbNetworkUse use, char **name, GError **error);
 
 /* Sets @network to one on the job's device, or to NULL where the work is to do without. The first
- * takes LB_NETWORK_USUAL for off, and the second for auto. */
+ * takes LB_NETWORK_DEFAULT for off, and the second for auto. */
 gboolean lb_job_open_network (LbJob *self, LbNetwork **network, GError **error);
 gboolean lb_job_prefer_network (LbJob *self, LbNetwork **network, GError **error);
 /* The name of the one that the job has opened, or NULL. */

@@ -5,6 +5,7 @@
 #include "ops/job-network.h"
 #include "project/batch-journal.h"
 #include "project/batch-record.h"
+#include "project/folder-scale.h"
 #include "project/open.h"
 #include "project/outputs.h"
 
@@ -14,6 +15,9 @@
 
 /* Each image uses every core; a second fills the gaps while the first is read or written. */
 #define DEFAULT_THREADS 2
+/* Release 1.0 began a fingerprint with its version. It stays, so that an upgrade redoes no batch.
+ */
+#define FINGERPRINT_START "1.0.0"
 
 typedef struct
 {
@@ -48,6 +52,8 @@ take_fingerprint (const Shared *shared, const LbBatchItem *item)
     describe_file (files, *file);
   describe_file (files, seeds);
   describe_file (files, init);
+  if (batch->recipe->spacing[0] == 0)
+    lb_folder_scale_describe (item->path, files);
   if (batch->network != NULL)
     g_string_append_printf (files, "\nnetwork %s", batch->network);
   if (batch->series > 0)
@@ -58,10 +64,11 @@ take_fingerprint (const Shared *shared, const LbBatchItem *item)
                             batch->region.level);
 
   g_autofree char *path = g_canonicalize_filename (item->path, NULL);
-  g_autofree char *present = g_strdup_printf (LB_VERSION " %d %s\n%s%s", batch->time_point,
+  g_autofree char *present = g_strdup_printf (FINGERPRINT_START " %d %s\n%s%s", batch->time_point,
                                               shared->recipe, item->title, files->str);
-  g_autofree char *former = g_strdup_printf ("1.0.0 %d %s\n%s\n%s%s", batch->time_point,
-                                             shared->recipe, item->title, path, files->str);
+  g_autofree char *former =
+      g_strdup_printf (FINGERPRINT_START " %d %s\n%s\n%s%s", batch->time_point, shared->recipe,
+                       item->title, path, files->str);
   return (LbFingerprint){ g_compute_checksum_for_string (G_CHECKSUM_SHA256, present, -1),
                           g_compute_checksum_for_string (G_CHECKSUM_SHA256, former, -1) };
 }

@@ -79,6 +79,23 @@ lb_folder_notes_get (const char *folder, const char *key)
   return values ? values : read_key (shared, key);
 }
 
+void
+lb_folder_notes_describe (const char *folder, const char *prefix, GString *text)
+{
+  g_autofree char *own = private_path (folder), *shared = shared_path (folder);
+  for (int i = 0; i < 2; i++)
+    {
+      g_autoptr (GKeyFile) notes = read_notes (i == 0 ? own : shared, NULL);
+      g_auto (GStrv) keys = notes ? g_key_file_get_keys (notes, NOTES, NULL, NULL) : NULL;
+      for (char **key = keys; key != NULL && *key != NULL; key++)
+        if (g_str_has_prefix (*key, prefix))
+          {
+            g_autofree char *value = g_key_file_get_value (notes, NOTES, *key, NULL);
+            g_string_append_printf (text, "\n%s=%s", *key, value);
+          }
+    }
+}
+
 gboolean
 lb_folder_notes_set (const char *folder, const char *key, const char *const *values, GError **error)
 {

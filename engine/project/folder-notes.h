@@ -9,6 +9,8 @@
 
 /* NULL where the key is unset, or the notes cannot be read. */
 GStrv lb_folder_notes_get (const char *folder, const char *key);
+/* Appends a line for each key with that @prefix, to tell later whether any has changed. */
+void lb_folder_notes_describe (const char *folder, const char *prefix, GString *text);
 
 /* @values are UTF-8; NULL unsets the key. Other keys stay as they are on the disk now. Notes that
  * are damaged, or of a newer version, are an error and are left alone. */

@@ -3,11 +3,13 @@
 #include "ops/job.h"
 #include "project/folder-notes.h"
 
+#define KEY_PREFIX "scale-"
+
 /* The note holds a pixel's width, its height and their unit. */
 static char *
 name_key (LbExtent extent)
 {
-  return g_strdup_printf ("scale-%dx%d", extent.width, extent.height);
+  return g_strdup_printf (KEY_PREFIX "%dx%d", extent.width, extent.height);
 }
 
 gboolean
@@ -56,4 +58,11 @@ lb_folder_scale_apply (LbSegmentation *segmentation, LbJob *job)
   g_autofree char *name = g_filename_display_basename (segmentation->source_path);
   lb_job_warn (job, _ ("“%s” takes the scale of its folder: a pixel is %.4g %s wide."), name,
                kept.spacing[0], g_str_equal (kept.unit, "um") ? "µm" : kept.unit);
+}
+
+void
+lb_folder_scale_describe (const char *image_path, GString *text)
+{
+  g_autofree char *folder = g_path_get_dirname (image_path);
+  lb_folder_notes_describe (folder, KEY_PREFIX, text);
 }

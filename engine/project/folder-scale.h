@@ -13,3 +13,5 @@ gboolean lb_folder_scale_find (const char *image_path, LbExtent extent, LbGeomet
 /* Gives it to a segmentation that has no pixel size of its own, and tells @job, which may be NULL.
  */
 void lb_folder_scale_apply (LbSegmentation *segmentation, LbJob *job);
+/* Appends the scales that the image might take, to tell later whether they have changed. */
+void lb_folder_scale_describe (const char *image_path, GString *text);

@@ -2,6 +2,7 @@
 
 #include "core/file-errors.h"
 #include "io/image-file.h"
+#include "project/folder-scale.h"
 #include "project/project.h"
 #include "segmentation/import.h"
 #include "segmentation/slide.h"
@@ -110,6 +111,14 @@ lb_find_series (const char *path, int number, char **id, LbJob *job, GError **er
   return TRUE;
 }
 
+static LbSegmentation *
+with_folder_scale (LbSegmentation *opened, LbJob *job)
+{
+  if (opened != NULL)
+    lb_folder_scale_apply (opened, job);
+  return opened;
+}
+
 /**
  * lb_segmentation_open:
  * @path: (type filename): an image, a folder of slices, or a project
@@ -118,7 +127,8 @@ lb_find_series (const char *path, int number, char **id, LbJob *job, GError **er
  * @job: (nullable): takes progress and warnings
  * @error: where to put a failure
  *
- * A project whose image is missing opens without it, with a warning.
+ * A project whose image is missing opens without it, with a warning. An image without a pixel size
+ * takes the one that the window has noted for its folder, if any, with a warning too.
  *
  * Returns: (transfer full): the project's segmentation, or one with nothing marked
  */
@@ -127,11 +137,11 @@ lb_segmentation_open (const char *path, int series, LbJob *job, GError **error)
 {
   g_return_val_if_fail (path != NULL && series >= 0, NULL);
   if (lb_looks_like_project (path))
-    return lb_project_read (path, NULL, NULL, job, error);
+    return with_folder_scale (lb_project_read (path, NULL, NULL, job, error), job);
 
   g_autofree char *id = NULL;
   return lb_find_series (path, series, &id, job, error)
-             ? lb_segmentation_open_image (path, id, job, error)
+             ? with_folder_scale (lb_segmentation_open_image (path, id, job, error), job)
              : NULL;
 }
 
@@ -161,12 +171,12 @@ lb_segmentation_open_region (const char *path, int series, int x, int y, int wid
   LbRegionChoice choice = { { x, y, 0, width, height, 1 }, level };
   if (lb_looks_like_project (path))
     {
-      g_autoptr (LbSegmentation) whole = lb_project_read (path, NULL, NULL, job, error);
+      g_autoptr (LbSegmentation) whole = lb_segmentation_open (path, 0, job, error);
       return whole ? lb_segmentation_crop (whole, choice, job, error) : NULL;
     }
   g_autofree char *id = NULL;
   return lb_find_series (path, series, &id, job, error)
-             ? lb_segmentation_open_pixels (path, id, choice, job, error)
+             ? with_folder_scale (lb_segmentation_open_pixels (path, id, choice, job, error), job)
              : NULL;
 }
 
@@ -182,6 +192,47 @@ LbSegmentation *
 lb_segmentation_open_labels (const char *path, LbJob *job, GError **error)
 {
   g_return_val_if_fail (path != NULL, NULL);
-  return lb_looks_like_project (path) ? lb_project_read (path, NULL, NULL, job, error)
+  return lb_looks_like_project (path) ? lb_segmentation_open (path, 0, job, error)
                                       : lb_segmentation_read_labels (path, job, error);
+}
+
+static LbImport *
+read_project_objects (LbSegmentation *self, const char *path, LbMapRole role, LbImportFlags flags,
+                      LbJob *job, GError **error)
+{
+  g_autoptr (LbSegmentation) project = lb_project_read (path, NULL, NULL, job, error);
+  g_autoptr (LbImage) labels = project ? lb_segmentation_get_labels (project, error) : NULL;
+  LbImport *import =
+      labels ? lb_segmentation_convert_map (self, labels, role, flags, job, error) : NULL;
+  if (import != NULL)
+    {
+      g_array_unref (import->objects);
+      import->objects = lb_object_list_copy (project->objects);
+    }
+  return import;
+}
+
+/**
+ * lb_segmentation_import_file:
+ * @self: a segmentation
+ * @path: (type filename): a label image, or a project or any file of objects, which brings their
+ * names
+ * @role: what they become
+ * @flags: how they meet what is there
+ * @job: (nullable): takes the warnings
+ * @error: where to put a failure
+ *
+ * Returns: whether it worked
+ */
+gboolean
+lb_segmentation_import_file (LbSegmentation *self, const char *path, LbMapRole role,
+                             LbImportFlags flags, LbJob *job, GError **error)
+{
+  g_return_val_if_fail (self != NULL && path != NULL && (guint) role <= LB_ROLE_LABELS, FALSE);
+
+  LbSegmentation *changed = lb_segmentation_copy (self);
+  LbImport *import = lb_looks_like_project (path)
+                         ? read_project_objects (changed, path, role, flags, job, error)
+                         : lb_segmentation_read_map (changed, path, role, flags, job, error);
+  return lb_segmentation_finish_import (self, changed, import, role, flags, error);
 }

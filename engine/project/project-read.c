@@ -3,6 +3,7 @@
 #include "core/labels.h"
 #include "core/statistics.h"
 #include "io/image-file.h"
+#include "io/import/unpacking.h"
 #include "project/operation-json.h"
 #include "project/project-reference.h"
 #include "project/project-rulers.h"
@@ -10,10 +11,6 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <zip.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (zip_t, zip_discard)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (zip_file_t, zip_fclose)
 
 typedef struct
 {

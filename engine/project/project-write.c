@@ -5,13 +5,11 @@
 #include "core/labels.h"
 #include "core/scratch.h"
 #include "io/image-file.h"
+#include "io/zip-writer.h"
 #include "project/operation-json.h"
 #include "project/project-reference.h"
 #include "project/project-rulers.h"
 #include "segmentation/slide.h"
-
-#include <errno.h>
-#include <zip.h>
 
 /* An encoded map or image. Holding on to its subject keeps that address from being used again. */
 typedef struct
@@ -378,46 +376,6 @@ make_index (Writer *writer, const char *path, GError **error)
 }
 
 static gboolean
-add_entry (zip_t *archive, const char *name, gconstpointer data, gsize size, zip_int32_t method)
-{
-  zip_source_t *source = zip_source_buffer (archive, data, size, 0);
-  zip_int64_t index = source ? zip_file_add (archive, name, source, ZIP_FL_ENC_UTF_8) : -1;
-  if (index < 0)
-    zip_source_free (source);
-  return index >= 0 && zip_set_file_compression (archive, index, method, 0) == 0;
-}
-
-/* The images are compressed already. */
-static gboolean
-pack (zip_source_t *memory, const char *index, GPtrArray *parts)
-{
-  zip_t *archive = zip_open_from_source (memory, ZIP_TRUNCATE, NULL);
-  if (archive == NULL)
-    return FALSE;
-
-  zip_source_keep (memory);
-  gboolean done = add_entry (archive, LB_PROJECT_INDEX, index, strlen (index), ZIP_CM_DEFLATE);
-  for (guint i = 0; done && i < parts->len; i++)
-    {
-      const Part *part = parts->pdata[i];
-      done = add_entry (archive, part->name, g_bytes_get_data (part->content, NULL),
-                        g_bytes_get_size (part->content), ZIP_CM_STORE);
-    }
-  if (done && zip_close (archive) == 0)
-    return TRUE;
-  zip_discard (archive);
-  return FALSE;
-}
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (zip_source_t, zip_source_free)
-
-static gboolean
-fail_to_pack (const char *path, GError **error)
-{
-  return lb_fail (error, LB_ERROR_TOO_LARGE, _ ("There is not enough memory to write “%s”"), path);
-}
-
-static gboolean
 stage_archive (LbStaging *staging, const char *path, const char *index, GPtrArray *parts,
                GError **error)
 {
@@ -427,19 +385,22 @@ stage_archive (LbStaging *staging, const char *path, const char *index, GPtrArra
                _ ("A project cannot hold so many names and colors. Export the outlines instead"))
            || lb_blame_writing (error, path);
 
-  g_autoptr (zip_source_t) memory = zip_source_buffer_create (NULL, 0, 0, NULL);
-  if (memory == NULL || !pack (memory, index, parts) || zip_source_open (memory) != 0)
-    return fail_to_pack (path, error);
-
   FILE *file = lb_staging_open_file (staging, path, error);
-  gboolean done = file != NULL;
-  guint8 block[1 << 14];
-  for (zip_int64_t size; done && (size = zip_source_read (memory, block, sizeof block)) != 0;)
-    done = size < 0 ? fail_to_pack (path, error)
-                    : fwrite (block, size, 1, file) == 1 || lb_fail_errno (error, errno)
-                          || lb_blame_writing (error, path);
-  zip_source_close (memory);
-  return done;
+  if (file == NULL)
+    return FALSE;
+
+  g_autoptr (GBytes) text = g_bytes_new_static (index, strlen (index));
+  g_autoptr (LbZipWriter) archive = lb_zip_writer_new (error);
+  gboolean done = archive != NULL
+                  && lb_zip_writer_add (archive, LB_PROJECT_INDEX, text, LB_ZIP_SMALLEST, error);
+  /* The images are compressed already. */
+  for (guint i = 0; done && i < parts->len; i++)
+    {
+      const Part *part = parts->pdata[i];
+      done = lb_zip_writer_add (archive, part->name, part->content, LB_ZIP_STORED, error);
+    }
+  return (done && lb_zip_writer_finish (archive, NULL, file, error))
+         || lb_blame_writing (error, path);
 }
 
 gboolean

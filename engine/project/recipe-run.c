@@ -1,6 +1,7 @@
 #include "project/recipe-run.h"
 
 #include "io/folder.h"
+#include "project/folder-scale.h"
 #include "segmentation/blobs.h"
 #include "segmentation/edits.h"
 #include "segmentation/finding.h"
@@ -89,6 +90,7 @@ seed_from_blobs (const LbRecipe *self, LbSegmentation *segmentation, gboolean ta
 {
   LbBlobSearch search = { self->threshold, self->method == LB_SEED_COLORS ? self->classify : NULL,
                           self->model != NULL, place_left_out (self, segmentation) };
+  segmentation->is_untracked = TRUE;
   int first = segmentation->settings.time_point;
   for (int t = first; t <= (takes_all ? segmentation->n_time_points - 1 : first); t++)
     {
@@ -128,6 +130,7 @@ apply_settings (const LbRecipe *self, LbSegmentation *segmentation, int time_poi
   lb_segmentation_set_model (segmentation, self->model);
   lb_segmentation_set_spacing (segmentation, self->spacing[0], self->spacing[1], self->spacing[2],
                                self->unit, job);
+  lb_folder_scale_apply (segmentation, job);
   return TRUE;
 }
 

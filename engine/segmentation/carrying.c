@@ -60,8 +60,10 @@ static void
 drop_ended (Carrying *self, int time_point)
 {
   const GArray *objects = self->segmentation->objects;
-  g_autoptr (GArray) barred =
-      lb_map_list_objects (self->segmentation->time_points[time_point]->maps[LB_MAP_STROKES]);
+  LbTileMap *const *maps = self->segmentation->time_points[time_point]->maps;
+  g_autoptr (GArray) barred = lb_map_list_objects (maps[LB_MAP_STROKES]);
+  g_autoptr (GArray) drawn = lb_map_list_objects (maps[LB_MAP_DRAWN]);
+  g_array_append_vals (barred, drawn->data, drawn->len);
   for (guint i = 0; i < self->tracks->spans->len; i++)
     {
       LbTrackSpan span = g_array_index (self->tracks->spans, LbTrackSpan, i);

@@ -94,6 +94,26 @@ lb_segmentation_clear (LbSegmentation *self, int time_point)
       g_array_remove_index (self->objects, i);
 }
 
+void
+lb_segmentation_adopt_drawn (LbSegmentation *self, int time_point, LbTileMap *labels)
+{
+  LbTimePoint *edited = lb_segmentation_edit_time_point (self, time_point);
+  g_autoptr (LbTileMap) before = lb_tile_map_ref (edited->maps[LB_MAP_LABELS]);
+  lb_time_point_adopt (edited, labels);
+  if (self->n_time_points == 1)
+    return;
+
+  LbTileMap *drawn = lb_time_point_edit (edited, LB_MAP_DRAWN);
+  for (int i = 0; i < labels->n_tiles; i++)
+    for (int c = 0; before->tiles[i] != labels->tiles[i] && c < LB_TILE_CELLS; c++)
+      {
+        LbLabel was = before->tiles[i] ? before->tiles[i][c].label : 0;
+        LbLabel is = labels->tiles[i] ? labels->tiles[i][c].label : 0;
+        if (was != is)
+          lb_tile_map_edit (drawn, i)[c].label = is != 0 ? is : was;
+      }
+}
+
 static LbTileMap *
 apply_edit (const LbTileMap *labels, const LbEditScope *scope, LbEdit edit, double amount)
 {
@@ -144,16 +164,6 @@ find_pieces (const LbTileMap *chosen, const LbGeometry *geometry, GError **error
   return pieces;
 }
 
-/* Lists an object that was a part of @whole, whose class it takes. */
-static void
-list_part (LbSegmentation *self, LbLabel part, LbLabel whole)
-{
-  LbObjectInfo original = *lb_object_list_edit (self->objects, whole);
-  LbObjectInfo *piece = lb_object_list_edit (self->objects, part);
-  lb_object_info_set_class (piece, original.class_name);
-  piece->color = original.class_name ? original.color : piece->color;
-}
-
 /* The first piece stays the object. */
 static gboolean
 separate (LbSegmentation *self, LbTileMap *labels, LbLabel label, GError **error)
@@ -171,7 +181,7 @@ separate (LbSegmentation *self, LbTileMap *labels, LbLabel label, GError **error
   guint count = lb_map_renumber (pieces, first);
   lb_map_overlay (labels, pieces, NULL);
   for (guint i = 0; i < count; i++)
-    list_part (self, first + i, label);
+    lb_object_list_add_like (self->objects, first + i, label);
   return TRUE;
 }
 
@@ -215,7 +225,7 @@ split_all (LbSegmentation *self, const LbEditScope *scope, GError **error)
         {
           LbLabel label = lb_object_list_next_label (self->objects);
           lb_region_paint (pieces->pdata[p], labels, label);
-          list_part (self, label, object->label);
+          lb_object_list_add_like (self->objects, label, object->label);
         }
     }
   return adopt_if_changed (self, labels, error);
@@ -253,9 +263,18 @@ lb_segmentation_cut (LbSegmentation *self, int axis, const LbCutPoint ends[2], G
   if (next == first)
     return lb_fail (error, LB_ERROR_INVALID, _ ("To cut an object, draw the line right across it"));
 
-  for (LbLabel label = first; label != next; label++)
-    lb_object_list_edit (self->objects, label);
-  return adopt_if_changed (self, labels, error);
+  const LbTileMap *before = lb_segmentation_labels_at (self, self->settings.time_point);
+  g_autoptr (GPtrArray) regions = lb_regions_from_labels (labels);
+  for (guint i = 0; i < regions->len; i++)
+    {
+      const LbRegion *piece = regions->pdata[i];
+      LbRun run = lb_region_runs (piece)[0];
+      if (lb_object_list_find (self->objects, piece->label) == NULL)
+        lb_object_list_add_like (self->objects, piece->label,
+                                 lb_tile_map_get (before, run.x, run.y, run.z).label);
+    }
+  lb_segmentation_adopt_drawn (self, self->settings.time_point, labels);
+  return TRUE;
 }
 
 gboolean

@@ -13,6 +13,8 @@ gboolean lb_segmentation_apply_filter (LbSegmentation *self, LbOperation *filter
 void lb_segmentation_relabel (LbSegmentation *self, const GArray *from, LbLabel into);
 /* Makes the objects of @found new ones, but for any that overlap what the time point has. */
 void lb_segmentation_add_objects (LbSegmentation *self, int time_point, const LbTileMap *found);
+/* Takes @labels as painted, erased or cut by hand: see LB_MAP_DRAWN. */
+void lb_segmentation_adopt_drawn (LbSegmentation *self, int time_point, LbTileMap *labels);
 /* Removes the strokes and labels of a time point. */
 void lb_segmentation_clear (LbSegmentation *self, int time_point);
 

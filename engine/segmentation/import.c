@@ -241,8 +241,15 @@ merge_objects (LbSegmentation *self, const GArray *objects, LbLabel offset)
       if (object->locked)
         continue;
 
-      lb_object_info_set_name (object, from->name);
-      lb_object_info_set_class (object, from->class_name);
+      /* What the file does not say stays as it is. */
+      if (from->name != NULL)
+        lb_object_info_set_name (object, from->name);
+      if (from->class_name != NULL)
+        lb_object_info_set_class (object, from->class_name);
+      if (from->parent != 0)
+        object->parent = from->parent + offset;
+      if (from->end != 0)
+        object->end = from->end;
       if (from->color != lb_palette_color (from->label))
         object->color = from->color;
     }
@@ -312,10 +319,9 @@ lb_segmentation_merge (LbSegmentation *self, const LbImport *import, LbMapRole r
   return lb_memory_check_since (mark, error);
 }
 
-/* Takes @changed, a copy of @self, and @import, which may be NULL after a failure. */
-static gboolean
-finish (LbSegmentation *self, LbSegmentation *changed, LbImport *import, LbMapRole role,
-        LbImportFlags flags, GError **error)
+gboolean
+lb_segmentation_finish_import (LbSegmentation *self, LbSegmentation *changed, LbImport *import,
+                               LbMapRole role, LbImportFlags flags, GError **error)
 {
   gboolean is_merged =
       import != NULL && lb_segmentation_merge (changed, import, role, flags, error);
@@ -346,30 +352,9 @@ lb_segmentation_import (LbSegmentation *self, LbImage *map, LbMapRole role, LbIm
   g_return_val_if_fail (self != NULL && map != NULL && (guint) role <= LB_ROLE_LABELS, FALSE);
 
   LbSegmentation *changed = lb_segmentation_copy (self);
-  return finish (self, changed, lb_segmentation_convert_map (changed, map, role, flags, job, error),
-                 role, flags, error);
-}
-
-/**
- * lb_segmentation_import_file:
- * @self: a segmentation
- * @path: (type filename): a label image, or any file of objects, which brings their names
- * @role: what they become
- * @flags: how they meet what is there
- * @job: (nullable): takes the warnings
- * @error: where to put a failure
- *
- * Returns: whether it worked
- */
-gboolean
-lb_segmentation_import_file (LbSegmentation *self, const char *path, LbMapRole role,
-                             LbImportFlags flags, LbJob *job, GError **error)
-{
-  g_return_val_if_fail (self != NULL && path != NULL && (guint) role <= LB_ROLE_LABELS, FALSE);
-
-  LbSegmentation *changed = lb_segmentation_copy (self);
-  return finish (self, changed, lb_segmentation_read_map (changed, path, role, flags, job, error),
-                 role, flags, error);
+  return lb_segmentation_finish_import (
+      self, changed, lb_segmentation_convert_map (changed, map, role, flags, job, error), role,
+      flags, error);
 }
 
 static LbSegmentation *

@@ -16,5 +16,11 @@ LbImport *lb_segmentation_read_map (LbSegmentation *self, const char *path, LbMa
 gboolean lb_segmentation_merge (LbSegmentation *self, const LbImport *import, LbMapRole role,
                                 LbImportFlags flags, GError **error);
 
+/* Merges @import, which is NULL after a failure, into @changed, a copy of @self, and makes that
+ * @self. Takes both. */
+gboolean lb_segmentation_finish_import (LbSegmentation *self, LbSegmentation *changed,
+                                        LbImport *import, LbMapRole role, LbImportFlags flags,
+                                        GError **error);
+
 /* A segmentation with no image, in the shape of a label image or a file of objects. */
 LbSegmentation *lb_segmentation_read_labels (const char *path, LbJob *job, GError **error);

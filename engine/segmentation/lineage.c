@@ -2,7 +2,9 @@
 
 #include "analysis/linking/linker.h"
 #include "analysis/maps.h"
+#include "core/labels.h"
 #include "ops/job-network.h"
+#include "segmentation/slide.h"
 #include "segmentation/solve.h"
 
 /* A likeness counts as at least this far from 0 and 1, so that it has odds. */
@@ -97,6 +99,9 @@ adopt (Tracking *self, const LbLinked *linked)
 
   LbTimePoint *time_point = lb_segmentation_edit_time_point (self->linked, linked->time_point);
   lb_time_point_adopt (time_point, linked->labels);
+  /* A pixel that was erased would keep its object's old number. */
+  if (!lb_map_is_blank (time_point->maps[LB_MAP_DRAWN]))
+    lb_labels_paint_where (lb_time_point_edit (time_point, LB_MAP_DRAWN), linked->labels, FALSE, 0);
   lb_time_point_set_doubts (time_point, linked->doubts);
   if (self->drops_phi)
     lb_time_point_drop_phi (time_point);
@@ -148,6 +153,9 @@ lb_segmentation_track_like (LbSegmentation *self, LbFinding *finding, gboolean d
 {
   if (!(finding->likeness >= 0 && finding->likeness <= 1))
     return lb_fail (error, LB_ERROR_INVALID, _ ("The likeness must be from 0 to 1"));
+
+  if (self->footprints != NULL)
+    return lb_fail_on_slide (error);
 
   LbGeometry geometry = lb_segmentation_geometry (self);
   g_auto (Tracking) tracking = { self, lb_segmentation_copy (self),

@@ -12,6 +12,7 @@ engine_sources += files(
   'rulers.c',
   'run.c',
   'second-image.c',
+  'segmentation-image.c',
   'segmentation.c',
   'slide-edits.c',
   'slide-finding.c',

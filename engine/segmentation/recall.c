@@ -42,7 +42,7 @@ look_at (const Recall *self, const LbImage *image, LbBox object, GError **error)
 }
 
 static gboolean
-remember (const Recall *self, const LbSighting *sighting, LbBox object, gboolean is_origin,
+remember (const Recall *self, const LbLabeledImage *sighting, LbBox object, gboolean is_origin,
           GError **error)
 {
   g_autoptr (LbAutoView) view = look_at (self, sighting->image, object, error);
@@ -66,7 +66,7 @@ remember (const Recall *self, const LbSighting *sighting, LbBox object, gboolean
 }
 
 static gboolean
-redraw (const Recall *self, LbSighting *next, LbBox guess, gboolean *is_seen, GError **error)
+redraw (const Recall *self, LbLabeledImage *next, LbBox guess, gboolean *is_seen, GError **error)
 {
   int best;
   g_autoptr (LbAutoView) view = look_at (self, next->image, guess, error);
@@ -96,7 +96,7 @@ redraw (const Recall *self, LbSighting *next, LbBox guess, gboolean *is_seen, GE
 }
 
 static gboolean
-recall_all (const LbSighting *origin, const LbSighting *last, LbSighting *next,
+recall_all (const LbLabeledImage *origin, const LbLabeledImage *last, LbLabeledImage *next,
             gboolean *is_redrawn, LbJob *job, GError **error)
 {
   g_autoptr (LbNetwork) network = NULL;
@@ -128,7 +128,7 @@ recall_all (const LbSighting *origin, const LbSighting *last, LbSighting *next,
 }
 
 gboolean
-lb_recall_objects (const LbSighting *origin, const LbSighting *last, LbSighting *next,
+lb_recall_objects (const LbLabeledImage *origin, const LbLabeledImage *last, LbLabeledImage *next,
                    gboolean *is_redrawn, LbJob *job, GError **error)
 {
   g_autoptr (GArray) objects = lb_map_list_objects (last->labels);

@@ -13,10 +13,10 @@ typedef struct
 {
   LbImage *image;
   LbTileMap *labels;
-} LbSighting;
+} LbLabeledImage;
 
 /* Redraws the objects of @next, whose labels are a guess. It leaves them where the job does without
  * the network, where they are a crowd, and where the network does not see one. @is_redrawn says
  * whether it redrew them all. */
-gboolean lb_recall_objects (const LbSighting *origin, const LbSighting *last, LbSighting *next,
-                            gboolean *is_redrawn, LbJob *job, GError **error);
+gboolean lb_recall_objects (const LbLabeledImage *origin, const LbLabeledImage *last,
+                            LbLabeledImage *next, gboolean *is_redrawn, LbJob *job, GError **error);

@@ -62,6 +62,7 @@ gather (Results *results, const LbSegmentation *self, LbSelection selection, GEr
                                 .image_path = self->source_path,
                                 .series = self->series,
                                 .first_time_point = MAX (selection.time_point, 0),
+                                .is_untracked = self->is_untracked,
                                 .time_points_are_slices = count > 1 && opens_as_slices (self) };
   if (self->portion.scale > 0)
     {

@@ -5,13 +5,13 @@
 #include "ops/job-network.h"
 #include "segmentation/tracking.h"
 
-struct _LbRun
+struct _LbModelRun
 {
   int index, channel;
   LbTimePoint *time_point;
   LbImage *image;           /* with all its channels; NULL where it is missing */
   LbImage *neighbour_image; /* when tracking, what the first contour was found on */
-  LbSighting origin;        /* and where the user last marked it; no image if that is the same */
+  LbLabeledImage origin;    /* and where the user last marked it; no image if that is the same */
   LbImage *input;           /* what the model sees, once that has been picked out */
   LbModel *model;
   LbProblem problem;
@@ -31,7 +31,7 @@ is_same_picture (const LbImage *a, const LbImage *b)
 }
 
 static void
-look_back (LbRun *self, const LbSegmentation *segmentation)
+look_back (LbModelRun *self, const LbSegmentation *segmentation)
 {
   int way = self->time_point->follows, neighbour = self->index + way, origin = neighbour;
 
@@ -44,15 +44,15 @@ look_back (LbRun *self, const LbSegmentation *segmentation)
     self->origin.image = lb_segmentation_working_image (segmentation, origin);
 }
 
-LbRun *
-lb_run_new (const LbSegmentation *segmentation, int time_point, LbModel *model,
-            const LbRun *earlier)
+LbModelRun *
+lb_model_run_new (const LbSegmentation *segmentation, int time_point, LbModel *model,
+                  const LbModelRun *earlier)
 {
-  LbRun *self = g_new (LbRun, 1);
-  *self = (LbRun){ time_point, segmentation->settings.channel,
-                   lb_time_point_ref (segmentation->time_points[time_point]),
-                   lb_segmentation_working_image (segmentation, time_point),
-                   .model = g_object_ref (model) };
+  LbModelRun *self = g_new (LbModelRun, 1);
+  *self = (LbModelRun){ time_point, segmentation->settings.channel,
+                        lb_time_point_ref (segmentation->time_points[time_point]),
+                        lb_segmentation_working_image (segmentation, time_point),
+                        .model = g_object_ref (model) };
   if (earlier != NULL && earlier->input != NULL && earlier->channel == self->channel
       && is_same_picture (earlier->image, self->image))
     self->input = lb_image_ref (earlier->input);
@@ -66,7 +66,7 @@ lb_run_new (const LbSegmentation *segmentation, int time_point, LbModel *model,
 }
 
 void
-lb_run_free (LbRun *self)
+lb_model_run_free (LbModelRun *self)
 {
   lb_time_point_unref (self->time_point);
   g_clear_pointer (&self->image, lb_image_unref);
@@ -82,19 +82,19 @@ lb_run_free (LbRun *self)
 }
 
 LbEvolution *
-lb_run_get_evolution (const LbRun *self)
+lb_model_run_get_evolution (const LbModelRun *self)
 {
   return self->evolution;
 }
 
 int
-lb_run_get_time_point (const LbRun *self)
+lb_model_run_get_time_point (const LbModelRun *self)
 {
   return self->index;
 }
 
 gboolean
-lb_run_is_current (const LbRun *self, const LbSegmentation *segmentation, int channel)
+lb_model_run_is_current (const LbModelRun *self, const LbSegmentation *segmentation, int channel)
 {
   if (self->index >= segmentation->n_time_points
       || self->time_point != segmentation->time_points[self->index] || self->channel != channel)
@@ -107,7 +107,7 @@ lb_run_is_current (const LbRun *self, const LbSegmentation *segmentation, int ch
 }
 
 static gboolean
-prepare (LbRun *self, LbProblem *problem, LbJob *job, GError **error)
+prepare (LbModelRun *self, LbProblem *problem, LbJob *job, GError **error)
 {
   if (self->image == NULL)
     return lb_fail_without_source (error);
@@ -129,11 +129,11 @@ prepare (LbRun *self, LbProblem *problem, LbJob *job, GError **error)
                                    : lb_image_ref (neighbour);
   return origin != NULL
          && lb_tracking_guide (self->model, problem, neighbour,
-                               &(LbSighting){ origin, self->origin.labels }, job, error);
+                               &(LbLabeledImage){ origin, self->origin.labels }, job, error);
 }
 
 static void
-warn_of_vanished (const LbRun *self, const LbTileMap *labels, LbJob *job)
+warn_of_vanished (const LbModelRun *self, const LbTileMap *labels, LbJob *job)
 {
   g_autoptr (LbPixelCounts) counts = lb_pixel_counts_new ();
   g_autoptr (GHashTable) marked = g_hash_table_new (NULL, NULL);
@@ -161,7 +161,7 @@ warn_of_vanished (const LbRun *self, const LbTileMap *labels, LbJob *job)
 }
 
 LbSnapshot *
-lb_run_execute (LbRun *self, LbJob *job, GError **error)
+lb_model_run_execute (LbModelRun *self, LbJob *job, GError **error)
 {
   g_assert (self->evolution != NULL);
 
@@ -179,7 +179,7 @@ lb_run_execute (LbRun *self, LbJob *job, GError **error)
 }
 
 void
-lb_run_accept (const LbRun *self, const LbSnapshot *result, LbSegmentation *segmentation)
+lb_model_run_accept (const LbModelRun *self, const LbSnapshot *result, LbSegmentation *segmentation)
 {
   g_assert (segmentation->time_points[self->index] == self->time_point);
 

@@ -37,7 +37,9 @@ struct _LbSegmentation
   GArray *objects; /* see core/object-list.h; every object of any map is listed */
   GArray *rulers;  /* see segmentation/rulers.h */
 
-  gboolean is_film;   /* the source's slices are the time points */
+  gboolean is_film;      /* the source's slices are the time points */
+  gboolean is_untracked; /* a number may mean another object at each time point */
+
   LbImage *filtered;  /* or NULL */
   GPtrArray *filters; /* the LbOperations that made it; replace the array, never change it */
   double spacing[3];  /* as typed in; 0 for the file's */

@@ -1,6 +1,7 @@
 /* Label edits on a slide: each group of neighbours is edited as a small image at its own scale. */
 #include "segmentation/slide-edits.h"
 
+#include "core/labels.h"
 #include "segmentation/slide.h"
 
 /* Objects whose corners lie in one square of this many of their pixels are a group. */
@@ -65,13 +66,6 @@ put (Editor *self, guint place, const LbFootprint *one)
     g_array_append_val (get_square (self, squares, n), place);
 }
 
-static int
-by_label (gconstpointer first, gconstpointer second)
-{
-  LbLabel a = (*(LbFootprint *const *) first)->label, b = (*(LbFootprint *const *) second)->label;
-  return (a > b) - (a < b);
-}
-
 /* Whether one lies in the other, or on its rim. Two alike that overlap a little are neighbours. */
 static gboolean
 are_nested (const LbFootprint *a, const LbFootprint *b)
@@ -111,7 +105,7 @@ list_near (const Editor *self, LbBox box, const GPtrArray *members)
             g_ptr_array_add (met, one);
         }
     }
-  g_ptr_array_sort (met, by_label);
+  g_ptr_array_sort (met, lb_compare_label_pointers);
 
   GPtrArray *near = lb_footprints_new ();
   for (guint i = 0; i < met->len; i++)

@@ -86,12 +86,13 @@ static gboolean
 solve_at (LbSegmentation *self, int time_point, LbModel *model, LbSolving *solving, LbJob *job,
           GError **error)
 {
-  g_autoptr (LbRun) run = lb_run_new (self, time_point, model, NULL);
+  g_autoptr (LbModelRun) run = lb_model_run_new (self, time_point, model, NULL);
   g_autoptr (LbSnapshot) result = NULL;
-  if (lb_run_get_evolution (run) != NULL && (result = lb_run_execute (run, job, error)) == NULL)
+  if (lb_model_run_get_evolution (run) != NULL
+      && (result = lb_model_run_execute (run, job, error)) == NULL)
     return FALSE;
 
-  lb_run_accept (run, result, self);
+  lb_model_run_accept (run, result, self);
   solving->steps += result ? result->steps : 0;
   solving->seconds += result ? result->seconds : 0;
   if (solving->drops_phi)

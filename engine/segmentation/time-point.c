@@ -81,7 +81,7 @@ gboolean
 lb_time_point_is_blank (const LbTimePoint *self)
 {
   for (LbMap map = 0; map < LB_N_MAPS; map++)
-    if (!lb_map_is_phi (map) && !lb_map_is_blank (self->maps[map]))
+    if (!lb_map_is_phi (map) && map != LB_MAP_DRAWN && !lb_map_is_blank (self->maps[map]))
       return FALSE;
   return TRUE;
 }
@@ -243,6 +243,9 @@ lb_time_point_adopt (LbTimePoint *self, LbTileMap *labels)
     lb_time_point_set (self, LB_MAP_SOLVED_STROKES, self->maps[LB_MAP_STROKES]);
   else
     move_strokes (lb_time_point_edit (self, LB_MAP_SOLVED_STROKES), before, labels);
+
+  if (!lb_map_is_blank (self->maps[LB_MAP_DRAWN]))
+    move_strokes (lb_time_point_edit (self, LB_MAP_DRAWN), before, labels);
 
   lb_phi_mend (lb_time_point_edit (self, LB_MAP_PHI), before, labels);
   lb_time_point_set (self, LB_MAP_LABELS, labels);

@@ -18,6 +18,10 @@ typedef enum
   LB_MAP_BASE_PHI,
   LB_MAP_BASE_SOLVED_STROKES,
   LB_MAP_BASE_START,
+
+  /* In a film, the pixels that an object gained or lost by hand, under its number. No outline is
+   * carried over such an object. */
+  LB_MAP_DRAWN,
   LB_N_MAPS,
 } LbMap;
 

@@ -65,8 +65,8 @@ replace (LbTileMap **map, LbTileMap *value)
 }
 
 gboolean
-lb_tracking_guide (LbModel *model, LbProblem *problem, LbImage *before, const LbSighting *origin,
-                   LbJob *job, GError **error)
+lb_tracking_guide (LbModel *model, LbProblem *problem, LbImage *before,
+                   const LbLabeledImage *origin, LbJob *job, GError **error)
 {
   if (problem->start == NULL)
     return TRUE;
@@ -79,9 +79,9 @@ lb_tracking_guide (LbModel *model, LbProblem *problem, LbImage *before, const Lb
   if (LB_MODEL_GET_CLASS (model)->get_push == NULL)
     {
       gboolean is_recalled;
-      if (!lb_recall_objects (origin, &(LbSighting){ before, last },
-                              &(LbSighting){ problem->image, problem->start }, &is_recalled, job,
-                              error))
+      if (!lb_recall_objects (origin, &(LbLabeledImage){ before, last },
+                              &(LbLabeledImage){ problem->image, problem->start }, &is_recalled,
+                              job, error))
         return FALSE;
       replace (&problem->strokes,
                draw_guides (problem, spacing, is_recalled ? RECALLED_BAND_SHARE : BAND_SHARE));

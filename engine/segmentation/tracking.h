@@ -8,4 +8,4 @@
  * point, whose image is @before. The user last marked the objects at @origin. This takes a while,
  * so keep it off the main thread. */
 gboolean lb_tracking_guide (LbModel *model, LbProblem *problem, LbImage *before,
-                            const LbSighting *origin, LbJob *job, GError **error);
+                            const LbLabeledImage *origin, LbJob *job, GError **error);

@@ -1,6 +1,7 @@
 #include "segmentation/tracks.h"
 
 #include "analysis/region.h"
+#include "core/labels.h"
 
 static void
 clear_tracks (gpointer data)
@@ -24,18 +25,10 @@ lb_tracks_unref (LbTracks *self)
   g_atomic_rc_box_release_full (self, clear_tracks);
 }
 
-/* Points and spans both start with their label. */
-static int
-compare_labels (gconstpointer a, gconstpointer b)
-{
-  LbLabel first = *(const LbLabel *) a, second = *(const LbLabel *) b;
-  return (first > second) - (first < second);
-}
-
 static gpointer
 find (const GArray *items, LbLabel label, gsize size)
 {
-  return items->len > 0 ? bsearch (&label, items->data, items->len, size, compare_labels) : NULL;
+  return items->len > 0 ? bsearch (&label, items->data, items->len, size, lb_compare_labels) : NULL;
 }
 
 const GArray *

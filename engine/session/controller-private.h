@@ -23,7 +23,7 @@ struct _LbController
   /* One run at a time has a thread: a cancelled one must end before the next starts, or the two
    * would double the memory. */
   LbLiveRun *live;
-  LbRun *earlier; /* the last that ended, for what it has prepared */
+  LbModelRun *earlier; /* the last that ended, for what it has prepared */
   LbSnapshot *snapshot;
   gboolean running;
   gint64 steps;

@@ -6,7 +6,7 @@ struct _LbLiveRun
 {
   LbController *controller; /* NULL once that has let go */
   gboolean is_cancelled;
-  LbRun *run;
+  LbModelRun *run;
   LbJob *job;
 };
 
@@ -15,7 +15,7 @@ free_live_run (LbLiveRun *live)
 {
   g_signal_handlers_disconnect_by_data (live->job, live);
   g_object_unref (live->job);
-  g_clear_pointer (&live->run, lb_run_free);
+  g_clear_pointer (&live->run, lb_model_run_free);
   g_free (live);
 }
 
@@ -24,16 +24,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbLiveRun, free_live_run)
 static LbEvolution *
 live_evolution (LbController *self)
 {
-  return self->live != NULL && !self->live->is_cancelled ? lb_run_get_evolution (self->live->run)
-                                                         : NULL;
+  return self->live != NULL && !self->live->is_cancelled
+             ? lb_model_run_get_evolution (self->live->run)
+             : NULL;
 }
 
 static gboolean
 is_current (LbController *self, int time_point)
 {
   const LbDocument *document = self->document;
-  return lb_run_get_time_point (self->live->run) == time_point
-         && lb_run_is_current (self->live->run, document->segmentation, document->settings.channel);
+  return lb_model_run_get_time_point (self->live->run) == time_point
+         && lb_model_run_is_current (self->live->run, document->segmentation,
+                                     document->settings.channel);
 }
 
 void
@@ -156,11 +158,11 @@ lb_controller_detach (LbController *self)
 }
 
 static void
-accept (LbController *self, const LbRun *run, const LbSnapshot *result)
+accept (LbController *self, const LbModelRun *run, const LbSnapshot *result)
 {
   g_autoptr (LbSegmentation) segmentation = lb_document_copy_segmentation (self->document);
-  lb_run_accept (run, result, segmentation);
-  lb_controller_end_reading (self, segmentation->time_points[lb_run_get_time_point (run)]);
+  lb_model_run_accept (run, result, segmentation);
+  lb_controller_end_reading (self, segmentation->time_points[lb_model_run_get_time_point (run)]);
   lb_document_commit (self->document, segmentation, LB_TAG_AMEND);
 }
 
@@ -182,13 +184,13 @@ conclude (LbController *self, LbLiveRun *live, const LbSnapshot *result, const G
   gboolean may_rerun = !self->stop_asked && self->tracked < 0 && self->reading == 0;
   self->stop_asked = FALSE;
   g_clear_pointer (&self->snapshot, lb_snapshot_unref);
-  g_clear_pointer (&self->earlier, lb_run_free);
-  LbRun *run = self->earlier = g_steal_pointer (&live->run);
+  g_clear_pointer (&self->earlier, lb_model_run_free);
+  LbModelRun *run = self->earlier = g_steal_pointer (&live->run);
   if (result == NULL)
     {
       g_clear_pointer (&self->failed, lb_time_point_unref);
       self->failed = lb_time_point_ref (
-          self->document->segmentation->time_points[lb_run_get_time_point (run)]);
+          self->document->segmentation->time_points[lb_model_run_get_time_point (run)]);
       lb_controller_end_tracking (self);
       g_signal_emit_by_name (self, "message", error->message);
     }
@@ -223,7 +225,7 @@ static gpointer
 execute (LbJob *job, gpointer run, GError **error)
 {
   lb_parallel_set_urgent (TRUE);
-  LbSnapshot *result = lb_run_execute (run, job, error);
+  LbSnapshot *result = lb_model_run_execute (run, job, error);
   lb_parallel_set_urgent (FALSE);
   return result;
 }
@@ -234,8 +236,8 @@ start (LbController *self, int time_point)
   g_autoptr (LbSegmentation) segmentation = lb_document_copy_segmentation (self->document);
   g_autoptr (LbModel) model =
       lb_controller_begin_reading (self, segmentation->time_points[time_point]);
-  g_autoptr (LbRun) run = lb_run_new (segmentation, time_point, model, self->earlier);
-  if (lb_run_get_evolution (run) == NULL)
+  g_autoptr (LbModelRun) run = lb_model_run_new (segmentation, time_point, model, self->earlier);
+  if (lb_model_run_get_evolution (run) == NULL)
     {
       accept (self, run, NULL);
       return;

@@ -168,7 +168,7 @@ lb_controller_set_document (LbController *self, LbDocument *document)
 
   lb_controller_end_tracking (self);
   lb_controller_abandon (self);
-  g_clear_pointer (&self->earlier, lb_run_free);
+  g_clear_pointer (&self->earlier, lb_model_run_free);
   lb_controller_forget_readings (self);
   g_autoptr (LbDocument) old = g_steal_pointer (&self->document);
   if (old != NULL)

@@ -210,15 +210,17 @@ erase (LbTimePoint *time_point, const LbStroke *stroke)
 }
 
 static gboolean
-apply_stroke (LbDocument *self, const LbStroke *stroke, LbTimePoint *time_point)
+apply_stroke (LbDocument *self, const LbStroke *stroke, LbSegmentation *segmentation)
 {
+  int present = self->settings.time_point;
   if (stroke->paint == LB_PAINT_ERASE)
-    return erase (time_point, stroke);
+    return erase (lb_segmentation_edit_time_point (segmentation, present), stroke);
 
   if (paints_labels (stroke->paint))
-    lb_time_point_adopt (time_point, stroke->drafts[LB_MAP_LABELS]);
+    lb_segmentation_adopt_drawn (segmentation, present, stroke->drafts[LB_MAP_LABELS]);
   else
     {
+      LbTimePoint *time_point = lb_segmentation_edit_time_point (segmentation, present);
       lb_time_point_set (time_point, LB_MAP_STROKES, stroke->drafts[LB_MAP_STROKES]);
       lb_time_point_ask_correction (time_point, region_of (self, stroke->slice, stroke->painted));
     }
@@ -246,9 +248,7 @@ finish_stroke (LbDocument *self, gboolean keeps)
 
   g_autoptr (LbSegmentation) segmentation = lb_document_copy_segmentation (self);
   g_autoptr (GError) error = NULL;
-  if (keeps
-      && apply_stroke (self, stroke,
-                       lb_segmentation_edit_time_point (segmentation, self->settings.time_point))
+  if (keeps && apply_stroke (self, stroke, segmentation)
       && lb_memory_check_since (stroke->mark, &error))
     lb_document_commit (self, segmentation, stroke->tag);
   else
@@ -371,7 +371,7 @@ fill_polygon (LbDocumentEdit *edit, LbSegmentation *segmentation, LbJob *job, GE
 
   if (edit->label != 0)
     lb_object_list_edit (segmentation->objects, edit->label);
-  lb_time_point_adopt (lb_segmentation_edit_time_point (segmentation, edit->time_point), labels);
+  lb_segmentation_adopt_drawn (segmentation, edit->time_point, labels);
   return TRUE;
 }
 

@@ -160,7 +160,6 @@ lb_document_can_redo (LbDocument *self)
   return self->history.future.length > 0;
 }
 
-/* What is still under way is the last thing done, so that is what goes. */
 /* What a search of a slide found may have taken hours, and a cancelled edit cannot be redone. */
 static void
 cancel_all_but_finds (LbDocument *self)
@@ -180,6 +179,7 @@ cancel_all_but_finds (LbDocument *self)
     lb_document_queue_edit (self, g_array_index (finds, LbDocumentEdit, i));
 }
 
+/* What is still under way is the last thing done, so that is what goes. */
 void
 lb_document_undo (LbDocument *self)
 {

@@ -4,7 +4,6 @@ Arrays are [y, x], [y, x, channel], [z, y, x] or [z, y, x, channel]; a film has 
 function releases the interpreter lock while it works, and may be called from several threads at once.
 """
 
-from ._arrays import to_image as _to_image  # noqa: F401
 from ._calls import Error, devices
 from ._engine import GLib, Levelbrush  # noqa: F401
 from ._filters import classify, mean, noise

@@ -44,6 +44,16 @@ class Image:
             return self._segmentation
         return Levelbrush.Segmentation.open_region(self.path, self._choice[0], 0, 0, 0, 0, 0, None)
 
+    @property
+    def _is_part(self) -> bool:
+        """Whether its path alone would stand for other pixels."""
+        return self._choice not in ((0, None, 0), (1, None, 0))
+
+    def _as_map(self) -> Any:
+        """A project's labels, or else the pixels."""
+        is_project = self.path.lower().endswith(".levelbrush")
+        return self._whole().get_labels() if is_project else self._whole().get_image()
+
     def _full_shape(self) -> tuple[int, ...]:
         shape = tuple(_arrays.full_shape(self._image))
         return (1, 1, self.region[3], self.region[2], shape[4]) if self._is_slide else shape

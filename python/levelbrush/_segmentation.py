@@ -173,7 +173,7 @@ def save(
 def _path_of(value: object) -> str | None:
     """Maps are read from their files: an array would lose a palette's indices and the objects' names."""
     if isinstance(value, Image):
-        return value.path
+        return None if value._is_part else value.path
     return os.fspath(value) if isinstance(value, str | os.PathLike) else None
 
 
@@ -205,6 +205,8 @@ def _start(image: ArrayLike, volume: bool, film: bool, needs_pixels: bool = True
 
 def _to_map(name: str, value: Any, film: bool = False) -> Any:
     """Three axes are a stack, which the engine takes for time points where its image has those."""
+    if isinstance(value, Image):
+        return value._as_map()
     array = _arrays.strokes(np.asarray(value)) if name == "seeds" else np.asarray(value)
     film = film or array.ndim == 4
     return _arrays.to_image(name, array, array.ndim - film == 3, film)
@@ -215,10 +217,6 @@ def _import(segmentation: Any, name: str, value: Any, flags: int, running: Any, 
     path = _path_of(value)
     if path is None:
         segmentation.import_(_to_map(name, value, film), role, flags, running)
-    elif path.lower().endswith(".levelbrush"):
-        segmentation.import_(
-            Levelbrush.Segmentation.open_labels(path, running).get_labels(), role, flags, running
-        )
     else:
         segmentation.import_file(path, role, flags, running)
 

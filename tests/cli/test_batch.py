@@ -95,6 +95,7 @@ def test_time_series_have_rows_for_each_frame(batch):
     )
     batch("a.tif")
     assert batch.column("frame") == ["1", "2", "2", "2"]
+    assert batch.column("speed") == [""] * 4
     assert batch("a.tif", "--frame", 2)["objects"] == 3
     assert "time point 3" in batch("a.tif", "--frame", 3, status=1)["failures"][0]["error"]
 
@@ -297,3 +298,14 @@ def test_a_damaged_record_is_done_again(batch):
     for size in rng.integers(0, len(sound), 12):
         path.write_bytes(sound[:size])
         assert batch("a.png").items() >= {"done": 1, "objects": 2}.items()
+
+
+def test_a_folders_scale_holds_and_another_one_redoes_the_images(batch):
+    batch.add("in/a.png", nuclei(1))
+    batch.recipe()
+    for size in 0.5, 2:
+        note = f"[Notes]\nscale-{SHAPE[1]}x{SHAPE[0]}={size};{size};um;\n"
+        (batch.folder / "in/.levelbrush.ini").write_text(note)
+        assert batch("in")["done"] == 1
+        assert batch.areas() == [size**2 * int(batch.column("pixels")[0])]
+    assert batch("in")["kept"] == 1

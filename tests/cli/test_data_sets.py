@@ -77,6 +77,8 @@ def test_a_folders_scale_holds_for_its_uncalibrated_images_of_that_size(cli, tmp
 
     cli("export", PROJECTS[0], "--spacing", "2,2", "--unit", "mm", "-o", "own.csv")
     assert float(read_rows(tmp_path / "own.csv")[0]["area"]) == 45 * 4
+    cli("segment", "a/1.tif", "--labels", PROJECTS[0], "-o", "kept.csv")
+    assert float(read_rows(tmp_path / "kept.csv")[0]["area"]) == 45 / 4
 
 
 def test_the_folders_classes_keep_their_ids_in_any_part_of_it(cli, tmp_path, truth):

@@ -31,7 +31,8 @@ LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
   check_outcome (file != NULL, &error);
   for (char name[] = "a"; file != NULL && name[0] <= 'c'; name[0]++)
     {
-      g_autofree float *values = lb_safetensors_read (file, name, (LbShape){ { 2, 1, 3 } }, &error);
+      g_autofree float *values =
+          lb_safetensors_read (file, name, (LbTensorShape){ { 2, 1, 3 } }, &error);
       check_outcome (values != NULL, &error);
       for (int i = 0; values != NULL && i < 6; i++)
         g_assert (isfinite (values[i]));

@@ -1,7 +1,9 @@
 """Tests of the Python module. test_module.py runs them in a process of their own."""
 
+import json
 import pickle
 import threading
+import zipfile
 
 import levelbrush
 import nibabel
@@ -86,11 +88,11 @@ def test_the_interpreter_lock_is_released():
     model, job, failures = engine.Operation.new("drlse"), engine.Job.new(engine.Device.find("cpu")), []
     model.set("steps", str(model.find_property("steps").maximum))
     model.set("exact", "true")
-    model.props.init = levelbrush._to_image("init", np.tile(DISCS, (4, 4)), False)
+    model.props.init = levelbrush._arrays.to_image("init", np.tile(DISCS, (4, 4)), False)
 
     def run():
         with pytest.raises(levelbrush.GLib.Error) as failure:
-            job.run(model, levelbrush._to_image("image", np.tile(PICTURE, (4, 4)), False))
+            job.run(model, levelbrush._arrays.to_image("image", np.tile(PICTURE, (4, 4)), False))
         failures.append(failure.value.domain)
 
     worker = threading.Thread(target=run)
@@ -272,3 +274,34 @@ def test_a_slide_is_read_by_region(tmp_path):
     assert levelbrush.outlines(labels, part)[0].shell.mean(0) == pytest.approx([81_920, 61_440], abs=3)
     levelbrush.save(tmp_path / "a.geojson", labels, part)
     assert list(levelbrush.measure(tmp_path / "a.geojson", whole)["pixels"]) == [4 * labels.sum()]
+
+
+def test_labels_that_were_opened_by_region_are_that_region(tmp_path):
+    levelbrush.save(tmp_path / "labels.tif", DISCS)
+    levelbrush.save(tmp_path / "work.levelbrush", DISCS, PICTURE)
+    for name in "labels.tif", "work.levelbrush":
+        left = levelbrush.open(tmp_path / name, region=(0, 0, 30, 80))
+        assert levelbrush.measure(left)["pixels"].tolist() == [(DISCS[:, :30] == 1).sum()]
+
+
+def test_a_project_brings_its_names_and_lineage_to_an_image(tmp_path):
+    film = np.stack([DISCS == 1, 2 * (DISCS == 2)])
+    levelbrush.save(tmp_path / "plain.levelbrush", film, film, film=True)
+    with (
+        zipfile.ZipFile(tmp_path / "plain.levelbrush") as old,
+        zipfile.ZipFile(tmp_path / "a.levelbrush", "w") as new,
+    ):
+        index = json.loads(old.read("project.json"))
+        index["objects"][1] |= {"name": "Twin", "parent": 1}
+        for name in old.namelist():
+            new.writestr(name, json.dumps(index) if name == "project.json" else old.read(name))
+    table = levelbrush.measure(tmp_path / "a.levelbrush", film, film=True)
+    assert (table["name"][1], table["parent"][1]) == ("Twin", 1)
+
+
+def test_an_image_takes_the_scale_of_its_folder(tmp_path):
+    levelbrush.save(tmp_path / "a.tif", PICTURE)
+    (tmp_path / ".levelbrush.ini").write_text("[Notes]\nscale-120x80=0.5;0.5;um;\n")
+    with pytest.warns(RuntimeWarning, match="scale of its folder"):
+        image = levelbrush.open(tmp_path / "a.tif")
+    assert levelbrush.measure(DISCS, image)["area"][0] == (DISCS == 1).sum() / 4

@@ -182,6 +182,34 @@ test_carrying (void)
 }
 
 static void
+test_carrying_spares_drawn_outlines (void)
+{
+  g_autoptr (LbDocument) document = new_film ("11....", "222222", "333333");
+  lb_document_set_time_point (document, 4);
+  lb_document_set_active_label (document, 1);
+  lb_document_begin_stroke (document, LB_PAINT_LABEL, (LbSlice){ LB_AXIS_Z });
+  lb_document_stroke_to (document, centre_of (0, 4), RADIUS / 2.0);
+  lb_document_end_stroke (document);
+  g_autoptr (LbTileMap) drawn = lb_tile_map_copy (lb_document_get_labels (document));
+
+  edit (document, LB_TRACK_CARRY, 1, "1");
+  assert_film (document, "11111. 222222 333333");
+  g_assert_true (lb_map_equal (drawn, lb_document_get_labels_at (document, 4)));
+}
+
+static void
+test_pieces_keep_their_class (void)
+{
+  g_autoptr (LbDocument) document = new_film ("111111", "222222", "333333");
+  g_autoptr (LbSegmentation) film = lb_document_copy_segmentation (document);
+  lb_object_info_set_class (lb_object_list_edit (film->objects, 1), "Nucleus");
+  LbSlicePoint at = centre_of (0, 0);
+  const LbCutPoint ends[] = { { at.u, at.v - RADIUS - 2, 0.5 }, { at.u, at.v + RADIUS + 2, 0.5 } };
+  g_assert_true (lb_segmentation_cut (film, LB_AXIS_Z, ends, NULL));
+  g_assert_cmpstr (lb_object_list_find (film->objects, 4)->class_name, ==, "Nucleus");
+}
+
+static void
 test_tracking_a_correction (void)
 {
   g_autoptr (LbDocument) document = new_film ("111111", "222222", "333333");
@@ -219,6 +247,8 @@ main (int argc, char **argv)
   g_test_add_func ("/tracks/dividing", test_dividing);
   g_test_add_func ("/tracks/refusals", test_refusals);
   g_test_add_func ("/tracks/carrying", test_carrying);
+  g_test_add_func ("/tracks/carrying-spares-drawn-outlines", test_carrying_spares_drawn_outlines);
+  g_test_add_func ("/tracks/pieces-keep-their-class", test_pieces_keep_their_class);
   g_test_add_func ("/tracks/tracking-a-correction", test_tracking_a_correction);
   g_test_add_func ("/tracks/shelved-maps", test_shelved_maps);
   return g_test_run ();

@@ -2,6 +2,7 @@
 
 #include "analysis/float-box.h"
 #include "analysis/linking/steps.h"
+#include "core/labels.h"
 
 /* No one sighting is surer than this, in log odds, either way. */
 #define MOST_EVIDENCE 3.0
@@ -133,13 +134,6 @@ hand_on (LbSpot *spot, LbLinked *linked)
     }
 }
 
-static int
-compare_tracks (gconstpointer a, gconstpointer b)
-{
-  LbLabel first = ((const LbTrack *) a)->label, second = ((const LbTrack *) b)->label;
-  return (first > second) - (first < second);
-}
-
 LbLinked *
 lb_linker_take (LbLinker *self, GError **error)
 {
@@ -171,7 +165,7 @@ lb_linker_take (LbLinker *self, GError **error)
       list_doubts (self, spot, linked);
       hand_on (spot, linked);
     }
-  g_array_sort (linked->begun, compare_tracks);
+  g_array_sort (linked->begun, lb_compare_labels);
   g_ptr_array_remove_index (self->crowds, 0);
   return g_steal_pointer (&linked);
 }

@@ -8,14 +8,14 @@ G_BEGIN_DECLS
 
 /**
  * LbNetworkUse:
- * @LB_NETWORK_USUAL: off, except to find objects
+ * @LB_NETWORK_DEFAULT: off, except to find objects
  * @LB_NETWORK_OFF: never
  * @LB_NETWORK_AUTO: if its weights are on this machine; they are never downloaded
  * @LB_NETWORK_ON: and fail without them
  */
 typedef enum
 {
-  LB_NETWORK_USUAL,
+  LB_NETWORK_DEFAULT,
   LB_NETWORK_OFF,
   LB_NETWORK_AUTO,
   LB_NETWORK_ON,

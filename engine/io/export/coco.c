@@ -28,7 +28,7 @@ struct _LbCocoSet
 #define HEAD "{\"info\":{\"description\":\"Levelbrush\"},\"licenses\":[],"
 
 static gboolean
-has_hole (const LbShape *shape)
+has_hole (const LbExportShape *shape)
 {
   for (guint i = 0; i < shape->polygons->len; i++)
     if (((LbPolygon *) shape->polygons->pdata[i])->rings->len > 1)
@@ -37,7 +37,7 @@ has_hole (const LbShape *shape)
 }
 
 static void
-append_polygons (GString *out, const LbShape *shape)
+append_polygons (GString *out, const LbExportShape *shape)
 {
   for (guint p = 0; p < shape->polygons->len; p++)
     {
@@ -62,7 +62,7 @@ compare_places (gconstpointer a, gconstpointer b)
 
 /* COCO counts down the columns, so its runs end wherever they cross a level edge of the outline. */
 static GArray *
-list_crossings (const LbShape *shape, int height, GError **error)
+list_crossings (const LbExportShape *shape, int height, GError **error)
 {
   g_autoptr (GArray) places = g_array_new (FALSE, FALSE, sizeof (guint64));
   for (guint p = 0; p < shape->polygons->len; p++)
@@ -88,7 +88,7 @@ list_crossings (const LbShape *shape, int height, GError **error)
 }
 
 static gboolean
-append_run_lengths (GString *out, const LbShape *shape, LbExtent extent, GError **error)
+append_run_lengths (GString *out, const LbExportShape *shape, LbExtent extent, GError **error)
 {
   g_autoptr (GArray) crossings = list_crossings (shape, extent.height, error);
   if (crossings == NULL)
@@ -128,7 +128,7 @@ list_category (Coco *coco, const char *name)
 
 /* Of the objects without a class, those of one name share a category, and so do the unnamed. */
 static guint
-find_category (Coco *coco, const LbShape *shape)
+find_category (Coco *coco, const LbExportShape *shape)
 {
   g_autofree char *unnamed = lb_palette_name (shape->label);
   const char *name = shape->class_name                    ? shape->class_name
@@ -138,7 +138,7 @@ find_category (Coco *coco, const LbShape *shape)
 }
 
 static gboolean
-append_annotation (const LbShape *shape, gpointer data, GError **error)
+append_annotation (const LbExportShape *shape, gpointer data, GError **error)
 {
   Coco *coco = data;
   if (!lb_check_growth (g_hash_table_size (coco->categories), 1, 256, error))

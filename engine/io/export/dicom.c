@@ -1,4 +1,5 @@
 /* DICOM SEG and RTSTRUCT: gathers the arrays from which their helper makes the file. */
+#include "core/labels.h"
 #include "io/dicom-source.h"
 #include "io/export/keyhole.h"
 #include "io/export/writers.h"
@@ -100,7 +101,7 @@ add_segments (Gathering *self, GError **error)
 }
 
 static LbDicomShape
-begin_shape (const Gathering *self, const LbShape *shape, const GArray *items)
+begin_shape (const Gathering *self, const LbExportShape *shape, const GArray *items)
 {
   LbDicomShape begun = { 0, shape->time_point * self->writing->extent.depth + shape->z,
                          items->len };
@@ -109,7 +110,7 @@ begin_shape (const Gathering *self, const LbShape *shape, const GArray *items)
 }
 
 static gboolean
-add_frame (const LbShape *shape, gpointer data, GError **error)
+add_frame (const LbExportShape *shape, gpointer data, GError **error)
 {
   Gathering *self = data;
   GArray *runs = self->objects->runs;
@@ -121,7 +122,7 @@ add_frame (const LbShape *shape, gpointer data, GError **error)
 }
 
 static gboolean
-add_contours (const LbShape *shape, gpointer data, GError **error)
+add_contours (const LbExportShape *shape, gpointer data, GError **error)
 {
   Gathering *self = data;
   LbDicomObjects *objects = self->objects;

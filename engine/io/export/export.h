@@ -21,6 +21,7 @@ typedef struct
   int first_time_point;       /* which of that image's the first map lies on */
   /* QuPath and ImageJ open the film as slices, as they do a plain stack. */
   gboolean time_points_are_slices;
+  gboolean is_untracked; /* so no object has a speed */
 
   /* Where the maps cover only a portion of an image, both of these. Outlines and tables are then in
    * the coordinates of the whole. */

@@ -26,7 +26,7 @@ append_polygon (GString *out, const LbPolygon *polygon)
 }
 
 static gboolean
-append_feature (const LbShape *shape, gpointer data, GError **error)
+append_feature (const LbExportShape *shape, gpointer data, GError **error)
 {
   Collection *collection = data;
   GString *out = collection->out;

@@ -1,8 +1,7 @@
 /* A zip archive of ImageJ's .roi files, one for each object in each plane. */
 #include "io/export/writers.h"
 #include "io/imagej-roi.h"
-
-#include <zip.h>
+#include "io/zip-writer.h"
 
 #define FORMAT_VERSION 228
 /* Starting to deflate takes longer than making a small ROI, and would save little. */
@@ -11,7 +10,7 @@
 typedef struct
 {
   const LbWriting *writing;
-  zip_t *archive;
+  LbZipWriter *archive;
 } RoiSet;
 
 /* Writes @size bytes at @place, which may lie at the end. */
@@ -72,7 +71,7 @@ append_composite (GByteArray *roi, GPtrArray *polygons)
 }
 
 static void
-append_outline (GByteArray *roi, const LbShape *shape)
+append_outline (GByteArray *roi, const LbExportShape *shape)
 {
   LbBox box = shape->region->box;
   put (roi, LB_ROI_AT_TOP, 2, box.y);
@@ -92,7 +91,7 @@ append_outline (GByteArray *roi, const LbShape *shape)
 
 /* The shape's place in a stack, from 1; 0 for a single image. */
 static int
-stack_position (const LbWriting *writing, const LbShape *shape)
+stack_position (const LbWriting *writing, const LbExportShape *shape)
 {
   if (writing->extent.depth == 1 && writing->source->n_time_points == 1)
     return 0;
@@ -113,7 +112,7 @@ append_text (GByteArray *roi, guint field, const char *text)
 
 /* ImageJ keeps an ROI's properties when it saves the set again. */
 static char *
-list_properties (const LbShape *shape)
+list_properties (const LbExportShape *shape)
 {
   GString *text = g_string_new (shape->class_name);
   g_string_replace (text, "\\", "\\\\", 0);
@@ -126,7 +125,7 @@ list_properties (const LbShape *shape)
 }
 
 static GByteArray *
-encode_roi (const LbWriting *writing, const LbShape *shape)
+encode_roi (const LbWriting *writing, const LbExportShape *shape)
 {
   GByteArray *roi = g_byte_array_new ();
   append_header (roi);
@@ -151,77 +150,27 @@ encode_roi (const LbWriting *writing, const LbShape *shape)
 }
 
 static gboolean
-fail_to_pack (GError **error)
-{
-  return lb_fail (error, LB_ERROR_TOO_LARGE, _ ("There is not enough memory to pack the ROI set"));
-}
-
-static gboolean
-add_roi (const LbShape *shape, gpointer data, GError **error)
+add_roi (const LbExportShape *shape, gpointer data, GError **error)
 {
   RoiSet *set = data;
   g_autofree char *entry =
       lb_roi_name_entry (stack_position (set->writing, shape), shape->label, shape->name);
-  GByteArray *roi = encode_roi (set->writing, shape);
-  guint size = roi->len;
-  zip_source_t *source =
-      zip_source_buffer (set->archive, g_byte_array_free (roi, FALSE), size, TRUE);
-  zip_int64_t index = zip_file_add (set->archive, entry, source, ZIP_FL_ENC_UTF_8);
-  if (index < 0)
-    {
-      zip_source_free (source);
-      return fail_to_pack (error);
-    }
-  /* A fixed date, 1 January 1980, makes the same labels give the same file. */
-  zip_file_set_dostime (set->archive, index, 0, 1 << 5 | 1, 0);
+  g_autoptr (GBytes) roi = g_byte_array_free_to_bytes (encode_roi (set->writing, shape));
   /* libzip's default level is the highest, which takes many times as long on outlines. */
-  zip_set_file_compression (set->archive, index,
-                            size < SMALLEST_DEFLATED ? ZIP_CM_STORE : ZIP_CM_DEFLATE, 1);
-  return TRUE;
+  return lb_zip_writer_add (
+      set->archive, entry, roi,
+      g_bytes_get_size (roi) < SMALLEST_DEFLATED ? LB_ZIP_STORED : LB_ZIP_FASTEST, error);
 }
-
-static gboolean
-copy_to_file (zip_source_t *memory, const LbWriting *writing, GString *out, GError **error)
-{
-  if (zip_source_open (memory) < 0)
-    return fail_to_pack (error);
-  char block[16384];
-  zip_int64_t size;
-  while ((size = zip_source_read (memory, block, sizeof block)) > 0
-         && lb_writing_write (writing, out, block, size, error))
-    ;
-  zip_source_close (memory);
-  return size < 0 ? fail_to_pack (error) : size == 0;
-}
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (zip_t, zip_discard)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (zip_source_t, zip_source_free)
 
 gboolean
 lb_write_roi_set (const LbWriting *writing, GString *out, GError **error)
 {
-  g_autoptr (zip_source_t) memory = zip_source_buffer_create (NULL, 0, FALSE, NULL);
-  g_autoptr (zip_t) archive = zip_open_from_source (memory, ZIP_TRUNCATE, NULL);
-  if (archive == NULL)
-    return fail_to_pack (error);
-  zip_source_keep (memory);
-
-  if (!lb_writing_for_each_shape (writing, out, add_roi, &(RoiSet){ writing, archive }, error))
-    return FALSE;
-  if (zip_get_num_entries (archive, 0) == 0)
-    {
-      /* libzip writes no archive without entries: that is the end record alone. */
-      static const char empty[22] = "PK\5\6";
-      g_string_append_len (out, empty, sizeof empty);
-      return TRUE;
-    }
-
   LbExtent extent = writing->extent;
   g_autofree char *comment =
       g_strdup_printf (LB_ROI_SET_COMMENT "%d %d %d %d", extent.width, extent.height, extent.depth,
                        writing->source->n_time_points);
-  if (zip_set_archive_comment (archive, comment, strlen (comment)) < 0 || zip_close (archive) < 0)
-    return fail_to_pack (error);
-  archive = NULL;
-  return copy_to_file (memory, writing, out, error);
+  g_autoptr (LbZipWriter) archive = lb_zip_writer_new (error);
+  return archive != NULL
+         && lb_writing_for_each_shape (writing, out, add_roi, &(RoiSet){ writing, archive }, error)
+         && lb_zip_writer_finish (archive, comment, writing->file, error);
 }

@@ -18,7 +18,7 @@ append_text (GString *out, const char *text)
 }
 
 static gboolean
-append_path (const LbShape *shape, gpointer data, GError **error)
+append_path (const LbExportShape *shape, gpointer data, GError **error)
 {
   GString *out = data;
   g_string_append_printf (

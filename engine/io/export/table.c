@@ -99,7 +99,7 @@ lb_export_get_measurements (const LbExport *self, LbJob *job, GError **error)
     lb_measurements_place (measurements, self->portion, &self->whole->geometry);
   return measurements
                  && lb_measurements_add_tracks (measurements, get_frame_interval (self),
-                                                self->objects, error)
+                                                self->objects, !self->is_untracked, error)
              ? g_steal_pointer (&measurements)
              : NULL;
 }
@@ -137,7 +137,7 @@ typedef struct
 } Corners;
 
 static gboolean
-add_corners (const LbShape *shape, gpointer data, GError **error)
+add_corners (const LbExportShape *shape, gpointer data, GError **error)
 {
   Corners *corners = data;
   for (guint p = 0; p < shape->polygons->len; p++, corners->n_polygons++)

@@ -1,6 +1,7 @@
 #include "io/export/writers.h"
 
 #include "analysis/footprint.h"
+#include "core/labels.h"
 #include "io/format.h"
 #include "io/growth.h"
 
@@ -48,13 +49,6 @@ lb_writing_class (const LbWriting *self, LbLabel label)
 {
   const LbObjectInfo *object = lb_object_list_find (self->source->objects, label);
   return object ? object->class_name : NULL;
-}
-
-int
-lb_compare_labels (gconstpointer first, gconstpointer second)
-{
-  LbLabel a = *(const LbLabel *) first, b = *(const LbLabel *) second;
-  return (a > b) - (a < b);
 }
 
 static gboolean
@@ -120,7 +114,7 @@ typedef struct
 {
   const LbWriting *writing;
   GString *out;
-  LbShapeFunc func;
+  LbExportShapeFunc func;
   gpointer data;
 } Visit;
 
@@ -141,14 +135,14 @@ visit_region (const Visit *visit, LbRegion *region, int time_point, LbPortion po
 
   LbLabel label = region->label;
   g_autofree char *name = lb_writing_name (self, label);
-  LbShape shape = { label,
-                    time_point,
-                    region->box.z,
-                    region,
-                    polygons,
-                    name,
-                    lb_writing_class (self, label),
-                    lb_writing_color (self, label) };
+  LbExportShape shape = { label,
+                          time_point,
+                          region->box.z,
+                          region,
+                          polygons,
+                          name,
+                          lb_writing_class (self, label),
+                          lb_writing_color (self, label) };
   return visit->func (&shape, visit->data, error) && lb_writing_flush (self, visit->out, error);
 }
 
@@ -185,8 +179,8 @@ visit_footprints (const Visit *visit, GError **error)
 }
 
 gboolean
-lb_writing_for_each_shape (const LbWriting *self, GString *out, LbShapeFunc func, gpointer data,
-                           GError **error)
+lb_writing_for_each_shape (const LbWriting *self, GString *out, LbExportShapeFunc func,
+                           gpointer data, GError **error)
 {
   Visit visit = { self, out, func, data };
   if (self->source->footprints != NULL)

@@ -27,7 +27,6 @@ char *lb_writing_name (const LbWriting *self, LbLabel label);
 const char *lb_writing_class (const LbWriting *self, LbLabel label);
 /* The LbLabel of every object that has pixels or is listed, by rising number. */
 GArray *lb_writing_list_objects (const LbWriting *self, GError **error);
-int lb_compare_labels (gconstpointer first, gconstpointer second);
 
 /* One object in one slice of one time point. */
 typedef struct
@@ -38,12 +37,12 @@ typedef struct
   GPtrArray *polygons;    /* of LbPolygon */
   const char *name, *class_name;
   LbColor color;
-} LbShape;
+} LbExportShape;
 
-typedef gboolean (*LbShapeFunc) (const LbShape *shape, gpointer data, GError **error);
+typedef gboolean (*LbExportShapeFunc) (const LbExportShape *shape, gpointer data, GError **error);
 
 /* By time point, then slice, then number. Flushes @out after each. */
-gboolean lb_writing_for_each_shape (const LbWriting *self, GString *out, LbShapeFunc func,
+gboolean lb_writing_for_each_shape (const LbWriting *self, GString *out, LbExportShapeFunc func,
                                     gpointer data, GError **error);
 
 /* Where QuPath and ImageJ have the shape's plane, from 0. */

@@ -1,6 +1,7 @@
 #include "io/import/drawing.h"
 
 #include "analysis/footprint-list.h"
+#include "core/labels.h"
 #include "io/growth.h"
 #include "io/source.h"
 
@@ -212,13 +213,6 @@ fit_grid (LbDrawing *self, Still *const *stills, guint count, GError **error)
   return lb_drawing_set_grid (self, &grid, error);
 }
 
-static int
-compare_labels (gconstpointer first, gconstpointer second)
-{
-  LbLabel a = ((const LbObjectInfo *) first)->label, b = ((const LbObjectInfo *) second)->label;
-  return (a > b) - (a < b);
-}
-
 /* Numbers the objects that have none yet, and hands their texts over to @list. */
 static void
 list_objects (LbDrawing *self, GArray *list)
@@ -241,7 +235,7 @@ list_objects (LbDrawing *self, GArray *list)
       g_array_append_val (list, *info);
       info->name = info->class_name = NULL;
     }
-  g_array_sort (list, compare_labels);
+  g_array_sort (list, lb_compare_labels);
 }
 
 /* The larger first, so that the smaller is painted over it. Of equals, the file's first wins. */
@@ -332,8 +326,8 @@ paint (LbDrawing *self, GPtrArray *maps, GError **error)
 static int
 compare_numbers (gconstpointer first, gconstpointer second)
 {
-  return compare_labels (&(*(Still *const *) first)->object->info,
-                         &(*(Still *const *) second)->object->info);
+  return lb_compare_labels (&(*(Still *const *) first)->object->info,
+                            &(*(Still *const *) second)->object->info);
 }
 
 static gboolean

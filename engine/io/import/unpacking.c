@@ -3,8 +3,6 @@
 #include "io/format.h"
 #include "io/growth.h"
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (zip_file_t, zip_fclose)
-
 zip_t *
 lb_zip_open (const LbSource *source, GError **error)
 {

@@ -6,6 +6,7 @@
 #include <zip.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (zip_t, zip_discard)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (zip_file_t, zip_fclose)
 
 zip_t *lb_zip_open (const LbSource *source, GError **error);
 /* The name of an entry without its folders, if it has this @ending in any case; else NULL. */
