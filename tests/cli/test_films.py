@@ -39,7 +39,7 @@ def test_traccuracy_reads_the_tracks_of_a_phase_contrast_film(cli, tmp_path):
     zipfile.ZipFile(tmp_path / "a.ctc.zip").extractall(tmp_path / "result")
     write_truth(tmp_path / "truth", labels, parents)
 
-    python = subprocess.check_output([ROOT / "scripts" / "setup-traccuracy"], text=True).strip()
+    python = subprocess.check_output([ROOT / "scripts" / "setup-reference", "tracks"], text=True).strip()
     command = [python, Path(__file__).with_name("judge_tracks.py"), tmp_path / "truth", tmp_path / "result"]
     environment = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
     scores = json.loads(subprocess.check_output(command, env=environment | {"NUMBA_DISABLE_JIT": "1"}))

@@ -97,7 +97,7 @@ def run_reference(*arguments):
     """Runs tests/network/reference.py in a Python that has PyTorch and transformers, and gives its output."""
     python = (
         os.environ.get("LEVELBRUSH_REFERENCE_PYTHON")
-        or subprocess.check_output([ROOT / "scripts" / "setup-reference"], text=True).strip()
+        or subprocess.check_output([ROOT / "scripts" / "setup-reference", "network"], text=True).strip()
     )
     environment = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
     return subprocess.check_output(
