@@ -28,7 +28,7 @@ def version_1(scene):
     index = {
         "format": "levelbrush-project",
         "version": 1,
-        "program": "Levelbrush 1.0.0",
+        "program": "Levelbrush 1.1.0",
         "image": {
             "relative_path": "image.png",
             "path": "/where/it%25was/image.png",
