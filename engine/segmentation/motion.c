@@ -2,6 +2,7 @@
 
 #include "analysis/region.h"
 #include "core/parallel.h"
+#include "ops/filters/fill-value.h"
 
 #define PROBES 512 /* about so many pixels of an object's box are compared */
 #define RIM 2      /* pixels around the object that count too, since they show its edge */
@@ -71,16 +72,14 @@ is_near (const LbTileMap *labels, LbLabel label, Point point)
 static GArray *
 place_probes (const Motion *motion, const LbRegion *region)
 {
-  static const double irrationals[3] = { 0.8191725134, 0.6710436067, 0.5497004779 };
+
   LbBox box = lb_box_grow (region->box, RIM, motion->labels->extent);
-  const int first[3] = { box.x, box.y, box.z }, size[3] = { box.width, box.height, box.depth };
+
   GArray *probes = g_array_new (FALSE, FALSE, sizeof (Probe));
   for (gsize i = 0; i < MIN (lb_extent_count (lb_box_extent (box)), PROBES); i++)
     {
       Probe probe;
-      for (int axis = 0; axis < 3; axis++)
-        probe.place.at[axis] =
-            first[axis] + (int) (size[axis] * fmod (0.5 + (double) i * irrationals[axis], 1));
+      lb_place_probe (box, (int) i, probe.place.at);
       probe.value = brightness (motion->before, probe.place);
       if (is_near (motion->labels, region->label, probe.place))
         g_array_append_val (probes, probe);

@@ -51,8 +51,11 @@ class Image:
 
     def _as_map(self) -> Any:
         """A project's labels, or else the pixels."""
-        is_project = self.path.lower().endswith(".levelbrush")
-        return self._whole().get_labels() if is_project else self._whole().get_image()
+        if self.path.lower().endswith(".levelbrush"):
+            return self._whole().get_labels()
+        if self.scale > 1:
+            raise Error(f"{self.path} was opened at a smaller level, which averages its objects' numbers")
+        return self._whole().get_image()
 
     def _full_shape(self) -> tuple[int, ...]:
         shape = tuple(_arrays.full_shape(self._image))

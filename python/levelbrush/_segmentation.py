@@ -222,7 +222,9 @@ def _import(segmentation: Any, name: str, value: Any, flags: int, running: Any, 
 
 
 def _calibrate(segmentation: Any, spacing: Sequence[float] | None, unit: str | None, running: Any) -> None:
-    if spacing is not None and (len(spacing) not in (2, 3) or not all(0 < size < 1e30 for size in spacing)):
+    if spacing is not None and (
+        len(spacing) not in (2, 3) or not all(1e-30 < size < 1e30 for size in spacing)
+    ):
         raise Error("spacing must be two or three positive numbers")
     segmentation.set_spacing(*(*(() if spacing is None else spacing), 0, 0, 0)[:3], unit, running)
 

@@ -282,6 +282,8 @@ def test_labels_that_were_opened_by_region_are_that_region(tmp_path):
     for name in "labels.tif", "work.levelbrush":
         left = levelbrush.open(tmp_path / name, region=(0, 0, 30, 80))
         assert levelbrush.measure(left)["pixels"].tolist() == [(DISCS[:, :30] == 1).sum()]
+    with pytest.raises(levelbrush.Error, match="averages"):
+        levelbrush.measure(levelbrush.open(tmp_path / "labels.tif", level=1))
 
 
 def test_a_project_brings_its_names_and_lineage_to_an_image(tmp_path):
