@@ -133,7 +133,8 @@ read_maps (Reader *reader, JsonObject *entry, LbTimePoint *time_point, GError **
       if (value == NULL)
         return FALSE;
       lb_time_point_set (time_point, map, value);
-      if (twin == map)
+      /* That one may outlast an object that was erased. */
+      if (twin == map && map != LB_MAP_DRAWN)
         lb_segmentation_list_objects (reader->segmentation, value);
     }
 

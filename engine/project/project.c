@@ -8,7 +8,7 @@ const char *const lb_project_map_keys[LB_N_MAPS] = {
   [LB_MAP_STROKES] = "strokes",         [LB_MAP_START] = "start",
   [LB_MAP_LABELS] = "labels",           [LB_MAP_SOLVED_STROKES] = "answered",
   [LB_MAP_BASE_LABELS] = "base_labels", [LB_MAP_BASE_SOLVED_STROKES] = "base_answered",
-  [LB_MAP_BASE_START] = "base_start",
+  [LB_MAP_BASE_START] = "base_start",   [LB_MAP_DRAWN] = "drawn",
 };
 
 const char *const lb_project_pending_names[] = { "nothing", "correction", "rerun" };

@@ -5,6 +5,8 @@
 #include "segmentation/tracks.h"
 #include "session/document-private.h"
 
+#include <stdio.h>
+
 #define LENGTH 6
 
 static LbSlicePoint
@@ -181,20 +183,36 @@ test_carrying (void)
   g_assert_true (lb_map_equal (others, lb_segmentation_labels_at (before, 1)));
 }
 
+static LbDocument *
+save_and_open (LbDocument *document)
+{
+  g_autofree char *folder = g_dir_make_tmp ("levelbrush-XXXXXX", NULL);
+  g_autofree char *path = g_build_filename (folder, "film.levelbrush", NULL);
+  g_assert_true (lb_segmentation_save (document->segmentation, path, NULL, NULL));
+  g_autoptr (LbSegmentation) read = lb_segmentation_open (path, 0, NULL, NULL);
+  g_assert_true (remove (path) == 0 && remove (folder) == 0);
+  return lb_document_new_full (read, &(LbKnownFile){ 0 }, TRUE, NULL);
+}
+
 static void
 test_carrying_spares_drawn_outlines (void)
 {
   g_autoptr (LbDocument) document = new_film ("11....", "222222", "333333");
+  g_autoptr (LbDocument) undrawn = save_and_open (document);
+  edit (undrawn, LB_TRACK_CARRY, 1, "1");
+  assert_film (undrawn, "111111 222222 333333");
+
   lb_document_set_time_point (document, 4);
   lb_document_set_active_label (document, 1);
   lb_document_begin_stroke (document, LB_PAINT_LABEL, (LbSlice){ LB_AXIS_Z });
   lb_document_stroke_to (document, centre_of (0, 4), RADIUS / 2.0);
   lb_document_end_stroke (document);
-  g_autoptr (LbTileMap) drawn = lb_tile_map_copy (lb_document_get_labels (document));
 
-  edit (document, LB_TRACK_CARRY, 1, "1");
-  assert_film (document, "11111. 222222 333333");
-  g_assert_true (lb_map_equal (drawn, lb_document_get_labels_at (document, 4)));
+  g_autoptr (LbDocument) opened = save_and_open (document);
+  edit (opened, LB_TRACK_CARRY, 1, "1");
+  assert_film (opened, "11111. 222222 333333");
+  g_assert_true (
+      lb_map_equal (lb_document_get_labels (document), lb_document_get_labels_at (opened, 4)));
 }
 
 static void
