@@ -399,8 +399,9 @@ lb_segmentation_list_locked (const LbSegmentation *self, gboolean hidden_too)
 gsize
 lb_segmentation_bytes_beyond (const LbSegmentation *self, const LbSegmentation *other)
 {
-  gsize bytes = sizeof *self + self->n_time_points * sizeof (LbTimePoint *)
-                + self->objects->len * sizeof (LbObjectInfo);
+  gsize bytes = sizeof *self + self->n_time_points * sizeof (LbTimePoint *);
+  if (self->objects != other->objects)
+    bytes += self->objects->len * sizeof (LbObjectInfo);
   if (self->rulers != other->rulers)
     bytes += self->rulers->len * sizeof (LbRuler);
   if (self->filtered != NULL && self->filtered != other->filtered)

@@ -97,9 +97,22 @@ lb_document_new_tag (LbDocument *self)
   return self->group_depth > 0 ? self->group_tag : self->next_tag++;
 }
 
+/* Most steps leave the objects alone, and a slide's list would fill the history's budget. A copy
+ * shares its texts, so equal lists have equal bytes. */
+static void
+share_objects (LbSegmentation *later, const LbSegmentation *earlier)
+{
+  g_autoptr (GArray) own = g_steal_pointer (&later->objects);
+  gboolean is_same =
+      own->len == earlier->objects->len && own->len > 0
+      && memcmp (own->data, earlier->objects->data, own->len * sizeof (LbObjectInfo)) == 0;
+  later->objects = g_array_ref (is_same ? earlier->objects : own);
+}
+
 void
 lb_document_commit (LbDocument *self, LbSegmentation *segmentation, LbTag tag)
 {
+  share_objects (segmentation, self->segmentation);
   if (tag == LB_TAG_AMEND || tag == self->last_tag)
     lb_history_amend (&self->history, segmentation);
   else

@@ -216,6 +216,19 @@ test_carrying_spares_drawn_outlines (void)
 }
 
 static void
+test_steps_share_the_object_list (void)
+{
+  g_autoptr (LbDocument) document = new_film ("111111", "222222", "333333");
+  g_autoptr (LbSegmentation) before = lb_segmentation_ref (document->segmentation);
+  lb_document_set_frame_interval (document, 2);
+  g_assert_true (document->segmentation != before
+                 && document->segmentation->objects == before->objects);
+
+  g_object_set (lb_document_find_object (document, 2), "name", "Twin", NULL);
+  g_assert_null (lb_object_list_find (before->objects, 2)->name);
+}
+
+static void
 test_pieces_keep_their_class (void)
 {
   g_autoptr (LbDocument) document = new_film ("111111", "222222", "333333");
@@ -267,6 +280,7 @@ main (int argc, char **argv)
   g_test_add_func ("/tracks/carrying", test_carrying);
   g_test_add_func ("/tracks/carrying-spares-drawn-outlines", test_carrying_spares_drawn_outlines);
   g_test_add_func ("/tracks/pieces-keep-their-class", test_pieces_keep_their_class);
+  g_test_add_func ("/tracks/steps-share-the-object-list", test_steps_share_the_object_list);
   g_test_add_func ("/tracks/tracking-a-correction", test_tracking_a_correction);
   g_test_add_func ("/tracks/shelved-maps", test_shelved_maps);
   return g_test_run ();
