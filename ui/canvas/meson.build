@@ -27,7 +27,7 @@ canvas_gl_dep = declare_dependency(
 )
 
 # These know no GTK either.
-canvas_model_sources = files('backdrop.c', 'drag.c', 'scene-tints.c', 'scene.c', 'view-settings.c')
+canvas_model_sources = files('backdrop.c', 'drag.c', 'scene-drawing.c', 'scene.c', 'view-settings.c')
 
 ui_sources += canvas_model_sources + files(
   'canvas.c',
@@ -48,5 +48,7 @@ ui_sources += canvas_model_sources + files(
   'slice-view.c',
   'surface-view.c',
   'trails.c',
+  'viewer-area.c',
+  'viewer-navigation.c',
   'viewer.c',
 )

@@ -1,7 +1,6 @@
 #include "readout.h"
 
 #include "core/statistics.h"
-#include "scene-tints.h"
 
 #define MAX_LISTED_CHANNELS 6
 #define GAP "   "

@@ -1,11 +1,12 @@
 /* What the views of one viewer share: the document, the settings, the crosshair and the area.
  *
  * Signals:
- *   "reset" ()                 another document, or an image of another extent that is no slide's
- * portion "restyled" ()              everything may look different "maps-changed" ()          only
- * the contour, the strokes, the area or the proposals have changed "crosshair-moved" ()
- * "area-changed" ()          a stroke of the area has ended, or it was set "failed" (const char *)
- * OpenGL does not work */
+ *   "reset" ()                another document, or an image of another extent (never a slide's)
+ *   "restyled" ()             everything may look different
+ *   "maps-changed" ()         only the contour, the strokes, the area or the proposals have
+ *   "crosshair-moved" ()
+ *   "area-changed" ()         a stroke of the area has ended, or it was set
+ *   "failed" (const char *)   OpenGL does not work */
 #pragma once
 
 #include "backdrop.h"
@@ -28,6 +29,8 @@ LbBackdrop *lb_scene_get_backdrop (LbScene *self);
 
 /* Needs a document, and takes the controller's snapshot. Good until the main loop runs again. */
 LbDrawing lb_scene_get_drawing (LbScene *self);
+/* What the settings ask to have coloured over the picture; on the same terms. */
+LbTints lb_scene_get_tints (LbScene *self);
 /* The labels of the snapshot that was last drawn, where that is on the host, or the document's. */
 LbTileMap *lb_scene_get_labels (LbScene *self);
 /* Likewise. */

@@ -1,31 +1,11 @@
-#include "viewer.h"
-
-#include "analysis/maps.h"
 #include "gl/shared-textures.h"
 #include "overview-map.h"
 #include "pane.h"
 #include "readout.h"
-#include "slice-view.h"
-#include "surface-view.h"
+#include "viewer-private.h"
 
 /* A smaller picture is exported enlarged; a larger one gets thicker lines for each multiple. */
 #define EXPORT_SIZE 1024
-
-struct _LbViewer
-{
-  AdwBin parent_instance;
-  LbController *controller;
-  LbViewSettings *settings;
-  LbScene *scene;
-
-  LbSliceView *slices[3];
-  LbSurfaceView *surface;
-  LbLayout last_used;
-
-  char *renderer;
-  char *failure;
-  guint failure_source, status_source;
-};
 
 enum
 {
@@ -57,166 +37,6 @@ notify (LbViewer *self, int property)
   g_object_notify_by_pspec (G_OBJECT (self), properties[property]);
 }
 
-static LbLayout
-active_place (LbViewer *self)
-{
-  LbLayout layout = lb_scene_get_state (self->scene)->layout;
-  if (!lb_scene_is_volume (self->scene))
-    return LB_LAYOUT_Z;
-  return layout == LB_LAYOUT_ALL ? self->last_used : layout;
-}
-
-static LbSliceView *
-active_slice (LbViewer *self)
-{
-  LbLayout place = active_place (self);
-  return self->slices[place == LB_LAYOUT_SURFACE ? LB_LAYOUT_Z : place];
-}
-
-static double
-get_zoom (LbViewer *self)
-{
-  LbViewport viewport = lb_viewport_of_whole (lb_slice_view_get_viewport (active_slice (self)));
-  return viewport.scale * viewport.density;
-}
-
-void
-lb_viewer_zoom_by (LbViewer *self, double factor)
-{
-  if (active_place (self) == LB_LAYOUT_SURFACE)
-    lb_surface_view_zoom_by (self->surface, factor);
-  else
-    lb_slice_view_zoom_by (active_slice (self), factor);
-}
-
-void
-lb_viewer_zoom_to_fit (LbViewer *self)
-{
-  for (int axis = 0; axis < 3; axis++)
-    lb_slice_view_fit (self->slices[axis]);
-  lb_surface_view_fit (self->surface);
-}
-
-void
-lb_viewer_zoom_to_actual_size (LbViewer *self)
-{
-  lb_slice_view_zoom_by (active_slice (self), 1 / get_zoom (self));
-}
-
-LbSlice
-lb_viewer_get_slice (LbViewer *self)
-{
-  return lb_slice_view_get_viewport (active_slice (self))->slice;
-}
-
-double
-lb_viewer_get_ruler_length (LbViewer *self)
-{
-  return lb_slice_view_get_ruler_length (active_slice (self));
-}
-
-static void
-reveal_voxel (LbViewer *self, const int voxel[3])
-{
-  lb_scene_set_crosshair (self->scene, voxel);
-  for (int axis = 0; axis < 3; axis++)
-    lb_slice_view_reveal (self->slices[axis], voxel);
-}
-
-void
-lb_viewer_reveal_ruler (LbViewer *self, const LbRuler *ruler)
-{
-  if (lb_scene_get_backdrop (self->scene) != NULL)
-    {
-      LbSliceView *view = self->slices[LB_AXIS_Z];
-      lb_slice_view_center_on (
-          view, lb_viewport_enlarge (lb_slice_view_get_viewport (view),
-                                     (LbSlicePoint){ ruler->ends[0][0], ruler->ends[0][1] }));
-      return;
-    }
-
-  int middle[3];
-  for (int axis = 0; axis < 3; axis++)
-    middle[axis] = (int) (ruler->ends[0][axis] + ruler->ends[1][axis]) / 2;
-  if (lb_scene_get_state (self->scene)->layout != LB_LAYOUT_ALL)
-    g_object_set (self->settings, "layout", ruler->axis, NULL);
-  reveal_voxel (self, middle);
-}
-
-void
-lb_viewer_reveal (LbViewer *self, LbLabel label)
-{
-  if (lb_scene_get_document (self->scene) == NULL)
-    return;
-
-  if (lb_scene_get_backdrop (self->scene) != NULL)
-    {
-      lb_slice_view_reveal_box (self->slices[LB_AXIS_Z],
-                                lb_document_locate (lb_scene_get_document (self->scene), label));
-      return;
-    }
-
-  /* A click that selected the object has put the crosshair on it already. */
-  const LbTileMap *labels = lb_scene_get_labels (self->scene);
-  const int *at = lb_scene_get_crosshair (self->scene);
-  int voxel[3] = { at[0], at[1], at[2] };
-  if (lb_tile_map_get (labels, at[0], at[1], at[2]).label == label
-      || lb_find_object_voxel (labels, label, voxel))
-    reveal_voxel (self, voxel);
-}
-
-LbImage *
-lb_viewer_copy_area (LbViewer *self, GError **error)
-{
-  const LbTileMap *area = lb_scene_get_area (self->scene);
-  g_return_val_if_fail (area != NULL, NULL);
-  return lb_mask_from_map (area, lb_scene_get_image (self->scene), error);
-}
-
-void
-lb_viewer_clear_area (LbViewer *self)
-{
-  lb_scene_set_area (self->scene, NULL);
-}
-
-LbBox
-lb_viewer_get_area_bounds (LbViewer *self)
-{
-  const LbTileMap *area = lb_scene_get_area (self->scene);
-  return area ? lb_tile_map_bounds (area) : (LbBox){ 0 };
-}
-
-void
-lb_viewer_set_area_box (LbViewer *self, LbBox box)
-{
-  LbImage *image = lb_scene_get_image (self->scene);
-  g_autoptr (LbTileMap) area =
-      image ? lb_map_new_prism (image->info.extent, box, LB_LABEL_AREA) : NULL;
-  lb_scene_set_area (self->scene, area);
-}
-
-LbFootprint *
-lb_viewer_enclose_area (LbViewer *self)
-{
-  return lb_scene_get_backdrop (self->scene) ? lb_footprint_enclose (
-             lb_scene_get_area (self->scene),
-             lb_document_get_slide (lb_scene_get_document (self->scene))->portion)
-                                             : NULL;
-}
-
-void
-lb_viewer_show_region (LbViewer *self, const LbFootprint *region)
-{
-  g_autoptr (LbFootprint) marked = region ? lb_footprint_relabel (region, LB_LABEL_AREA) : NULL;
-  g_autoptr (GPtrArray) list = g_ptr_array_new ();
-  if (marked != NULL)
-    g_ptr_array_add (list, marked);
-  g_autoptr (LbTileMap) area = lb_footprints_paint (
-      list, lb_document_get_slide (lb_scene_get_document (self->scene))->portion, LB_COVER_ANY,
-      NULL);
-  lb_scene_set_area (self->scene, area);
-}
-
 void
 lb_viewer_set_proposals (LbViewer *self, const LbTileMap *proposals)
 {
@@ -242,7 +62,7 @@ lb_viewer_take_overlay (LbViewer *self, GError **error)
       return NULL;
     }
 
-  LbViewport viewport = *lb_slice_view_get_viewport (active_slice (self));
+  LbViewport viewport = *lb_slice_view_get_viewport (lb_viewer_get_active_slice (self));
   lb_viewport_enclose (&viewport, EXPORT_SIZE);
   LbDrawing drawing = lb_scene_get_drawing (self->scene);
   if (drawing.device_snapshot != NULL)
@@ -427,9 +247,9 @@ lb_viewer_grab_focus (GtkWidget *widget)
   LbViewer *self = LB_VIEWER (widget);
   if (self->scene == NULL || self->failure != NULL)
     return FALSE;
-  return gtk_widget_grab_focus (active_place (self) == LB_LAYOUT_SURFACE
+  return gtk_widget_grab_focus (lb_viewer_get_active_place (self) == LB_LAYOUT_SURFACE
                                     ? GTK_WIDGET (self->surface)
-                                    : GTK_WIDGET (active_slice (self)));
+                                    : GTK_WIDGET (lb_viewer_get_active_slice (self)));
 }
 
 static void
@@ -458,7 +278,7 @@ lb_viewer_get_property (GObject *object, guint id, GValue *value, GParamSpec *ps
   else if (self->scene == NULL)
     g_param_value_set_default (pspec, value);
   else if (id == PROP_ZOOM)
-    g_value_set_double (value, get_zoom (self));
+    g_value_set_double (value, lb_viewer_get_zoom (self));
   else if (id == PROP_IS_VOLUME)
     g_value_set_boolean (value, lb_scene_is_volume (self->scene));
   else if (id == PROP_HAS_AREA)
