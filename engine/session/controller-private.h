@@ -17,6 +17,7 @@ struct _LbController
   LbDevice *device, *used_device;
   gboolean paused, share_snapshots;
   gboolean uses_network;
+  gboolean has_weights; /* when last looked for: the pointer asks too often for the disk */
   double pace;
   LbRange contrast; /* empty unless the user has chosen one */
 

@@ -2,13 +2,18 @@
 #include "network/hub.h"
 #include "session/controller-private.h"
 
+void
+lb_controller_look_for_weights (LbController *self)
+{
+  g_autoptr (LbNetworkLocation) location = lb_network_locate (NULL);
+  self->has_weights = location->is_present;
+}
+
 gboolean
 lb_controller_consults_network (LbController *self)
 {
-  if (!self->uses_network || LB_MODEL_GET_CLASS (self->model)->choose_reading == NULL)
-    return FALSE;
-  g_autoptr (LbNetworkLocation) location = lb_network_locate (NULL);
-  return location->is_present;
+  return self->uses_network && self->has_weights
+         && LB_MODEL_GET_CLASS (self->model)->choose_reading != NULL;
 }
 
 void

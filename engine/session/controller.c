@@ -180,6 +180,7 @@ lb_controller_set_document (LbController *self, LbDocument *document)
       if (document->settings.model != NULL)
         adopt_settings (self, document->settings.model);
       self->document = g_object_ref (document);
+      lb_controller_look_for_weights (self);
       lb_controller_note_settings (self);
       g_signal_connect_swapped (document, "work-changed", G_CALLBACK (lb_controller_sync), self);
       g_signal_connect_swapped (document, "settle", G_CALLBACK (lb_controller_settle), self);
@@ -199,6 +200,13 @@ set_device (LbController *self, LbDevice *device)
   lb_controller_abandon (self);
   lb_controller_sync (self);
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_DEVICE]);
+}
+
+static void
+set_uses_network (LbController *self, gboolean uses_network)
+{
+  self->uses_network = uses_network;
+  lb_controller_look_for_weights (self);
 }
 
 static double
@@ -248,7 +256,7 @@ lb_controller_set_property (GObject *object, guint id, const GValue *value, GPar
   else if (id == PROP_MODEL_NAME)
     set_model (self, g_value_get_string (value));
   else if (id == PROP_USES_NETWORK)
-    self->uses_network = g_value_get_boolean (value);
+    set_uses_network (self, g_value_get_boolean (value));
   else if (id == PROP_PAUSED)
     self->paused = g_value_get_boolean (value);
   else if (id == PROP_PACE)

@@ -31,6 +31,8 @@ LbOperation *lb_controller_get_model (LbController *self);
 gboolean lb_controller_get_running (LbController *self);
 /* Whether the next run will: the model can, the user wants it, and the weights are here. */
 gboolean lb_controller_consults_network (LbController *self);
+/* Call it when they may have come or gone. Setting a document or "uses-network" does. */
+void lb_controller_look_for_weights (LbController *self);
 
 /* The contrast that the user has chosen, or NULL. It holds from the next run on, and starts none.
  */

@@ -19,6 +19,7 @@ update (LbWindow *self)
   g_autoptr (LbNetworkLocation) location = lb_network_locate (NULL);
   lb_action_set_enabled (self, "download-network", lb_network_can_download (location));
   lb_action_set_enabled (self, "forget-network", *folder != '\0');
+  lb_controller_look_for_weights (self->state->controller);
   g_signal_emit_by_name (self->state, "network-changed");
 }
 
