@@ -188,7 +188,8 @@ lb_segmentation_crop (const LbSegmentation *self, LbRegionChoice choice, LbJob *
   if (self->footprints == NULL && self->portion.scale > 0)
     {
       lb_fail (error, LB_ERROR_INVALID,
-               _ ("This is a region already, so none can be chosen of it"));
+               _ ("This project covers only a region of its image, so no other region or level can "
+                  "be chosen"));
       return NULL;
     }
 

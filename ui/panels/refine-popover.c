@@ -31,8 +31,8 @@ static const struct
 } edits[] = {
   { "grow", LB_EDIT_GROW, N_ ("Grow") },
   { "shrink", LB_EDIT_SHRINK, N_ ("Shrink") },
-  { "close", LB_EDIT_CLOSE, N_ ("Closing"), N_ ("Grow, then shrink: fills narrow gaps") },
-  { "open", LB_EDIT_OPEN, N_ ("Opening"), N_ ("Shrink, then grow: removes thin parts") },
+  { "close", LB_EDIT_CLOSE, N_ ("Close Gaps"), N_ ("Morphological closing: grow, then shrink") },
+  { "open", LB_EDIT_OPEN, N_ ("Remove Spurs"), N_ ("Morphological opening: shrink, then grow") },
   { "smooth", LB_EDIT_SMOOTH, N_ ("Smooth") },
   { "fill-holes", LB_EDIT_FILL_HOLES, N_ ("Fill Holes") },
   { "drop-specks", LB_EDIT_DROP_SPECKS, N_ ("Remove Specks") },
