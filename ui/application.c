@@ -2,6 +2,7 @@
 
 #include "canvas/gl/program.h"
 #include "settings.h"
+#include "widgets/stray-motion.h"
 #include "widgets/widgets.h"
 #include "window/window.h"
 
@@ -66,6 +67,7 @@ lb_application_startup (GApplication *application)
   G_APPLICATION_CLASS (lb_application_parent_class)->startup (application);
   gtk_window_set_default_icon_name (LB_APP_ID);
   choose_renderer (gdk_display_get_default ());
+  lb_drop_stray_motions ();
 
   /* GTK 4.8 names its accessible objects after the default application's path on the session bus,
    * and crashes where there is a screen reader but no such bus. */

@@ -48,6 +48,7 @@ def test_a_threshold_becomes_a_surface(app, tmp_path):
     app.wait_text(rf"^{16 * CHIP.sum() / 1000:.3g} mL$")
     app.wait_text(r"^Mean 700 · 3[23]\S* × 3[123]\S* mm$")
 
+    # GTK by itself gives this click to the closed popover, most times: see ui/widgets/stray-motion.h.
     app.click("Draw the Longest Axial Diameter and Its Perpendicular")
     app.wait(lambda: len(app.find_all("Delete Ruler", "button")) == 2, "two rulers")
     app.click("Hide")

@@ -4,5 +4,6 @@ ui_sources += files(
   'histogram.c',
   'number-entry.c',
   'parameter-list.c',
+  'stray-motion.c',
   'widgets.c',
 )

@@ -225,7 +225,7 @@ class App:
             self.click(item)
 
     def refine(self, item):
-        """That popover stays open. Once Escape has closed it, the next click is sometimes lost."""
+        """That popover stays open."""
         self.menu("Refine", item)
 
         def is_closed():
@@ -233,7 +233,6 @@ class App:
             return not self.find_all(item) or self.key("Escape")
 
         self.wait(is_closed, "the popover to close")
-        self.click("Objects")
 
     def choose(self, combo, index):
         self.click(combo, "combo box")
