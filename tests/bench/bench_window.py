@@ -4,20 +4,26 @@ import json
 import os
 import shutil
 import subprocess
+import tempfile
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from statistics import median
 
 import numpy as np
 from bench import harness, scenes
 from bench.harness import Row, Skip, benchmark
 from PIL import Image
+from scipy import ndimage
+from support import network
 from support.paths import BUILD, CLI, WINDOW
 
 NO_CONTEXT = 77
 STEPS = 6000
 MOVES = 25
 FOLDER_SIZE = 40
+# Seconds without a change after which the screen, or the process, counts as still.
+CALM = 0.5
 
 
 @contextmanager
@@ -33,10 +39,10 @@ def desktop():
 
 
 @contextmanager
-def window(on, image, *arguments):
+def window(on, image, *arguments, env=None):
     from support.window import App
 
-    app = App(on, harness.scratch() / f"home-{image.stem}", image, *arguments)
+    app = App(on, tempfile.mkdtemp(dir=harness.scratch()), image, *arguments, env=env)
     try:
         app.wait_title(image.name)
         yield app
@@ -47,6 +53,107 @@ def window(on, image, *arguments):
 def save(name, pixels):
     Image.fromarray(pixels.astype(np.uint8)).save(harness.scratch() / name)
     return harness.scratch() / name
+
+
+def frame_buffer(on):
+    """The X server's own pixels, as they change."""
+    screen = np.memmap(on.folder / "Xvfb_screen0", np.uint8, "r")[-4 * on.width * on.height :]
+    return np.asarray(screen).reshape(on.height, on.width, 4)
+
+
+@contextmanager
+def quick_pointer(on):
+    """Gives a function that sends a command of xdotool's, with no process to start."""
+    with subprocess.Popen(["xdotool", "-"], stdin=subprocess.PIPE, text=True, bufsize=1, env=on.env) as tool:
+        yield lambda command: tool.stdin.write(command + "\n")
+
+
+def wait_idle(app):
+    """Until the window no longer computes: by then the network has encoded what is in sight."""
+
+    def ticks():
+        return sum(
+            map(int, Path(f"/proc/{app.process.pid}/stat").read_text().rpartition(")")[2].split()[11:13])
+        )
+
+    def is_idle():
+        before = ticks()
+        time.sleep(CALM)
+        return ticks() - before <= 1
+
+    app.wait(is_idle, "the window to idle")
+
+
+def time_a_release(app, truth):
+    """The seconds from letting go of a stroke across the object's thickest part to the picture's last change,
+    and the Dice of what was tinted by then."""
+    height, width = truth.shape
+    picture, stop = app.picture(width, height), app.find("Stop Here")
+    (left, top), (right, bottom) = np.int32([picture.on_screen(0, 0), picture.on_screen(width, height)])
+    # Few enough pixels that watching them takes the window little time.
+    watched = frame_buffer(app.desktop).view(np.uint32)[top:bottom:8, left:right, 0]
+    depth = ndimage.distance_transform_edt(np.pad(truth, 1))[1:-1, 1:-1]
+    y, x = np.unravel_index(depth.argmax(), depth.shape)
+
+    wait_idle(app)
+    bare = watched.copy()
+    with quick_pointer(app.desktop) as send:
+        for i, along in enumerate(np.linspace(-0.5, 0.5, 8)):
+            send("mousemove {:.0f} {:.0f}".format(*picture.on_screen(x + along * depth.max(), y)))
+            if i == 0:
+                send("mousedown 1")
+            time.sleep(0.03)
+        time.sleep(CALM)
+        shown = watched.copy()
+        began = changed = asked = time.perf_counter()
+        has_rested = False
+        send("mouseup 1")
+        while True:
+            time.sleep(0.001)
+            now = time.perf_counter()
+            if not np.array_equal(watched, shown):
+                shown, changed = watched.copy(), now
+            elif now > max(changed, asked) + CALM:
+                if has_rested and asked > changed:
+                    break
+                has_rested, asked = not stop.has_state("sensitive"), now
+
+    wanted = np.array(Image.fromarray(truth).resize((right - left, bottom - top)))[::8]
+    return changed - began, harness.dice(shown != bare, wanted)
+
+
+def time_releases(env):
+    if "LEVELBRUSH_TEST_DATA" not in os.environ:
+        raise Skip("LEVELBRUSH_TEST_DATA is not set")
+    with desktop() as on:
+        for image in sorted(Path(os.environ["LEVELBRUSH_TEST_DATA"]).resolve().glob("cases/*-01/image.*")):
+            with window(on, image, env=env) as app:
+                yield time_a_release(app, np.array(Image.open(image.with_name("truth.png"))) == 255)
+
+
+def release_row(how, env):
+    seconds, overlaps = zip(*time_releases(env), strict=True)
+    return Row(
+        f"From the pointer's release to the finished outline on the screen, {how}",
+        1e3 * median(seconds),
+        "ms",
+        detail=f"{1e3 * min(seconds):.0f} to {1e3 * max(seconds):.0f} ms on {len(seconds)} real images; "
+        f"median Dice {median(overlaps):.2f}",
+        valid=median(overlaps) > 0.5,
+    )
+
+
+@benchmark
+def release():
+    yield release_row("without the network", {"LEVELBRUSH_NETWORK": str(harness.scratch() / "no-weights")})
+
+
+@benchmark
+def release_with_network():
+    folder = network.default_folder()
+    if not (folder / "model.safetensors").exists():
+        raise Skip("the network's weights are missing")
+    yield release_row("with the network", {"LEVELBRUSH_NETWORK": str(folder)})
 
 
 def time_a_run(app):
@@ -89,25 +196,22 @@ def time_moves(app, width, height):
     on = app.desktop
     picture = app.picture(width, height)
     app.wait(lambda: picture.color(width / 2, height / 2).max() < 20, "the picture to show")
-    screen = np.memmap(on.folder / "Xvfb_screen0", np.uint8, "r")[-4 * on.width * on.height :]
-    screen = screen.reshape(on.height, on.width, 4)
+    screen = frame_buffer(on)
     left, y = map(round, picture.on_screen(0.1 * width, 0.5 * height))
 
     times = []
-    with subprocess.Popen(
-        ["xdotool", "-"], stdin=subprocess.PIPE, text=True, bufsize=1, env=on.env
-    ) as pointer:
-        pointer.stdin.write(f"mousemove {left} {y}\nmousedown 1\n")
+    with quick_pointer(on) as send:
+        send(f"mousemove {left} {y} mousedown 1")
         for x in range(left + 18, left + 18 * (MOVES + 1), 18):
             time.sleep(0.1)
             began = time.perf_counter()
-            pointer.stdin.write(f"mousemove {x} {y}\n")
+            send(f"mousemove {x} {y}")
             # Behind the tip's own ring, which GTK draws.
             while screen[y, x - 9, 2] < 120:
                 assert time.perf_counter() < began + 20, "the stroke did not show"
                 time.sleep(0.0003)
             times.append(time.perf_counter() - began)
-        pointer.stdin.write("mouseup 1\n")
+        send("mouseup 1")
     return median(times)
 
 
