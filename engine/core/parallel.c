@@ -13,38 +13,35 @@
 #define SPIN_MICROSECONDS 150
 #define STACK_SIZE (8 << 20)
 
+/* A set of lanes, with a bit for each. */
+typedef guint64 Lanes;
+
 typedef struct
 {
   _Alignas(64) atomic_size_t next;
   gsize end;
 } Share;
 
-/* Holds one loop at a time. */
+/* Holds one loop at a time. Only the caller who has taken it writes its fields. */
 typedef struct
 {
-  atomic_bool taken; /* by the caller who may write the fields below */
   LbParallelFunc func;
   gpointer data;
   gsize grain;
+  gboolean is_urgent;
+  _Atomic Lanes outer; /* the loops that this one is called from */
   int n_shares;
+  _Alignas(64) atomic_int guests;
   Share shares[MAX_THREADS];
-
-  _Alignas(64) atomic_uint loop; /* odd while a loop is open to workers */
-  _Alignas(64) atomic_int inside;
 } Lane;
 
-enum
-{
-  URGENT,
-  ORDINARY,
-  N_LANES
-};
-
-static Lane lanes[N_LANES];
+static Lane lanes[8 * sizeof (Lanes)];
 
 static struct
 {
-  atomic_int wanted;
+  _Alignas(64) _Atomic Lanes open[2]; /* those with pieces left, by whether they are urgent */
+  _Alignas(64) _Atomic Lanes taken;
+  _Alignas(64) atomic_int wanted;
   atomic_int started;
   atomic_int asleep;
   pthread_mutex_t lock;
@@ -52,7 +49,12 @@ static struct
   sem_t is_ready; /* of the worker that is starting */
 } pool = { .lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER };
 
-static _Thread_local gboolean is_urgent, is_in_loop;
+static _Thread_local struct
+{
+  int number; /* 0 unless it is a worker */
+  gboolean is_urgent;
+  const Lane *lane; /* whose piece it is doing, or NULL */
+} thread;
 
 static inline void
 relax (void)
@@ -64,78 +66,97 @@ relax (void)
 #endif
 }
 
-static gboolean
-is_new_loop (guint loop, guint last)
+static Lanes
+bit_of (const Lane *lane)
 {
-  return loop % 2 == 1 && loop != last;
+  return (Lanes) 1 << (lane - lanes);
 }
 
-/* Does the thread's own share, then helps with the others'. With @last_urgent, it leaves as soon as
- * a later urgent loop opens, and returns FALSE. */
-static gboolean
-work (Lane *lane, int thread, const guint *last_urgent)
+static Lane *
+first_of (Lanes set)
 {
+  return &lanes[__builtin_ctzll (set)];
+}
+
+static Lanes
+open_lanes (void)
+{
+  return pool.open[TRUE] | pool.open[FALSE];
+}
+
+/* Does the thread's own share, helps with the others', and closes the lane. With @yields, it leaves
+ * as soon as an urgent loop opens. */
+static void
+work (Lane *lane, gboolean yields)
+{
+  const Lane *outer = thread.lane;
+
+  thread.lane = lane;
   for (int i = 0; i < lane->n_shares; i++)
     {
-      Share *share = &lane->shares[(thread + i) % lane->n_shares];
+      Share *share = &lane->shares[(thread.number + i) % lane->n_shares];
       while (atomic_load_explicit (&share->next, memory_order_relaxed) < share->end)
         {
-          if (last_urgent != NULL && is_new_loop (lanes[URGENT].loop, *last_urgent))
-            return FALSE;
+          if (yields && pool.open[TRUE] != 0)
+            {
+              thread.lane = outer;
+              return;
+            }
           gsize begin = atomic_fetch_add_explicit (&share->next, lane->grain, memory_order_relaxed);
           if (begin < share->end)
             lane->func (lane->data, begin, MIN (begin + lane->grain, share->end));
         }
     }
-  return TRUE;
+  thread.lane = outer;
+  if (pool.open[lane->is_urgent] & bit_of (lane))
+    pool.open[lane->is_urgent] &= ~bit_of (lane);
 }
 
-/* The first lane whose loop is not the @last that the worker finished there, or -1. */
-static int
-find_lane (const guint last[N_LANES], guint *loop)
+/* Helps with @lane if it is still open, and called from all of @outer. A lane that has a guest is
+ * not given up, so its fields hold still. */
+static void
+visit (Lane *lane, Lanes outer)
 {
-  for (int lane = 0; lane < N_LANES; lane++)
-    if (is_new_loop (*loop = lanes[lane].loop, last[lane]))
-      return lane;
-  return -1;
+  lane->guests++;
+  if ((open_lanes () & bit_of (lane)) && (lane->outer & outer) == outer)
+    work (lane, outer == 0 && !lane->is_urgent);
+  lane->guests--;
 }
 
-static int
-await_lane (const guint last[N_LANES], gboolean spin, guint *loop)
+/* The urgent lanes, or else the others, or none for a worker that is not wanted. */
+static Lanes
+find_work (void)
 {
-  int lane;
-  gint64 deadline = spin ? g_get_monotonic_time () + SPIN_MICROSECONDS : 0;
+  Lanes urgent = pool.open[TRUE];
+  return thread.number >= pool.wanted ? 0 : urgent != 0 ? urgent : pool.open[FALSE];
+}
+
+static Lanes
+await_work (void)
+{
+  Lanes found;
+  gint64 deadline = thread.number < pool.wanted ? g_get_monotonic_time () + SPIN_MICROSECONDS : 0;
   while (g_get_monotonic_time () < deadline)
     for (int i = 0; i < 32; i++, relax ())
-      if ((lane = find_lane (last, loop)) >= 0)
-        return lane;
+      if ((found = find_work ()) != 0)
+        return found;
 
   pthread_mutex_lock (&pool.lock);
   pool.asleep++;
-  while ((lane = find_lane (last, loop)) < 0)
+  while ((found = find_work ()) == 0)
     pthread_cond_wait (&pool.wake, &pool.lock);
   pool.asleep--;
   pthread_mutex_unlock (&pool.lock);
-  return lane;
+  return found;
 }
 
 static void *
 worker (void *data)
 {
-  int thread = GPOINTER_TO_INT (data);
-  guint last[N_LANES] = { 0 }, loop;
-  is_in_loop = TRUE;
+  thread.number = GPOINTER_TO_INT (data);
   sem_post (&pool.is_ready);
   for (;;)
-    {
-      int index = await_lane (last, thread < pool.wanted, &loop);
-      Lane *lane = &lanes[index];
-      lane->inside++;
-      if (lane->loop != loop || thread >= lane->n_shares
-          || work (lane, thread, index == ORDINARY ? &last[URGENT] : NULL))
-        last[index] = loop;
-      lane->inside--;
-    }
+    visit (first_of (await_work ()), 0);
   return NULL;
 }
 
@@ -145,12 +166,9 @@ forget_workers (void)
 {
   pool.started = 0;
   pool.asleep = 0;
-  for (Lane *lane = lanes; lane < lanes + N_LANES; lane++)
-    {
-      lane->inside = 0;
-      lane->loop = 0;
-      lane->taken = FALSE;
-    }
+  pool.open[FALSE] = pool.open[TRUE] = pool.taken = 0;
+  for (gsize i = 0; i < G_N_ELEMENTS (lanes); i++)
+    lanes[i].guests = 0;
   pthread_mutex_init (&pool.lock, NULL);
   pthread_cond_init (&pool.wake, NULL);
   sem_init (&pool.is_ready, FALSE, 0);
@@ -172,12 +190,12 @@ start_workers (int count)
   if (pool.started >= count)
     return;
 
-  pthread_t thread;
+  pthread_t started;
   pthread_mutex_lock (&pool.lock);
   while (pool.started < count && lb_memory_check (STACK_SIZE, NULL)
-         && pthread_create (&thread, NULL, worker, GINT_TO_POINTER (pool.started + 1)) == 0)
+         && pthread_create (&started, NULL, worker, GINT_TO_POINTER (pool.started + 1)) == 0)
     {
-      pthread_detach (thread);
+      pthread_detach (started);
       while (sem_wait (&pool.is_ready) != 0)
         continue;
       pool.started++;
@@ -185,23 +203,55 @@ start_workers (int count)
   pthread_mutex_unlock (&pool.lock);
 }
 
+/* NULL where all are taken. */
+static Lane *
+take_lane (void)
+{
+  for (Lanes taken = pool.taken; ~taken != 0;)
+    if (atomic_compare_exchange_weak (&pool.taken, &taken, taken | bit_of (first_of (~taken))))
+      return first_of (~taken);
+  return NULL;
+}
+
+/* Meanwhile it helps with the loops that they call, and with no other, which might take long. */
+static void
+await_guests (Lane *lane)
+{
+  for (int spins = 0; lane->guests > 0; spins++)
+    {
+      for (Lanes open = open_lanes (); open != 0; open &= open - 1)
+        if (first_of (open)->outer & bit_of (lane))
+          {
+            visit (first_of (open), bit_of (lane));
+            spins = 0;
+          }
+      if (spins < 2000)
+        relax ();
+      else
+        sched_yield ();
+    }
+}
+
 void
 lb_parallel_for (gsize count, gsize grain, LbParallelFunc func, gpointer data)
 {
   gsize pieces = LB_CEIL_DIV (count, grain);
   int threads = (int) MIN (pieces, (gsize) lb_parallel_get_threads ());
-  Lane *lane = &lanes[is_urgent ? URGENT : ORDINARY];
-  if (threads <= 1 || is_in_loop || atomic_exchange (&lane->taken, TRUE))
+  const Lane *outer = thread.lane;
+  Lane *lane = threads > 1 ? take_lane () : NULL;
+  if (lane == NULL)
     {
       for (gsize begin = 0; begin < count; begin += grain)
         func (data, begin, MIN (begin + grain, count));
       return;
     }
 
-  start_workers (threads - 1);
+  start_workers ((outer != NULL ? pool.wanted : threads) - 1);
   lane->func = func;
   lane->data = data;
   lane->grain = grain;
+  lane->is_urgent = outer != NULL ? outer->is_urgent : thread.is_urgent;
+  lane->outer = outer != NULL ? outer->outer | bit_of (outer) : 0;
   lane->n_shares = threads;
   for (int i = 0; i < threads; i++)
     {
@@ -210,30 +260,22 @@ lb_parallel_for (gsize count, gsize grain, LbParallelFunc func, gpointer data)
       lane->shares[i].end = MIN (pieces * (i + 1) / threads * grain, count);
     }
 
-  lane->loop++;
+  pool.open[lane->is_urgent] |= bit_of (lane);
   if (pool.asleep > 0)
     {
       pthread_mutex_lock (&pool.lock);
       pthread_cond_broadcast (&pool.wake);
       pthread_mutex_unlock (&pool.lock);
     }
-  is_in_loop = TRUE;
-  work (lane, 0, NULL);
-  is_in_loop = FALSE;
-  lane->loop++;
-
-  for (int spins = 0; lane->inside > 0; spins++)
-    if (spins < 2000)
-      relax ();
-    else
-      sched_yield ();
-  lane->taken = FALSE;
+  work (lane, FALSE);
+  await_guests (lane);
+  pool.taken &= ~bit_of (lane);
 }
 
 void
 lb_parallel_set_urgent (gboolean urgent)
 {
-  is_urgent = urgent;
+  thread.is_urgent = urgent != FALSE;
 }
 
 void

@@ -156,6 +156,36 @@ test_parallel_visits_each_once (void)
   g_thread_join (rival);
 }
 
+static void
+count_rows (gpointer data, gsize begin, gsize end)
+{
+  int (*visits)[40] = data;
+
+  for (gsize row = begin; row < end; row++)
+    lb_parallel_for (40, 1 + row % 5, count_visits, visits[row]);
+}
+
+static void
+count_planes (gpointer data, gsize begin, gsize end)
+{
+  int (*visits)[30][40] = data;
+
+  for (gsize plane = begin; plane < end; plane++)
+    lb_parallel_for (30, 1, count_rows, visits[plane]);
+}
+
+static void
+test_loops_within_loops (void)
+{
+  int visits[20 * 30 * 40] = { 0 };
+
+  lb_parallel_set_threads (5);
+  for (int round = 0; round < 10; round++)
+    lb_parallel_for (20, 1, count_planes, visits);
+  for (gsize i = 0; i < G_N_ELEMENTS (visits); i++)
+    g_assert_cmpint (visits[i], ==, 10);
+}
+
 static int is_served, is_busy;
 
 /* Without the urgent loop's end, the ordinary one would keep the worker for two minutes. */
@@ -255,6 +285,7 @@ main (int argc, char **argv)
   g_test_add_func ("/core/statistics-skip-non-finite", test_statistics_skip_non_finite);
   g_test_add_func ("/core/limits", test_limits);
   g_test_add_func ("/core/parallel-visits-each-once", test_parallel_visits_each_once);
+  g_test_add_func ("/core/loops-within-loops", test_loops_within_loops);
   g_test_add_func ("/core/urgent-loop-takes-workers", test_urgent_loop_takes_workers);
   g_test_add_func ("/core/regions", test_regions);
   return g_test_run ();

@@ -1,6 +1,6 @@
 #include "ops/auto/crumbs.h"
 
-#include "core/labels.h"
+#include "core/pieces.h"
 
 /* The share of its object's largest piece that a loose one needs; less where it lies in a mask. */
 #define LEAST_SHARE 0.25
@@ -16,53 +16,33 @@ typedef struct
 
 typedef struct
 {
-  LbTileMap *numbers; /* of the pieces, in the tiles that have changed */
-  Piece *pieces;      /* by number; the first stands for none */
+  Piece *pieces; /* by number; the first stands for none */
   LbLabel *largest_in_mask;
+  LbLabel number; /* of the piece in hand */
 } Survey;
 
 static void
-hold_pixel (gpointer data, int x, int y, int z, LbLabel label)
+note_mask (gpointer data, LbBox run, LbLabel mask)
 {
   Survey *survey = data;
-  Piece *piece = &survey->pieces[lb_tile_map_get (survey->numbers, x, y, z).label];
+  Piece *piece = &survey->pieces[survey->number];
 
+  piece->is_in_mask = TRUE;
+  if (piece->pixels > survey->pieces[survey->largest_in_mask[mask]].pixels)
+    survey->largest_in_mask[mask] = survey->number;
+}
+
+static void
+hold (gpointer data, LbBox run, LbLabel label)
+{
+  Piece *piece = data;
   piece->is_kept |= piece->label == label;
 }
 
 static void
-note_mask_pixel (gpointer data, int x, int y, int z, LbLabel mask)
-{
-  Survey *survey = data;
-  LbLabel number = lb_tile_map_get (survey->numbers, x, y, z).label;
-
-  survey->pieces[number].is_in_mask = TRUE;
-  if (survey->pieces[number].pixels > survey->pieces[survey->largest_in_mask[mask]].pixels)
-    survey->largest_in_mask[mask] = number;
-}
-
-static void
-survey_tile (Survey *survey, const LbTileMap *labels, const LbProblem *problem, int index)
-{
-  const LbCell *numbers = survey->numbers->tiles[index];
-  LbBox box = lb_tile_map_tile_box (labels, index);
-
-  for (int c = 0; c < LB_TILE_CELLS; c++)
-    if (numbers[c].label != 0)
-      {
-        survey->pieces[numbers[c].label].label = labels->tiles[index][c].label;
-        survey->pieces[numbers[c].label].pixels++;
-      }
-  lb_auto_visit (problem->strokes, box, hold_pixel, survey);
-  lb_auto_visit (problem->accepted, box, hold_pixel, survey);
-}
-
-/* Returns whether any piece is to go. */
-static gboolean
 keep_large (Piece *pieces, LbLabel count)
 {
   g_autoptr (GHashTable) largest = g_hash_table_new (NULL, NULL);
-  gboolean has_crumbs = FALSE;
 
   for (Piece *piece = pieces + 1; piece <= pieces + count; piece++)
     if (piece->pixels
@@ -76,53 +56,54 @@ keep_large (Piece *pieces, LbLabel count)
 
       piece->is_kept |= (double) piece->pixels
                         >= (double) most * (piece->is_in_mask ? LEAST_SHARE_IN_MASK : LEAST_SHARE);
-      has_crumbs |= !piece->is_kept;
     }
-  return has_crumbs;
 }
 
-typedef struct
+/* Of the tiles that have changed. */
+static LbPieces
+find_pieces (const LbTileMap *labels, const LbTileMap *accepted)
 {
-  LbAutoResult *result;
-  const Piece *pieces;
-} Sweep;
+  g_autoptr (LbTileMap) changed = lb_tile_map_copy (labels);
 
-static void
-sweep_pixel (gpointer data, int x, int y, int z, LbLabel number)
-{
-  Sweep *sweep = data;
-
-  if (!sweep->pieces[number].is_kept)
-    lb_auto_result_set (sweep->result, x, y, z, 0);
+  for (int i = 0; accepted != NULL && i < changed->n_tiles; i++)
+    if (changed->tiles[i] == accepted->tiles[i])
+      lb_tile_map_take_tile (changed, NULL, i);
+  return lb_pieces_find (changed);
 }
 
 gboolean
 lb_auto_remove_crumbs (LbAutoResult *result, const LbProblem *problem, const LbAutoPrompts *prompts,
                        GError **error)
 {
-  LbBox whole = lb_box_whole (result->labels->extent);
-  g_autoptr (LbTileMap) changed = lb_tile_map_copy (result->labels);
-
-  for (int i = 0; problem->accepted != NULL && i < changed->n_tiles; i++)
-    if (changed->tiles[i] == problem->accepted->tiles[i])
-      lb_tile_map_take_tile (changed, NULL, i);
-
-  g_autoptr (LbTileMap) numbers = lb_labels_split (changed);
-  LbLabel count = lb_labels_max (numbers);
+  g_auto (LbPieces) found = find_pieces (result->labels, problem->accepted);
   guint n_masks = prompts->masks.prompts->len;
-  g_autofree Piece *pieces = lb_try_new (Piece, (gsize) count + 1, error);
+  g_autofree Piece *pieces = lb_try_new (Piece, (gsize) found.count + 1, error);
   g_autofree LbLabel *largest_in_mask = pieces ? lb_try_new (LbLabel, n_masks, error) : NULL;
-  Survey survey = { numbers, pieces, largest_in_mask };
-  if (largest_in_mask == NULL || !lb_memory_check ((double) count * BYTES_PER_TABLE_ENTRY, error))
+  if (largest_in_mask == NULL
+      || !lb_memory_check ((double) found.count * BYTES_PER_TABLE_ENTRY, error))
     return FALSE;
 
-  for (int i = 0; i < numbers->n_tiles; i++)
-    if (numbers->tiles[i] != NULL && changed->tiles[i] != NULL)
-      survey_tile (&survey, changed, problem, i);
-  lb_auto_visit (prompts->masks.map, whole, note_mask_pixel, &survey);
+  LB_FOR_PIECE_RUNS (&found, run)
+    {
+      pieces[run->piece].label = run->label;
+      pieces[run->piece].pixels += run->end - run->x;
+    }
+  if (n_masks > 1)
+    LB_FOR_PIECE_RUNS (&found, run)
+      lb_auto_visit_runs (prompts->masks.map, lb_piece_run_box (run), note_mask,
+                          &(Survey){ pieces, largest_in_mask, run->piece });
   for (guint mask = 1; mask < n_masks; mask++)
     pieces[largest_in_mask[mask]].is_kept = TRUE;
-  if (keep_large (pieces, count))
-    lb_auto_visit (numbers, whole, sweep_pixel, &(Sweep){ result, pieces });
+  keep_large (pieces, found.count);
+
+  LB_FOR_PIECE_RUNS (&found, run)
+    if (!pieces[run->piece].is_kept)
+      {
+        lb_auto_visit_runs (problem->strokes, lb_piece_run_box (run), hold, &pieces[run->piece]);
+        lb_auto_visit_runs (problem->accepted, lb_piece_run_box (run), hold, &pieces[run->piece]);
+      }
+  LB_FOR_PIECE_RUNS (&found, run)
+    for (int x = run->x; !pieces[run->piece].is_kept && x < run->end; x++)
+      lb_auto_result_set (result, x, run->y, run->z, 0);
   return TRUE;
 }

@@ -1,32 +1,56 @@
 #include "ops/auto/prompts.h"
 
-#include "core/labels.h"
+#include "core/pieces.h"
 
 /* For its entries here and in the plan, in arrays that double as they grow. */
 #define BYTES_PER_PROMPT 400
 
 void
-lb_auto_visit (const LbTileMap *map, LbBox box, LbAutoPixelFunc func, gpointer data)
+lb_auto_visit_runs (const LbTileMap *map, LbBox box, LbAutoRunFunc func, gpointer data)
 {
   if (map == NULL || lb_box_is_empty (box))
     return;
 
   LbBox tiles = lb_auto_tiles_of (box);
-  LB_AUTO_FOR_BOX (tiles, column, row, slice)
+  LB_AUTO_FOR_BOX (tiles, column, row, z)
     {
-      int index = lb_tile_map_index (map, column * LB_TILE_SIDE, row * LB_TILE_SIDE, slice);
+      int left = column * LB_TILE_SIDE,
+          index = lb_tile_map_index (map, left, row * LB_TILE_SIDE, z);
       if (map->tiles[index] == NULL)
         continue;
 
       LbBox part = lb_box_intersect (lb_tile_map_tile_box (map, index), box);
-      LB_AUTO_FOR_BOX (part, x, y, z)
-        {
-          LbLabel value =
-              map->tiles[index][y % LB_TILE_SIDE * LB_TILE_SIDE + x % LB_TILE_SIDE].label;
-          if (value != 0)
-            func (data, x, y, z, value);
-        }
+      for (int y = part.y; y < part.y + part.height; y++)
+        for (int x = part.x - left, last = x + part.width, end; x < last; x = end)
+          {
+            const LbCell *cells = map->tiles[index] + y % LB_TILE_SIDE * LB_TILE_SIDE;
+
+            end = lb_cells_end_of_run (cells, x, last);
+            if (cells[x].label != 0)
+              func (data, (LbBox){ left + x, y, z, end - x, 1, 1 }, cells[x].label);
+          }
     }
+}
+
+typedef struct
+{
+  LbAutoPixelFunc func;
+  gpointer data;
+} Visit;
+
+static void
+visit_pixels (gpointer data, LbBox run, LbLabel value)
+{
+  const Visit *visit = data;
+
+  for (int x = run.x; x < run.x + run.width; x++)
+    visit->func (visit->data, x, run.y, run.z, value);
+}
+
+void
+lb_auto_visit (const LbTileMap *map, LbBox box, LbAutoPixelFunc func, gpointer data)
+{
+  lb_auto_visit_runs (map, box, visit_pixels, &(Visit){ func, data });
 }
 
 static void
@@ -42,38 +66,28 @@ label_at (const LbTileMap *map, int x, int y, int z)
   return map != NULL ? lb_tile_map_get (map, x, y, z).label : 0;
 }
 
-typedef struct
+static const LbCell *
+tile_at (const LbTileMap *map, int index)
 {
-  const LbTileMap *labels;
-  GArray *prompts;
-} Listing;
-
-static void
-list_pixel (gpointer data, int x, int y, int z, LbLabel number)
-{
-  Listing *listing = data;
-
-  if (number == LB_LABEL_BACKGROUND)
-    return;
-
-  LbAutoPrompt *prompt = &g_array_index (listing->prompts, LbAutoPrompt, number);
-  LbBox pixel = { x, y, z, 1, 1, 1 };
-  if (prompt->label == 0)
-    *prompt = (LbAutoPrompt){ label_at (listing->labels, x, y, z), pixel };
-  prompt->box = lb_box_union (prompt->box, pixel);
+  return map != NULL ? map->tiles[index] : NULL;
 }
 
 gboolean
 lb_auto_layer_init (LbAutoLayer *layer, const LbTileMap *labels, GError **error)
 {
-  layer->map = labels != NULL ? lb_labels_split (labels) : NULL;
+  g_auto (LbPieces) pieces = labels != NULL ? lb_pieces_find (labels) : (LbPieces){ 0 };
 
-  guint count = layer->map != NULL ? lb_labels_max (layer->map) : 0;
-  if (!lb_memory_check ((double) count * BYTES_PER_PROMPT, error))
+  layer->map = labels != NULL ? lb_pieces_draw (&pieces) : NULL;
+  if (!lb_memory_check ((double) pieces.count * BYTES_PER_PROMPT, error))
     return FALSE;
-  layer->prompts = g_array_sized_new (FALSE, TRUE, sizeof (LbAutoPrompt), count + 1);
-  g_array_set_size (layer->prompts, count + 1);
-  visit_all (layer->map, list_pixel, &(Listing){ labels, layer->prompts });
+  layer->prompts = g_array_sized_new (FALSE, TRUE, sizeof (LbAutoPrompt), pieces.count + 1);
+  g_array_set_size (layer->prompts, pieces.count + 1);
+  LB_FOR_PIECE_RUNS (&pieces, run)
+    if (run->piece != LB_LABEL_BACKGROUND)
+      {
+        LbAutoPrompt *prompt = &g_array_index (layer->prompts, LbAutoPrompt, run->piece);
+        *prompt = (LbAutoPrompt){ run->label, lb_box_union (prompt->box, lb_piece_run_box (run)) };
+      }
   return TRUE;
 }
 
@@ -128,12 +142,12 @@ note_object_under (gpointer data, int x, int y, int z, LbLabel value)
 }
 
 static void
-copy_if_mutable (gpointer data, int x, int y, int z, LbLabel label)
+copy_if_mutable (gpointer data, LbBox run, LbLabel label)
 {
   Correction *correction = data;
 
   if (g_hash_table_contains (correction->prompts->mutable, GUINT_TO_POINTER (label)))
-    lb_tile_map_set (correction->target, x, y, z, (LbCell){ label });
+    lb_labels_fill_run (correction->target, run.x, run.x + run.width, run.y, run.z, label);
 }
 
 static void
@@ -154,13 +168,14 @@ flag_stroked (gpointer data, int x, int y, int z, LbLabel stroke)
 }
 
 static void
-copy_if_strokeless (gpointer data, int x, int y, int z, LbLabel number)
+copy_if_strokeless (gpointer data, LbBox run, LbLabel number)
 {
   Correction *correction = data;
 
-  if (correction->flags[number] == IS_CORRECTED && label_at (correction->target, x, y, z) == 0)
-    lb_tile_map_set (correction->target, x, y, z,
-                     (LbCell){ lb_auto_layer_get (&correction->held, number)->label });
+  for (int x = run.x; correction->flags[number] == IS_CORRECTED && x < run.x + run.width; x++)
+    if (label_at (correction->target, x, run.y, run.z) == 0)
+      lb_tile_map_set (correction->target, x, run.y, run.z,
+                       (LbCell){ lb_auto_layer_get (&correction->held, number)->label });
 }
 
 /* Returns the first contour, with the corrected objects that no stroke would hold in place. */
@@ -174,11 +189,16 @@ find_corrected (LbAutoPrompts *self, const LbProblem *problem, GError **error)
   self->new_strokes = lb_tile_map_new_labels (extent);
   self->mutable = g_hash_table_new (NULL, NULL);
   self->corrected = g_array_new (FALSE, FALSE, sizeof (LbAutoPrompt));
-  visit_all (problem->strokes, note_if_new, &correction);
-  visit_all (problem->solved_strokes, note_if_erased, &correction);
+  for (int i = 0; i < held->n_tiles; i++)
+    if (tile_at (problem->strokes, i) != tile_at (problem->solved_strokes, i))
+      {
+        LbBox tile = lb_tile_map_tile_box (held, i);
+        lb_auto_visit (problem->strokes, tile, note_if_new, &correction);
+        lb_auto_visit (problem->solved_strokes, tile, note_if_erased, &correction);
+      }
   visit_all (self->new_strokes, note_object_under, &correction);
   if (g_hash_table_size (self->mutable) > 0)
-    visit_all (problem->accepted, copy_if_mutable, &correction);
+    lb_auto_visit_runs (problem->accepted, lb_box_whole (extent), copy_if_mutable, &correction);
 
   if (!lb_auto_layer_init (&correction.held, held, error))
     {
@@ -194,7 +214,7 @@ find_corrected (LbAutoPrompts *self, const LbProblem *problem, GError **error)
 
   correction.target =
       problem->start != NULL ? lb_tile_map_copy (problem->start) : lb_tile_map_new_labels (extent);
-  visit_all (correction.held.map, copy_if_strokeless, &correction);
+  lb_auto_visit_runs (correction.held.map, lb_box_whole (extent), copy_if_strokeless, &correction);
   lb_auto_layer_clear (&correction.held);
   return correction.target;
 }

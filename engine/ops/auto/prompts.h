@@ -56,3 +56,6 @@ lb_auto_tiles_of (LbBox box)
 /* Calls @func on every pixel of @box that is not 0 in @map, which may be NULL. */
 typedef void (*LbAutoPixelFunc) (gpointer data, int x, int y, int z, LbLabel value);
 void lb_auto_visit (const LbTileMap *map, LbBox box, LbAutoPixelFunc func, gpointer data);
+/* The same for runs of one value in a row, which end at the tiles' borders too. */
+typedef void (*LbAutoRunFunc) (gpointer data, LbBox run, LbLabel value);
+void lb_auto_visit_runs (const LbTileMap *map, LbBox box, LbAutoRunFunc func, gpointer data);

@@ -1,9 +1,25 @@
 #include "ops/auto/result.h"
 
 #include "core/parallel.h"
+#include "core/pieces.h"
+#include "core/vectors.h"
 
 #define INSIDE 1.0F
 #define OUTSIDE (-1.0F)
+
+/* Either tile may be NULL. */
+LB_VECTORIZED static gboolean
+is_in_agreement (const LbCell *labels, const LbCell *phi)
+{
+  static const LbCell zeros[LB_TILE_CELLS];
+  guint32 differs = 0;
+
+  labels = labels != NULL ? labels : zeros;
+  phi = phi != NULL ? phi : zeros;
+  for (int i = 0; i < LB_TILE_CELLS; i++)
+    differs |= (labels[i].label != 0) != (phi[i].value > 0);
+  return differs == 0;
+}
 
 /* Gives phi the sign that the labels have, where they were edited or came without one. */
 static void
@@ -13,17 +29,16 @@ agree_with_labels (gpointer data, gsize begin, gsize end)
 
   for (int index = (int) begin; index < (int) end; index++)
     {
-      const LbCell *labels = self->labels->tiles[index], *phi = self->phi->tiles[index];
-      LbCell *edited = NULL;
+      const LbCell *labels = self->labels->tiles[index];
+      if (labels == self->phi->tiles[index] || is_in_agreement (labels, self->phi->tiles[index]))
+        continue;
 
-      for (int i = 0; i < LB_TILE_CELLS && (labels != NULL || phi != NULL); i++)
+      LbCell *phi = lb_tile_map_edit (self->phi, index);
+      for (int i = 0; i < LB_TILE_CELLS; i++)
         {
           gboolean inside = labels != NULL && labels[i].label != 0;
-          if (inside != (phi != NULL && phi[i].value > 0))
-            {
-              phi = edited = edited ? edited : lb_tile_map_edit (self->phi, index);
-              edited[i].value = inside ? INSIDE : OUTSIDE;
-            }
+          if (inside != (phi[i].value > 0))
+            phi[i].value = inside ? INSIDE : OUTSIDE;
         }
     }
 }
@@ -68,67 +83,111 @@ typedef struct
   int until;
 } Writing;
 
-/* Changes a pixel as far as @allowed says. */
-static inline void
-merge_pixel (const LbAutoResult *result, guint8 allowed, float phi, LbLabel label, float *old_phi,
-             LbLabel *old_label)
+/* A row of a tile, as the level set has it. */
+typedef struct
 {
-  gboolean is_free = *old_label == 0 || (*old_label == label && phi > 0)
-                     || (result->mutable
-                         && g_hash_table_contains (result->mutable, GUINT_TO_POINTER (*old_label)));
+  guint32 allowed[LB_TILE_SIDE];
+  float phi[LB_TILE_SIDE];
+  LbLabel labels[LB_TILE_SIDE];
+} Row;
 
-  if (!is_free || (label == 0 && phi > 0))
-    return;
-  if (allowed & LB_AUTO_MAY_GAIN)
+/* Reads the cells at @columns in the row that starts at @first. Returns whether any may change. */
+static gboolean
+read_cells (const Writing *writing, int first, const int *columns, int width, Row *row)
+{
+  const LbAutoChangeMask *changes = writing->changes;
+  const LbAutoLevelSet *level_set = writing->level_set;
+  guint32 any = 0;
+
+  for (int x = 0; x < width; x++)
     {
-      *old_phi = MAX (*old_phi, phi);
-      *old_label = phi > 0 ? label : *old_label;
+      int cell = first + columns[x];
+
+      any |= row->allowed[x] =
+          changes->arrival[cell] <= writing->until ? changes->allowed[cell] : 0;
+      row->phi[x] =
+          writing->until < G_MAXINT ? level_set->phi[cell] : copysignf (1, level_set->phi[cell]);
+      row->labels[x] = level_set->labels[cell];
     }
-  if (allowed & LB_AUTO_MAY_LOSE)
+  return any != 0;
+}
+
+/* Notes where @labels are of objects that may lose pixels. */
+static void
+find_mutable (GHashTable *mutable, const LbLabel *labels, int width, guint32 *is_mutable)
+{
+  for (int x = 0; x < width;)
     {
-      *old_phi = MIN (*old_phi, phi);
-      *old_label = phi > 0 ? *old_label : 0;
+      guint32 is = g_hash_table_contains (mutable, GUINT_TO_POINTER (labels[x]));
+      for (int end = lb_cells_end_of_run ((const LbCell *) labels, x, width); x < end; x++)
+        is_mutable[x] = is;
+    }
+}
+
+/* Changes each pixel as far as it is allowed. */
+LB_VECTORIZED static void
+merge_row (const Row *row, const guint32 *is_mutable, int width, float *restrict old_phi,
+           LbLabel *restrict old_labels)
+{
+  for (int x = 0; x < width; x++)
+    {
+      float phi = row->phi[x], was = old_phi[x];
+      LbLabel label = row->labels[x], old = old_labels[x];
+      guint32 inside = phi > 0, is_free = (old == 0) | ((old == label) & inside) | is_mutable[x];
+      guint32 allowed = row->allowed[x] & -(is_free & ~((label == 0) & inside));
+      guint32 gains = (allowed & LB_AUTO_MAY_GAIN) != 0, loses = (allowed & LB_AUTO_MAY_LOSE) != 0;
+
+      old_phi[x] = (gains & (phi >= was)) | (loses & (phi <= was)) ? phi : was;
+      old = gains & inside ? label : old;
+      old_labels[x] = loses & ~inside ? 0 : old;
     }
 }
 
 static void
 write_tile (const Writing *writing, int index)
 {
-  const LbAutoLevelSet *level_set = writing->level_set;
+  const LbAutoGrid *grid = &writing->level_set->grid;
   LbAutoResult *result = writing->result;
   LbBox part = lb_box_intersect (lb_tile_map_tile_box (result->phi, index), writing->box);
+  LbBox front = lb_box_intersect (part, writing->front);
   float phi[LB_TILE_CELLS];
   LbLabel labels[LB_TILE_CELLS];
-  int columns[LB_TILE_SIDE];
+  guint32 is_mutable[LB_TILE_SIDE] = { 0 };
+  int columns[LB_TILE_SIDE], last_cells = -1;
+  gboolean may_change = FALSE, is_read = FALSE;
+  Row cells;
 
   for (int x = 0; x < part.width; x++)
-    columns[x] = (part.x + x - level_set->grid.origin[0]) / level_set->grid.factor[0];
-  lb_tile_map_read (result->phi, part, phi);
-  lb_tile_map_read (result->labels, part, labels);
-  for (int y = 0; y < part.height; y++)
+    columns[x] = (part.x + x - grid->origin[0]) / grid->factor[0];
+  for (int y = part.y, i = 0; y < part.y + part.height; y++, i += part.width)
     {
-      int row =
-          lb_auto_grid_locate (&level_set->grid, level_set->grid.origin[0], part.y + y, part.z);
-      LbBox line = lb_box_intersect ((LbBox){ part.x, part.y + y, part.z, part.width, 1, 1 },
-                                     writing->front);
-      int from = line.x - part.x, to = lb_box_is_empty (line) ? from : from + line.width;
-      int fine_row =
-          from < to ? lb_auto_grid_locate (&writing->fine->grid, line.x, line.y, line.z) - from : 0;
-
-      for (int x = 0, i = y * part.width; x < part.width; x++, i++)
+      int first = lb_auto_grid_locate (grid, grid->origin[0], y, part.z);
+      if (first != last_cells)
+        may_change = read_cells (writing, last_cells = first, columns, part.width, &cells);
+      if (!may_change)
+        continue;
+      if (!is_read)
         {
-          gboolean is_fine = x >= from && x < to;
-          const LbAutoLevelSet *source = is_fine ? writing->fine : level_set;
-          int cell = row + columns[x], at = is_fine ? fine_row + x : cell;
-
-          if (writing->changes->allowed[cell] != 0
-              && writing->changes->arrival[cell] <= writing->until)
-            merge_pixel (result, writing->changes->allowed[cell],
-                         is_fine || writing->until < G_MAXINT ? source->phi[at]
-                                                              : copysignf (1, source->phi[at]),
-                         source->labels[at], &phi[i], &labels[i]);
+          lb_tile_map_read (result->phi, part, phi);
+          lb_tile_map_read (result->labels, part, labels);
+          is_read = TRUE;
         }
+
+      Row row = cells;
+      if (!lb_box_is_empty (front) && y >= front.y && y < front.y + front.height)
+        {
+          int at = lb_auto_grid_locate (&writing->fine->grid, front.x, y, front.z);
+          memcpy (row.phi + front.x - part.x, writing->fine->phi + at,
+                  front.width * sizeof (float));
+          memcpy (row.labels + front.x - part.x, writing->fine->labels + at,
+                  front.width * sizeof (LbLabel));
+        }
+      if (result->mutable != NULL)
+        find_mutable (result->mutable, labels + i, part.width, is_mutable);
+      merge_row (&row, is_mutable, part.width, phi + i, labels + i);
     }
+  if (!is_read)
+    return;
   lb_tile_map_write (result->phi, part, phi);
   lb_tile_map_write (result->labels, part, labels);
 }
@@ -186,9 +245,32 @@ enforce_pixel (gpointer data, int x, int y, int z, LbLabel stroke)
     lb_auto_result_set (result, x, y, z, label);
 }
 
+static void
+enforce_run (gpointer data, LbBox run, LbLabel stroke)
+{
+  const LbTileMap *labels = ((Enforcing *) data)->result->labels;
+  const LbCell *tile = labels->tiles[lb_tile_map_index (labels, run.x, run.y, run.z)];
+  int first = run.y % LB_TILE_SIDE * LB_TILE_SIDE + run.x % LB_TILE_SIDE, end = first + run.width;
+
+  if (tile != NULL && tile[first].label == stroke && lb_cells_end_of_run (tile, first, end) == end)
+    return;
+  for (int x = run.x; x < run.x + run.width; x++)
+    enforce_pixel (data, x, run.y, run.z, stroke);
+}
+
+static void
+enforce_tiles (gpointer data, gsize begin, gsize end)
+{
+  const LbTileMap *strokes = ((Enforcing *) data)->problem->strokes;
+
+  for (int index = (int) begin; index < (int) end; index++)
+    if (strokes->tiles[index] != NULL)
+      lb_auto_visit_runs (strokes, lb_tile_map_tile_box (strokes, index), enforce_run, data);
+}
+
 void
 lb_auto_result_enforce_strokes (LbAutoResult *self, const LbProblem *problem)
 {
-  lb_auto_visit (problem->strokes, lb_box_whole (self->labels->extent), enforce_pixel,
-                 &(Enforcing){ self, problem });
+  if (problem->strokes != NULL)
+    lb_parallel_for (problem->strokes->n_tiles, 32, enforce_tiles, &(Enforcing){ self, problem });
 }
