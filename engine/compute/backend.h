@@ -32,7 +32,7 @@ struct _LbBuffer
 {
   gatomicrefcount references;
   LbDevice *device;
-  gsize size;
+  gsize size, capacity;
   gpointer handle;
   gpointer host;
   gboolean is_pinned, is_borrowed;

@@ -1,6 +1,7 @@
 #include "compute/buffer.h"
 
 #define MAX_SPARE_BUFFERS 128
+#define MOST_IDLE_BYTES ((gsize) 16 << 20)
 
 static void
 destroy (LbBuffer *self)
@@ -10,21 +11,26 @@ destroy (LbBuffer *self)
   g_free (self);
 }
 
+/* The smallest that is large enough, unless much of it would lie idle. */
 static LbBuffer *
 take_spare (LbDevice *device, gsize size, gboolean is_pinned)
 {
+  GList *best = NULL;
   LbBuffer *found = NULL;
   pthread_mutex_lock (&device->lock);
   for (GList *link = device->spare_buffers.head; link != NULL; link = link->next)
     {
       LbBuffer *spare = link->data;
-      if (spare->size == size && spare->is_pinned == is_pinned)
-        {
-          found = spare;
-          device->spare_bytes -= size;
-          g_queue_delete_link (&device->spare_buffers, link);
-          break;
-        }
+      if (spare->is_pinned == is_pinned && spare->capacity >= size
+          && spare->capacity - size <= MIN (size, MOST_IDLE_BYTES)
+          && (found == NULL || spare->capacity < found->capacity))
+        found = (best = link)->data;
+    }
+  if (found != NULL)
+    {
+      found->size = size;
+      device->spare_bytes -= found->capacity;
+      g_queue_delete_link (&device->spare_buffers, best);
     }
   pthread_mutex_unlock (&device->lock);
   return found;
@@ -39,12 +45,12 @@ keep_spares (LbDevice *device, LbBuffer *newest, guint64 most)
   if (newest != NULL)
     {
       g_queue_push_head (&device->spare_buffers, newest);
-      device->spare_bytes += newest->size;
+      device->spare_bytes += newest->capacity;
     }
   while (device->spare_bytes > most || device->spare_buffers.length > MAX_SPARE_BUFFERS)
     {
       LbBuffer *oldest = g_queue_pop_tail (&device->spare_buffers);
-      device->spare_bytes -= oldest->size;
+      device->spare_bytes -= oldest->capacity;
       dropped = g_slist_prepend (dropped, oldest);
     }
   pthread_mutex_unlock (&device->lock);
@@ -67,7 +73,8 @@ lb_buffer_new (LbDevice *device, gsize size, gboolean is_pinned, LbLedger *ledge
   if (self == NULL)
     {
       self = g_new (LbBuffer, 1);
-      *self = (LbBuffer){ .device = device, .size = size, .is_pinned = is_pinned };
+      *self =
+          (LbBuffer){ .device = device, .size = size, .capacity = size, .is_pinned = is_pinned };
       if (!allocate (self, error))
         {
           g_free (self);

@@ -244,6 +244,17 @@ lb_queue_copy (LbQueue *self, LbBuffer *to, gsize to_offset, LbBuffer *from, gsi
     self->backend->copy (stream, to, to_offset, from, from_offset, size, &self->error);
 }
 
+LbBuffer *
+lb_queue_fetch (LbQueue *self, LbBuffer *buffer)
+{
+  if (buffer == NULL || self->device->traits.is_host)
+    return buffer != NULL ? lb_buffer_ref (buffer) : NULL;
+
+  LbBuffer *copy = lb_queue_alloc_pinned (self, buffer->size);
+  lb_queue_copy (self, copy, 0, buffer, 0, buffer->size);
+  return copy;
+}
+
 void
 lb_queue_fill (LbQueue *self, LbBuffer *buffer, guint32 word)
 {

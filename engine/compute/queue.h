@@ -63,6 +63,9 @@ void lb_queue_read_rows (LbQueue *self, LbBuffer *buffer, LbRows rows, gpointer 
  */
 void lb_queue_copy (LbQueue *self, LbBuffer *to, gsize to_offset, LbBuffer *from, gsize from_offset,
                     gsize size);
+/* A buffer whose host memory holds @buffer's contents after the next wait: a pinned copy, or on the
+ * CPU @buffer itself. */
+LbBuffer *lb_queue_fetch (LbQueue *self, LbBuffer *buffer);
 /* Sets every 32-bit word of the buffer. */
 void lb_queue_fill (LbQueue *self, LbBuffer *buffer, guint32 word);
 void lb_queue_launch (LbQueue *self, const LbLaunch *launch);

@@ -10,3 +10,6 @@
 #else
 #define LB_VECTORIZED
 #endif
+
+/* Stands before a short loop, which GCC would otherwise unroll before it could vectorise it. */
+#define LB_VECTOR_LOOP _Pragma ("GCC unroll 1")

@@ -41,17 +41,20 @@ lb_study_open (LbStudy *study, LbModel *model, LbImage *image, int partition, GE
   lb_auto_plan_init (&plan, &problem, &prompts, lb_box_whole (image->info.extent));
   g_array_unref (lb_auto_plan_take (&plan, &grid));
   g_autoptr (LbJob) job = lb_job_new (lb_device_get_cpu ());
-  g_autoptr (LbAutoCrop) crop = lb_auto_crop_new (job, image, clipping, &prompts, &grid, error);
+  g_autoptr (LbAutoCrop) crop = lb_auto_crop_new (image, clipping, &prompts, &grid, error);
   lb_auto_plan_clear (&plan);
   lb_auto_prompts_clear (&prompts);
   if (crop == NULL)
     return FALSE;
+  lb_auto_crop_sample (crop, lb_job_get_queue (job));
+  if (!lb_job_wait (job, error))
+    return FALSE;
+  lb_auto_raster_measure (&crop->raster);
 
   memcpy (study, &grid, G_STRUCT_OFFSET (LbAutoGrid, pitch));
   study->graph = lb_auto_graph_new (&crop->raster, partition % LB_AUTO_PARTITIONS);
   study->features = lb_auto_features_new (study->graph);
-  for (int group = 0; group < LB_AUTO_GROUPS; group++)
-    lb_auto_add_stroke_features (study->features, group);
+  lb_auto_add_stroke_features (study->features);
   study->n_nodes = study->graph->n_nodes;
   study->n_stroke_features = LB_AUTO_STROKE_FEATURES;
   study->n_features = LB_AUTO_FEATURES;
@@ -70,9 +73,7 @@ lb_study_read_seeds (LbStudy *study, gint32 *seeds)
 void
 lb_study_add_context (LbStudy *study, const float *logits)
 {
-  lb_auto_set_context (study->features, logits);
-  for (int group = 0; group < LB_AUTO_GROUPS; group++)
-    lb_auto_add_context_features (study->features, group);
+  lb_auto_add_context_features (study->features, logits);
 }
 
 void

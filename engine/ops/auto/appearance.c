@@ -1,10 +1,14 @@
 /* Kernel density over a palette of descriptors, which a tree of splits finds once for the graph. */
 #include "ops/auto/appearance.h"
 
+#include "core/parallel.h"
+#include "core/vectors.h"
+
 #include <math.h>
 
 #define N_ENTRIES 128
 #define LANES 8
+#define NODES_IN_PIECE 256
 /* The kernel's width, as a multiple of the error that the palette leaves. */
 #define BANDWIDTH 2.0F
 
@@ -22,7 +26,7 @@ typedef struct
   float error;
 } Leaf;
 
-static void
+LB_VECTORIZED static void
 measure_leaf (const LbAutoGraph *graph, const int *members, Leaf *leaf)
 {
   double sums[LB_AUTO_DESCRIPTOR] = { 0 }, squares[LB_AUTO_DESCRIPTOR] = { 0 }, widest = -1;
@@ -56,17 +60,47 @@ split_leaf (const LbAutoGraph *graph, int *members, Leaf *leaf, Leaf *added)
   int low = leaf->first, end = leaf->first + leaf->count;
 
   for (int i = leaf->first; i < end; i++)
-    if (graph->nodes[members[i]].descriptor[leaf->axis] <= leaf->mean[leaf->axis])
-      {
-        int member = members[i];
+    {
+      int member = members[i];
 
-        members[i] = members[low];
-        members[low++] = member;
-      }
+      members[i] = members[low];
+      members[low] = member;
+      low += graph->nodes[member].descriptor[leaf->axis] <= leaf->mean[leaf->axis];
+    }
   *added = (Leaf){ .first = low, .count = end - low };
   leaf->count -= added->count;
   measure_leaf (graph, members, leaf);
   measure_leaf (graph, members, added);
+}
+
+typedef struct
+{
+  const LbAutoGraph *graph;
+  float (*palette)[N_ENTRIES];
+  float sharpness;
+  float *likeness;
+} Comparison;
+
+LB_VECTORIZED static void
+compare_nodes (gpointer data, gsize begin, gsize end)
+{
+  const Comparison task = *(Comparison *) data;
+
+  for (gsize i = begin; i < end; i++)
+    {
+      float *restrict row = task.likeness + i * N_ENTRIES;
+      const LbAutoNode node = task.graph->nodes[i];
+
+      for (int entry = 0; entry < N_ENTRIES; entry++)
+        {
+          float distance = 0, near;
+
+          for (int t = 0; t < LB_AUTO_DESCRIPTOR; t++)
+            distance += lb_auto_square (node.descriptor[t] - task.palette[t][entry]);
+          near = 1 / (1 + task.sharpness * distance);
+          row[entry] = near * near * near;
+        }
+    }
 }
 
 LbAutoAppearance *
@@ -103,21 +137,8 @@ lb_auto_appearance_new (const LbAutoGraph *graph)
     }
   sharpness = 1 / (BANDWIDTH * BANDWIDTH * error / (float) graph->n_nodes + 0.02F);
 
-  for (int i = 0; i < graph->n_nodes; i++)
-    {
-      float *restrict row = appearance->likeness + (gsize) i * N_ENTRIES;
-      const LbAutoNode node = graph->nodes[i];
-
-      for (int entry = 0; entry < N_ENTRIES; entry++)
-        {
-          float distance = 0, near;
-
-          for (int t = 0; t < LB_AUTO_DESCRIPTOR; t++)
-            distance += lb_auto_square (node.descriptor[t] - palette[t][entry]);
-          near = 1 / (1 + sharpness * distance);
-          row[entry] = near * near * near;
-        }
-    }
+  lb_parallel_for (graph->n_nodes, NODES_IN_PIECE, compare_nodes,
+                   &(Comparison){ graph, palette, sharpness, appearance->likeness });
   return appearance;
 }
 
@@ -129,26 +150,44 @@ lb_auto_appearance_free (LbAutoAppearance *appearance)
   g_free (appearance);
 }
 
-void
-lb_auto_appearance_density (const LbAutoAppearance *appearance, const float *weight, float *density)
+typedef struct
 {
-  float shares[N_ENTRIES] = { 0 }, total = 1e-20F;
+  const float *likeness;
+  float *density;
+  float shares[N_ENTRIES], total;
+} Estimate;
 
-  for (int i = 0; i < appearance->n_nodes; i++)
+LB_VECTORIZED static void
+estimate_nodes (gpointer data, gsize begin, gsize end)
+{
+  const Estimate *task = data;
+
+  for (gsize i = begin; i < end; i++)
     {
-      shares[appearance->entry[i]] += weight[i];
-      total += weight[i];
-    }
-  for (int i = 0; i < appearance->n_nodes; i++)
-    {
-      const float *row = appearance->likeness + (gsize) i * N_ENTRIES;
+      const float *row = task->likeness + i * N_ENTRIES;
       float lanes[LANES] = { 0 }, sum = 0;
 
       for (int entry = 0; entry < N_ENTRIES; entry += LANES)
-        for (int lane = 0; lane < LANES; lane++)
-          lanes[lane] += shares[entry + lane] * row[entry + lane];
+        LB_VECTOR_LOOP
+      for (int lane = 0; lane < LANES; lane++)
+        lanes[lane] += task->shares[entry + lane] * row[entry + lane];
       for (int lane = 0; lane < LANES; lane++)
         sum += lanes[lane];
-      density[i] = logf (sum / total + 1e-5F);
+      task->density[i] = sum;
     }
+  for (gsize i = begin; i < end; i++)
+    task->density[i] = logf (task->density[i] / task->total + 1e-5F);
+}
+
+void
+lb_auto_appearance_density (const LbAutoAppearance *appearance, const float *weight, float *density)
+{
+  Estimate task = { appearance->likeness, density, .total = 1e-20F };
+
+  for (int i = 0; i < appearance->n_nodes; i++)
+    {
+      task.shares[appearance->entry[i]] += weight[i];
+      task.total += weight[i];
+    }
+  lb_parallel_for (appearance->n_nodes, 2 * NODES_IN_PIECE, estimate_nodes, &task);
 }

@@ -121,9 +121,10 @@ advance (LbSolver *solver, int max_steps, GError **error)
     }
 
   int steps = lb_auto_pass_advance (&self->pass, max_steps, error);
-  if (self->pass.crop == NULL && self->requests == NULL && self->shown.labels == NULL)
-    lb_job_set_progress (self->task.job,
-                         1 - (double) plan->waiting->len / MAX (plan->n_requests, 1));
+  if (self->pass.decisions == NULL && self->requests == NULL && self->shown.labels == NULL)
+    lb_job_set_progress (
+        self->task.job,
+        1 - (double) (plan->waiting->len + plan->deferred->len) / MAX (plan->n_requests, 1));
   solver->steps += steps;
   solver->done = self->pass.done && self->requests == NULL && self->shown.labels == NULL;
   return steps > 0;

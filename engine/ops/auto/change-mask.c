@@ -31,7 +31,7 @@ predicted_at (const Search *search, int cell)
   return lb_auto_level_set_label (search->level_set, cell);
 }
 
-static void
+static inline void
 allow (Search *search, int cell, guint8 allowed, int arrival)
 {
   if (search->changes->allowed[cell] == 0)
@@ -50,15 +50,20 @@ typedef struct
 } Listing;
 
 static void
-add_cell (gpointer data, int x, int y, int z, LbLabel value)
+add_cells (gpointer data, LbBox run, LbLabel value)
 {
   Listing *listing = data;
-  int cell = lb_auto_grid_locate (listing->search->grid, x, y, z);
-  if (value == listing->wanted && !listing->search->is_listed[cell])
-    {
-      listing->search->is_listed[cell] = TRUE;
-      g_array_append_val (listing->cells, cell);
-    }
+  const Search *search = listing->search;
+  if (value != listing->wanted)
+    return;
+
+  int last = lb_auto_grid_locate (search->grid, run.x + run.width - 1, run.y, run.z);
+  for (int cell = lb_auto_grid_locate (search->grid, run.x, run.y, run.z); cell <= last; cell++)
+    if (!search->is_listed[cell])
+      {
+        search->is_listed[cell] = TRUE;
+        g_array_append_val (listing->cells, cell);
+      }
 }
 
 /* The cells under the prompt that @request asks about. */
@@ -73,14 +78,15 @@ list_prompted_cells (const Search *search, const LbAutoRequest *request, LbBox *
 
   *box = lb_box_intersect (removal ? request->needed : request->prompt,
                            lb_auto_grid_box (search->grid));
-  lb_auto_visit (removal ? search->prompts->new_strokes : layer->map, *box, add_cell, &listing);
+  lb_auto_visit_runs (removal ? search->prompts->new_strokes : layer->map, *box, add_cells,
+                      &listing);
   for (guint i = 0; i < listing.cells->len; i++)
     search->is_listed[g_array_index (listing.cells, int, i)] = FALSE;
   return listing.cells;
 }
 
 /* Whether a front that changes cells to @label goes on into @cell. */
-static gboolean
+static inline gboolean
 is_changed (const Search *search, int cell, LbLabel label)
 {
   if (predicted_at (search, cell) != label)
@@ -118,13 +124,15 @@ spread_changes (Search *search, int first)
           || (changes->arrival[cell] > SLACK && is_sliver (search, neighbours, count, label)))
         continue;
       for (int i = 0; i < count; i++)
-        if (is_changed (search, neighbours[i], label))
+        if ((changes->allowed[cell] & ~changes->allowed[neighbours[i]]) != 0
+            && is_changed (search, neighbours[i], label))
           allow (search, neighbours[i], changes->allowed[cell], changes->arrival[cell] + 1);
     }
 }
 
-static void
-serve_request (Search *search, const LbAutoRequest *request, LbAutoPlan *plan)
+/* Returns FALSE where the request needs another crop. */
+static gboolean
+serve_request (Search *search, LbAutoRequest *request, const LbAutoPlan *plan)
 {
   static const guint8 allowed[] = { [LB_AUTO_REQUEST_STROKE] = LB_AUTO_MAY_GAIN,
                                     [LB_AUTO_REQUEST_MASK] = LB_AUTO_MAY_GAIN | LB_AUTO_MAY_LOSE,
@@ -138,8 +146,8 @@ serve_request (Search *search, const LbAutoRequest *request, LbAutoPlan *plan)
     {
       LbAutoOutcome outcome =
           lb_auto_components_measure (search->components, request->label, cells, box);
-      if (lb_auto_plan_reconsider (plan, search->grid, *request, &outcome))
-        return;
+      if (lb_auto_plan_reconsider (plan, search->grid, request, &outcome))
+        return FALSE;
     }
   for (guint i = 0; i < cells->len; i++)
     {
@@ -149,7 +157,7 @@ serve_request (Search *search, const LbAutoRequest *request, LbAutoPlan *plan)
         allow (search, cell, search->accepted ? allowed[request->kind] : LB_AUTO_MAY_GAIN, 0);
     }
   if (search->accepted == NULL)
-    return;
+    return TRUE;
 
   /* Corrections spread one by one, so that each can be bounded by its own size. */
   LbAutoCorrection correction = { request->label, is_removal, search->queue + first,
@@ -161,6 +169,7 @@ serve_request (Search *search, const LbAutoRequest *request, LbAutoPlan *plan)
                  : lb_auto_keep_local (search->crop, search->accepted, correction);
   while (search->n_queued > first + kept)
     search->changes->allowed[search->queue[--search->n_queued]] = 0;
+  return TRUE;
 }
 
 static void
@@ -192,7 +201,7 @@ add_margin (Search *search, int rings)
 gboolean
 lb_auto_change_mask_init (LbAutoChangeMask *self, const LbProblem *problem,
                           const LbAutoPrompts *prompts, const LbAutoCrop *crop,
-                          const LbAutoLevelSet *level_set, GArray *requests, LbAutoPlan *plan,
+                          const LbAutoLevelSet *level_set, GArray *requests, const LbAutoPlan *plan,
                           double margin, GError **error)
 {
   const LbAutoGrid *grid = &level_set->grid;
@@ -208,8 +217,12 @@ lb_auto_change_mask_init (LbAutoChangeMask *self, const LbProblem *problem,
   Search search = { prompts, crop, level_set, grid, self, components, accepted, is_listed, queue };
 
   *self = (LbAutoChangeMask){ g_new0 (guint8, count), g_new0 (gint32, count) };
+  LbAutoRequest *asked = (LbAutoRequest *) requests->data;
+  guint n_again = 0;
   for (guint i = 0; i < requests->len; i++)
-    serve_request (&search, &g_array_index (requests, LbAutoRequest, i), plan);
+    if (!serve_request (&search, &asked[i], plan))
+      asked[n_again++] = asked[i];
+  g_array_set_size (requests, n_again);
   if (accepted == NULL)
     spread_changes (&search, 0);
   /* Rings grow as diamonds, which must hold a ball of the margin's radius. */
@@ -225,6 +238,22 @@ lb_auto_change_mask_clear (LbAutoChangeMask *self)
   g_clear_pointer (&self->arrival, g_free);
 }
 
+/* Whether cell @x of @row may change, and differs from one of those @steps before it. */
+static inline gboolean
+is_on_front (const LbAutoChangeMask *self, const LbAutoLevelSet *level_set, int row, int x,
+             const int steps[3])
+{
+  int cell = row + x;
+  if (self->allowed[cell] == 0)
+    return FALSE;
+
+  gboolean inside = level_set->phi[cell] > 0, differs = FALSE;
+  for (int axis = x == 0; axis < 3; axis++)
+    differs |= (level_set->phi[cell - steps[axis]] > 0) != inside
+               || (inside && level_set->labels[cell - steps[axis]] != level_set->labels[cell]);
+  return differs;
+}
+
 LbBox
 lb_auto_change_mask_find_front (const LbAutoChangeMask *self, const LbAutoLevelSet *level_set,
                                 LbBox box, double margin)
@@ -236,20 +265,19 @@ lb_auto_change_mask_find_front (const LbAutoChangeMask *self, const LbAutoLevelS
 
   lb_auto_grid_cells (grid, lb_box_grow (box, reach, within), low, high);
   LbBox cells = lb_auto_box (low, high);
-  LB_AUTO_FOR_BOX (cells, x, y, z)
-    {
-      int cell = lb_auto_grid_index (grid, x, y, z);
-      int before[3] = { lb_auto_grid_index (grid, MAX (x - 1, 0), y, z),
-                        lb_auto_grid_index (grid, x, MAX (y - 1, 0), z),
-                        lb_auto_grid_index (grid, x, y, MAX (z - 1, 0)) };
-      gboolean inside = level_set->phi[cell] > 0, differs = FALSE;
+  for (int z = cells.z; z < cells.z + cells.depth; z++)
+    for (int y = cells.y; y < cells.y + cells.height; y++)
+      {
+        int row = lb_auto_grid_index (grid, 0, y, z), first = cells.x, end = cells.x + cells.width;
+        int steps[3] = { 1, y > 0 ? grid->size[0] : 0, z > 0 ? grid->size[0] * grid->size[1] : 0 };
 
-      for (int axis = 0; axis < 3 && self->allowed[cell] != 0; axis++)
-        differs |= (level_set->phi[before[axis]] > 0) != inside
-                   || (inside && level_set->labels[before[axis]] != level_set->labels[cell]);
-      if (differs)
-        front = lb_box_union (front, (LbBox){ x, y, z, 1, 1, 1 });
-    }
+        while (first < end && !is_on_front (self, level_set, row, first, steps))
+          first++;
+        while (end - 1 > first && !is_on_front (self, level_set, row, end - 1, steps))
+          end--;
+        if (first < end)
+          front = lb_box_union (front, (LbBox){ first, y, z, end - first, 1, 1 });
+      }
   if (lb_box_is_empty (front))
     return front;
   lb_auto_box_corners (front, low, high);

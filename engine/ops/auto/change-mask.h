@@ -18,11 +18,12 @@ typedef struct
   LbBox box; /* the pixels of the cells that may change */
 } LbAutoChangeMask;
 
-/* Requests that need another crop go back into @plan. The mask extends @margin pixels further. */
+/* Only those of @requests that need another crop stay in it. The mask extends @margin pixels
+ * further. */
 gboolean lb_auto_change_mask_init (LbAutoChangeMask *self, const LbProblem *problem,
                                    const LbAutoPrompts *prompts, const LbAutoCrop *crop,
                                    const LbAutoLevelSet *level_set, GArray *requests,
-                                   LbAutoPlan *plan, double margin, GError **error);
+                                   const LbAutoPlan *plan, double margin, GError **error);
 void lb_auto_change_mask_clear (LbAutoChangeMask *self);
 
 /* The part of @box that lies near the front of @level_set, by @margin pixels more than usual. */

@@ -3,6 +3,5 @@
 
 #include "ops/auto/weights.h"
 
-/* Fills @logits for the nodes from @first up to @end. Seeds are taken for certain. */
-void lb_auto_classify (const LbAutoFeatures *features, int round, int first, int end,
-                       float *logits);
+/* Seeds are taken for certain. */
+void lb_auto_classify (const LbAutoFeatures *features, int round, float *logits);

@@ -8,7 +8,6 @@ struct _LbAutoComponents
 {
   const LbAutoCrop *crop;
   const LbAutoLevelSet *level_set;
-  double mean_gradient;
   gint32 *number_at; /* counted from 1; 0 until measured */
   gint32 *queue;
   GArray *outcomes;
@@ -19,15 +18,8 @@ lb_auto_components_new (const LbAutoCrop *crop, const LbAutoLevelSet *level_set)
 {
   LbAutoComponents *self = g_new (LbAutoComponents, 1);
   gsize count = lb_auto_grid_count (&crop->grid);
-  double gradient = 0;
 
-  for (gsize cell = 0; cell < count; cell++)
-    gradient += crop->raster.gradient[cell];
-  *self = (LbAutoComponents){ crop,
-                              level_set,
-                              gradient / (double) count,
-                              g_new0 (gint32, count),
-                              g_new (gint32, count),
+  *self = (LbAutoComponents){ crop, level_set, g_new0 (gint32, count), g_new (gint32, count),
                               g_array_new (FALSE, FALSE, sizeof (LbAutoOutcome)) };
   return self;
 }
@@ -82,8 +74,9 @@ measure_component (LbAutoComponents *self, int start)
     }
 
   LbAutoOutcome outcome = { lb_auto_grid_pixels (grid, low, high), count };
-  outcome.is_open = gradient <= (EDGE_RATIO * outline + 4 * sqrt (outline)) * self->mean_gradient
-                    || reaches_border (self->crop, outcome.box);
+  outcome.is_open =
+      gradient <= (EDGE_RATIO * outline + 4 * sqrt (outline)) * self->crop->raster.mean_gradient
+      || reaches_border (self->crop, outcome.box);
   g_array_append_val (self->outcomes, outcome);
 }
 

@@ -1,19 +1,28 @@
 #include "ops/auto/context-features.h"
 
-/* The probability in a node's neighbourhood: plain, and within edges. */
+/* The probability in a node's neighbourhood. */
 static void
 add_consensus (LbAutoFeatures *features)
+{
+  const LbAutoGraph *graph = features->graph;
+  gsize bytes = graph->n_nodes * sizeof (float);
+  float *near = add_row (features), *wide = add_row (features);
+
+  lb_auto_blur (graph, graph->contact, memcpy (near, features->probability, bytes), 1, 2);
+  lb_auto_blur (graph, graph->contact, memcpy (wide, near, bytes), 1, 10);
+}
+
+/* The same within edges. */
+static void
+add_bounded_consensus (LbAutoFeatures *features)
 {
   const LbAutoGraph *graph = features->graph;
   const float *probability = features->probability;
   gsize bytes = graph->n_nodes * sizeof (float);
   g_autofree float *conductance = lb_auto_new_conductance (features);
   g_autofree float *pull = new_node_values (graph);
-  float *near = add_row (features), *wide = add_row (features), *within = add_row (features),
-        *spread = add_row (features);
+  float *within = add_row (features), *spread = add_row (features);
 
-  lb_auto_blur (graph, graph->contact, memcpy (near, probability, bytes), 1, 2);
-  lb_auto_blur (graph, graph->contact, memcpy (wide, near, bytes), 1, 10);
   lb_auto_blur (graph, conductance, memcpy (within, probability, bytes), 1, 4);
   LB_AUTO_FOR_NODES (graph, i)
     pull[i] =
@@ -29,7 +38,7 @@ add_local_colors (LbAutoFeatures *features)
   enum
   {
     HALF = LB_AUTO_COLORS + 1,
-    WIDTH = 12
+    WIDTH = LB_AUTO_WIDE_BLUR
   };
   const LbAutoGraph *graph = features->graph;
   const float *probability = features->probability;
@@ -54,9 +63,9 @@ add_local_colors (LbAutoFeatures *features)
       side[i] =
           balance (sqrtf (lb_auto_distance2 (graph->nodes[i].descriptor, out, LB_AUTO_COLORS)),
                    sqrtf (lb_auto_distance2 (graph->nodes[i].descriptor, in, LB_AUTO_COLORS)));
-      clear[i] =
-          side[i]
-          * squash (sqrtf (lb_auto_distance2 (in, out, LB_AUTO_COLORS)) / (3 * features->contrast));
+      clear[i] = side[i]
+                 * lb_auto_squash (sqrtf (lb_auto_distance2 (in, out, LB_AUTO_COLORS))
+                                   / (3 * features->contrast));
     }
 }
 
@@ -132,7 +141,6 @@ add_connection (LbAutoFeatures *features)
   memcpy (add_row (features), joined, graph->n_nodes * sizeof (float));
   memcpy (add_row (features), enclosed, graph->n_nodes * sizeof (float));
   lb_auto_add_outlines (features, order, origin, features->strength);
-  add_neck (features);
 }
 
 static void
@@ -153,10 +161,9 @@ add_learnt_appearance (LbAutoFeatures *features)
   LB_AUTO_FOR_NODES (graph, i)
     {
       weight[i] = logistic (alike[i] - others[i]);
-      alike[i] = squash ((alike[i] - others[i]) / 2);
+      alike[i] = lb_auto_squash ((alike[i] - others[i]) / 2);
     }
-  lb_auto_add_paths_over_probability (features, weight);
-  lb_auto_add_star_over_probability (features, weight);
+  lb_auto_add_views_of_probability (features, weight);
 }
 
 /* Lets the sure nodes of both sides compete for the doubtful ones, which moves the outline to the
@@ -242,32 +249,34 @@ add_extent (LbAutoFeatures *features)
 static void
 add_outline (LbAutoFeatures *features)
 {
-  add_contest (features);
   add_sharpness (features);
   add_extent (features);
   lb_auto_measure_depth (features, features->probability, add_row (features));
 }
 
-static float
-fit_near_outline (const LbAutoGraph *graph, int inner, int outer, const void *data)
-{
-  const LbAutoFeatures *features = data;
-  float middle = (features->probability[inner] + features->probability[outer]) / 2;
-
-  return lb_auto_fit_change (graph, inner, outer, features) * 2.5F * sqrtf (middle * (1 - middle));
-}
-
 static void
 add_star_near_outline (LbAutoFeatures *features)
 {
-  lb_auto_add_star (features, fit_near_outline, features, 0);
+  LbAutoStarFit fit = { LB_AUTO_FIT_DOUBTED_CHANGE, features->probability, features->contrast };
+  lb_auto_add_star (features, fit, FALSE);
 }
 
 void
-lb_auto_set_context (LbAutoFeatures *features, const float *logits)
+lb_auto_add_context_features (LbAutoFeatures *features, const float *logits)
 {
-  features->n_rows = LB_AUTO_STROKE_FEATURES;
+  static const LbAutoGroup groups[] = {
+    { add_consensus, 2 },
+    { add_bounded_consensus, 2 },
+    { add_local_colors, 2 },
+    { add_connection, 4 },
+    { add_neck, 1 },
+    { add_learnt_appearance, 8 },
+    { add_contest, 1 },
+    { add_outline, 4 },
+    { add_star_near_outline, 2 },
+  };
 
+  features->n_rows = LB_AUTO_STROKE_FEATURES;
   float *scaled = add_row (features), *probability = add_row (features);
   LB_AUTO_FOR_NODES (features->graph, i)
     {
@@ -275,15 +284,5 @@ lb_auto_set_context (LbAutoFeatures *features, const float *logits)
       probability[i] = logistic (logits[i]);
     }
   features->probability = probability;
-}
-
-void
-lb_auto_add_context_features (const LbAutoFeatures *features, int group)
-{
-  static const LbAutoGroup groups[LB_AUTO_GROUPS] = {
-    { add_consensus, 4 },         { add_local_colors, 2 }, { add_connection, 5 },
-    { add_learnt_appearance, 8 }, { add_outline, 5 },      { add_star_near_outline, 2 },
-  };
-
-  lb_auto_fill_group (features, groups, group, LB_AUTO_FEATURES);
+  lb_auto_add_groups (features, groups, G_N_ELEMENTS (groups));
 }

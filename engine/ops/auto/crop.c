@@ -1,9 +1,8 @@
 #include "ops/auto/crop.h"
 
-#include "ops/auto/ensemble.h"
 #include "ops/auto/kernels.h"
 
-#define BYTES_PER_CELL (sizeof (float[LB_AUTO_COLORS + 1]) + sizeof (gint32[3]))
+#define BYTES_PER_CELL sizeof (gint32[3])
 
 typedef struct
 {
@@ -11,36 +10,45 @@ typedef struct
   const LbAutoLayer *layer;
   gint32 *local; /* each prompt's number in the crop, or 0 */
   gint32 *cells;
-  guint32 *pixels; /* how many of each cell are covered */
+  guint32 *pixels; /* how many of each cell are covered; only for masks */
   GArray *probes;
 } Rasterizing;
 
+/* Gives a prompt its number in the crop, at the first @run of it. */
 static void
-rasterize_pixel (gpointer data, int x, int y, int z, LbLabel number)
+add_prompt (Rasterizing *task, LbBox run, LbLabel number)
+{
+  const LbAutoPrompt *prompt = lb_auto_layer_get (task->layer, number);
+  LbBox part = lb_box_intersect (prompt->box, lb_auto_grid_box (&task->crop->grid));
+  int probes[2][3] = { { run.x, run.y, run.z },
+                       { part.x + part.width / 2, part.y + part.height / 2,
+                         part.z + part.depth / 2 } };
+
+  task->local[number] = (gint32) task->crop->seed_labels->len;
+  g_array_append_val (task->crop->seed_labels, prompt->label);
+  g_array_append_vals (task->probes, probes, 2);
+}
+
+static void
+rasterize_run (gpointer data, LbBox run, LbLabel number)
 {
   Rasterizing *task = data;
-  gint32 *cell = &task->cells[lb_auto_grid_locate (&task->crop->grid, x, y, z)];
+  const LbAutoGrid *grid = &task->crop->grid;
+  int cell = lb_auto_grid_locate (grid, run.x, run.y, run.z), factor = grid->factor[0];
 
-  /* Where kinds share a cell, an object stroke wins: it may have no other. */
-  if (number == LB_LABEL_BACKGROUND)
+  if (number != LB_LABEL_BACKGROUND && task->local[number] == 0)
+    add_prompt (task, run, number);
+  for (int left = run.width, room = factor - (run.x - grid->origin[0]) % factor; left > 0;
+       left -= room, room = factor, cell++)
     {
-      *cell = *cell == 0 ? LB_AUTO_BACKGROUND : *cell;
-      return;
+      /* Where kinds share a cell, an object stroke wins: it may have no other. */
+      if (number != LB_LABEL_BACKGROUND)
+        task->cells[cell] = task->local[number];
+      else if (task->cells[cell] == 0)
+        task->cells[cell] = LB_AUTO_BACKGROUND;
+      if (task->pixels != NULL)
+        task->pixels[cell] += MIN (left, room);
     }
-  if (task->local[number] == 0)
-    {
-      const LbAutoPrompt *prompt = lb_auto_layer_get (task->layer, number);
-      LbBox part = lb_box_intersect (prompt->box, lb_auto_grid_box (&task->crop->grid));
-      int probes[2][3] = {
-        { x, y, z }, { part.x + part.width / 2, part.y + part.height / 2, part.z + part.depth / 2 }
-      };
-
-      task->local[number] = (gint32) task->crop->seed_labels->len;
-      g_array_append_val (task->crop->seed_labels, prompt->label);
-      g_array_append_vals (task->probes, probes, 2);
-    }
-  *cell = task->local[number];
-  task->pixels[cell - task->cells]++;
 }
 
 /* Gives up the cells that a mask covers less than half of, unless it has no others. */
@@ -61,28 +69,26 @@ trim_masks (const LbAutoCrop *self, gint32 *masks, const guint32 *pixels)
 static gint32 *
 rasterize_layer (LbAutoCrop *self, const LbAutoLayer *layer, gboolean is_masks, GArray *probes)
 {
-  g_autofree guint32 *pixels = g_new0 (guint32, lb_auto_grid_count (&self->grid));
+  g_autofree guint32 *pixels = is_masks ? g_new0 (guint32, lb_auto_grid_count (&self->grid)) : NULL;
   g_autofree gint32 *local = g_new0 (gint32, layer->prompts->len);
   Rasterizing task = { self,   layer, local, g_new0 (gint32, lb_auto_grid_count (&self->grid)),
                        pixels, probes };
 
-  lb_auto_visit (layer->map, lb_auto_grid_box (&self->grid), rasterize_pixel, &task);
+  lb_auto_visit_runs (layer->map, lb_auto_grid_box (&self->grid), rasterize_run, &task);
   if (is_masks)
     trim_masks (self, task.cells, pixels);
   return task.cells;
 }
 
 LbAutoCrop *
-lb_auto_crop_new (LbJob *job, const LbImage *image, const LbAutoClipping *clipping,
+lb_auto_crop_new (const LbImage *image, const LbAutoClipping *clipping,
                   const LbAutoPrompts *prompts, const LbAutoGrid *grid, GError **error)
 {
   if (!lb_memory_check ((double) lb_auto_grid_count (grid) * BYTES_PER_CELL, error))
     return NULL;
 
-  g_autoptr (LbAutoCrop) self = g_new0 (LbAutoCrop, 1);
+  LbAutoCrop *self = g_new0 (LbAutoCrop, 1);
   g_autoptr (GArray) probes = g_array_new (FALSE, FALSE, sizeof (int[3]));
-  LbQueue *queue = lb_job_get_queue (job);
-  gsize bytes = lb_auto_grid_count (grid) * sizeof (float);
 
   self->grid = *grid;
   self->seed_labels = g_array_new (FALSE, TRUE, sizeof (LbLabel));
@@ -98,33 +104,43 @@ lb_auto_crop_new (LbJob *job, const LbImage *image, const LbAutoClipping *clippi
     }
   self->raster.n_strokes = (int) self->seed_labels->len - 1;
   self->raster.labels = (const guint32 *) self->seed_labels->data;
-  self->raster.color = g_malloc (bytes * LB_AUTO_COLORS);
-  self->raster.gradient = g_malloc (bytes);
+  lb_auto_sampler_init (&self->sampler, image, clipping, lb_auto_grid_box (grid), probes);
+  return self;
+}
 
-  lb_auto_sampler_init (&self->sampler, queue, image, clipping, lb_auto_grid_box (grid), probes);
+void
+lb_auto_crop_sample (LbAutoCrop *self, LbQueue *queue)
+{
+  gsize bytes = lb_auto_grid_count (&self->grid) * sizeof (float);
+  g_autoptr (LbBuffer) gradient = lb_queue_alloc (queue, bytes);
+
   self->raw_colors = lb_queue_alloc (queue, bytes * LB_AUTO_COLORS);
-  lb_auto_sampler_gather (&self->sampler, queue, grid, self->raw_colors);
-  self->colors = lb_queue_alloc_for (queue, self->raster.color, bytes * LB_AUTO_COLORS);
-  g_autoptr (LbBuffer) gradient = lb_queue_alloc_for (queue, self->raster.gradient, bytes);
-  LB_AUTO_LAUNCH (queue, "auto_soften", grid, 0, self->raw_colors, self->colors);
-  LB_AUTO_LAUNCH (queue, "auto_gradient", grid, 0, self->colors, gradient);
-  lb_queue_read (queue, self->colors, 0, self->raster.color, bytes * LB_AUTO_COLORS);
-  lb_queue_read (queue, gradient, 0, self->raster.gradient, bytes);
-  return lb_job_wait (job, error) ? g_steal_pointer (&self) : NULL;
+  self->colors = lb_queue_alloc (queue, bytes * LB_AUTO_COLORS);
+  lb_auto_sampler_gather (&self->sampler, queue, &self->grid, self->raw_colors);
+  LB_AUTO_LAUNCH (queue, "auto_soften", &self->grid, 0, self->raw_colors, self->colors);
+  LB_AUTO_LAUNCH (queue, "auto_gradient", &self->grid, 0, self->colors, gradient);
+  self->raster.color =
+      lb_buffer_get_host (self->color_memory = lb_queue_fetch (queue, self->colors));
+  self->raster.gradient =
+      lb_buffer_get_host (self->gradient_memory = lb_queue_fetch (queue, gradient));
 }
 
 void
 lb_auto_crop_free (LbAutoCrop *self)
 {
-  LbBuffer *buffers[] = { self->raw_colors, self->colors,  self->scores,
-                          self->labels,     self->node_at, self->edges };
+  LbBuffer *buffers[] = {
+    self->raw_colors, self->colors, self->scores,       self->labels,
+    self->node_at,    self->edges,  self->color_memory, self->gradient_memory
+  };
 
   for (gsize i = 0; i < G_N_ELEMENTS (buffers); i++)
     g_clear_pointer (&buffers[i], lb_buffer_unref);
   lb_auto_sampler_clear (&self->sampler);
   g_array_unref (self->seed_labels);
-  g_free (self->raster.color);
-  g_free (self->raster.gradient);
+  for (int partition = 0; partition < LB_AUTO_PARTITIONS; partition++)
+    lb_auto_prediction_clear (&self->predictions[partition]);
+  g_free (self->raster.strokes);
+  g_free (self->raster.widths);
   g_free (self->raster.seeds);
   g_free (self->raster.masks);
   g_free (self->raster.advice);
@@ -207,25 +223,33 @@ restore_advice (LbAutoCrop *self, LbJob *job, GError **error)
     }
   lb_queue_write (queue, self->scores, 0, scores, count * sizeof *scores);
   lb_queue_write (queue, self->labels, 0, labels, count * sizeof *labels);
-  return lb_job_wait (job, error);
+  return TRUE;
 }
 
 gboolean
-lb_auto_crop_classify (LbAutoCrop *self, LbJob *job, int n_predictions, GError **error)
+lb_auto_crop_predict (LbAutoCrop *self, LbJob *job, int n_predictions, GError **error)
+{
+  if (!lb_memory_check ((double) lb_auto_grid_count (&self->grid) * sizeof (float), error))
+    return FALSE;
+  lb_auto_raster_measure (&self->raster);
+  self->n_predictions = n_predictions;
+  return lb_auto_ensemble_predict (self->predictions, n_predictions, &self->raster, job, error);
+}
+
+gboolean
+lb_auto_crop_spread (LbAutoCrop *self, LbJob *job, GError **error)
 {
   LbQueue *queue = lb_job_get_queue (job);
   gsize bytes = lb_auto_grid_count (&self->grid) * sizeof (float);
-  LbAutoPrediction predictions[LB_AUTO_PARTITIONS];
+  int n_predictions = self->n_predictions;
 
-  if (!lb_auto_ensemble_predict (predictions, n_predictions, &self->raster, job, error))
-    return FALSE;
   self->scores = lb_queue_alloc (queue, bytes);
   self->labels = lb_queue_alloc (queue, bytes);
   lb_queue_fill (queue, self->scores, 0);
   /* The first partition goes last, and so gives the labels and edges. */
   for (int partition = n_predictions - 1; partition >= 0; partition--)
     {
-      LbAutoPrediction *prediction = &predictions[partition];
+      LbAutoPrediction *prediction = &self->predictions[partition];
       const LbAutoGraph *graph = prediction->graph;
       g_autoptr (LbBuffer) node_at = send (queue, graph->node_at, bytes);
       g_autoptr (LbBuffer) nodes =
@@ -242,5 +266,5 @@ lb_auto_crop_classify (LbAutoCrop *self, LbJob *job, int n_predictions, GError *
         }
       lb_auto_prediction_clear (prediction);
     }
-  return self->raster.advice != NULL ? restore_advice (self, job, error) : lb_job_wait (job, error);
+  return self->raster.advice == NULL || restore_advice (self, job, error);
 }

@@ -1,7 +1,7 @@
 /* One crop of the image at working size, and the classifier's scores of its cells. */
 #pragma once
 
-#include "ops/auto/graph.h"
+#include "ops/auto/ensemble.h"
 #include "ops/auto/proposal.h"
 #include "ops/auto/sampler.h"
 
@@ -9,9 +9,12 @@ typedef struct
 {
   LbAutoGrid grid;
   LbAutoSampler sampler;
-  LbAutoRaster raster; /* owns its arrays */
+  LbAutoRaster raster;
   GArray *seed_labels;
-  const LbTileMap *masks; /* at full size; NULL where the crop holds none */
+  const LbTileMap *masks;                   /* at full size; NULL where the crop holds none */
+  LbBuffer *color_memory, *gradient_memory; /* the raster's; it owns its other arrays */
+  LbAutoPrediction predictions[LB_AUTO_PARTITIONS]; /* until they are spread */
+  int n_predictions;
 
   /* On the device. */
   LbBuffer *raw_colors, *colors;
@@ -20,15 +23,20 @@ typedef struct
   LbBuffer *node_at, *edges;
 } LbAutoCrop;
 
-/* Reads the crop's colours and prompts. */
-LbAutoCrop *lb_auto_crop_new (LbJob *job, const LbImage *image, const LbAutoClipping *clipping,
-                              const LbAutoPrompts *prompts, const LbAutoGrid *grid, GError **error);
-void lb_auto_crop_free (LbAutoCrop *self);
+/* The steps come in this order. Those without a queue may run for several crops at once. */
 
+/* Reads the crop's prompts, and fits its colours. */
+LbAutoCrop *lb_auto_crop_new (const LbImage *image, const LbAutoClipping *clipping,
+                              const LbAutoPrompts *prompts, const LbAutoGrid *grid, GError **error);
 /* Lays @proposals, of LbAutoProposal, over the cells. NULL does nothing. */
 gboolean lb_auto_crop_add_proposals (LbAutoCrop *self, GArray *proposals, GError **error);
+/* Reads the colours. Wait for the queue after it. */
+void lb_auto_crop_sample (LbAutoCrop *self, LbQueue *queue);
+/* Classifies that many partitions. It asks @job only whether to go on. */
+gboolean lb_auto_crop_predict (LbAutoCrop *self, LbJob *job, int n_predictions, GError **error);
+/* Sets the scores, labels and edges, as the mean of the predictions. */
+gboolean lb_auto_crop_spread (LbAutoCrop *self, LbJob *job, GError **error);
 
-/* Sets the scores, labels and edges, as the mean of that many partitions. */
-gboolean lb_auto_crop_classify (LbAutoCrop *self, LbJob *job, int n_predictions, GError **error);
+void lb_auto_crop_free (LbAutoCrop *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbAutoCrop, lb_auto_crop_free)

@@ -12,14 +12,13 @@
 
 /* Neighbours whose scores differ by less than this need no blending. */
 #define AGREEMENT 0.03F
-#define CLASSIFIED_PARTS 4
 #define EDGE_REACH 6 /* rounds of blur */
 
 /* The stages allocate with g_new(), after a check for the most that they hold at once: to make a
  * graph, and then to classify it with all its groups of features in work. */
 #define BYTES_PER_CELL 100
-#define BYTES_PER_NODE 1500
-#define BYTES_PER_EDGE 80
+#define BYTES_PER_NODE 1800
+#define BYTES_PER_EDGE 200
 
 static void
 describe_nodes (LbAutoPrediction *self)
@@ -81,6 +80,7 @@ describe_edges (LbAutoPrediction *self)
   const LbAutoGraph *graph = self->graph;
   g_autofree Side *sides = g_new0 (Side, 2 * (gsize) graph->n_nodes);
 
+  self->edges = g_new0 (AutoEdge, graph->n_nodes);
   LB_AUTO_FOR_NODES (graph, i)
     {
       const LbAutoNode *node = &graph->nodes[i];
@@ -118,12 +118,12 @@ describe_edges (LbAutoPrediction *self)
     }
 }
 
-/* The predictions are made side by side, a stage at a time, so that many threads find work. */
+/* The predictions are made side by side. */
 typedef struct
 {
   const LbAutoRaster *raster;
   LbAutoPrediction *predictions;
-  int count, round;
+  int count;
   LbAutoFeatures *features[LB_AUTO_PARTITIONS]; /* NULL where no object is seeded */
   float *logits[LB_AUTO_PARTITIONS];
 } Ensemble;
@@ -139,48 +139,19 @@ make_graphs (gpointer data, gsize first, gsize end)
 }
 
 static void
-begin (gpointer data, gsize first, gsize end)
+classify (gpointer data, gsize partition, gsize end)
 {
   Ensemble *ensemble = data;
+  LbAutoGraph *graph = ensemble->predictions[partition].graph;
+  LbAutoFeatures *features = ensemble->features[partition] = lb_auto_features_new (graph);
+  float *logits = ensemble->logits[partition] = g_new (float, graph->n_nodes);
+  if (features == NULL)
+    return;
 
-  for (gsize partition = first; partition < end; partition++)
-    {
-      LbAutoPrediction *self = &ensemble->predictions[partition];
-
-      self->nodes = g_new0 (AutoNode, self->graph->n_nodes);
-      self->edges = g_new0 (AutoEdge, self->graph->n_nodes);
-      ensemble->features[partition] = lb_auto_features_new (self->graph);
-      ensemble->logits[partition] = g_new (float, self->graph->n_nodes);
-    }
-}
-
-static void
-gather (gpointer data, gsize first, gsize end)
-{
-  Ensemble *ensemble = data;
-
-  for (int task = (int) first; task < (int) end; task++)
-    if (ensemble->features[task % ensemble->count] != NULL)
-      (ensemble->round == 0 ? lb_auto_add_stroke_features : lb_auto_add_context_features) (
-          ensemble->features[task % ensemble->count], task / ensemble->count);
-}
-
-static void
-classify (gpointer data, gsize first, gsize end)
-{
-  Ensemble *ensemble = data;
-
-  for (int task = (int) first; task < (int) end; task++)
-    {
-      int partition = task % ensemble->count, part = task / ensemble->count;
-      const LbAutoGraph *graph = ensemble->predictions[partition].graph;
-
-      if (ensemble->features[partition] != NULL)
-        lb_auto_classify (ensemble->features[partition], ensemble->round,
-                          graph->n_nodes * part / CLASSIFIED_PARTS,
-                          graph->n_nodes * (part + 1) / CLASSIFIED_PARTS,
-                          ensemble->logits[partition]);
-    }
+  lb_auto_add_stroke_features (features);
+  lb_auto_classify (features, 0, logits);
+  lb_auto_add_context_features (features, logits);
+  lb_auto_classify (features, 1, logits);
 }
 
 /* One partition's word is enough: a faint edge shows only where the superpixels suit its width. */
@@ -198,33 +169,64 @@ hold_masks (Ensemble *ensemble)
       lb_auto_hold_masks (ensemble->features[partition], is_abandoned, ensemble->logits[partition]);
 }
 
+static gboolean
+has_one_label (const LbAutoRaster *raster)
+{
+  for (int number = 2; number <= raster->n_strokes; number++)
+    if (raster->labels[number] != raster->labels[1])
+      return FALSE;
+  return TRUE;
+}
+
+/* The first partition alone gives the labels. */
 static void
-conclude (gpointer data, gsize first, gsize end)
+label_nodes (const Ensemble *ensemble, gsize partition)
+{
+  const LbAutoPrediction *self = &ensemble->predictions[partition];
+  const LbAutoFeatures *features = partition == 0 ? ensemble->features[0] : NULL;
+  g_autofree gint32 *owner = NULL;
+
+  if (features != NULL && !has_one_label (ensemble->raster))
+    lb_auto_find_owners (features, ensemble->logits[0],
+                         owner = g_new (gint32, self->graph->n_nodes));
+  LB_AUTO_FOR_NODES (self->graph, i)
+    {
+      const LbAutoNode *node = &self->graph->nodes[i];
+      self->nodes[i].label =
+          node->advice.logit > 0 && node->seed == 0
+              ? node->advice.label
+              : ensemble->raster->labels[owner != NULL ? owner[i] : features != NULL];
+    }
+}
+
+static void
+score_nodes (gpointer data, gsize partition, gsize end)
+{
+  Ensemble *ensemble = data;
+  LbAutoPrediction *self = &ensemble->predictions[partition];
+
+  self->nodes = g_new0 (AutoNode, self->graph->n_nodes);
+  LB_AUTO_FOR_NODES (self->graph, i)
+    self->nodes[i].score = ensemble->features[partition] != NULL
+                               ? 2 * logistic (ensemble->logits[partition][i]) - 1
+                               : -1;
+}
+
+/* A task for each partition, and one more for the edges of the first. */
+static void
+conclude (gpointer data, gsize task, gsize end)
 {
   Ensemble *ensemble = data;
 
-  for (gsize partition = first; partition < end; partition++)
+  if (task == (gsize) ensemble->count)
     {
-      LbAutoPrediction *self = &ensemble->predictions[partition];
-      g_autoptr (LbAutoFeatures) features = ensemble->features[partition];
-      g_autofree float *logits = ensemble->logits[partition];
-      g_autofree gint32 *owner = g_new0 (gint32, self->graph->n_nodes);
-
-      /* The first partition alone gives the labels and the edges. */
-      if (features != NULL && partition == 0)
-        lb_auto_find_owners (features, logits, owner);
-      LB_AUTO_FOR_NODES (self->graph, i)
-        {
-          self->nodes[i].score = features != NULL ? tanhf (logits[i] / 2) : -1;
-          self->nodes[i].label =
-              self->graph->nodes[i].advice.logit > 0 && self->graph->nodes[i].seed == 0
-                  ? self->graph->nodes[i].advice.label
-                  : ensemble->raster->labels[owner[i]];
-        }
-      describe_nodes (self);
-      if (partition == 0)
-        describe_edges (self);
+      describe_edges (&ensemble->predictions[0]);
+      return;
     }
+  label_nodes (ensemble, task);
+  describe_nodes (&ensemble->predictions[task]);
+  g_clear_pointer (&ensemble->features[task], lb_auto_features_free);
+  g_free (ensemble->logits[task]);
 }
 
 gboolean
@@ -248,18 +250,11 @@ lb_auto_ensemble_predict (LbAutoPrediction *predictions, int count, const LbAuto
       return FALSE;
     }
 
-  lb_parallel_for (count, 1, begin, &ensemble);
-  for (; ensemble.round < LB_AUTO_ROUNDS; ensemble.round++)
-    {
-      for (int partition = 0; partition < count && ensemble.round > 0; partition++)
-        if (ensemble.features[partition] != NULL)
-          lb_auto_set_context (ensemble.features[partition], ensemble.logits[partition]);
-      lb_parallel_for (count * LB_AUTO_GROUPS, 1, gather, &ensemble);
-      lb_parallel_for (count * CLASSIFIED_PARTS, 1, classify, &ensemble);
-    }
+  lb_parallel_for (count, 1, classify, &ensemble);
   if (raster->masks != NULL)
     hold_masks (&ensemble);
-  lb_parallel_for (count, 1, conclude, &ensemble);
+  lb_parallel_for (count, 1, score_nodes, &ensemble);
+  lb_parallel_for (count + 1, 1, conclude, &ensemble);
   return TRUE;
 }
 

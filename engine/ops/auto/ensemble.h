@@ -11,7 +11,7 @@ typedef struct
 {
   LbAutoGraph *graph;
   AutoNode *nodes;
-  AutoEdge *edges; /* one for each node */
+  AutoEdge *edges; /* one for each node, in the first prediction only */
 } LbAutoPrediction;
 
 /* Makes a prediction from each of the first @count partitions, or none on failure. */

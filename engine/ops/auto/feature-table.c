@@ -1,5 +1,7 @@
 #include "ops/auto/feature-table.h"
 
+#include "core/parallel.h"
+
 float *
 lb_auto_measure_from (const LbAutoFeatures *features, Source source, const float *cost,
                       LbAutoPathKind kind, int *origin, int *order)
@@ -29,7 +31,36 @@ lb_auto_add_outlines (LbAutoFeatures *features, const int *order, const gint32 *
 
   lb_auto_rate_outlines (features->graph, order, owner, strength, passed, better);
   LB_AUTO_FOR_NODES (features->graph, i)
-    better[i] = squash (6 * (better[i] - passed[i]));
+    better[i] = lb_auto_squash (6 * (better[i] - passed[i]));
+}
+
+typedef struct
+{
+  LbAutoFeatures *features;
+  const float *cost, *strength;
+  LbAutoPathKind kind;
+  int *origin;
+  float *distances[3]; /* by source */
+} Search;
+
+static void
+search_from (gpointer data, gsize source, gsize end)
+{
+  Search *search = data;
+  const LbAutoGraph *graph = search->features->graph;
+  gboolean is_object = source == FROM_OBJECT;
+  g_autofree int *order = is_object ? g_new (int, 2 * (gsize) graph->n_nodes) : NULL;
+
+  search->distances[source] =
+      lb_auto_measure_from (search->features, source, search->cost, search->kind,
+                            is_object ? search->origin : NULL, order);
+  if (!is_object)
+    return;
+
+  gint32 *owner = order + graph->n_nodes;
+  LB_AUTO_FOR_NODES (graph, i)
+    owner[i] = MAX (graph->nodes[search->origin[i]].seed, 0);
+  lb_auto_add_outlines (search->features, order, owner, search->strength);
 }
 
 void
@@ -38,29 +69,27 @@ lb_auto_add_paths (LbAutoFeatures *features, const float *cost, LbAutoPathKind k
 {
   const LbAutoGraph *graph = features->graph;
   g_autofree int *origin = g_new (int, graph->n_nodes);
-  g_autofree int *order = g_new (int, graph->n_nodes);
-  g_autofree float *object =
-      lb_auto_measure_from (features, FROM_OBJECT, cost, kind, origin, order);
-  g_autofree float *background =
-      lb_auto_measure_from (features, FROM_BACKGROUND, cost, kind, NULL, NULL);
-  g_autofree float *remote = lb_auto_measure_from (features, FROM_REMOTE, cost, kind, NULL, NULL);
   float *to_background = add_row (features), *to_remote = add_row (features),
         *far = add_row (features);
+  Search search = { features, cost, strength, kind, origin };
 
+  lb_parallel_for (G_N_ELEMENTS (search.distances), 1, search_from, &search);
+  g_autofree float *object = search.distances[FROM_OBJECT];
+  g_autofree float *background = search.distances[FROM_BACKGROUND];
+  g_autofree float *remote = search.distances[FROM_REMOTE];
   LB_AUTO_FOR_NODES (graph, i)
     {
       to_background[i] = features->has_background ? balance (background[i], object[i]) : 0;
       to_remote[i] = balance (remote[i], object[i]);
       far[i] = balance (object[i], remote[origin[i]]);
-      origin[i] = MAX (graph->nodes[origin[i]].seed, 0);
     }
-  lb_auto_add_outlines (features, order, origin, strength);
 }
 
-void
-lb_auto_add_paths_over_probability (LbAutoFeatures *features, const float *probability)
+static void
+add_paths_over_probability (LbAutoFeatures *features)
 {
   const LbAutoGraph *graph = features->graph;
+  const float *probability = features->probability;
   g_autofree float *cost = new_edge_values (graph);
   g_autofree float *strength = new_edge_values (graph);
 
@@ -73,6 +102,28 @@ lb_auto_add_paths_over_probability (LbAutoFeatures *features, const float *proba
         strength[edge] = sqrtf (change * features->strength[edge]);
       }
   lb_auto_add_paths (features, cost, LB_AUTO_PATH_SUM, strength);
+}
+
+static void
+add_star_over_probability (LbAutoFeatures *features)
+{
+  g_autofree float *values = new_node_values (features->graph);
+
+  LB_AUTO_FOR_NODES (features->graph, i)
+    values[i] = 3 * features->probability[i];
+  lb_auto_add_star (features, (LbAutoStarFit){ LB_AUTO_FIT_FALL, values }, FALSE);
+}
+
+void
+lb_auto_add_views_of_probability (LbAutoFeatures *features, const float *probability)
+{
+  static const LbAutoGroup groups[] = { { add_paths_over_probability, 5 },
+                                        { add_star_over_probability, 2 } };
+  const float *own = features->probability;
+
+  features->probability = probability;
+  lb_auto_add_groups (features, groups, G_N_ELEMENTS (groups));
+  features->probability = own;
 }
 
 float *
@@ -91,42 +142,14 @@ lb_auto_new_conductance (const LbAutoFeatures *features)
   return conductance;
 }
 
-float
-lb_auto_fit_fall (const LbAutoGraph *graph, int inner, int outer, const void *data)
-{
-  const float *values = data;
-
-  return squash (values[inner] - values[outer]);
-}
-
-float
-lb_auto_fit_change (const LbAutoGraph *graph, int inner, int outer, const void *data)
-{
-  const LbAutoFeatures *features = data;
-
-  return squash (sqrtf (lb_auto_distance2 (graph->nodes[inner].descriptor,
-                                           graph->nodes[outer].descriptor, LB_AUTO_DESCRIPTOR))
-                 / (2 * features->contrast));
-}
-
 void
-lb_auto_add_star (LbAutoFeatures *features, LbAutoStarFit fit, const void *data, float toll)
+lb_auto_add_star (LbAutoFeatures *features, LbAutoStarFit fit, gboolean has_toll)
 {
-  float *inside = add_row (features), *trusted = add_row (features);
+  float *rows = add_row (features);
 
-  lb_auto_stars_trace (features->stars, fit, data, toll, inside, trusted);
-  LB_AUTO_FOR_NODES (features->graph, i)
-    trusted[i] *= 2 * inside[i] - 1;
-}
-
-void
-lb_auto_add_star_over_probability (LbAutoFeatures *features, const float *probability)
-{
-  g_autofree float *values = new_node_values (features->graph);
-
-  LB_AUTO_FOR_NODES (features->graph, i)
-    values[i] = 3 * probability[i];
-  lb_auto_add_star (features, lb_auto_fit_fall, values, 0);
+  for (int more = has_toll ? 3 : 1; more > 0; more--)
+    add_row (features);
+  lb_auto_stars_trace (features->stars, fit, has_toll, rows);
 }
 
 void
@@ -147,20 +170,35 @@ lb_auto_measure_depth (const LbAutoFeatures *features, const float *share, float
     if (share[i] > 0.5F)
       deepest[features->owner[i]] = MAX (deepest[features->owner[i]], depth[i]);
   LB_AUTO_FOR_NODES (graph, i)
-    depth[i] = deepest[features->owner[i]] > 0
-                   ? squash ((share[i] > 0.5F ? 3 : -3) * depth[i] / deepest[features->owner[i]])
-                   : 0;
+    depth[i] =
+        deepest[features->owner[i]] > 0
+            ? lb_auto_squash ((share[i] > 0.5F ? 3 : -3) * depth[i] / deepest[features->owner[i]])
+            : 0;
+}
+
+typedef struct
+{
+  const LbAutoFeatures *features;
+  const LbAutoGroup *groups;
+} Filling;
+
+static void
+fill_group (gpointer data, gsize group, gsize end)
+{
+  const LbAutoGroup *groups = ((Filling *) data)->groups;
+  LbAutoFeatures own = *((Filling *) data)->features;
+
+  for (gsize earlier = 0; earlier < group; earlier++)
+    own.n_rows += groups[earlier].n_rows;
+  int end_row = own.n_rows + groups[group].n_rows;
+  groups[group].add (&own);
+  g_assert (own.n_rows == end_row);
 }
 
 void
-lb_auto_fill_group (const LbAutoFeatures *features, const LbAutoGroup *groups, int group,
-                    int end_row)
+lb_auto_add_groups (LbAutoFeatures *features, const LbAutoGroup *groups, int count)
 {
-  LbAutoFeatures own = *features;
-
-  for (int later = group + 1; later < LB_AUTO_GROUPS; later++)
-    end_row -= groups[later].n_rows;
-  own.n_rows = end_row - groups[group].n_rows;
-  groups[group].add (&own);
-  g_assert (own.n_rows == end_row);
+  lb_parallel_for (count, 1, fill_group, &(Filling){ features, groups });
+  for (int group = 0; group < count; group++)
+    features->n_rows += groups[group].n_rows;
 }

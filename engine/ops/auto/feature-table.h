@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ops/auto/appearance.h"
+#include "ops/auto/diffusion.h"
 #include "ops/auto/paths.h"
 #include "ops/auto/star.h"
 
@@ -13,7 +14,6 @@
 
 #define LB_AUTO_STROKE_FEATURES 52 /* those of the first round */
 #define LB_AUTO_FEATURES 80        /* with those of the second */
-#define LB_AUTO_GROUPS 6           /* of rows in a round, each the task of one thread */
 
 typedef struct
 {
@@ -26,7 +26,8 @@ typedef struct
   float contrast; /* the typical difference between neighbours */
 
   /* For each node. */
-  const float *probability; /* by the first round */
+  const float *probability; /* by the first round, or by what a group of rows is about */
+  const float *likeness;    /* to its stroke in colour, from 0 down; only for the rows about that */
   gint32 *owner;            /* the nearest object stroke */
   float *reach;             /* the distance to it, in lengths of that stroke */
   float *remote;            /* 1 where it is taken for background until more is known */
@@ -69,13 +70,6 @@ logistic (float logits)
   return 1 / (1 + expf (-logits));
 }
 
-/* Keeps the sign and, near 0, the slope; stays within 1. */
-static inline float
-squash (float value)
-{
-  return value / (1 + fabsf (value));
-}
-
 static inline float
 balance (float a, float b)
 {
@@ -96,13 +90,10 @@ void lb_auto_add_outlines (LbAutoFeatures *features, const int *order, const gin
 /* Which strokes a node is nearer to over @cost, and whether a closed edge lies between. */
 void lb_auto_add_paths (LbAutoFeatures *features, const float *cost, LbAutoPathKind kind,
                         const float *strength);
-/* Paths that pay for every change of @probability. */
-void lb_auto_add_paths_over_probability (LbAutoFeatures *features, const float *probability);
+/* Seven rows of a probability: paths that pay for its every change, and the star where it falls. */
+void lb_auto_add_views_of_probability (LbAutoFeatures *features, const float *probability);
 float *lb_auto_new_conductance (const LbAutoFeatures *features);
-float lb_auto_fit_fall (const LbAutoGraph *graph, int inner, int outer, const void *data);
-float lb_auto_fit_change (const LbAutoGraph *graph, int inner, int outer, const void *data);
-void lb_auto_add_star (LbAutoFeatures *features, LbAutoStarFit fit, const void *data, float toll);
-void lb_auto_add_star_over_probability (LbAutoFeatures *features, const float *probability);
+void lb_auto_add_star (LbAutoFeatures *features, LbAutoStarFit fit, gboolean has_toll);
 /* The signed distance to the outline of the nodes whose @share is over a half, squashed. */
 void lb_auto_measure_depth (const LbAutoFeatures *features, const float *share, float *depth);
 
@@ -112,6 +103,5 @@ typedef struct
   int n_rows;
 } LbAutoGroup;
 
-/* Fills the rows of one of @groups, which together end at @end_row. */
-void lb_auto_fill_group (const LbAutoFeatures *features, const LbAutoGroup *groups, int group,
-                         int end_row);
+/* Adds the groups' rows in their order, but works on all at once. Each gets a copy of @features. */
+void lb_auto_add_groups (LbAutoFeatures *features, const LbAutoGroup *groups, int count);

@@ -1,11 +1,14 @@
 #include "ops/auto/graph.h"
 
+#include "core/parallel.h"
+
 #include <math.h>
 #include <string.h>
 
 /* How much a doubling of texture counts beside a difference in colour. */
 #define TEXTURE_WEIGHT 0.35F
 
+/* A pair of touching nodes, listed under the lower of the two. */
 typedef struct
 {
   gint32 to;
@@ -14,210 +17,214 @@ typedef struct
   float gradient;
 } Link;
 
-#define FOR_CELLS(size, at, cell)                                                                  \
-  for (int at[3] = { 0 }, cell = 0; at[2] < (size)[2]; at[2]++)                                    \
-    for (at[1] = 0; at[1] < (size)[1]; at[1]++)                                                    \
-      for (at[0] = 0; at[0] < (size)[0]; at[0]++, cell++)
-
-static LbAutoStroke *
-measure_strokes (const LbAutoRaster *raster)
+/* Each stage works on all bands at once, and a band writes only to its own nodes. */
+typedef struct
 {
-  typedef struct
-  {
-    double count, sum[3], squares;
-    int low[3], high[3];
-  } Moments;
-  g_autofree Moments *moments = g_new0 (Moments, raster->n_strokes + 1);
-  LbAutoStroke *strokes = g_new0 (LbAutoStroke, raster->n_strokes + 1);
+  const LbAutoRaster *raster;
+  LbAutoGraph *graph;
+  int partition, n_bands;
+  LbAutoBand bands[LB_AUTO_MOST_BANDS];
+  int first_node[LB_AUTO_MOST_BANDS + 1];
+  GArray *links[LB_AUTO_MOST_BANDS];
+  gint32 *heads; /* each node's last link, among those of its band */
+} Builder;
 
-  FOR_CELLS (raster->size, at, cell)
+static void
+cut_band (gpointer data, gsize band, gsize end)
+{
+  Builder *builder = data;
+
+  builder->first_node[band + 1] = lb_auto_find_superpixels (
+      builder->raster, builder->bands[band], builder->partition, builder->graph->node_at);
+}
+
+typedef struct
+{
+  LbAutoVector color, squares;
+  LbAutoVector place; /* and last the count */
+  float gradient;
+} Sums;
+
+static void
+note_prompts (LbAutoNode *node, const LbAutoRaster *raster, int cell, float count)
+{
+  if (raster->seeds[cell] != 0)
     {
-      gint32 seed = raster->seeds[cell];
-
-      if (seed > 0)
-        strokes[seed].cells++;
-      else if (raster->masks != NULL)
-        seed = raster->masks[cell];
-      if (seed <= 0)
-        continue;
-      moments[seed].count++;
-      for (int axis = 0; axis < 3; axis++)
-        {
-          double place = (double) at[axis] * raster->pitch[axis];
-
-          moments[seed].sum[axis] += place;
-          moments[seed].squares += place * place;
-          moments[seed].low[axis] =
-              moments[seed].count > 1 ? MIN (moments[seed].low[axis], at[axis]) : at[axis];
-          moments[seed].high[axis] = MAX (moments[seed].high[axis], at[axis] + 1);
-        }
+      node->seed = raster->seeds[cell];
+      node->painted++;
     }
-  for (int seed = 1; seed <= raster->n_strokes; seed++)
+  if (raster->masks != NULL && raster->masks[cell] != 0)
     {
-      double count = MAX (moments[seed].count, 1), variance = moments[seed].squares / count,
-             bounds = 1;
-
-      for (int axis = 0; axis < 3; axis++)
-        {
-          double mean = moments[seed].sum[axis] / count;
-
-          strokes[seed].center[axis] = (float) mean;
-          variance -= mean * mean;
-          bounds *= moments[seed].high[axis] - moments[seed].low[axis];
-        }
-      strokes[seed].is_box = count > 0.95 * bounds;
-      strokes[seed].label = raster->labels[seed];
-      strokes[seed].length = (float) sqrt (12 * MAX (variance, 0) + 1);
-      /* A mask stands for the stroke that one would draw in it. */
-      if (strokes[seed].cells == 0)
-        strokes[seed].length /= 3;
+      node->mask = raster->masks[cell];
+      node->in_mask++;
     }
-  return strokes;
+  if (raster->advice != NULL)
+    {
+      const LbAutoAdvice *advice = &raster->advice[cell];
+
+      node->advice.logit += (advice->logit - node->advice.logit) / count;
+      node->advice.trust += (advice->trust - node->advice.trust) / count;
+      node->advice.label = advice->logit > 0 ? advice->label : node->advice.label;
+    }
 }
 
 static void
-describe_nodes (LbAutoGraph *graph, const LbAutoRaster *raster)
+finish_node (LbAutoNode *node, const Sums *sums, const LbAutoRaster *raster)
 {
-  float cell_volume = raster->pitch[0] * raster->pitch[1] * raster->pitch[2];
-  double typical = 0;
-  float floor;
+  float share = 1 / MAX (sums->place[3], 1);
 
-  FOR_CELLS (raster->size, at, cell)
+  node->gradient = sums->gradient * share;
+  node->in_mask *= share;
+  for (int c = 0; c < LB_AUTO_COLORS; c++)
     {
-      LbAutoNode *node = &graph->nodes[graph->node_at[cell]];
-
-      node->volume++;
-      node->gradient += raster->gradient[cell];
-      for (int c = 0; c < LB_AUTO_COLORS; c++)
-        {
-          float value = raster->color[(gsize) cell * LB_AUTO_COLORS + c];
-
-          node->descriptor[c] += value;
-          node->variance += value * value;
-        }
-      for (int axis = 0; axis < graph->dimensions; axis++)
-        {
-          node->position[axis] += (float) at[axis] * raster->pitch[axis];
-          if (at[axis] == 0 || at[axis] == raster->size[axis] - 1)
-            node->border += cell_volume / raster->pitch[axis];
-        }
-      if (raster->seeds[cell] != 0)
-        {
-          node->seed = raster->seeds[cell];
-          node->painted++;
-        }
-      if (raster->masks != NULL && raster->masks[cell] != 0)
-        {
-          node->mask = raster->masks[cell];
-          node->in_mask++;
-        }
-      if (raster->advice != NULL)
-        {
-          const LbAutoAdvice *advice = &raster->advice[cell];
-
-          node->advice.logit += (advice->logit - node->advice.logit) / node->volume;
-          node->advice.trust += (advice->trust - node->advice.trust) / node->volume;
-          node->advice.label = advice->logit > 0 ? advice->label : node->advice.label;
-        }
+      node->descriptor[c] = sums->color[c] * share;
+      node->variance += sums->squares[c] * share - lb_auto_square (node->descriptor[c]);
     }
-
-  for (LbAutoNode *node = graph->nodes; node < graph->nodes + graph->n_nodes; node++)
-    {
-      float share = 1 / MAX (node->volume, 1);
-
-      typical += node->gradient;
-      node->gradient *= share;
-      node->in_mask *= share;
-      node->variance *= share;
-      for (int c = 0; c < LB_AUTO_COLORS; c++)
-        {
-          node->descriptor[c] *= share;
-          node->variance -= lb_auto_square (node->descriptor[c]);
-        }
-      node->variance = MAX (node->variance, 0);
-      for (int axis = 0; axis < 3; axis++)
-        node->position[axis] *= share;
-      node->volume = cell_volume / share;
-      node->width = graph->dimensions == 3 ? cbrtf (node->volume) : sqrtf (node->volume);
-    }
-  floor = 0.3F * (float) (typical / (double) lb_auto_count_cells (raster->size)) + 0.01F;
-  for (LbAutoNode *node = graph->nodes; node < graph->nodes + graph->n_nodes; node++)
-    node->descriptor[LB_AUTO_COLORS] = TEXTURE_WEIGHT * logf (node->gradient + floor);
+  node->variance = MAX (node->variance, 0);
+  for (int axis = 0; axis < 3; axis++)
+    node->position[axis] = sums->place[axis] * share * raster->pitch[axis];
+  node->volume = raster->pitch[0] * raster->pitch[1] * raster->pitch[2] / share;
+  node->width = raster->size[2] > 1 ? cbrtf (node->volume) : sqrtf (node->volume);
+  node->descriptor[LB_AUTO_COLORS] =
+      TEXTURE_WEIGHT * logf (node->gradient + 0.3F * raster->mean_gradient + 0.01F);
 }
 
-/* Lists each pair of touching nodes once, under the lower of the two. */
-static GArray *
-find_links (LbAutoGraph *graph, const LbAutoRaster *raster, gint32 *heads)
+/* Also numbers the band's nodes among all. */
+static void
+describe_nodes (gpointer data, gsize band, gsize end)
 {
-  const int strides[3] = { 1, raster->size[0], raster->size[0] * raster->size[1] };
-  float cell_volume = raster->pitch[0] * raster->pitch[1] * raster->pitch[2];
-  GArray *links = g_array_new (FALSE, FALSE, sizeof (Link));
+  const Builder *builder = data;
+  const LbAutoRaster own = *builder->raster, *raster = &own;
+  const LbAutoBand cells = builder->bands[band];
+  const int first = builder->first_node[band], count = builder->first_node[band + 1] - first;
+  const int dimensions = builder->graph->dimensions;
+  const float cell_volume = raster->pitch[0] * raster->pitch[1] * raster->pitch[2];
+  gint32 *node_at = builder->graph->node_at;
+  LbAutoNode *nodes = memset (builder->graph->nodes + first, 0, count * sizeof *nodes);
+  g_autofree Sums *all = g_new0 (Sums, count);
 
-  memset (heads, -1, graph->n_nodes * sizeof *heads);
-  FOR_CELLS (raster->size, at, cell)
-    for (int axis = 0; axis < graph->dimensions; axis++)
-      {
-        gint32 a = graph->node_at[cell], b, index;
-        float face;
-        Link *link;
+  LB_AUTO_FOR_BAND (cells, at, cell)
+    {
+      int node = node_at[cell];
+      LbAutoVector color = ((const LbAutoVector *) raster->color)[cell];
 
-        if (at[axis] + 1 == raster->size[axis] || (b = graph->node_at[cell + strides[axis]]) == a)
-          continue;
-        index = heads[MIN (a, b)];
-        while (index >= 0 && g_array_index (links, Link, index).to != MAX (a, b))
-          index = g_array_index (links, Link, index).next;
-        if (index < 0)
-          {
-            Link added = { .to = MAX (a, b), .next = heads[MIN (a, b)] };
+      node_at[cell] = first + node;
+      all[node].color += color;
+      all[node].squares += color * color;
+      all[node].place += (LbAutoVector){ (float) at[0], (float) at[1], (float) at[2], 1 };
+      all[node].gradient += raster->gradient[cell];
+      for (int axis = 0; axis < 3; axis++)
+        if (axis < dimensions && (at[axis] == 0 || at[axis] == raster->size[axis] - 1))
+          nodes[node].border += cell_volume / raster->pitch[axis];
+      note_prompts (&nodes[node], raster, cell, all[node].place[3]);
+    }
+  for (int node = 0; node < count; node++)
+    {
+      finish_node (&nodes[node], &all[node], raster);
+      builder->heads[first + node] = -1;
+    }
+}
 
-            heads[MIN (a, b)] = index = (gint32) links->len;
-            g_array_append_val (links, added);
-            graph->first[a + 1]++;
-            graph->first[b + 1]++;
-          }
-        link = &g_array_index (links, Link, index);
-        face = cell_volume / raster->pitch[axis];
-        link->contact += face;
-        link->gradient +=
-            face * (raster->gradient[cell] + raster->gradient[cell + strides[axis]]) / 2;
-      }
-  return links;
+static inline Link *
+find_link (GArray *links, gint32 *head, gint32 to)
+{
+  for (gint32 index = *head; index >= 0; index = g_array_index (links, Link, index).next)
+    if (g_array_index (links, Link, index).to == to)
+      return &g_array_index (links, Link, index);
+
+  Link added = { .to = to, .next = *head };
+  *head = (gint32) links->len;
+  g_array_append_val (links, added);
+  return &g_array_index (links, Link, *head);
 }
 
 static void
-connect_nodes (LbAutoGraph *graph, const LbAutoRaster *raster)
+find_links (gpointer data, gsize band, gsize end)
 {
-  g_autofree gint32 *heads = g_new (gint32, graph->n_nodes);
-  g_autoptr (GArray) links = find_links (graph, raster, heads);
-  g_autofree int *filled = NULL;
+  Builder *builder = data;
+  const LbAutoRaster *raster = builder->raster;
+  const LbAutoBand cells = builder->bands[band];
+  const gint32 *node_at = builder->graph->node_at;
+  const int width = raster->size[0], strides[3] = { 1, width, width * raster->size[1] };
+  const float cell_volume = raster->pitch[0] * raster->pitch[1] * raster->pitch[2];
+  GArray *links = builder->links[band] = g_array_new (FALSE, FALSE, sizeof (Link));
+  g_autofree int *borders = g_new (int, width + 1);
 
-  for (int i = 0; i < graph->n_nodes; i++)
+  for (int z = cells.low[2], first = lb_auto_band_first_cell (cells); z < cells.high[2]; z++)
+    for (int y = cells.low[1]; y < cells.high[1]; y++, first += width)
+      for (int axis = 0; axis < 3; axis++)
+        {
+          const int stride = strides[axis];
+          const float face = cell_volume / raster->pitch[axis];
+          int count = 0;
+
+          if (axis > 0 && (axis == 1 ? y : z) + 1 == raster->size[axis])
+            continue;
+          /* Listed first, as a branch on each would be guessed wrong. */
+          for (int cell = first; cell < first + width - (axis == 0); cell++)
+            {
+              borders[count] = cell;
+              count += node_at[cell] != node_at[cell + stride];
+            }
+          for (int i = 0; i < count; i++)
+            {
+              int cell = borders[i], a = node_at[cell], b = node_at[cell + stride];
+              Link *link = find_link (links, &builder->heads[MIN (a, b)], MAX (a, b));
+
+              link->contact += face;
+              link->gradient +=
+                  face * (raster->gradient[cell] + raster->gradient[cell + stride]) / 2;
+            }
+        }
+}
+
+static void
+add_edges (LbAutoGraph *graph, int node, const Link *link, int *filled)
+{
+  const int ends[2] = { node, link->to };
+  float length =
+      sqrtf (lb_auto_distance2 (graph->nodes[node].position, graph->nodes[link->to].position, 3));
+
+  for (int end = 0; end < 2; end++)
+    {
+      int edge = filled[ends[end]]++;
+
+      graph->to[edge] = ends[1 - end];
+      graph->length[edge] = MAX (length, 1);
+      graph->contact[edge] = link->contact;
+      graph->gradient[edge] = link->gradient / link->contact;
+    }
+}
+
+#define FOR_LINKS(builder, node, link)                                                             \
+  for (int band = 0, node = 0; band < (builder)->n_bands; band++)                                  \
+    for (const Link *links = (Link *) (builder)->links[band]->data, *link;                         \
+         node < (builder)->first_node[band + 1]; node++)                                           \
+      for (gint32 index = (builder)->heads[node]; index >= 0 && (link = links + index);            \
+           index = link->next)
+
+static void
+connect_nodes (const Builder *builder)
+{
+  LbAutoGraph *graph = builder->graph;
+
+  graph->first = g_new0 (int, graph->n_nodes + 1);
+  FOR_LINKS (builder, node, link)
+    {
+      graph->first[node + 1]++;
+      graph->first[link->to + 1]++;
+    }
+  LB_AUTO_FOR_NODES (graph, i)
     graph->first[i + 1] += graph->first[i];
-  filled = g_memdup2 (graph->first, graph->n_nodes * sizeof (int));
+
+  g_autofree int *filled = g_memdup2 (graph->first, graph->n_nodes * sizeof (int));
   graph->n_edges = graph->first[graph->n_nodes];
   graph->to = g_new0 (int, graph->n_edges + 1);
   graph->length = g_new (float, graph->n_edges + 1);
   graph->contact = g_new (float, graph->n_edges + 1);
   graph->gradient = g_new (float, graph->n_edges + 1);
-
-  for (int i = 0; i < graph->n_nodes; i++)
-    for (gint32 index = heads[i]; index >= 0; index = g_array_index (links, Link, index).next)
-      {
-        const Link *link = &g_array_index (links, Link, index);
-        const int ends[2] = { i, link->to };
-        float length = sqrtf (
-            lb_auto_distance2 (graph->nodes[i].position, graph->nodes[link->to].position, 3));
-
-        for (int end = 0; end < 2; end++)
-          {
-            int edge = filled[ends[end]]++;
-
-            graph->to[edge] = ends[1 - end];
-            graph->length[edge] = MAX (length, 1);
-            graph->contact[edge] = link->contact;
-            graph->gradient[edge] = link->gradient / link->contact;
-          }
-      }
+  FOR_LINKS (builder, node, link)
+    add_edges (graph, node, link, filled);
 }
 
 /* The second measure of texture is the first, over the neighbours of like colour. */
@@ -246,19 +253,27 @@ LbAutoGraph *
 lb_auto_graph_new (const LbAutoRaster *raster, int partition)
 {
   LbAutoGraph *graph = g_new0 (LbAutoGraph, 1);
+  Builder builder = { raster, graph, partition };
 
   memcpy (graph->size, raster->size, sizeof graph->size);
   memcpy (graph->pitch, raster->pitch, sizeof graph->pitch);
   graph->dimensions = raster->size[2] > 1 ? 3 : 2;
   graph->has_masks = raster->masks != NULL;
   graph->n_strokes = raster->n_strokes;
-  graph->strokes = measure_strokes (raster);
+  graph->strokes = g_memdup2 (raster->strokes, (raster->n_strokes + 1) * sizeof *raster->strokes);
   graph->node_at = g_new (gint32, lb_auto_count_cells (raster->size));
-  graph->n_nodes = lb_auto_find_superpixels (raster, graph->strokes, partition, graph->node_at);
-  graph->nodes = g_new0 (LbAutoNode, graph->n_nodes);
-  graph->first = g_new0 (int, graph->n_nodes + 1);
-  describe_nodes (graph, raster);
-  connect_nodes (graph, raster);
+
+  builder.n_bands = lb_auto_cut_bands (raster, partition, builder.bands);
+  lb_parallel_for (builder.n_bands, 1, cut_band, &builder);
+  for (int band = 0; band < builder.n_bands; band++)
+    graph->n_nodes = builder.first_node[band + 1] += builder.first_node[band];
+  graph->nodes = g_new (LbAutoNode, graph->n_nodes);
+  g_autofree gint32 *heads = builder.heads = g_new (gint32, graph->n_nodes);
+  lb_parallel_for (builder.n_bands, 1, describe_nodes, &builder);
+  lb_parallel_for (builder.n_bands, 1, find_links, &builder);
+  connect_nodes (&builder);
+  for (int band = 0; band < builder.n_bands; band++)
+    g_array_unref (builder.links[band]);
   widen_texture (graph);
   return graph;
 }

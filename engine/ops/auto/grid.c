@@ -1,5 +1,7 @@
 #include "ops/auto/grid.h"
 
+#include "core/parallel.h"
+
 /* Slices further apart than this many pixels tell each other nothing more. */
 #define MOST_PITCH 32
 
@@ -69,19 +71,44 @@ lb_auto_grid_cells (const LbAutoGrid *grid, LbBox box, int low[3], int high[3])
   return TRUE;
 }
 
+typedef struct
+{
+  const LbAutoGrid *grid;
+  const LbTileMap *map;
+  LbLabel *labels;
+} Sampling;
+
+static inline int
+middle_of (const LbAutoGrid *grid, int axis, int cell)
+{
+  return MIN (grid->origin[axis] + cell * grid->factor[axis] + grid->factor[axis] / 2,
+              grid->end[axis] - 1);
+}
+
+static void
+sample_rows (gpointer data, gsize begin, gsize end)
+{
+  const Sampling *task = data;
+  const LbAutoGrid grid = *task->grid;
+  const LbTileMap map = *task->map;
+
+  for (int row = (int) begin; row < (int) end; row++)
+    {
+      int y = middle_of (&grid, 1, row % grid.size[1]),
+          z = middle_of (&grid, 2, row / grid.size[1]);
+      LbLabel *labels = task->labels + (gsize) row * grid.size[0];
+
+      for (int x = 0; x < grid.size[0]; x++)
+        labels[x] = lb_tile_map_get (&map, middle_of (&grid, 0, x), y, z).label;
+    }
+}
+
 LbLabel *
 lb_auto_grid_sample (const LbAutoGrid *grid, const LbTileMap *map)
 {
   LbLabel *labels = g_new (LbLabel, lb_auto_grid_count (grid));
-  LbBox cells = lb_box_whole (lb_auto_grid_extent (grid));
 
-  LB_AUTO_FOR_BOX (cells, x, y, z)
-    {
-      int at[3] = { x, y, z };
-      for (int axis = 0; axis < 3; axis++)
-        at[axis] = MIN (grid->origin[axis] + at[axis] * grid->factor[axis] + grid->factor[axis] / 2,
-                        grid->end[axis] - 1);
-      labels[lb_auto_grid_index (grid, x, y, z)] = lb_tile_map_get (map, at[0], at[1], at[2]).label;
-    }
+  lb_parallel_for ((gsize) grid->size[1] * grid->size[2], 64, sample_rows,
+                   &(Sampling){ grid, map, labels });
   return labels;
 }

@@ -82,16 +82,20 @@ lb_auto_grid_locate (const LbAutoGrid *grid, int x, int y, int z)
 static inline int
 lb_auto_grid_neighbours (const LbAutoGrid *grid, int cell, int neighbours[6], int at[3])
 {
-  int count = 0;
+  const int width = grid->size[0], height = grid->size[1], depth = grid->size[2];
+  const int strides[3] = { 1, width, width * height }, sizes[3] = { width, height, depth };
+  int count = 0, row = cell / width;
 
-  for (int axis = 0, stride = 1, rest = cell; axis < 3; stride *= grid->size[axis++])
+  at[0] = cell - row * width;
+  at[2] = depth > 1 ? row / height : 0;
+  at[1] = row - at[2] * height;
+#pragma GCC unroll 3
+  for (int axis = 0; axis < 3; axis++)
     {
-      at[axis] = axis < 2 ? rest % grid->size[axis] : rest;
-      rest = axis < 2 ? rest / grid->size[axis] : 0;
       if (at[axis] > 0)
-        neighbours[count++] = cell - stride;
-      if (at[axis] + 1 < grid->size[axis])
-        neighbours[count++] = cell + stride;
+        neighbours[count++] = cell - strides[axis];
+      if (at[axis] + 1 < sizes[axis])
+        neighbours[count++] = cell + strides[axis];
     }
   return count;
 }

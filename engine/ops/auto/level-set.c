@@ -24,8 +24,8 @@ typedef struct
 void
 lb_auto_level_set_clear (LbAutoLevelSet *self)
 {
-  g_clear_pointer (&self->phi, g_free);
-  g_clear_pointer (&self->labels, g_free);
+  g_clear_pointer (&self->phi_memory, lb_buffer_unref);
+  g_clear_pointer (&self->label_memory, lb_buffer_unref);
 }
 
 static void
@@ -94,15 +94,13 @@ settle (const LbAutoCrop *crop, LbQueue *queue, LbBuffer *colors, Drive drive, d
   gsize bytes = lb_auto_grid_count (grid) * sizeof (float);
   AutoForceParams params = map_onto_cells (crop, grid, drive);
 
-  if (!(level_set->phi = lb_try_alloc (bytes, 1, error))
-      || !(level_set->labels = lb_try_alloc (bytes, 1, error))
-      || (crop->masks != NULL && !lb_memory_check (2.0 * bytes, error)))
+  if (crop->masks != NULL && !lb_memory_check (2.0 * bytes, error))
     return FALSE;
   g_autoptr (LbBuffer) hints = crop->masks != NULL ? send_hints (crop, queue, grid) : NULL;
   g_autoptr (LbBuffer) forces = lb_queue_alloc (queue, bytes);
   g_autoptr (LbBuffer) phi = lb_queue_alloc (queue, bytes);
   g_autoptr (LbBuffer) next = lb_queue_alloc (queue, bytes);
-  g_autoptr (LbBuffer) labels = lb_queue_alloc_for (queue, level_set->labels, bytes);
+  g_autoptr (LbBuffer) labels = lb_queue_alloc (queue, bytes);
   lb_queue_launch (
       queue, &(LbLaunch){ "auto", "auto_force", lb_auto_grid_extent (grid),
                           .buffers = { colors, crop->colors, crop->scores, crop->labels,
@@ -121,8 +119,8 @@ settle (const LbAutoCrop *crop, LbQueue *queue, LbBuffer *colors, Drive drive, d
       LB_AUTO_LAUNCH (queue, "auto_shift", grid, (float) (grow / shifts), phi, next);
       swap (&phi, &next);
     }
-  lb_queue_read (queue, phi, 0, level_set->phi, bytes);
-  lb_queue_read (queue, labels, 0, level_set->labels, bytes);
+  level_set->phi = lb_buffer_get_host (level_set->phi_memory = lb_queue_fetch (queue, phi));
+  level_set->labels = lb_buffer_get_host (level_set->label_memory = lb_queue_fetch (queue, labels));
   if (result != NULL)
     *result = g_steal_pointer (&phi);
   return TRUE;
@@ -150,11 +148,11 @@ lb_auto_settle_cells (LbAutoCrop *crop, LbJob *job, LbAutoOutlineStyle style,
   if (!settle (crop, queue, crop->raw_colors, drive, 0, level_set, &phi, error))
     return FALSE;
   LB_AUTO_LAUNCH (queue, "auto_widen", &crop->grid, 0, phi, crop->scores);
-  return lb_job_wait (job, error);
+  return TRUE;
 }
 
 gboolean
-lb_auto_settle_pixels (const LbAutoCrop *crop, LbJob *job, LbAutoOutlineStyle style, LbBox box,
+lb_auto_settle_pixels (LbAutoCrop *crop, LbJob *job, LbAutoOutlineStyle style, LbBox box,
                        LbAutoLevelSet *level_set, GError **error)
 {
   const LbImage *image = crop->sampler.image;
@@ -166,6 +164,5 @@ lb_auto_settle_pixels (const LbAutoCrop *crop, LbJob *job, LbAutoOutlineStyle st
   g_autoptr (LbBuffer) colors =
       lb_queue_alloc (queue, lb_auto_grid_count (&level_set->grid) * sizeof (float[AUTO_COLORS]));
   lb_auto_sampler_gather (&crop->sampler, queue, &level_set->grid, colors);
-  return settle (crop, queue, colors, drive, style.grow, level_set, NULL, error)
-         && lb_job_wait (job, error);
+  return settle (crop, queue, colors, drive, style.grow, level_set, NULL, error);
 }

@@ -12,8 +12,9 @@ typedef struct
 typedef struct
 {
   LbAutoGrid grid;
-  float *phi;
-  LbLabel *labels;
+  const float *phi;
+  const LbLabel *labels;
+  LbBuffer *phi_memory, *label_memory;
 } LbAutoLevelSet;
 
 static inline LbLabel
@@ -25,10 +26,11 @@ lb_auto_level_set_label (const LbAutoLevelSet *self, int cell)
 void lb_auto_level_set_clear (LbAutoLevelSet *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (LbAutoLevelSet, lb_auto_level_set_clear)
 
-/* Settles the whole crop. The result also replaces the crop's scores. */
+/* Settles the whole crop. The result also replaces the crop's scores. Wait before reading either.
+ */
 gboolean lb_auto_settle_cells (LbAutoCrop *crop, LbJob *job, LbAutoOutlineStyle style,
                                LbAutoLevelSet *level_set, GError **error);
 
-/* Settles the pixels of @box, and a margin round it. */
-gboolean lb_auto_settle_pixels (const LbAutoCrop *crop, LbJob *job, LbAutoOutlineStyle style,
-                                LbBox box, LbAutoLevelSet *level_set, GError **error);
+/* Settles the pixels of @box, and a margin round it. Wait before reading them. */
+gboolean lb_auto_settle_pixels (LbAutoCrop *crop, LbJob *job, LbAutoOutlineStyle style, LbBox box,
+                                LbAutoLevelSet *level_set, GError **error);

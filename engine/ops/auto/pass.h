@@ -5,19 +5,8 @@
  * block. */
 #pragma once
 
+#include "ops/auto/decision.h"
 #include "ops/auto/result.h"
-
-/* What a pass reads. It outlives the pass. */
-typedef struct
-{
-  LbJob *job;
-  const LbProblem *problem;
-  LbAutoPrompts prompts;
-  LbAutoOutlineStyle style;
-  LbAutoClipping clipping[LB_MAX_CHANNELS];
-  gboolean has_range; /* the user has chosen the values that matter */
-  LbBox bounds;       /* of the work; may be empty */
-} LbAutoTask;
 
 typedef struct
 {
@@ -27,12 +16,12 @@ typedef struct
   LbAutoResult result; /* what has settled */
   gboolean done;
 
-  /* The rest is of the crop in hand, if there is one. */
-  LbAutoCrop *crop;
-  LbAutoLevelSet level_set;
-  LbAutoChangeMask changes;
+  /* The rest is of the crops in hand, if there are any. */
+  GArray *decisions;
   int replayed;
-  GArray *blocks; /* of LbBox: those yet to settle */
+  GArray *blocks;
+  guint n_settled, n_started; /* of the blocks */
+  gboolean has_large_gpu;
 } LbAutoPass;
 
 #define LB_AUTO_REPLAY_STEPS 24
@@ -42,5 +31,5 @@ void lb_auto_pass_init (LbAutoPass *self, const LbAutoTask *task, GArray *propos
 void lb_auto_pass_clear (LbAutoPass *self);
 /* Does one piece of work, or up to @max_steps of a replay. Returns the steps, or 0 on failure. */
 int lb_auto_pass_advance (LbAutoPass *self, int max_steps, GError **error);
-/* The result, with the crop in hand as far as its replay has come. */
+/* The result, with the crops in hand as far as their replay has come. */
 LbAutoResult lb_auto_pass_show (const LbAutoPass *self);

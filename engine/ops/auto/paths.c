@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#define DIFFUSION_ROUNDS 50
-
 /* A key that is never negative, above its node: such floats sort as their bits do. */
 typedef guint64 Entry;
 
@@ -134,97 +132,6 @@ lb_auto_rate_outlines (const LbAutoGraph *graph, const int *order, const gint32 
       Outline *outline = &outlines[owner[order[rank]]];
 
       with[order[rank]] = outline->later = MAX (outline->later, with[order[rank]]);
-    }
-}
-
-static void
-multiply (const LbAutoGraph *graph, const float *conductance, const float *diagonal,
-          const float *value, float *product)
-{
-  for (int i = 0; i < graph->n_nodes; i++)
-    {
-      float sum = diagonal[i] * value[i];
-
-      LB_AUTO_FOR_EDGES (graph, i, edge)
-        sum -= conductance[edge] * value[graph->to[edge]];
-      product[i] = sum;
-    }
-}
-
-/* Conjugate gradients, with the diagonal as preconditioner. */
-void
-lb_auto_diffuse (const LbAutoGraph *graph, const float *conductance, const float *pull,
-                 const float *target, float *value)
-{
-  const gsize n = graph->n_nodes;
-  g_autofree float *diagonal = g_new0 (float, 4 * n);
-  float *residual = diagonal + n, *direction = residual + n, *product = direction + n;
-  double previous = 1;
-
-  for (gsize i = 0; i < n; i++)
-    {
-      diagonal[i] = pull[i] + 1e-9F;
-      LB_AUTO_FOR_EDGES (graph, i, edge)
-        diagonal[i] += conductance[edge];
-    }
-  multiply (graph, conductance, diagonal, value, product);
-  for (gsize i = 0; i < n; i++)
-    residual[i] = pull[i] * target[i] - product[i];
-
-  for (int round = 0; round < DIFFUSION_ROUNDS; round++)
-    {
-      double energy = 0, curvature = 0;
-      float step;
-
-      for (gsize i = 0; i < n; i++)
-        energy += residual[i] * residual[i] / diagonal[i];
-      if (energy < 1e-10)
-        break;
-      step = (float) (energy / previous);
-      for (gsize i = 0; i < n; i++)
-        direction[i] = residual[i] / diagonal[i] + step * direction[i];
-      multiply (graph, conductance, diagonal, direction, product);
-      for (gsize i = 0; i < n; i++)
-        curvature += direction[i] * product[i];
-      if (!(curvature > 0))
-        break;
-      step = (float) (energy / curvature);
-      for (gsize i = 0; i < n; i++)
-        {
-          value[i] += step * direction[i];
-          residual[i] -= step * product[i];
-        }
-      previous = energy;
-    }
-}
-
-void
-lb_auto_blur (const LbAutoGraph *graph, const float *weight, float *values, int width, int rounds)
-{
-  gsize count = (gsize) graph->n_nodes * width;
-  g_autofree float *before = g_new (float, count);
-
-  for (int round = 0; round < rounds; round++)
-    {
-      memcpy (before, values, count * sizeof (float));
-      for (int i = 0; i < graph->n_nodes; i++)
-        {
-          float *restrict sum = values + (gsize) i * width;
-          float total = 1e-3F;
-
-          for (int k = 0; k < width; k++)
-            sum[k] *= total;
-          LB_AUTO_FOR_EDGES (graph, i, edge)
-            {
-              const float *restrict other = before + (gsize) graph->to[edge] * width;
-
-              total += weight[edge];
-              for (int k = 0; k < width; k++)
-                sum[k] += weight[edge] * other[k];
-            }
-          for (int k = 0; k < width; k++)
-            sum[k] = 0.75F / total * sum[k] + 0.25F * before[(gsize) i * width + k];
-        }
     }
 }
 

@@ -22,13 +22,5 @@ void lb_auto_find_paths (const LbAutoGraph *graph, const float *cost, LbAutoPath
 void lb_auto_rate_outlines (const LbAutoGraph *graph, const int *order, const gint32 *owner,
                             const float *strength, float *without, float *with);
 
-/* Solves (@pull + Laplacian of @conductance) @value = @pull @target, starting from @value. */
-void lb_auto_diffuse (const LbAutoGraph *graph, const float *conductance, const float *pull,
-                      const float *target, float *value);
-
-/* Replaces @width values to a node by their mean over its neighbours, @rounds times. */
-void lb_auto_blur (const LbAutoGraph *graph, const float *weight, float *values, int width,
-                   int rounds);
-
 /* The nodes by falling @values. */
 void lb_auto_sort (const float *values, int count, int *order);

@@ -51,13 +51,10 @@ widen (const LbAutoPlan *self, LbBox box, double side)
 
 /* Asks for a crop of @side, with room for as much again as @box round it. */
 static void
-add_request (LbAutoPlan *self, LbAutoRequest request, LbBox box, double side)
+size_request (const LbAutoPlan *self, LbAutoRequest *request, LbBox box, double side)
 {
-  double whole = longest_side (self->image, self->bounds);
-
-  request.side = MIN (side, whole);
-  request.needed = widen (self, box, MAX (2.5 * longest_side (self->image, box), side / 8));
-  g_array_append_val (self->waiting, request);
+  request->side = MIN (side, longest_side (self->image, self->bounds));
+  request->needed = widen (self, box, MAX (2.5 * longest_side (self->image, box), side / 8));
 }
 
 static void
@@ -72,9 +69,12 @@ add_first_request (LbAutoPlan *self, LbAutoRequestKind kind, guint number,
 
   if (kind == LB_AUTO_REQUEST_REMOVAL)
     side = MAX (scales->finest_side, 6 * length);
-  if (!lb_box_is_empty (lb_box_intersect (prompt->box, self->bounds)))
-    add_request (self, (LbAutoRequest){ kind, number, prompt->label, prompt->box }, prompt->box,
-                 side);
+  if (lb_box_is_empty (lb_box_intersect (prompt->box, self->bounds)))
+    return;
+
+  LbAutoRequest request = { kind, number, prompt->label, prompt->box };
+  size_request (self, &request, prompt->box, side);
+  g_array_append_val (self->waiting, request);
 }
 
 typedef struct
@@ -112,7 +112,7 @@ add_layer (LbAutoPlan *self, LbAutoRequestKind kind, const LbAutoLayer *layer,
 static void
 fit_to_crowd (LbAutoPlan *self)
 {
-  g_autoptr (GArray) requests = g_steal_pointer (&self->waiting);
+  GArray *requests = self->waiting;
   int axes = self->image->info.extent.depth > 1 ? 3 : 2;
   LbBox all = { 0 };
   float pitch[3];
@@ -124,13 +124,12 @@ fit_to_crowd (LbAutoPlan *self)
                 / requests->len;
   self->crowd_side = MAX (get_scales (self->image)->finest_side, pow (150 * room, 1.0 / axes));
 
-  self->waiting = g_array_new (FALSE, FALSE, sizeof (LbAutoRequest));
   for (guint i = 0; i < requests->len; i++)
     {
-      LbAutoRequest request = g_array_index (requests, LbAutoRequest, i);
-      add_request (self, request, request.prompt,
-                   CLAMP (6 * longest_side (self->image, request.prompt),
-                          MIN (self->crowd_side, request.side), request.side));
+      LbAutoRequest *request = &g_array_index (requests, LbAutoRequest, i);
+      size_request (self, request, request->prompt,
+                    CLAMP (6 * longest_side (self->image, request->prompt),
+                           MIN (self->crowd_side, request->side), request->side));
     }
 }
 
@@ -140,8 +139,8 @@ lb_auto_plan_init (LbAutoPlan *self, const LbProblem *problem, const LbAutoPromp
 {
   gboolean all = prompts->new_strokes == NULL;
 
-  *self =
-      (LbAutoPlan){ problem->image, bounds, g_array_new (FALSE, FALSE, sizeof (LbAutoRequest)) };
+  *self = (LbAutoPlan){ problem->image, bounds, g_array_new (FALSE, FALSE, sizeof (LbAutoRequest)),
+                        g_array_new (FALSE, FALSE, sizeof (LbAutoRequest)) };
   add_layer (self, LB_AUTO_REQUEST_STROKE, &prompts->strokes, prompts->new_strokes, all);
   add_layer (self, LB_AUTO_REQUEST_MASK, &prompts->masks, problem->start, all);
   for (guint i = 0; !all && i < prompts->corrected->len; i++)
@@ -156,6 +155,7 @@ void
 lb_auto_plan_clear (LbAutoPlan *self)
 {
   g_clear_pointer (&self->waiting, g_array_unref);
+  g_clear_pointer (&self->deferred, g_array_unref);
 }
 
 GArray *
@@ -175,8 +175,11 @@ lb_auto_plan_take (LbAutoPlan *self, LbAutoGrid *grid)
   double side = MAX (waiting[largest].side, longest_side (self->image, box));
   for (guint i = 0; i < self->waiting->len; i++)
     {
-      LbBox joined = lb_box_union (box, waiting[i].needed);
-      gboolean fits = waiting[i].side > side / (waiting[i].zoom < 0 ? 1.5 : 4)
+      /* A pixel's sides are at least 1, which rules out most of a crowd at little cost. */
+      gboolean is_near =
+          MAX (abs (waiting[i].needed.x - box.x), abs (waiting[i].needed.y - box.y)) <= side;
+      LbBox joined = is_near ? lb_box_union (box, waiting[i].needed) : box;
+      gboolean fits = is_near && waiting[i].side > side / (waiting[i].zoom < 0 ? 1.5 : 4)
                       && longest_side (self->image, joined) <= side;
 
       if (fits || i == largest)
@@ -193,8 +196,17 @@ lb_auto_plan_take (LbAutoPlan *self, LbAutoGrid *grid)
   return taken;
 }
 
+void
+lb_auto_plan_go_on (LbAutoPlan *self)
+{
+  if (self->waiting->len > 0)
+    return;
+  g_array_append_vals (self->waiting, self->deferred->data, self->deferred->len);
+  g_array_set_size (self->deferred, 0);
+}
+
 gboolean
-lb_auto_plan_reconsider (LbAutoPlan *self, const LbAutoGrid *grid, LbAutoRequest request,
+lb_auto_plan_reconsider (const LbAutoPlan *self, const LbAutoGrid *grid, LbAutoRequest *request,
                          const LbAutoOutcome *outcome)
 {
   const Scales *scales = get_scales (self->image);
@@ -206,18 +218,18 @@ lb_auto_plan_reconsider (LbAutoPlan *self, const LbAutoGrid *grid, LbAutoRequest
 
   /* A request zooms out and then in, but never out again. Its own side changes by a fixed factor at
    * least, and within bounds, so the requests end whatever rounding does to the crops. */
-  if (outcome->is_open && request.zoom >= 0 && request.side < whole
+  if (outcome->is_open && request->zoom >= 0 && request->side < whole
       && !lb_extent_equal (lb_box_extent (box), lb_box_extent (self->bounds)))
     {
-      request.zoom = 1;
-      add_request (self, request, outcome->box, 4 * MAX (side, request.side));
+      request->zoom = 1;
+      size_request (self, request, outcome->box, 4 * MAX (side, request->side));
       return TRUE;
     }
   if (outcome->cells < scales->few_cells / (self->crowd_side > 0 ? 4 : 1) && is_coarse
-      && closer < 0.7 * MIN (side, request.side))
+      && closer < 0.7 * MIN (side, request->side))
     {
-      request.zoom = -1;
-      add_request (self, request, outcome->box, closer);
+      request->zoom = -1;
+      size_request (self, request, outcome->box, closer);
       return TRUE;
     }
   return FALSE;

@@ -26,8 +26,9 @@ typedef struct
 typedef struct
 {
   const LbImage *image;
-  LbBox bounds;    /* no crop leaves them */
-  GArray *waiting; /* of LbAutoRequest */
+  LbBox bounds;     /* no crop leaves them */
+  GArray *waiting;  /* of LbAutoRequest */
+  GArray *deferred; /* those that are asked again once no others wait */
   guint n_requests;
   double crowd_side; /* of the first crops where there are very many prompts, else 0 */
 } LbAutoPlan;
@@ -38,6 +39,8 @@ void lb_auto_plan_clear (LbAutoPlan *self);
 
 /* Takes the requests that share the next crop, the largest first. NULL when none wait. */
 GArray *lb_auto_plan_take (LbAutoPlan *self, LbAutoGrid *grid);
+/* Once no requests wait, the deferred ones do. */
+void lb_auto_plan_go_on (LbAutoPlan *self);
 
 /* What a crop made of a request. */
 typedef struct
@@ -47,6 +50,7 @@ typedef struct
   gboolean is_open; /* it reaches the crop's own border, or rests on no edge */
 } LbAutoOutcome;
 
-/* Returns TRUE where it has put @request back, to be solved in a crop of a better size. */
-gboolean lb_auto_plan_reconsider (LbAutoPlan *self, const LbAutoGrid *grid, LbAutoRequest request,
-                                  const LbAutoOutcome *outcome);
+/* Returns TRUE where it has changed @request, which is then to be solved in a crop of a better
+ * size. */
+gboolean lb_auto_plan_reconsider (const LbAutoPlan *self, const LbAutoGrid *grid,
+                                  LbAutoRequest *request, const LbAutoOutcome *outcome);

@@ -1,5 +1,6 @@
 #include "ops/auto/sampler.h"
 
+#include "core/parallel.h"
 #include "ops/auto/paths.h"
 #include "ops/filters/fill-value.h"
 
@@ -167,34 +168,51 @@ fit_mix (const LbImage *image, float *scores, AutoChannel *fitted)
     }
 }
 
+typedef struct
+{
+  const LbImage *image;
+  const LbAutoClipping *clipping;
+  LbBox box;
+  GArray *prompt_pixels;
+  AutoChannel *fitted;
+  float *scores;
+  float gains[LB_MAX_CHANNELS], noises[LB_MAX_CHANNELS];
+} Fitting;
+
+static void
+fit_one_channel (gpointer data, gsize c, gsize end)
+{
+  Fitting *task = data;
+
+  task->gains[c] =
+      fit_channel (task->image, task->box, task->prompt_pixels, (int) c, task->clipping[c],
+                   &task->fitted[c], task->scores + c * N_PROBES, &task->noises[c]);
+}
+
 void
-lb_auto_sampler_init (LbAutoSampler *self, LbQueue *queue, const LbImage *image,
-                      const LbAutoClipping *clipping, LbBox box, GArray *prompt_pixels)
+lb_auto_sampler_init (LbAutoSampler *self, const LbImage *image, const LbAutoClipping *clipping,
+                      LbBox box, GArray *prompt_pixels)
 {
   int channels = image->info.channels;
-  g_autofree AutoChannel *fitted = g_new0 (AutoChannel, channels);
   g_autofree float *scores = g_new (float, (gsize) channels *N_PROBES);
-  float gains[LB_MAX_CHANNELS], noise;
+  Fitting task = { image, clipping, box, prompt_pixels, g_new0 (AutoChannel, channels), scores };
 
-  *self = (LbAutoSampler){ .image = image };
+  *self = (LbAutoSampler){ image, task.fitted };
+  lb_parallel_for (channels, 1, fit_one_channel, &task);
+  fit_mix (image, scores, task.fitted);
   for (int c = 0; c < channels; c++)
     {
-      gains[c] = fit_channel (image, box, prompt_pixels, c, clipping[c], &fitted[c],
-                              scores + (gsize) c * N_PROBES, &noise);
-      self->noise += noise * noise / (float) (channels * channels);
+      self->noise += task.noises[c] * task.noises[c] / (float) (channels * channels);
+      for (int k = 0; k < AUTO_COLORS; k++)
+        task.fitted[c].mix[k] *= task.gains[c];
     }
-  fit_mix (image, scores, fitted);
-  for (int c = 0; c < channels; c++)
-    for (int k = 0; k < AUTO_COLORS; k++)
-      fitted[c].mix[k] *= gains[c];
-  self->channels = lb_queue_alloc (queue, channels * sizeof *fitted);
-  lb_queue_write (queue, self->channels, 0, fitted, channels * sizeof *fitted);
 }
 
 void
 lb_auto_sampler_clear (LbAutoSampler *self)
 {
   g_clear_pointer (&self->channels, lb_buffer_unref);
+  g_clear_pointer (&self->fitted, g_free);
 }
 
 /* The samples of @box on the device, and where in them it lies. */
@@ -230,7 +248,7 @@ send_samples (const LbImage *image, LbQueue *queue, LbBox box, AutoGatherParams 
 }
 
 void
-lb_auto_sampler_gather (const LbAutoSampler *self, LbQueue *queue, const LbAutoGrid *grid,
+lb_auto_sampler_gather (LbAutoSampler *self, LbQueue *queue, const LbAutoGrid *grid,
                         LbBuffer *colors)
 {
   const LbImageInfo *info = &self->image->info;
@@ -242,6 +260,8 @@ lb_auto_sampler_gather (const LbAutoSampler *self, LbQueue *queue, const LbAutoG
   const char *kernel = lb_auto_grid_is_coarse (grid) ? "auto_gather" : "auto_convert";
   AutoGatherParams params = { .channels = info->channels, .type = info->type };
 
+  if (self->channels == NULL)
+    self->channels = lb_queue_upload (queue, self->fitted, info->channels * sizeof (AutoChannel));
   memcpy (params.size, grid->size, sizeof params.size);
   memcpy (params.factor, grid->factor, sizeof params.factor);
   for (; params.first[axis] < grid->size[axis]; params.first[axis] += layers)

@@ -1,9 +1,7 @@
 #include "ops/auto/stroke-features.h"
 
+#include "core/parallel.h"
 #include "ops/auto/seeds.h"
-
-/* In a crowd, the strongest outline round a stroke is often that of a whole clump. */
-#define TOLL 0.8F
 
 static void
 measure_edges (LbAutoFeatures *features)
@@ -76,11 +74,12 @@ add_places (LbAutoFeatures *features)
       gap[i] = features->has_background ? balance (background[origin[i]], object[i]) : 0;
       near_border[i] = balance (border, object[i]);
       has_background[i] = (float) features->has_background;
-      room[i] = squash (farthest[features->owner[i]] / stroke->length / 4);
+      room[i] = lb_auto_squash (farthest[features->owner[i]] / stroke->length / 4);
       outer[i] = outwards;
       volume[i] = (float) (graph->dimensions == 3);
-      dab[i] =
-          stroke->cells > 0 ? squash (8 * stroke->cells / lb_auto_square (stroke->length)) : 0.5F;
+      dab[i] = stroke->cells > 0
+                   ? lb_auto_squash (8 * stroke->cells / lb_auto_square (stroke->length))
+                   : 0.5F;
     }
 }
 
@@ -106,8 +105,8 @@ spare_the_reachable (LbAutoFeatures *features, const float *barrier)
 static void
 add_star_of_edges (LbAutoFeatures *features)
 {
-  lb_auto_add_star (features, lb_auto_fit_change, features, 0);
-  lb_auto_add_star (features, lb_auto_fit_change, features, TOLL);
+  lb_auto_add_star (features, (LbAutoStarFit){ LB_AUTO_FIT_CHANGE, NULL, features->contrast },
+                    TRUE);
 }
 
 static void
@@ -150,6 +149,23 @@ add_walk (LbAutoFeatures *features)
   lb_auto_add_outlines (features, order, features->owner, features->strength);
 }
 
+static void
+add_star_of_departure (LbAutoFeatures *features)
+{
+  lb_auto_add_star (features, (LbAutoStarFit){ LB_AUTO_FIT_FALL, features->likeness }, TRUE);
+}
+
+static void
+add_paths_over_departure (LbAutoFeatures *features)
+{
+  const LbAutoGraph *graph = features->graph;
+  g_autofree float *cost = new_edge_values (graph);
+
+  for (int edge = 0; edge < graph->n_edges; edge++)
+    cost[edge] = lb_auto_squash (-features->likeness[graph->to[edge]]);
+  lb_auto_add_paths (features, cost, LB_AUTO_PATH_HIGHEST, features->strength);
+}
+
 /* How far a node's colour is from that of its own stroke, the outline where that rises, and those
  * that a rising threshold on it would give. */
 static void
@@ -173,7 +189,7 @@ add_departure (LbAutoFeatures *features)
   LB_AUTO_FOR_NODES (graph, i)
     {
       LbAutoNode *mean = &means[features->owner[i]];
-      float weight = squash (features->reach[i]) / (1 + features->reach[i]);
+      float weight = lb_auto_squash (features->reach[i]) / (1 + features->reach[i]);
 
       departure[i] =
           sqrtf (lb_auto_distance2 (graph->nodes[i].descriptor, mean->descriptor, LB_AUTO_COLORS));
@@ -184,13 +200,11 @@ add_departure (LbAutoFeatures *features)
   LB_AUTO_FOR_NODES (graph, i)
     departure[i] = balance (departure[i], means[features->owner[i]].variance
                                               / (means[features->owner[i]].volume + 1e-6F));
-  lb_auto_add_star (features, lb_auto_fit_fall, values, 0);
-  lb_auto_add_star (features, lb_auto_fit_fall, values, TOLL);
 
-  g_autofree float *cost = new_edge_values (graph);
-  for (int edge = 0; edge < graph->n_edges; edge++)
-    cost[edge] = squash (-values[graph->to[edge]]);
-  lb_auto_add_paths (features, cost, LB_AUTO_PATH_HIGHEST, features->strength);
+  static const LbAutoGroup groups[] = { { add_star_of_departure, 4 },
+                                        { add_paths_over_departure, 5 } };
+  features->likeness = values;
+  lb_auto_add_groups (features, groups, G_N_ELEMENTS (groups));
 }
 
 /* Whether a node resembles the object strokes, the background's, or the remote parts. */
@@ -210,7 +224,7 @@ add_appearance (LbAutoFeatures *features)
     weight[i] = graph->nodes[i].seed < 0 ? graph->nodes[i].painted : 0;
   lb_auto_appearance_density (features->appearance, weight, background);
   LB_AUTO_FOR_NODES (graph, i)
-    weight[i] = features->remote[i] + 0.1F * lb_auto_square (squash (features->reach[i]));
+    weight[i] = features->remote[i] + 0.1F * lb_auto_square (lb_auto_squash (features->reach[i]));
   lb_auto_appearance_density (features->appearance, weight, remote);
 
   LB_AUTO_FOR_NODES (graph, i)
@@ -219,13 +233,13 @@ add_appearance (LbAutoFeatures *features)
                                               : remote[i];
 
       around[i] = probability[i] = logistic (0.7F * (object[i] - others) + 0.5F);
-      background[i] = features->has_background ? squash ((object[i] - background[i]) / 3) : 0;
-      remote[i] = squash ((object[i] - remote[i]) / 3);
+      background[i] =
+          features->has_background ? lb_auto_squash ((object[i] - background[i]) / 3) : 0;
+      remote[i] = lb_auto_squash ((object[i] - remote[i]) / 3);
       object[i] /= 5;
     }
   lb_auto_blur (graph, graph->contact, around, 1, 3);
-  lb_auto_add_paths_over_probability (features, probability);
-  lb_auto_add_star_over_probability (features, probability);
+  lb_auto_add_views_of_probability (features, probability);
 }
 
 /* Where a node lies in its mask, and how far that is to be trusted: an outline that rests on edges
@@ -275,6 +289,26 @@ add_masks (LbAutoFeatures *features)
     }
 }
 
+/* Two parts that need the places, but not each other. */
+static void
+prepare (gpointer data, gsize part, gsize end)
+{
+  LbAutoFeatures *features = data;
+  const LbAutoGraph *graph = features->graph;
+
+  if (part == 1)
+    {
+      features->stars = lb_auto_stars_new (graph, features->owner);
+      return;
+    }
+  measure_edges (features);
+  add_masks (features);
+  g_autofree float *barrier = lb_auto_measure_from (features, FROM_OBJECT, features->strength,
+                                                    LB_AUTO_PATH_HIGHEST, NULL, NULL);
+  memcpy (add_row (features), barrier, graph->n_nodes * sizeof *barrier);
+  spare_the_reachable (features, barrier);
+}
+
 LbAutoFeatures *
 lb_auto_features_new (LbAutoGraph *graph)
 {
@@ -306,25 +340,19 @@ lb_auto_features_new (LbAutoGraph *graph)
     }
 
   add_places (features);
-  measure_edges (features);
-  add_masks (features);
-  g_autofree float *barrier = lb_auto_measure_from (features, FROM_OBJECT, features->strength,
-                                                    LB_AUTO_PATH_HIGHEST, NULL, NULL);
-  memcpy (add_row (features), barrier, graph->n_nodes * sizeof *barrier);
-  spare_the_reachable (features, barrier);
-  features->stars = lb_auto_stars_new (graph, features->owner);
+  lb_parallel_for (2, 1, prepare, features);
   return features;
 }
 
 void
-lb_auto_add_stroke_features (const LbAutoFeatures *features, int group)
+lb_auto_add_stroke_features (LbAutoFeatures *features)
 {
-  static const LbAutoGroup groups[LB_AUTO_GROUPS] = {
+  static const LbAutoGroup groups[] = {
     { add_edge_paths, 5 },    { add_watershed, 5 },  { add_walk, 3 },
     { add_star_of_edges, 4 }, { add_departure, 10 }, { add_appearance, 11 },
   };
 
-  lb_auto_fill_group (features, groups, group, LB_AUTO_STROKE_FEATURES);
+  lb_auto_add_groups (features, groups, G_N_ELEMENTS (groups));
 }
 
 void

@@ -8,7 +8,6 @@
 LbAutoFeatures *lb_auto_features_new (LbAutoGraph *graph);
 void lb_auto_features_free (LbAutoFeatures *features);
 
-/* Threads may add different groups at the same time. */
-void lb_auto_add_stroke_features (const LbAutoFeatures *features, int group);
+void lb_auto_add_stroke_features (LbAutoFeatures *features);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbAutoFeatures, lb_auto_features_free)

@@ -1,25 +1,29 @@
 #include "ops/auto/superpixels.h"
 
+#include "core/vectors.h"
+
 #include <math.h>
 #include <string.h>
 
-#define FINEST_WIDTH 2.0F
-#define WIDENING 0.1F /* of a superpixel, for each cell away from the strokes */
+#define LEAST_BAND_CELLS 16000
 #define N_BUCKETS 256
+#define CELLS_AT_ONCE 256
 #define TAKEN (-1)
 
-typedef float Vector __attribute__ ((vector_size (LB_AUTO_COLORS * sizeof (float)), aligned (4)));
+typedef LbAutoVector Vector;
+typedef gint32 Integers __attribute__ ((vector_size (sizeof (Vector))));
 
 typedef struct
 {
   float width;     /* of the widest superpixels, as a multiple of the usual */
   float roundness; /* the difference in colour that counts as a superpixel's width, in mean
                       gradients */
+  int n_bands;     /* at most; they differ so that the seams do */
 } Partition;
 
-static const Partition partitions[LB_AUTO_PARTITIONS] = { { 0.85F, 2.5F },
-                                                          { 1.4F, 3.5F },
-                                                          { 1.1F, 5.0F } };
+static const Partition partitions[LB_AUTO_PARTITIONS] = { { 0.85F, 2.5F, 6 },
+                                                          { 1.4F, 3.5F, 4 },
+                                                          { 1.1F, 5.0F, 5 } };
 
 typedef struct
 {
@@ -30,21 +34,23 @@ typedef struct
 
 typedef struct
 {
-  gint32 cell;
+  gint32 slot;
   gint32 superpixel;
   gint32 next;
 } Claim;
 
+/* A slot is a cell's place in the band, laid out with taken cells all round it. */
 typedef struct
 {
   const LbAutoRaster *raster;
-  float *wanted; /* the width that a superpixel should have, at each cell */
+  LbAutoBand band;
+  int strides[3];     /* between slots */
+  guint64 inverse[3]; /* of each stride, times 2^40 */
   GArray *superpixels;
   Claim *claims;
   gint32 n_claims;
-  gint16 *bids; /* the best bucket that each cell is in, or TAKEN */
+  gint16 *bids; /* the best bucket that each slot is in, or TAKEN */
   gint32 heads[N_BUCKETS];
-  int lowest;
 } Growth;
 
 static gboolean
@@ -53,49 +59,53 @@ is_volume (const LbAutoRaster *raster)
   return raster->size[2] > 1;
 }
 
-/* Limits how fast @values may rise along one axis. */
-static void
-limit_slope (float *values, gsize total, gsize stride, int count, float rise)
+static float
+find_widest (const LbAutoRaster *raster, int partition)
 {
-  for (float *block = values; block < values + total; block += stride * count)
-    {
-      for (gsize i = stride; i < stride * count; i++)
-        block[i] = MIN (block[i], block[i - stride] + rise);
-      for (gsize i = stride * (count - 1); i-- > 0;)
-        block[i] = MIN (block[i], block[i + stride] + rise);
-    }
-}
+  float extent[3];
 
-static float *
-plan_widths (const LbAutoRaster *raster, const LbAutoStroke *strokes, float widest)
-{
-  gsize total = lb_auto_count_cells (raster->size), stride = 1;
-  float *wanted = g_new (float, total);
-
-  for (gsize i = 0; i < total; i++)
-    {
-      gint32 seed = raster->seeds[i];
-
-      if (seed == 0 && raster->masks != NULL)
-        seed = raster->masks[i];
-      wanted[i] = widest;
-      if (seed > 0)
-        wanted[i] = MIN (widest, FINEST_WIDTH + strokes[seed].length * WIDENING / 2);
-    }
   for (int axis = 0; axis < 3; axis++)
-    {
-      limit_slope (wanted, total, stride, raster->size[axis], WIDENING * raster->pitch[axis]);
-      stride *= raster->size[axis];
-    }
-  return wanted;
+    extent[axis] = (float) raster->size[axis] * raster->pitch[axis];
+  float usual = is_volume (raster) ? cbrtf (extent[0] * extent[1] * extent[2]) / 16
+                                   : sqrtf (extent[0] * extent[1]) / 36;
+  return MAX (usual * partitions[partition].width, LB_AUTO_FINEST_WIDTH);
 }
 
-static inline void
-claim (Growth *growth, gint32 cell, gint32 superpixel, int bucket)
+/* The first cell at or after @place. */
+static int
+cell_from (const LbAutoRaster *raster, int axis, float place)
 {
-  growth->claims[growth->n_claims] = (Claim){ cell, superpixel, growth->heads[bucket] };
-  growth->heads[bucket] = growth->n_claims++;
-  growth->lowest = MIN (growth->lowest, bucket);
+  return MIN ((int) ceilf (place / raster->pitch[axis]), raster->size[axis]);
+}
+
+/* Seams lie between the rows in which superpixels are planted. */
+int
+lb_auto_cut_bands (const LbAutoRaster *raster, int partition, LbAutoBand bands[LB_AUTO_MOST_BANDS])
+{
+  int axis = is_volume (raster) ? 2 : 1, count = 0;
+  float widest = find_widest (raster, partition);
+  float n_rows = (float) raster->size[axis] * raster->pitch[axis] / widest;
+  int most = MIN ((int) (lb_auto_count_cells (raster->size) / LEAST_BAND_CELLS), (int) n_rows / 3);
+  int wanted = CLAMP (most, 1, partitions[partition].n_bands);
+  LbAutoBand band = { { 0 }, { raster->size[0], raster->size[1], raster->size[2] } };
+
+  for (int i = 1; i <= wanted; i++, band.low[axis] = band.high[axis])
+    {
+      band.high[axis] =
+          i < wanted
+              ? cell_from (raster, axis, roundf (n_rows * (float) i / (float) wanted) * widest)
+              : raster->size[axis];
+      if (band.high[axis] > band.low[axis])
+        bands[count++] = band;
+    }
+  return count;
+}
+
+static inline int
+slot_at (const Growth *growth, const int at[3])
+{
+  return (at[2] - growth->band.low[2] + is_volume (growth->raster)) * growth->strides[2]
+         + (at[1] - growth->band.low[1] + 1) * growth->strides[1] + at[0];
 }
 
 /* Plants one superpixel in the box, or halves it where finer ones are wanted. */
@@ -103,24 +113,22 @@ static void
 plant (Growth *growth, const float corner[3], float width)
 {
   const LbAutoRaster *raster = growth->raster;
-  int low[3], high[3], middle[3];
+  int middle[3];
   Superpixel superpixel = { .inverse_width2 = 1 / (width * width) };
-  gint32 cell;
 
   for (int axis = 0; axis < 3; axis++)
     {
-      low[axis] = (int) ceilf (corner[axis] / raster->pitch[axis]);
-      high[axis] =
-          MIN ((int) ceilf ((corner[axis] + width) / raster->pitch[axis]), raster->size[axis]);
-      if (low[axis] >= high[axis])
+      int low = MAX (cell_from (raster, axis, corner[axis]), growth->band.low[axis]);
+      int high = MIN (cell_from (raster, axis, corner[axis] + width), growth->band.high[axis]);
+      if (low >= high)
         return;
-      middle[axis] = (low[axis] + high[axis]) / 2;
+      middle[axis] = (low + high) / 2;
     }
-  cell = (middle[2] * raster->size[1] + middle[1]) * raster->size[0] + middle[0];
 
-  if (width >= 1.7F * FINEST_WIDTH && width > 1.4F * growth->wanted[cell])
+  gint32 cell = (middle[2] * raster->size[1] + middle[1]) * raster->size[0] + middle[0];
+  if (width >= 1.7F * LB_AUTO_FINEST_WIDTH && width > 1.4F * raster->widths[cell])
     {
-      for (int part = 0; part < 8; part++)
+      for (int part = 0; part < (is_volume (raster) ? 8 : 4); part++)
         {
           float inner[3];
 
@@ -130,128 +138,160 @@ plant (Growth *growth, const float corner[3], float width)
         }
       return;
     }
-  claim (growth, cell, (gint32) growth->superpixels->len, 0);
+
+  /* Rounding may put two boxes on one cell. */
+  int slot = slot_at (growth, middle);
+  if (growth->bids[slot] == 0)
+    return;
+  growth->bids[slot] = 0;
+  growth->claims[growth->n_claims] =
+      (Claim){ slot, (gint32) growth->superpixels->len, growth->heads[0] };
+  growth->heads[0] = growth->n_claims++;
   g_array_append_val (growth->superpixels, superpixel);
 }
 
-static float
-mean_gradient (const LbAutoRaster *raster)
+/* The squared length of each of four vectors. */
+G_ALWAYS_INLINE static inline Vector
+norms2 (Vector a, Vector b, Vector c, Vector d)
 {
-  gsize total = lb_auto_count_cells (raster->size);
-  double sum = 0;
-
-  for (gsize i = 0; i < total; i++)
-    sum += raster->gradient[i];
-  return (float) (sum / (double) total);
-}
-
-static inline Vector
-load_color (const LbAutoRaster *raster, gint32 cell)
-{
-  Vector color;
-  memcpy (&color, raster->color + (gsize) cell * LB_AUTO_COLORS, sizeof color);
-  return color;
-}
-
-static inline float
-norm2 (Vector vector)
-{
-  vector *= vector;
-  return (vector[0] + vector[1]) + (vector[2] + vector[3]);
+  a *= a, b *= b, c *= c, d *= d;
+  a = __builtin_shufflevector (a, b, 0, 2, 4, 6) + __builtin_shufflevector (a, b, 1, 3, 5, 7);
+  c = __builtin_shufflevector (c, d, 0, 2, 4, 6) + __builtin_shufflevector (c, d, 1, 3, 5, 7);
+  return __builtin_shufflevector (a, c, 0, 2, 4, 6) + __builtin_shufflevector (a, c, 1, 3, 5, 7);
 }
 
 /* A float's leading bits are its logarithm, which gives small costs the finer buckets. */
-static inline int
-bucket_of (float cost)
+G_ALWAYS_INLINE static inline Integers
+buckets_of (Vector costs)
 {
-  float shifted = cost + 0.25F;
-  gint32 bits;
-
-  memcpy (&bits, &shifted, sizeof bits);
-  return CLAMP ((bits - 0x3e800000) >> 19, 0, N_BUCKETS - 1);
+  Integers buckets = ((Integers) (costs + 0.25F) - 0x3e800000) >> 19;
+  return (buckets | (buckets >= N_BUCKETS)) & (buckets > 0) & (N_BUCKETS - 1);
 }
 
-/* Adds a cell to a superpixel, which then bids for the cell's neighbours. */
+/* Adds each cell to its superpixel, and finds the @buckets in which that bids for its neighbours.
+ */
 G_ALWAYS_INLINE static inline void
-take_cell (Growth *growth, Claim taken, int axes, float color_weight)
+take_cells (Growth *growth, const Claim *taken, int count, int axes, float color_weight,
+            gint32 *node_at, Integers *buckets)
 {
   const LbAutoRaster *raster = growth->raster;
-  const int *size = raster->size, strides[3] = { 1, size[0], size[0] * size[1] };
+  const int row = raster->size[0], slice = row * raster->size[1],
+            last = slice * raster->size[2] - 1;
+  const int across = growth->strides[1], deep = growth->strides[2];
   const Vector pitch = { raster->pitch[0], raster->pitch[1], raster->pitch[2] };
-  Superpixel *superpixel = &g_array_index (growth->superpixels, Superpixel, taken.superpixel);
-  int z = axes == 3 ? taken.cell / strides[2] : 0, within = taken.cell - z * strides[2];
-  const int at[3] = { within % size[0], within / size[0], z };
-  Vector place = (Vector){ (float) at[0], (float) at[1], (float) at[2] } * pitch;
-  float share = 1 / ++superpixel->count;
-  Vector color = superpixel->color += share * (load_color (raster, taken.cell) - superpixel->color);
-  Vector offset = place - (superpixel->position += share * (place - superpixel->position));
-  float spread = norm2 (offset);
+  const Vector moves = { -pitch[0], pitch[0], -pitch[1], pitch[1] },
+               dives = { -pitch[2], pitch[2] };
+  const Vector *colors = (const Vector *) raster->color;
+  Superpixel *superpixels = (Superpixel *) growth->superpixels->data;
 
-  growth->bids[taken.cell] = TAKEN;
-#pragma GCC unroll 6
-  for (int side = 0; side < 2 * axes; side++)
+  for (int i = 0; i < count; i++)
     {
-      int axis = side / 2, step = side % 2 * 2 - 1;
-      gint32 cell = taken.cell + step * strides[axis];
-      float move = (float) step * pitch[axis];
+      const int slot = taken[i].slot, number = taken[i].superpixel;
+      int z = axes == 3 ? (int) (slot * growth->inverse[2] >> 40) : 0, within = slot - z * deep;
+      int y = (int) (within * growth->inverse[1] >> 40), x = within - y * across;
+      y += growth->band.low[1] - 1;
+      z += axes == 3 ? growth->band.low[2] - 1 : 0;
 
-      if ((guint) (at[axis] + step) >= (guint) size[axis] || growth->bids[cell] == TAKEN)
+      const int cell = z * slice + y * row + x;
+      Superpixel *own = &superpixels[number];
+      Vector place = __builtin_convertvector((Integers){ x, y, z }, Vector) * pitch;
+      float share = 1 / ++own->count;
+      Vector color = own->color += share * (colors[cell] - own->color);
+      Vector offset = place - (own->position += share * (place - own->position));
+      Vector spread = norms2 (offset, offset, offset, offset);
+      Vector along = __builtin_shufflevector (offset, offset, 0, 0, 1, 1);
+      Vector apart =
+          norms2 (colors[MAX (cell - 1, 0)] - color, colors[MIN (cell + 1, last)] - color,
+                  colors[MAX (cell - row, 0)] - color, colors[MIN (cell + row, last)] - color);
+
+      node_at[cell] = number;
+      *buckets++ = buckets_of ((spread + moves * (2 * along + moves)) * own->inverse_width2
+                               + color_weight * apart);
+      if (axes < 3)
         continue;
-      int bucket =
-          bucket_of ((spread + move * (2 * offset[axis] + move)) * superpixel->inverse_width2
-                     + color_weight * norm2 (load_color (raster, cell) - color));
-      if (bucket < growth->bids[cell])
-        {
-          growth->bids[cell] = (gint16) bucket;
-          claim (growth, cell, taken.superpixel, bucket);
-        }
+      apart = norms2 (colors[MAX (cell - slice, 0)] - color,
+                      colors[MIN (cell + slice, last)] - color, color, color);
+      *buckets++ = buckets_of ((spread + dives * (2 * offset[2] + dives)) * own->inverse_width2
+                               + color_weight * apart);
     }
 }
 
-/* Cells come from all over the raster, and waiting for their colours would take most of the time.
- */
-static inline void
-prefetch_around (const LbAutoRaster *raster, gint32 cell)
+/* Files the bids that beat all earlier ones, and returns the lowest of their buckets and @lowest.
+ * It has no branch on them, which would be guessed wrong half the time. */
+G_ALWAYS_INLINE static inline int
+place_bids (Growth *growth, const Claim *taken, int count, int axes, const Integers *buckets,
+            int lowest)
 {
-  gint32 last = (gint32) lb_auto_count_cells (raster->size) - 1;
+  const int steps[6] = {
+    -1, 1, -growth->strides[1], growth->strides[1], -growth->strides[2], growth->strides[2]
+  };
+  gint16 *bids = growth->bids;
+  Claim *first = growth->claims + growth->n_claims, *end = first;
 
-  for (int row = -1; row <= 1; row++)
-    __builtin_prefetch (raster->color
-                        + (gsize) CLAMP (cell + row * raster->size[0], 0, last) * LB_AUTO_COLORS);
+  for (int i = 0; i < count; i++, buckets += axes - 1)
+    {
+      const Claim claim = taken[i];
+      int old[6];
+
+      for (int side = 0; side < 2 * axes; side++)
+        old[side] = bids[claim.slot + steps[side]];
+      for (int side = 0; side < 2 * axes; side++)
+        {
+          int slot = claim.slot + steps[side], bucket = buckets[side / 4][side % 4];
+
+          bids[slot] = (gint16) MIN (bucket, old[side]);
+          *end = (Claim){ slot, claim.superpixel, bucket };
+          end += bucket < old[side];
+        }
+    }
+  for (Claim *claim = first; claim < end; claim++)
+    {
+      int bucket = claim->next;
+
+      claim->next = growth->heads[bucket];
+      growth->heads[bucket] = (gint32) (claim - growth->claims);
+      lowest = MIN (lowest, bucket);
+    }
+  growth->n_claims = (gint32) (end - growth->claims);
+  return lowest;
 }
 
-/* Grows all superpixels at once, the best-fitting cell first (simple non-iterative clustering). */
-static void
-grow (Growth *growth, float roundness, gint32 *node_at)
+/* Grows all superpixels at once, the best-fitting cell first (simple non-iterative clustering). A
+ * whole bucket goes at once: its cells do not wait on each other, so their work overlaps. */
+LB_VECTORIZED static void
+grow (Growth *growth, float roundness, int n_cells, gint32 *node_at)
 {
-  const LbAutoRaster *raster = growth->raster;
-  const float color_weight = 1 / lb_auto_square (roundness * mean_gradient (raster) + 1e-3F);
-  gsize total = lb_auto_count_cells (raster->size);
-  g_autofree gint16 *bids = growth->bids = g_new (gint16, total);
+  const float color_weight = 1 / lb_auto_square (roundness * growth->raster->mean_gradient + 1e-3F);
+  g_autofree Claim *taken = g_new (Claim, n_cells + 1);
 
-  for (gsize i = 0; i < total; i++)
-    bids[i] = N_BUCKETS;
-  while (growth->lowest < N_BUCKETS)
+  for (int lowest = 0; lowest < N_BUCKETS;)
     {
-      /* A whole bucket goes at once: its cells do not wait on each other, so their work overlaps.
-       */
-      gint32 next = growth->heads[growth->lowest];
+      int count = 0;
 
-      growth->heads[growth->lowest++] = -1;
-      while (next >= 0)
+      for (gint32 next = growth->heads[lowest]; next >= 0;)
         {
-          Claim taken = growth->claims[next];
+          Claim claim = taken[count] = growth->claims[next];
 
-          next = taken.next;
-          if (next >= 0)
-            prefetch_around (raster, growth->claims[next].cell);
-          if (bids[taken.cell] == TAKEN)
-            continue;
-          node_at[taken.cell] = taken.superpixel;
-          if (is_volume (raster))
-            take_cell (growth, taken, 3, color_weight);
+          next = claim.next;
+          count += growth->bids[claim.slot] != TAKEN;
+          growth->bids[claim.slot] = TAKEN;
+        }
+      growth->heads[lowest++] = -1;
+      for (Claim *part = taken; count > 0; part += CELLS_AT_ONCE, count -= CELLS_AT_ONCE)
+        {
+          Integers buckets[2 * CELLS_AT_ONCE];
+          int n = MIN (count, CELLS_AT_ONCE);
+
+          if (is_volume (growth->raster))
+            {
+              take_cells (growth, part, n, 3, color_weight, node_at, buckets);
+              lowest = place_bids (growth, part, n, 3, buckets, lowest);
+            }
           else
-            take_cell (growth, taken, 2, color_weight);
+            {
+              take_cells (growth, part, n, 2, color_weight, node_at, buckets);
+              lowest = place_bids (growth, part, n, 2, buckets, lowest);
+            }
         }
     }
 }
@@ -259,8 +299,7 @@ grow (Growth *growth, float roundness, gint32 *node_at)
 /* Divides the superpixels that lie under more than one value of @map, and returns their new count.
  * Unless @zero_counts, cells of value 0 stay where they are. */
 static int
-divide_by (const LbAutoRaster *raster, const gint32 *map, gboolean zero_counts, gint32 *node_at,
-           int count)
+divide_by (int first, int end, const gint32 *map, gboolean zero_counts, gint32 *node_at, int count)
 {
   typedef struct
   {
@@ -271,7 +310,7 @@ divide_by (const LbAutoRaster *raster, const gint32 *map, gboolean zero_counts, 
   g_autoptr (GArray) parts = g_array_new (FALSE, TRUE, sizeof (Part));
 
   g_array_set_size (parts, count);
-  for (gsize i = 0; map != NULL && i < lb_auto_count_cells (raster->size); i++)
+  for (int i = first; map != NULL && i < end; i++)
     while (zero_counts || map[i] != 0)
       {
         Part *part = &g_array_index (parts, Part, node_at[i]);
@@ -289,34 +328,54 @@ divide_by (const LbAutoRaster *raster, const gint32 *map, gboolean zero_counts, 
   return count;
 }
 
+/* Returns the bids, with every cell of the band free. */
+static gint16 *
+lay_out_slots (Growth *growth)
+{
+  LbAutoBand band = growth->band;
+  int n_slices = band.high[2] - band.low[2] + 2 * is_volume (growth->raster);
+
+  growth->strides[1] = band.high[0] + 1;
+  growth->strides[2] = growth->strides[1] * (band.high[1] - band.low[1] + 2);
+  for (int axis = 1; axis < 3; axis++)
+    growth->inverse[axis] = ((guint64) 1 << 40) / growth->strides[axis] + 1;
+
+  gsize n_slots = (gsize) growth->strides[2] * n_slices;
+  g_assert (n_slots * growth->strides[is_volume (growth->raster) ? 2 : 1] < (guint64) 1 << 40);
+  gint16 *bids = memset (g_new (gint16, n_slots), TAKEN, n_slots * sizeof *bids);
+  for (int z = band.low[2]; z < band.high[2]; z++)
+    for (int y = band.low[1]; y < band.high[1]; y++)
+      for (int x = 0, first = slot_at (growth, (int[3]){ 0, y, z }); x < band.high[0]; x++)
+        bids[first + x] = N_BUCKETS;
+  return bids;
+}
+
 int
-lb_auto_find_superpixels (const LbAutoRaster *raster, const LbAutoStroke *strokes, int partition,
+lb_auto_find_superpixels (const LbAutoRaster *raster, LbAutoBand band, int partition,
                           gint32 *node_at)
 {
-  const Partition *chosen = &partitions[partition];
-  gsize total = lb_auto_count_cells (raster->size);
-  float extent[3], widest;
+  int n_cells = band.high[0] * (band.high[1] - band.low[1]) * (band.high[2] - band.low[2]);
+  int first = lb_auto_band_first_cell (band), from[3];
+  float widest = find_widest (raster, partition);
   g_autoptr (GArray) superpixels = g_array_new (FALSE, FALSE, sizeof (Superpixel));
-  g_autofree Claim *claims = g_new (Claim, total * (is_volume (raster) ? 4 : 3));
-  g_autofree float *wanted = NULL;
-  Growth growth = { .raster = raster, .superpixels = superpixels, .claims = claims };
+  /* One for each pair of neighbours, one for each cell that is planted on, and one to spare. */
+  g_autofree Claim *claims = g_new (Claim, (gsize) n_cells * (is_volume (raster) ? 4 : 3) + 1);
+  Growth growth = { raster, band, .superpixels = superpixels, .claims = claims };
+  g_autofree gint16 *bids = growth.bids = lay_out_slots (&growth);
 
-  for (int axis = 0; axis < 3; axis++)
-    extent[axis] = (float) raster->size[axis] * raster->pitch[axis];
-  widest = is_volume (raster) ? cbrtf (extent[0] * extent[1] * extent[2]) / 16
-                              : sqrtf (extent[0] * extent[1]) / 36;
-  widest = MAX (widest * chosen->width, FINEST_WIDTH);
-  growth.wanted = wanted = plan_widths (raster, strokes, widest);
   memset (growth.heads, -1, sizeof growth.heads);
-
-  for (int z = 0; (float) z * widest < extent[2]; z++)
-    for (int y = 0; (float) y * widest < extent[1]; y++)
-      for (int x = 0; (float) x * widest < extent[0]; x++)
+  for (int axis = 0; axis < 3; axis++)
+    from[axis] = MAX ((int) ((float) band.low[axis] * raster->pitch[axis] / widest) - 1, 0);
+  for (int z = from[2]; cell_from (raster, 2, (float) z * widest) < band.high[2]; z++)
+    for (int y = from[1]; cell_from (raster, 1, (float) y * widest) < band.high[1]; y++)
+      for (int x = 0; cell_from (raster, 0, (float) x * widest) < band.high[0]; x++)
         plant (&growth, (float[3]){ (float) x * widest, (float) y * widest, (float) z * widest },
                widest);
   /* A volume's cells are coarser, so its mean gradient says more of its edges than of its noise. */
-  grow (&growth, chosen->roundness / (is_volume (raster) ? 2.5F : 1), node_at);
+  grow (&growth, partitions[partition].roundness / (is_volume (raster) ? 2.5F : 1), n_cells,
+        node_at);
   /* So a mask's outline can be kept as it is, and no superpixel lies under two strokes. */
-  int count = divide_by (raster, raster->masks, TRUE, node_at, (int) superpixels->len);
-  return divide_by (raster, raster->seeds, FALSE, node_at, count);
+  int count =
+      divide_by (first, first + n_cells, raster->masks, TRUE, node_at, (int) superpixels->len);
+  return divide_by (first, first + n_cells, raster->seeds, FALSE, node_at, count);
 }

@@ -7,6 +7,13 @@
 /* Each partition cuts the raster differently, so that their errors average out. */
 #define LB_AUTO_PARTITIONS 3
 
-/* Fills @node_at with each cell's superpixel, and returns their count. */
-int lb_auto_find_superpixels (const LbAutoRaster *raster, const LbAutoStroke *strokes,
-                              int partition, gint32 *node_at);
+#define LB_AUTO_MOST_BANDS 6
+
+/* Cuts the raster into bands that no superpixel crosses, so that each is the work of one thread and
+ * fits its cache. Returns their count. */
+int lb_auto_cut_bands (const LbAutoRaster *raster, int partition,
+                       LbAutoBand bands[LB_AUTO_MOST_BANDS]);
+
+/* Gives each cell of @band its superpixel in @node_at, counted from 0, and returns their count. */
+int lb_auto_find_superpixels (const LbAutoRaster *raster, LbAutoBand band, int partition,
+                              gint32 *node_at);

@@ -1,0 +1,150 @@
+/* Steps on the host, which run for all the crops at once, alternate with steps on the device. */
+#include "ops/auto/decision.h"
+
+#include "core/parallel.h"
+
+#define MOST_CROPS 8
+#define THREADS_PER_CROP 2
+/* Far more than one takes. Each checks its own memory, which holds only while it is alone. */
+#define BYTES_PER_CROP 256e6
+#define DEVICE_BYTES_PER_CROP ((guint64) 64 << 20)
+
+typedef struct _Batch Batch;
+typedef gboolean (*Step) (Batch *batch, int index, GError **error);
+
+struct _Batch
+{
+  const LbAutoTask *task;
+  const LbAutoPlan *plan;
+  GArray *proposals;
+  int count;
+  LbAutoDecision *decisions;
+  LbAutoGrid grids[MOST_CROPS];
+  GArray *requests[MOST_CROPS]; /* what each is asked, and at last what it asks again */
+
+  Step step;
+  GError *errors[MOST_CROPS];
+};
+
+static gboolean
+open_crop (Batch *batch, int index, GError **error)
+{
+  const LbAutoTask *task = batch->task;
+  LbAutoCrop *crop = batch->decisions[index].crop = lb_auto_crop_new (
+      task->problem->image, task->clipping, &task->prompts, &batch->grids[index], error);
+
+  return crop != NULL && lb_auto_crop_add_proposals (crop, batch->proposals, error);
+}
+
+static gboolean
+sample (Batch *batch, int index, GError **error)
+{
+  lb_auto_crop_sample (batch->decisions[index].crop, lb_job_get_queue (batch->task->job));
+  return TRUE;
+}
+
+static gboolean
+predict (Batch *batch, int index, GError **error)
+{
+  /* In a crowd, the slight gain of further predictions is not worth their time. */
+  int n_predictions = batch->plan->crowd_side > 0 ? 1 : LB_AUTO_PARTITIONS;
+
+  return lb_auto_crop_predict (batch->decisions[index].crop, batch->task->job, n_predictions,
+                               error);
+}
+
+static gboolean
+settle (Batch *batch, int index, GError **error)
+{
+  const LbAutoTask *task = batch->task;
+  LbAutoDecision *decision = &batch->decisions[index];
+
+  return lb_auto_crop_spread (decision->crop, task->job, error)
+         && lb_auto_settle_cells (decision->crop, task->job, task->style, &decision->level_set,
+                                  error);
+}
+
+static gboolean
+find_changes (Batch *batch, int index, GError **error)
+{
+  const LbAutoTask *task = batch->task;
+  LbAutoDecision *decision = &batch->decisions[index];
+
+  return lb_auto_change_mask_init (&decision->changes, task->problem, &task->prompts,
+                                   decision->crop, &decision->level_set, batch->requests[index],
+                                   batch->plan, fabs (task->style.grow), error);
+}
+
+static void
+take_step (gpointer data, gsize index, gsize end)
+{
+  Batch *batch = data;
+  batch->step (batch, (int) index, &batch->errors[index]);
+}
+
+static gboolean
+on_host (Batch *batch, Step step, GError **error)
+{
+  gboolean has_worked = TRUE;
+
+  batch->step = step;
+  lb_parallel_for (batch->count, 1, take_step, batch);
+  for (int index = 0; index < batch->count; index++)
+    if (batch->errors[index] != NULL)
+      {
+        g_propagate_error (has_worked ? error : NULL, batch->errors[index]);
+        has_worked = FALSE;
+      }
+  return has_worked;
+}
+
+static gboolean
+on_device (Batch *batch, Step step, GError **error)
+{
+  for (int index = 0; index < batch->count; index++)
+    if (!step (batch, index, error))
+      return FALSE;
+  return lb_job_wait (batch->task->job, error);
+}
+
+static gboolean
+has_room_for (LbJob *job, int n_crops)
+{
+  return n_crops <= MIN (MOST_CROPS, lb_parallel_get_threads () / THREADS_PER_CROP)
+         && lb_queue_get_room (lb_job_get_queue (job)) >= n_crops * DEVICE_BYTES_PER_CROP
+         && lb_memory_check (n_crops * BYTES_PER_CROP, NULL);
+}
+
+static void
+clear_decision (gpointer data)
+{
+  LbAutoDecision *self = data;
+
+  g_clear_pointer (&self->crop, lb_auto_crop_free);
+  lb_auto_level_set_clear (&self->level_set);
+  lb_auto_change_mask_clear (&self->changes);
+}
+
+GArray *
+lb_auto_decide (const LbAutoTask *task, LbAutoPlan *plan, GArray *proposals, GError **error)
+{
+  g_autoptr (GArray) decisions = g_array_new (FALSE, TRUE, sizeof (LbAutoDecision));
+  Batch batch = { task, plan, proposals };
+
+  for (; batch.count == 0 || (plan->waiting->len > 0 && has_room_for (task->job, batch.count + 1));
+       batch.count++)
+    batch.requests[batch.count] = lb_auto_plan_take (plan, &batch.grids[batch.count]);
+  g_array_set_clear_func (decisions, clear_decision);
+  batch.decisions = (LbAutoDecision *) g_array_set_size (decisions, batch.count)->data;
+
+  gboolean has_worked = on_host (&batch, open_crop, error) && on_device (&batch, sample, error)
+                        && on_host (&batch, predict, error) && on_device (&batch, settle, error)
+                        && on_host (&batch, find_changes, error);
+  for (int index = 0; index < batch.count; index++)
+    {
+      g_autoptr (GArray) again = batch.requests[index];
+      g_array_append_vals (plan->deferred, again->data, again->len);
+    }
+  lb_auto_plan_go_on (plan);
+  return has_worked ? g_steal_pointer (&decisions) : NULL;
+}
