@@ -160,7 +160,6 @@ const CliCommand cli_batch_command = {
   .summary = N_ ("Follow a recipe on many images, or on folders of them, and measure the objects"),
   .min_operands = 2,
   .max_operands = G_MAXINT,
-  .computes = TRUE,
   .flags = batch_flags,
   .run = run_batch,
 };

@@ -205,7 +205,6 @@ const CliCommand cli_classify_command = {
   .summary = N_ ("Mask the pixels whose colors are near those of some samples"),
   .min_operands = 1,
   .max_operands = G_MAXINT,
-  .computes = TRUE,
   .flags = classify_flags,
   .operations = (const char *const[]){ "classify", NULL },
   .run = run_classify,

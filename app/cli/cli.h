@@ -29,7 +29,6 @@ typedef struct
   const char *synopsis; /* what follows the name */
   const char *summary;  /* marked with N_() */
   int min_operands, max_operands;
-  gboolean computes;             /* otherwise no driver is loaded unless --device names one */
   const CliFlag *flags;          /* ends with a NULL name; may be NULL */
   const char *const *operations; /* whose settings are flags too; ends with NULL; may be NULL */
   gboolean (*run) (Cli *cli, GError **error);

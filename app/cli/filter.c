@@ -184,7 +184,6 @@ cli_filter_command_new (LbOperation *filter)
     .summary = klass->summary,
     .min_operands = 1,
     .max_operands = 1,
-    .computes = TRUE,
     .flags = takes_mask ? masked_flags : plain_flags,
     .operations = g_memdup2 (names, sizeof names),
     .run = klass->makes_map ? run_map : run_filter,

@@ -34,9 +34,8 @@ make_job (Cli *cli, GError **error)
   if (!g_regex_match_simple ("^(auto|cpu|(opencl|cuda)(:[0-9]+)?)$", id, G_REGEX_RAW, 0))
     return cli_misuse (error, _ ("--device needs auto, cpu, opencl[:N] or cuda[:N], not “%s”"), id);
 
-  gboolean is_idle = !cli->command->computes && g_str_equal (id, "auto");
-  LbDevice *device = is_idle ? lb_device_get_cpu () : lb_device_find (id, error);
-  if (device == NULL)
+  LbDevice *device = NULL;
+  if (!g_str_equal (id, "auto") && (device = lb_device_find (id, error)) == NULL)
     return FALSE;
 
   cli->job = lb_job_new (device);

@@ -35,7 +35,6 @@ const CliCommand cli_noise_command = {
   .summary = N_ ("Estimate the standard deviation of each channel’s noise"),
   .min_operands = 1,
   .max_operands = 1,
-  .computes = TRUE,
   .operations = (const char *const[]){ "noise", NULL },
   .run = run_noise,
 };

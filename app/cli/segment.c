@@ -217,7 +217,6 @@ const CliCommand cli_segment_command = {
   .summary = N_ ("Outline the objects that strokes or a first contour mark"),
   .min_operands = 1,
   .max_operands = 1,
-  .computes = TRUE,
   .flags = segment_flags,
   .operations = (const char *const[]){ "auto", "drlse", NULL },
   .run = run_segment,

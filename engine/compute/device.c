@@ -5,6 +5,9 @@
 
 #include <glob.h>
 
+/* To load a driver, open the card and close it again. */
+#define GPU_START_SECONDS 0.6
+
 G_DEFINE_FINAL_TYPE (LbDevice, lb_device, G_TYPE_OBJECT)
 
 static void
@@ -59,8 +62,8 @@ typedef struct
   const char *name;
   void (*add) (GPtrArray *devices, GPtrArray *advice);
   pthread_mutex_t lock;
-  gboolean is_loaded; /* or being loaded */
-  gboolean is_lost;   /* in a fork; see lb_device_check_reachable() */
+  _Atomic gboolean is_loaded; /* or being loaded */
+  gboolean is_lost;           /* in a fork; see lb_device_check_reachable() */
   GPtrArray *devices, *advice;
 } Family;
 
@@ -171,6 +174,16 @@ find_fastest (void)
         return first;
     }
   return lb_device_get_cpu ();
+}
+
+LbDevice *
+lb_device_choose (double seconds)
+{
+  static _Atomic gint64 microseconds;
+  gboolean is_due = (microseconds += (gint64) (MIN (seconds, 1e6) * G_USEC_PER_SEC))
+                    > GPU_START_SECONDS * G_USEC_PER_SEC;
+
+  return is_due || cuda.is_loaded || opencl.is_loaded ? find_fastest () : lb_device_get_cpu ();
 }
 
 static int

@@ -23,6 +23,10 @@ typedef struct
 /* Always there, and found without loading any driver. */
 LbDevice *lb_device_get_cpu (void);
 
+/* The device for work of which a GPU would save @seconds. That is the CPU until a driver is loaded,
+ * or until such savings in this process add up to the time that loading takes. */
+LbDevice *lb_device_choose (double seconds);
+
 /* For each graphics card that is not used, or not in the fastest way: why, and what to install.
  * Loads every driver. Free with g_strfreev(). */
 char **lb_device_explain_unused (void);

@@ -313,6 +313,9 @@ lb_evolution_run (LbEvolution *self, LbJob *job, GError **error)
   if (!lb_problem_check (&self->problem, error))
     return NULL;
 
+  if (LB_MODEL_GET_CLASS (self->model)->announce != NULL)
+    LB_MODEL_GET_CLASS (self->model)->announce (self->model, &self->problem, job);
+
   GCancellable *cancellable = lb_job_get_cancellable (job);
   gulong handler = g_cancellable_connect (cancellable, G_CALLBACK (wake), self, NULL);
   LbSnapshot *snapshot = lb_job_attempt (job, attempt, self, error);

@@ -1,6 +1,9 @@
 #include "ops/job-network.h"
 
 #define NAME_KEY "lb-network-name"
+/* What a GPU saves one core on a view of 512², and the views of a search. */
+#define SECONDS_PER_VIEW 1.0
+#define VIEWS_PER_SEARCH 8
 
 gboolean
 lb_choose_network (LbNetworkUse use, char **name, GError **error)
@@ -42,6 +45,23 @@ open_network (LbJob *job, LbNetworkUse usual, LbNetwork **network, GError **erro
   return *network != NULL;
 }
 
+static void
+expect_views (LbJob *job, LbNetworkUse usual, double count)
+{
+  LbNetworkUse use = lb_job_get_network_use (job);
+  g_autofree char *name = NULL;
+
+  if (lb_job_may_choose (job)
+      && lb_choose_network (use == LB_NETWORK_DEFAULT ? usual : use, &name, NULL) && name != NULL)
+    lb_job_expect (job, SECONDS_PER_VIEW * count);
+}
+
+void
+lb_job_expect_views (LbJob *self, double count)
+{
+  expect_views (self, LB_NETWORK_OFF, count);
+}
+
 gboolean
 lb_job_open_network (LbJob *self, LbNetwork **network, GError **error)
 {
@@ -51,6 +71,7 @@ lb_job_open_network (LbJob *self, LbNetwork **network, GError **error)
 gboolean
 lb_job_prefer_network (LbJob *self, LbNetwork **network, GError **error)
 {
+  expect_views (self, LB_NETWORK_AUTO, VIEWS_PER_SEARCH);
   return open_network (self, LB_NETWORK_AUTO, network, error);
 }
 

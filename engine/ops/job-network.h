@@ -17,3 +17,6 @@ const char *lb_job_get_network_name (LbJob *self);
 /* Takes @cause, for which the network failed. Unless the network was demanded or the job is
  * cancelled, that is only a warning, and the work goes on without it. */
 gboolean lb_job_do_without_network (LbJob *self, GError *cause, GError **error);
+
+/* lb_job_expect() for encoding that many views, if the job is to use the network. */
+void lb_job_expect_views (LbJob *self, double count);

@@ -1,5 +1,6 @@
 #include "ops/job.h"
 
+#include "core/parallel.h"
 #include "core/scratch.h"
 
 struct _LbJob
@@ -13,10 +14,12 @@ struct _LbJob
   LbNetworkUse network_use;
   LbQueue *queue;
   LbStage stage;
-  int attempts; /* nested calls of lb_job_attempt() */
+  int attempts;        /* nested calls of lb_job_attempt() */
+  gboolean may_choose; /* its device, as the caller has named none */
+
+  LbDevice *device; /* atomic; NULL until it is needed */
 
   GMutex lock; /* guards the rest, which watchers read */
-  LbDevice *device;
   guint64 device_bytes;
   double progress;
   GPtrArray *warnings;
@@ -62,7 +65,8 @@ lb_job_init (LbJob *self)
 
 /**
  * lb_job_new:
- * @device: (nullable): where to work; %NULL takes the fastest
+ * @device: (nullable): where to work; %NULL takes the fastest, which for small work is the
+ *   CPU where a GPU would first have to be started
  *
  * A job runs one operation at a time. Any other thread may watch or cancel it.
  *
@@ -73,6 +77,7 @@ lb_job_new (LbDevice *device)
 {
   LbJob *self = g_object_new (LB_TYPE_JOB, NULL);
   self->device = device;
+  self->may_choose = device == NULL;
   return self;
 }
 
@@ -86,6 +91,7 @@ LbJob *
 lb_job_new_child (LbJob *parent, guint64 memory_limit)
 {
   LbJob *self = lb_job_new (lb_job_get_device (parent));
+  self->may_choose = parent->may_choose;
   self->memory_limit = memory_limit;
   self->network_use = parent->network_use;
   self->parent_cancellable = g_object_ref (parent->cancellable);
@@ -138,10 +144,9 @@ lb_job_set_memory_limit (LbJob *self, guint64 bytes)
 LbDevice *
 lb_job_get_device (LbJob *self)
 {
-  g_mutex_lock (&self->lock);
-  LbDevice *device = self->device;
-  g_mutex_unlock (&self->lock);
-  return device ? device : lb_device_find ("auto", NULL);
+  if (g_atomic_pointer_get (&self->device) == NULL)
+    g_atomic_pointer_compare_and_exchange (&self->device, NULL, lb_device_choose (0));
+  return g_atomic_pointer_get (&self->device);
 }
 
 LbQueue *
@@ -284,6 +289,25 @@ drop_queue (LbJob *self)
   g_clear_pointer (&self->queue, lb_queue_free);
 }
 
+gboolean
+lb_job_may_choose (LbJob *self)
+{
+  /* An attempt that has begun holds buffers on the present device. */
+  return self->may_choose && (self->attempts == 0 || self->queue == NULL);
+}
+
+void
+lb_job_expect (LbJob *self, double core_seconds)
+{
+  if (!lb_job_may_choose (self))
+    return;
+
+  LbDevice *device = lb_device_choose (core_seconds / lb_parallel_get_threads ());
+  if (device != g_atomic_pointer_get (&self->device))
+    drop_queue (self);
+  g_atomic_pointer_set (&self->device, device);
+}
+
 static gboolean
 can_go_on_on_cpu (LbJob *self, const GError *error)
 {
@@ -307,9 +331,8 @@ lb_job_attempt (LbJob *self, LbJobFunc func, gpointer data, GError **error)
       lb_job_warn (self, _ ("%s could not do the work, so it continues on the CPU. %s"),
                    lb_device_get_name (lb_job_get_device (self)), failure->message);
       drop_queue (self);
-      g_mutex_lock (&self->lock);
-      self->device = lb_device_get_cpu ();
-      g_mutex_unlock (&self->lock);
+      self->may_choose = FALSE;
+      g_atomic_pointer_set (&self->device, lb_device_get_cpu ());
       g_clear_error (&failure);
       result = func (self, data, &failure);
     }

@@ -16,6 +16,12 @@ LbJob *lb_job_new_child (LbJob *parent, guint64 memory_limit);
 /* Makes its progress that of @parent too, which must outlive it. */
 void lb_job_share_progress (LbJob *self, LbJob *parent);
 
+/* Announces work that takes one core about @core_seconds more than it takes a GPU. A job that was
+ * given no device chooses by this, so hold no queue or buffer of it across the call. */
+void lb_job_expect (LbJob *self, double core_seconds);
+/* Whether that could change its device. */
+gboolean lb_job_may_choose (LbJob *self);
+
 /* Returns NULL, and only then sets @error, on failure. */
 typedef gpointer (*LbJobFunc) (LbJob *job, gpointer data, GError **error);
 

@@ -79,6 +79,8 @@ typedef struct
   /* Optional, for 2D: sets the snapshot's device fields to new buffers instead. FALSE declines. */
   gboolean (*share) (LbSolver *solver, LbSnapshot *snapshot);
   void (*free) (LbSolver *solver);
+  /* Optional. Tells @job what to expect, before the start. */
+  void (*announce) (LbModel *self, const LbProblem *problem, LbJob *job);
 
   /* Optional. For a model that strokes do not bind: which way it pushes its contour, outwards if
    * positive. Such a contour must start on the near side of the edge that is to stop it. */

@@ -2,6 +2,9 @@
 #include "ops/job.h"
 #include "ops/operation.h"
 
+/* What a GPU saves one core on a filter, once the copies are paid for. */
+#define SECONDS_PER_SAMPLE 2e-9
+
 typedef struct
 {
   LbOperation *operation;
@@ -21,6 +24,9 @@ static LbImage *
 run_time_point (LbJob *job, LbOperation *operation, LbImage *input, int index, GError **error)
 {
   g_autoptr (LbImage) time_point = lb_image_select_time_point (input, index);
+
+  lb_job_expect (job, SECONDS_PER_SAMPLE * (double) lb_extent_count (input->info.extent)
+                          * input->info.channels);
   return lb_job_attempt (job, run_once, &(Run){ operation, time_point }, error);
 }
 

@@ -100,6 +100,7 @@ recall_all (const LbLabeledImage *origin, const LbLabeledImage *last, LbLabeledI
             gboolean *is_redrawn, LbJob *job, GError **error)
 {
   g_autoptr (LbNetwork) network = NULL;
+  lb_job_expect_views (job, MOST_OBJECTS);
   if (!lb_job_open_network (job, &network, error))
     return FALSE;
   if (network == NULL)

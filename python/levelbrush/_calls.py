@@ -50,7 +50,7 @@ def job(device: str = "cpu", network: bool | str = False) -> Iterator[Any]:
     use = {True: "on", False: "off"}[network] if isinstance(network, bool) else network
     if use not in ("auto", "on", "off"):
         raise Error(f"network must be 'auto', 'on' or 'off', not {network!r}")
-    running = Levelbrush.Job.new(Levelbrush.Device.find(device))
+    running = Levelbrush.Job.new(None if device == "auto" else Levelbrush.Device.find(device))
     running.set_network_use(getattr(Levelbrush.NetworkUse, use.upper()))
     yield running
     for message in running.take_warnings():

@@ -3,6 +3,7 @@
  * A first pass gives the quick result. Where the network is used, it is then asked about each
  * stroke, a second pass weighs its proposals, and the contour moves on to that result. Most
  * work on a volume goes another way, which volume/volume.h describes. */
+#include "core/pieces.h"
 #include "ops/auto/bounds.h"
 #include "ops/auto/consultation.h"
 #include "ops/auto/look-ahead.h"
@@ -13,6 +14,13 @@
 
 #define MORPH_PIXELS_IN_STEP 2
 #define MORPH_STEPS_PER_SECOND 120
+
+/* The usual work for a prompt, and what a GPU saves a core on it. */
+#define PIXELS_PER_PROMPT 1e6
+#define SECONDS_PER_PIXEL 5e-8
+#define VIEWS_PER_PROMPT 2
+#define VIEWS_PER_PROMPT_IN_VOLUME 20
+#define PIXELS_PER_VIEW (128 * 128)
 
 typedef struct
 {
@@ -195,6 +203,31 @@ free_solver (LbSolver *solver)
   g_free (self);
 }
 
+static double
+count_prompts (const LbTileMap *map)
+{
+  g_auto (LbPieces) pieces = map != NULL ? lb_pieces_find (map) : (LbPieces){ 0 };
+  return pieces.count;
+}
+
+static void
+announce (LbModel *model, const LbProblem *problem, LbJob *job)
+{
+  if (!lb_job_may_choose (job))
+    return;
+
+  LbExtent extent = problem->image->info.extent;
+  double pixels = (double) lb_extent_count (extent);
+  double prompts = count_prompts (problem->strokes) + count_prompts (problem->start)
+                   - count_prompts (problem->solved_strokes);
+
+  prompts = MAX (prompts, 1);
+  lb_job_expect (job, SECONDS_PER_PIXEL * MIN (pixels, PIXELS_PER_PROMPT * prompts));
+  lb_job_expect_views (job, extent.depth > 1 ? VIEWS_PER_PROMPT_IN_VOLUME * prompts
+                                             : MIN (VIEWS_PER_PROMPT * prompts,
+                                                    VIEWS_PER_PROMPT + pixels / PIXELS_PER_VIEW));
+}
+
 static LbSolver *
 start (LbModel *model, LbModel *settings, LbJob *job, const LbProblem *problem, GError **error)
 {
@@ -244,6 +277,7 @@ lb_auto_class_init (LbAutoClass *klass)
   LB_OPERATION_CLASS (klass)->name = "auto";
   LB_OPERATION_CLASS (klass)->summary =
       N_ ("Find the objects under the strokes, with nothing to tune");
+  klass->announce = announce;
   klass->start = start;
   klass->advance = advance;
   klass->retune = retune;

@@ -19,6 +19,21 @@ start (LbModel *self, LbModel *settings, LbJob *job, const LbProblem *problem, G
   return lb_drlse_solver_new (job, problem, ((LbDrlse *) settings)->settings, error);
 }
 
+/* Where tiles sleep, a run costs as much as some hundred exact steps. */
+static void
+announce (LbModel *self, const LbProblem *problem, LbJob *job)
+{
+  const double seconds_per_step = 6e-10, usual_steps = 150;
+  LbExtent extent = problem->image->info.extent;
+  gboolean exact;
+  int steps;
+
+  g_object_get (self, "exact", &exact, "steps", &steps, NULL);
+  lb_job_expect (job, seconds_per_step * (double) lb_extent_count (extent)
+                          * (extent.depth > 1 ? 3 : 1)
+                          * (exact ? MAX (steps, usual_steps) : usual_steps));
+}
+
 static gboolean
 retune (LbSolver *solver, LbModel *settings, GError **error)
 {
@@ -61,6 +76,7 @@ lb_drlse_class_init (LbDrlseClass *klass)
 {
   klass->parent_class.name = "drlse";
   klass->parent_class.summary = N_ ("Classic distance regularised level set evolution");
+  klass->announce = announce;
   klass->start = start;
   klass->advance = lb_drlse_solver_advance;
   klass->retune = retune;

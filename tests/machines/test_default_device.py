@@ -1,0 +1,41 @@
+"""With no device named, a GPU is started only for work that repays it. The mock card fails at its first use,
+so a warning that names it shows that it was chosen."""
+
+import json
+
+import numpy as np
+import pytest
+import tifffile
+from support.machines import AMD, machine
+
+GPU = 4
+
+
+@pytest.fixture
+def segment(cli, tmp_path):
+    """Returns whether the card was tried."""
+    y, x = np.mgrid[:96, :96] - 48
+    tifffile.imwrite(tmp_path / "image.tif", np.uint8(60 + 120 * (np.hypot(x, y) < 30)))
+    tifffile.imwrite(tmp_path / "dab.tif", np.uint8(np.hypot(x, y) < 5))
+    env = machine(tmp_path, cards=[AMD], opencl=f"AMD {GPU} {AMD} 1.2")
+
+    def run(*flags):
+        files = tmp_path / "image.tif", "--seeds", tmp_path / "dab.tif", "-o", tmp_path / "out.tif"
+        done = cli("segment", *files, "--json", "--threads", "1", *flags, env=env)
+        assert json.loads(done.stdout)["inside"] > 2000
+        return "Mock card" in done.stderr
+
+    return run
+
+
+def test_small_work_stays_on_the_cpu(segment):
+    assert not segment()
+    assert not segment("--model", "drlse")
+
+
+def test_large_work_goes_to_the_card(segment):
+    assert segment("--model", "drlse", "--exact", "--steps", "120000")
+
+
+def test_a_named_card_gets_small_work_too(segment):
+    assert segment("--device", "opencl")
