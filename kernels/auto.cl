@@ -235,6 +235,26 @@ ITEM_KERNEL (auto_spread, AutoGridParams, IN (float, colors), IN (int, node_at),
   labels[cell] = label;
 }
 
+/* Of the coarse cells round a place, the label that the nearest and likest have. */
+INLINE u32
+choose_label (const AutoForceParams p, GLOBAL const float *color, GLOBAL const float *coarse_colors,
+              GLOBAL const u32 *coarse_labels, const int others[8], const float weights[8],
+              int corners, u32 label)
+{
+  u32 rival = label;
+  float lead = 0;
+  for (int corner = 0; corner < corners; corner++)
+    {
+      int other = others[corner];
+      float weight = weights[corner];
+      if (color[0] != MISSING)
+        weight /= 0.01f + 8 * p.noise + distance2 (color, coarse_colors + other * AUTO_COLORS);
+      lead += coarse_labels[other] == label ? weight : -weight;
+      rival = coarse_labels[other] == label ? rival : coarse_labels[other];
+    }
+  return lead < 0 ? rival : label;
+}
+
 /* What drives the level set: the coarse score, and near its outline the pixel's own colour and
  * its side of a mask. */
 ITEM_KERNEL (auto_force, AutoForceParams, IN (float, colors), IN (float, coarse_colors),
@@ -243,47 +263,54 @@ ITEM_KERNEL (auto_force, AutoForceParams, IN (float, colors), IN (float, coarse_
 {
   const int cell = cell_at (p.size, x, y, z), at[3] = { x, y, z };
   GLOBAL const float *color = colors + cell * AUTO_COLORS;
-  int low[3];
+  const int strides[3] = { 1, p.coarse[0], p.coarse[0] * p.coarse[1] };
+  int low[3], high[3], nearest = 0;
   float part[3];
+  UNROLL
   for (int axis = 0; axis < 3; axis++)
     {
-      float place = p.origin[axis] + at[axis] * p.scale[axis];
-      low[axis] = (int) floorf (place);
-      part[axis] = place - low[axis];
+      float place = p.origin[axis] + at[axis] * p.scale[axis], whole = floorf (place);
+      part[axis] = place - whole;
+      low[axis] = clampi ((int) whole, 0, p.coarse[axis] - 1) * strides[axis];
+      high[axis] = clampi ((int) whole + 1, 0, p.coarse[axis] - 1) * strides[axis];
+      nearest += part[axis] > 0.5f ? high[axis] : low[axis];
     }
 
-  const int nearest = cell_near (p.coarse, low[0] + (part[0] > 0.5f), low[1] + (part[1] > 0.5f),
-                                 low[2] + (part[2] > 0.5f));
-  const int corners = part[2] > 0 ? 8 : part[1] > 0 ? 4 : part[0] > 0 ? 2 : 1;
-  const int known = color[0] != MISSING;
-  const AutoEdge edge = edges[node_at[nearest]];
-  u32 label = coarse_labels[nearest], rival = label;
-  float score = 0, lead = 0;
-  for (int corner = 0; corner < corners; corner++)
+  const int corners = part[2] > 0 ? 8 : 4;
+  const u32 label = coarse_labels[nearest];
+  int others[8];
+  float weights[8], score = 0;
+  u32 differs = 0;
+  UNROLL
+  for (int corner = 0; corner < 8; corner++)
+    if (corner < corners)
+      {
+        int u = corner & 1, v = corner >> 1 & 1, w = corner >> 2;
+        others[corner] = (u ? high[0] : low[0]) + (v ? high[1] : low[1]) + (w ? high[2] : low[2]);
+        weights[corner] =
+            (u ? part[0] : 1 - part[0]) * (v ? part[1] : 1 - part[1]) * (w ? part[2] : 1 - part[2]);
+        score += weights[corner] * scores[others[corner]];
+        differs |= coarse_labels[others[corner]] ^ label;
+      }
+  labels[cell] = differs ? choose_label (p, color, coarse_colors, coarse_labels, others, weights,
+                                         corners, label)
+                         : label;
+
+  GLOBAL const AutoEdge *edge = edges + node_at[nearest];
+  float doubt = color[0] != MISSING ? clampf (4 * (1 - fabsf (score)), 0, 1) : 0.0f;
+  float force = p.prior_gain * score;
+  if (doubt > 0 && edge->contrast > 0)
     {
-      int u = corner & 1, v = corner >> 1 & 1, w = corner >> 2;
-      int other = cell_near (p.coarse, low[0] + u, low[1] + v, low[2] + w);
-      float weight =
-          (u ? part[0] : 1 - part[0]) * (v ? part[1] : 1 - part[1]) * (w ? part[2] : 1 - part[2]);
-      score += weight * scores[other];
-      if (known)
-        weight /= 0.01f + 8 * p.noise + distance2 (color, coarse_colors + other * AUTO_COLORS);
-      lead += coarse_labels[other] == label ? weight : -weight;
-      rival = coarse_labels[other] == label ? rival : coarse_labels[other];
+      float side = -edge->middle;
+      for (int k = 0; k < AUTO_COLORS; k++)
+        side += edge->axis[k] * color[k];
+      float clarity = edge->contrast / (edge->contrast + 30 * edge->variance + 8 * p.noise + 1e-6f);
+      force += p.edge_gain * doubt * clarity * clarity * clampf (side, -1.5f, 1.5f);
     }
-
-  float side = -edge.middle;
-  for (int k = 0; k < AUTO_COLORS; k++)
-    side += known ? edge.axis[k] * color[k] : 0.0f;
-  float clarity = edge.contrast / (edge.contrast + 30 * edge.variance + 8 * p.noise + 1e-6f);
-  float doubt = known ? clampf (4 * (1 - fabsf (score)), 0, 1) : 0.0f;
-  float force =
-      p.prior_gain * score + p.edge_gain * doubt * clarity * clarity * clampf (side, -1.5f, 1.5f);
   if (p.hint_gain > 0)
     force += p.hint_gain * doubt * hints[cell];
   forces[cell] = force;
   phi[cell] = saturate_smoothly (force);
-  labels[cell] = lead < 0 ? rival : label;
 }
 
 INLINE float

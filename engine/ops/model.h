@@ -22,6 +22,9 @@ typedef struct
 
   GArray *locked; /* of LbLabel, or NULL: objects of accepted that neither gain nor lose a pixel */
   LbBox region;   /* unless empty, nothing changes outside it: one slice, say */
+
+  GObject
+      *cache; /* or NULL; a model keeps in its data what may speed up later runs on this image */
 } LbProblem;
 
 /* Copies take references. */

@@ -16,7 +16,8 @@ lb_problem_copy (const LbProblem *from, LbProblem *to)
                      .solved_strokes = ref_map (from->solved_strokes),
                      .accepted_phi = ref_map (from->accepted_phi),
                      .locked = from->locked ? g_array_ref (from->locked) : NULL,
-                     .region = from->region };
+                     .region = from->region,
+                     .cache = from->cache ? g_object_ref (from->cache) : NULL };
 }
 
 void
@@ -29,6 +30,7 @@ lb_problem_clear (LbProblem *self)
   g_clear_pointer (&self->solved_strokes, lb_tile_map_unref);
   g_clear_pointer (&self->accepted_phi, lb_tile_map_unref);
   g_clear_pointer (&self->locked, g_array_unref);
+  g_clear_object (&self->cache);
 }
 
 static gboolean

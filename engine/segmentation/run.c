@@ -13,6 +13,7 @@ struct _LbModelRun
   LbImage *neighbour_image; /* when tracking, what the first contour was found on */
   LbLabeledImage origin;    /* and where the user last marked it; no image if that is the same */
   LbImage *input;           /* what the model sees, once that has been picked out */
+  GObject *cache;           /* shared with the runs that share the input */
   LbModel *model;
   LbProblem problem;
   LbEvolution *evolution;
@@ -56,6 +57,8 @@ lb_model_run_new (const LbSegmentation *segmentation, int time_point, LbModel *m
   if (earlier != NULL && earlier->input != NULL && earlier->channel == self->channel
       && is_same_picture (earlier->image, self->image))
     self->input = lb_image_ref (earlier->input);
+  self->cache =
+      self->input != NULL ? g_object_ref (earlier->cache) : g_object_new (G_TYPE_OBJECT, NULL);
   if (self->time_point->pending == LB_PENDING_RERUN && self->time_point->follows != 0)
     look_back (self, segmentation);
 
@@ -76,6 +79,7 @@ lb_model_run_free (LbModelRun *self)
   g_clear_pointer (&self->input, lb_image_unref);
   g_clear_pointer (&self->evolution, lb_evolution_unref);
   lb_problem_clear (&self->problem);
+  g_object_unref (self->cache);
   g_object_unref (self->model);
   g_free (self->network);
   g_free (self);
@@ -116,6 +120,7 @@ prepare (LbModelRun *self, LbProblem *problem, LbJob *job, GError **error)
 
   LbProblem whole = self->problem;
   whole.image = self->input;
+  whole.cache = self->cache;
   lb_problem_copy (&whole, problem);
   if (self->neighbour_image == NULL)
     return TRUE;

@@ -305,3 +305,32 @@ def test_real_cases_keep_their_accuracy(test_data):
 def test_one_dab_in_real_crowds_keeps_its_accuracy(test_data):
     crowds = not_fitted_on(test_data, "crowds")
     assert np.mean([accuracy.Crowd(folder).dab() for folder in crowds]) >= 0.66
+
+
+@pytest.mark.parametrize("kind", [1, 255])
+def test_what_is_kept_between_strokes_changes_no_bit(device, kind):
+    """An object stroke plants finer superpixels in some bands, and a background stroke in none."""
+    y, x = np.mgrid[:330, :300]
+    noise = np.random.default_rng(0).normal(0, 12, x.shape)
+    first, second = np.hypot(x - 120, y - 160) < 60, np.hypot(x - 205, y - 190) < 40
+    image = np.uint8(np.clip(80 + 90 * first + (40 if kind == 1 else 90) * (second & ~first) + noise, 0, 255))
+    seeds = np.uint8((abs(y - 160) < 3) & (abs(x - 120) < 25))
+    more = np.where((abs(y - 190) < 2) & (abs(x - 210) < 15), np.uint8(kind), seeds)
+
+    with engine.opened(image) as opened:
+        before = engine.run("auto", opened, seeds=seeds, device=device).array
+        kept = engine.run("auto", opened, seeds=more, correcting=(before, seeds), device=device)
+    fresh = engine.run("auto", image, seeds=more, correcting=(before, seeds), device=device)
+    assert (kept.array != before).sum() > 1000
+    assert np.array_equal(kept.array, fresh.array) and np.array_equal(kept.phi, fresh.phi)
+
+
+def test_a_crowd_comes_out_the_same_on_any_number_of_threads():
+    """With more of them, several crops are decided at once."""
+    image, dabs = scenes.blobs(640, 32, 1)
+    results = []
+    for count in 1, 8:
+        with threads(count):
+            results.append(engine.run("auto", image, seeds=dabs, split=True))
+    assert results[0].array.max() == 400
+    assert np.array_equal(results[0].array, results[1].array) and np.array_equal(results[0].phi, results[1].phi)

@@ -6,9 +6,10 @@ Arrays are [y, x] or [y, x, channel]; with volume=True, [z, y, x] or [z, y, x, c
 import ctypes as c
 import os
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,6 +35,7 @@ class Result:
     phi: np.ndarray = None
     steps: int = 0
     seconds: float = 0
+    run_seconds: float = 0
 
 
 class GError(c.Structure):
@@ -93,6 +95,20 @@ def to_image(stack, array, volume, spacing=None):
     return image
 
 
+class Opened(NamedTuple):
+    image: c.c_void_p
+    cache: c.c_void_p
+
+
+@contextmanager
+def opened(array):
+    """A flat image for `run`, of which a model keeps what it has found, as in the window."""
+    with ExitStack() as stack:
+        kept = call("g_object_new", call("g_object_get_type"), None)
+        stack.callback(call, "g_object_unref", kept)
+        yield Opened(to_image(stack, array, False), kept)
+
+
 def to_array(image, volume):
     *shape, kind = (
         call(f"lb_image_get_{what}", image, returns=c.c_int)
@@ -145,14 +161,14 @@ def run(
         call("lb_job_set_memory_limit", job, c.c_uint64(memory))
         if network is not None:
             call("lb_job_set_network_use", job, NETWORK_USES.index(network))
-        source = to_image(stack, image, volume, spacing)
+        source, kept = image if isinstance(image, Opened) else (to_image(stack, image, volume, spacing), None)
 
-        phi, steps, seconds = c.c_void_p(), c.c_int64(), c.c_double()
+        phi, steps, seconds = c.c_void_p(), c.c_int64(), (c.c_double * 2)()
         began = time.perf_counter()
         if name in ("auto", "drlse"):
             before = [to_image(stack, array, volume) for array in correcting] or [None, None]
             output = checked(
-                "lb_probe_evolve", job, operation, source, *before, *map(c.byref, (phi, steps, seconds))
+                "lb_probe_evolve", job, operation, source, *before, kept, *map(c.byref, (phi, steps, seconds))
             )
         else:
             output = checked("lb_job_run", job, operation, source)
@@ -166,5 +182,5 @@ def run(
             wall_seconds,
             to_array(phi, volume) if phi else None,
             steps.value,
-            seconds.value,
+            *seconds,
         )

@@ -46,13 +46,13 @@ lb_study_open (LbStudy *study, LbModel *model, LbImage *image, int partition, GE
   lb_auto_prompts_clear (&prompts);
   if (crop == NULL)
     return FALSE;
-  lb_auto_crop_sample (crop, lb_job_get_queue (job));
+  lb_auto_crop_sample (crop, lb_job_get_queue (job), NULL);
   if (!lb_job_wait (job, error))
     return FALSE;
   lb_auto_raster_measure (&crop->raster);
 
   memcpy (study, &grid, G_STRUCT_OFFSET (LbAutoGrid, pitch));
-  study->graph = lb_auto_graph_new (&crop->raster, partition % LB_AUTO_PARTITIONS);
+  study->graph = lb_auto_graph_new (&crop->raster, partition % LB_AUTO_PARTITIONS, NULL);
   study->features = lb_auto_features_new (study->graph);
   lb_auto_add_stroke_features (study->features);
   study->n_nodes = study->graph->n_nodes;

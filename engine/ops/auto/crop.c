@@ -108,31 +108,42 @@ lb_auto_crop_new (const LbImage *image, const LbAutoClipping *clipping,
   return self;
 }
 
-void
-lb_auto_crop_sample (LbAutoCrop *self, LbQueue *queue)
+static void
+gather_samples (LbAutoCrop *self, LbQueue *queue)
 {
+  LbAutoSamples *samples = self->samples;
   gsize bytes = lb_auto_grid_count (&self->grid) * sizeof (float);
   g_autoptr (LbBuffer) gradient = lb_queue_alloc (queue, bytes);
 
-  self->raw_colors = lb_queue_alloc (queue, bytes * LB_AUTO_COLORS);
-  self->colors = lb_queue_alloc (queue, bytes * LB_AUTO_COLORS);
-  lb_auto_sampler_gather (&self->sampler, queue, &self->grid, self->raw_colors);
-  LB_AUTO_LAUNCH (queue, "auto_soften", &self->grid, 0, self->raw_colors, self->colors);
-  LB_AUTO_LAUNCH (queue, "auto_gradient", &self->grid, 0, self->colors, gradient);
-  self->raster.color =
-      lb_buffer_get_host (self->color_memory = lb_queue_fetch (queue, self->colors));
-  self->raster.gradient =
-      lb_buffer_get_host (self->gradient_memory = lb_queue_fetch (queue, gradient));
+  samples->raw_colors = lb_queue_alloc (queue, bytes * LB_AUTO_COLORS);
+  samples->colors = lb_queue_alloc (queue, bytes * LB_AUTO_COLORS);
+  lb_auto_sampler_gather (&self->sampler, queue, &self->grid, samples->raw_colors);
+  LB_AUTO_LAUNCH (queue, "auto_soften", &self->grid, 0, samples->raw_colors, samples->colors);
+  LB_AUTO_LAUNCH (queue, "auto_gradient", &self->grid, 0, samples->colors, gradient);
+  samples->color_memory = lb_queue_fetch (queue, samples->colors);
+  samples->gradient_memory = lb_queue_fetch (queue, gradient);
+}
+
+void
+lb_auto_crop_sample (LbAutoCrop *self, LbQueue *queue, GObject *cache)
+{
+  self->cache = cache;
+  self->samples =
+      lb_auto_cache_take (cache, &self->sampler, &self->grid, lb_queue_get_device (queue));
+  if (self->samples->colors == NULL)
+    gather_samples (self, queue);
+  self->raster.color = lb_buffer_get_host (self->samples->color_memory);
+  self->raster.gradient = lb_buffer_get_host (self->samples->gradient_memory);
 }
 
 void
 lb_auto_crop_free (LbAutoCrop *self)
 {
-  LbBuffer *buffers[] = {
-    self->raw_colors, self->colors, self->scores,       self->labels,
-    self->node_at,    self->edges,  self->color_memory, self->gradient_memory
-  };
+  LbBuffer *buffers[] = { self->scores, self->labels, self->node_at, self->edges };
 
+  if (self->cache != NULL && self->is_sampled)
+    lb_auto_cache_put (self->cache, g_steal_pointer (&self->samples));
+  g_clear_pointer (&self->samples, lb_auto_samples_free);
   for (gsize i = 0; i < G_N_ELEMENTS (buffers); i++)
     g_clear_pointer (&buffers[i], lb_buffer_unref);
   lb_auto_sampler_clear (&self->sampler);
@@ -231,9 +242,11 @@ lb_auto_crop_predict (LbAutoCrop *self, LbJob *job, int n_predictions, GError **
 {
   if (!lb_memory_check ((double) lb_auto_grid_count (&self->grid) * sizeof (float), error))
     return FALSE;
+  self->is_sampled = TRUE;
   lb_auto_raster_measure (&self->raster);
   self->n_predictions = n_predictions;
-  return lb_auto_ensemble_predict (self->predictions, n_predictions, &self->raster, job, error);
+  return lb_auto_ensemble_predict (self->predictions, n_predictions, &self->raster,
+                                   self->cache != NULL ? self->samples->growths : NULL, job, error);
 }
 
 gboolean
@@ -257,8 +270,9 @@ lb_auto_crop_spread (LbAutoCrop *self, LbJob *job, GError **error)
       g_autoptr (LbBuffer) neighbours =
           send (queue, graph->to, (graph->n_edges + 1) * sizeof (int));
 
-      LB_AUTO_LAUNCH (queue, "auto_spread", &self->grid, 1 / (float) n_predictions, self->colors,
-                      node_at, nodes, neighbours, self->scores, self->labels);
+      LB_AUTO_LAUNCH (queue, "auto_spread", &self->grid, 1 / (float) n_predictions,
+                      self->samples->colors, node_at, nodes, neighbours, self->scores,
+                      self->labels);
       if (partition == 0)
         {
           self->node_at = g_steal_pointer (&node_at);

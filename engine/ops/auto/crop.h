@@ -1,6 +1,7 @@
 /* One crop of the image at working size, and the classifier's scores of its cells. */
 #pragma once
 
+#include "ops/auto/cache.h"
 #include "ops/auto/ensemble.h"
 #include "ops/auto/proposal.h"
 #include "ops/auto/sampler.h"
@@ -9,15 +10,16 @@ typedef struct
 {
   LbAutoGrid grid;
   LbAutoSampler sampler;
-  LbAutoRaster raster;
+  LbAutoRaster raster; /* its colours and gradient are the samples' */
   GArray *seed_labels;
-  const LbTileMap *masks;                   /* at full size; NULL where the crop holds none */
-  LbBuffer *color_memory, *gradient_memory; /* the raster's; it owns its other arrays */
+  const LbTileMap *masks; /* at full size; NULL where the crop holds none */
+  LbAutoSamples *samples;
+  GObject *cache;                                   /* which gets the samples in the end; or NULL */
+  gboolean is_sampled;                              /* and the device has been waited for */
   LbAutoPrediction predictions[LB_AUTO_PARTITIONS]; /* until they are spread */
   int n_predictions;
 
   /* On the device. */
-  LbBuffer *raw_colors, *colors;
   LbBuffer *scores; /* twice the probability of an object, less 1 */
   LbBuffer *labels; /* the object that each cell would belong to */
   LbBuffer *node_at, *edges;
@@ -30,8 +32,8 @@ LbAutoCrop *lb_auto_crop_new (const LbImage *image, const LbAutoClipping *clippi
                               const LbAutoPrompts *prompts, const LbAutoGrid *grid, GError **error);
 /* Lays @proposals, of LbAutoProposal, over the cells. NULL does nothing. */
 gboolean lb_auto_crop_add_proposals (LbAutoCrop *self, GArray *proposals, GError **error);
-/* Reads the colours. Wait for the queue after it. */
-void lb_auto_crop_sample (LbAutoCrop *self, LbQueue *queue);
+/* Reads the colours, unless @cache has them; that may be NULL. Wait for the queue after it. */
+void lb_auto_crop_sample (LbAutoCrop *self, LbQueue *queue, GObject *cache);
 /* Classifies that many partitions. It asks @job only whether to go on. */
 gboolean lb_auto_crop_predict (LbAutoCrop *self, LbJob *job, int n_predictions, GError **error);
 /* Sets the scores, labels and edges, as the mean of the predictions. */

@@ -17,6 +17,7 @@ struct _Batch
   const LbAutoTask *task;
   const LbAutoPlan *plan;
   GArray *proposals;
+  GObject *cache;
   int count;
   LbAutoDecision *decisions;
   LbAutoGrid grids[MOST_CROPS];
@@ -39,15 +40,48 @@ open_crop (Batch *batch, int index, GError **error)
 static gboolean
 sample (Batch *batch, int index, GError **error)
 {
-  lb_auto_crop_sample (batch->decisions[index].crop, lb_job_get_queue (batch->task->job));
+  LbQueue *queue = lb_job_get_queue (batch->task->job);
+  lb_auto_crop_sample (batch->decisions[index].crop, queue, batch->cache);
+  return TRUE;
+}
+
+typedef struct
+{
+  LbLabel label;
+  gboolean is_found;
+} Sought;
+
+static void
+seek_label (gpointer data, LbBox run, LbLabel label)
+{
+  Sought *sought = data;
+  sought->is_found |= label == sought->label;
+}
+
+/* Whether each request only changes an accepted object nearby. */
+static gboolean
+are_corrections (const LbProblem *problem, GArray *requests)
+{
+  for (guint i = 0; i < requests->len; i++)
+    {
+      const LbAutoRequest *request = &g_array_index (requests, LbAutoRequest, i);
+      Sought sought = { request->label, request->kind == LB_AUTO_REQUEST_REMOVAL };
+
+      if (request->kind == LB_AUTO_REQUEST_STROKE)
+        lb_auto_visit_runs (problem->accepted, request->needed, seek_label, &sought);
+      if (!sought.is_found)
+        return FALSE;
+    }
   return TRUE;
 }
 
 static gboolean
 predict (Batch *batch, int index, GError **error)
 {
-  /* In a crowd, the slight gain of further predictions is not worth their time. */
-  int n_predictions = batch->plan->crowd_side > 0 ? 1 : LB_AUTO_PARTITIONS;
+  /* Further predictions gain little in a crowd, and nothing in a correction. */
+  gboolean needs_one =
+      batch->plan->crowd_side > 0 || are_corrections (batch->task->problem, batch->requests[index]);
+  int n_predictions = needs_one ? 1 : LB_AUTO_PARTITIONS;
 
   return lb_auto_crop_predict (batch->decisions[index].crop, batch->task->job, n_predictions,
                                error);
@@ -129,7 +163,9 @@ GArray *
 lb_auto_decide (const LbAutoTask *task, LbAutoPlan *plan, GArray *proposals, GError **error)
 {
   g_autoptr (GArray) decisions = g_array_new (FALSE, TRUE, sizeof (LbAutoDecision));
-  Batch batch = { task, plan, proposals };
+  gboolean keeps = plan->crowd_side == 0
+                   && lb_queue_get_room (lb_job_get_queue (task->job)) >= DEVICE_BYTES_PER_CROP;
+  Batch batch = { task, plan, proposals, keeps ? task->problem->cache : NULL };
 
   for (; batch.count == 0 || (plan->waiting->len > 0 && has_room_for (task->job, batch.count + 1));
        batch.count++)

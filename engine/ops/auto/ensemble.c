@@ -122,6 +122,7 @@ describe_edges (LbAutoPrediction *self)
 typedef struct
 {
   const LbAutoRaster *raster;
+  LbAutoGrowth (*growths)[LB_AUTO_MOST_BANDS];
   LbAutoPrediction *predictions;
   int count;
   LbAutoFeatures *features[LB_AUTO_PARTITIONS]; /* NULL where no object is seeded */
@@ -134,8 +135,9 @@ make_graphs (gpointer data, gsize first, gsize end)
   Ensemble *ensemble = data;
 
   for (gsize partition = first; partition < end; partition++)
-    ensemble->predictions[partition] =
-        (LbAutoPrediction){ lb_auto_graph_new (ensemble->raster, (int) partition) };
+    ensemble->predictions[partition] = (LbAutoPrediction){ lb_auto_graph_new (
+        ensemble->raster, (int) partition,
+        ensemble->growths ? ensemble->growths[partition] : NULL) };
 }
 
 static void
@@ -231,9 +233,9 @@ conclude (gpointer data, gsize task, gsize end)
 
 gboolean
 lb_auto_ensemble_predict (LbAutoPrediction *predictions, int count, const LbAutoRaster *raster,
-                          LbJob *job, GError **error)
+                          LbAutoGrowth (*growths)[LB_AUTO_MOST_BANDS], LbJob *job, GError **error)
 {
-  Ensemble ensemble = { raster, predictions, count };
+  Ensemble ensemble = { raster, growths, predictions, count };
   double bytes = 0;
 
   if (!lb_memory_check ((double) lb_auto_count_cells (raster->size) * count * BYTES_PER_CELL,

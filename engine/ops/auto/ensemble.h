@@ -14,7 +14,10 @@ typedef struct
   AutoEdge *edges; /* one for each node, in the first prediction only */
 } LbAutoPrediction;
 
-/* Makes a prediction from each of the first @count partitions, or none on failure. */
+/* Makes a prediction from each of the first @count partitions, or none on failure. @growths has
+ * those of each partition, or is NULL. */
 gboolean lb_auto_ensemble_predict (LbAutoPrediction *predictions, int count,
-                                   const LbAutoRaster *raster, LbJob *job, GError **error);
+                                   const LbAutoRaster *raster,
+                                   LbAutoGrowth (*growths)[LB_AUTO_MOST_BANDS], LbJob *job,
+                                   GError **error);
 void lb_auto_prediction_clear (LbAutoPrediction *self);

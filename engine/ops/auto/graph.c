@@ -22,6 +22,7 @@ typedef struct
 {
   const LbAutoRaster *raster;
   LbAutoGraph *graph;
+  LbAutoGrowth *growths;
   int partition, n_bands;
   LbAutoBand bands[LB_AUTO_MOST_BANDS];
   int first_node[LB_AUTO_MOST_BANDS + 1];
@@ -35,7 +36,8 @@ cut_band (gpointer data, gsize band, gsize end)
   Builder *builder = data;
 
   builder->first_node[band + 1] = lb_auto_find_superpixels (
-      builder->raster, builder->bands[band], builder->partition, builder->graph->node_at);
+      builder->raster, builder->bands[band], builder->partition,
+      builder->growths ? &builder->growths[band] : NULL, builder->graph->node_at);
 }
 
 typedef struct
@@ -250,10 +252,10 @@ widen_texture (LbAutoGraph *graph)
 }
 
 LbAutoGraph *
-lb_auto_graph_new (const LbAutoRaster *raster, int partition)
+lb_auto_graph_new (const LbAutoRaster *raster, int partition, LbAutoGrowth *growths)
 {
   LbAutoGraph *graph = g_new0 (LbAutoGraph, 1);
-  Builder builder = { raster, graph, partition };
+  Builder builder = { raster, graph, growths, partition };
 
   memcpy (graph->size, raster->size, sizeof graph->size);
   memcpy (graph->pitch, raster->pitch, sizeof graph->pitch);

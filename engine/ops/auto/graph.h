@@ -45,7 +45,8 @@ typedef struct
 #define LB_AUTO_FOR_EDGES(graph, node, edge)                                                       \
   for (int edge = (graph)->first[node]; edge < (graph)->first[(node) + 1]; edge++)
 
-LbAutoGraph *lb_auto_graph_new (const LbAutoRaster *raster, int partition);
+/* @growths, unless NULL, has one for each band. */
+LbAutoGraph *lb_auto_graph_new (const LbAutoRaster *raster, int partition, LbAutoGrowth *growths);
 void lb_auto_graph_free (LbAutoGraph *graph);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbAutoGraph, lb_auto_graph_free)

@@ -103,7 +103,7 @@ settle (const LbAutoCrop *crop, LbQueue *queue, LbBuffer *colors, Drive drive, d
   g_autoptr (LbBuffer) labels = lb_queue_alloc (queue, bytes);
   lb_queue_launch (
       queue, &(LbLaunch){ "auto", "auto_force", lb_auto_grid_extent (grid),
-                          .buffers = { colors, crop->colors, crop->scores, crop->labels,
+                          .buffers = { colors, crop->samples->colors, crop->scores, crop->labels,
                                        crop->node_at, crop->edges,
                                        hints != NULL ? hints : crop->edges, forces, phi, labels },
                           LB_PARAMS (params) });
@@ -145,7 +145,7 @@ lb_auto_settle_cells (LbAutoCrop *crop, LbJob *job, LbAutoOutlineStyle style,
   g_autoptr (LbBuffer) phi = NULL;
 
   level_set->grid = crop->grid;
-  if (!settle (crop, queue, crop->raw_colors, drive, 0, level_set, &phi, error))
+  if (!settle (crop, queue, crop->samples->raw_colors, drive, 0, level_set, &phi, error))
     return FALSE;
   LB_AUTO_LAUNCH (queue, "auto_widen", &crop->grid, 0, phi, crop->scores);
   return TRUE;

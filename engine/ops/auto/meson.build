@@ -31,6 +31,7 @@ engine_sources += files(
   'auto.c',
   'candidate.c',
   'bounds.c',
+  'cache.c',
   'clipping.c',
   'consultation.c',
   'crop.c',

@@ -51,7 +51,7 @@ typedef struct
   gint32 n_claims;
   gint16 *bids; /* the best bucket that each slot is in, or TAKEN */
   gint32 heads[N_BUCKETS];
-} Growth;
+} Grower;
 
 static gboolean
 is_volume (const LbAutoRaster *raster)
@@ -102,24 +102,24 @@ lb_auto_cut_bands (const LbAutoRaster *raster, int partition, LbAutoBand bands[L
 }
 
 static inline int
-slot_at (const Growth *growth, const int at[3])
+slot_at (const Grower *grower, const int at[3])
 {
-  return (at[2] - growth->band.low[2] + is_volume (growth->raster)) * growth->strides[2]
-         + (at[1] - growth->band.low[1] + 1) * growth->strides[1] + at[0];
+  return (at[2] - grower->band.low[2] + is_volume (grower->raster)) * grower->strides[2]
+         + (at[1] - grower->band.low[1] + 1) * grower->strides[1] + at[0];
 }
 
 /* Plants one superpixel in the box, or halves it where finer ones are wanted. */
 static void
-plant (Growth *growth, const float corner[3], float width)
+plant (Grower *grower, const float corner[3], float width)
 {
-  const LbAutoRaster *raster = growth->raster;
+  const LbAutoRaster *raster = grower->raster;
   int middle[3];
   Superpixel superpixel = { .inverse_width2 = 1 / (width * width) };
 
   for (int axis = 0; axis < 3; axis++)
     {
-      int low = MAX (cell_from (raster, axis, corner[axis]), growth->band.low[axis]);
-      int high = MIN (cell_from (raster, axis, corner[axis] + width), growth->band.high[axis]);
+      int low = MAX (cell_from (raster, axis, corner[axis]), grower->band.low[axis]);
+      int high = MIN (cell_from (raster, axis, corner[axis] + width), grower->band.high[axis]);
       if (low >= high)
         return;
       middle[axis] = (low + high) / 2;
@@ -134,20 +134,20 @@ plant (Growth *growth, const float corner[3], float width)
 
           for (int axis = 0; axis < 3; axis++)
             inner[axis] = corner[axis] + (float) (part >> axis & 1) * width / 2;
-          plant (growth, inner, width / 2);
+          plant (grower, inner, width / 2);
         }
       return;
     }
 
   /* Rounding may put two boxes on one cell. */
-  int slot = slot_at (growth, middle);
-  if (growth->bids[slot] == 0)
+  int slot = slot_at (grower, middle);
+  if (grower->bids[slot] == 0)
     return;
-  growth->bids[slot] = 0;
-  growth->claims[growth->n_claims] =
-      (Claim){ slot, (gint32) growth->superpixels->len, growth->heads[0] };
-  growth->heads[0] = growth->n_claims++;
-  g_array_append_val (growth->superpixels, superpixel);
+  grower->bids[slot] = 0;
+  grower->claims[grower->n_claims] =
+      (Claim){ slot, (gint32) grower->superpixels->len, grower->heads[0] };
+  grower->heads[0] = grower->n_claims++;
+  g_array_append_val (grower->superpixels, superpixel);
 }
 
 /* The squared length of each of four vectors. */
@@ -171,26 +171,26 @@ buckets_of (Vector costs)
 /* Adds each cell to its superpixel, and finds the @buckets in which that bids for its neighbours.
  */
 G_ALWAYS_INLINE static inline void
-take_cells (Growth *growth, const Claim *taken, int count, int axes, float color_weight,
+take_cells (Grower *grower, const Claim *taken, int count, int axes, float color_weight,
             gint32 *node_at, Integers *buckets)
 {
-  const LbAutoRaster *raster = growth->raster;
+  const LbAutoRaster *raster = grower->raster;
   const int row = raster->size[0], slice = row * raster->size[1],
             last = slice * raster->size[2] - 1;
-  const int across = growth->strides[1], deep = growth->strides[2];
+  const int across = grower->strides[1], deep = grower->strides[2];
   const Vector pitch = { raster->pitch[0], raster->pitch[1], raster->pitch[2] };
   const Vector moves = { -pitch[0], pitch[0], -pitch[1], pitch[1] },
                dives = { -pitch[2], pitch[2] };
   const Vector *colors = (const Vector *) raster->color;
-  Superpixel *superpixels = (Superpixel *) growth->superpixels->data;
+  Superpixel *superpixels = (Superpixel *) grower->superpixels->data;
 
   for (int i = 0; i < count; i++)
     {
       const int slot = taken[i].slot, number = taken[i].superpixel;
-      int z = axes == 3 ? (int) (slot * growth->inverse[2] >> 40) : 0, within = slot - z * deep;
-      int y = (int) (within * growth->inverse[1] >> 40), x = within - y * across;
-      y += growth->band.low[1] - 1;
-      z += axes == 3 ? growth->band.low[2] - 1 : 0;
+      int z = axes == 3 ? (int) (slot * grower->inverse[2] >> 40) : 0, within = slot - z * deep;
+      int y = (int) (within * grower->inverse[1] >> 40), x = within - y * across;
+      y += grower->band.low[1] - 1;
+      z += axes == 3 ? grower->band.low[2] - 1 : 0;
 
       const int cell = z * slice + y * row + x;
       Superpixel *own = &superpixels[number];
@@ -219,14 +219,14 @@ take_cells (Growth *growth, const Claim *taken, int count, int axes, float color
 /* Files the bids that beat all earlier ones, and returns the lowest of their buckets and @lowest.
  * It has no branch on them, which would be guessed wrong half the time. */
 G_ALWAYS_INLINE static inline int
-place_bids (Growth *growth, const Claim *taken, int count, int axes, const Integers *buckets,
+place_bids (Grower *grower, const Claim *taken, int count, int axes, const Integers *buckets,
             int lowest)
 {
   const int steps[6] = {
-    -1, 1, -growth->strides[1], growth->strides[1], -growth->strides[2], growth->strides[2]
+    -1, 1, -grower->strides[1], grower->strides[1], -grower->strides[2], grower->strides[2]
   };
-  gint16 *bids = growth->bids;
-  Claim *first = growth->claims + growth->n_claims, *end = first;
+  gint16 *bids = grower->bids;
+  Claim *first = grower->claims + grower->n_claims, *end = first;
 
   for (int i = 0; i < count; i++, buckets += axes - 1)
     {
@@ -248,49 +248,49 @@ place_bids (Growth *growth, const Claim *taken, int count, int axes, const Integ
     {
       int bucket = claim->next;
 
-      claim->next = growth->heads[bucket];
-      growth->heads[bucket] = (gint32) (claim - growth->claims);
+      claim->next = grower->heads[bucket];
+      grower->heads[bucket] = (gint32) (claim - grower->claims);
       lowest = MIN (lowest, bucket);
     }
-  growth->n_claims = (gint32) (end - growth->claims);
+  grower->n_claims = (gint32) (end - grower->claims);
   return lowest;
 }
 
 /* Grows all superpixels at once, the best-fitting cell first (simple non-iterative clustering). A
  * whole bucket goes at once: its cells do not wait on each other, so their work overlaps. */
 LB_VECTORIZED static void
-grow (Growth *growth, float roundness, int n_cells, gint32 *node_at)
+grow (Grower *grower, float roundness, int n_cells, gint32 *node_at)
 {
-  const float color_weight = 1 / lb_auto_square (roundness * growth->raster->mean_gradient + 1e-3F);
+  const float color_weight = 1 / lb_auto_square (roundness * grower->raster->mean_gradient + 1e-3F);
   g_autofree Claim *taken = g_new (Claim, n_cells + 1);
 
   for (int lowest = 0; lowest < N_BUCKETS;)
     {
       int count = 0;
 
-      for (gint32 next = growth->heads[lowest]; next >= 0;)
+      for (gint32 next = grower->heads[lowest]; next >= 0;)
         {
-          Claim claim = taken[count] = growth->claims[next];
+          Claim claim = taken[count] = grower->claims[next];
 
           next = claim.next;
-          count += growth->bids[claim.slot] != TAKEN;
-          growth->bids[claim.slot] = TAKEN;
+          count += grower->bids[claim.slot] != TAKEN;
+          grower->bids[claim.slot] = TAKEN;
         }
-      growth->heads[lowest++] = -1;
+      grower->heads[lowest++] = -1;
       for (Claim *part = taken; count > 0; part += CELLS_AT_ONCE, count -= CELLS_AT_ONCE)
         {
           Integers buckets[2 * CELLS_AT_ONCE];
           int n = MIN (count, CELLS_AT_ONCE);
 
-          if (is_volume (growth->raster))
+          if (is_volume (grower->raster))
             {
-              take_cells (growth, part, n, 3, color_weight, node_at, buckets);
-              lowest = place_bids (growth, part, n, 3, buckets, lowest);
+              take_cells (grower, part, n, 3, color_weight, node_at, buckets);
+              lowest = place_bids (grower, part, n, 3, buckets, lowest);
             }
           else
             {
-              take_cells (growth, part, n, 2, color_weight, node_at, buckets);
-              lowest = place_bids (growth, part, n, 2, buckets, lowest);
+              take_cells (grower, part, n, 2, color_weight, node_at, buckets);
+              lowest = place_bids (grower, part, n, 2, buckets, lowest);
             }
         }
     }
@@ -330,29 +330,54 @@ divide_by (int first, int end, const gint32 *map, gboolean zero_counts, gint32 *
 
 /* Returns the bids, with every cell of the band free. */
 static gint16 *
-lay_out_slots (Growth *growth)
+lay_out_slots (Grower *grower)
 {
-  LbAutoBand band = growth->band;
-  int n_slices = band.high[2] - band.low[2] + 2 * is_volume (growth->raster);
+  LbAutoBand band = grower->band;
+  int n_slices = band.high[2] - band.low[2] + 2 * is_volume (grower->raster);
 
-  growth->strides[1] = band.high[0] + 1;
-  growth->strides[2] = growth->strides[1] * (band.high[1] - band.low[1] + 2);
+  grower->strides[1] = band.high[0] + 1;
+  grower->strides[2] = grower->strides[1] * (band.high[1] - band.low[1] + 2);
   for (int axis = 1; axis < 3; axis++)
-    growth->inverse[axis] = ((guint64) 1 << 40) / growth->strides[axis] + 1;
+    grower->inverse[axis] = ((guint64) 1 << 40) / grower->strides[axis] + 1;
 
-  gsize n_slots = (gsize) growth->strides[2] * n_slices;
-  g_assert (n_slots * growth->strides[is_volume (growth->raster) ? 2 : 1] < (guint64) 1 << 40);
+  gsize n_slots = (gsize) grower->strides[2] * n_slices;
+  g_assert (n_slots * grower->strides[is_volume (grower->raster) ? 2 : 1] < (guint64) 1 << 40);
   gint16 *bids = memset (g_new (gint16, n_slots), TAKEN, n_slots * sizeof *bids);
   for (int z = band.low[2]; z < band.high[2]; z++)
     for (int y = band.low[1]; y < band.high[1]; y++)
-      for (int x = 0, first = slot_at (growth, (int[3]){ 0, y, z }); x < band.high[0]; x++)
+      for (int x = 0, first = slot_at (grower, (int[3]){ 0, y, z }); x < band.high[0]; x++)
         bids[first + x] = N_BUCKETS;
   return bids;
 }
 
+/* The place and width of each superpixel that has been planted. */
+static GBytes *
+list_seedlings (const Grower *grower)
+{
+  struct
+  {
+    gint32 slot;
+    float inverse_width2;
+  } *list = g_malloc_n (grower->n_claims, sizeof *list);
+
+  for (int i = 0; i < grower->n_claims; i++)
+    {
+      list[i].slot = grower->claims[i].slot;
+      list[i].inverse_width2 = g_array_index (grower->superpixels, Superpixel, i).inverse_width2;
+    }
+  return g_bytes_new_take (list, grower->n_claims * sizeof *list);
+}
+
+void
+lb_auto_growth_clear (LbAutoGrowth *self)
+{
+  g_clear_pointer (&self->seedlings, g_bytes_unref);
+  g_clear_pointer (&self->node_at, g_free);
+}
+
 int
 lb_auto_find_superpixels (const LbAutoRaster *raster, LbAutoBand band, int partition,
-                          gint32 *node_at)
+                          LbAutoGrowth *last, gint32 *node_at)
 {
   int n_cells = band.high[0] * (band.high[1] - band.low[1]) * (band.high[2] - band.low[2]);
   int first = lb_auto_band_first_cell (band), from[3];
@@ -360,20 +385,35 @@ lb_auto_find_superpixels (const LbAutoRaster *raster, LbAutoBand band, int parti
   g_autoptr (GArray) superpixels = g_array_new (FALSE, FALSE, sizeof (Superpixel));
   /* One for each pair of neighbours, one for each cell that is planted on, and one to spare. */
   g_autofree Claim *claims = g_new (Claim, (gsize) n_cells * (is_volume (raster) ? 4 : 3) + 1);
-  Growth growth = { raster, band, .superpixels = superpixels, .claims = claims };
-  g_autofree gint16 *bids = growth.bids = lay_out_slots (&growth);
+  Grower grower = { raster, band, .superpixels = superpixels, .claims = claims };
+  g_autofree gint16 *bids = grower.bids = lay_out_slots (&grower);
 
-  memset (growth.heads, -1, sizeof growth.heads);
+  memset (grower.heads, -1, sizeof grower.heads);
   for (int axis = 0; axis < 3; axis++)
     from[axis] = MAX ((int) ((float) band.low[axis] * raster->pitch[axis] / widest) - 1, 0);
   for (int z = from[2]; cell_from (raster, 2, (float) z * widest) < band.high[2]; z++)
     for (int y = from[1]; cell_from (raster, 1, (float) y * widest) < band.high[1]; y++)
       for (int x = 0; cell_from (raster, 0, (float) x * widest) < band.high[0]; x++)
-        plant (&growth, (float[3]){ (float) x * widest, (float) y * widest, (float) z * widest },
+        plant (&grower, (float[3]){ (float) x * widest, (float) y * widest, (float) z * widest },
                widest);
-  /* A volume's cells are coarser, so its mean gradient says more of its edges than of its noise. */
-  grow (&growth, partitions[partition].roundness / (is_volume (raster) ? 2.5F : 1), n_cells,
-        node_at);
+
+  g_autoptr (GBytes) seedlings = last != NULL ? list_seedlings (&grower) : NULL;
+  gsize bytes = n_cells * sizeof *node_at;
+  if (last != NULL && last->seedlings != NULL && g_bytes_equal (last->seedlings, seedlings))
+    memcpy (node_at + first, last->node_at, bytes);
+  else
+    {
+      /* A volume's cells are coarser, so its mean gradient says more of its edges than of its
+       * noise. */
+      grow (&grower, partitions[partition].roundness / (is_volume (raster) ? 2.5F : 1), n_cells,
+            node_at);
+      if (last != NULL)
+        {
+          lb_auto_growth_clear (last);
+          *last =
+              (LbAutoGrowth){ g_steal_pointer (&seedlings), g_memdup2 (node_at + first, bytes) };
+        }
+    }
   /* So a mask's outline can be kept as it is, and no superpixel lies under two strokes. */
   int count =
       divide_by (first, first + n_cells, raster->masks, TRUE, node_at, (int) superpixels->len);

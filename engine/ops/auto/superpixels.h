@@ -14,6 +14,16 @@
 int lb_auto_cut_bands (const LbAutoRaster *raster, int partition,
                        LbAutoBand bands[LB_AUTO_MOST_BANDS]);
 
-/* Gives each cell of @band its superpixel in @node_at, counted from 0, and returns their count. */
+/* How a band last grew. The same colours and seedlings give the same again. */
+typedef struct
+{
+  GBytes *seedlings;
+  gint32 *node_at;
+} LbAutoGrowth;
+
+void lb_auto_growth_clear (LbAutoGrowth *self);
+
+/* Gives each cell of @band its superpixel in @node_at, counted from 0, and returns their count.
+ * @last is read and renewed, unless it is NULL. */
 int lb_auto_find_superpixels (const LbAutoRaster *raster, LbAutoBand band, int partition,
-                              gint32 *node_at);
+                              LbAutoGrowth *last, gint32 *node_at);

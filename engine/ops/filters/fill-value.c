@@ -36,6 +36,9 @@ lies_apart (const LbImage *image, int channel, LbFill *fill)
       if (!isfinite (others[count]) || others[count] == fill->value)
         continue;
       side += others[count++] > fill->value ? 1 : -1;
+      /* Too many lie on each side already, as in most images. */
+      if ((count - fabs (side)) / 2 > 0.01 * N_PROBES)
+        return FALSE;
       bounds = lb_box_union (bounds, (LbBox){ at[0], at[1], at[2], 1, 1, 1 });
     }
   if (count < FEWEST_PROBES || fabs (side) < 0.98 * count)

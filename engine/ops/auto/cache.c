@@ -1,0 +1,73 @@
+#include "ops/auto/cache.h"
+
+#include "auto-types.h"
+
+#define KEY "lb-auto-samples"
+/* An overview, a closer crop, and one for a removal: up to 9 MB each. */
+#define MOST_CROPS 3
+
+/* A run that was cancelled may still be ending while the next begins. */
+G_LOCK_DEFINE_STATIC (caches);
+
+void
+lb_auto_samples_free (LbAutoSamples *self)
+{
+  LbBuffer *buffers[] = { self->raw_colors, self->colors, self->color_memory,
+                          self->gradient_memory };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (buffers); i++)
+    g_clear_pointer (&buffers[i], lb_buffer_unref);
+  for (int partition = 0; partition < LB_AUTO_PARTITIONS; partition++)
+    for (int band = 0; band < LB_AUTO_MOST_BANDS; band++)
+      lb_auto_growth_clear (&self->growths[partition][band]);
+  lb_image_unref (self->image);
+  g_bytes_unref (self->fit);
+  g_free (self);
+}
+
+static gboolean
+is_same_crop (gconstpointer first, gconstpointer second)
+{
+  const LbAutoSamples *a = first, *b = second;
+
+  /* The grid's other fields follow from these. */
+  return a->image == b->image && a->device == b->device && g_bytes_equal (a->fit, b->fit)
+         && memcmp (&a->grid, &b->grid, G_STRUCT_OFFSET (LbAutoGrid, size)) == 0;
+}
+
+LbAutoSamples *
+lb_auto_cache_take (GObject *cache, const LbAutoSampler *sampler, const LbAutoGrid *grid,
+                    LbDevice *device)
+{
+  LbAutoSamples *samples = g_new (LbAutoSamples, 1);
+  guint index;
+
+  *samples = (LbAutoSamples){ lb_image_ref ((LbImage *) sampler->image), device, *grid,
+                              g_bytes_new (sampler->fitted,
+                                           sampler->image->info.channels * sizeof (AutoChannel)) };
+  G_LOCK (caches);
+  GPtrArray *kept = cache != NULL ? g_object_get_data (cache, KEY) : NULL;
+  if (kept != NULL && g_ptr_array_find_with_equal_func (kept, samples, is_same_crop, &index))
+    {
+      lb_auto_samples_free (samples);
+      samples = g_ptr_array_steal_index (kept, index);
+    }
+  G_UNLOCK (caches);
+  return samples;
+}
+
+void
+lb_auto_cache_put (GObject *cache, LbAutoSamples *samples)
+{
+  G_LOCK (caches);
+  GPtrArray *kept = g_object_get_data (cache, KEY);
+  if (kept == NULL)
+    {
+      kept = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_auto_samples_free);
+      g_object_set_data_full (cache, KEY, kept, (GDestroyNotify) g_ptr_array_unref);
+    }
+  if (kept->len == MOST_CROPS)
+    g_ptr_array_remove_index (kept, 0);
+  g_ptr_array_add (kept, samples);
+  G_UNLOCK (caches);
+}
