@@ -1,12 +1,15 @@
 import os
 import time
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 from bench import harness, scenes
-from bench.harness import Row, Skip, benchmark, dice, fastest, threads
+from bench.harness import Row, Skip, benchmark, dice, fastest
 from PIL import Image
+from support import accuracy, engine
+from support.engine import threads
+from support.paths import CLI
 
 SAME_OBJECT = 0.99
 # A peer's surface lies elsewhere on the blurred edge.
@@ -32,10 +35,12 @@ def organ():
 def gpu():
     one, _ = scenes.blobs(1024, 1024, 3)
     many, dabs = scenes.blobs(1024, 256, 1)
+    crowd, crowd_dabs = scenes.blobs(4096, 256, 2)
     cases = [
-        ("one object in 1024²", one, ball(one.shape, 6), one > 120, 50),
-        ("16 objects in 1024² colour", np.dstack([many] * 3), dabs, many > 120, 50),
-        ("a million voxels in 256³", *organ(), 500),
+        ("one object in 1024²", one, ball(one.shape, 6), one > 120, 10),
+        ("16 objects in 1024² colour", np.dstack([many] * 3), dabs, many > 120, 15),
+        ("256 objects in 4096²", crowd, crowd_dabs, crowd > 120, 80),
+        ("a million voxels in 256³", *organ(), 50),
     ]
     for name, device in ("CUDA", harness.cuda), ("OpenCL", harness.opencl_twin):
         for what, image, seeds, truth, target in cases:
@@ -49,6 +54,65 @@ def gpu():
                 detail=f"Dice {overlap:.4f}",
                 valid=overlap >= SAME_OBJECT,
             )
+
+
+@benchmark
+def default_device():
+    gpu = harness.cuda()
+    for what, size, pitch in ("a picture of 512²", 512, 512), ("256 objects in 4096²", 4096, 256):
+        image, dabs = scenes.blobs(size, pitch, 2)
+        paths = [harness.scratch() / f"default-{name}.tif" for name in ("image", "seeds", "labels")]
+        Image.fromarray(np.dstack([image] * 3)).save(paths[0])
+        Image.fromarray(np.uint8(dabs)).save(paths[1])
+        command = CLI, "segment", paths[0], "--seeds", paths[1], "-o", paths[2], "--network", "off"
+        seconds = {
+            device: harness.best_time(partial(harness.output_of, *command, "--device", device), repeats)
+            for device, repeats in ((gpu, 1), ("cpu", 5), ("auto", 5))
+        }
+        yield Row(
+            f"Auto, from file to file, the default device against the better, {what}",
+            seconds["auto"] / min(seconds["cpu"], seconds[gpu]),
+            at_most=1.2,
+            detail=", ".join(f"{device} {time * 1e3:.0f} ms" for device, time in seconds.items()),
+            valid=dice(np.array(Image.open(paths[2])), image > 120) >= SAME_OBJECT,
+        )
+
+
+def read_cases():
+    """The image, strokes and truth of each real case."""
+    if "LEVELBRUSH_TEST_DATA" not in os.environ:
+        raise Skip("LEVELBRUSH_TEST_DATA is not set")
+    for path in sorted(Path(os.environ["LEVELBRUSH_TEST_DATA"]).glob("cases/*/image.*")):
+        others = (np.array(Image.open(path.with_name(name))) for name in ("seeds.png", "truth.png"))
+        yield np.atleast_3d(Image.open(path))[..., :3], *others
+
+
+def time_correction(image, seeds, truth):
+    """The seconds of the first strokes and of a correction, and the Dice after each."""
+    more = seeds.copy()
+    with engine.opened(image) as opened:
+        first = engine.run("auto", opened, seeds=seeds)
+        accuracy.correct(more, first.array > 0, truth)
+        second = engine.run("auto", opened, seeds=more, correcting=(first.array, seeds))
+    return (
+        first.run_seconds,
+        second.run_seconds,
+        *(accuracy.dice(r.array > 0, truth) for r in (first, second)),
+    )
+
+
+@benchmark
+def cpu_correction():
+    with threads(2):
+        rows = [np.min([time_correction(*case) for _ in range(3)], 0) for case in read_cases()]
+    first, second, before, after = np.transpose(rows)
+    yield Row(
+        f"Auto, CPU, 2 threads, a correction against the first strokes, median of {len(rows)} cases",
+        np.median(first / second),
+        at_least=3,
+        detail=f"{np.median(second) * 1e3:.1f} ms against {np.median(first) * 1e3:.1f} ms",
+        valid=after.mean() > before.mean(),
+    )
 
 
 def time_grabcut(image, seeds):
@@ -70,14 +134,8 @@ def time_grabcut(image, seeds):
 
 @benchmark
 def cpu_grabcut():
-    if "LEVELBRUSH_TEST_DATA" not in os.environ:
-        raise Skip("LEVELBRUSH_TEST_DATA is not set")
     times = []
-    for path in sorted(Path(os.environ["LEVELBRUSH_TEST_DATA"]).glob("cases/*/image.*")):
-        image, seeds = (
-            np.atleast_3d(Image.open(path))[..., :3],
-            np.array(Image.open(path.with_name("seeds.png"))),
-        )
+    for image, seeds, _ in read_cases():
         with threads(1):
             times.append((fastest("auto", image, seeds=seeds, repeats=1).seconds, time_grabcut(image, seeds)))
     ours, theirs = np.median(times, 0)
@@ -113,15 +171,16 @@ def cpu_volume():
 
 @benchmark
 def cpu_many():
-    image, seeds = scenes.blobs(2048, 64, 1)
+    image, seeds = scenes.blobs(100 * 32, 32, 1)
     with threads(2):
-        many = fastest("auto", image, seeds=seeds, split=True, repeats=1)
-        few = fastest("auto", image[:256, :256], seeds=seeds[:256, :256], split=True)
+        many = fastest("auto", image, seeds=seeds, split=True)
+        few = fastest("auto", image[:1024, :1024], seeds=seeds[:1024, :1024], split=True)
     yield Row(
-        "Auto, CPU, the time of a pixel with 1024 objects against 16 as dense",
-        many.seconds / few.seconds / 64,
-        detail=f"{many.seconds:.2f} s against {few.seconds * 1e3:.0f} ms",
-        valid=many.array.max() == 1024 and dice(many.array, image > 120) >= SAME_OBJECT,
+        "Auto, CPU, 2 threads, 10,000 objects against 1,024 as dense",
+        many.run_seconds / few.run_seconds,
+        at_most=10.5,
+        detail=f"{many.run_seconds:.2f} s against {few.run_seconds * 1e3:.0f} ms",
+        valid=many.array.max() == 10000 and dice(many.array, image > 120) >= SAME_OBJECT,
     )
 
 

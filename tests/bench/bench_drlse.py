@@ -3,9 +3,10 @@ from functools import cache
 
 import numpy as np
 from bench import harness, scenes
-from bench.harness import Row, benchmark, dice, fastest, threads
+from bench.harness import Row, benchmark, dice, fastest
 from PIL import Image
 from support import maths
+from support.engine import threads
 
 BYTES_IN_STEP = 12
 SAME_MASK = 0.995

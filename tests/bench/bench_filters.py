@@ -3,8 +3,9 @@ from functools import cache
 
 import numpy as np
 from bench import harness
-from bench.harness import Row, benchmark, best_time, fastest, threads
+from bench.harness import Row, benchmark, best_time, fastest
 from support import maths
+from support.engine import threads
 from support.paths import BUILD
 
 THREADS = 2

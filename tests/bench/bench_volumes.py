@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 from bench import harness
-from bench.harness import Row, Skip, benchmark, dice, fastest, threads
+from bench.harness import Row, Skip, benchmark, dice, fastest
 from scipy import ndimage
 from support import accuracy, films, network
+from support.engine import threads
 from support.paths import CLI
 
 WHOLE_CT = (300, 512, 512)

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -79,16 +78,6 @@ def opencl_twin():
     if not found:
         raise Skip("OpenCL does not list the CUDA device")
     return found[0]
-
-
-@contextmanager
-def threads(count):
-    """The engine's CPU threads."""
-    engine.call("lb_probe_set_threads", count)
-    try:
-        yield
-    finally:
-        engine.call("lb_probe_set_threads", 0)
 
 
 def fastest(name, image, *, repeats=3, device="cpu", **options):

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from bench import scenes
 from scipy import ndimage
 from support import accuracy, engine
 
@@ -330,7 +331,9 @@ def test_a_crowd_comes_out_the_same_on_any_number_of_threads():
     image, dabs = scenes.blobs(640, 32, 1)
     results = []
     for count in 1, 8:
-        with threads(count):
+        with engine.threads(count):
             results.append(engine.run("auto", image, seeds=dabs, split=True))
     assert results[0].array.max() == 400
-    assert np.array_equal(results[0].array, results[1].array) and np.array_equal(results[0].phi, results[1].phi)
+    assert np.array_equal(results[0].array, results[1].array) and np.array_equal(
+        results[0].phi, results[1].phi
+    )

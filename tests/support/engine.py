@@ -82,6 +82,16 @@ def devices():
     return [call("lb_device_get_id", c.c_void_p(d), returns=c.c_char_p) for d in found.items[: found.count]]
 
 
+@contextmanager
+def threads(count):
+    """The engine's CPU threads."""
+    call("lb_probe_set_threads", count)
+    try:
+        yield
+    finally:
+        call("lb_probe_set_threads", 0)
+
+
 def to_image(stack, array, volume, spacing=None):
     array = np.ascontiguousarray(array, np.uint8 if array.dtype == bool else None)
     depth, height, width, channels = (*(() if volume else (1,)), *array.shape, 1)[:4]
