@@ -1,6 +1,5 @@
-/* Stands in for libcuda.so.1 and libOpenCL.so.1, as far as listing devices goes. The environment
- * describes the machine:
- *   MOCK_CUDA="DRIVER_VERSION INIT_RESULT CAPABILITY"
+/* Stands in for libcuda.so.1 and libOpenCL.so.1, as far as listing devices goes; none opens. The
+ * environment describes the machine: MOCK_CUDA="DRIVER_VERSION INIT_RESULT CAPABILITY"
  *   MOCK_OPENCL="PLATFORM DEVICE_TYPE VENDOR LANGUAGE_VERSION", or PLATFORM alone */
 #include "config.h"
 
@@ -104,6 +103,12 @@ cuDeviceGet (CUdevice *device, int ordinal)
 {
   *device = ordinal;
   return CUDA_SUCCESS;
+}
+
+CUresult
+cuDevicePrimaryCtxRetain (CUcontext *pctx, CUdevice dev)
+{
+  return CUDA_ERROR_DEVICE_UNAVAILABLE;
 }
 
 CUresult

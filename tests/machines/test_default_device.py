@@ -6,9 +6,9 @@ import json
 import numpy as np
 import pytest
 import tifffile
-from support.machines import AMD, machine
+from support.machines import HAS_CUDA, NVIDIA, machine
 
-GPU = 4
+pytestmark = pytest.mark.skipif(not HAS_CUDA, reason="optional: this build has no CUDA")
 
 
 @pytest.fixture
@@ -17,13 +17,13 @@ def segment(cli, tmp_path):
     y, x = np.mgrid[:96, :96] - 48
     tifffile.imwrite(tmp_path / "image.tif", np.uint8(60 + 120 * (np.hypot(x, y) < 30)))
     tifffile.imwrite(tmp_path / "dab.tif", np.uint8(np.hypot(x, y) < 5))
-    env = machine(tmp_path, cards=[AMD], opencl=f"AMD {GPU} {AMD} 1.2")
+    env = machine(tmp_path, cards=[NVIDIA], cuda="99000 0 90")
 
     def run(*flags):
         files = tmp_path / "image.tif", "--seeds", tmp_path / "dab.tif", "-o", tmp_path / "out.tif"
         done = cli("segment", *files, "--json", "--threads", "1", *flags, env=env)
         assert json.loads(done.stdout)["inside"] > 2000
-        return "Mock card" in done.stderr
+        return "GeForce" in done.stderr
 
     return run
 
@@ -38,4 +38,4 @@ def test_large_work_goes_to_the_card(segment):
 
 
 def test_a_named_card_gets_small_work_too(segment):
-    assert segment("--device", "opencl")
+    assert segment("--device", "cuda")
