@@ -6,88 +6,138 @@
 /* A key that is never negative, above its node: such floats sort as their bits do. */
 typedef guint64 Entry;
 
+/* Each entry has four children, and three that are larger than any follow the last. */
 typedef struct
 {
   Entry *entries;
   int count;
 } Heap;
 
-static inline void
-heap_push (Heap *heap, float key, int node)
+#define NO_ENTRY G_MAXUINT64
+
+static inline Entry
+make_entry (float key, int node)
 {
   guint32 bits;
-  Entry entry;
-  int at = heap->count++;
 
   memcpy (&bits, &key, sizeof bits);
-  entry = (Entry) bits << 32 | (guint32) node;
-  for (; at > 0 && heap->entries[(at - 1) / 2] > entry; at = (at - 1) / 2)
-    heap->entries[at] = heap->entries[(at - 1) / 2];
+  return (Entry) bits << 32 | (guint32) node;
+}
+
+static inline void
+heap_raise (Heap *heap, int at, Entry entry)
+{
+  for (; at > 0 && heap->entries[(at - 1) / 4] > entry; at = (at - 1) / 4)
+    heap->entries[at] = heap->entries[(at - 1) / 4];
   heap->entries[at] = entry;
 }
 
+static inline void
+heap_push (Heap *heap, Entry entry)
+{
+  heap->entries[heap->count + 3] = NO_ENTRY;
+  heap_raise (heap, heap->count++, entry);
+}
+
+/* The gap sinks all the way, which takes no guesses, and the last entry rises from there. */
 static inline int
 heap_pop (Heap *heap)
 {
-  Entry top = heap->entries[0], last = heap->entries[--heap->count];
+  Entry *entries = heap->entries, top = entries[0], last = entries[--heap->count];
   int at = 0;
 
-  for (int child = 1; child < heap->count; child = 2 * at + 1)
+  entries[heap->count] = NO_ENTRY;
+  for (int first = 1; first < heap->count; first = 4 * at + 1)
     {
-      child += heap->entries[child + 1] < heap->entries[child];
-      if (heap->entries[child] >= last)
-        break;
-      heap->entries[at] = heap->entries[child];
-      at = child;
+      Entry a = entries[first], b = entries[first + 1], c = entries[first + 2],
+            d = entries[first + 3];
+      Entry left = MIN (a, b), right = MIN (c, d);
+      int is_right = right < left;
+
+      entries[at] = MIN (left, right);
+      at = first + 2 * is_right + (((b < a) & ~is_right) | ((d < c) & is_right));
     }
-  heap->entries[at] = last;
+  if (heap->count > 0)
+    heap_raise (heap, at, last);
   return (int) (guint32) top;
+}
+
+typedef struct
+{
+  const LbAutoGraph *graph;
+  const float *cost;
+  LbAutoPathKind kind;
+  float *distance;
+  int *origin, *order;
+  guint8 *is_done;
+  Entry *nearer; /* room for a node's neighbours */
+  Heap heap;
+} Search;
+
+G_ALWAYS_INLINE static inline void
+settle_node (Search *search, int node)
+{
+  const LbAutoGraph *graph = search->graph;
+  const float here = search->distance[node];
+  int count = 0;
+
+  search->is_done[node] = TRUE;
+  if (search->order != NULL)
+    *search->order++ = node;
+  for (int edge = graph->first[node], end = graph->first[node + 1]; edge < end; edge++)
+    {
+      /* The small share of the sum breaks ties by the nearer source. */
+      float through = search->kind == LB_AUTO_PATH_SUM ? here + search->cost[edge]
+                                                       : MAX (here, search->cost[edge]) + 1e-4F;
+
+      search->nearer[count] = make_entry (through, graph->to[edge]);
+      count += through < search->distance[graph->to[edge]];
+    }
+  for (int i = 0; i < count; i++)
+    {
+      Entry entry = search->nearer[i];
+      guint32 other = (guint32) entry, bits = (guint32) (entry >> 32);
+
+      memcpy (&search->distance[other], &bits, sizeof bits);
+      if (search->origin != NULL)
+        search->origin[other] = search->origin[node];
+      heap_push (&search->heap, entry);
+    }
 }
 
 void
 lb_auto_find_paths (const LbAutoGraph *graph, const float *cost, LbAutoPathKind kind,
                     float *distance, int *origin, int *order)
 {
-  g_autofree Entry *entries = g_new (Entry, graph->n_nodes + graph->n_edges);
-  g_autofree guint8 *done = g_new0 (guint8, graph->n_nodes);
-  Heap heap = { entries, 0 };
+  gsize most = (gsize) graph->n_nodes + graph->n_edges + 4;
+  g_autofree Entry *entries = g_new (Entry, most + graph->n_nodes);
+  g_autofree guint8 *is_done = g_new0 (guint8, graph->n_nodes);
+  Search search = {
+    graph, cost, kind, distance, origin, order, is_done, entries + most, { entries }
+  };
 
-  for (int i = 0; i < graph->n_nodes; i++)
+  entries[0] = entries[1] = entries[2] = NO_ENTRY;
+  LB_AUTO_FOR_NODES (graph, i)
     {
       if (origin != NULL)
         origin[i] = i;
-      if (distance[i] < LB_AUTO_UNREACHED)
-        heap_push (&heap, distance[i], i);
+      if (distance[i] > 0 && distance[i] < LB_AUTO_UNREACHED)
+        heap_push (&search.heap, make_entry (distance[i], i));
     }
-  while (heap.count > 0)
+  /* The nearest sources, which may be most nodes, need no heap. */
+  LB_AUTO_FOR_NODES (graph, i)
+    if (distance[i] == 0)
+      settle_node (&search, i);
+  while (search.heap.count > 0)
     {
-      int node = heap_pop (&heap);
-
-      if (done[node])
-        continue;
-      done[node] = TRUE;
-      if (order != NULL)
-        *order++ = node;
-      LB_AUTO_FOR_EDGES (graph, node, edge)
-        {
-          int other = graph->to[edge];
-          /* The small share of the sum breaks ties by the nearer source. */
-          float through = kind == LB_AUTO_PATH_SUM ? distance[node] + cost[edge]
-                                                   : MAX (distance[node], cost[edge]) + 1e-4F;
-
-          if (through < distance[other])
-            {
-              distance[other] = through;
-              if (origin != NULL)
-                origin[other] = origin[node];
-              heap_push (&heap, through, other);
-            }
-        }
+      int node = heap_pop (&search.heap);
+      if (!is_done[node])
+        settle_node (&search, node);
     }
   /* The order holds every node, also where there is no source or no way from one. */
   for (int i = 0; order != NULL && i < graph->n_nodes; i++)
-    if (!done[i])
-      *order++ = i;
+    if (!is_done[i])
+      *search.order++ = i;
 }
 
 void
@@ -101,25 +151,33 @@ lb_auto_rate_outlines (const LbAutoGraph *graph, const int *order, const gint32 
     gboolean ended;
   } Outline;
   g_autofree Outline *outlines = g_new0 (Outline, graph->n_strokes + 1);
-  g_autofree guint8 *inside = g_new0 (guint8, graph->n_nodes);
+  g_autofree gint32 *inside = g_new0 (gint32, graph->n_nodes); /* 0, or 1 more than its owner */
 
   for (int rank = 0; rank < graph->n_nodes; rank++)
     {
       int node = order[rank];
       Outline *outline = &outlines[owner[node]];
+      double own_area = 0, own_strength = 0;
 
-      inside[node] = TRUE;
+      inside[node] = 1 + owner[node];
       /* The border is no edge, yet objects are cut by it: it counts against an outline by half. */
-      outline->area += graph->nodes[node].border / 2;
+      own_area += graph->nodes[node].border / 2;
       LB_AUTO_FOR_EDGES (graph, node, edge)
         {
-          int other = graph->to[edge];
-          Outline *changed = inside[other] ? &outlines[owner[other]] : outline;
-          float area = inside[other] ? -graph->contact[edge] : graph->contact[edge];
+          int other = inside[graph->to[edge]];
+          float area = graph->contact[edge] * (float) (1 - 2 * (other != 0));
 
-          changed->area += area;
-          changed->strength += area * strength[edge];
+          if (G_UNLIKELY ((other != 0) & (other != inside[node])))
+            {
+              outlines[other - 1].area += area;
+              outlines[other - 1].strength += area * strength[edge];
+              continue;
+            }
+          own_area += area;
+          own_strength += area * strength[edge];
         }
+      outline->area += own_area;
+      outline->strength += own_strength;
       outline->ended |= graph->nodes[node].seed == LB_AUTO_BACKGROUND;
       if (graph->nodes[node].seed > 0)
         outline->best = 0;
