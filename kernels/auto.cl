@@ -276,7 +276,7 @@ ITEM_KERNEL (auto_force, AutoForceParams, IN (float, colors), IN (float, coarse_
       nearest += part[axis] > 0.5f ? high[axis] : low[axis];
     }
 
-  const int corners = part[2] > 0 ? 8 : 4;
+  const int corners = part[2] > 0 ? 8 : part[1] > 0 ? 4 : part[0] > 0 ? 2 : 1;
   const u32 label = coarse_labels[nearest];
   int others[8];
   float weights[8], score = 0;

@@ -11,6 +11,8 @@
 
 #define MAX_THREADS 256
 #define SPIN_MICROSECONDS 150
+/* A worker whose last wait was shorter than this spins that long, as a stroke's loops come so. */
+#define LONG_SPIN_MICROSECONDS 1500
 #define STACK_SIZE (8 << 20)
 
 /* A set of lanes, with a bit for each. */
@@ -132,21 +134,30 @@ find_work (void)
 }
 
 static Lanes
-await_work (void)
+await_work (gint64 *last_wait)
 {
-  Lanes found;
-  gint64 deadline = thread.number < pool.wanted ? g_get_monotonic_time () + SPIN_MICROSECONDS : 0;
-  while (g_get_monotonic_time () < deadline)
-    for (int i = 0; i < 32; i++, relax ())
-      if ((found = find_work ()) != 0)
-        return found;
+  Lanes found = 0;
+  gint64 began = g_get_monotonic_time (), waited = 0;
+  gint64 most = *last_wait < LONG_SPIN_MICROSECONDS ? LONG_SPIN_MICROSECONDS : SPIN_MICROSECONDS;
 
-  pthread_mutex_lock (&pool.lock);
-  pool.asleep++;
-  while ((found = find_work ()) == 0)
-    pthread_cond_wait (&pool.wake, &pool.lock);
-  pool.asleep--;
-  pthread_mutex_unlock (&pool.lock);
+  for (; found == 0 && waited < most && thread.number < pool.wanted;
+       waited = g_get_monotonic_time () - began)
+    {
+      if (waited >= SPIN_MICROSECONDS)
+        sched_yield ();
+      for (int i = 0; i < 32 && (found = find_work ()) == 0; i++)
+        relax ();
+    }
+  if (found == 0)
+    {
+      pthread_mutex_lock (&pool.lock);
+      pool.asleep++;
+      while ((found = find_work ()) == 0)
+        pthread_cond_wait (&pool.wake, &pool.lock);
+      pool.asleep--;
+      pthread_mutex_unlock (&pool.lock);
+    }
+  *last_wait = g_get_monotonic_time () - began;
   return found;
 }
 
@@ -155,8 +166,8 @@ worker (void *data)
 {
   thread.number = GPOINTER_TO_INT (data);
   sem_post (&pool.is_ready);
-  for (;;)
-    visit (first_of (await_work ()), 0);
+  for (gint64 last_wait = G_MAXINT64;;)
+    visit (first_of (await_work (&last_wait)), 0);
   return NULL;
 }
 

@@ -108,6 +108,52 @@ add_layer (LbAutoPlan *self, LbAutoRequestKind kind, const LbAutoLayer *layer,
       add_first_request (self, kind, number, lb_auto_layer_get (layer, number));
 }
 
+typedef struct
+{
+  LbBox all;
+  int counts[3];
+} Lattice;
+
+static gint64
+square_of (const Lattice *lattice, const LbAutoRequest *request)
+{
+  int first[3], end[3], low[3], high[3];
+  gint64 square = 0;
+
+  lb_auto_box_corners (lattice->all, first, end);
+  lb_auto_box_corners (request->prompt, low, high);
+  for (int axis = 3; axis-- > 0;)
+    square = square * lattice->counts[axis]
+             + (gint64) ((low[axis] + high[axis]) / 2 - first[axis]) * lattice->counts[axis]
+                   / (end[axis] - first[axis] + 1);
+  return square;
+}
+
+static int
+compare_squares (gconstpointer a, gconstpointer b, gpointer lattice)
+{
+  gint64 first = square_of (lattice, a), second = square_of (lattice, b);
+  return (first > second) - (first < second);
+}
+
+/* A crop takes the first requests that fit, so in the order of a lattice they leave no slivers. */
+static void
+sort_into_squares (LbAutoPlan *self, LbBox all)
+{
+  const int sizes[3] = { all.width, all.height, all.depth };
+  Lattice lattice = { all };
+  double margin = 0;
+  float pitch[3];
+
+  for (guint i = 0; i < self->waiting->len; i++)
+    margin += longest_side (self->image, g_array_index (self->waiting, LbAutoRequest, i).needed);
+  double step = MAX (self->crowd_side - margin / self->waiting->len, self->crowd_side / 2);
+  lb_auto_pixel_pitch (self->image, pitch);
+  for (int axis = 0; axis < 3; axis++)
+    lattice.counts[axis] = (int) ceil ((double) sizes[axis] * pitch[axis] / step);
+  g_array_sort_with_data (self->waiting, compare_squares, &lattice);
+}
+
 /* Starts with crops that hold some hundred prompts each, rather than with a useless overview. */
 static void
 fit_to_crowd (LbAutoPlan *self)
@@ -131,6 +177,7 @@ fit_to_crowd (LbAutoPlan *self)
                     CLAMP (6 * longest_side (self->image, request->prompt),
                            MIN (self->crowd_side, request->side), request->side));
     }
+  sort_into_squares (self, all);
 }
 
 void
