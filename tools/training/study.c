@@ -41,12 +41,13 @@ lb_study_open (LbStudy *study, LbModel *model, LbImage *image, int partition, GE
   lb_auto_plan_init (&plan, &problem, &prompts, lb_box_whole (image->info.extent));
   g_array_unref (lb_auto_plan_take (&plan, &grid));
   g_autoptr (LbJob) job = lb_job_new (lb_device_get_cpu ());
-  g_autoptr (LbAutoCrop) crop = lb_auto_crop_new (image, clipping, &prompts, &grid, error);
+  g_autoptr (LbAutoCrop) crop =
+      lb_auto_crop_new (image, clipping, &prompts, &grid, lb_device_get_cpu (), NULL, error);
   lb_auto_plan_clear (&plan);
   lb_auto_prompts_clear (&prompts);
   if (crop == NULL)
     return FALSE;
-  lb_auto_crop_sample (crop, lb_job_get_queue (job), NULL);
+  lb_auto_crop_sample (crop, lb_job_get_queue (job));
   if (!lb_job_wait (job, error))
     return FALSE;
   lb_auto_raster_measure (&crop->raster);

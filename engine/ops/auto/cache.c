@@ -1,7 +1,5 @@
 #include "ops/auto/cache.h"
 
-#include "auto-types.h"
-
 #define KEY "lb-auto-samples"
 /* An overview, a closer crop, and one for a removal: up to 9 MB each. */
 #define MOST_CROPS 3
@@ -20,39 +18,41 @@ lb_auto_samples_free (LbAutoSamples *self)
   for (int partition = 0; partition < LB_AUTO_PARTITIONS; partition++)
     for (int band = 0; band < LB_AUTO_MOST_BANDS; band++)
       lb_auto_growth_clear (&self->growths[partition][band]);
+  lb_auto_sampler_clear (&self->sampler);
   lb_image_unref (self->image);
-  g_bytes_unref (self->fit);
   g_free (self);
 }
 
 static gboolean
-is_same_crop (gconstpointer first, gconstpointer second)
+suits (gconstpointer kept, gconstpointer sought)
 {
-  const LbAutoSamples *a = first, *b = second;
+  const LbAutoSamples *samples = kept;
+  const LbAutoSampling *sampling = sought;
 
   /* The grid's other fields follow from these. */
-  return a->image == b->image && a->device == b->device && g_bytes_equal (a->fit, b->fit)
-         && memcmp (&a->grid, &b->grid, G_STRUCT_OFFSET (LbAutoGrid, size)) == 0;
+  return samples->image == sampling->image && samples->device == sampling->device
+         && memcmp (&samples->grid, sampling->grid, G_STRUCT_OFFSET (LbAutoGrid, size)) == 0
+         && lb_auto_sampler_suits (&samples->sampler, sampling->clipping, sampling->prompt_pixels);
 }
 
 LbAutoSamples *
-lb_auto_cache_take (GObject *cache, const LbAutoSampler *sampler, const LbAutoGrid *grid,
-                    LbDevice *device)
+lb_auto_cache_take (GObject *cache, const LbAutoSampling *sampling)
 {
-  LbAutoSamples *samples = g_new (LbAutoSamples, 1);
+  LbAutoSamples *samples = NULL;
   guint index;
 
-  *samples = (LbAutoSamples){ lb_image_ref ((LbImage *) sampler->image), device, *grid,
-                              g_bytes_new (sampler->fitted,
-                                           sampler->image->info.channels * sizeof (AutoChannel)) };
   G_LOCK (caches);
   GPtrArray *kept = cache != NULL ? g_object_get_data (cache, KEY) : NULL;
-  if (kept != NULL && g_ptr_array_find_with_equal_func (kept, samples, is_same_crop, &index))
-    {
-      lb_auto_samples_free (samples);
-      samples = g_ptr_array_steal_index (kept, index);
-    }
+  if (kept != NULL && g_ptr_array_find_with_equal_func (kept, sampling, suits, &index))
+    samples = g_ptr_array_steal_index (kept, index);
   G_UNLOCK (caches);
+  if (samples != NULL)
+    return samples;
+
+  samples = g_new (LbAutoSamples, 1);
+  *samples = (LbAutoSamples){ lb_image_ref (sampling->image), sampling->device, *sampling->grid };
+  lb_auto_sampler_init (&samples->sampler, sampling->image, sampling->clipping,
+                        lb_auto_grid_box (sampling->grid), sampling->prompt_pixels);
   return samples;
 }
 

@@ -11,16 +11,24 @@ typedef struct
   LbImage *image;
   LbDevice *device;
   LbAutoGrid grid;
-  GBytes *fit; /* of the sampler */
+  LbAutoSampler sampler;
 
   LbBuffer *raw_colors, *colors;            /* on the device; NULL until they are sampled */
   LbBuffer *color_memory, *gradient_memory; /* the raster's */
   LbAutoGrowth growths[LB_AUTO_PARTITIONS][LB_AUTO_MOST_BANDS];
 } LbAutoSamples;
 
-/* Takes them out of @cache, which may be NULL, or else makes empty ones. */
-LbAutoSamples *lb_auto_cache_take (GObject *cache, const LbAutoSampler *sampler,
-                                   const LbAutoGrid *grid, LbDevice *device);
+typedef struct
+{
+  LbImage *image;
+  LbDevice *device;
+  const LbAutoGrid *grid;
+  const LbAutoClipping *clipping;
+  GArray *prompt_pixels; /* as the sampler takes them */
+} LbAutoSampling;
+
+/* Takes them out of @cache, which may be NULL, or else fits a sampler for new ones. */
+LbAutoSamples *lb_auto_cache_take (GObject *cache, const LbAutoSampling *sampling);
 /* Takes @samples, whose buffers must be complete. */
 void lb_auto_cache_put (GObject *cache, LbAutoSamples *samples);
 void lb_auto_samples_free (LbAutoSamples *self);

@@ -81,8 +81,8 @@ rasterize_layer (LbAutoCrop *self, const LbAutoLayer *layer, gboolean is_masks, 
 }
 
 LbAutoCrop *
-lb_auto_crop_new (const LbImage *image, const LbAutoClipping *clipping,
-                  const LbAutoPrompts *prompts, const LbAutoGrid *grid, GError **error)
+lb_auto_crop_new (LbImage *image, const LbAutoClipping *clipping, const LbAutoPrompts *prompts,
+                  const LbAutoGrid *grid, LbDevice *device, GObject *cache, GError **error)
 {
   if (!lb_memory_check ((double) lb_auto_grid_count (grid) * BYTES_PER_CELL, error))
     return NULL;
@@ -104,7 +104,9 @@ lb_auto_crop_new (const LbImage *image, const LbAutoClipping *clipping,
     }
   self->raster.n_strokes = (int) self->seed_labels->len - 1;
   self->raster.labels = (const guint32 *) self->seed_labels->data;
-  lb_auto_sampler_init (&self->sampler, image, clipping, lb_auto_grid_box (grid), probes);
+  self->cache = cache;
+  self->samples =
+      lb_auto_cache_take (cache, &(LbAutoSampling){ image, device, grid, clipping, probes });
   return self;
 }
 
@@ -117,7 +119,7 @@ gather_samples (LbAutoCrop *self, LbQueue *queue)
 
   samples->raw_colors = lb_queue_alloc (queue, bytes * LB_AUTO_COLORS);
   samples->colors = lb_queue_alloc (queue, bytes * LB_AUTO_COLORS);
-  lb_auto_sampler_gather (&self->sampler, queue, &self->grid, samples->raw_colors);
+  lb_auto_sampler_gather (&samples->sampler, queue, &self->grid, samples->raw_colors);
   LB_AUTO_LAUNCH (queue, "auto_soften", &self->grid, 0, samples->raw_colors, samples->colors);
   LB_AUTO_LAUNCH (queue, "auto_gradient", &self->grid, 0, samples->colors, gradient);
   samples->color_memory = lb_queue_fetch (queue, samples->colors);
@@ -125,11 +127,8 @@ gather_samples (LbAutoCrop *self, LbQueue *queue)
 }
 
 void
-lb_auto_crop_sample (LbAutoCrop *self, LbQueue *queue, GObject *cache)
+lb_auto_crop_sample (LbAutoCrop *self, LbQueue *queue)
 {
-  self->cache = cache;
-  self->samples =
-      lb_auto_cache_take (cache, &self->sampler, &self->grid, lb_queue_get_device (queue));
   if (self->samples->colors == NULL)
     gather_samples (self, queue);
   self->raster.color = lb_buffer_get_host (self->samples->color_memory);
@@ -146,7 +145,6 @@ lb_auto_crop_free (LbAutoCrop *self)
   g_clear_pointer (&self->samples, lb_auto_samples_free);
   for (gsize i = 0; i < G_N_ELEMENTS (buffers); i++)
     g_clear_pointer (&buffers[i], lb_buffer_unref);
-  lb_auto_sampler_clear (&self->sampler);
   g_array_unref (self->seed_labels);
   for (int partition = 0; partition < LB_AUTO_PARTITIONS; partition++)
     lb_auto_prediction_clear (&self->predictions[partition]);

@@ -9,7 +9,6 @@
 typedef struct
 {
   LbAutoGrid grid;
-  LbAutoSampler sampler;
   LbAutoRaster raster; /* its colours and gradient are the samples' */
   GArray *seed_labels;
   const LbTileMap *masks; /* at full size; NULL where the crop holds none */
@@ -27,13 +26,15 @@ typedef struct
 
 /* The steps come in this order. Those without a queue may run for several crops at once. */
 
-/* Reads the crop's prompts, and fits its colours. */
-LbAutoCrop *lb_auto_crop_new (const LbImage *image, const LbAutoClipping *clipping,
-                              const LbAutoPrompts *prompts, const LbAutoGrid *grid, GError **error);
+/* Reads the crop's prompts, and fits its colours for @device or finds them in @cache, which may be
+ * NULL. */
+LbAutoCrop *lb_auto_crop_new (LbImage *image, const LbAutoClipping *clipping,
+                              const LbAutoPrompts *prompts, const LbAutoGrid *grid,
+                              LbDevice *device, GObject *cache, GError **error);
 /* Lays @proposals, of LbAutoProposal, over the cells. NULL does nothing. */
 gboolean lb_auto_crop_add_proposals (LbAutoCrop *self, GArray *proposals, GError **error);
-/* Reads the colours, unless @cache has them; that may be NULL. Wait for the queue after it. */
-void lb_auto_crop_sample (LbAutoCrop *self, LbQueue *queue, GObject *cache);
+/* Reads the colours, unless they were kept. Wait for the queue after it. */
+void lb_auto_crop_sample (LbAutoCrop *self, LbQueue *queue);
 /* Classifies that many partitions. It asks @job only whether to go on. */
 gboolean lb_auto_crop_predict (LbAutoCrop *self, LbJob *job, int n_predictions, GError **error);
 /* Sets the scores, labels and edges, as the mean of the predictions. */

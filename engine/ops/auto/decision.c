@@ -31,8 +31,9 @@ static gboolean
 open_crop (Batch *batch, int index, GError **error)
 {
   const LbAutoTask *task = batch->task;
-  LbAutoCrop *crop = batch->decisions[index].crop = lb_auto_crop_new (
-      task->problem->image, task->clipping, &task->prompts, &batch->grids[index], error);
+  LbAutoCrop *crop = batch->decisions[index].crop =
+      lb_auto_crop_new (task->problem->image, task->clipping, &task->prompts, &batch->grids[index],
+                        lb_job_get_device (task->job), batch->cache, error);
 
   return crop != NULL && lb_auto_crop_add_proposals (crop, batch->proposals, error);
 }
@@ -40,8 +41,7 @@ open_crop (Batch *batch, int index, GError **error)
 static gboolean
 sample (Batch *batch, int index, GError **error)
 {
-  LbQueue *queue = lb_job_get_queue (batch->task->job);
-  lb_auto_crop_sample (batch->decisions[index].crop, queue, batch->cache);
+  lb_auto_crop_sample (batch->decisions[index].crop, lb_job_get_queue (batch->task->job));
   return TRUE;
 }
 

@@ -42,7 +42,7 @@ map_onto_cells (const LbAutoCrop *crop, const LbAutoGrid *grid, Drive drive)
   AutoForceParams params = { .prior_gain = drive.prior_gain,
                              .edge_gain = drive.edge_gain,
                              .hint_gain = crop->masks != NULL ? HINT_GAIN * drive.prior_gain : 0,
-                             .noise = crop->sampler.noise };
+                             .noise = crop->samples->sampler.noise };
 
   for (int axis = 0; axis < 3; axis++)
     {
@@ -155,7 +155,7 @@ gboolean
 lb_auto_settle_pixels (LbAutoCrop *crop, LbJob *job, LbAutoOutlineStyle style, LbBox box,
                        LbAutoLevelSet *level_set, GError **error)
 {
-  const LbImage *image = crop->sampler.image;
+  const LbImage *image = crop->samples->sampler.image;
   LbQueue *queue = lb_job_get_queue (job);
   Drive drive = { 1.0F, PIXEL_EDGE_GAIN * force_scale (style), style.smooth > 0 ? PIXEL_STEPS : 0 };
   LbBox padded = lb_box_grow (box, MARGIN + (int) ceil (fabs (style.grow)), image->info.extent);
@@ -163,6 +163,6 @@ lb_auto_settle_pixels (LbAutoCrop *crop, LbJob *job, LbAutoOutlineStyle style, L
   level_set->grid = lb_auto_grid_fit (image, padded, G_MAXSIZE);
   g_autoptr (LbBuffer) colors =
       lb_queue_alloc (queue, lb_auto_grid_count (&level_set->grid) * sizeof (float[AUTO_COLORS]));
-  lb_auto_sampler_gather (&crop->sampler, queue, &level_set->grid, colors);
+  lb_auto_sampler_gather (&crop->samples->sampler, queue, &level_set->grid, colors);
   return settle (crop, queue, colors, drive, style.grow, level_set, NULL, error);
 }

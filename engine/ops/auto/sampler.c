@@ -36,10 +36,24 @@ to_level (const AutoChannel *channel, double value)
                         channel->highest_level);
 }
 
+static LbRange
+add_prompts (LbRange range, const LbImage *image, int c, GArray *prompt_pixels)
+{
+  for (guint i = 0; i < prompt_pixels->len; i++)
+    {
+      const int *at = &g_array_index (prompt_pixels, int, 3 * i);
+      double value = lb_image_value (image, at[0], at[1], at[2], c);
+      if (isfinite (value))
+        range = (LbRange){ MIN (range.low, value), MAX (range.high, value) };
+    }
+  return range;
+}
+
 static void
-fit_range (const LbImage *image, int c, LbAutoClipping clipping, const double *values,
+fit_range (const LbImage *image, int c, LbAutoChannelBasis *basis, const double *values,
            GArray *prompt_pixels, AutoChannel *channel)
 {
+  LbAutoClipping clipping = basis->clipping;
   double lowest[N_OUTLIERS], highest[N_OUTLIERS];
 
   for (int i = 0; i < N_OUTLIERS; i++)
@@ -51,14 +65,10 @@ fit_range (const LbImage *image, int c, LbAutoClipping clipping, const double *v
         keep_smallest (highest, -values[i]);
       }
 
-  double low = lowest[N_OUTLIERS - 1], high = -highest[N_OUTLIERS - 1];
-  for (guint i = 0; i < prompt_pixels->len; i++)
-    {
-      const int *at = &g_array_index (prompt_pixels, int, 3 * i);
-      double value = lb_image_value (image, at[0], at[1], at[2], c);
-      low = isfinite (value) ? MIN (low, value) : low;
-      high = isfinite (value) ? MAX (high, value) : high;
-    }
+  basis->probed = (LbRange){ lowest[N_OUTLIERS - 1], -highest[N_OUTLIERS - 1] };
+  basis->prompted = add_prompts (basis->probed, image, c, prompt_pixels);
+
+  double low = basis->prompted.low, high = basis->prompted.high;
   if (!(high > low))
     high = low = isfinite (low) ? low : 0;
   low = CLAMP (low, clipping.low, clipping.high);
@@ -75,8 +85,8 @@ fit_range (const LbImage *image, int c, LbAutoClipping clipping, const double *v
 /* Fills @scores with the probes' standardised levels. Returns the score of one level, and in
  * @noise the deviation that noise gives a score. */
 static float
-fit_channel (const LbImage *image, LbBox box, GArray *prompt_pixels, int c, LbAutoClipping clipping,
-             AutoChannel *channel, float *scores, float *noise)
+fit_channel (const LbImage *image, LbBox box, GArray *prompt_pixels, int c,
+             LbAutoChannelBasis *basis, AutoChannel *channel, float *scores, float *noise)
 {
   g_autofree double *values = g_new (double, 2 * N_PROBES);
   g_autofree float *jumps = g_new (float, N_PROBES);
@@ -91,9 +101,10 @@ fit_channel (const LbImage *image, LbBox box, GArray *prompt_pixels, int c, LbAu
       values[i] = lb_image_value (image, at[0], at[1], at[2], c);
       values[N_PROBES + i] = lb_image_value (image, MAX (at[0] - 1, 0), at[1], at[2], c);
     }
-  fit_range (image, c, clipping, values, prompt_pixels, channel);
+  fit_range (image, c, basis, values, prompt_pixels, channel);
   for (int i = 0; i < N_PROBES; i++)
-    if (isfinite (values[i]) && isfinite (values[N_PROBES + i]) && values[i] != clipping.fill)
+    if (isfinite (values[i]) && isfinite (values[N_PROBES + i])
+        && values[i] != basis->clipping.fill)
       {
         double level = to_level (channel, values[i]);
         sum += level;
@@ -171,7 +182,7 @@ fit_mix (const LbImage *image, float *scores, AutoChannel *fitted)
 typedef struct
 {
   const LbImage *image;
-  const LbAutoClipping *clipping;
+  LbAutoChannelBasis *bases;
   LbBox box;
   GArray *prompt_pixels;
   AutoChannel *fitted;
@@ -185,7 +196,7 @@ fit_one_channel (gpointer data, gsize c, gsize end)
   Fitting *task = data;
 
   task->gains[c] =
-      fit_channel (task->image, task->box, task->prompt_pixels, (int) c, task->clipping[c],
+      fit_channel (task->image, task->box, task->prompt_pixels, (int) c, &task->bases[c],
                    &task->fitted[c], task->scores + c * N_PROBES, &task->noises[c]);
 }
 
@@ -195,9 +206,12 @@ lb_auto_sampler_init (LbAutoSampler *self, const LbImage *image, const LbAutoCli
 {
   int channels = image->info.channels;
   g_autofree float *scores = g_new (float, (gsize) channels *N_PROBES);
-  Fitting task = { image, clipping, box, prompt_pixels, g_new0 (AutoChannel, channels), scores };
+  Fitting task = { image,         g_new (LbAutoChannelBasis, channels), box,
+                   prompt_pixels, g_new0 (AutoChannel, channels),       scores };
 
-  *self = (LbAutoSampler){ image, task.fitted };
+  *self = (LbAutoSampler){ image, task.bases, task.fitted };
+  for (int c = 0; c < channels; c++)
+    self->bases[c].clipping = clipping[c];
   lb_parallel_for (channels, 1, fit_one_channel, &task);
   fit_mix (image, scores, task.fitted);
   for (int c = 0; c < channels; c++)
@@ -213,6 +227,24 @@ lb_auto_sampler_clear (LbAutoSampler *self)
 {
   g_clear_pointer (&self->channels, lb_buffer_unref);
   g_clear_pointer (&self->fitted, g_free);
+  g_clear_pointer (&self->bases, g_free);
+}
+
+gboolean
+lb_auto_sampler_suits (const LbAutoSampler *self, const LbAutoClipping *clipping,
+                       GArray *prompt_pixels)
+{
+  for (int c = 0; c < self->image->info.channels; c++)
+    {
+      const LbAutoChannelBasis *basis = &self->bases[c];
+      LbRange prompted = add_prompts (basis->probed, self->image, c, prompt_pixels);
+
+      /* The fill follows from the image. */
+      if (clipping[c].low != basis->clipping.low || clipping[c].high != basis->clipping.high
+          || prompted.low != basis->prompted.low || prompted.high != basis->prompted.high)
+        return FALSE;
+    }
+  return TRUE;
 }
 
 /* The samples of @box on the device, and where in them it lies. */

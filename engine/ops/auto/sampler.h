@@ -2,15 +2,24 @@
 #pragma once
 
 #include "compute/queue.h"
+#include "core/range.h"
 #include "ops/auto/clipping.h"
 #include "ops/auto/grid.h"
+
+/* What a channel was fitted to. */
+typedef struct
+{
+  LbAutoClipping clipping;
+  LbRange probed, prompted; /* its values, without and with the prompts' */
+} LbAutoChannelBasis;
 
 typedef struct
 {
   const LbImage *image;
-  gpointer fitted;    /* an AutoChannel for each */
-  LbBuffer *channels; /* those on the device, once it has gathered */
-  float noise;        /* the variance of one pixel's colour along any one direction */
+  LbAutoChannelBasis *bases; /* one for each channel */
+  gpointer fitted;           /* an AutoChannel for each */
+  LbBuffer *channels;        /* those on the device, once it has gathered */
+  float noise;               /* the variance of one pixel's colour along any one direction */
 } LbAutoSampler;
 
 /* Fits the colours to @box. The pixels in @prompt_pixels, of int[3], are never taken for outliers.
@@ -18,6 +27,9 @@ typedef struct
 void lb_auto_sampler_init (LbAutoSampler *self, const LbImage *image,
                            const LbAutoClipping *clipping, LbBox box, GArray *prompt_pixels);
 void lb_auto_sampler_clear (LbAutoSampler *self);
+/* Whether fitting it to the same box with these would give the same. */
+gboolean lb_auto_sampler_suits (const LbAutoSampler *self, const LbAutoClipping *clipping,
+                                GArray *prompt_pixels);
 
 /* Fills @colors with the colour of each cell. The samples cross to the device in slabs. */
 void lb_auto_sampler_gather (LbAutoSampler *self, LbQueue *queue, const LbAutoGrid *grid,

@@ -21,6 +21,24 @@ lb_place_probe (LbBox box, int probe, int at[3])
     }
 }
 
+/* Spares most images the sort: with over 1 % of the values at the mean or above, and as many close
+ * above @fill, the gap cannot be wide enough. */
+static gboolean
+comes_close (const double *values, int count, double fill)
+{
+  double mean = 0;
+  int n_close = 0, n_far = 0;
+
+  for (int i = 0; i < count; i++)
+    mean += (values[i] - fill) / count;
+  for (int i = 0; i < count; i++)
+    {
+      n_close += values[i] - fill < mean * LEAST_GAP / (1 + LEAST_GAP);
+      n_far += values[i] - fill >= mean;
+    }
+  return MIN (n_close, n_far) > count / 100;
+}
+
 static gboolean
 lies_apart (const LbImage *image, int channel, LbFill *fill)
 {
@@ -52,6 +70,8 @@ lies_apart (const LbImage *image, int channel, LbFill *fill)
   side = copysign (1, side);
   for (int i = 0; i < count; i++)
     others[i] *= side;
+  if (comes_close (others, count, side * fill->value))
+    return FALSE;
   lb_sort_doubles (others, count);
   double near = others[count / 100], far = others[count - 1 - count / 100];
   /* Where the rest is flat but for a ramp towards the value, it is a clean object on its ground. */
