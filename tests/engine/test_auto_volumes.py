@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from bench.harness import threads
 from scipy import ndimage
 from support import accuracy, engine
 
@@ -93,6 +94,56 @@ def test_a_plain_object_that_turns_back_is_found_whole():
     ring = np.hypot(np.hypot(Z - 24, X - 36) - 16, Y - 32) < 6
     hook = ring & ~((Z < 20) & (X > 30))
     assert dice(segment(noisy(200.0 * hook), paint(24, 32, slice(18, 23))), hook) > 0.95
+
+
+def test_a_plain_vessel_is_followed_into_a_branch_that_runs_far_along_the_slices():
+    z, y, x = np.ogrid[:40, :40, :160]
+    trunk, branch = np.hypot(y - 20, x - 15) < 6, (np.hypot(z - 30, y - 20) < 3) & (x > 15) & (x < 150)
+    vessel = trunk | branch
+    found = segment(noisy(200.0 * vessel), paint(8, 20, slice(12, 18), shape=vessel.shape))
+    assert dice(found, vessel) > 0.95 and found[30, 20, 145]
+
+
+@pytest.mark.parametrize("way", [(1, 0, 0), (0, 0, 1), (0.6, 0, 0.8)])
+@pytest.mark.parametrize("other_label", [0, 2])
+def test_a_plain_object_leaves_its_twin_beyond_a_neck(way, other_label):
+    middles = [np.rint((24, 32, 36) + side * 9.5 * np.array(way)).astype(int) for side in (-1, 1)]
+    first, second = (ball(*middle, 10) for middle in middles)
+    strokes = [paint(z, y, slice(x - 4, x + 4)) for z, y, x in middles]
+    found = segment(noisy(200.0 * (first | second)), strokes[0] + other_label * strokes[1])
+    assert dice(found == 1, first) > 0.93
+    assert dice(found == 2, second) > 0.93 if other_label else found.max() == 1
+
+
+def large_organ(noise):
+    """Its cells are several pixels wide, and it spans many tiles."""
+    z, y, x = np.ogrid[:100, :110, :140]
+    organ = np.hypot(np.hypot((z - 50) / 44, (y - 56) / 48), (x - 72) / 62) < 1
+    return np.float32(100.0 * organ + np.random.default_rng(0).normal(0, noise, organ.shape)), organ
+
+
+@pytest.mark.parametrize(
+    "view,noise,least",
+    [
+        (np.s_[50, 54:58, 50:90], 10, 0.999),
+        (np.s_[30:70, 54:58, 70], 10, 0.999),
+        (np.s_[48:52, 56, 50:90], 50, 0.985),
+    ],
+)
+def test_a_large_surface_settles_on_the_pixels_without_specks_or_pinholes(view, noise, least):
+    image, organ = large_organ(noise)
+    found = segment(image, paint(*view, shape=organ.shape))
+    assert dice(found, organ) > least
+    assert ndimage.label(found)[1] == ndimage.label(found == 0)[1] == 1
+
+
+def test_the_number_of_threads_changes_nothing():
+    image, organ = large_organ(50)
+    seeds, results = paint(50, slice(54, 58), slice(50, 90), shape=organ.shape), []
+    for count in 1, 5:
+        with threads(count):
+            results.append(engine.run("auto", image, seeds=seeds, volume=True).phi)
+    assert np.array_equal(*results)
 
 
 @pytest.mark.parametrize("labels", [(1, 1), (2, 5)])

@@ -104,6 +104,22 @@ test_seed_conventions (void)
 }
 
 static void
+test_selection_agrees_with_sorting (void)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+  double values[40], sorted[40];
+
+  for (gsize count = 1; count <= G_N_ELEMENTS (values); count++)
+    for (gsize rank = 0; rank < count; rank++)
+      {
+        for (gsize i = 0; i < count; i++)
+          values[i] = sorted[i] = g_rand_int_range (random, 0, rank % 2 ? 3 : 1000);
+        lb_sort_doubles (sorted, count);
+        g_assert_cmpfloat (lb_select_double (values, count, rank), ==, sorted[rank]);
+      }
+}
+
+static void
 test_statistics_skip_non_finite (void)
 {
   g_autoptr (LbImage) image = row_image (LB_SAMPLE_FLOAT32, (float[]){ NAN, 1, INFINITY, 8, 3 }, 5);
@@ -282,6 +298,7 @@ main (int argc, char **argv)
   g_test_add_func ("/core/map-follows-an-array", test_map_follows_an_array);
   g_test_add_func ("/core/map-shares-and-drops-tiles", test_map_shares_and_drops_tiles);
   g_test_add_func ("/core/seed-conventions", test_seed_conventions);
+  g_test_add_func ("/core/selection-agrees-with-sorting", test_selection_agrees_with_sorting);
   g_test_add_func ("/core/statistics-skip-non-finite", test_statistics_skip_non_finite);
   g_test_add_func ("/core/limits", test_limits);
   g_test_add_func ("/core/parallel-visits-each-once", test_parallel_visits_each_once);

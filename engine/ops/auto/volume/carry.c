@@ -1,11 +1,12 @@
 #include "ops/auto/volume/carry.h"
 
+#include "core/parallel.h"
 #include "ops/auto/volume/cut.h"
 #include "ops/auto/volume/loft.h"
 
 /* Cells along the radius of the first outline. The lengths below are in cells. */
 #define CELLS_IN_RADIUS 14
-#define BLUR 0.7
+#define BLUR 0.45
 #define STIFFNESS 2
 /* The background is learnt within this share of the radius. */
 #define RING_SHARE 0.7F
@@ -28,26 +29,41 @@
 typedef struct
 {
   int way;
-  LbAutoSection last;    /* without cells once it has ended */
-  LbAutoField left;      /* the shape of all earlier outlines, on the same grid */
+  GArray *sections; /* from the painted slice on; one without cells rounds the object off */
+  /* Those that are not yet drawn hold just their shape, in place of the depth. */
+  guint n_drawn; /* of the gaps between them */
+  gboolean goes_on, has_joined;
+  LbBox bounds;          /* of the last outline */
+  LbBox reached;         /* of them all */
+  LbAutoGrid next;       /* of the slice in hand */
+  LbAutoField left;      /* the shape of all earlier outlines, on the last one's grid */
   int widest, narrowest; /* areas: the second is since the first */
 } Front;
 
 struct _LbAutoCarry
 {
+  const LbAutoTarget *target;
   const LbAutoMark *mark;
   const LbAutoContrast *contrast;
-  LbTileMap *solid;
-  const LbTileMap *taken;
-  LbLabel yielding;
   int side;      /* of a cell, in pixels of the finest axis */
   int thickness; /* of a cell, in slices */
   float stride;  /* how far an outline may well move from one slice to the next */
   float edge;    /* the slope of the tones across the first outline */
   LbAutoLikeness likeness;
   Front fronts[2];
-  gboolean has_joined;
 };
+
+static LbAutoSection *
+get_section (const Front *front, guint index)
+{
+  return &g_array_index (front->sections, LbAutoSection, index);
+}
+
+static LbAutoSection *
+get_last (const Front *front)
+{
+  return get_section (front, front->sections->len - 1);
+}
 
 /* The slice at @place round @box. All such grids share their cells' borders. */
 static LbAutoGrid
@@ -65,12 +81,6 @@ lay_grid (const LbAutoCarry *self, LbBox box, float margin, int place)
   return lb_auto_grid_new (image, lb_box_intersect (box, bounds), self->side);
 }
 
-static gboolean
-check_room (const LbAutoGrid *grid, GError **error)
-{
-  return lb_memory_check ((double) lb_auto_grid_count (grid) * BYTES_PER_CELL, error);
-}
-
 static LbAutoField
 read_tones (const LbAutoCarry *self, const LbAutoGrid *grid)
 {
@@ -80,26 +90,15 @@ read_tones (const LbAutoCarry *self, const LbAutoGrid *grid)
   return tones;
 }
 
-/* The shape of the cells whose @depth lies between @low and @high. */
-static LbAutoField
-select_band (const LbAutoField *depth, float low, float high)
-{
-  LbAutoField band = lb_auto_field_copy (depth);
-
-  LB_AUTO_FOR_CELLS (depth, cell)
-  band.values[cell] = MIN (depth->values[cell] - low, high - depth->values[cell]);
-  return band;
-}
-
 static void
 learn (LbAutoCarry *self, const LbAutoField *depth, float ring_width)
 {
   /* Cells on the outline are blends, but a thin object has no others. */
   const float rim = 0.6F;
   g_auto (LbAutoField) tones = read_tones (self, &depth->grid);
-  g_auto (LbAutoField) core = select_band (depth, rim, INFINITY);
-  g_auto (LbAutoField) ring = select_band (depth, -ring_width, -rim);
-  g_auto (LbAutoField) outline = select_band (depth, 0, rim);
+  g_auto (LbAutoField) core = lb_auto_field_band (depth, rim, INFINITY);
+  g_auto (LbAutoField) ring = lb_auto_field_band (depth, -ring_width, -rim);
+  g_auto (LbAutoField) outline = lb_auto_field_band (depth, 0, rim);
   g_auto (LbAutoField) slope = lb_auto_field_slope (&tones, self->mark->axis);
 
   lb_auto_likeness_init (&self->likeness, &tones, lb_auto_field_area (&core) > 8 ? &core : depth,
@@ -107,77 +106,93 @@ learn (LbAutoCarry *self, const LbAutoField *depth, float ring_width)
   self->edge = lb_auto_field_quantile (&slope, &outline, 0.5) + 1e-4F;
 }
 
-LbAutoCarry *
-lb_auto_carry_new (const LbAutoMark *mark, const LbAutoContrast *contrast, LbTileMap *solid,
-                   const LbTileMap *taken, LbLabel yielding, GError **error)
+static void
+clear_section (gpointer section)
 {
+  lb_auto_field_clear (&((LbAutoSection *) section)->depth);
+}
+
+static Front
+start_front (const LbAutoCarry *self, int way, const LbAutoField *shape, const LbAutoField *depth)
+{
+  LbAutoSection first = { self->mark->place, lb_auto_field_copy (depth), (float) self->side };
+  Front front = { way, g_array_new (FALSE, FALSE, sizeof first), .goes_on = TRUE };
+
+  g_array_set_clear_func (front.sections, clear_section);
+  g_array_append_val (front.sections, first);
+  front.bounds = lb_auto_field_bounds (shape);
+  front.reached =
+      lb_box_intersect (lb_auto_box_slab (front.bounds, self->mark->axis,
+                                          first.place - self->thickness / 2, self->thickness),
+                        self->mark->task->bounds);
+  front.left = lb_auto_field_copy (shape);
+  front.widest = front.narrowest = lb_auto_field_area (shape);
+  return front;
+}
+
+LbAutoCarry *
+lb_auto_carry_new (const LbAutoTarget *target, const LbTileMap *outline, GError **error)
+{
+  const LbAutoMark *mark = target->mark;
+  const LbAutoContrast *contrast = target->contrast;
   g_autofree LbAutoCarry *self = g_new (LbAutoCarry, 1);
   LbBox slice = lb_auto_box_slab (mark->task->bounds, mark->axis, mark->place, 1);
-  LbBox box = lb_auto_solid_bounds (solid, slice);
+  LbBox box = lb_auto_solid_bounds (outline, slice);
   float pitch[3];
 
-  *self = (LbAutoCarry){ mark, contrast, solid, taken, yielding };
+  *self = (LbAutoCarry){ target, mark, contrast };
   if (lb_box_is_empty (box))
     return g_steal_pointer (&self);
 
   lb_auto_pixel_pitch (contrast->image, pitch);
-  double area = lb_auto_solids_overlap (solid, solid, slice).common * pitch[0] * pitch[1] * pitch[2]
-                / pitch[mark->axis];
+  double area = lb_auto_solids_overlap (outline, outline, slice).common * pitch[0] * pitch[1]
+                * pitch[2] / pitch[mark->axis];
   float radius = (float) sqrt (area / G_PI);
   self->side = MAX ((int) lroundf (radius / CELLS_IN_RADIUS), 1);
 
   float ring_width = MAX (RING_SHARE * radius / (float) self->side, 3);
   LbAutoGrid grid = lay_grid (self, box, ring_width + 2, mark->place);
-  if (!check_room (&grid, error))
+  if (!lb_memory_check ((double) lb_auto_grid_count (&grid) * BYTES_PER_CELL, error))
     return NULL;
   self->thickness = grid.factor[mark->axis];
   self->stride = powf (MAX (grid.pitch[mark->axis], 1), 0.7F);
   grid.end[mark->axis] = (grid.origin[mark->axis] = mark->place) + 1;
 
-  g_auto (LbAutoField) shape = lb_auto_solid_sample (solid, &grid);
+  g_auto (LbAutoField) shape = lb_auto_solid_sample (outline, &grid);
   g_auto (LbAutoField) depth = lb_auto_field_depth (&shape);
-  int cells = lb_auto_field_area (&shape);
   learn (self, &depth, ring_width);
-  for (int i = 0; i < 2 && cells > 0; i++)
-    self->fronts[i] = (Front){ i == 0 ? 1 : -1,
-                               { mark->place, lb_auto_field_copy (&depth), (float) self->side },
-                               lb_auto_field_copy (&shape),
-                               cells,
-                               cells };
+  for (int i = 0; i < 2 && lb_auto_field_area (&shape) > 0; i++)
+    self->fronts[i] = start_front (self, i == 0 ? 1 : -1, &shape, &depth);
   return g_steal_pointer (&self);
-}
-
-static void
-end_front (Front *front)
-{
-  lb_auto_field_clear (&front->last.depth);
-  lb_auto_field_clear (&front->left);
 }
 
 void
 lb_auto_carry_free (LbAutoCarry *self)
 {
-  end_front (&self->fronts[0]);
-  end_front (&self->fronts[1]);
+  for (Front *front = self->fronts; front < self->fronts + 2; front++)
+    {
+      g_clear_pointer (&front->sections, g_array_unref);
+      lb_auto_field_clear (&front->left);
+    }
   g_free (self);
 }
 
 /* Returns the outline on the slice of @last's grid. @last and @left have been moved there. */
 static LbAutoField
-find_outline (LbAutoCarry *self, const Front *front, const LbAutoField *last,
+find_outline (const LbAutoCarry *self, Front *front, const LbAutoField *last,
               const LbAutoField *left)
 {
   const LbAutoMark *mark = self->mark;
   LbAutoGrid behind = last->grid;
-  behind.origin[mark->axis] = front->last.depth.grid.origin[mark->axis];
-  behind.end[mark->axis] = front->last.depth.grid.end[mark->axis];
+  behind.origin[mark->axis] = get_last (front)->depth.grid.origin[mark->axis];
+  behind.end[mark->axis] = get_last (front)->depth.grid.end[mark->axis];
 
   g_auto (LbAutoField) tones = read_tones (self, &last->grid);
   g_auto (LbAutoField) last_tones = read_tones (self, &behind);
   g_auto (LbAutoField) strokes =
       lb_auto_draw_strokes (mark->task->problem->strokes, mark->label, &last->grid);
   g_auto (LbAutoField) force = lb_auto_field_depth (last);
-  g_autofree LbLabel *taken = lb_auto_grid_sample (&last->grid, self->taken);
+  g_autofree LbLabel *taken = lb_auto_grid_sample (&last->grid, self->target->taken);
   int joined = 0;
 
   LB_AUTO_FOR_CELLS (&force, cell)
@@ -190,14 +205,14 @@ find_outline (LbAutoCarry *self, const Front *front, const LbAutoField *last,
       sum -=
           LOOK_ALIKE_COST * MAX (lb_auto_likeness_of (&self->likeness, last_tones.values[cell]), 0)
           + (left->values[cell] > 0 ? RETURN_COST : 0);
-    if (taken[cell] != 0 && taken[cell] != mark->label && taken[cell] != self->yielding)
+    if (lb_auto_target_is_barred_by (self->target, taken[cell]))
       sum = -LB_AUTO_BINDING;
     joined += hold > 0 && taken[cell] == mark->label;
     force.values[cell] = sum + LB_AUTO_BINDING * strokes.values[cell];
   }
   if (2 * joined > lb_auto_field_area (last))
     {
-      self->has_joined = TRUE;
+      front->has_joined = TRUE;
       return lb_auto_field_new (&last->grid, -1);
     }
 
@@ -206,62 +221,152 @@ find_outline (LbAutoCarry *self, const Front *front, const LbAutoField *last,
   return shape;
 }
 
-static gboolean
-advance_front (LbAutoCarry *self, Front *front, GError **error)
+/* The last slice may lie nearer than the others. */
+static int
+get_next_place (const LbAutoCarry *self, const Front *front)
 {
   int axis = self->mark->axis, first[3], end[3];
 
   lb_auto_box_corners (self->mark->task->bounds, first, end);
-  int place = CLAMP (front->last.place + front->way * self->thickness, first[axis], end[axis] - 1);
-  if (place == front->last.place)
-    {
-      end_front (front);
-      return TRUE;
-    }
+  return CLAMP (get_last (front)->place + front->way * self->thickness, first[axis], end[axis] - 1);
+}
 
-  LbAutoGrid grid =
-      lay_grid (self, lb_auto_field_bounds (&front->last.depth), 3 * self->stride + 3, place);
-  if (!check_room (&grid, error))
-    return FALSE;
-
-  g_auto (LbAutoField) last = lb_auto_field_move (&front->last.depth, axis, &grid, -1);
-  g_auto (LbAutoField) left = lb_auto_field_move (&front->left, axis, &grid, -1);
+static void
+advance_front (const LbAutoCarry *self, Front *front)
+{
+  int axis = self->mark->axis;
+  g_auto (LbAutoField) last = lb_auto_field_move (&get_last (front)->depth, axis, &front->next, -1);
+  g_auto (LbAutoField) left = lb_auto_field_move (&front->left, axis, &front->next, -1);
   g_auto (LbAutoField) shape = find_outline (self, front, &last, &left);
-  LbAutoSection next = { place, .scale = front->last.scale };
+  LbAutoSection next = { get_next_place (self, front), .scale = (float) self->side };
   int area = lb_auto_field_area (&shape);
   gboolean is_past_neck =
       front->narrowest < NECK * front->widest && area > WIDENING * front->narrowest + 4;
 
-  if (area > 0 && !is_past_neck)
-    next.depth = lb_auto_field_depth (&shape);
-  lb_auto_solid_loft (self->solid, axis, &front->last, &next);
-  end_front (front);
-  front->last = next;
+  if ((front->goes_on = area > 0 && !is_past_neck))
+    {
+      next.depth = lb_auto_field_copy (&shape);
+      front->bounds = lb_auto_field_bounds (&shape);
+      front->reached = lb_box_union (front->reached, front->bounds);
+    }
+  g_array_append_val (front->sections, next);
   front->narrowest = area >= front->widest ? area : MIN (front->narrowest, area);
   front->widest = MAX (front->widest, area);
   LB_AUTO_FOR_CELLS (&left, cell)
   left.values[cell] = MAX (left.values[cell], shape.values[cell]);
   lb_auto_field_take (&front->left, &left);
-  return TRUE;
+}
+
+static void
+advance_fronts (gpointer data, gsize begin, gsize end)
+{
+  LbAutoCarry *self = data;
+
+  for (Front *front = self->fronts + begin; front < self->fronts + end; front++)
+    if (front->goes_on)
+      advance_front (self, front);
 }
 
 gboolean
 lb_auto_carry_advance (LbAutoCarry *self, GError **error)
 {
-  for (int i = 0; i < 2; i++)
-    if (self->fronts[i].last.depth.count > 0 && !advance_front (self, &self->fronts[i], error))
-      return FALSE;
+  double cells = 0;
+
+  for (Front *front = self->fronts; front < self->fronts + 2; front++)
+    if ((front->goes_on =
+             front->goes_on && get_next_place (self, front) != get_last (front)->place))
+      {
+        front->next =
+            lay_grid (self, front->bounds, 3 * self->stride + 3, get_next_place (self, front));
+        cells += (double) lb_auto_grid_count (&front->next);
+      }
+  if (!lb_memory_check (cells * BYTES_PER_CELL, error))
+    return FALSE;
+  lb_parallel_for (2, 1, advance_fronts, self);
   return TRUE;
 }
 
 gboolean
 lb_auto_carry_is_done (const LbAutoCarry *self)
 {
-  return self->fronts[0].last.depth.count == 0 && self->fronts[1].last.depth.count == 0;
+  return !self->fronts[0].goes_on && !self->fronts[1].goes_on;
 }
 
 gboolean
 lb_auto_carry_has_joined (const LbAutoCarry *self)
 {
-  return self->has_joined;
+  return self->fronts[0].has_joined || self->fronts[1].has_joined;
+}
+
+void
+lb_auto_carry_draw (LbAutoCarry *self, LbTileMap *solid)
+{
+  for (Front *front = self->fronts; front < self->fronts + 2; front++)
+    for (; front->sections != NULL && front->n_drawn + 1 < front->sections->len; front->n_drawn++)
+      {
+        LbAutoSection *next = get_section (front, front->n_drawn + 1);
+
+        if (next->depth.count > 0)
+          {
+            LbAutoField depth = lb_auto_field_depth (&next->depth);
+            lb_auto_field_take (&next->depth, &depth);
+          }
+        lb_auto_solid_loft (solid, self->mark->axis, next - 1, next);
+      }
+}
+
+int
+lb_auto_carry_get_side (const LbAutoCarry *self)
+{
+  return self->side;
+}
+
+LbBox
+lb_auto_carry_get_bounds (const LbAutoCarry *self)
+{
+  return lb_box_union (self->fronts[0].reached, self->fronts[1].reached);
+}
+
+typedef struct
+{
+  const LbAutoCarry *carry;
+  LbAutoField shape;
+} Sampling;
+
+/* Gives each cell of some slices the depth in the nearest outline. */
+static void
+sample_slices (gpointer data, gsize begin, gsize end)
+{
+  const Sampling *sampling = data;
+  const LbAutoCarry *self = sampling->carry;
+  const LbAutoGrid *grid = &sampling->shape.grid;
+  int axis = self->mark->axis;
+
+  for (int index = (int) begin; index < (int) end; index++)
+    {
+      int apart = lb_auto_grid_middle (grid, axis, index) - self->mark->place;
+      const Front *front = &self->fronts[apart < 0];
+      guint nearest = (ABS (apart) + self->thickness / 2) / self->thickness;
+      if (front->sections == NULL || nearest >= front->sections->len
+          || get_section (front, nearest)->depth.count == 0)
+        continue;
+
+      LbAutoGrid flat = *grid;
+      flat.size[axis] = 1;
+      g_auto (LbAutoField) slice =
+          lb_auto_field_move (&get_section (front, nearest)->depth, axis, &flat, -1);
+      LbBox cells = lb_auto_box_slab (lb_box_whole (lb_auto_grid_extent (grid)), axis, index, 1);
+      const float *next = slice.values;
+      LB_AUTO_FOR_BOX (cells, u, v, w)
+        sampling->shape.values[lb_auto_grid_index (grid, u, v, w)] = *next++;
+    }
+}
+
+LbAutoField
+lb_auto_carry_sample (const LbAutoCarry *self, const LbAutoGrid *grid)
+{
+  Sampling sampling = { self, lb_auto_field_new (grid, -1) };
+
+  lb_parallel_for (grid->size[self->mark->axis], 2, sample_slices, &sampling);
+  return sampling.shape;
 }

@@ -7,17 +7,41 @@
 #include "ops/auto/volume/contrast.h"
 #include "ops/auto/volume/solid.h"
 
+/* An object that is being found, and what is in its way. */
+typedef struct
+{
+  const LbAutoMark *mark;
+  const LbAutoContrast *contrast;
+  const LbTileMap *taken; /* the labels so far */
+  LbLabel yielding;       /* the one of those that it may take from */
+} LbAutoTarget;
+
+static inline gboolean
+lb_auto_target_is_barred_by (const LbAutoTarget *self, LbLabel label)
+{
+  return label != 0 && label != self->mark->label && label != self->yielding;
+}
+
 typedef struct _LbAutoCarry LbAutoCarry;
 
-/* @solid has the outline on @mark's slice, and gets the others. The objects of @taken are in its
- * way, but for @yielding. All must outlive it. */
-LbAutoCarry *lb_auto_carry_new (const LbAutoMark *mark, const LbAutoContrast *contrast,
-                                LbTileMap *solid, const LbTileMap *taken, LbLabel yielding,
+/* @outline is a solid, of which the stroke's slice counts. @target must outlive the carry. */
+LbAutoCarry *lb_auto_carry_new (const LbAutoTarget *target, const LbTileMap *outline,
                                 GError **error);
 void lb_auto_carry_free (LbAutoCarry *self);
 
 /* Goes one slice further each way. */
 gboolean lb_auto_carry_advance (LbAutoCarry *self, GError **error);
 gboolean lb_auto_carry_is_done (const LbAutoCarry *self);
-/* Whether it ended by running into a part of the same object in @taken. */
+/* Whether it ended by running into a part of the same object that was there. */
 gboolean lb_auto_carry_has_joined (const LbAutoCarry *self);
+
+/* Adds to @solid the slices that have come since the last call. Pixels cost far more than the
+ * carry's cells, so ask only for what will be seen. */
+void lb_auto_carry_draw (LbAutoCarry *self, LbTileMap *solid);
+
+/* The side of a cell, in pixels of the finest axis. */
+int lb_auto_carry_get_side (const LbAutoCarry *self);
+/* The pixels of the cells that are inside; empty where there are none. */
+LbBox lb_auto_carry_get_bounds (const LbAutoCarry *self);
+/* The object so far, as a shape. */
+LbAutoField lb_auto_carry_sample (const LbAutoCarry *self, const LbAutoGrid *grid);

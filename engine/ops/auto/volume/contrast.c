@@ -172,6 +172,27 @@ lb_auto_contrast_init (LbAutoContrast *self, const LbAutoMark *mark, gboolean is
     choose_range (self, mark, self->is_narrow, &probes);
 }
 
+LbAutoContrast
+lb_auto_contrast_widen (const LbAutoContrast *self, double share)
+{
+  LbAutoContrast wide = *self;
+
+  for (int c = 0; c < self->image->info.channels; c++)
+    {
+      double low = self->channels[c].low, high = self->channels[c].high, span = high - low;
+      double lower = CLAMP (self->clipping[c].low, low - share * span, low);
+      double higher = CLAMP (self->clipping[c].high, high, high + share * span);
+
+      if (!isfinite (higher - lower))
+        continue;
+      wide.channels[c].low = lower;
+      wide.channels[c].high = higher;
+      wide.channels[c].usual =
+          (float) ((low + self->channels[c].usual * span - lower) / (higher - lower));
+    }
+  return wide;
+}
+
 gboolean
 lb_auto_contrast_covers (const LbAutoContrast *self, int x, int y, int z)
 {
@@ -188,28 +209,29 @@ lb_auto_contrast_covers (const LbAutoContrast *self, int x, int y, int z)
 typedef struct
 {
   const LbAutoContrast *contrast;
-  int channel;
+  const guint8 *samples; /* the channel's first */
+  gsize pixel_size;
+  double low, gain;
   LbAutoField field;
 } Reading;
 
 /* Adds to @sums the tones of @count pixels of a row, from @x on and @step apart. */
-static void
-add_taps (const Reading *reading, int x, int y, int z, int step, int count, double *restrict sums)
+static inline void
+add_taps (const Reading *reading, int x, int y, int z, int step, int count, float *restrict sums)
 {
-  const LbImageInfo *info = &reading->contrast->image->info;
-  gsize pixel = ((gsize) z * info->extent.height + y) * info->extent.width + x;
-  double low = reading->contrast->channels[reading->channel].low;
-  double span = reading->contrast->channels[reading->channel].high - low, values[CELLS_IN_RUN];
+  const LbImage *image = reading->contrast->image;
+  gsize pixel = ((gsize) z * image->info.extent.height + y) * image->info.extent.width + x;
+  double values[CELLS_IN_RUN];
 
-  lb_samples_to_double (info->type,
-                        (const guint8 *) reading->contrast->image->data
-                            + (pixel * info->channels + reading->channel)
-                                  * lb_sample_size (info->type),
-                        (gsize) step * info->channels, count, values);
+  lb_samples_to_double (image->info.type, reading->samples + pixel * reading->pixel_size,
+                        (gsize) step * image->info.channels, count, values);
   for (int i = 0; i < count; i++)
     {
-      double share = (values[i] - low) / span;
-      sums[i] += share > 0 && share <= G_MAXDOUBLE ? MIN (share, 1) : 0;
+      /* An infinite value gives NaN, as NaN does. */
+      float share = (float) ((values[i] - reading->low) * reading->gain + (values[i] - values[i]));
+
+      share = share > 0 ? share : 0;
+      sums[i] += share < 1 ? share : 1;
     }
 }
 
@@ -218,25 +240,32 @@ static void
 read_run (const Reading *reading, int u, int v, int w, int count)
 {
   const LbAutoGrid *grid = &reading->field.grid;
+  float *tones = reading->field.values + lb_auto_grid_index (grid, u, v, w);
+
+  if (!lb_auto_grid_is_coarse (grid))
+    {
+      add_taps (reading, grid->origin[0] + u, grid->origin[1] + v, grid->origin[2] + w, 1, count,
+                tones);
+      return;
+    }
+
   LbBox box = lb_auto_grid_pixels (grid, (int[]){ u, v, w }, (int[]){ u + count, v + 1, w + 1 });
   int side = grid->factor[0], stride[3], n_rows = 0;
-  double sums[CELLS_IN_RUN];
+  /* The last cell may be cut short. */
+  int last_side = box.width - (count - 1) * side;
 
   for (int axis = 0; axis < 3; axis++)
     stride[axis] = LB_CEIL_DIV (grid->factor[axis], MOST_TAPS);
-  memset (sums, 0, count * sizeof *sums);
   for (int z = box.z; z < box.z + box.depth; z += stride[2])
     for (int y = box.y; y < box.y + box.height; y += stride[1], n_rows++)
       for (int tap = 0; tap < MIN (side, box.width); tap += stride[0])
-        add_taps (reading, box.x + tap, y, z, side, LB_CEIL_DIV (box.width - tap, side), sums);
+        add_taps (reading, box.x + tap, y, z, side, count - (tap >= last_side), tones);
 
-  /* The last cell may be cut short. */
-  float *tones = reading->field.values + lb_auto_grid_index (grid, u, v, w);
-  int n_taps = n_rows * LB_CEIL_DIV (side, stride[0]);
-  int n_last_taps = n_rows * LB_CEIL_DIV (box.width - (count - 1) * side, stride[0]);
+  int n_taps = n_rows * LB_CEIL_DIV (side, stride[0]),
+      n_last_taps = n_rows * LB_CEIL_DIV (last_side, stride[0]);
   for (int i = 0; i < count - 1; i++)
-    tones[i] = (float) (sums[i] / n_taps);
-  tones[count - 1] = (float) (sums[count - 1] / n_last_taps);
+    tones[i] /= (float) n_taps;
+  tones[count - 1] /= (float) n_last_taps;
 }
 
 static void
@@ -252,7 +281,14 @@ read_row (gpointer data, int v, int w)
 LbAutoField
 lb_auto_read_channel (const LbAutoContrast *self, int channel, const LbAutoGrid *grid)
 {
-  Reading reading = { self, channel, lb_auto_field_new (grid, 0) };
+  gsize size = lb_sample_size (self->image->info.type);
+  double low = self->channels[channel].low;
+  Reading reading = { self,
+                      (const guint8 *) self->image->data + channel * size,
+                      size * self->image->info.channels,
+                      low,
+                      1 / (self->channels[channel].high - low),
+                      lb_auto_field_new (grid, 0) };
 
   lb_auto_grid_for_rows (grid, read_row, &reading);
   return reading.field;

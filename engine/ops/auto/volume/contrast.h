@@ -22,6 +22,9 @@ typedef struct
  * within a range of the user's. */
 void lb_auto_contrast_init (LbAutoContrast *self, const LbAutoMark *mark, gboolean is_close);
 
+/* With @share of its span more at each end, as far as the task's clipping allows. */
+LbAutoContrast lb_auto_contrast_widen (const LbAutoContrast *self, double share);
+
 gboolean lb_auto_contrast_covers (const LbAutoContrast *self, int x, int y, int z);
 
 /* One channel, from 0 to 1. What is not finite is 0. */

@@ -1,69 +1,133 @@
 #include "ops/auto/volume/cut.h"
 
+#include "core/parallel.h"
+
 #define CUT_ROUNDS 50
 #define COST_ON_EDGE 0.15F
+#define CELLS_IN_PIECE 2048
 #define GEODESIC_SWEEPS 4
 #define UNREACHED 1e9F
 
-/* The cost of parting each cell from the next along @axis; 0 where there is none. */
-static void
-weigh_links (const LbAutoField *tones, LbAutoOutlineCost cost, int axis, int stride, float *links)
+/* Each cell has a link to the next along each axis, whose cost bounds the flow in it. Links that
+ * leave the grid cost nothing, and the arrays have zeros beyond their ends, so no loop minds a
+ * border.
+ */
+typedef struct
 {
-  const LbAutoGrid *grid = &tones->grid;
-  float pitch = grid->pitch[axis], sharpness = 1 / (cost.edge * cost.edge * pitch);
+  const LbAutoField *force, *tones;
+  LbAutoOutlineCost cost;
+  int n_axes; /* a slice has two */
+  int axes[3], strides[3];
+  float *links[3], *flows[3];
+  float *shape, *ahead; /* from 0 to 1; and where that is heading */
+  float rate;
+} Cut;
 
-  for (int cell = 0; cell + stride < tones->count; cell++)
-    if (cell / stride % grid->size[axis] + 1 < grid->size[axis])
-      {
-        float rise = tones->values[cell + stride] - tones->values[cell];
-        links[cell] = cost.stiffness / pitch * (COST_ON_EDGE + expf (-sharpness * rise * rise));
-      }
+static void
+start_row (gpointer data, int v, int w)
+{
+  const Cut *self = data;
+  const LbAutoGrid *grid = &self->tones->grid;
+  int first = lb_auto_grid_index (grid, 0, v, w);
+
+  for (int i = 0; i < self->n_axes; i++)
+    {
+      int axis = self->axes[i];
+      float pitch = grid->pitch[axis], sharpness = 1 / (self->cost.edge * self->cost.edge * pitch);
+      int count = axis == 0                                    ? grid->size[0] - 1
+                  : (axis == 1 ? v : w) + 1 < grid->size[axis] ? grid->size[0]
+                                                               : 0;
+
+      for (int cell = first; cell < first + count; cell++)
+        {
+          float rise = self->tones->values[cell + self->strides[i]] - self->tones->values[cell];
+          self->links[i][cell] =
+              self->cost.stiffness / pitch * (COST_ON_EDGE + expf (-sharpness * rise * rise));
+        }
+    }
+  for (int cell = first; cell < first + grid->size[0]; cell++)
+    self->ahead[cell] = self->shape[cell] = self->force->values[cell] > 0;
 }
 
 static void
-push_flow (int count, int stride, float rate, const float *restrict links,
-           const float *restrict ahead, float *restrict flow, float *restrict pull)
+push_flows (gpointer data, gsize begin, gsize end)
 {
-  for (int cell = 0; cell + stride < count; cell++)
+  const Cut *self = data;
+  /* The product of the two rates must stay within 1/12. */
+  float rate = 1 / (12 * self->rate);
+
+  for (int i = 0; i < self->n_axes; i++)
     {
-      float wanted = flow[cell] + rate * (ahead[cell + stride] - ahead[cell]);
-      flow[cell] = MAX (MIN (wanted, links[cell]), -links[cell]);
-      pull[cell] += flow[cell];
+      const float *restrict here = self->ahead, *restrict next = self->ahead + self->strides[i];
+      const float *restrict links = self->links[i];
+      float *restrict flow = self->flows[i];
+
+      for (gsize cell = begin; cell < end; cell++)
+        flow[cell] =
+            MAX (MIN (flow[cell] + rate * (next[cell] - here[cell]), links[cell]), -links[cell]);
     }
-  for (int cell = stride; cell < count; cell++)
-    pull[cell] -= flow[cell - stride];
+}
+
+static inline void
+move_cells (const Cut *self, int n_axes, float *restrict shape, float *restrict ahead, int begin,
+            int end)
+{
+  for (int cell = begin; cell < end; cell++)
+    {
+      float pull = self->force->values[cell];
+
+      for (int i = 0; i < n_axes; i++)
+        pull = pull + self->flows[i][cell] - self->flows[i][cell - self->strides[i]];
+
+      float next = MAX (MIN (shape[cell] + self->rate * pull, 1), 0);
+      ahead[cell] = 2 * next - shape[cell];
+      shape[cell] = next;
+    }
+}
+
+static void
+move_shape (gpointer data, gsize begin, gsize end)
+{
+  const Cut *self = data;
+
+  /* With a constant count of axes, the loop is vectorised. */
+  if (self->n_axes == 2)
+    move_cells (self, 2, self->shape, self->ahead, (int) begin, (int) end);
+  else
+    move_cells (self, 3, self->shape, self->ahead, (int) begin, (int) end);
 }
 
 /* A level set in its convex form, by the primal-dual method of Chambolle and Pock (2011). */
 LbAutoField
 lb_auto_cut (const LbAutoField *force, const LbAutoField *tones, LbAutoOutlineCost cost)
 {
-  const int *size = force->grid.size, count = force->count;
-  const int strides[3] = { 1, size[0], size[0] * size[1] };
-  g_autofree float *room = g_new0 (float, 8 * (gsize) count);
-  float *links = room, *flow = room + 3 * (gsize) count, *ahead = flow + 3 * (gsize) count,
-        *pull = ahead + count;
+  const int *size = force->grid.size;
   LbAutoField shape = lb_auto_field_new (&force->grid, 0);
-  /* The product of the two rates must stay within 1/12, and flows scale with the stiffness. */
-  float rate = 0.5F / MAX (cost.stiffness, 0.5F);
+  /* Flows scale with the stiffness. */
+  Cut self = { force, tones, cost, .shape = shape.values,
+               .rate = 0.5F / MAX (cost.stiffness, 0.5F) };
+  gsize padding = 0;
 
-  for (int axis = 0; axis < 3; axis++)
-    weigh_links (tones, cost, axis, strides[axis], links + axis * (gsize) count);
-  LB_AUTO_FOR_CELLS (force, cell)
-  ahead[cell] = shape.values[cell] = force->values[cell] > 0;
+  for (int axis = 0, stride = 1; axis < 3; stride *= size[axis++])
+    if (size[axis] > 1 || self.n_axes < axis)
+      {
+        self.axes[self.n_axes] = axis;
+        padding = self.strides[self.n_axes++] = stride;
+      }
+
+  gsize span = force->count + padding;
+  g_autofree float *room = g_new0 (float, (2 * self.n_axes + 1) * span);
+  self.ahead = room;
+  for (int i = 0; i < self.n_axes; i++)
+    {
+      self.links[i] = room + (2 * i + 1) * span;
+      self.flows[i] = self.links[i] + span + padding;
+    }
+  lb_auto_grid_for_rows (&force->grid, start_row, &self);
   for (int round = 0; round < CUT_ROUNDS; round++)
     {
-      memcpy (pull, force->values, count * sizeof (float));
-      for (int axis = 0; axis < 3; axis++)
-        if (size[axis] > 1)
-          push_flow (count, strides[axis], 1 / (12 * rate), links + axis * (gsize) count, ahead,
-                     flow + axis * (gsize) count, pull);
-      for (int cell = 0; cell < count; cell++)
-        {
-          float next = MAX (MIN (shape.values[cell] + rate * pull[cell], 1), 0);
-          ahead[cell] = 2 * next - shape.values[cell];
-          shape.values[cell] = next;
-        }
+      lb_parallel_for (force->count, CELLS_IN_PIECE, push_flows, &self);
+      lb_parallel_for (force->count, CELLS_IN_PIECE, move_shape, &self);
     }
   LB_AUTO_FOR_CELLS (force, cell)
   shape.values[cell] = 2 * shape.values[cell] - 1;

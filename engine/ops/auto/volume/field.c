@@ -198,6 +198,13 @@ lb_auto_field_common_area (const LbAutoField *self, const LbAutoField *other)
   return area;
 }
 
+double
+lb_auto_field_dice (const LbAutoField *self, const LbAutoField *other)
+{
+  return 2.0 * lb_auto_field_common_area (self, other)
+         / MAX (lb_auto_field_area (self) + lb_auto_field_area (other), 1);
+}
+
 LbBox
 lb_auto_field_bounds (const LbAutoField *self)
 {
@@ -273,6 +280,16 @@ lb_auto_field_depth (const LbAutoField *self)
   depth.values[cell] = self->values[cell] > 0 ? MIN (depth.values[cell] - half, FAR)
                                               : MAX (half - gap.values[cell], -FAR);
   return depth;
+}
+
+LbAutoField
+lb_auto_field_band (const LbAutoField *self, float low, float high)
+{
+  LbAutoField band = { self->grid, self->count, g_new (float, self->count) };
+
+  LB_AUTO_FOR_CELLS (self, cell)
+  band.values[cell] = MIN (self->values[cell] - low, high - self->values[cell]);
+  return band;
 }
 
 void

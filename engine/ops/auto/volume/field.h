@@ -51,14 +51,18 @@ LbAutoField lb_auto_field_move (const LbAutoField *self, int axis, const LbAutoG
 /* The rest is for shapes. */
 int lb_auto_field_area (const LbAutoField *self);
 int lb_auto_field_common_area (const LbAutoField *self, const LbAutoField *other);
+double lb_auto_field_dice (const LbAutoField *self, const LbAutoField *other);
 LbBox lb_auto_field_bounds (const LbAutoField *self);
 /* Keeps the pieces that have a cell in @anchor. The others' cells become -1. */
 void lb_auto_field_keep_anchored (LbAutoField *self, const LbAutoField *anchor);
 /* The distance from the outline in units of the pitch, positive inside. */
 LbAutoField lb_auto_field_depth (const LbAutoField *self);
 
+/* The shape of the cells whose values lie between @low and @high. */
+LbAutoField lb_auto_field_band (const LbAutoField *self, float low, float high);
+
 void lb_auto_field_blur (LbAutoField *self, double sigma);
 /* The value that @share of the cells in the shape @where lie under; 0 if there are none. */
 float lb_auto_field_quantile (const LbAutoField *self, const LbAutoField *where, double share);
-/* How steep it is along the axes other than @axis. */
+/* How steep it is along the axes other than @axis, which may be -1. */
 LbAutoField lb_auto_field_slope (const LbAutoField *self, int axis);

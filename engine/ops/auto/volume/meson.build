@@ -1,10 +1,15 @@
 # The loops over cells and pixels need the vectoriser, which GCC runs in earnest only at level 3.
 cpu_kernels += static_library('auto-volume',
+  'branches.c',
+  'carry.c',
   'contrast.c',
   'cut.c',
+  'edges.c',
   'field.c',
   'loft.c',
+  'reading.c',
   'solid.c',
+  'surface.c',
   include_directories: engine_includes,
   dependencies: base_deps,
   c_args: '-fno-trapping-math',
@@ -13,11 +18,9 @@ cpu_kernels += static_library('auto-volume',
 )
 
 engine_sources += files(
-  'carry.c',
   'mark.c',
   'mend.c',
   'outline.c',
-  'reading.c',
   'slice.c',
   'sweep.c',
   'volume.c',

@@ -1,205 +1,241 @@
 #include "ops/auto/volume/reading.h"
 
-/* The overlap with the carried object from which this reading is taken. */
-#define AGREEMENT 0.8
-/* Leaks are its usual fault, so where it is the larger by this factor, it must overlap more. */
-#define MOST_EXCESS 1.1
-#define CLOSE_AGREEMENT 0.9
-/* A plain object holds this share of the carried one, and that share of its surface has the same
- * tone inside and another outside. */
-#define LEAST_HELD 0.8
-#define LEAST_CLARITY 0.95
+#include "ops/auto/volume/branches.h"
+#include "ops/auto/volume/cut.h"
+#include "ops/auto/volume/surface.h"
 
+/* Cells are the carry's own unless there would be more than this. The lengths below are in cells.
+ */
+#define MOST_CELLS 600000
+#define BYTES_PER_CELL 100
+/* The room round the carried object, in which the background is learnt. */
+#define MARGIN 4
+/* The object's tones are learnt this near to the painted slice, where the carry has not yet
+ * strayed. */
+#define TRUSTED 4
+/* Cells on the surface are blends. */
+#define RIM 0.6F
 #define CONTRAST_MARGIN 0.1
-#define MOST_CELLS 500000
-#define BYTES_PER_CELL 32
-#define BLUR 0.8
-/* Tones are compared this many cells from the surface. */
-#define OFFSET 2
-#define CLEAR_DEVIATIONS 5
-#define LEAST_CONTRAST 0.01
 
-struct _LbAutoReading
-{
-  LbProblem problem;
-  LbAutoTask task;
-  LbAutoPass pass;
-};
+/* The forces beside that of a cell's tone, which is at most 1. The carried surface holds each side,
+ * and more on the painted slice. The object is favoured there, and less with the distance. */
+#define HOLD 0.3F
+#define PAINTED_HOLD 1.0F
+#define FAVOUR 0.3F
+#define FAVOUR_REACH 20.0F
+#define STIFFNESS 3
 
-/* Strokes are numbered anew, since two objects may share a label. */
-typedef struct
-{
-  LbTileMap *strokes;
-  const LbTileMap *solid;
-  const LbAutoDraft *drafts;
-  guint count;
-  LbLabel number;
-} Numbering;
-
-static void
-copy_if_foreign (gpointer data, int x, int y, int z, LbLabel stroke)
-{
-  Numbering *numbering = data;
-
-  for (guint i = 0; i < numbering->count; i++)
-    if (numbering->drafts[i].label == stroke)
-      return;
-  lb_tile_map_set (numbering->strokes, x, y, z, (LbCell){ LB_LABEL_BACKGROUND });
-}
-
-static void
-copy_if_inside (gpointer data, int x, int y, int z, LbLabel stroke)
-{
-  Numbering *numbering = data;
-
-  if (lb_tile_map_get (numbering->solid, x, y, z).value > 0)
-    lb_tile_map_set (numbering->strokes, x, y, z, (LbCell){ numbering->number });
-}
-
-/* One pass serves all the objects, so it sees the values that matter to any, and some beyond. */
-static void
-narrow_clipping (LbAutoClipping *clipping, int channel, const LbAutoDraft *drafts, guint count)
-{
-  double low = INFINITY, high = -INFINITY;
-
-  for (guint i = 0; i < count; i++)
-    {
-      low = MIN (low, drafts[i].contrast->channels[channel].low);
-      high = MAX (high, drafts[i].contrast->channels[channel].high);
-    }
-  clipping->low = MAX (clipping->low, low - CONTRAST_MARGIN * (high - low));
-  clipping->high = MIN (clipping->high, high + CONTRAST_MARGIN * (high - low));
-}
-
-LbAutoReading *
-lb_auto_reading_new (const LbAutoTask *task, const GArray *marks, const LbAutoDraft *drafts,
-                     guint count, GError **error)
-{
-  g_autoptr (LbAutoReading) self = g_new0 (LbAutoReading, 1);
-  LbImage *image = task->problem->image;
-  Numbering numbering = { lb_tile_map_new_labels (image->info.extent), NULL, drafts, count };
-
-  lb_auto_visit (task->problem->strokes, task->bounds, copy_if_foreign, &numbering);
-  for (guint i = 0; i < count; i++)
-    for (guint m = 0; drafts[i].solid != NULL && m < marks->len; m++)
-      if (g_array_index (marks, LbAutoMark, m).label == drafts[i].label)
-        {
-          numbering.solid = drafts[i].solid;
-          numbering.number = i + 1;
-          lb_auto_mark_visit (&g_array_index (marks, LbAutoMark, m), copy_if_inside, &numbering);
-        }
-
-  self->problem = (LbProblem){ lb_image_ref (image), numbering.strokes };
-  self->task = *task;
-  self->task.problem = &self->problem;
-  for (int c = 0; c < image->info.channels; c++)
-    narrow_clipping (&self->task.clipping[c], c, drafts, count);
-  /* Whichever reading is chosen is smoothed further and grown afterwards. */
-  self->task.style = (LbAutoOutlineStyle){ .smooth = MIN (task->style.smooth, 1) };
-  if (!lb_auto_prompts_init (&self->task.prompts, &self->problem, error))
-    return NULL;
-  lb_auto_pass_init (&self->pass, &self->task, NULL);
-  return g_steal_pointer (&self);
-}
-
-void
-lb_auto_reading_free (LbAutoReading *self)
-{
-  lb_auto_pass_clear (&self->pass);
-  lb_auto_prompts_clear (&self->task.prompts);
-  lb_problem_clear (&self->problem);
-  g_free (self);
-}
-
-gboolean
-lb_auto_reading_advance (LbAutoReading *self, gboolean *is_done, GError **error)
-{
-  gboolean has_worked = lb_auto_pass_advance (&self->pass, G_MAXINT, error) > 0;
-
-  *is_done = self->pass.done;
-  return has_worked;
-}
+/* The overlap with the carried object from which the cut is taken. It wears thin objects away. */
+#define AGREEMENT 0.8
 
 typedef struct
 {
-  double sum, squares, count;
-} Moments;
+  LbAutoField tones;
+  LbAutoField barred; /* the shape of other objects, and of their and the background's strokes;
+                         below 0 under the object's own */
+  LbAutoField shape;  /* no cells where the carry is to stand */
+  gboolean is_plain;
+} Reading;
 
 static void
-add_moment (Moments *self, double value)
+clear_reading (Reading *self)
 {
-  self->sum += value;
-  self->squares += value * value;
-  self->count++;
+  lb_auto_field_clear (&self->tones);
+  lb_auto_field_clear (&self->barred);
+  lb_auto_field_clear (&self->shape);
 }
 
-/* The share of the faces of @shape's surface that part the object's tone from a clearly other. */
-static double
-measure_clarity (const LbAutoField *shape, const LbAutoField *tones)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Reading, clear_reading)
+
+typedef struct
 {
-  const LbAutoGrid *grid = &shape->grid;
-  g_auto (LbAutoField) depth = lb_auto_field_depth (shape);
-  float deepest = lb_auto_field_quantile (&depth, shape, 1);
-  Moments core = { 0 };
-  double clear = 0, faces = 1;
+  const LbAutoTarget *target;
+  LbAutoField barred;
+} Barring;
 
-  LB_AUTO_FOR_CELLS (shape, cell)
-  if (depth.values[cell] >= MIN (OFFSET, deepest))
-    add_moment (&core, tones->values[cell]);
-  double usual = core.sum / MAX (core.count, 1);
-  double noise = sqrt (MAX (core.squares / MAX (core.count, 1) - usual * usual, 0));
+static void
+bar_row (gpointer data, int v, int w)
+{
+  const Barring *barring = data;
+  const LbAutoGrid *grid = &barring->barred.grid;
+  float *row = barring->barred.values + lb_auto_grid_index (grid, 0, v, w);
+  int y = lb_auto_grid_middle (grid, 1, v), z = lb_auto_grid_middle (grid, 2, w);
 
-  for (int axis = 0, stride = 1; axis < 3; stride *= grid->size[axis++])
-    LB_AUTO_FOR_CELLS (shape, cell)
-  for (int way = -1; way <= 1 && shape->values[cell] > 0; way += 2)
+  for (int u = 0; u < grid->size[0]; u++)
     {
-      int beyond = cell / stride % grid->size[axis] + way * OFFSET;
-      if (beyond < 0 || beyond >= grid->size[axis] || shape->values[cell + way * stride] > 0)
-        continue;
-      faces++;
-      clear += fabs (tones->values[cell + way * OFFSET * stride] - usual)
-               > CLEAR_DEVIATIONS * noise + LEAST_CONTRAST;
+      LbCell taken =
+          lb_tile_map_get (barring->target->taken, lb_auto_grid_middle (grid, 0, u), y, z);
+      row[u] = lb_auto_target_is_barred_by (barring->target, taken.label) ? 1 : -row[u];
     }
-  return clear / faces;
+}
+
+static LbAutoField
+find_barred (const LbAutoTarget *target, const LbAutoGrid *grid)
+{
+  const LbAutoMark *mark = target->mark;
+  Barring barring = { target,
+                      lb_auto_draw_strokes (mark->task->problem->strokes, mark->label, grid) };
+
+  lb_auto_grid_for_rows (grid, bar_row, &barring);
+  return barring.barred;
+}
+
+/* How far each cell lies from the painted slice. */
+static LbAutoField
+measure_remoteness (const LbAutoMark *mark, const LbAutoGrid *grid)
+{
+  LbAutoField remoteness = lb_auto_field_new (grid, 0);
+  LbBox cells = lb_box_whole (lb_auto_grid_extent (grid));
+  int axis = mark->axis, painted = (mark->place - grid->origin[axis]) / grid->factor[axis];
+  float *next = remoteness.values, pitch = grid->pitch[axis];
+
+  LB_AUTO_FOR_BOX (cells, u, v, w)
+    *next++ = (float) ABS ((axis == 0 ? u : axis == 1 ? v : w) - painted) * pitch;
+  return remoteness;
+}
+
+/* The cheapest surface near the carried one, in which @depth is measured. */
+static LbAutoField
+cut (const Reading *self, const LbAutoMark *mark, const LbAutoField *depth)
+{
+  g_auto (LbAutoField) remoteness = measure_remoteness (mark, &depth->grid);
+  g_auto (LbAutoField) core = lb_auto_field_band (depth, RIM, INFINITY);
+  g_auto (LbAutoField) ring = lb_auto_field_band (depth, -MARGIN, -RIM);
+  g_auto (LbAutoField) rim = lb_auto_field_band (depth, 0, RIM);
+  g_auto (LbAutoField) slope = lb_auto_field_slope (&self->tones, -1);
+  g_auto (LbAutoField) force = lb_auto_field_new (&depth->grid, 0);
+  g_auto (LbAutoField) painted = lb_auto_field_new (&depth->grid, 0);
+  LbAutoLikeness likeness;
+
+  LB_AUTO_FOR_CELLS (depth, cell)
+  {
+    core.values[cell] = remoteness.values[cell] <= TRUSTED ? core.values[cell] : -1;
+    painted.values[cell] = remoteness.values[cell] == 0 ? CLAMP (depth->values[cell], -1, 1) : 0;
+  }
+  lb_auto_likeness_init (&likeness, &self->tones, lb_auto_field_area (&core) > 8 ? &core : depth,
+                         &ring, 0);
+  LB_AUTO_FOR_CELLS (depth, cell)
+  {
+    float sum = lb_auto_likeness_of (&likeness, self->tones.values[cell])
+                + HOLD * CLAMP (depth->values[cell], -MARGIN, 1)
+                + PAINTED_HOLD * painted.values[cell]
+                + FAVOUR * MAX (1 - remoteness.values[cell] / FAVOUR_REACH, 0);
+
+    /* Where a stroke has strayed from the carried object, it brings nothing with it. */
+    if (self->barred.values[cell] > 0 || (self->barred.values[cell] < 0 && depth->values[cell] > 0))
+      sum = -LB_AUTO_BINDING * self->barred.values[cell];
+    force.values[cell] = sum;
+  }
+
+  LbAutoOutlineCost cost = { STIFFNESS, lb_auto_field_quantile (&slope, &rim, 0.5) + 1e-4F };
+  LbAutoField shape = lb_auto_cut (&force, &self->tones, cost);
+  lb_auto_field_keep_anchored (&shape, &painted);
+  return shape;
 }
 
 static gboolean
-check_plain (const LbAutoMark *mark, const LbAutoContrast *contrast, const LbTileMap *solid,
-             gboolean *is_plain, GError **error)
+read_box (Reading *self, const LbAutoTarget *target, const LbAutoCarry *carry, LbBox box,
+          GError **error)
 {
-  const LbImage *image = contrast->image;
-  LbBox box = lb_auto_solid_bounds (solid, mark->task->bounds);
-  double margin = 3 * OFFSET + lb_auto_box_length (image, box, 2) / 20;
-  LbAutoGrid grid = lb_auto_grid_fit (
-      image, lb_auto_box_surround (image, box, margin, mark->task->bounds), MOST_CELLS);
-  if (!lb_memory_check ((double) lb_auto_grid_count (&grid) * BYTES_PER_CELL, error))
+  const LbImage *image = target->contrast->image;
+  int side = lb_auto_carry_get_side (carry);
+  LbAutoGrid grid = lb_auto_grid_new (image, box, side);
+
+  while (lb_auto_grid_count (&grid) > MOST_CELLS)
+    grid = lb_auto_grid_new (image, box, ++side);
+  if (!lb_job_check (target->mark->task->job, error)
+      || !lb_memory_check ((double) lb_auto_grid_count (&grid) * BYTES_PER_CELL, error))
     return FALSE;
 
-  g_auto (LbAutoField) shape = lb_auto_solid_sample (solid, &grid);
-  g_auto (LbAutoField) tones = lb_auto_read_tones (contrast, &grid);
-  lb_auto_field_blur (&tones, BLUR);
-  *is_plain = measure_clarity (&shape, &tones) > LEAST_CLARITY;
+  g_auto (LbAutoField) carried = lb_auto_carry_sample (carry, &grid);
+  g_auto (LbAutoField) depth = lb_auto_field_depth (&carried);
+  self->tones = lb_auto_read_tones (target->contrast, &grid);
+  self->barred = find_barred (target, &grid);
+  self->shape = cut (self, target->mark, &depth);
+  if (!lb_job_check (target->mark->task->job, error))
+    return FALSE;
+
+  gboolean agrees = lb_auto_field_dice (&carried, &self->shape) > AGREEMENT;
+  for (int cell = 0; !agrees && cell < depth.count; cell++)
+    self->shape.values[cell] = depth.values[cell] > 0 ? 1 : -1;
+  self->is_plain =
+      lb_auto_add_branches (&self->shape, &depth, &self->tones, &self->barred, target->mark->axis);
+  if (!agrees && !self->is_plain)
+    lb_auto_field_clear (&self->shape);
+  return TRUE;
+}
+
+/* The pixels of @grid, with @room more along each axis on the sides where @reached touches its end.
+ * It grows by whole cells, which so stay where they were. */
+static LbBox
+widen (const LbAutoGrid *grid, LbBox reached, float room, LbBox bounds)
+{
+  int low[3], high[3];
+
+  lb_auto_box_corners (reached, low, high);
+  for (int axis = 0; axis < 3; axis++)
+    {
+      int pixels = MAX ((int) ceilf (room / grid->pitch[axis]), 2) * grid->factor[axis];
+
+      low[axis] = grid->origin[axis] - (low[axis] == grid->origin[axis] ? pixels : 0);
+      high[axis] = grid->end[axis] + (high[axis] == grid->end[axis] ? pixels : 0);
+    }
+  return lb_box_intersect (lb_auto_box (low, high), bounds);
+}
+
+/* Reads ever wider boxes, while a plain object runs out of the last. */
+static gboolean
+follow_branches (Reading *self, const LbAutoTarget *target, const LbAutoCarry *carry,
+                 GError **error)
+{
+  while (self->is_plain)
+    {
+      const LbAutoGrid *grid = &self->shape.grid;
+      float longest = 0;
+
+      for (int axis = 0; axis < 3; axis++)
+        longest = MAX (longest, (float) grid->size[axis] * grid->pitch[axis]);
+
+      LbBox box =
+          widen (grid, lb_auto_field_bounds (&self->shape), longest, target->mark->task->bounds);
+      g_auto (Reading) wider = { 0 };
+      if (lb_extent_equal (lb_box_extent (box), lb_box_extent (lb_auto_grid_box (grid))))
+        break;
+      if (!read_box (&wider, target, carry, box, error))
+        return FALSE;
+      if (!wider.is_plain)
+        break;
+
+      Reading narrower = *self;
+      *self = wider;
+      wider = narrower;
+    }
   return TRUE;
 }
 
 gboolean
-lb_auto_reading_choose (const LbAutoReading *self, guint index, const LbAutoMark *mark,
-                        const LbAutoContrast *contrast, LbTileMap **solid, gboolean *is_plain,
-                        GError **error)
+lb_auto_read_in_3d (const LbAutoTarget *target, const LbAutoCarry *carry, LbTileMap **solid,
+                    gboolean *is_plain, GError **error)
 {
-  g_autoptr (LbTileMap) own = lb_auto_solid_from_result (&self->pass.result, index + 1);
-  LbAutoOverlap overlap = lb_auto_solids_overlap (*solid, own, self->task.bounds);
+  LbAutoContrast contrast = lb_auto_contrast_widen (target->contrast, CONTRAST_MARGIN);
+  LbAutoTarget widened = { target->mark, &contrast, target->taken, target->yielding };
+  LbBox box = lb_auto_carry_get_bounds (carry);
+  g_auto (Reading) reading = { 0 };
 
   *is_plain = FALSE;
-  if (overlap.common > LEAST_HELD * overlap.first
-      && !check_plain (mark, contrast, own, is_plain, error))
+  if (lb_box_is_empty (box))
+    return TRUE;
+
+  LbAutoGrid tight = lb_auto_grid_new (contrast.image, box, lb_auto_carry_get_side (carry));
+  if (!read_box (&reading, &widened, carry, widen (&tight, box, MARGIN, target->mark->task->bounds),
+                 error)
+      || !follow_branches (&reading, &widened, carry, error))
     return FALSE;
-  if (*is_plain
-      || lb_auto_overlap_dice (overlap)
-             > (overlap.second > MOST_EXCESS * overlap.first ? CLOSE_AGREEMENT : AGREEMENT))
-    {
-      lb_tile_map_unref (*solid);
-      *solid = g_steal_pointer (&own);
-    }
-  return TRUE;
+  if (reading.shape.count == 0)
+    return TRUE;
+
+  *is_plain = reading.is_plain;
+  *solid =
+      lb_auto_settle_surface (&widened, &reading.shape, &reading.tones, reading.is_plain, error);
+  return *solid != NULL;
 }

@@ -49,14 +49,24 @@ cut_image (const LbAutoSlice *self, const LbAutoContrast *contrast, GError **err
     return NULL;
 
   float *next = samples;
-  LB_AUTO_FOR_BOX (box, x, y, z)
-    for (int c = 0; c < whole->channels; c++)
-      {
-        double low = contrast->channels[c].low, high = contrast->channels[c].high;
-        double value = lb_image_value (contrast->image, x, y, z, c);
-        *next++ =
-            isfinite (value) ? (float) ((CLAMP (value, low, high) - low) / (high - low)) : NAN;
-      }
+  g_autofree double *row = g_new (double, box.width);
+  gsize size = lb_sample_size (whole->type);
+  for (int z = box.z; z < box.z + box.depth; z++)
+    for (int y = box.y; y < box.y + box.height; y++, next += box.width * whole->channels)
+      for (int c = 0; c < whole->channels; c++)
+        {
+          double low = contrast->channels[c].low, high = contrast->channels[c].high;
+          gsize first = ((gsize) z * whole->extent.height + y) * whole->extent.width + box.x;
+
+          lb_samples_to_double (whole->type,
+                                (const guint8 *) contrast->image->data
+                                    + (first * whole->channels + c) * size,
+                                whole->channels, box.width, row);
+          for (int x = 0; x < box.width; x++)
+            next[x * whole->channels + c] =
+                isfinite (row[x]) ? (float) ((CLAMP (row[x], low, high) - low) / (high - low))
+                                  : NAN;
+        }
   return image;
 }
 
@@ -180,13 +190,20 @@ lb_auto_slice_free (LbAutoSlice *self)
 static void
 draw (const LbAutoSlice *self, const LbTileMap *phi, LbTileMap *solid)
 {
-  LB_AUTO_FOR_BOX (self->box, x, y, z)
-    {
-      int u, v;
+  for (int index = 0; index < phi->n_tiles; index++)
+    if (phi->tiles[index] != NULL || phi->fill.value != solid->fill.value)
+      {
+        LbBox flat = lb_tile_map_tile_box (phi, index), part = self->box;
+        float cells[LB_TILE_CELLS];
 
-      flatten (self, x, y, z, &u, &v);
-      lb_tile_map_set (solid, x, y, z, lb_tile_map_get (phi, u, v, 0));
-    }
+        /* The order of the pixels is the same in both. */
+        *(self->mark->axis == 0 ? &part.y : &part.x) += flat.x;
+        *(self->mark->axis == 0 ? &part.height : &part.width) = flat.width;
+        *(self->mark->axis == 2 ? &part.y : &part.z) += flat.y;
+        *(self->mark->axis == 2 ? &part.height : &part.depth) = flat.height;
+        lb_tile_map_read (phi, flat, cells);
+        lb_tile_map_write (solid, part, cells);
+      }
 }
 
 gboolean

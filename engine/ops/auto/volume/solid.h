@@ -23,12 +23,6 @@ typedef struct
 
 LbAutoOverlap lb_auto_solids_overlap (const LbTileMap *first, const LbTileMap *second, LbBox box);
 
-static inline double
-lb_auto_overlap_dice (LbAutoOverlap overlap)
-{
-  return 2 * overlap.common / MAX (overlap.first + overlap.second, 1);
-}
-
 /* Smooths and grows it as the level set of a pass would, within @bounds. */
 gboolean lb_auto_solid_restyle (LbTileMap *self, const LbImage *image, LbAutoOutlineStyle style,
                                 LbBox bounds, GError **error);

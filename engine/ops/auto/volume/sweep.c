@@ -106,14 +106,6 @@ measure_area (const LbAutoSection *section, int axis)
          * pitch[1] * pitch[2] / pitch[axis];
 }
 
-static double
-measure_dice (const LbAutoField *one, const LbAutoField *other)
-{
-  return lb_auto_overlap_dice ((LbAutoOverlap){ lb_auto_field_area (one),
-                                                lb_auto_field_area (other),
-                                                lb_auto_field_common_area (one, other) });
-}
-
 /* Puts the outline on one slice half way between the two readings. */
 static void
 blend_slice (LbAutoSweep *self, int place)
@@ -235,7 +227,7 @@ is_believed (const LbAutoSweep *self, const LbAutoSection *next, float score)
   g_auto (LbAutoField) found = lb_auto_solid_sample (self->solid, &next->depth.grid);
   double area = measure_area (next, self->mark->axis);
 
-  if (measure_dice (&next->depth, &found) > AGREEMENT)
+  if (lb_auto_field_dice (&next->depth, &found) > AGREEMENT)
     return score > SCORE_IF_AGREED;
   if (area == 0 || (self->narrowest < NECK * self->widest && area > WIDENING * self->narrowest))
     return FALSE;
@@ -286,7 +278,7 @@ step (LbAutoSweep *self, gboolean *goes_on, GError **error)
   next.depth = lb_auto_field_depth (&shape);
   *goes_on = is_believed (self, &next, score);
   if (*goes_on)
-    accept (self, &next, measure_dice (&shape, &last));
+    accept (self, &next, lb_auto_field_dice (&shape, &last));
   lb_auto_field_clear (&next.depth);
   return TRUE;
 }

@@ -45,7 +45,7 @@ struct _LbAutoVolume
   LbAutoSlice *slice;
   LbAutoCarry *carry;
   LbAutoResult taken; /* the result before the object in hand */
-  LbAutoReading *reading;
+  LbAutoTarget target;
   LbNetwork *network;
   LbTileMap *outline;
   LbAutoSweep *sweep;
@@ -181,60 +181,45 @@ revise_next (LbAutoVolume *self, GError **error)
   return self->slice != NULL;
 }
 
-/* The second reading. */
+/* The stages without the network. */
 
 static gboolean
-read_in_3d (LbAutoVolume *self, GError **error)
+finish_object (LbAutoVolume *self)
 {
-  gboolean is_done = FALSE;
-
-  if (!lb_auto_reading_advance (self->reading, &is_done, error))
-    return FALSE;
-  for (guint i = 0; is_done && i < self->objects->len; i++)
-    {
-      Object *object = self->objects->pdata[i];
-      if (!object->is_settled
-          && !lb_auto_reading_choose (self->reading, i, object->mark, &object->sight.contrast,
-                                      &object->solid, &object->is_settled, error))
-        return FALSE;
-    }
-  if (is_done)
-    {
-      g_clear_pointer (&self->reading, lb_auto_reading_free);
-      self->stage = revise_next;
-    }
+  g_clear_pointer (&self->carry, lb_auto_carry_free);
+  lb_auto_result_clear (&self->taken);
+  self->stage = find_next;
   return TRUE;
 }
 
 static gboolean
-begin_reading (LbAutoVolume *self, GError **error)
+read_in_3d (LbAutoVolume *self, GError **error)
 {
-  g_autofree LbAutoDraft *drafts = g_new (LbAutoDraft, self->objects->len + 1);
-  gboolean is_wanted = FALSE;
+  Object *object = get_newest (self);
+  LbTileMap *solid = NULL;
 
-  for (guint i = 0; i < self->objects->len; i++)
+  if (!lb_auto_read_in_3d (&self->target, self->carry, &solid, &object->is_settled, error))
+    return FALSE;
+  if (solid == NULL)
+    lb_auto_carry_draw (self->carry, object->solid);
+  else
     {
-      const Object *object = self->objects->pdata[i];
-      drafts[i] = (LbAutoDraft){ object->mark->label, &object->sight.contrast,
-                                 object->is_settled ? NULL : object->solid };
-      is_wanted |= !object->is_settled;
+      lb_tile_map_unref (object->solid);
+      object->solid = solid;
     }
-  self->index = 0;
-  self->stage = is_wanted ? read_in_3d : revise_next;
-  return !is_wanted
-         || (self->reading =
-                 lb_auto_reading_new (self->task, self->marks, drafts, self->objects->len, error));
+  return finish_object (self);
 }
-
-/* The first reading. */
 
 /* What runs into an earlier part of its object is a correction, and may not dwarf that part. */
 static void
 check_extension (LbAutoVolume *self, Object *object)
 {
   g_autoptr (LbTileMap) part = lb_auto_solid_from_result (&self->taken, object->mark->label);
-  LbAutoOverlap overlap = lb_auto_solids_overlap (object->solid, part, self->task->bounds);
+  if (lb_box_is_empty (lb_auto_solid_bounds (part, self->task->bounds)))
+    return;
 
+  lb_auto_carry_draw (self->carry, object->solid);
+  LbAutoOverlap overlap = lb_auto_solids_overlap (object->solid, part, self->task->bounds);
   object->is_settled = overlap.common > 0 || lb_auto_carry_has_joined (self->carry);
   if (object->is_settled && overlap.first - overlap.common > overlap.second)
     {
@@ -252,10 +237,8 @@ carry (LbAutoVolume *self, GError **error)
     return TRUE;
 
   check_extension (self, get_newest (self));
-  g_clear_pointer (&self->carry, lb_auto_carry_free);
-  lb_auto_result_clear (&self->taken);
-  self->stage = find_next;
-  return TRUE;
+  self->stage = read_in_3d;
+  return !get_newest (self)->is_settled || finish_object (self);
 }
 
 /* Whether @mark brings an object, or a part of one. Otherwise it is a correction. */
@@ -284,7 +267,11 @@ find_next (LbAutoVolume *self, GError **error)
   do
     {
       if (self->index == self->marks->len)
-        return begin_reading (self, error);
+        {
+          self->index = 0;
+          self->stage = revise_next;
+          return TRUE;
+        }
       mark = &g_array_index (self->marks, LbAutoMark, self->index++);
     }
   while (!brings_object (self, mark));
@@ -299,8 +286,9 @@ find_next (LbAutoVolume *self, GError **error)
                       lb_auto_mark_find_ground (mark, self->result.labels) };
   g_ptr_array_add (self->objects, object);
   self->taken = lb_auto_result_copy (&self->result);
-  self->carry = lb_auto_carry_new (mark, &object->sight.contrast, object->solid, self->taken.labels,
-                                   object->yielding, error);
+  self->target =
+      (LbAutoTarget){ mark, &object->sight.contrast, self->taken.labels, object->yielding };
+  self->carry = lb_auto_carry_new (&self->target, solid, error);
   self->stage = carry;
   return self->carry != NULL;
 }
@@ -349,7 +337,6 @@ drop_work (LbAutoVolume *self)
 {
   g_clear_pointer (&self->slice, lb_auto_slice_free);
   g_clear_pointer (&self->carry, lb_auto_carry_free);
-  g_clear_pointer (&self->reading, lb_auto_reading_free);
   g_clear_pointer (&self->sweep, lb_auto_sweep_free);
   g_clear_pointer (&self->network, lb_network_unref);
   g_clear_pointer (&self->outline, lb_tile_map_unref);
@@ -379,7 +366,8 @@ estimate_progress (const LbAutoVolume *self, gboolean is_revising)
     return 1 - revising
            + revising * (self->index + (self->sweep ? lb_auto_sweep_get_progress (self->sweep) : 0))
                  / MAX (self->objects->len, 1);
-  return (1 - revising) / 2 * (self->reading ? 1 : self->index / MAX (self->marks->len, 1.0));
+  return (1 - revising) * (self->index - (self->carry != NULL ? 0.5 : 0))
+         / MAX (self->marks->len, 1);
 }
 
 gboolean
@@ -418,6 +406,8 @@ lb_auto_volume_advance (LbAutoVolume *self, LbSolver *solver, GError **error)
 LbAutoResult
 lb_auto_volume_show (LbAutoVolume *self)
 {
+  if (self->carry != NULL)
+    lb_auto_carry_draw (self->carry, get_newest (self)->solid);
   compose (self);
 
   LbAutoResult shown = lb_auto_result_copy (&self->result);

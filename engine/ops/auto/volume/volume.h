@@ -1,8 +1,8 @@
 /* The automatic model on a volume. docs/models.md explains it.
  *
- * Each new object is outlined on its slice and carried outwards. A pass in 3D then gives a second
- * reading, the network revises the better of the two, and the strokes that still disagree are
- * corrections. A step is a slice or a piece of a pass, so the work shows as it goes. */
+ * Each new object is outlined on its slice, carried outwards, and read again in 3D. The network
+ * then revises it, and the strokes that still disagree are corrections. A step is a slice or a
+ * reading, so the work shows as it goes. */
 #pragma once
 
 #include "ops/auto/pass.h"
