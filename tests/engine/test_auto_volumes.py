@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from bench.harness import threads
 from scipy import ndimage
 from support import accuracy, engine
 
@@ -141,7 +140,7 @@ def test_the_number_of_threads_changes_nothing():
     image, organ = large_organ(50)
     seeds, results = paint(50, slice(54, 58), slice(50, 90), shape=organ.shape), []
     for count in 1, 5:
-        with threads(count):
+        with engine.threads(count):
             results.append(engine.run("auto", image, seeds=seeds, volume=True).phi)
     assert np.array_equal(*results)
 
