@@ -5,6 +5,7 @@ programs = [
   'field-wide',
   'auto',
   'drlse',
+  'drlse-band',
   'drlse-compact',
   'drlse-dense',
   'drlse-quick',

@@ -53,9 +53,9 @@ move_contour (Real next, Real normal_y, int x, const Sweep *rows, const Carry *c
 
   int before = 1 - rows->turn;
   Real normal_x = carry->normal_x[before];
-  Real pull =
-      (REAL_AT (edge + 1) - REAL_AT (edge - 1)) * normal_x
-      + (REAL_AT (rows->edge_below + x) - REAL_AT (rows->edge_above + x)) * carry->normal_y[before];
+  Real down = REAL_AT (rows->edge_below + x) - REAL_AT (rows->edge_above + x);
+  Real pull = mul_add (REAL_AT (edge + 1) - REAL_AT (edge - 1), normal_x,
+                       rounded_product (down, carry->normal_y[before]));
   Real bend = (lanes_from (normal_x, carry[1].normal_x[before], 1)
                - lanes_from (carry[-1].normal_x[before], normal_x, LANES - 1))
               + (normal_y - carry->normal_y[rows->turn]);
@@ -103,12 +103,12 @@ sweep_vector (int x, int is_first, int last, Window *window, const Sweep *rows, 
   Real nearest = least_size (least_size (left, right), least_size (above, below));
   u32 is_lively = lanes_less (nearest, splat (forces.epsilon)) | lanes_less (splat (GENTLE), q);
   if (__builtin_expect (is_lively == 0, 1))
-    rate = gentle_well (q);
+    rate = cubic_well (q, splat (GENTLE_TAIL));
   else
     {
       Real per_length = real_rsqrt (q);
       Real normal_x = per_length * dx, normal_y = rounded_product (per_length, dy);
-      rate = if_less (splat (GENTLE), q, well (q, per_length), gentle_well (q));
+      rate = well (q, per_length);
       next = move_contour (next, normal_y, x, rows, carry, forces);
       if (starts_image)
         carry[-1].normal_x[rows->turn] = splat (normal_x[0]);
@@ -226,8 +226,5 @@ evolve_region (const float *source, float *target, const float *edges, Tile tile
   if (tile.first_x < reach || left + width == pass.layout.width || tile.first_y <= reach
       || tile.end_y + reach + PREFETCH_ROWS >= pass.layout.height)
     return evolve_columns (source, target, edges, tile, left, width, 1, pass);
-  /* Short rows gain most from code that knows their length. */
-  if (width == DRLSE_NARROW_REGION)
-    return evolve_columns (source, target, edges, tile, left, DRLSE_NARROW_REGION, 0, pass);
   return evolve_columns (source, target, edges, tile, left, width, 0, pass);
 }

@@ -91,6 +91,34 @@ real_abs (Real value)
   return (Real) ((RealBits) value & 0x7fffffff);
 }
 
+/* The first and last lanes of @outer, and the others of @inner. */
+INLINE Real
+inner_lanes (Real inner, Real outer)
+{
+#if LANES == 16
+  return _mm512_mask_blend_ps (0x8001, inner, outer);
+#elif LANES == 8
+  return _mm256_blend_ps (inner, outer, 0x81);
+#else
+  return __builtin_shufflevector (inner, outer, 4, 1, 2, 7);
+#endif
+}
+
+/* The second where either is NaN. */
+INLINE Real
+real_max (Real a, Real b)
+{
+#if defined(__AVX512DQ__)
+  return _mm512_max_ps (a, b);
+#elif defined(__AVX2__)
+  return _mm256_max_ps (a, b);
+#elif defined(__x86_64__)
+  return _mm_max_ps (a, b);
+#else
+  return if_less (b, a, a, b);
+#endif
+}
+
 /* The smaller of |@a| and |@b|. */
 INLINE Real
 least_size (Real a, Real b)

@@ -14,11 +14,15 @@
 typedef float Real;
 #define splat(value) (value)
 #define real_rsqrt(value) fast_rsqrt (value)
+#define real_abs(value) fabsf (value)
+#define real_max(a, b) fmaxf (a, b)
 #ifdef ON_CUDA
+#define saturate(value) __saturatef (value)
 #define mul_add(a, b, c) fmaf (a, b, c)
 #define rounded_product(a, b) __fmul_rn (a, b)
 #else
 #pragma OPENCL FP_CONTRACT OFF
+#define saturate(value) clamp (value, 0.0f, 1.0f)
 #define mul_add(a, b, c) mad (a, b, c)
 #define rounded_product(a, b) ((a) * (b))
 #endif
@@ -44,42 +48,27 @@ steepness_3d (Real dx, Real dy, Real dz)
   return mul_add (dz, dz, steepness_2d (dx, dy));
 }
 
-/* The double well's diffusion rate less one. At a slope s up to 1 it is sinc (2 s) - 1, here a
- * minimax fit within 4e-7; beyond, it is -1 / s. @q is 4 s², and @per_length its reciprocal root.
- */
-#define SHALLOW 4.0f
+/* Up to a steepness of GENTLE the fit below is a cubic, which spares the plateaus most of it. */
+#define GENTLE 0.1f
+#define GENTLE_TAIL (-0.094036f)
 
 INLINE Real
-shallow_well (Real q)
+cubic_well (Real q, Real tail)
 {
-  Real fit = mul_add (q, splat (-3.89857557e-6f), splat (1.30532615e-4f));
-  fit = mul_add (q, fit, splat (-2.28955633e-3f));
-  fit = mul_add (q, fit, splat (2.60478468e-2f));
-  fit = mul_add (q, fit, splat (-0.190656328f));
-  fit = mul_add (q, fit, splat (0.811698981f));
-  fit = mul_add (q, fit, splat (-1.64492737f));
-  return q * fit;
+  return q * mul_add (q, mul_add (q, tail, splat (0.4058494905f)), splat (-0.822463685f));
 }
 
-INLINE Real
-steep_well (Real per_length)
-{
-  return -2.0f * per_length;
-}
-
+/* Half of the double well's diffusion rate less one. @q is 4 s² at a slope s, and @per_length its
+ * reciprocal root. Up to s = 1 the rate is sinc (2 s), here a fit within 6e-7, and beyond it is
+ * 1 - 1 / s. On either side, the branch that holds is the greater. */
 INLINE Real
 well (Real q, Real per_length)
 {
-  return if_less (splat (SHALLOW), q, steep_well (per_length), shallow_well (q));
-}
-
-/* The same, as precisely and more cheaply, up to a steepness of GENTLE. */
-#define GENTLE 0.1f
-
-INLINE Real
-gentle_well (Real q)
-{
-  return q * mul_add (q, mul_add (q, splat (-0.18683f), splat (0.811595f)), splat (-1.6449333f));
+  Real tail = mul_add (q, splat (-1.949287785e-6f), splat (6.52663075e-5f));
+  tail = mul_add (q, tail, splat (-1.144778165e-3f));
+  tail = mul_add (q, tail, splat (1.30239234e-2f));
+  tail = mul_add (q, tail, splat (-0.095328164f));
+  return real_max (cubic_well (q, real_max (tail, splat (GENTLE_TAIL))), -per_length);
 }
 
 /* Phi after the Laplacian's share of a step. @around is the sum of its neighbours. */
@@ -99,7 +88,7 @@ diffuse_3d (Real phi, Real around, DrlseForces forces)
 INLINE Real
 add_well (Real sum, Real spread, DrlseForces forces)
 {
-  return mul_add (splat (0.25f * forces.regular), spread, sum);
+  return mul_add (splat (0.5f * forces.regular), spread, sum);
 }
 
 /* Adds the length and area terms, which act where |phi| < epsilon. @pull is the edge map's
@@ -110,12 +99,13 @@ add_contour (Real sum, Real phi, Real edge, Real pull, Real bend, DrlseForces fo
   /* The Dirac function is cos² (pi phi / 2 epsilon) / epsilon; this fit is within 6e-8. */
   Real depth = mul_add (phi * -forces.per_epsilon_squared, phi, splat (1.0f));
 #ifndef ON_CPU
-  depth = fmaxf (depth, 0.0f);
+  depth = saturate (depth);
 #endif
   Real cosine = mul_add (depth, splat (8.5670159e-4f), splat (1.73811843e-2f));
   cosine = mul_add (depth, cosine, splat (0.196365553f));
   cosine = depth * mul_add (depth, cosine, splat (0.785396508f));
-  Real force = mul_add (splat (forces.length), mul_add (edge, bend, pull), forces.area * edge);
+  Real force = mul_add (splat (forces.length), mul_add (edge, bend, pull),
+                        rounded_product (splat (forces.area), edge));
   Real moved = mul_add (cosine * cosine, force, sum);
 #ifdef ON_CPU
   /* Lanes away from the contour have no valid normals. */
@@ -128,5 +118,6 @@ add_contour (Real sum, Real phi, Real edge, Real pull, Real bend, DrlseForces fo
 INLINE Real
 tolerance_at (Real phi, DrlsePass pass)
 {
-  return if_less (phi * phi, splat (1.0f), splat (pass.near_tolerance), splat (pass.far_tolerance));
+  return if_less (real_abs (phi), splat (pass.forces.epsilon), splat (pass.near_tolerance),
+                  splat (pass.far_tolerance));
 }

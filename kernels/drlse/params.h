@@ -11,6 +11,7 @@ typedef struct
   int width, height, depth, pitch;
   int tile_width, tile_height, tile_depth, halo;
   int tiles_x, tiles_y, tiles_z, tiles;
+  int marks; /* the words in a set of a tile's marks; 0 but in a narrow band */
 } DrlseLayout;
 
 /* The weights of the three terms, with dt and the formulas' constant factors folded in. */
@@ -38,17 +39,17 @@ typedef struct
 #define DRLSE_COUNT(phase) ((phase) % DRLSE_PHASES)
 #define DRLSE_LIST(layout, phase) (DRLSE_PHASES + (phase) % 2 * (layout).tiles)
 #define DRLSE_ORDERS(layout, phase) (DRLSE_PHASES + (2 + (phase) % 2) * (layout).tiles)
-#define DRLSE_SCHEDULE_SIZE(layout) (DRLSE_PHASES + 4 * (layout).tiles)
+
+/* In a narrow band, each tile also has three sets of marks, with a bit for every 2×2 pixels. Two
+ * take turns to say what a pass has moved; the third says what it has evolved. */
+#define DRLSE_MARKS(layout, which) (DRLSE_PHASES + (4 + (which) * (layout).marks) * (layout).tiles)
+#define DRLSE_MOVED(layout, phase) DRLSE_MARKS (layout, (phase) % 2)
+#define DRLSE_EVOLVED(layout) DRLSE_MARKS (layout, 2)
+#define DRLSE_SCHEDULE_SIZE(layout) DRLSE_MARKS (layout, 3)
 
 /* A tile's orders. One that falls asleep is copied once, so that both copies of phi agree. */
 #define DRLSE_EVOLVE 1
 #define DRLSE_COPY 2
-/* On the CPU, further bits say which of an image tile's eight bands to evolve, and which to copy.
- */
-#define DRLSE_BAND_HEIGHT 4
-#define DRLSE_ALL_BANDS 0xff
-#define DRLSE_EVOLVE_SHIFT 8
-#define DRLSE_COPY_SHIFT 16
 
 /* A survey sums up each 64×64 square of each slice. */
 #define DRLSE_SQUARE 64
@@ -58,13 +59,15 @@ typedef struct
 typedef struct
 {
   int is_fresh;      /* else phi has not changed since the last survey, and the rest is not set */
-  int area;          /* the sum of phi clamped to ±1, in DRLSE_AREA_UNITs */
+  int area;          /* the sum of phi + 1 clamped to 0 and 2, in DRLSE_AREA_UNITs */
   int contour;       /* the pixels where |phi| < 1 */
   unsigned int peak; /* the bits of the largest |phi|, which put NaN above infinity */
 } DrlseSummary;
 
-/* The width, with its halo, of a CPU tile that may sleep. */
-#define DRLSE_NARROW_REGION 48
+/* A narrow band's tile on the CPU: whole strips for every vector's width, and a word of marks high.
+ */
+#define DRLSE_STRIPS_WIDTH 84
+#define DRLSE_STRIPS_HEIGHT 64
 
 #define DRLSE_MARCH_THREADS 128
 #define DRLSE_VOLUME_THREADS 256

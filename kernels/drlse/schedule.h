@@ -40,13 +40,11 @@ count_live_tiles (DrlsePass pass, GLOBAL const int *schedule)
   return pass.may_sleep ? schedule[DRLSE_COUNT (pass.phase)] : pass.layout.tiles;
 }
 
-/* A slot beyond the count holds some old tile, so it may be read before the count has arrived. */
 INLINE Tile
-live_tile (DrlsePass pass, GLOBAL const int *schedule, int slot)
+find_tile (DrlseLayout layout, int index)
 {
-  DrlseLayout layout = pass.layout;
   Tile tile;
-  tile.index = pass.may_sleep ? schedule[DRLSE_LIST (layout, pass.phase) + slot] : slot;
+  tile.index = index;
   u32 line = (u32) tile.index / (u32) layout.tiles_x;
   tile.layer = layout.depth > 1 ? (int) (line / (u32) layout.tiles_y) : 0;
   tile.row = (int) line - tile.layer * layout.tiles_y;
@@ -58,6 +56,14 @@ live_tile (DrlsePass pass, GLOBAL const int *schedule, int slot)
   tile.end_y = min (tile.first_y + layout.tile_height, layout.height);
   tile.end_z = min (tile.first_z + layout.tile_depth, layout.depth);
   return tile;
+}
+
+/* A slot beyond the count holds some old tile, so it may be read before the count has arrived. */
+INLINE Tile
+live_tile (DrlsePass pass, GLOBAL const int *schedule, int slot)
+{
+  return find_tile (pass.layout,
+                    pass.may_sleep ? schedule[DRLSE_LIST (pass.layout, pass.phase) + slot] : slot);
 }
 
 INLINE int

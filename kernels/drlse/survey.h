@@ -9,7 +9,7 @@
     {                                                                                              \
       float clamped_ = (phi) > -1.0f ? (phi) : -1.0f;                                              \
       unsigned int size_ = (bits) &0x7fffffffu;                                                    \
-      (area) += (int) ((clamped_ < 1.0f ? clamped_ : 1.0f) * DRLSE_AREA_UNIT);                     \
+      (area) += (int) ((clamped_ < 1.0f ? clamped_ : 1.0f) * DRLSE_AREA_UNIT) + DRLSE_AREA_UNIT;   \
       (contour) += size_ < 0x3f800000u;                                                            \
       (peak) = size_ > (peak) ? size_ : (peak);                                                    \
     }                                                                                              \

@@ -49,8 +49,8 @@ def three_pass(name):
 @benchmark
 def gpu():
     device = harness.cuda()
-    cases = [("squares", False, 10), ("cells-1k", False, 20), ("cells-4k", True, 13)]
-    for name, exact, target in [*cases, ("cells-4k", False, 40), ("single-4k", False, 200)]:
+    cases = [("squares", False, 10), ("cells-1k", False, 20), ("cells-4k", True, 16)]
+    for name, exact, target in [*cases, ("cells-4k", False, 80), ("single-4k", False, 350)]:
         seconds, mask = three_pass(name)
         result = ours(name, device, exact=exact)
         overlap = dice(result.array, mask if exact else ours(name, device, exact=True, repeats=1).array)
@@ -100,7 +100,7 @@ def gpu_volume():
         "drlse", image, device=device, volume=True, seeds=inside, steps=200, exact=True, repeats=1
     )
     wanted = fastest("drlse", cell, volume=True, seeds=away < 20, steps=200, exact=True, repeats=1)
-    row = bandwidth_row("64 balls in 512³ `--exact`", result, 35)
+    row = bandwidth_row("64 balls in 512³ `--exact`", result, 55)
     row.valid = dice(result.array[-128:, -128:, -128:], wanted.array) >= SAME_MASK
     yield row
 
@@ -151,7 +151,7 @@ def cpu_simpleitk():
         range(300, 1001, 25),
         lambda mask: dice(mask, at_rest()[0].array) >= SAME_MASK,
     )
-    yield peer_row("SimpleITK's geodesic active contour", seconds, iterations, 25)
+    yield peer_row("SimpleITK's geodesic active contour", seconds, iterations, 35)
 
 
 @benchmark
@@ -167,6 +167,23 @@ def cpu_skimage():
             yield peer_row("scikit-image's morphological contour", seconds, iterations, 40)
             return
     raise RuntimeError("scikit-image did not reach the objects")
+
+
+@benchmark
+def cpu_sleep():
+    for pitch in (32, 64, 128, 256):
+        image, inside = scenes.blobs(1024, pitch, 1)
+        exact, *lazy = (
+            fastest("drlse", image, seeds=inside, repeats=1, **options).array
+            for options in ({"steps": 1000, "exact": True}, {}, {"steps": 1000})
+        )
+        yield Row(
+            f"DRLSE, CPU, radii near {0.275 * pitch:.0f} in 1024², Dice at rest against 1000 exact steps",
+            100 * dice(lazy[0], exact),
+            "%",
+            at_least=100 * SAME_MASK,
+            detail=f"{dice(lazy[0], exact):.4f}; with `--steps 1000`, {dice(lazy[1], exact):.4f}",
+        )
 
 
 @benchmark

@@ -89,6 +89,14 @@ def test_a_short_run_skips_only_what_is_unchanged(run):
     assert np.abs(exact - lazy).max() < 1e-4
 
 
+@pytest.mark.parametrize("shape", [(131, 253), (3, 4500)], ids=str)
+def test_a_narrow_band_gives_the_bits_of_exact_steps(run, shape):
+    image, inside = blotches(shape)
+    inside[:, shape[1] // 3 : shape[1] // 2] = False
+    exact, lazy = (run("drlse", image, seeds=inside, steps=23, exact=exact).phi for exact in (True, False))
+    assert np.array_equal(exact, lazy)
+
+
 def test_the_squares_scene(run):
     y, x = np.mgrid[:256, :256]
     shapes = ((x > 30) & (x < 70) & (y > 30) & (y < 70)) | ((x - 200) ** 2 + (y - 200) ** 2 < 250)
@@ -114,6 +122,26 @@ def test_it_stops_at_rest(run, exact):
     result = run("drlse", image, seeds=dab, exact=exact)
     assert result.steps < 1200
     assert dice(result.array, engine.run("drlse", image, seeds=dab, steps=1500, exact=True).array) >= 0.995
+
+
+def check_small_ball(run, shape, whole, steps):
+    """Exact steps on the ball's own corner stand for those on the whole, at a fraction of the cost."""
+    volume = len(shape) == 3
+    image, dab, _ = ball(shape, 17, dab=9, centre=[21.3, 22.6, 23][: len(shape)])
+    wanted = engine.run("drlse", image, volume=volume, seeds=dab, steps=1000, exact=True).array
+    margins = [(0, side - part) for side, part in zip(whole, shape, strict=True)]
+    image, dab = np.pad(image, margins, constant_values=60), np.pad(dab, margins)
+    found = run("drlse", image, volume=volume, seeds=dab, steps=steps).array
+    assert dice(found, np.pad(wanted, margins)) >= 0.995
+
+
+@pytest.mark.parametrize("steps", [None, 1000])
+def test_sleep_costs_a_small_object_no_accuracy(run, steps):
+    check_small_ball(run, (64, 64), (1024, 1024), steps)
+
+
+def test_sleep_costs_a_small_ball_no_accuracy():
+    check_small_ball(engine.run, (46, 46, 46), (100, 100, 100), None)
 
 
 def test_a_slow_front_does_not_freeze(run):

@@ -107,11 +107,11 @@ chunks_step (LbStepper *stepper, int steps, GError **error)
 }
 
 static void
-chunks_set_rules (LbStepper *stepper, LbDrlseRules rules)
+chunks_set_rules (LbStepper *stepper, LbDrlseRules rules, gboolean wakes)
 {
   Chunks *self = (Chunks *) stepper;
   self->rules = rules;
-  self->grid->set_rules (self->grid, rules);
+  self->grid->set_rules (self->grid, rules, wakes);
 }
 
 static gboolean

@@ -3,8 +3,6 @@
 #include "ops/drlse/plan.h"
 
 #define LIST_PASSES (4 * DRLSE_PHASES)
-/* The plateaus keep diffusing faintly, which hardly reaches the contour. */
-#define FAR_TOLERANCE_FACTOR 10
 /* A front disturbs the plateau ahead of it, which gives a tile enough warning. */
 #define WAKE_MARGIN 2
 /* Sorting goes through the span of tiles that the list covers, unless that is this much longer. */
@@ -57,15 +55,14 @@ lb_drlse_grid_fits (LbJob *job, LbExtent extent, gboolean may_sleep)
 static DrlsePass
 describe_pass (const Grid *self, int phase, int steps)
 {
-  float tolerance = self->rules.tolerance * (float) steps;
-  int margin = tolerance > 0 ? WAKE_MARGIN : self->plan.layout.halo;
+  int margin = self->rules.near_tolerance > 0 ? WAKE_MARGIN : self->plan.layout.halo;
   return (DrlsePass){ self->plan.layout,
                       self->rules.forces,
                       steps,
                       phase % DRLSE_PHASES,
                       self->plan.may_sleep,
-                      tolerance,
-                      FAR_TOLERANCE_FACTOR * tolerance,
+                      self->rules.near_tolerance * (float) steps,
+                      self->rules.far_tolerance * (float) steps,
                       margin };
 }
 
@@ -207,8 +204,7 @@ order_box (int *orders, DrlseLayout layout, LbBox box)
     for (int y = box.y / layout.tile_height; y <= (box.y + box.height - 1) / layout.tile_height;
          y++)
       for (int x = box.x / layout.tile_width; x <= (box.x + box.width - 1) / layout.tile_width; x++)
-        orders[(z * layout.tiles_y + y) * layout.tiles_x + x] =
-            DRLSE_EVOLVE | DRLSE_ALL_BANDS << DRLSE_EVOLVE_SHIFT;
+        orders[(z * layout.tiles_y + y) * layout.tiles_x + x] = DRLSE_EVOLVE;
 }
 
 /* Starts the schedule afresh, with the tiles that @phi's own reach; with all, where it is NULL. */
@@ -228,18 +224,24 @@ wake (Grid *self, const LbTileMap *phi)
 
   for (int i = 0; i < layout.tiles; i++)
     if (orders[i] != 0)
-      schedule[DRLSE_LIST (layout, self->phase) + schedule[DRLSE_COUNT (self->phase)]++] = i;
+      {
+        schedule[DRLSE_LIST (layout, self->phase) + schedule[DRLSE_COUNT (self->phase)]++] = i;
+        memset (schedule + DRLSE_MOVED (layout, self->phase) + i * layout.marks, 0xff,
+                layout.marks * sizeof (int));
+      }
   lb_queue_write (self->queue, self->schedule, 0, schedule,
                   DRLSE_SCHEDULE_SIZE (layout) * sizeof (int));
 }
 
 static void
-grid_set_rules (LbStepper *stepper, LbDrlseRules rules)
+grid_set_rules (LbStepper *stepper, LbDrlseRules rules, gboolean wakes)
 {
   Grid *self = (Grid *) stepper;
   self->rules = rules;
-  record_list (self);
-  wake (self, NULL);
+  if (wakes || self->plan.may_sleep)
+    record_list (self);
+  if (wakes)
+    wake (self, NULL);
 }
 
 /* Finds the next few rows of squares with a marked one, and the box around those. */

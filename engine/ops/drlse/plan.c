@@ -7,6 +7,7 @@ typedef struct
   int resident_groups; /* on each compute unit */
   int steps;
   LbExtent tile;
+  int marks;
 } Shape;
 
 #define MARCH DRLSE_MARCH_THREADS, DRLSE_MARCH_THREADS / 32
@@ -14,7 +15,9 @@ typedef struct
 /* With their halos, the CPU's tiles are whole vectors wide, and the GPU's fit its programs' groups.
  * Large tiles waste less on halos; small ones follow the contour more closely. */
 static const Shape cpu_dense = { "drlse", 0, 1, 1, 4, { 256, 128, 1 } };
-static const Shape cpu_sparse = { "drlse", 0, 1, 1, 2, { DRLSE_NARROW_REGION - 8, 32, 1 } };
+static const Shape cpu_band = {
+  "drlse-band", 0, 1, 1, 4, { DRLSE_STRIPS_WIDTH, DRLSE_STRIPS_HEIGHT, 1 }, DRLSE_STRIPS_WIDTH / 2
+};
 static const Shape cpu_dense_3d = { "drlse", 0, 1, 1, 1, { 126, 16, 32 } };
 static const Shape cpu_sparse_3d = { "drlse", 0, 1, 1, 1, { 30, 12, 12 } };
 static const Shape gpu_compact = { "drlse-compact", 16 * 16, 1, 4, 2, { 24, 24, 1 } };
@@ -53,7 +56,7 @@ choose_shape (const LbDeviceTraits *traits, LbExtent extent, gboolean *may_sleep
   if (traits->is_host && extent.depth > 1)
     return *may_sleep ? cpu_sparse_3d : fill_device (cpu_dense_3d, traits, extent);
   if (traits->is_host)
-    return *may_sleep ? cpu_sparse : fill_device (cpu_dense, traits, extent);
+    return *may_sleep ? cpu_band : fill_device (cpu_dense, traits, extent);
   if (extent.depth > 1)
     return *may_sleep ? gpu_sparse_3d : fill_device (gpu_dense_3d, traits, extent);
 
@@ -87,6 +90,7 @@ lb_drlse_plan (const LbDeviceTraits *traits, LbExtent extent, gboolean may_sleep
     LB_CEIL_DIV (extent.height, shape.tile.height),
     LB_CEIL_DIV (extent.depth, shape.tile.depth),
     count_tiles (shape, extent),
+    shape.marks,
   };
   int groups = LB_CEIL_DIV (layout.tiles, shape.tiles_in_group);
   if (may_sleep && !traits->is_host)

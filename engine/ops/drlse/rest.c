@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define INFINITY_BITS 0x7f800000u
@@ -22,24 +23,41 @@ typedef struct
   int reversals;
 } Square;
 
+/* The sums over the squares of DRLSE_SQUARE slices. */
+typedef struct
+{
+  gint64 area, contour;
+} Cube;
+
 struct _LbRest
 {
+  LbExtent image, grid; /* in pixels, and in cubes */
   int count;
   Square *squares;
+  Cube *cubes;
   guint32 peak, peak_at_progress;
 };
 
 LbRest *
-lb_rest_new (int squares, GError **error)
+lb_rest_new (LbExtent image, GError **error)
 {
-  LbRest rest = { squares, lb_try_new (Square, squares, error) };
-  return rest.squares != NULL ? g_memdup2 (&rest, sizeof rest) : NULL;
+  LbRest *self = g_new0 (LbRest, 1);
+  self->image = image;
+  self->grid =
+      (LbExtent){ LB_CEIL_DIV (image.width, DRLSE_SQUARE), LB_CEIL_DIV (image.height, DRLSE_SQUARE),
+                  LB_CEIL_DIV (image.depth, DRLSE_SQUARE) };
+  self->count = self->grid.width * self->grid.height * image.depth;
+  if (!(self->squares = lb_try_new (Square, self->count, error))
+      || !(self->cubes = lb_try_new (Cube, lb_extent_count (self->grid), error)))
+    g_clear_pointer (&self, lb_rest_free);
+  return self;
 }
 
 void
 lb_rest_free (LbRest *self)
 {
   g_free (self->squares);
+  g_free (self->cubes);
   g_free (self);
 }
 
@@ -63,12 +81,10 @@ has_progressed (Square *square)
   if (abs (change) <= enough << MAX (square->reversals - FREE_REVERSALS, 0))
     return FALSE;
 
-  /* A square that is first seen late was level ground, and is only now being approached. */
-  gboolean is_first = square->direction == 0;
   square->reversals += direction == -square->direction;
   square->direction = direction;
   square->area = square->latest.area;
-  return !is_first || square->latest.contour > 0;
+  return TRUE;
 }
 
 gboolean
@@ -82,4 +98,48 @@ lb_rest_find_progress (LbRest *self)
   for (int i = 0; i < self->count; i++)
     found |= has_progressed (&self->squares[i]);
   return found;
+}
+
+static Cube *
+cube_at (LbRest *self, int x, int y, int z)
+{
+  return &self->cubes[((gsize) z * self->grid.height + y) * self->grid.width + x];
+}
+
+/* The cubes around count too, or a sliver of a large object would pass for a small one. */
+static double
+find_thickness (LbRest *self, int x, int y, int z)
+{
+  LbBox box = lb_box_grow ((LbBox){ x, y, z, 1, 1, 1 }, 1, self->grid);
+  Cube sum = { 0 };
+  for (z = box.z; z < box.z + box.depth; z++)
+    for (y = box.y; y < box.y + box.height; y++)
+      for (x = box.x; x < box.x + box.width; x++)
+        {
+          sum.area += cube_at (self, x, y, z)->area;
+          sum.contour += cube_at (self, x, y, z)->contour;
+        }
+  /* Phi rises by 2 from outside to inside, and is within ±1 for 2 pixels. */
+  return (double) sum.area / DRLSE_AREA_UNIT / (double) sum.contour;
+}
+
+double
+lb_rest_find_least_thickness (LbRest *self)
+{
+  memset (self->cubes, 0, lb_extent_count (self->grid) * sizeof *self->cubes);
+  const Square *square = self->squares;
+  for (int z = 0; z < self->image.depth; z++)
+    for (int i = 0; i < self->grid.width * self->grid.height; i++, square++)
+      {
+        cube_at (self, i, 0, z / DRLSE_SQUARE)->area += square->latest.area;
+        cube_at (self, i, 0, z / DRLSE_SQUARE)->contour += square->latest.contour;
+      }
+
+  double least = INFINITY;
+  for (int z = 0; z < self->grid.depth; z++)
+    for (int y = 0; y < self->grid.height; y++)
+      for (int x = 0; x < self->grid.width; x++)
+        if (cube_at (self, x, y, z)->contour > 0)
+          least = fmin (least, find_thickness (self, x, y, z));
+  return least;
 }

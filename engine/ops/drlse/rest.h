@@ -4,15 +4,18 @@
  * trembles. So each square of the image is watched for a net gain or loss of area. */
 #pragma once
 
-#include "core/common.h"
+#include "core/geometry.h"
 #include "drlse/params.h"
 
 typedef struct _LbRest LbRest;
 
-LbRest *lb_rest_new (int squares, GError **error);
+LbRest *lb_rest_new (LbExtent image, GError **error);
 void lb_rest_free (LbRest *self);
 
 /* Give it every survey. Returns FALSE where phi is no longer finite. */
 gboolean lb_rest_record (LbRest *self, const DrlseSummary *summaries);
 /* Whether any square has got anywhere since it last did. Ask at regular counts of steps. */
 gboolean lb_rest_find_progress (LbRest *self);
+/* Roughly the area over the perimeter of the smallest objects, or their volume over their surface;
+ * infinite where there is no contour. One within a square of a much larger one is overlooked. */
+double lb_rest_find_least_thickness (LbRest *self);

@@ -20,6 +20,13 @@
  * later. */
 #define SMALL_IMAGE 1e6
 #define LEAST_SMALL_SHARE 0.2
+/* Sleep cuts short the contour's last creep into an edge. That counts for more on a small object,
+ * so below this area over perimeter it sleeps later too. Few grades mean few changes of the rules.
+ */
+#define SMALL_THICKNESS 22.0
+#define THICKNESS_GRADES 6
+/* The plateaus keep diffusing faintly, which hardly reaches the contour. */
+#define FAR_TOLERANCE_FACTOR 10
 
 /* A run rests after this long without progress, at a dt of 1 or more. */
 #define PATIENCE 128
@@ -43,6 +50,7 @@ typedef struct
   double steps_in_advance;
   LbRest *rest;
   gint64 last_progress;
+  double object_share; /* of the tolerance, for the smallest objects as they are now */
 
   /* As of the last snapshot: what moves, and that together with the kept objects. */
   LbTileMap *phi, *labels;
@@ -88,17 +96,19 @@ static LbDrlseRules
 make_rules (const Solver *self)
 {
   LbDrlseSettings s = self->settings;
-  double tolerance =
-      RESTING_SHARE * CLAMP (fabs (s.alpha), LEAST_ALPHA, USUAL_ALPHA) * MIN (s.dt, 1);
+  double usual = RESTING_SHARE * CLAMP (fabs (s.alpha), LEAST_ALPHA, USUAL_ALPHA) * MIN (s.dt, 1);
+  double most = usual;
   if (s.steps >= 0)
-    tolerance = s.steps > SHORT_RUN ? MIN (tolerance, SLACK / MAX (s.steps, USUAL_RUN)) : 0;
-  tolerance *=
+    most = s.steps > SHORT_RUN ? MIN (usual, SLACK / MAX (s.steps, USUAL_RUN)) : 0;
+  double share =
       CLAMP ((double) lb_extent_count (self->phi->extent) / SMALL_IMAGE, LEAST_SMALL_SHARE, 1);
+  double near = MIN (most * share, usual * self->object_share);
+  double far = FAR_TOLERANCE_FACTOR * most * share * share;
 
   DrlseForces forces = { (float) (s.mu * s.dt), (float) (s.lambda * s.dt / (2 * s.epsilon)),
                          (float) (s.alpha * s.dt / s.epsilon), (float) s.epsilon,
                          (float) (1 / (s.epsilon * s.epsilon)) };
-  return (LbDrlseRules){ forces, (float) tolerance };
+  return (LbDrlseRules){ forces, (float) near, (float) far };
 }
 
 static gboolean
@@ -150,7 +160,7 @@ set_up (Solver *self, GError **error)
   if (self->first.kept != NULL)
     self->kept_phi = lb_phi_around_labels (self->first.kept, (float) self->settings.c0,
                                            self->problem->accepted_phi);
-  self->rest = lb_rest_new (self->phi->n_tiles, error);
+  self->rest = lb_rest_new (self->phi->extent, error);
   return self->rest != NULL && make_stepper (self, error);
 }
 
@@ -158,7 +168,7 @@ LbSolver *
 lb_drlse_solver_new (LbJob *job, const LbProblem *problem, LbDrlseSettings settings, GError **error)
 {
   Solver *self = g_new (Solver, 1);
-  *self = (Solver){ .job = job, .problem = problem };
+  *self = (Solver){ .job = job, .problem = problem, .object_share = 1 };
   adopt_settings (self, settings);
   if (set_up (self, error))
     return &self->solver;
@@ -176,9 +186,19 @@ choose_steps (const Solver *self, int max_steps)
   gint64 end = (taken + MAX (wanted, unit)) / unit * unit;
   if (self->settings.steps >= 0)
     end = MIN (end, self->settings.steps);
-  else
+  if (self->settings.steps < 0 || taken < STEPS_BETWEEN_CHECKS)
     end = MIN (end, (taken / STEPS_BETWEEN_CHECKS + 1) * STEPS_BETWEEN_CHECKS);
   return (int) MIN (end - taken, max_steps);
+}
+
+static void
+suit_rules_to_objects (Solver *self)
+{
+  double size = MIN (lb_rest_find_least_thickness (self->rest) / SMALL_THICKNESS, 1);
+  float old = make_rules (self).near_tolerance;
+  self->object_share = MAX (floor (THICKNESS_GRADES * size * sqrt (size)), 1) / THICKNESS_GRADES;
+  if (make_rules (self).near_tolerance != old)
+    self->stepper->set_rules (self->stepper, make_rules (self), FALSE);
 }
 
 static gboolean
@@ -211,6 +231,9 @@ lb_drlse_solver_advance (LbSolver *solver, int max_steps, GError **error)
                        "keep mu × dt below %.3g."),
                     stable_limit (self));
 
+  /* A run with a step count looks once, as it has no other reason to stop at fixed counts. */
+  if (limit < 0 ? solver->steps % STEPS_BETWEEN_CHECKS == 0 : solver->steps == STEPS_BETWEEN_CHECKS)
+    suit_rules_to_objects (self);
   if (limit < 0)
     {
       solver->done = has_come_to_rest (self);
@@ -321,7 +344,7 @@ lb_drlse_solver_retune (LbSolver *solver, LbDrlseSettings settings, GError **err
       && settings.exact == old.exact)
     {
       adopt_settings (self, settings);
-      self->stepper->set_rules (self->stepper, make_rules (self));
+      self->stepper->set_rules (self->stepper, make_rules (self), TRUE);
       return lb_job_wait (self->job, error);
     }
 

@@ -7,8 +7,8 @@
 typedef struct
 {
   DrlseForces forces;
-  /* The change in a step at which a tile near the contour may sleep. */
-  float tolerance;
+  /* The change in a step at which a pixel may sleep, near the contour and elsewhere. */
+  float near_tolerance, far_tolerance;
 } LbDrlseRules;
 
 typedef struct _LbStepper LbStepper;
@@ -18,7 +18,8 @@ struct _LbStepper
   /* Takes @steps steps and waits for them. Unless they are all the steps there are, a count that
    * is no multiple of `stride` is slower, and shifts the moments at which tiles sleep. */
   gboolean (*step) (LbStepper *self, int steps, GError **error);
-  void (*set_rules) (LbStepper *self, LbDrlseRules rules);
+  /* Unless it @wakes everything, what sleeps by the old rules sleeps on. */
+  void (*set_rules) (LbStepper *self, LbDrlseRules rules, gboolean wakes);
   /* Sets @phi to the present values; it must be the map given at the start, or the last one set. */
   gboolean (*read) (LbStepper *self, LbTileMap **phi, GError **error);
   /* NULL, or gives a new buffer of packed rows; NULL where there is no room for it. */

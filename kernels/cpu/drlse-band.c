@@ -1,0 +1,328 @@
+/* Four 2D steps on a narrow band, for the CPU. A task copies the live part of a tile and its halo
+ * to scratch memory, and steps it there in strips that are one vector wide. The outer two lanes
+ * only find the slopes beside the strip, so a strip needs nothing of its neighbours but phi.
+ *
+ * A column of 2×2 pixels is described by the bits of one word, with a bit to each pair of rows. */
+#include "drlse/formulas.h"
+#include "drlse/schedule.h"
+
+#define HALO 8
+#define STRIP (LANES - 2)
+#define TILE_STRIPS (DRLSE_STRIPS_WIDTH / STRIP)
+#define HALO_STRIPS ((HALO - 2 + STRIP - 1) / STRIP)
+#define STRIPS (TILE_STRIPS + 2 * HALO_STRIPS)
+#define TILE_COLUMNS (DRLSE_STRIPS_WIDTH / 2)
+#define SIDE_COLUMNS ((HALO_STRIPS * STRIP + HALO) / 2)
+/* The bit of the tile's first rows. Those below leave room for the halo and its margin. */
+#define FIRST_BIT HALO
+#define PITCH (DRLSE_STRIPS_WIDTH + 36)
+#define ROWS (DRLSE_STRIPS_HEIGHT + 2 * HALO)
+
+_Static_assert(DRLSE_STRIPS_WIDTH % STRIP == 0, "a tile is whole strips");
+
+typedef struct
+{
+  Real flux_x, normal_x, flux_y, normal_y, diffused;
+} Slopes;
+
+/* Live rows of one strip, counted from the tile's first pixel. */
+typedef struct
+{
+  int x, first, end;
+} Run;
+
+typedef struct
+{
+  float phi[2][ROWS * PITCH];
+  Slopes slopes[1 + ROWS]; /* a row's lanes are read with one from the rows around */
+  Run runs[STRIPS * ROWS / 4];
+  int n_runs;
+} Region;
+
+/* The first lane of a strip, in the tile's first row. */
+INLINE float *
+local_strip (Region *region, int copy, int x)
+{
+  return region->phi[copy] + HALO * PITCH + 16 + x - 1;
+}
+
+INLINE ptrdiff_t
+global_strip (Tile tile, int x, DrlseLayout layout)
+{
+  return (ptrdiff_t) row_start (layout, tile.first_y, 0) + tile.first_x + x - 1;
+}
+
+/* The bits of the rows from @first, which is even, up to @end. */
+INLINE u64
+row_bits (int first, int end)
+{
+  return (1ull << (FIRST_BIT + ((end + 1) >> 1))) - (1ull << (FIRST_BIT + first / 2));
+}
+
+/* Takes the first run of rows out of @bits. */
+INLINE Run
+take_run (u64 *bits, int x, Tile tile, DrlseLayout layout)
+{
+  u64 carried = *bits + (*bits & -*bits);
+  Run run = { x, 2 * (__builtin_ctzll (*bits) - FIRST_BIT),
+              min (2 * (__builtin_ctzll (carried) - FIRST_BIT), layout.height - tile.first_y) };
+  *bits &= carried;
+  return run;
+}
+
+/* What the last pass moved in the columns around the tile, of which @moved is the tile's first. */
+INLINE void
+gather_moved (const int *schedule, Tile tile, DrlsePass pass, u64 *moved)
+{
+  DrlseLayout layout = pass.layout;
+  for (int dx = -(tile.column > 0); dx <= (tile.column < layout.tiles_x - 1); dx++)
+    {
+      const u32 *own = (const u32 *) schedule + DRLSE_MOVED (layout, pass.phase)
+                       + (ptrdiff_t) (tile.index + dx) * TILE_COLUMNS;
+      ptrdiff_t line = (ptrdiff_t) layout.tiles_x * TILE_COLUMNS;
+      int end = dx > 0 ? SIDE_COLUMNS : TILE_COLUMNS;
+      for (int i = dx < 0 ? TILE_COLUMNS - SIDE_COLUMNS : 0; i < end; i++)
+        moved[dx * TILE_COLUMNS + i] =
+            (tile.row > 0 ? own[i - line] >> (32 - FIRST_BIT) : 0) | (u64) own[i] << FIRST_BIT
+            | (tile.row < layout.tiles_y - 1 ? (u64) own[i + line] << (32 + FIRST_BIT) : 0);
+    }
+}
+
+/* The rows of the strip at @x that have a moved pixel within the margin, and can reach the tile. */
+INLINE u64
+find_live (const u64 *moved, int x, Tile tile, DrlsePass pass)
+{
+  if ((u32) (tile.first_x + x) >= (u32) pass.layout.width)
+    return 0;
+
+  u64 live = 0;
+  for (int i = (x - pass.margin) / 2; i < (x + STRIP + pass.margin) / 2; i++)
+    live |= moved[i];
+  for (int away = 0; away < pass.margin / 2; away++)
+    live |= live << 1 | live >> 1;
+  return live
+         & row_bits (max (2 - HALO, -tile.first_y),
+                     min (DRLSE_STRIPS_HEIGHT + HALO - 2, pass.layout.height - tile.first_y));
+}
+
+/* Copies a run and the two pixels around it into both copies of phi. */
+INLINE void
+fetch_run (Region *region, Run run, const float *source, const float *edges, Tile tile,
+           DrlseLayout layout)
+{
+  ptrdiff_t start = global_strip (tile, run.x, layout);
+  int end = min (run.end + 2, layout.height - tile.first_y);
+  for (int y = max (run.first - 2, -tile.first_y); y < end; y++)
+    {
+      ptrdiff_t at = start + (ptrdiff_t) y * layout.pitch;
+      Real left = REAL_AT (source + at - 1), right = REAL_AT (source + at + 1);
+      __builtin_prefetch (edges + at);
+      __builtin_prefetch (edges + at + LANES - 1);
+      for (int copy = 0; copy < 2; copy++)
+        {
+          REAL_AT (local_strip (region, copy, run.x) + y * PITCH - 1) = left;
+          REAL_AT (local_strip (region, copy, run.x) + y * PITCH + 1) = right;
+        }
+    }
+}
+
+/* Beyond the image, a field repeats the pixels on its border. @last is the lane of the image's last
+ * column, and @lanes lie @stride apart. */
+INLINE void
+repeat_sideways (float *lanes, int stride, int rows, int is_first, int last)
+{
+  for (int y = 0; is_first && y < rows; y++)
+    lanes[y * stride] = lanes[y * stride + 1];
+  for (int y = 0; last < LANES && y < rows; y++)
+    lanes[y * stride + last + 1] = lanes[y * stride + last];
+}
+
+/* The loops of a step are short and apart, so that the processor overlaps many of their rounds.
+ * @top and @bottom are the image's first and last rows. */
+INLINE void
+find_slopes (const float *phi, int first, int end, int top, int bottom, Slopes *slopes,
+             DrlseForces forces)
+{
+  Real above = REAL_AT (phi + max (first - 1, top) * PITCH), centre = REAL_AT (phi + first * PITCH);
+  for (int y = first; y < end; y++)
+    {
+      Real left = REAL_AT (phi + y * PITCH - 1), right = REAL_AT (phi + y * PITCH + 1);
+      Real below = REAL_AT (phi + min (y + 1, bottom) * PITCH);
+      Real dx = right - left, dy = below - above;
+      Real q = steepness_2d (dx, dy), per_length = real_rsqrt (q), rate = well (q, per_length);
+      slopes[y] = (Slopes){ rate * dx, per_length * dx, rate * dy, per_length * dy,
+                            diffuse_2d (centre, (left + right) + (above + below), forces) };
+      above = centre;
+      centre = below;
+    }
+}
+
+INLINE Real
+across (const void *lanes)
+{
+  return REAL_AT ((const float *) lanes + 1) - REAL_AT ((const float *) lanes - 1);
+}
+
+/* The sums are ordered as in drlse-plane.h, so that both give the same bits. */
+INLINE void
+finish_rows (const float *phi, float *next, const float *edges, Run run, int top, int bottom,
+             const Slopes *slopes, DrlsePass pass)
+{
+  ptrdiff_t pitch = pass.layout.pitch;
+  Real above = REAL_AT (edges + max (run.first - 1, top) * pitch);
+  Real edge = REAL_AT (edges + run.first * pitch);
+  for (int y = run.first; y < run.end; y++)
+    {
+      const Slopes *own = slopes + y;
+      Real below = REAL_AT (edges + min (y + 1, bottom) * pitch);
+      Real sum = add_well (own->diffused, across (&own->flux_x), pass.forces);
+      Real bend = across (&own->normal_x) + (own[1].normal_y - own[-1].normal_y);
+      Real pull = mul_add (across (edges + y * pitch), own->normal_x,
+                           rounded_product (below - above, own->normal_y));
+      sum = add_contour (sum, REAL_AT (phi + y * PITCH), edge, pull, bend, pass.forces);
+      sum = add_well (sum, own[1].flux_y - own[-1].flux_y, pass.forces);
+      REAL_AT (next + y * PITCH) = inner_lanes (sum, REAL_AT (next + y * PITCH));
+      above = edge;
+      edge = below;
+    }
+}
+
+INLINE void
+step_run (Region *region, Run run, int step, const float *edges, Tile tile, DrlsePass pass)
+{
+  int top = -tile.first_y, bottom = pass.layout.height - 1 - tile.first_y;
+  int first = max (run.first - 1, top), end = min (run.end, bottom) + 1;
+  int is_first = tile.first_x + run.x == 0, last = pass.layout.width - tile.first_x - run.x;
+  float *phi = local_strip (region, step & 1, run.x);
+  Slopes *slopes = region->slopes + 2 - run.first;
+
+  repeat_sideways (phi + first * PITCH, PITCH, end - first, is_first, last);
+  find_slopes (phi, first, end, top, bottom, slopes, pass.forces);
+  if (is_first || last <= STRIP)
+    {
+      int stride = sizeof *slopes / sizeof (float), outer = last <= STRIP ? last : LANES;
+      repeat_sideways ((float *) &slopes[first].flux_x, stride, end - first, is_first, outer);
+      repeat_sideways ((float *) &slopes[first].normal_x, stride, end - first, is_first, outer);
+    }
+  if (run.first == top)
+    slopes[top - 1] = slopes[top];
+  if (run.end > bottom)
+    slopes[bottom + 1] = slopes[bottom];
+  finish_rows (phi, local_strip (region, ~step & 1, run.x),
+               edges + global_strip (tile, run.x, pass.layout), run, top, bottom, slopes, pass);
+}
+
+/* The part of a run within @reach of the tile. */
+INLINE int
+cut_run (Run *run, int reach)
+{
+  run->first = max (run->first, -reach);
+  run->end = min (run->end, DRLSE_STRIPS_HEIGHT + reach);
+  return run->first < run->end && run->x + STRIP > -reach && run->x < DRLSE_STRIPS_WIDTH + reach;
+}
+
+/* Stores a run, and marks where it has moved. */
+INLINE void
+store_run (Region *region, Run run, const float *source, float *target, u32 *moves, Tile tile,
+           DrlsePass pass)
+{
+  const float *phi = local_strip (region, pass.steps & 1, run.x);
+  ptrdiff_t start = global_strip (tile, run.x, pass.layout);
+  RealBits moved = { 0 };
+  for (int y = run.first; y < run.end; y++)
+    {
+      ptrdiff_t at = start + (ptrdiff_t) y * pass.layout.pitch;
+      Real value = REAL_AT (phi + y * PITCH), change = real_abs (value - REAL_AT (source + at));
+      moved |= (RealBits) (change > tolerance_at (value, pass)) & (1u << (y >> 1));
+      memcpy (target + at + 1, phi + y * PITCH + 1, STRIP * sizeof *phi);
+    }
+  moved &= (RealBits) (LANE_NUMBERS <= (float) (pass.layout.width - tile.first_x - run.x));
+  for (int i = 0; i < STRIP / 2; i++)
+    moves[run.x / 2 + i] |= moved[2 * i + 1] | moved[2 * i + 2];
+}
+
+/* Rows that have fallen asleep are copied once, so that both copies of phi agree. */
+INLINE void
+copy_stale (u64 stale, int x, const float *source, float *target, Tile tile, DrlseLayout layout)
+{
+  while (stale != 0)
+    for (Run run = take_run (&stale, x, tile, layout); run.first < run.end; run.first++)
+      {
+        ptrdiff_t at = global_strip (tile, x, layout) + 1 + (ptrdiff_t) run.first * layout.pitch;
+        memcpy (target + at, source + at, STRIP * sizeof *source);
+      }
+}
+
+/* Lists the live runs. Returns whether any lies in the tile itself. */
+INLINE int
+list_runs (Region *region, const float *source, float *target, int *schedule, Tile tile,
+           DrlsePass pass)
+{
+  u64 moved[TILE_COLUMNS + 2 * SIDE_COLUMNS] = { 0 };
+  gather_moved (schedule, tile, pass, moved + SIDE_COLUMNS);
+  u32 *evolved = (u32 *) schedule + DRLSE_EVOLVED (pass.layout) + tile.index * TILE_COLUMNS;
+  u32 any = 0;
+  region->n_runs = 0;
+  for (int strip = -HALO_STRIPS; strip < TILE_STRIPS + HALO_STRIPS; strip++)
+    {
+      u64 live = find_live (moved + SIDE_COLUMNS, strip * STRIP, tile, pass);
+      if (strip >= 0 && strip < TILE_STRIPS)
+        {
+          copy_stale ((u64) evolved[strip] << FIRST_BIT & ~live, strip * STRIP, source, target,
+                      tile, pass.layout);
+          any |= evolved[strip] = (u32) (live >> FIRST_BIT);
+        }
+      while (live != 0)
+        region->runs[region->n_runs++] = take_run (&live, strip * STRIP, tile, pass.layout);
+    }
+  return any != 0;
+}
+
+/* The MOVED bits of a tile. */
+INLINE int
+find_sides (const u32 *moves, int margin)
+{
+  u32 left = 0, right = 0, rows = 0;
+  for (int i = 0; i < margin / 2; i++)
+    {
+      left |= moves[i];
+      right |= moves[TILE_COLUMNS - 1 - i];
+    }
+  for (int i = 0; i < TILE_COLUMNS; i++)
+    rows |= moves[i];
+  return rows == 0 ? 0
+                   : (left ? MOVED_LEFT : 0) | (right ? MOVED_RIGHT : 0)
+                         | sides_reached (2 * __builtin_ctz (rows), 64 - 2 * __builtin_clz (rows),
+                                          0, DRLSE_STRIPS_HEIGHT, margin, MOVED_TOP);
+}
+
+TASK_KERNEL (drlse_step, DrlsePass, IN (float, source), OUT (float, target), IN (float, edges),
+             OUT (int, schedule), OUT (int, touched))
+{
+  if (x == 0)
+    begin_pass (p, schedule);
+  if (x >= count_live_tiles (p, schedule))
+    return;
+
+  Tile tile = live_tile (p, schedule, x);
+  Region *region = lb_cpu_scratch (sizeof *region);
+  int evolves = list_runs (region, source, target, schedule, tile, p);
+  int n_runs = evolves ? region->n_runs : 0;
+  for (int i = 0; i < n_runs; i++)
+    fetch_run (region, region->runs[i], source, edges, tile, p.layout);
+
+  for (int step = 0; step < p.steps; step++)
+    for (int i = 0; i < n_runs; i++)
+      if (cut_run (&region->runs[i], 2 * (p.steps - 1 - step)))
+        step_run (region, region->runs[i], step, edges, tile, p);
+
+  u32 *moves = (u32 *) schedule + DRLSE_MOVED (p.layout, p.phase + 1) + tile.index * TILE_COLUMNS;
+  memset (moves, 0, TILE_COLUMNS * sizeof *moves);
+  for (int i = 0; i < n_runs; i++)
+    if (cut_run (&region->runs[i], 0))
+      store_run (region, region->runs[i], source, target, moves, tile, p);
+
+  int sides = find_sides (moves, p.margin);
+  for (int neighbour = ITSELF - 4; neighbour <= ITSELF + 4; neighbour++)
+    pass_on (p, schedule, touched, tile, evolves, sides, neighbour);
+}
