@@ -180,8 +180,8 @@ LbDevice *
 lb_device_choose (double seconds)
 {
   static _Atomic gint64 microseconds;
-  gint64 total = microseconds += (gint64) (MIN (seconds, 1e6) * G_USEC_PER_SEC);
-  gboolean is_due = (double) total > GPU_START_SECONDS * G_USEC_PER_SEC;
+  microseconds += (gint64) (MIN (seconds, 1e6) * G_USEC_PER_SEC);
+  gboolean is_due = microseconds > (gint64) (GPU_START_SECONDS * G_USEC_PER_SEC);
 
   return is_due || cuda.is_loaded || opencl.is_loaded ? find_fastest () : lb_device_get_cpu ();
 }
