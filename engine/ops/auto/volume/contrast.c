@@ -1,6 +1,7 @@
 #include "ops/auto/volume/contrast.h"
 
 #include "core/statistics.h"
+#include "core/vectors.h"
 #include "ops/filters/fill-value.h"
 
 #define N_PROBES 2048
@@ -216,7 +217,7 @@ typedef struct
 } Reading;
 
 /* Adds to @sums the tones of @count pixels of a row, from @x on and @step apart. */
-static inline void
+LB_VECTORIZED static void
 add_taps (const Reading *reading, int x, int y, int z, int step, int count, float *restrict sums)
 {
   const LbImage *image = reading->contrast->image;

@@ -1,10 +1,13 @@
 #include "ops/auto/volume/cut.h"
 
 #include "core/parallel.h"
+#include "core/vectors.h"
 
 #define CUT_ROUNDS 50
 #define COST_ON_EDGE 0.15F
 #define CELLS_IN_PIECE 2048
+/* A round over fewer is done before other threads could join in. */
+#define FEWEST_SHARED_CELLS 16384
 #define GEODESIC_SWEEPS 4
 #define UNREACHED 1e9F
 
@@ -49,7 +52,7 @@ start_row (gpointer data, int v, int w)
     self->ahead[cell] = self->shape[cell] = self->force->values[cell] > 0;
 }
 
-static void
+LB_VECTORIZED static void
 push_flows (gpointer data, gsize begin, gsize end)
 {
   const Cut *self = data;
@@ -68,7 +71,7 @@ push_flows (gpointer data, gsize begin, gsize end)
     }
 }
 
-static inline void
+G_ALWAYS_INLINE static inline void
 move_cells (const Cut *self, int n_axes, float *restrict shape, float *restrict ahead, int begin,
             int end)
 {
@@ -85,7 +88,7 @@ move_cells (const Cut *self, int n_axes, float *restrict shape, float *restrict 
     }
 }
 
-static void
+LB_VECTORIZED static void
 move_shape (gpointer data, gsize begin, gsize end)
 {
   const Cut *self = data;
@@ -124,10 +127,12 @@ lb_auto_cut (const LbAutoField *force, const LbAutoField *tones, LbAutoOutlineCo
       self.flows[i] = self.links[i] + span + padding;
     }
   lb_auto_grid_for_rows (&force->grid, start_row, &self);
+
+  gsize grain = force->count < FEWEST_SHARED_CELLS ? FEWEST_SHARED_CELLS : CELLS_IN_PIECE;
   for (int round = 0; round < CUT_ROUNDS; round++)
     {
-      lb_parallel_for (force->count, CELLS_IN_PIECE, push_flows, &self);
-      lb_parallel_for (force->count, CELLS_IN_PIECE, move_shape, &self);
+      lb_parallel_for (force->count, grain, push_flows, &self);
+      lb_parallel_for (force->count, grain, move_shape, &self);
     }
   LB_AUTO_FOR_CELLS (force, cell)
   shape.values[cell] = 2 * shape.values[cell] - 1;

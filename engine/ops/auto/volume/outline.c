@@ -1,5 +1,6 @@
 #include "ops/auto/volume/outline.h"
 
+#include "core/parallel.h"
 #include "ops/auto/volume/solid.h"
 
 /* How much larger an outline may be than another; more where background strokes hold it in. */
@@ -7,6 +8,8 @@
 #define MOST_FENCED_GROWTH 5.0
 /* The share of the stroke's pixels that an outline may get wrong. */
 #define MOST_CONFLICT 0.1
+/* Far more than a look takes. Each checks its own memory, which holds only while it is alone. */
+#define BYTES_PER_LOOK 256e6
 
 static LbBox
 get_slice (const LbAutoMark *mark)
@@ -14,17 +17,39 @@ get_slice (const LbAutoMark *mark)
   return lb_auto_box_slab (mark->task->bounds, mark->axis, mark->place, 1);
 }
 
-static LbTileMap *
-read_slice (const LbAutoMark *mark, const LbAutoSight *sight, GError **error)
+typedef struct
 {
-  g_autoptr (LbTileMap) solid = lb_auto_solid_new (mark->map->extent);
-  g_autoptr (LbAutoSlice) slice = lb_auto_slice_new (mark, sight, FALSE, error);
-  gboolean is_done = FALSE;
+  const LbAutoMark *mark;
+  LbAutoSight sight;
+  LbJob *job;
+  LbTileMap *solid;
+  GError *error;
+} Look;
 
-  while (!is_done)
-    if (slice == NULL || !lb_auto_slice_advance (slice, solid, &is_done, error))
-      return NULL;
-  return g_steal_pointer (&solid);
+static void
+clear_look (Look *self)
+{
+  g_clear_pointer (&self->solid, lb_tile_map_unref);
+  g_clear_error (&self->error);
+}
+
+static void
+take_looks (gpointer data, gsize begin, gsize end)
+{
+  for (Look *look = (Look *) data + begin; look < (Look *) data + end; look++)
+    {
+      const LbAutoMark *mark = look->mark;
+      gboolean is_done = FALSE;
+
+      lb_auto_contrast_init (&look->sight.contrast, mark, look->sight.is_close);
+      look->solid = lb_auto_solid_new (mark->map->extent);
+
+      g_autoptr (LbAutoSlice) slice =
+          lb_auto_slice_new (mark, &look->sight, look->job, FALSE, &look->error);
+      while (slice != NULL && !is_done && lb_job_check (mark->task->job, &look->error)
+             && lb_auto_slice_advance (slice, look->solid, &is_done, &look->error))
+        continue;
+    }
 }
 
 typedef struct
@@ -79,18 +104,26 @@ lb_auto_outline_dwarfs (const LbAutoMark *mark, const LbTileMap *outline, const 
 LbTileMap *
 lb_auto_outline (const LbAutoMark *mark, LbAutoSight *sight, GError **error)
 {
-  LbAutoSight close = { .is_close = TRUE };
+  /* The two looks run side by side. A queue serves one thread, so the second has the CPU's. */
+  g_autoptr (LbJob) on_host = lb_job_new (lb_device_get_cpu ());
+  Look looks[2] = { { mark, { .is_close = FALSE }, mark->task->job },
+                    { mark, { .is_close = TRUE }, on_host } };
+  Look *wide = &looks[0], *close = &looks[1];
+  LbTileMap *solid = NULL;
 
-  sight->is_close = FALSE;
-  lb_auto_contrast_init (&sight->contrast, mark, FALSE);
-  lb_auto_contrast_init (&close.contrast, mark, TRUE);
-
-  g_autoptr (LbTileMap) wide = read_slice (mark, sight, error);
-  g_autoptr (LbTileMap) narrow = wide ? read_slice (mark, &close, error) : NULL;
-  if (narrow == NULL)
-    return NULL;
-  if (!fits_strokes (mark, &close, narrow) || !lb_auto_outline_dwarfs (mark, wide, narrow))
-    return g_steal_pointer (&wide);
-  *sight = close;
-  return g_steal_pointer (&narrow);
+  lb_parallel_for (2, lb_memory_check (2 * BYTES_PER_LOOK, NULL) ? 1 : 2, take_looks, looks);
+  if (wide->error != NULL || close->error != NULL)
+    g_propagate_error (error, g_error_copy (wide->error != NULL ? wide->error : close->error));
+  else
+    {
+      Look *chosen = fits_strokes (mark, &close->sight, close->solid)
+                             && lb_auto_outline_dwarfs (mark, wide->solid, close->solid)
+                         ? close
+                         : wide;
+      *sight = chosen->sight;
+      solid = g_steal_pointer (&chosen->solid);
+    }
+  clear_look (wide);
+  clear_look (close);
+  return solid;
 }

@@ -131,11 +131,11 @@ copy_own (gpointer data, int x, int y, int z, LbLabel number)
 }
 
 static gboolean
-start_pass (LbAutoSlice *self, GError **error)
+start_pass (LbAutoSlice *self, LbJob *job, GError **error)
 {
   LbAutoTask *task = &self->task;
 
-  task->job = self->mark->task->job;
+  task->job = job;
   task->problem = &self->problem;
   task->style = (LbAutoOutlineStyle){ .smooth = 1 };
   task->bounds = lb_box_whole (self->problem.image->info.extent);
@@ -147,8 +147,8 @@ start_pass (LbAutoSlice *self, GError **error)
 }
 
 LbAutoSlice *
-lb_auto_slice_new (const LbAutoMark *mark, const LbAutoSight *sight, gboolean uses_network,
-                   GError **error)
+lb_auto_slice_new (const LbAutoMark *mark, const LbAutoSight *sight, LbJob *job,
+                   gboolean uses_network, GError **error)
 {
   const LbAutoTask *task = mark->task;
   const LbAutoContrast *contrast = &sight->contrast;
@@ -167,11 +167,11 @@ lb_auto_slice_new (const LbAutoMark *mark, const LbAutoSight *sight, gboolean us
   lb_auto_mark_visit (mark, seek_middle, self);
   lb_auto_mark_visit (mark, copy_own, self);
   if (!uses_network)
-    return start_pass (self, error) ? g_steal_pointer (&self) : NULL;
+    return start_pass (self, job, error) ? g_steal_pointer (&self) : NULL;
 
   self->model = LB_MODEL (lb_operation_new ("auto", NULL));
   self->solver = LB_MODEL_GET_CLASS (self->model)
-                     ->start (self->model, self->model, task->job, &self->problem, error);
+                     ->start (self->model, self->model, job, &self->problem, error);
   return self->solver != NULL ? g_steal_pointer (&self) : NULL;
 }
 

@@ -21,8 +21,8 @@ lb_auto_sight_heeds (const LbAutoSight *self, int x, int y, int z)
          || lb_auto_contrast_covers (&self->contrast, x, y, z);
 }
 
-/* @mark and @sight must outlive it. */
-LbAutoSlice *lb_auto_slice_new (const LbAutoMark *mark, const LbAutoSight *sight,
+/* @mark, @sight and @job must outlive it. */
+LbAutoSlice *lb_auto_slice_new (const LbAutoMark *mark, const LbAutoSight *sight, LbJob *job,
                                 gboolean uses_network, GError **error);
 void lb_auto_slice_free (LbAutoSlice *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbAutoSlice, lb_auto_slice_free)

@@ -1,6 +1,7 @@
 #include "ops/auto/volume/surface.h"
 
 #include "core/parallel.h"
+#include "core/vectors.h"
 #include "ops/auto/raster.h"
 #include "ops/auto/volume/edges.h"
 
@@ -118,7 +119,7 @@ find_forces (const Surface *self, const Between *columns, int count, Between y, 
 }
 
 /* The mean of each value and its two neighbours along an axis. The border repeats. */
-static void
+LB_VECTORIZED static void
 average_along (const LbAutoGrid *grid, int axis, const float *restrict from, float *restrict to)
 {
   int stride = axis == 0 ? 1 : axis == 1 ? grid->size[0] : grid->size[0] * grid->size[1];
@@ -179,7 +180,7 @@ remove_islands (LbAutoField *phi, guint8 *states)
 }
 
 /* Returns phi on the pixels of @grid. */
-static LbAutoField
+LB_VECTORIZED static LbAutoField
 evolve (const Surface *self, const LbAutoGrid *grid)
 {
   g_auto (LbAutoField) forces = lb_auto_read_tones (self->target->contrast, grid);

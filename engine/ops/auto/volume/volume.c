@@ -1,6 +1,7 @@
 #include "ops/auto/volume/volume.h"
 
 #include "core/parallel.h"
+#include "ops/auto/crumbs.h"
 #include "ops/auto/volume/carry.h"
 #include "ops/auto/volume/mend.h"
 #include "ops/auto/volume/outline.h"
@@ -104,7 +105,6 @@ compose (LbAutoVolume *self)
 static gboolean
 mend_next (LbAutoVolume *self, GError **error)
 {
-  compose (self);
   if (self->index < self->marks->len)
     return lb_auto_mend (&g_array_index (self->marks, LbAutoMark, self->index++), &self->result,
                          error);
@@ -162,7 +162,10 @@ revise_next (LbAutoVolume *self, GError **error)
     {
       self->index = 0;
       self->stage = mend_next;
-      return TRUE;
+      compose (self);
+      return self->objects->len == 0
+             || lb_auto_remove_crumbs (&self->result, self->task->problem, &self->task->prompts,
+                                       error);
     }
 
   Object *object = self->objects->pdata[self->index];
@@ -176,7 +179,7 @@ revise_next (LbAutoVolume *self, GError **error)
       return restyle (self, object, error);
     }
   self->outline = lb_auto_solid_new (object->solid->extent);
-  self->slice = lb_auto_slice_new (object->mark, &object->sight, TRUE, error);
+  self->slice = lb_auto_slice_new (object->mark, &object->sight, self->task->job, TRUE, error);
   self->stage = outline_with_network;
   return self->slice != NULL;
 }
