@@ -24,6 +24,11 @@
 #define FAVOUR 0.3F
 #define FAVOUR_REACH 20.0F
 #define STIFFNESS 3
+/* A leak through the slices has the object's tones, but no edge. So from this many radii of the
+ * painted outline on, and wholly one radius further, the force inwards is held to this, divided by
+ * that radius. That carries a surface as wide only where it lies on an edge. */
+#define NEAR_RADII 0.8F
+#define MOST_REMOTE_FORCE 4
 
 /* The overlap with the carried object from which the cut is taken. It wears thin objects away. */
 #define AGREEMENT 0.8
@@ -114,6 +119,11 @@ cut (const Reading *self, const LbAutoMark *mark, const LbAutoField *depth)
   }
   lb_auto_likeness_init (&likeness, &self->tones, lb_auto_field_area (&core) > 8 ? &core : depth,
                          &ring, 0);
+
+  const float *pitch = depth->grid.pitch;
+  float area = (float) MAX (lb_auto_field_area (&painted), 1) * pitch[0] * pitch[1] * pitch[2]
+               / pitch[mark->axis];
+  float radius = sqrtf (area / (float) G_PI);
   LB_AUTO_FOR_CELLS (depth, cell)
   {
     float sum = lb_auto_likeness_of (&likeness, self->tones.values[cell])
@@ -121,6 +131,8 @@ cut (const Reading *self, const LbAutoMark *mark, const LbAutoField *depth)
                 + PAINTED_HOLD * painted.values[cell]
                 + FAVOUR * MAX (1 - remoteness.values[cell] / FAVOUR_REACH, 0);
 
+    sum -= MAX (sum - MOST_REMOTE_FORCE / radius, 0)
+           * CLAMP (remoteness.values[cell] / radius - NEAR_RADII, 0, 1);
     /* Where a stroke has strayed from the carried object, it brings nothing with it. */
     if (self->barred.values[cell] > 0 || (self->barred.values[cell] < 0 && depth->values[cell] > 0))
       sum = -LB_AUTO_BINDING * self->barred.values[cell];
