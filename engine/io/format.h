@@ -32,6 +32,8 @@ typedef struct
   gboolean (*describe) (const LbSource *source, LbImageInfo *info, GError **error);
   gboolean (*list) (const LbSource *source, GPtrArray *series, GError **error);
   gboolean (*sniff_folder) (const char *path); /* for a format whose files are folders */
+  /* For one whose header may name other files of the image: their paths, or NULL. */
+  GStrv (*list_data_files) (const LbSource *source);
   /* For one that can be read by tiles. @access stays zeroed where this very file cannot. */
   gboolean (*open_slide) (const LbSource *source, LbPyramid *pyramid, LbSlideAccess *access,
                           GError **error);

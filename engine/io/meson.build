@@ -28,6 +28,7 @@ engine_sources += files(
   'python-readers.c',
   'settings-text.c',
   'source.c',
+  'stamp.c',
   'zip-writer.c',
   'overwrite.c',
 )

@@ -2,6 +2,7 @@
 
 #include "core/file-errors.h"
 #include "core/parallel.h"
+#include "io/stamp.h"
 #include "ops/job-network.h"
 #include "project/batch-journal.h"
 #include "project/batch-record.h"
@@ -11,7 +12,6 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <stdint.h>
 
 /* Each image uses every core; a second fills the gaps while the first is read or written. */
 #define DEFAULT_THREADS 2
@@ -31,15 +31,6 @@ typedef struct
   guint ended;
 } Shared;
 
-static void
-describe_file (GString *text, const char *path)
-{
-  GStatBuf status;
-  if (path != NULL && g_stat (path, &status) == 0)
-    g_string_append_printf (text, "\n%jd %jd.%ld", (intmax_t) status.st_size,
-                            (intmax_t) status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-}
-
 /* No folder's name goes into it, so a study may be renamed, or mounted elsewhere. */
 static LbFingerprint
 take_fingerprint (const Shared *shared, const LbBatchItem *item)
@@ -49,9 +40,9 @@ take_fingerprint (const Shared *shared, const LbBatchItem *item)
   g_autofree char *init = lb_recipe_find_file (batch->recipe, batch->recipe->init, item->path);
   g_autoptr (GString) files = g_string_new (NULL);
   for (char **file = item->files; *file != NULL; file++)
-    describe_file (files, *file);
-  describe_file (files, seeds);
-  describe_file (files, init);
+    lb_stamp_file (files, *file);
+  lb_stamp_file (files, seeds);
+  lb_stamp_file (files, init);
   if (batch->recipe->spacing[0] == 0)
     lb_folder_scale_describe (item->path, files);
   if (batch->network != NULL)
@@ -63,9 +54,16 @@ take_fingerprint (const Shared *shared, const LbBatchItem *item)
     g_string_append_printf (files, "\nregion %d %d %d %d %d", box.x, box.y, box.width, box.height,
                             batch->region.level);
 
+  /* Release 1.0 took no note of these. */
+  g_autoptr (GString) companions = g_string_new (NULL);
+  lb_stamp_companions (companions, item->path);
+  lb_stamp_companions (companions, seeds);
+  lb_stamp_companions (companions, init);
+
   g_autofree char *path = g_canonicalize_filename (item->path, NULL);
-  g_autofree char *present = g_strdup_printf (FINGERPRINT_START " %d %s\n%s%s", batch->time_point,
-                                              shared->recipe, item->title, files->str);
+  g_autofree char *present =
+      g_strdup_printf (FINGERPRINT_START " %d %s\n%s%s%s", batch->time_point, shared->recipe,
+                       item->title, files->str, companions->str);
   g_autofree char *former =
       g_strdup_printf (FINGERPRINT_START " %d %s\n%s\n%s%s", batch->time_point, shared->recipe,
                        item->title, path, files->str);

@@ -5,6 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
+import tifffile
 from support import files
 from support.analysis import ball, read_table
 from support.batches import AREA, CENTRES, SHAPE, nuclei
@@ -164,6 +165,41 @@ def test_what_has_changed_is_done_again(batch):
     assert batch("in", "--restart")["done"] == 3
     batch.recipe(seeding={"split": False})
     assert batch("in").items() >= {"done": 3, "objects": 4}.items()
+
+
+def test_a_changed_data_file_is_noticed(batch):
+    header = f"NDims = 2\nDimSize = {SHAPE[1]} {SHAPE[0]}\nElementType = MET_UCHAR\nElementDataFile = a.raw\n"
+    (batch.folder / "a.mhd").write_text(header)
+    for count in (2, 3):
+        nuclei(count).astype("u1").tofile(batch.folder / "a.raw")
+        assert batch("a.mhd").items() >= {"done": 1, "objects": count}.items()
+    assert batch("a.mhd")["kept"] == 1
+
+
+def test_a_changed_description_of_an_ome_tiff_is_noticed(batch):
+    pointer = '<OME UUID="urn:uuid:1"><BinaryOnly MetadataFile="set.companion.ome"/></OME>'
+    tifffile.imwrite(batch.folder / "a.tif", nuclei(1), description=pointer, metadata=None)
+    sizes = f'DimensionOrder="XYCZT" SizeX="{SHAPE[1]}" SizeY="{SHAPE[0]}" SizeC="1" SizeZ="1" SizeT="1"'
+    planes = '<TiffData><UUID FileName="a.tif">urn:uuid:1</UUID></TiffData>'
+    for microns in (2, 30):
+        pixels = f'<Pixels {sizes} PhysicalSizeX="{microns}" PhysicalSizeY="{microns}">{planes}</Pixels>'
+        (batch.folder / "set.companion.ome").write_text(f"<OME><Image>{pixels}</Image></OME>")
+        batch("a.tif")
+        assert batch.areas() == pytest.approx([AREA * microns**2], rel=0.08)
+    assert batch("a.tif")["kept"] == 1
+
+
+def test_a_changed_pixel_size_beside_the_image_is_noticed(batch):
+    batch.add("a.png", nuclei(1))
+    batch("a.png")
+    (pixels,) = batch.areas()
+    notes = batch.folder / "a.txt"
+    notes.write_text("The first well")
+    assert batch("a.png")["kept"] == 1
+    for microns in (2, 3):
+        notes.write_text(f"[SemImageFile]\nPixelSize={1000 * microns}\n")
+        batch("a.png")
+        assert batch.areas() == pytest.approx([pixels * microns**2])
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])

@@ -8,7 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 from support import files
-from support.batches import nuclei
+from support.batches import Batch, nuclei
 from support.engine import EngineError
 from support.samples import noise
 
@@ -147,6 +147,15 @@ def test_the_wells_of_a_plate_are_series(tmp_path, python_readers):
         write_zarr(tmp_path / name / "f", well.astype(">u2"), multiscales(["y", "x"], [1, 1]))
     assert np.array_equal([picture.array for picture in files.read_all(tmp_path)], wells)
     assert "several series (2)" in files.read(tmp_path).warnings[0]
+
+
+def test_a_resumed_batch_notices_a_changed_chunk(cli, python_readers):
+    batch = Batch(cli)
+    write_zarr(cli.folder / "a.zarr", nuclei(2), multiscales(["y", "x"], [1, 1]))
+    batch("a.zarr")
+    assert batch("a.zarr").items() >= {"kept": 1, "objects": 2}.items()
+    (cli.folder / "a.zarr/0/0.0").write_bytes(nuclei(3).tobytes())
+    assert batch("a.zarr").items() >= {"done": 1, "objects": 3}.items()
 
 
 def test_a_zarr_codec_that_we_lack_is_no_damage(tmp_path, python_readers):

@@ -39,7 +39,7 @@ add_listed (GPtrArray *names, const LbSource *source, gsize offset, gsize most, 
 
 /* The data files, which hold equal shares: the image, a time point or a slice each. */
 static GPtrArray *
-list_data_files (const LbMetaHeader *header, const LbSource *source, GError **error)
+name_data_files (const LbMetaHeader *header, const LbSource *source, GError **error)
 {
   gsize planes = (gsize) header->info.extent.depth * header->info.n_time_points;
   gsize most = MIN (planes, G_MAXUINT16);
@@ -67,14 +67,21 @@ list_data_files (const LbMetaHeader *header, const LbSource *source, GError **er
   return NULL;
 }
 
+/* NULL for a header that is in memory only. */
+static char *
+locate_data_file (const LbSource *header, const char *name)
+{
+  g_autofree char *folder = header->path ? g_path_get_dirname (header->path) : NULL;
+  return folder == NULL              ? NULL
+         : g_path_is_absolute (name) ? g_strdup (name)
+                                     : g_build_filename (folder, name, NULL);
+}
+
 static gboolean
 open_data_file (const LbSource *header, const char *name, LbSource *data, char **path,
                 GError **error)
 {
-  g_autofree char *folder = header->path ? g_path_get_dirname (header->path) : NULL;
-  *path = folder == NULL              ? NULL
-          : g_path_is_absolute (name) ? g_strdup (name)
-                                      : g_build_filename (folder, name, NULL);
+  *path = locate_data_file (header, name);
   *data = (LbSource){ .path = *path, .job = header->job };
   if (*path != NULL && g_file_test (*path, G_FILE_TEST_IS_REGULAR))
     return lb_source_open (data, error);
@@ -197,6 +204,12 @@ read_share (const LbMetaHeader *header, const LbSource *data, guint64 start, gui
   return TRUE;
 }
 
+static gboolean
+holds_samples (const LbMetaHeader *header)
+{
+  return g_ascii_strcasecmp (header->data_file, "LOCAL") == 0;
+}
+
 static LbImage *
 read_metaimage (const LbSource *source, GError **error)
 {
@@ -205,12 +218,12 @@ read_metaimage (const LbSource *source, GError **error)
   guint8 *samples = NULL;
   if (!lb_meta_header_read (&header, source, error))
     return NULL;
-  if (g_ascii_strcasecmp (header.data_file, "LOCAL") == 0)
+  if (holds_samples (&header))
     return read_share (&header, source, header.end, 0, 1, &image, &samples, error)
                ? g_steal_pointer (&image)
                : NULL;
 
-  g_autoptr (GPtrArray) names = list_data_files (&header, source, error);
+  g_autoptr (GPtrArray) names = name_data_files (&header, source, error);
   for (guint i = 0; names != NULL && i < names->len; i++)
     {
       g_autofree char *path = NULL;
@@ -232,6 +245,20 @@ describe_metaimage (const LbSource *source, LbImageInfo *info, GError **error)
   return is_read;
 }
 
+static GStrv
+list_data_files (const LbSource *source)
+{
+  g_auto (LbMetaHeader) header = { 0 };
+  if (!lb_meta_header_read (&header, source, NULL) || holds_samples (&header))
+    return NULL;
+
+  g_autoptr (GPtrArray) names = name_data_files (&header, source, NULL);
+  GStrv paths = names ? g_new0 (char *, names->len + 1) : NULL;
+  for (guint i = 0; names != NULL && i < names->len; i++)
+    paths[i] = locate_data_file (source, names->pdata[i]);
+  return paths;
+}
+
 /* The header gives the size of the packed samples, so these are made first. */
 static gboolean
 write_metaimage (const LbSink *sink, GError **error)
@@ -250,6 +277,10 @@ write_metaimage (const LbSink *sink, GError **error)
                              : lb_sink_write (sink, sink->image->data, size, error));
 }
 
-const LbFormat lb_format_metaimage = { lb_meta_header_sniff, read_metaimage,
-                                       { ".mha" },           NULL,
-                                       write_metaimage,      .describe = describe_metaimage };
+const LbFormat lb_format_metaimage = { lb_meta_header_sniff,
+                                       read_metaimage,
+                                       { ".mha" },
+                                       NULL,
+                                       write_metaimage,
+                                       .describe = describe_metaimage,
+                                       .list_data_files = list_data_files };

@@ -271,11 +271,52 @@ parse (const LbTiffFile *file, const char *xml, GError **error)
              : NULL;
 }
 
+/* NULL for a file that is no OME-TIFF. */
+static char *
+read_xml (const LbTiffFile *file)
+{
+  g_autofree char *xml = lb_tiff_tag_text (file, 0, TIFFTAG_IMAGEDESCRIPTION);
+  gboolean is_ome = xml != NULL && (strstr (xml, "<OME") != NULL || strstr (xml, ":OME") != NULL);
+  return is_ome ? g_steal_pointer (&xml) : NULL;
+}
+
+GStrv
+lb_tiff_list_ome_files (const LbSource *source)
+{
+  g_autoptr (LbTiffFile) file = lb_tiff_file_glance (source);
+  g_autofree char *xml = file ? read_xml (file) : NULL;
+  g_autoptr (LbOme) own = xml ? parse (file, xml, NULL) : NULL;
+  if (own == NULL)
+    return NULL;
+
+  g_autofree char *metadata = find_beside (source, own->metadata_file);
+  g_autofree char *companion = read_companion (metadata);
+  g_autoptr (LbOme) shared = companion ? parse (file, companion, NULL) : NULL;
+  const GPtrArray *images = (shared ? shared : own)->images;
+  g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+  if (metadata != NULL)
+    g_strv_builder_add (paths, metadata);
+  for (guint i = 0; i < images->len; i++)
+    {
+      const GArray *runs = ((LbOmeImage *) images->pdata[i])->runs;
+      for (guint r = 0; r < runs->len; r++)
+        {
+          char *name = g_array_index (runs, LbOmeRun, r).file_name;
+          g_autofree char *path =
+              name && g_hash_table_add (seen, name) ? find_beside (source, name) : NULL;
+          if (path != NULL)
+            g_strv_builder_add (paths, path);
+        }
+    }
+  return g_strv_builder_end (paths);
+}
+
 gboolean
 lb_tiff_list_ome (LbTiffFile *file, GPtrArray *list, GError **error)
 {
-  g_autofree char *xml = lb_tiff_tag_text (file, 0, TIFFTAG_IMAGEDESCRIPTION);
-  if (xml == NULL || (strstr (xml, "<OME") == NULL && strstr (xml, ":OME") == NULL))
+  g_autofree char *xml = read_xml (file);
+  if (xml == NULL)
     return TRUE;
   g_autoptr (LbOme) own = parse (file, xml, error);
   if (own == NULL)

@@ -331,5 +331,11 @@ open_slide (const LbSource *source, LbPyramid *pyramid, LbSlideAccess *access, G
                                error);
 }
 
-const LbFormat lb_format_tiff = { lb_tiff_sniff, read_tiff,         { ".tif", ".tiff" },     NULL,
-                                  lb_tiff_write, .list = list_tiff, .open_slide = open_slide };
+const LbFormat lb_format_tiff = { lb_tiff_sniff,
+                                  read_tiff,
+                                  { ".tif", ".tiff" },
+                                  NULL,
+                                  lb_tiff_write,
+                                  .list = list_tiff,
+                                  .list_data_files = lb_tiff_list_ome_files,
+                                  .open_slide = open_slide };

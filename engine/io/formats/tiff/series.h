@@ -69,6 +69,9 @@ gboolean lb_tiff_series_lay_out (GPtrArray *list, LbTiffFile *file, guint model,
 /* The pages (guint) that are like the first that is no preview. */
 GArray *lb_tiff_main_pages (const LbTiffFile *file);
 
+/* The files that an OME-TIFF names: that of its description, and those of its planes. Else NULL. */
+GStrv lb_tiff_list_ome_files (const LbSource *source);
+
 /* The dialects. They leave the list empty for a file that is not theirs. */
 typedef gboolean (*LbTiffDialect) (LbTiffFile *file, GPtrArray *list, GError **error);
 gboolean lb_tiff_list_ome (LbTiffFile *file, GPtrArray *list, GError **error);
