@@ -1,4 +1,4 @@
-shared_module('probe', 'support/probe.c', 'find/probe.c', 'network/probe.c', 'support/probe-analysis.c', 'support/probe-files.c', 'support/probe-scans.c', '../tools/training/study.c', '../tools/training/ranker-study.c', dependencies: engine_dep)
+shared_module('probe', 'support/probe.c', 'find/probe.c', 'network/probe.c', 'support/probe-analysis.c', 'support/probe-files.c', 'support/probe-scans.c', 'support/probe-watch.c', '../tools/training/study.c', '../tools/training/ranker-study.c', dependencies: engine_dep)
 
 subdir('bench')
 subdir('machines')

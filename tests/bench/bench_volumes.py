@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 from bench import harness
+from bench.bench_auto import SAME_OBJECT, organ
 from bench.harness import Row, Skip, benchmark, dice, fastest
 from scipy import ndimage
-from support import accuracy, films, network
+from support import accuracy, engine, films, network
 from support.engine import threads
 from support.paths import CLI
 
@@ -55,6 +56,38 @@ def cpu():
         at_most=5,
         detail=f"{helped.seconds:.1f} s against {encoding:.1f} s each; {alone.seconds:.1f} s without it",
         valid=min(dice(result.array, case.truth == 255) for result in (alone, helped)) > SAME_ORGAN,
+    )
+
+
+@benchmark
+def first_answer():
+    image, seeds, truth = organ()
+    painted = seeds.any((1, 2))
+    for device in engine.devices():
+        if device == "cpu" or device.startswith("cuda"):
+            runs = (engine.watch(image, seeds, device) for _ in range(5))
+            best = min(runs, key=lambda run: run.seconds_to_first)
+            yield Row(
+                f"A million voxels in 256³, {device}, from the stroke to the first snapshot with an outline",
+                best.seconds_to_first * 1e3,
+                "ms",
+                detail=f"at rest after {best.seconds_to_rest * 1e3:.0f} ms of paced growth",
+                valid=dice(best.first[painted], truth[painted]) >= SAME_OBJECT,
+            )
+
+
+@benchmark
+def without_network():
+    cases = [accuracy.Case.load(folder) for folder in scans()]
+    with threads(2):
+        results = [solve(case, network="off") for case in cases]
+    overlap = np.mean([accuracy.dice(r.array > 0, c.truth) for r, c in zip(results, cases, strict=True)])
+    yield Row(
+        f"The median of {len(results)} scans without the network, two CPU cores",
+        np.median([result.seconds for result in results]) * 1e3,
+        "ms",
+        detail=f"mean Dice {overlap:.3f}",
+        valid=overlap > 0.75,
     )
 
 

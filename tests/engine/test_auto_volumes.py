@@ -136,6 +136,14 @@ def test_a_large_surface_settles_on_the_pixels_without_specks_or_pinholes(view, 
     assert ndimage.label(found)[1] == ndimage.label(found == 0)[1] == 1
 
 
+def test_watching_shows_the_painted_slice_first_and_changes_nothing():
+    image, organ = large_organ(50)
+    seeds = paint(50, slice(54, 58), slice(50, 90), shape=organ.shape)
+    watched = engine.watch(image, seeds)
+    assert dice(watched.first[50], organ[50]) > 0.97
+    assert np.array_equal(watched.last, segment(image, seeds))
+
+
 def test_the_number_of_threads_changes_nothing():
     image, organ = large_organ(50)
     seeds, results = paint(50, slice(54, 58), slice(50, 90), shape=organ.shape), []

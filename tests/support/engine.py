@@ -194,3 +194,26 @@ def run(
             steps.value,
             *seconds,
         )
+
+
+class Watched(NamedTuple):
+    first: np.ndarray
+    last: np.ndarray
+    seconds_to_first: float
+    seconds_to_rest: float
+
+
+def watch(volume, seeds, device="cpu"):
+    """Runs `auto` without the network as the window does, which takes snapshots and paces the growth."""
+    with ExitStack() as stack:
+        model, job = (
+            checked("lb_operation_new", "auto"),
+            call("lb_job_new", checked("lb_device_find", device)),
+        )
+        for owned in model, job:
+            stack.callback(call, "g_object_unref", owned)
+        call("lb_probe_set_image", model, "seeds", to_image(stack, seeds, True))
+        call("lb_job_set_network_use", job, NETWORK_USES.index("off"))
+        first, seconds = c.c_void_p(), (c.c_double * 2)()
+        last = checked("lb_probe_watch", job, model, to_image(stack, volume, True), c.byref(first), seconds)
+        return Watched(to_array(first, True), to_array(last, True), *seconds)
