@@ -145,15 +145,12 @@ def release_row(how, env):
 
 @benchmark
 def release():
-    yield release_row("without the network", {"LEVELBRUSH_NETWORK": str(harness.scratch() / "no-weights")})
+    yield release_row("without the network", {"HF_HUB_CACHE": str(harness.scratch() / "no-weights")})
 
 
 @benchmark
 def release_with_network():
-    folder = network.default_folder()
-    if not (folder / "model.safetensors").exists():
-        raise Skip("the network's weights are missing")
-    yield release_row("with the network", {"LEVELBRUSH_NETWORK": str(folder)})
+    yield release_row("with the network", {"HF_HUB_CACHE": str(network.default_folder().parents[2])})
 
 
 def time_a_run(app):
