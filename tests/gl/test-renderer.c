@@ -358,6 +358,12 @@ test_only_changes_travel (void)
   lb_tile_map_set (snapshot->phi, 300, 300, 0, (LbCell){ .value = 0.5f });
   lb_map_textures_update (&textures, &viewport, 1, snapshot->labels, snapshot->phi);
   g_assert_cmpuint (textures.uploaded_blocks, ==, 101);
+
+  /* A blank map comes and goes without a redraw. */
+  g_autoptr (LbTileMap) blank = lb_tile_map_new_labels (info.extent);
+  g_assert_false (lb_box_is_empty (lb_map_textures_update (&textures, &viewport, 1, NULL, NULL)));
+  g_assert_true (lb_box_is_empty (lb_map_textures_update (&textures, &viewport, 1, blank, NULL)));
+  g_assert_true (lb_box_is_empty (lb_map_textures_update (&textures, &viewport, 1, NULL, NULL)));
   lb_map_textures_clear (&textures);
 }
 
@@ -392,7 +398,19 @@ change_something (GRand *random, LbViewport *viewport, LbDrawing *drawing, LbRen
     fill_box (action < 6 ? drawing->labels : drawing->sketches[LB_SKETCH_STROKES], box, label);
 }
 
-/* Whatever happened before, the kept picture equals one drawn from nothing. */
+static void
+copy_damage (LbRenderer *renderer, const LbViewport *viewport, const LbDrawing *drawing,
+             guint32 *copy)
+{
+  LbBox damage;
+  g_assert_true (lb_renderer_update (renderer, viewport, drawing, &damage, NULL));
+  for (int y = damage.y; !lb_box_is_empty (damage) && y < damage.y + damage.height; y++)
+    lb_renderer_read (renderer, (LbBox){ damage.x, y, 0, damage.width, 1, 1 },
+                      &copy[y * viewport->width + damage.x]);
+}
+
+/* Whatever happened before, the kept picture equals one drawn from nothing, and so does a copy that
+ * has followed the damage. */
 static void
 test_kept_picture (void)
 {
@@ -420,19 +438,27 @@ test_kept_picture (void)
   GLuint framebuffer;
   glGenFramebuffers (1, &framebuffer);
   g_autoptr (LbRenderer) renderer = lb_renderer_new (NULL);
+  g_autofree guint32 *copy = g_new0 (guint32, 160 * 130);
   for (int step = 0; step < 200; step++)
     {
       change_something (random, &viewport, &drawing, renderer);
-      glBindFramebuffer (GL_FRAMEBUFFER, framebuffer);
-      glFramebufferTexture2D (GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, target, 0);
+      drawing.sketches[LB_SKETCH_START] = g_rand_boolean (random) ? labels : NULL;
       do
-        g_assert_true (lb_renderer_draw (renderer, &viewport, &drawing, NULL));
+        copy_damage (renderer, &viewport, &drawing, copy);
       while (lb_renderer_has_drafts (renderer));
       if (step % 10 != 9)
         continue;
 
+      glBindFramebuffer (GL_FRAMEBUFFER, framebuffer);
+      glFramebufferTexture2D (GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, target, 0);
+      g_assert_true (lb_renderer_draw (renderer, &viewport, &drawing, NULL));
       guint8 kept[130][160][4];
       lb_texture_read (target, 160, 130, GL_RGBA, GL_UNSIGNED_BYTE, kept);
+      for (int i = 0; i < 130 * 160; i++)
+        {
+          const guint8 *rgb = kept[129 - i / 160][i % 160];
+          g_assert_cmphex (copy[i], ==, LB_OPAQUE (rgb[0] << 16 | rgb[1] << 8 | rgb[2]));
+        }
       g_autoptr (LbImage) fresh = render (&viewport, &drawing);
       for (int i = 0; i < 130 * 160 * 3; i++)
         g_assert_cmpint (

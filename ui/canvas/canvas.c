@@ -1,5 +1,7 @@
 #include "canvas.h"
 
+#include "mosaic.h"
+
 /* Where OpenGL is software, a moving contour rests this many times as long as it took to draw. */
 #define REST_FACTOR 4
 #define MAX_REST (400 * G_TIME_SPAN_MILLISECOND)
@@ -10,6 +12,7 @@ struct _LbCanvas
   LbScene *scene;
   const LbViewport *viewport;
   LbRenderer *renderer;
+  LbMosaic mosaic; /* only where GTK draws with Cairo */
   guint refine_source;
 
   GSignalGroup *clock_signals; /* has a target only where OpenGL is software */
@@ -51,6 +54,7 @@ lb_canvas_invalidate (LbCanvas *self)
 static void
 drop_renderer (LbCanvas *self)
 {
+  lb_mosaic_clear (&self->mosaic);
   if (self->renderer != NULL)
     {
       gtk_gl_area_make_current (GTK_GL_AREA (self));
@@ -67,6 +71,26 @@ refine (gpointer data)
 }
 
 static gboolean
+is_drawn_with_cairo (LbCanvas *self)
+{
+  return GSK_IS_CAIRO_RENDERER (
+      gtk_native_get_renderer (gtk_widget_get_native (GTK_WIDGET (self))));
+}
+
+static gboolean
+render (LbCanvas *self, const LbDrawing *drawing, GError **error)
+{
+  if (!is_drawn_with_cairo (self))
+    return lb_renderer_draw (self->renderer, self->viewport, drawing, error);
+
+  LbBox damage;
+  if (!lb_renderer_update (self->renderer, self->viewport, drawing, &damage, error))
+    return FALSE;
+  lb_mosaic_update (&self->mosaic, self->renderer, self->viewport, damage);
+  return TRUE;
+}
+
+static gboolean
 draw (LbCanvas *self, GError **error)
 {
   if (self->renderer == NULL && (self->renderer = lb_renderer_new (error)) == NULL)
@@ -78,7 +102,7 @@ draw (LbCanvas *self, GError **error)
     drawing.slide = lb_backdrop_follow (backdrop, self->viewport);
   if (!lb_scene_get_state (self->scene)->show_objects)
     drawing.slide.objects = NULL;
-  if (lb_renderer_draw (self->renderer, self->viewport, &drawing, error))
+  if (render (self, &drawing, error))
     return TRUE;
   if (drawing.device_snapshot == NULL)
     return FALSE;
@@ -87,7 +111,7 @@ draw (LbCanvas *self, GError **error)
   g_clear_error (error);
   g_object_set (lb_scene_get_controller (self->scene), "share-snapshots", FALSE, NULL);
   drawing.device_snapshot = NULL;
-  return lb_renderer_draw (self->renderer, self->viewport, &drawing, error);
+  return render (self, &drawing, error);
 }
 
 static gboolean
@@ -102,6 +126,19 @@ lb_canvas_render (GtkGLArea *area, GdkGLContext *context)
   else if (lb_renderer_has_drafts (self->renderer) && self->refine_source == 0)
     self->refine_source = g_idle_add_once (refine, self);
   return TRUE;
+}
+
+static void
+lb_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
+{
+  LbCanvas *self = LB_CANVAS (widget);
+  if (!is_drawn_with_cairo (self))
+    GTK_WIDGET_CLASS (lb_canvas_parent_class)->snapshot (widget, snapshot);
+  else if (lb_scene_get_document (self->scene) != NULL && lb_gl_area_activate (GTK_GL_AREA (self)))
+    {
+      lb_canvas_render (GTK_GL_AREA (self), NULL);
+      lb_mosaic_snapshot (&self->mosaic, snapshot);
+    }
 }
 
 static void
@@ -161,6 +198,7 @@ lb_canvas_class_init (LbCanvasClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = lb_canvas_finalize;
   GTK_WIDGET_CLASS (klass)->realize = lb_canvas_realize;
+  GTK_WIDGET_CLASS (klass)->snapshot = lb_canvas_snapshot;
   GTK_WIDGET_CLASS (klass)->map = lb_canvas_map;
   GTK_WIDGET_CLASS (klass)->unmap = lb_canvas_unmap;
   GTK_GL_AREA_CLASS (klass)->render = lb_canvas_render;

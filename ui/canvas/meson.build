@@ -33,6 +33,7 @@ ui_sources += canvas_model_sources + files(
   'canvas.c',
   'guide-drawing.c',
   'mesher.c',
+  'mosaic.c',
   'overlay.c',
   'overview-map.c',
   'pane.c',

@@ -25,6 +25,7 @@ typedef struct
 {
   int x, y;
   LbBlockState state;
+  gboolean is_drawn; /* whether a map had anything near it when it was last filled */
   LbLabel patches[LB_BLOCK_PATCHES][LB_BLOCK_PATCHES]; /* a map's summary; see map-textures.c */
 } LbBlock;
 

@@ -162,6 +162,26 @@ send_batch (LbMapTextures *self, Batch *batch)
   batch->count = 0;
 }
 
+/* The pixels whose look depends on these texels. */
+static LbBox
+reach_of (const LbClipmap *clipmap, LbBox texels)
+{
+  if (lb_box_is_empty (texels))
+    return texels;
+  return lb_clipmap_to_pixels (clipmap, lb_box_grow (texels, LB_SHADER_REACH, clipmap->texels));
+}
+
+static LbBox
+find_drawn (const LbClipmap *clipmap)
+{
+  LbBox drawn = { 0 };
+  for (int i = 0; i < lb_clipmap_count (clipmap); i++)
+    if (lb_clipmap_nth (clipmap, i)->is_drawn)
+      drawn = lb_box_union (drawn, lb_clipmap_block_texels (clipmap, lb_clipmap_nth (clipmap, i)));
+  return reach_of (clipmap, drawn);
+}
+
+/* A block that was empty and stays so changes nothing on the screen. */
 static LbBox
 refresh_blocks (LbMapTextures *self)
 {
@@ -174,20 +194,20 @@ refresh_blocks (LbMapTextures *self)
       if (block->state != LB_BLOCK_STALE)
         continue;
 
-      changed = lb_box_union (changed, lb_clipmap_block_texels (clipmap, block));
+      gboolean was_drawn = block->is_drawn;
       memset (block->patches, 0, sizeof block->patches);
-      block->state = is_near_labels (self, block) ? LB_BLOCK_READY : LB_BLOCK_DRAFT;
-      if (block->state == LB_BLOCK_READY)
+      block->is_drawn = is_near_labels (self, block);
+      block->state = block->is_drawn ? LB_BLOCK_READY : LB_BLOCK_DRAFT;
+      if (was_drawn || block->is_drawn)
+        changed = lb_box_union (changed, lb_clipmap_block_texels (clipmap, block));
+      if (block->is_drawn)
         batch.blocks[batch.count++] = block;
       if (batch.count == BATCH_BLOCKS)
         send_batch (self, &batch);
     }
   send_batch (self, &batch);
   g_free (batch.cells);
-
-  if (lb_box_is_empty (changed))
-    return changed;
-  return lb_clipmap_to_pixels (clipmap, lb_box_grow (changed, LB_SHADER_REACH, clipmap->texels));
+  return reach_of (clipmap, changed);
 }
 
 static void
@@ -208,23 +228,23 @@ LbBox
 lb_map_textures_update (LbMapTextures *self, const LbViewport *viewport, double least_size,
                         const LbTileMap *labels, const LbTileMap *phi)
 {
+  LbBox gone = { 0 };
   if (self->last_labels != NULL
       && (labels == NULL || !lb_extent_equal (labels->extent, self->last_labels->extent)
           || (phi == NULL) != (self->last_phi == NULL)))
     {
+      gone = find_drawn (&self->clipmap);
       lb_map_textures_clear (self);
-      if (labels == NULL)
-        return lb_viewport_visible (viewport);
     }
   if (labels == NULL)
-    return (LbBox){ 0 };
+    return gone;
 
   if (lb_clipmap_place (&self->clipmap, viewport, least_size))
     make_textures (self, phi != NULL);
   follow_map (&self->clipmap, &self->last_labels, labels, TRUE);
   if (phi != NULL)
     follow_map (&self->clipmap, &self->last_phi, phi, FALSE);
-  return refresh_blocks (self);
+  return lb_box_union (gone, refresh_blocks (self));
 }
 
 /* Beyond the window, the nearest patch, as in the shaders. */

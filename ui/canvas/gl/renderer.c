@@ -50,6 +50,7 @@ struct _LbRenderer
   GLuint framebuffer, canvas;
   int width, height;
   gboolean is_valid;
+  LbBox damage; /* of the last drawing, as find_damage() gives it */
 };
 
 LbRenderer *
@@ -279,7 +280,8 @@ draw_canvas (LbRenderer *self, const LbViewport *viewport, const LbDrawing *draw
   bind_canvas (self, viewport->width * viewport->density, viewport->height * viewport->density);
   if (!update_shared (self, drawing, error))
     return FALSE;
-  LbBox damage = find_damage (self, viewport, update_layers (self, viewport, drawing, deadline));
+  LbBox damage = self->damage =
+      find_damage (self, viewport, update_layers (self, viewport, drawing, deadline));
   if (lb_box_is_empty (damage))
     return TRUE;
 
@@ -318,6 +320,39 @@ lb_renderer_draw (LbRenderer *self, const LbViewport *viewport, const LbDrawing 
   return drawn;
 }
 
+/* Between the view's rows, which count from the top, and the framebuffer's. */
+static LbBox
+flip (const LbRenderer *self, LbBox box)
+{
+  box.y = self->height - box.y - box.height;
+  return box;
+}
+
+gboolean
+lb_renderer_update (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
+                    LbBox *damage, GError **error)
+{
+  if (!draw_canvas (self, viewport, drawing, g_get_monotonic_time () + UPLOAD_BUDGET, error))
+    return FALSE;
+  *damage = flip (self, self->damage);
+  return TRUE;
+}
+
+void
+lb_renderer_read (LbRenderer *self, LbBox box, guint32 *argb)
+{
+  /* The one format that OpenGL ES is sure to read. */
+  g_autofree guint32 *rgba = g_new (guint32, (gsize) box.width * box.height);
+  glBindFramebuffer (GL_READ_FRAMEBUFFER, self->framebuffer);
+  glReadPixels (box.x, flip (self, box).y, box.width, box.height, GL_RGBA, GL_UNSIGNED_BYTE, rgba);
+  for (int row = 0; row < box.height; row++)
+    {
+      const guint32 *from = rgba + (gsize) (box.height - 1 - row) * box.width;
+      for (int column = 0; column < box.width; column++)
+        *argb++ = 0xff000000 | GUINT32_FROM_BE (from[column]) >> 8;
+    }
+}
+
 /* The part of @whole that starts at a screen pixel. */
 static LbViewport
 crop_viewport (const LbViewport *whole, int x, int y)
@@ -333,16 +368,17 @@ crop_viewport (const LbViewport *whole, int x, int y)
 }
 
 static void
-copy_canvas (const LbRenderer *self, LbExtent extent, int x, int y, guint8 *rgb)
+copy_canvas (LbRenderer *self, LbExtent extent, int x, int y, guint8 *rgb)
 {
-  g_autofree guint8 *rgba = g_malloc ((gsize) self->width * self->height * 4);
-  lb_texture_read (self->canvas, self->width, self->height, GL_RGBA, GL_UNSIGNED_BYTE, rgba);
-  for (int row = 0; row < MIN (self->height, extent.height - y); row++)
+  int width = MIN (self->width, extent.width - x), height = MIN (self->height, extent.height - y);
+  g_autofree guint32 *argb = g_new (guint32, (gsize) width * height);
+  lb_renderer_read (self, (LbBox){ 0, 0, 0, width, height, 1 }, argb);
+  for (int row = 0; row < height; row++)
     {
-      const guint8 *from = rgba + (gsize) (self->height - 1 - row) * self->width * 4;
       guint8 *to = rgb + ((gsize) (y + row) * extent.width + x) * 3;
-      for (int column = 0; column < MIN (self->width, extent.width - x); column++)
-        memcpy (to + 3 * column, from + 4 * column, 3);
+      for (int column = 0; column < width; column++)
+        for (int shift = 16; shift >= 0; shift -= 8)
+          *to++ = argb[row * width + column] >> shift;
     }
 }
 

@@ -68,6 +68,12 @@ void lb_renderer_invalidate (LbRenderer *self);
 /* Fills the bound framebuffer. A snapshot that cannot be shared gives LB_ERROR_DEVICE_MEMORY. */
 gboolean lb_renderer_draw (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
                            GError **error);
+/* The same, but the picture stays with the renderer. @damage gets the pixels that have changed,
+ * counted from the top left. */
+gboolean lb_renderer_update (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
+                             LbBox *damage, GError **error);
+/* Copies such a @box of the last picture, with 0xAARRGGBB for each pixel. */
+void lb_renderer_read (LbRenderer *self, LbBox box, guint32 *argb);
 /* Whether parts were drawn in haste, and drawing again would improve them. */
 gboolean lb_renderer_has_drafts (const LbRenderer *self);
 
