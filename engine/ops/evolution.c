@@ -223,6 +223,10 @@ await_steps (Run *run)
       return 0;
     }
 
+  /* Steps that are only for the eye do not wait for a screen that has no time for them. */
+  if (controls->pace <= 0 && run->next_step_time > 0 && self->mailbox != NULL)
+    return G_MAXINT;
+
   int steps = (int) CLAMP (pace / SNAPSHOT_RATE, 1, 1e6);
   run->next_step_time = now + (gint64) (steps * G_TIME_SPAN_SECOND / pace);
   return steps;

@@ -10,6 +10,8 @@ struct _Crawl
   LbModel parent_instance;
   int label;
   int meddling_step; /* unless 0, the label is changed while this step is being taken */
+  double pace;       /* that its solver asks for */
+  int steps_offered; /* to its last advance */
 };
 
 G_DEFINE_FINAL_TYPE (Crawl, crawl, LB_TYPE_MODEL)
@@ -26,7 +28,7 @@ static LbSolver *
 crawl_start (LbModel *self, LbModel *settings, LbJob *job, const LbProblem *problem, GError **error)
 {
   LbExtent extent = problem->image->info.extent;
-  Crawler crawler = { { 0 },
+  Crawler crawler = { { .pace = TEST_CRAWL (self)->pace },
                       TEST_CRAWL (settings),
                       lb_tile_map_new (extent, (LbCell){ .value = -1 }),
                       lb_tile_map_new_labels (extent),
@@ -40,6 +42,7 @@ crawl_advance (LbSolver *solver, int max_steps, GError **error)
   Crawler *self = (Crawler *) solver;
   lb_tile_map_set (self->phi, (int) solver->steps, 0, 0, (LbCell){ .value = 1 });
   lb_tile_map_set (self->labels, (int) solver->steps, 0, 0, (LbCell){ self->settings->label });
+  self->model->steps_offered = max_steps;
   solver->done = ++solver->steps == WIDTH;
   if (solver->steps == self->model->meddling_step)
     g_object_set (self->model, "label", 2, NULL);
@@ -239,6 +242,16 @@ test_snapshot_tells_a_missed_change (Fixture *f, gconstpointer unused)
     }
 }
 
+static void
+test_own_pace_needs_a_screen_that_keeps_up (Fixture *f, gconstpointer unused)
+{
+  TEST_CRAWL (f->model)->pace = 1000;
+  f->evolution = lb_evolution_new (f->model, &f->problem);
+  lb_evolution_set_delivery (f->evolution, LB_SNAPSHOTS_ON_HOST);
+  lb_snapshot_unref (lb_evolution_run (f->evolution, f->job, NULL));
+  g_assert_cmpint (TEST_CRAWL (f->model)->steps_offered, ==, G_MAXINT);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -249,5 +262,7 @@ main (int argc, char **argv)
   g_test_add ("/evolution/confine", Fixture, NULL, set_up, test_locks_and_region, tear_down);
   g_test_add ("/evolution/frame-tells-a-missed-change", Fixture, NULL, set_up,
               test_snapshot_tells_a_missed_change, tear_down);
+  g_test_add ("/evolution/own-pace", Fixture, NULL, set_up,
+              test_own_pace_needs_a_screen_that_keeps_up, tear_down);
   return g_test_run ();
 }

@@ -13,7 +13,7 @@
 #include "ops/job-network.h"
 
 #define MORPH_PIXELS_IN_STEP 2
-#define MORPH_STEPS_PER_SECOND 120
+#define MORPH_STEPS_PER_SECOND 480
 
 /* The usual work for a prompt, and what a GPU saves a core on it. */
 #define PIXELS_PER_PROMPT 1e6
