@@ -18,7 +18,6 @@ CELLS = [(150, 130), (565, 110), (660, 152), (170, 545), (278, 500), (840, 525),
 
 def outline_cells(app: Any) -> None:
     app.click("New Object With Each Dab")
-    app.click("Objects")
     picture = app.picture(*SAMPLE_SIZE)
     for x, y in CELLS:
         picture.stroke((x - 8, y + 5), (x + 8, y - 5))

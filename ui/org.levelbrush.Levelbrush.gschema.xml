@@ -34,7 +34,7 @@
         <choice value="image"/>
         <choice value="filters"/>
       </choices>
-      <default>'contour'</default>
+      <default>'objects'</default>
       <summary>The sidebar’s page</summary>
     </key>
     <key name="recent-files" type="as">

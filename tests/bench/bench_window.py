@@ -175,6 +175,7 @@ def steps():
 
     with desktop() as on, window(on, image, "--seeds", seeds) as app:
         app.wait_rest()
+        app.click("Contour")
         app.click("Classic DRLSE")
         app.fill("Steps", STEPS, "spin button")
         app.click("Exact", "switch")

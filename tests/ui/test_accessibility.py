@@ -33,7 +33,7 @@ def test_every_control_has_a_name(launch, tmp_path):
     app.key("n")
 
     for steps, last_to_appear in [
-        (["Classic DRLSE"], "Blur (sigma)"),
+        (["Contour", "Classic DRLSE"], "Blur (sigma)"),
         (["Objects", "Refine"], "Fill Holes"),
         (["Image"], "Slice Spacing"),
         (["Filters"], "Radius"),
@@ -48,6 +48,7 @@ def test_every_control_has_a_name(launch, tmp_path):
 def test_a_key_first_reveals_a_control_that_was_scrolled_away(launch):
     app = launch("--sample")
     app.resize(1024, 600)
+    app.click("Contour")
     app.choose("Device", 0)
     device = app.find("Device", "combo box")
     app.find("Classic DRLSE").activate()

@@ -28,15 +28,24 @@ def test_one_dab_finds_a_disc_with_either_model(launch, tmp_path, name):
     assert scenes.dice(scenes.load(app.export(tmp_path / "auto.png")) == 1, disc) > 0.97
 
     app.key("ctrl+z")
+    app.click("Contour")
     app.click("Classic DRLSE")
     app.picture(WIDTH, HEIGHT).stroke((120, 90))
     app.wait_rest()
     assert scenes.dice(scenes.load(app.export(tmp_path / "drlse.png")) == 1, disc) > 0.94
 
 
+def test_the_first_screen_has_nothing_to_tune_but_the_brush(launch):
+    app = launch("--sample")
+    app.wait_text("^Dab on something")
+    settings = ("slider", "spin button", "switch", "combo box")
+    assert [node.name for node in app.tree().walk() if node.role in settings] == ["Brush Size"]
+
+
 def test_the_contour_moves_on_the_screen_and_obeys_the_transport(launch, tmp_path):
     disc = scenes.disc()
     app = launch(scenes.save_mask_as_image(tmp_path / "disc.png", disc))
+    app.click("Contour")
     app.click("Classic DRLSE")
     app.click("Pause")
     app.click("Slow Motion")

@@ -56,6 +56,7 @@ def test_after_menus_and_their_dialogs(app, tmp_path):
 
 
 def test_after_the_sidebar_loses_what_had_the_focus(app, tmp_path):
+    app.click("Contour")
     app.click("Device", "combo box")
     assert shortcut_works(app, "Down", "Return")
 

@@ -142,5 +142,6 @@ def test_the_network_serves_the_window_as_it_does_the_command(launch, cli, tmp_p
 
 def test_missing_weights_are_offered_with_their_size(launch, tmp_path):
     app = start(launch, tmp_path)
+    app.click("Contour")
     app.click("Download…")
     app.wait_text(r"takes 155.*\sMB")

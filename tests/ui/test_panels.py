@@ -197,4 +197,5 @@ def test_a_saved_recipe_runs_as_a_batch(launch, cli, tmp_path):
 
 def test_the_contour_page_says_why_a_card_is_not_used(launch, tmp_path):
     app = launch("--sample", env=machine(tmp_path, cards=[AMD], opencl="rusticl"))
+    app.click("Contour")
     assert "RUSTICL_ENABLE=radeonsi" in app.wait_text("OpenCL is not used for the AMD card")

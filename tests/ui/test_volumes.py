@@ -79,6 +79,7 @@ def test_the_views_are_linked_and_each_can_fill_the_area(launch, tmp_path):
 def test_growth_through_the_slices_can_be_corrected_and_stopped(launch, tmp_path):
     app = open_volume(launch, tmp_path, np.broadcast_to(ball(36, 28, 11, 15)[11], SHAPE))
     picture = app.picture(WIDTH, HEIGHT, "XY Slice")
+    app.click("Contour")
     app.click("Pause")
     picture.stroke((32, 28), (40, 28))
     app.click("One Step")

@@ -39,6 +39,7 @@ class Monkey:
         self.app, self.chooses_files = app, chooses_files
         self.random = random.Random(seed)
         app.resize(1024, 600)
+        app.click("Contour")
         self.device_row = app.find("Device", "combo box")
         self.picture = app.box("Canvas")
         x, y, width, height = self.picture
