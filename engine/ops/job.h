@@ -32,6 +32,8 @@ gpointer lb_job_attempt (LbJob *self, LbJobFunc func, gpointer data, GError **er
 void lb_job_start (LbJob *self, LbJobFunc func, gpointer data, GDestroyNotify free_data,
                    GDestroyNotify free_result, GAsyncReadyCallback callback, gpointer user_data);
 gpointer lb_job_finish (LbJob *self, GAsyncResult *result, GError **error);
+/* Cancels every job that was started so, and waits for their work. FALSE if some outlasts that. */
+gboolean lb_job_end_all (GTimeSpan patience);
 
 /* For the working thread. The first three accept a NULL job. */
 gboolean lb_job_check (LbJob *self, GError **error); /* FALSE once cancelled */

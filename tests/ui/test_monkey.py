@@ -37,7 +37,7 @@ def test_random_use_causes_no_crash_critical_or_leak(launch, tmp_path):
     assert app.quit() == 0
     assert app.complaints() == []
     if watches_leaks:
-        assert find_leaks(app.log) == []
+        assert find_leaks(app.log, app.process.pid) == []
 
 
 @pytest.mark.skipif(IS_SANITIZED, reason="optional: a sanitized build watches itself")
@@ -47,11 +47,11 @@ def test_gtks_lost_clipboard_stream_is_excused_and_nothing_beside_it(launch, des
         app = launch(env=WATCH_LEAKS)
         app.catch_up()
         assert app.quit() == 0
-    assert find_leaks(app.log) == []
+    assert find_leaks(app.log, app.process.pid) == []
 
     stream = "Direct leak of 176 byte(s) in 1 object"
     if stream not in app.log:
         pytest.skip("optional: this GTK does not lose the stream")
     for with_another in "177 byte(s) in 2", "352 byte(s) in 2":
-        assert find_leaks(app.log.replace(stream, f"Direct leak of {with_another} object"))
-    assert find_leaks(app.log.replace("vasprintf", "strdup"))
+        assert find_leaks(app.log.replace(stream, f"Direct leak of {with_another} object"), app.process.pid)
+    assert find_leaks(app.log.replace("vasprintf", "strdup"), app.process.pid)

@@ -213,6 +213,16 @@ test_cancel_while_paused (Fixture *f, gconstpointer unused)
 }
 
 static void
+test_ending_all_jobs (Fixture *f, gconstpointer unused)
+{
+  start_paused (f);
+  g_assert_true (lb_job_end_all (G_TIME_SPAN_MINUTE));
+  g_assert_true (lb_job_end_all (0));
+  await_end (f);
+  g_assert_error (f->error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+}
+
+static void
 test_locks_and_region (Fixture *f, gconstpointer unused)
 {
   f->problem.accepted = lb_tile_map_new_labels (f->problem.image->info.extent);
@@ -259,6 +269,7 @@ main (int argc, char **argv)
   g_test_add ("/evolution/step-and-retune", Fixture, NULL, set_up, test_step_and_retune, tear_down);
   g_test_add ("/evolution/stop", Fixture, NULL, set_up, test_stop_keeps_the_contour, tear_down);
   g_test_add ("/evolution/cancel", Fixture, NULL, set_up, test_cancel_while_paused, tear_down);
+  g_test_add ("/evolution/end-all", Fixture, NULL, set_up, test_ending_all_jobs, tear_down);
   g_test_add ("/evolution/confine", Fixture, NULL, set_up, test_locks_and_region, tear_down);
   g_test_add ("/evolution/frame-tells-a-missed-change", Fixture, NULL, set_up,
               test_snapshot_tells_a_missed_change, tear_down);

@@ -13,7 +13,9 @@ from ..paths import WINDOW
 from .waiting import PATIENCE, wait_for
 
 CANVAS_MARGIN = 12
-COMPLAINT = re.compile(r"CRITICAL|-WARNING|-ERROR|runtime error|AddressSanitizer(?!.* leaked in)")
+COMPLAINT = re.compile(
+    r"CRITICAL|-WARNING|-ERROR|runtime error|AddressSanitizer(?!.* leaked in)|DEADLYSIGNAL"
+)
 # GTK's file chooser leaks a little by itself, so a leak counts only if our code is on its stack.
 OUR_FRAME = re.compile(r"^ +#\d+ .*/(ui|engine|kernels)/\S+:\d+")
 # Now and then that chooser warns of two buttons, such as the arrows that a long path brings up.

@@ -30,9 +30,11 @@ def is_selection_streams(block, log):
     return bool(re.match(streams, block) and re.search(names, log, re.M))
 
 
-def find_leaks(log):
+def find_leaks(log, pid):
     """What a program that ran under WATCH_LEAKS has lost. Mesa is unloaded by then, and so unknown."""
-    assert "Processing thread" in log, "the leak sanitizer did not run"
+    assert f"Processing thread {pid}." in log, "the leak sanitizer did not run"
+    # Its children inherit the sanitizer, such as the linker that PoCL runs for a kernel that is not cached.
+    log = log.partition(f"=={pid}==ERROR: LeakSanitizer: detected")[2].partition("SUMMARY")[0]
     return [
         block
         for block in re.findall(r"^Direct leak.*?\n\n", log, re.M | re.S)
