@@ -137,7 +137,7 @@ viewport_of (const LbImageInfo *info, LbAxis axis)
 }
 
 LbImage *
-render_tiles (const LbViewport *viewport, const LbDrawing *drawing, GError **error)
+render_tiles (const LbViewport *viewport, const LbCanvasDrawing *drawing, GError **error)
 {
   LbImageInfo info =
       lb_image_info ((LbExtent){ viewport->width, viewport->height, 1 }, 3, LB_SAMPLE_UINT8);

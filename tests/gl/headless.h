@@ -20,4 +20,4 @@ LbSnapshot *snapshot_to_host (const LbSnapshot *snapshot, LbExtent extent);
 LbViewport viewport_of (const LbImageInfo *info, LbAxis axis);
 
 /* All the tiles of an export. */
-LbImage *render_tiles (const LbViewport *viewport, const LbDrawing *drawing, GError **error);
+LbImage *render_tiles (const LbViewport *viewport, const LbCanvasDrawing *drawing, GError **error);

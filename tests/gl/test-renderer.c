@@ -20,15 +20,16 @@ image_new (LbExtent extent, int channels, LbSampleType type, gpointer samples_ou
   return image;
 }
 
-static LbDrawing
+static LbCanvasDrawing
 drawing_of (LbImage *image)
 {
-  return (
-      LbDrawing){ image, LB_ALL_CHANNELS, { 0, 255 }, .swatches = swatches, .default_color = RED };
+  return (LbCanvasDrawing){
+    image, LB_ALL_CHANNELS, { 0, 255 }, .swatches = swatches, .default_color = RED
+  };
 }
 
 static LbImage *
-render (const LbViewport *viewport, const LbDrawing *drawing)
+render (const LbViewport *viewport, const LbCanvasDrawing *drawing)
 {
   g_autoptr (GError) error = NULL;
   LbImage *picture = render_tiles (viewport, drawing, &error);
@@ -38,7 +39,7 @@ render (const LbViewport *viewport, const LbDrawing *drawing)
 }
 
 static LbImage *
-render_whole (const LbDrawing *drawing)
+render_whole (const LbCanvasDrawing *drawing)
 {
   LbViewport viewport = viewport_of (&drawing->image->info, LB_AXIS_Z);
   return render (&viewport, drawing);
@@ -76,7 +77,7 @@ test_sample_types (void)
     g_autoptr (LbImage) image = image_new ((LbExtent){ 256, 1, 1 }, 1, type, &samples);            \
     for (int x = 0; x < 256; x++)                                                                  \
       samples[x] = (first) + x;                                                                    \
-    LbDrawing drawing = drawing_of (image);                                                        \
+    LbCanvasDrawing drawing = drawing_of (image);                                                  \
     drawing.contrast = (LbContrast){ (first), (first) + 255, (type) % 2 };                         \
     g_autoptr (LbImage) picture = render_whole (&drawing);                                         \
     for (int x = 0; x < 256; x++)                                                                  \
@@ -99,7 +100,7 @@ test_channels (void)
   guint8 *samples;
   g_autoptr (LbImage) color = image_new ((LbExtent){ 1, 1, 1 }, 3, LB_SAMPLE_UINT8, &samples);
   memcpy (samples, (guint8[]){ 0x10, 0x80, 0xf0 }, 3);
-  LbDrawing drawing = drawing_of (color);
+  LbCanvasDrawing drawing = drawing_of (color);
   g_autoptr (LbImage) all = render_whole (&drawing);
   g_assert_cmphex (color_at (all, 0, 0), ==, 0x1080f0);
   drawing.channel = 2;
@@ -129,7 +130,7 @@ test_faint_channel (void)
     samples[2 * x + x / 4] = x < 4 ? 30000 : 300;
 
   LbBalance balance = lb_balance_channels (image);
-  LbDrawing drawing = drawing_of (image);
+  LbCanvasDrawing drawing = drawing_of (image);
   drawing.contrast = (LbContrast){ 0, 30000, FALSE, &balance };
   g_autoptr (LbImage) picture = render_whole (&drawing);
   g_assert_cmphex (color_at (picture, 0, 0), ==, GREEN);
@@ -142,7 +143,7 @@ test_not_finite (void)
   float *samples;
   g_autoptr (LbImage) image = image_new ((LbExtent){ 5, 1, 1 }, 1, LB_SAMPLE_FLOAT32, &samples);
   memcpy (samples, (float[]){ 100, NAN, 100, INFINITY, -INFINITY }, 5 * sizeof (float));
-  LbDrawing drawing = drawing_of (image);
+  LbCanvasDrawing drawing = drawing_of (image);
   g_autoptr (LbImage) picture = render_whole (&drawing);
   static const int expected[] = { 100, 0, 100, 255, 0 };
   for (int x = 0; x < 5; x++)
@@ -157,7 +158,7 @@ test_crisp_when_enlarged (void)
   memcpy (samples, (guint8[]){ 0, 255, 80, 160 }, 4);
   LbViewport viewport = viewport_of (&image->info, LB_AXIS_Z);
   lb_viewport_enclose (&viewport, 40);
-  LbDrawing drawing = drawing_of (image);
+  LbCanvasDrawing drawing = drawing_of (image);
   g_autoptr (LbImage) picture = render (&viewport, &drawing);
   for (int y = 0; y < 40; y++)
     for (int x = 0; x < 40; x++)
@@ -174,7 +175,7 @@ test_smooth_when_reduced (void)
   for (gsize i = 1; i < lb_extent_count (extent); i += 2)
     samples[i] = 254;
 
-  LbDrawing drawing = drawing_of (image);
+  LbCanvasDrawing drawing = drawing_of (image);
   for (int reduction = 2; reduction < 100; reduction = 2 * reduction + 1)
     {
       LbViewport viewport = viewport_of (&image->info, LB_AXIS_Z);
@@ -192,7 +193,7 @@ test_preview_split (void)
 {
   g_autoptr (LbImage) image = image_new ((LbExtent){ 100, 4, 1 }, 1, LB_SAMPLE_UINT8, NULL);
   g_autoptr (LbImage) preview = image_new ((LbExtent){ 100, 4, 1 }, 1, LB_SAMPLE_FLOAT32, NULL);
-  LbDrawing drawing = drawing_of (image);
+  LbCanvasDrawing drawing = drawing_of (image);
   drawing.preview = preview;
   drawing.preview_contrast = (LbContrast){ -1, 0 };
   drawing.split = 0.3;
@@ -209,7 +210,7 @@ test_outline_at_any_zoom (void)
   g_autoptr (LbImage) image = image_new (extent, 1, LB_SAMPLE_UINT8, NULL);
   g_autoptr (LbSnapshot) snapshot =
       snapshot_of_discs (lb_device_get_cpu (), extent, 1000, 400.3, 1);
-  LbDrawing drawing = drawing_of (image);
+  LbCanvasDrawing drawing = drawing_of (image);
   drawing.phi = snapshot->phi;
   drawing.labels = snapshot->labels;
 
@@ -244,7 +245,7 @@ test_objects (void)
   for (int i = 0; i < 5; i++)
     fill_box (labels, (LbBox){ 10 * i, 0, 0, 10, 10, 1 }, (LbCell){ numbers[i] });
 
-  LbDrawing drawing = drawing_of (image);
+  LbCanvasDrawing drawing = drawing_of (image);
   drawing.labels = labels;
   drawing.phi = phi;
   drawing.fill_opacity = 0.2;
@@ -285,7 +286,7 @@ test_volume_upright (void)
 
       LbViewport viewport = viewport_of (&image->info, i % 3);
       viewport.slice.index = voxel[i % 3];
-      LbDrawing drawing = drawing_of (image);
+      LbCanvasDrawing drawing = drawing_of (image);
       g_autoptr (LbImage) picture = render (&viewport, &drawing);
       gboolean is_axial = order[i % 3] == 2;
       g_assert_cmpint (viewport.width * viewport.height, ==, i % 3 == LB_AXIS_Z ? 16 : 48);
@@ -316,7 +317,7 @@ test_tilted_and_uneven_slices (void)
   for (gsize i = 0; i < lb_extent_count (extent); i++)
     samples[i] = 40 * (i / 600) + 20 * (i / 2 % 300 / 60 % 2);
 
-  LbDrawing drawing = drawing_of (image);
+  LbCanvasDrawing drawing = drawing_of (image);
   static const double scales[] = { 0.5, 1, 3 };
   for (gsize i = 0; i < G_N_ELEMENTS (scales); i++)
     {
@@ -368,7 +369,8 @@ test_only_changes_travel (void)
 }
 
 static void
-change_something (GRand *random, LbViewport *viewport, LbDrawing *drawing, LbRenderer *renderer)
+change_something (GRand *random, LbViewport *viewport, LbCanvasDrawing *drawing,
+                  LbRenderer *renderer)
 {
   LbScreenPoint at = { g_rand_double_range (random, 0, viewport->width),
                        g_rand_double_range (random, 0, viewport->height) };
@@ -399,7 +401,7 @@ change_something (GRand *random, LbViewport *viewport, LbDrawing *drawing, LbRen
 }
 
 static void
-copy_damage (LbRenderer *renderer, const LbViewport *viewport, const LbDrawing *drawing,
+copy_damage (LbRenderer *renderer, const LbViewport *viewport, const LbCanvasDrawing *drawing,
              guint32 *copy)
 {
   LbBox damage;
@@ -423,7 +425,7 @@ test_kept_picture (void)
   g_autoptr (LbTileMap) labels = lb_tile_map_new_labels (extent),
                         strokes = lb_tile_map_new_labels (extent);
   g_autoptr (LbTileMap) phi = lb_tile_map_new (extent, (LbCell){ .value = -2 });
-  LbDrawing drawing = drawing_of (image);
+  LbCanvasDrawing drawing = drawing_of (image);
   drawing.labels = labels;
   drawing.phi = phi;
   drawing.sketches[LB_SKETCH_STROKES] = strokes;

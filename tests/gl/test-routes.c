@@ -93,9 +93,9 @@ assert_same_pictures (LbSnapshot *on_device, LbSnapshot *on_host)
     {
       LbViewport viewport = viewport_of (&info, LB_AXIS_Z);
       viewport.scale = scales[i];
-      LbDrawing direct = { image, .contrast = { 0, 255 }, .swatches = swatches,
-                           .fill_opacity = 0.3 };
-      LbDrawing by_host = direct;
+      LbCanvasDrawing direct = { image, .contrast = { 0, 255 }, .swatches = swatches,
+                                 .fill_opacity = 0.3 };
+      LbCanvasDrawing by_host = direct;
       direct.device_snapshot = on_device;
       by_host.phi = on_host->phi;
       by_host.labels = on_host->labels;

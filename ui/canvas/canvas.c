@@ -78,7 +78,7 @@ is_drawn_with_cairo (LbCanvas *self)
 }
 
 static gboolean
-render (LbCanvas *self, const LbDrawing *drawing, GError **error)
+render (LbCanvas *self, const LbCanvasDrawing *drawing, GError **error)
 {
   if (!is_drawn_with_cairo (self))
     return lb_renderer_draw (self->renderer, self->viewport, drawing, error);
@@ -96,7 +96,7 @@ draw (LbCanvas *self, GError **error)
   if (self->renderer == NULL && (self->renderer = lb_renderer_new (error)) == NULL)
     return FALSE;
 
-  LbDrawing drawing = lb_scene_get_drawing (self->scene);
+  LbCanvasDrawing drawing = lb_scene_get_drawing (self->scene);
   LbBackdrop *backdrop = lb_scene_get_backdrop (self->scene);
   if (backdrop != NULL)
     drawing.slide = lb_backdrop_follow (backdrop, self->viewport);

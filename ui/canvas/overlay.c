@@ -11,7 +11,7 @@ struct _LbOverlay
   GdkGLContext *context;
   LbRenderer *renderer;
   LbViewport viewport;
-  LbDrawing drawing; /* owns what it points to */
+  LbCanvasDrawing drawing; /* owns what it points to */
   LbTileMap *tinted_phi;
   LbBalance balance;
   LbScaleBar scale_bar; /* of no width for none */
@@ -32,7 +32,7 @@ copy_map (const LbTileMap *map)
 }
 
 LbOverlay *
-lb_overlay_new (GdkDisplay *display, const LbViewport *viewport, const LbDrawing *drawing,
+lb_overlay_new (GdkDisplay *display, const LbViewport *viewport, const LbCanvasDrawing *drawing,
                 gboolean has_scale_bar, GError **error)
 {
   g_autoptr (GdkGLContext) context = gdk_display_create_gl_context (display, error);
@@ -50,7 +50,7 @@ lb_overlay_new (GdkDisplay *display, const LbViewport *viewport, const LbDrawing
   self->tinted_phi = copy_map (drawing->tints.phi);
   if (drawing->tints.second.image != NULL)
     lb_image_ref (drawing->tints.second.image);
-  self->drawing = (LbDrawing){
+  self->drawing = (LbCanvasDrawing){
     .image = lb_image_ref (drawing->image),
     .channel = drawing->channel,
     .contrast = drawing->contrast,

@@ -13,7 +13,7 @@ typedef struct _LbOverlay LbOverlay;
  * device snapshot. It has a context of its own, so it may outlive the window. Make and free it on
  * the main thread. An image without a unit gets no scale bar. */
 LbOverlay *lb_overlay_new (GdkDisplay *display, const LbViewport *viewport,
-                           const LbDrawing *drawing, gboolean has_scale_bar, GError **error);
+                           const LbCanvasDrawing *drawing, gboolean has_scale_bar, GError **error);
 /* Adds those of @rulers that lie in its slice at @time_point. */
 void lb_overlay_set_rulers (LbOverlay *self, GArray *rulers, int time_point);
 void lb_overlay_free (LbOverlay *self);

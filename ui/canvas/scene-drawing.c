@@ -39,7 +39,7 @@ list_swatches (LbDocument *document)
 }
 
 static void
-add_objects (LbScene *self, LbDrawing *drawing)
+add_objects (LbScene *self, LbCanvasDrawing *drawing)
 {
   LbDocument *document = self->document;
   LbSnapshot *snapshot = lb_controller_get_snapshot (self->controller);
@@ -86,7 +86,7 @@ lb_scene_get_tints (LbScene *self)
   return tints;
 }
 
-LbDrawing
+LbCanvasDrawing
 lb_scene_get_drawing (LbScene *self)
 {
   const LbViewState *state = lb_scene_get_state (self);
@@ -97,7 +97,7 @@ lb_scene_get_drawing (LbScene *self)
   contrast.balance = self->is_composite ? &self->balance : NULL;
   gboolean has_own = state->preview_contrast == LB_PREVIEW_OWN_CONTRAST;
 
-  LbDrawing drawing = {
+  LbCanvasDrawing drawing = {
     .image = lb_scene_get_image (self),
     .channel = lb_document_get_channel (self->document),
     .contrast = contrast,

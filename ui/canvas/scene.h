@@ -28,7 +28,7 @@ gboolean lb_scene_is_volume (LbScene *self);
 LbBackdrop *lb_scene_get_backdrop (LbScene *self);
 
 /* Needs a document, and takes the controller's snapshot. Good until the main loop runs again. */
-LbDrawing lb_scene_get_drawing (LbScene *self);
+LbCanvasDrawing lb_scene_get_drawing (LbScene *self);
 /* What the settings ask to have coloured over the picture; on the same terms. */
 LbTints lb_scene_get_tints (LbScene *self);
 /* The labels of the snapshot that was last drawn, where that is on the host, or the document's. */

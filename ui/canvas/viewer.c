@@ -64,7 +64,7 @@ lb_viewer_take_overlay (LbViewer *self, GError **error)
 
   LbViewport viewport = *lb_slice_view_get_viewport (lb_viewer_get_active_slice (self));
   lb_viewport_enclose (&viewport, EXPORT_SIZE);
-  LbDrawing drawing = lb_scene_get_drawing (self->scene);
+  LbCanvasDrawing drawing = lb_scene_get_drawing (self->scene);
   if (drawing.device_snapshot != NULL)
     {
       drawing.phi = lb_document_get_phi (lb_scene_get_document (self->scene));

@@ -118,7 +118,7 @@ bind_canvas (LbRenderer *self, int width, int height)
 
 /* Returns the pixels of the slice that changed. */
 static LbBox
-update_layers (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
+update_layers (LbRenderer *self, const LbViewport *viewport, const LbCanvasDrawing *drawing,
                gint64 deadline)
 {
   double least_size = LEAST_TEXEL_SIZE * viewport->density;
@@ -144,7 +144,7 @@ update_layers (LbRenderer *self, const LbViewport *viewport, const LbDrawing *dr
 }
 
 static gboolean
-update_shared (LbRenderer *self, const LbDrawing *drawing, GError **error)
+update_shared (LbRenderer *self, const LbCanvasDrawing *drawing, GError **error)
 {
   if (drawing->device_snapshot == self->shared.snapshot)
     return TRUE;
@@ -189,7 +189,7 @@ clip_to (LbBox box)
 }
 
 static gboolean
-draw_pictures (LbRenderer *self, const LbDrawing *drawing, LbBox damage, GError **error)
+draw_pictures (LbRenderer *self, const LbCanvasDrawing *drawing, LbBox damage, GError **error)
 {
   int split = drawing->preview ? (int) round (drawing->split * self->width) : self->width;
   clip_to (lb_box_intersect (damage, (LbBox){ 0, 0, 0, split, self->height, 1 }));
@@ -202,7 +202,7 @@ draw_pictures (LbRenderer *self, const LbDrawing *drawing, LbBox damage, GError 
 
 static gboolean
 use_style (LbRenderer *self, Program program, Style style, const LbViewport *viewport,
-           const LbDrawing *drawing, GError **error)
+           const LbCanvasDrawing *drawing, GError **error)
 {
   static const char *const defines[N_PROGRAMS] = {
     [PROGRAM_CONTOUR] = "#define HAVE_PHI\n#define HAVE_LABELS\n",
@@ -229,7 +229,7 @@ use_style (LbRenderer *self, Program program, Style style, const LbViewport *vie
 
 static gboolean
 draw_map (LbRenderer *self, const LbMapTextures *map, Style style, const LbViewport *viewport,
-          const LbDrawing *drawing, GError **error)
+          const LbCanvasDrawing *drawing, GError **error)
 {
   Program for_borders = map == &self->contour ? PROGRAM_CONTOUR : PROGRAM_SKETCH;
   if (!use_style (self, for_borders, style, viewport, drawing, error))
@@ -242,7 +242,7 @@ draw_map (LbRenderer *self, const LbMapTextures *map, Style style, const LbViewp
 }
 
 static gboolean
-draw_contour (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
+draw_contour (LbRenderer *self, const LbViewport *viewport, const LbCanvasDrawing *drawing,
               GError **error)
 {
   const LbSnapshot *snapshot = self->shared.snapshot;
@@ -258,14 +258,14 @@ draw_contour (LbRenderer *self, const LbViewport *viewport, const LbDrawing *dra
 }
 
 static gboolean
-draw_regions (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
+draw_regions (LbRenderer *self, const LbViewport *viewport, const LbCanvasDrawing *drawing,
               GError **error)
 {
   Style style = { 1.6, 1, drawing->fill_opacity, drawing->selected };
   gboolean drawn = (drawing->slide.objects == NULL
                     || draw_map (self, &self->slide.objects, style, viewport, drawing, error))
                    && draw_contour (self, viewport, drawing, error);
-  LbDrawing proposed = *drawing;
+  LbCanvasDrawing proposed = *drawing;
   proposed.default_color = PROPOSAL_COLOR;
   for (int i = 0; drawn && i < LB_N_SKETCHES; i++)
     drawn = draw_map (self, &self->sketches[i], sketch_styles[i], viewport,
@@ -274,7 +274,7 @@ draw_regions (LbRenderer *self, const LbViewport *viewport, const LbDrawing *dra
 }
 
 static gboolean
-draw_canvas (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
+draw_canvas (LbRenderer *self, const LbViewport *viewport, const LbCanvasDrawing *drawing,
              gint64 deadline, GError **error)
 {
   bind_canvas (self, viewport->width * viewport->density, viewport->height * viewport->density);
@@ -305,7 +305,7 @@ draw_canvas (LbRenderer *self, const LbViewport *viewport, const LbDrawing *draw
 }
 
 gboolean
-lb_renderer_draw (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
+lb_renderer_draw (LbRenderer *self, const LbViewport *viewport, const LbCanvasDrawing *drawing,
                   GError **error)
 {
   GLint target;
@@ -329,7 +329,7 @@ flip (const LbRenderer *self, LbBox box)
 }
 
 gboolean
-lb_renderer_update (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
+lb_renderer_update (LbRenderer *self, const LbViewport *viewport, const LbCanvasDrawing *drawing,
                     LbBox *damage, GError **error)
 {
   if (!draw_canvas (self, viewport, drawing, g_get_monotonic_time () + UPLOAD_BUDGET, error))
@@ -389,8 +389,8 @@ lb_count_export_tiles (const LbViewport *viewport)
 }
 
 gboolean
-lb_renderer_export_tile (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
-                         int tile, guint8 *rgb, GError **error)
+lb_renderer_export_tile (LbRenderer *self, const LbViewport *viewport,
+                         const LbCanvasDrawing *drawing, int tile, guint8 *rgb, GError **error)
 {
   int columns = LB_CEIL_DIV (viewport->width, EXPORT_TILE);
   int x = tile % columns * EXPORT_TILE, y = tile / columns * EXPORT_TILE;

@@ -55,7 +55,7 @@ typedef struct
   LbColor default_color;
   LbLabel selected;
   double fill_opacity;
-} LbDrawing;
+} LbCanvasDrawing;
 
 typedef struct _LbRenderer LbRenderer;
 
@@ -66,12 +66,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbRenderer, lb_renderer_free)
 /* Call this when anything but the contents of the maps or the snapshot has changed. */
 void lb_renderer_invalidate (LbRenderer *self);
 /* Fills the bound framebuffer. A snapshot that cannot be shared gives LB_ERROR_DEVICE_MEMORY. */
-gboolean lb_renderer_draw (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
-                           GError **error);
+gboolean lb_renderer_draw (LbRenderer *self, const LbViewport *viewport,
+                           const LbCanvasDrawing *drawing, GError **error);
 /* The same, but the picture stays with the renderer. @damage gets the pixels that have changed,
  * counted from the top left. */
-gboolean lb_renderer_update (LbRenderer *self, const LbViewport *viewport, const LbDrawing *drawing,
-                             LbBox *damage, GError **error);
+gboolean lb_renderer_update (LbRenderer *self, const LbViewport *viewport,
+                             const LbCanvasDrawing *drawing, LbBox *damage, GError **error);
 /* Copies such a @box of the last picture, with 0xAARRGGBB for each pixel. */
 void lb_renderer_read (LbRenderer *self, LbBox box, guint32 *argb);
 /* Whether parts were drawn in haste, and drawing again would improve them. */
@@ -81,4 +81,5 @@ gboolean lb_renderer_has_drafts (const LbRenderer *self);
  * picture of the viewport's size. The density only thickens the lines. */
 int lb_count_export_tiles (const LbViewport *viewport);
 gboolean lb_renderer_export_tile (LbRenderer *self, const LbViewport *viewport,
-                                  const LbDrawing *drawing, int tile, guint8 *rgb, GError **error);
+                                  const LbCanvasDrawing *drawing, int tile, guint8 *rgb,
+                                  GError **error);
