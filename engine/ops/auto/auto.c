@@ -119,7 +119,7 @@ advance (LbSolver *solver, int max_steps, GError **error)
   const LbAutoPlan *plan = &self->pass.plan;
 
   if (self->volume != NULL)
-    return lb_auto_volume_advance (self->volume, solver, error);
+    return lb_auto_volume_advance (self->volume, solver, max_steps, error);
   if (self->pass.done && self->requests != NULL)
     return consult (self, error);
   if (self->pass.done)

@@ -24,7 +24,10 @@
 #define NECK 0.5
 #define WIDENING 1.3
 
-#define BYTES_PER_CELL 100
+/* For both fronts at once. */
+#define BYTES_PER_CELL 200
+/* A front goes on by itself for this many cells, which take some milliseconds. */
+#define CELLS_IN_STRETCH 50000
 
 typedef struct
 {
@@ -35,7 +38,6 @@ typedef struct
   gboolean goes_on, has_joined;
   LbBox bounds;          /* of the last outline */
   LbBox reached;         /* of them all */
-  LbAutoGrid next;       /* of the slice in hand */
   LbAutoField left;      /* the shape of all earlier outlines, on the last one's grid */
   int widest, narrowest; /* areas: the second is since the first */
 } Front;
@@ -232,13 +234,13 @@ get_next_place (const LbAutoCarry *self, const Front *front)
 }
 
 static void
-advance_front (const LbAutoCarry *self, Front *front)
+advance_front (const LbAutoCarry *self, Front *front, int place, const LbAutoGrid *grid)
 {
   int axis = self->mark->axis;
-  g_auto (LbAutoField) last = lb_auto_field_move (&get_last (front)->depth, axis, &front->next, -1);
-  g_auto (LbAutoField) left = lb_auto_field_move (&front->left, axis, &front->next, -1);
+  g_auto (LbAutoField) last = lb_auto_field_move (&get_last (front)->depth, axis, grid, -1);
+  g_auto (LbAutoField) left = lb_auto_field_move (&front->left, axis, grid, -1);
   g_auto (LbAutoField) shape = find_outline (self, front, &last, &left);
-  LbAutoSection next = { get_next_place (self, front), .scale = (float) self->side };
+  LbAutoSection next = { place, .scale = (float) self->side };
   int area = lb_auto_field_area (&shape);
   gboolean is_past_neck =
       front->narrowest < NECK * front->widest && area > WIDENING * front->narrowest + 4;
@@ -257,33 +259,50 @@ advance_front (const LbAutoCarry *self, Front *front)
   lb_auto_field_take (&front->left, &left);
 }
 
-static void
-advance_fronts (gpointer data, gsize begin, gsize end)
+typedef struct
 {
-  LbAutoCarry *self = data;
+  LbAutoCarry *carry;
+  int most, counts[2];
+  GError *errors[2];
+} Stretch;
 
-  for (Front *front = self->fronts + begin; front < self->fronts + end; front++)
-    if (front->goes_on)
-      advance_front (self, front);
+static void
+advance_fronts (gpointer data, gsize index, gsize end)
+{
+  Stretch *stretch = data;
+  const LbAutoCarry *self = stretch->carry;
+  Front *front = &stretch->carry->fronts[index];
+
+  for (gsize cells = 0;
+       front->goes_on && stretch->counts[index] < stretch->most && cells < CELLS_IN_STRETCH;
+       stretch->counts[index]++)
+    {
+      int place = get_next_place (self, front);
+      LbAutoGrid grid = lay_grid (self, front->bounds, 3 * self->stride + 3, place);
+
+      front->goes_on = place != get_last (front)->place
+                       && lb_memory_check ((double) lb_auto_grid_count (&grid) * BYTES_PER_CELL,
+                                           &stretch->errors[index]);
+      if (front->goes_on)
+        advance_front (self, front, place, &grid);
+      cells += lb_auto_grid_count (&grid);
+    }
 }
 
-gboolean
-lb_auto_carry_advance (LbAutoCarry *self, GError **error)
+int
+lb_auto_carry_advance (LbAutoCarry *self, int most, GError **error)
 {
-  double cells = 0;
+  Stretch stretch = { self, most };
+  int count = 1;
 
-  for (Front *front = self->fronts; front < self->fronts + 2; front++)
-    if ((front->goes_on =
-             front->goes_on && get_next_place (self, front) != get_last (front)->place))
+  lb_parallel_for (2, 1, advance_fronts, &stretch);
+  for (int i = 0; i < 2; i++)
+    if (stretch.errors[i] != NULL)
       {
-        front->next =
-            lay_grid (self, front->bounds, 3 * self->stride + 3, get_next_place (self, front));
-        cells += (double) lb_auto_grid_count (&front->next);
+        g_propagate_error (count > 0 ? error : NULL, stretch.errors[i]);
+        count = 0;
       }
-  if (!lb_memory_check (cells * BYTES_PER_CELL, error))
-    return FALSE;
-  lb_parallel_for (2, 1, advance_fronts, self);
-  return TRUE;
+  return count > 0 ? MAX (MAX (stretch.counts[0], stretch.counts[1]), 1) : 0;
 }
 
 gboolean

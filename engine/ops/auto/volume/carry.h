@@ -29,8 +29,8 @@ LbAutoCarry *lb_auto_carry_new (const LbAutoTarget *target, const LbTileMap *out
                                 GError **error);
 void lb_auto_carry_free (LbAutoCarry *self);
 
-/* Goes one slice further each way. */
-gboolean lb_auto_carry_advance (LbAutoCarry *self, GError **error);
+/* Goes up to @most slices further each way. Returns how many, at least 1, or 0 on failure. */
+int lb_auto_carry_advance (LbAutoCarry *self, int most, GError **error);
 gboolean lb_auto_carry_is_done (const LbAutoCarry *self);
 /* Whether it ended by running into a part of the same object that was there. */
 gboolean lb_auto_carry_has_joined (const LbAutoCarry *self);

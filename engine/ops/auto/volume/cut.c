@@ -6,8 +6,6 @@
 #define CUT_ROUNDS 50
 #define COST_ON_EDGE 0.15F
 #define CELLS_IN_PIECE 2048
-/* A round over fewer is done before other threads could join in. */
-#define FEWEST_SHARED_CELLS 16384
 #define GEODESIC_SWEEPS 4
 #define UNREACHED 1e9F
 
@@ -128,7 +126,8 @@ lb_auto_cut (const LbAutoField *force, const LbAutoField *tones, LbAutoOutlineCo
     }
   lb_auto_grid_for_rows (&force->grid, start_row, &self);
 
-  gsize grain = force->count < FEWEST_SHARED_CELLS ? FEWEST_SHARED_CELLS : CELLS_IN_PIECE;
+  gsize grain =
+      force->count < LB_AUTO_FEWEST_SHARED_CELLS ? LB_AUTO_FEWEST_SHARED_CELLS : CELLS_IN_PIECE;
   for (int round = 0; round < CUT_ROUNDS; round++)
     {
       lb_parallel_for (force->count, grain, push_flows, &self);

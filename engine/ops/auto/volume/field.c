@@ -82,9 +82,11 @@ visit_rows (gpointer data, gsize begin, gsize end)
 void
 lb_auto_grid_for_rows (const LbAutoGrid *grid, LbAutoRowFunc func, gpointer data)
 {
-  if (grid->size[0] > 0)
-    lb_parallel_for ((gsize) grid->size[1] * grid->size[2],
-                     LB_CEIL_DIV (CELLS_IN_PIECE, grid->size[0]), visit_rows,
+  gsize count = lb_auto_grid_count (grid);
+  gsize grain = count < LB_AUTO_FEWEST_SHARED_CELLS ? count : CELLS_IN_PIECE;
+
+  if (count > 0)
+    lb_parallel_for (count / grid->size[0], LB_CEIL_DIV (grain, grid->size[0]), visit_rows,
                      &(Rows){ grid->size[1], func, data });
 }
 

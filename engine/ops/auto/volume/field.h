@@ -22,6 +22,9 @@ LbBox lb_auto_box_slab (LbBox box, int axis, int first, int count);
 /* The diagonal, in pixels of the finest axis, leaving out @axis. */
 float lb_auto_box_length (const LbImage *image, LbBox box, int axis);
 
+/* A pass over fewer cells is done before other threads could join in. */
+#define LB_AUTO_FEWEST_SHARED_CELLS 16384
+
 /* Calls @func on each row of cells, from several threads at once. */
 typedef void (*LbAutoRowFunc) (gpointer data, int v, int w);
 void lb_auto_grid_for_rows (const LbAutoGrid *grid, LbAutoRowFunc func, gpointer data);

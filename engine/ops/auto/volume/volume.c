@@ -41,8 +41,9 @@ struct _LbAutoVolume
   GPtrArray *objects;
   LbAutoResult base, result; /* without the objects, and with them */
 
-  Stage stage; /* NULL once done */
-  guint index; /* of the mark or the object in hand */
+  Stage stage;           /* NULL once done */
+  int most_steps, steps; /* that the stage may take, and has taken */
+  guint index;           /* of the mark or the object in hand */
   LbAutoSlice *slice;
   LbAutoCarry *carry;
   LbAutoResult taken; /* the result before the object in hand */
@@ -234,7 +235,7 @@ check_extension (LbAutoVolume *self, Object *object)
 static gboolean
 carry (LbAutoVolume *self, GError **error)
 {
-  if (!lb_auto_carry_advance (self->carry, error))
+  if ((self->steps = lb_auto_carry_advance (self->carry, self->most_steps, error)) == 0)
     return FALSE;
   if (!lb_auto_carry_is_done (self->carry))
     return TRUE;
@@ -374,7 +375,7 @@ estimate_progress (const LbAutoVolume *self, gboolean is_revising)
 }
 
 gboolean
-lb_auto_volume_advance (LbAutoVolume *self, LbSolver *solver, GError **error)
+lb_auto_volume_advance (LbAutoVolume *self, LbSolver *solver, int max_steps, GError **error)
 {
   LbJob *job = self->task->job;
   LbStage whole = lb_job_get_stage (job);
@@ -387,8 +388,10 @@ lb_auto_volume_advance (LbAutoVolume *self, LbSolver *solver, GError **error)
   lb_job_set_progress (job, progress);
   progress = whole.begin + progress * (whole.end - whole.begin);
   lb_job_set_stage (job, progress, progress);
-  solver->steps += self->stage != outline_with_network;
+  self->most_steps = max_steps;
+  self->steps = self->stage != outline_with_network;
   gboolean has_worked = self->stage (self, &cause);
+  solver->steps += self->steps;
   lb_job_set_stage (job, whole.begin, whole.end);
 
   solver->done = self->stage == NULL;

@@ -15,8 +15,9 @@ gboolean lb_auto_volume_start (const LbAutoTask *task, gboolean uses_network, Lb
                                GError **error);
 void lb_auto_volume_free (LbAutoVolume *self);
 
-/* Takes one step, and tells @solver. */
-gboolean lb_auto_volume_advance (LbAutoVolume *self, LbSolver *solver, GError **error);
+/* Takes a step, or up to @max_steps of a carry, and tells @solver. */
+gboolean lb_auto_volume_advance (LbAutoVolume *self, LbSolver *solver, int max_steps,
+                                 GError **error);
 LbAutoResult lb_auto_volume_show (LbAutoVolume *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbAutoVolume, lb_auto_volume_free)
