@@ -89,6 +89,14 @@ def test_a_long_bent_tube_is_followed_to_both_ends():
     assert found[12].any() and found[187].any() and not found[:7].any() and not found[193:].any()
 
 
+@pytest.mark.parametrize("noise,least", [(10, 0.98), (40, 0.94)])
+def test_a_long_organ_is_kept_to_both_ends_in_little_noise_and_much(noise, least):
+    z, y, x = np.ogrid[:160, :56, :56]
+    organ = np.hypot(np.hypot(y - 28, x - 28) / 20, (z - 80) / 70) < 1
+    found = segment(noisy(40.0 * organ, noise), paint(60, slice(27, 29), slice(18, 38), shape=organ.shape))
+    assert dice(found, organ) > least
+
+
 def test_a_plain_object_that_turns_back_is_found_whole():
     ring = np.hypot(np.hypot(Z - 24, X - 36) - 16, Y - 32) < 6
     hook = ring & ~((Z < 20) & (X > 30))

@@ -6,7 +6,12 @@
 
 /* Cells along the radius of the first outline. The lengths below are in cells. */
 #define CELLS_IN_RADIUS 14
-#define BLUR 0.45
+/* The blur grows by the second with the grain. That is none where the slopes inside the painted
+ * outline are this share of those on it, and whole at the next. */
+#define LEAST_BLUR 0.45
+#define GRAIN_BLUR 0.35
+#define SMOOTH_SHARE 0.45F
+#define GRAINY_SHARE 0.75F
 #define STIFFNESS 2
 /* The background is learnt within this share of the radius. */
 #define RING_SHARE 0.7F
@@ -51,6 +56,7 @@ struct _LbAutoCarry
   int thickness; /* of a cell, in slices */
   float stride;  /* how far an outline may well move from one slice to the next */
   float edge;    /* the slope of the tones across the first outline */
+  float grain;
   LbAutoLikeness likeness;
   Front fronts[2];
 };
@@ -88,8 +94,19 @@ read_tones (const LbAutoCarry *self, const LbAutoGrid *grid)
 {
   LbAutoField tones = lb_auto_read_tones (self->contrast, grid);
 
-  lb_auto_field_blur (&tones, BLUR);
+  lb_auto_field_blur (&tones, LEAST_BLUR + GRAIN_BLUR * self->grain);
   return tones;
+}
+
+static float
+measure_grain (const LbAutoCarry *self, const LbAutoField *core, const LbAutoField *outline)
+{
+  g_auto (LbAutoField) tones = lb_auto_read_tones (self->contrast, &core->grid);
+  g_auto (LbAutoField) slope = lb_auto_field_slope (&tones, self->mark->axis);
+  float share = lb_auto_field_quantile (&slope, core, 0.5)
+                / (lb_auto_field_quantile (&slope, outline, 0.5) + 1e-4F);
+
+  return CLAMP ((share - SMOOTH_SHARE) / (GRAINY_SHARE - SMOOTH_SHARE), 0, 1);
 }
 
 static void
@@ -97,10 +114,12 @@ learn (LbAutoCarry *self, const LbAutoField *depth, float ring_width)
 {
   /* Cells on the outline are blends, but a thin object has no others. */
   const float rim = 0.6F;
-  g_auto (LbAutoField) tones = read_tones (self, &depth->grid);
   g_auto (LbAutoField) core = lb_auto_field_band (depth, rim, INFINITY);
   g_auto (LbAutoField) ring = lb_auto_field_band (depth, -ring_width, -rim);
   g_auto (LbAutoField) outline = lb_auto_field_band (depth, 0, rim);
+
+  self->grain = measure_grain (self, &core, &outline);
+  g_auto (LbAutoField) tones = read_tones (self, &depth->grid);
   g_auto (LbAutoField) slope = lb_auto_field_slope (&tones, self->mark->axis);
 
   lb_auto_likeness_init (&self->likeness, &tones, lb_auto_field_area (&core) > 8 ? &core : depth,
@@ -338,6 +357,12 @@ int
 lb_auto_carry_get_side (const LbAutoCarry *self)
 {
   return self->side;
+}
+
+float
+lb_auto_carry_get_grain (const LbAutoCarry *self)
+{
+  return self->grain;
 }
 
 LbBox

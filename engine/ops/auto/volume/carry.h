@@ -41,6 +41,8 @@ void lb_auto_carry_draw (LbAutoCarry *self, LbTileMap *solid);
 
 /* The side of a cell, in pixels of the finest axis. */
 int lb_auto_carry_get_side (const LbAutoCarry *self);
+/* From 0 to 1: how far the grain inside the painted outline drowns its edge. */
+float lb_auto_carry_get_grain (const LbAutoCarry *self);
 /* The pixels of the cells that are inside; empty where there are none. */
 LbBox lb_auto_carry_get_bounds (const LbAutoCarry *self);
 /* The object so far, as a shape. */

@@ -1,37 +1,19 @@
 #include "ops/auto/volume/reading.h"
 
 #include "ops/auto/volume/branches.h"
-#include "ops/auto/volume/cut.h"
+#include "ops/auto/volume/recut.h"
 #include "ops/auto/volume/surface.h"
 
-/* Cells are the carry's own unless there would be more than this. The lengths below are in cells.
- */
+/* Cells are the carry's own unless there would be more than this. */
 #define MOST_CELLS 600000
 #define BYTES_PER_CELL 100
-/* The room round the carried object, in which the background is learnt. */
-#define MARGIN 4
-/* The object's tones are learnt this near to the painted slice, where the carry has not yet
- * strayed. */
-#define TRUSTED 4
-/* Cells on the surface are blends. */
-#define RIM 0.6F
 #define CONTRAST_MARGIN 0.1
-
-/* The forces beside that of a cell's tone, which is at most 1. The carried surface holds each side,
- * and more on the painted slice. The object is favoured there, and less with the distance. */
-#define HOLD 0.3F
-#define PAINTED_HOLD 1.0F
-#define FAVOUR 0.3F
-#define FAVOUR_REACH 20.0F
-#define STIFFNESS 3
-/* A leak through the slices has the object's tones, but no edge. So from this many radii of the
- * painted outline on, and wholly one radius further, the force inwards is held to this, divided by
- * that radius. That carries a surface as wide only where it lies on an edge. */
-#define NEAR_RADII 0.8F
-#define MOST_REMOTE_FORCE 4
-
+/* In cells, where the grain is at its worst. */
+#define GRAIN_BLUR 0.6
 /* The overlap with the carried object from which the cut is taken. It wears thin objects away. */
 #define AGREEMENT 0.8
+/* The share of its volume that an object must keep in a wider box. */
+#define LEAST_KEPT 0.9
 
 typedef struct
 {
@@ -85,64 +67,14 @@ find_barred (const LbAutoTarget *target, const LbAutoGrid *grid)
   return barring.barred;
 }
 
-/* How far each cell lies from the painted slice. */
 static LbAutoField
-measure_remoteness (const LbAutoMark *mark, const LbAutoGrid *grid)
+recut (const Reading *self, const LbAutoMark *mark, const LbAutoField *depth, float grain)
 {
-  LbAutoField remoteness = lb_auto_field_new (grid, 0);
-  LbBox cells = lb_box_whole (lb_auto_grid_extent (grid));
-  int axis = mark->axis, painted = (mark->place - grid->origin[axis]) / grid->factor[axis];
-  float *next = remoteness.values, pitch = grid->pitch[axis];
+  g_auto (LbAutoField) tones = lb_auto_field_copy (&self->tones);
 
-  LB_AUTO_FOR_BOX (cells, u, v, w)
-    *next++ = (float) ABS ((axis == 0 ? u : axis == 1 ? v : w) - painted) * pitch;
-  return remoteness;
-}
-
-/* The cheapest surface near the carried one, in which @depth is measured. */
-static LbAutoField
-cut (const Reading *self, const LbAutoMark *mark, const LbAutoField *depth)
-{
-  g_auto (LbAutoField) remoteness = measure_remoteness (mark, &depth->grid);
-  g_auto (LbAutoField) core = lb_auto_field_band (depth, RIM, INFINITY);
-  g_auto (LbAutoField) ring = lb_auto_field_band (depth, -MARGIN, -RIM);
-  g_auto (LbAutoField) rim = lb_auto_field_band (depth, 0, RIM);
-  g_auto (LbAutoField) slope = lb_auto_field_slope (&self->tones, -1);
-  g_auto (LbAutoField) force = lb_auto_field_new (&depth->grid, 0);
-  g_auto (LbAutoField) painted = lb_auto_field_new (&depth->grid, 0);
-  LbAutoLikeness likeness;
-
-  LB_AUTO_FOR_CELLS (depth, cell)
-  {
-    core.values[cell] = remoteness.values[cell] <= TRUSTED ? core.values[cell] : -1;
-    painted.values[cell] = remoteness.values[cell] == 0 ? CLAMP (depth->values[cell], -1, 1) : 0;
-  }
-  lb_auto_likeness_init (&likeness, &self->tones, lb_auto_field_area (&core) > 8 ? &core : depth,
-                         &ring, 0);
-
-  const float *pitch = depth->grid.pitch;
-  float area = (float) MAX (lb_auto_field_area (&painted), 1) * pitch[0] * pitch[1] * pitch[2]
-               / pitch[mark->axis];
-  float radius = sqrtf (area / (float) G_PI);
-  LB_AUTO_FOR_CELLS (depth, cell)
-  {
-    float sum = lb_auto_likeness_of (&likeness, self->tones.values[cell])
-                + HOLD * CLAMP (depth->values[cell], -MARGIN, 1)
-                + PAINTED_HOLD * painted.values[cell]
-                + FAVOUR * MAX (1 - remoteness.values[cell] / FAVOUR_REACH, 0);
-
-    sum -= MAX (sum - MOST_REMOTE_FORCE / radius, 0)
-           * CLAMP (remoteness.values[cell] / radius - NEAR_RADII, 0, 1);
-    /* Where a stroke has strayed from the carried object, it brings nothing with it. */
-    if (self->barred.values[cell] > 0 || (self->barred.values[cell] < 0 && depth->values[cell] > 0))
-      sum = -LB_AUTO_BINDING * self->barred.values[cell];
-    force.values[cell] = sum;
-  }
-
-  LbAutoOutlineCost cost = { STIFFNESS, lb_auto_field_quantile (&slope, &rim, 0.5) + 1e-4F };
-  LbAutoField shape = lb_auto_cut (&force, &self->tones, cost);
-  lb_auto_field_keep_anchored (&shape, &painted);
-  return shape;
+  if (grain > 0)
+    lb_auto_field_blur (&tones, GRAIN_BLUR * grain);
+  return lb_auto_recut (mark, depth, &tones, &self->barred);
 }
 
 static gboolean
@@ -163,7 +95,7 @@ read_box (Reading *self, const LbAutoTarget *target, const LbAutoCarry *carry, L
   g_auto (LbAutoField) depth = lb_auto_field_depth (&carried);
   self->tones = lb_auto_read_tones (target->contrast, &grid);
   self->barred = find_barred (target, &grid);
-  self->shape = cut (self, target->mark, &depth);
+  self->shape = recut (self, target->mark, &depth, lb_auto_carry_get_grain (carry));
   if (!lb_job_check (target->mark->task->job, error))
     return FALSE;
 
@@ -195,6 +127,14 @@ widen (const LbAutoGrid *grid, LbBox reached, float room, LbBox bounds)
   return lb_box_intersect (lb_auto_box (low, high), bounds);
 }
 
+static double
+count_pixels (const LbAutoField *shape)
+{
+  const int *factor = shape->grid.factor;
+
+  return (double) lb_auto_field_area (shape) * factor[0] * factor[1] * factor[2];
+}
+
 /* Reads ever wider boxes, while a plain object runs out of the last. */
 static gboolean
 follow_branches (Reading *self, const LbAutoTarget *target, const LbAutoCarry *carry,
@@ -215,7 +155,8 @@ follow_branches (Reading *self, const LbAutoTarget *target, const LbAutoCarry *c
         break;
       if (!read_box (&wider, target, carry, box, error))
         return FALSE;
-      if (!wider.is_plain)
+      /* Wider cells may be too coarse for the branches. */
+      if (!wider.is_plain || count_pixels (&wider.shape) < LEAST_KEPT * count_pixels (&self->shape))
         break;
 
       Reading narrower = *self;
@@ -239,8 +180,8 @@ lb_auto_read_in_3d (const LbAutoTarget *target, const LbAutoCarry *carry, LbTile
     return TRUE;
 
   LbAutoGrid tight = lb_auto_grid_new (contrast.image, box, lb_auto_carry_get_side (carry));
-  if (!read_box (&reading, &widened, carry, widen (&tight, box, MARGIN, target->mark->task->bounds),
-                 error)
+  if (!read_box (&reading, &widened, carry,
+                 widen (&tight, box, LB_AUTO_RECUT_MARGIN, target->mark->task->bounds), error)
       || !follow_branches (&reading, &widened, carry, error))
     return FALSE;
   if (reading.shape.count == 0)
