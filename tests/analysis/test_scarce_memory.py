@@ -1,4 +1,4 @@
-"""Under a limit on memory, an export or an import works or says what it lacks, and never aborts."""
+"""Under a limit on memory, writing or reading a file works or says what it lacks, and never aborts."""
 
 import resource
 import subprocess
@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import objects
+from PIL import Image
+from support import files, objects
 from support.analysis import export
 from support.engine import EngineError, child_environment
 
-ENDINGS = [".geojson", ".coco.json", ".roi.zip", ".svg", ".seg.nrrd", ".ply"]
+ENDINGS = [".geojson", ".coco.json", ".roi.zip", ".svg", ".seg.nrrd", ".ply", ".jpg"]
 
 
 def raise_limit_until_it_works(work):
@@ -23,14 +24,22 @@ def raise_limit_until_it_works(work):
             work()
             return failures
         except EngineError as error:
-            if "memory" not in str(error):
+            if "memory" not in str(error) or "damaged" in str(error):
                 raise
         finally:
             resource.setrlimit(resource.RLIMIT_AS, (resource.RLIM_INFINITY,) * 2)
     raise AssertionError("It never worked")
 
 
+def read_progressive_jpeg(path):
+    """Its coefficients take twice the room of its pixels."""
+    Image.new("L", (6000, 6000)).save(path, progressive=True)
+    assert raise_limit_until_it_works(lambda: files.read(path)) > 0
+
+
 def main(path):
+    if path.suffix == ".jpg":
+        return read_progressive_jpeg(path)
     shape = (40, 100, 100) if path.suffix == ".ply" else (1000, 1000)
     labels = np.random.default_rng(1).integers(0, 3, shape, np.uint8).clip(0, 1)
     failures = raise_limit_until_it_works(lambda: export(labels, path))

@@ -188,6 +188,14 @@ def test_a_kind_of_jpeg_that_we_lack_is_no_damage(tmp_path, offset, value, in_ti
         files.read(tmp_path / "a")
 
 
+def test_a_bad_arithmetic_code_in_a_jpeg_is_damage(tmp_path):
+    jpeg = make(tmp_path, "a.jpg").replace(b"\xff\xc0", b"\xff\xc9", 1)
+    header = jpeg[: jpeg.index(b"\xff\xda") + 10]
+    (tmp_path / "a").write_bytes(header + b"\xff\x00" * 200 + b"\xff\xd9")
+    with pytest.raises(EngineError, match="damaged"):
+        files.read(tmp_path / "a")
+
+
 def has_opened(pid, path):
     with suppress(OSError):
         return any(os.readlink(link) == str(path) for link in Path(f"/proc/{pid}/fd").iterdir()) or str(

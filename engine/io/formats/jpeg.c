@@ -56,7 +56,7 @@ on_message (j_common_ptr jpeg, int level)
   int code = jpeg->err->msg_code;
   if (code == JWRN_HIT_MARKER || (code == JWRN_JPEG_EOF && !decoder->may_lack_end))
     require (decoder, lb_fail_truncated (&decoder->error));
-  if (code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC)
+  if (code == JWRN_HUFF_BAD_CODE || code == JWRN_ARITH_BAD_CODE || code == JWRN_MUST_RESYNC)
     on_error (jpeg);
 }
 
@@ -98,6 +98,16 @@ decode_header (Decoder *decoder)
   decoder->info = info;
 }
 
+/* Of a file with several scans, libjpeg holds all the coefficients at once. */
+static double
+count_held_bytes (struct jpeg_decompress_struct *jpeg)
+{
+  double blocks = 0;
+  for (int c = 0; jpeg_has_multiple_scans (jpeg) && c < jpeg->num_components; c++)
+    blocks += (double) jpeg->comp_info[c].width_in_blocks * jpeg->comp_info[c].height_in_blocks;
+  return blocks * sizeof (JBLOCK);
+}
+
 static void
 decode (Decoder *decoder)
 {
@@ -107,7 +117,8 @@ decode (Decoder *decoder)
   LbExtent extent = info.extent;
   guint8 *samples;
   decoder->image = lb_image_alloc (&info, (gpointer *) &samples, &decoder->error);
-  require (decoder, decoder->image != NULL);
+  require (decoder,
+           decoder->image != NULL && lb_memory_check (count_held_bytes (jpeg), &decoder->error));
   jpeg_start_decompress (jpeg);
   for (gsize y = 0; y < jpeg->output_height; y++)
     {
