@@ -152,11 +152,12 @@ def _take(stack, linker, lineage, volume):
 
 
 def link(film, spacing=None, *, given=None, images=None, odds=None):
-    """The first time point's objects are the user's, unless `given` has those; the rest are proposals.
-    `odds` has an array for each time point."""
+    """The first time point's objects are the user's, unless `given` has those, or a whole film of them;
+    the rest are proposals. `odds` has an array for each time point."""
     volume = film.ndim == 4
     if given is None:
         given, film = film[0], np.array([0 * film[0], *film[1:]])
+    givens = given if given.ndim == film.ndim else [given, *[None] * len(film)]
     lineage = Lineage(np.zeros_like(film), {}, {})
     with ExitStack() as stack:
         extent = Extent(*film.shape[:0:-1], *[1] * (not volume))
@@ -165,7 +166,7 @@ def link(film, spacing=None, *, given=None, images=None, odds=None):
         for t, still in enumerate(film):
             image = None if images is None else engine.to_image(stack, images[t], volume)
             chances = np.float32(np.full(still.max(), 9) if odds is None else odds[t])
-            maps = to_map(stack, given if t == 0 else None), to_map(stack, still)
+            maps = to_map(stack, givens[t]), to_map(stack, still)
             checked("lb_linker_add", linker, (c.c_void_p * 4)(image, *maps, chances.ctypes.data))
             while call("lb_linker_can_take", linker, returns=c.c_int):
                 _take(stack, linker, lineage, volume)

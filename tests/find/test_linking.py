@@ -78,6 +78,15 @@ def test_a_passing_fragment_is_no_daughter():
     assert lineage.labels.max() == 1
 
 
+def test_the_users_object_appears_anew_after_the_fragment_that_led_to_it():
+    whole, piece = {1: (50, 50, 11)}, {1: (46, 50, 8), 2: (60, 50, 7)}
+    film = draw({}, whole, whole, piece, *[{1: (46, 50, 8)}] * 5)
+    given = draw(whole, {}, {}, {}, {7: (62, 50, 7)}, *[{}] * 4)
+    lineage = link(film, given=given)
+    assert lineage.parents == {} and set(lineage.labels[3].ravel()) == {0, 1}
+    assert np.array_equal(lineage.labels[4] == 2, given[4] > 0) and (4, 2, "appears") in lineage.doubts
+
+
 def test_an_even_choice_is_doubted():
     before, after = ({1: (30, 40, 6), 2: (30, 60, 6)}, {1: (20, 50, 6), 2: (40, 50, 6)})
     plain = {3: (130, 50, 6)}

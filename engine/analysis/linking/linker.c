@@ -151,7 +151,11 @@ lb_linker_take (LbLinker *self, GError **error)
     {
       LbSpot *spot = lb_crowd_spot (crowd, i);
       if (!spot->has_past && spot->region->pixels == 0)
-        continue;
+        {
+          /* It was dismissed, so nothing will point to it once it is freed. */
+          g_assert (spot->after[0] == NULL);
+          continue;
+        }
       if (spot->track == 0 && self->last_track + 1 == LB_LABEL_BACKGROUND)
         {
           lb_fail (error, LB_ERROR_TOO_LARGE, _ ("There are no numbers left for new tracks"));

@@ -46,9 +46,10 @@ is_object (const LbSpot *spot, int n_time_points)
 {
   Future future = foresee (spot);
   gboolean crosses_border = spot->is_at_border && future.last->is_at_border;
-  return future.is_given
-         || (future.evidence >= 0 && spot->region->pixels > 0
-             && lasts (future, crosses_border ? 1 : SHORTEST_TRACK, n_time_points));
+  return spot->region->pixels > 0
+         && (future.is_given
+             || (future.evidence >= 0
+                 && lasts (future, crosses_border ? 1 : SHORTEST_TRACK, n_time_points)));
 }
 
 static gboolean
