@@ -163,6 +163,13 @@ def test_tiny_images_with_odd_values_and_examples(shape, share):
     assert not found.proposals[search.labels > 0].any()
 
 
+def test_a_channel_whose_sum_overflows_is_ranked_last():
+    examples = np.pad(np.ones((8, 8), int), 6)
+    image = np.dstack([np.full((20, 20), -1e308), *[examples] * 3])
+    image[6:13, 6:14, 0], image[13, 6:14, 0] = -1.7e308, 1.7e308
+    assert json.loads(Search(image, examples).learn())["levels"].split()[:3] == ["1", "2", "3"]
+
+
 def test_other_kinds_of_image_are_refused():
     image, truth = crowd()
     with pytest.raises(EngineError, match="channels is 3, but the examples' image had 1"):

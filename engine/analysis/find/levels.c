@@ -31,7 +31,8 @@ measure_ranges (LbLevels *self, const LbImage *image)
                      &self->high[c]);
 }
 
-/* How far the examples lie from the channel's median, as a share of its range. */
+/* How far the examples lie from the channel's median, as a share of its range. Never NaN, which
+ * would leave the channels without an order. */
 static double
 measure_prominence (const LbImage *image, int channel, const GPtrArray *examples)
 {
@@ -49,7 +50,7 @@ measure_prominence (const LbImage *image, int channel, const GPtrArray *examples
           sum += isfinite (value) ? value - median : 0;
         }
     }
-  return high > low ? fabs (sum) / (high - low) : -1;
+  return high > low && !isnan (sum) ? fabs (sum) / (high - low) : -1;
 }
 
 LbLevels
