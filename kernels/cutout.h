@@ -4,12 +4,12 @@
 
 #include "dialect.h"
 
-/* These two mirror the engine's LbBox and LbSampleType. */
+/* These two mirror the engine's box and sample type; see engine/ops/filters/cutout.h. */
 typedef struct
 {
   int x, y, z;
   int width, height, depth;
-} LbBox;
+} CutoutBox;
 
 enum
 {
@@ -64,7 +64,7 @@ typedef float real;
 
 /* The index of a pixel's first sample in a buffer that holds @box. */
 INLINE size_t
-sample_index (LbBox box, int channels, int x, int y, int z)
+sample_index (CutoutBox box, int channels, int x, int y, int z)
 {
   return (((size_t) (z - box.z) * box.height + (y - box.y)) * box.width + (x - box.x)) * channels;
 }
@@ -77,7 +77,7 @@ typedef struct
 } Axis;
 
 INLINE Axis
-axis_of (LbBox box, int channels, int which)
+axis_of (CutoutBox box, int channels, int which)
 {
   Axis axis;
   axis.stride = (size_t) channels * (which > 0 ? box.width : 1) * (which > 1 ? box.height : 1);

@@ -68,7 +68,7 @@ typedef struct
 } Neighbours;
 
 INLINE Neighbours
-neighbours_of (GLOBAL const float *field, LbBox box, int y, int z)
+neighbours_of (GLOBAL const float *field, CutoutBox box, int y, int z)
 {
   ptrdiff_t row = box.width, slice = row * box.height;
   Neighbours rows;

@@ -2,7 +2,7 @@
 
 typedef struct
 {
-  LbBox source, target;
+  CutoutBox source, target;
   int type, channels, is_color;
   float offset, offset_rest; /* the two parts of a double */
   float gain;
@@ -11,8 +11,8 @@ typedef struct
 
 typedef struct
 {
-  LbBox area; /* to be computed */
-  LbBox source, target;
+  CutoutBox area; /* to be computed */
+  CutoutBox source, target;
 } EdgeParams;
 
 /* Fields stay within this, so that no sum or square of their differences overflows. */

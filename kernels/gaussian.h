@@ -2,8 +2,8 @@
 
 typedef struct
 {
-  LbBox area; /* to be computed */
-  LbBox source, target;
+  CutoutBox area; /* to be computed */
+  CutoutBox source, target;
   int source_type, target_type;
   int channels, axis, reach;
 

@@ -6,9 +6,9 @@
 
 typedef struct
 {
-  LbBox source, target; /* the same columns */
-  int top, bottom;      /* the rows to be computed */
-  int width, height;    /* of the image */
+  CutoutBox source, target; /* the same columns */
+  int top, bottom;          /* the rows to be computed */
+  int width, height;        /* of the image */
   int radius;
   int runs, rows; /* that a group writes */
 } StripParams;

@@ -6,8 +6,8 @@
 /* Sums over the window along one axis. */
 typedef struct
 {
-  LbBox area; /* to be computed */
-  LbBox source, target;
+  CutoutBox area; /* to be computed */
+  CutoutBox source, target;
   int source_type, channels;
   int axis, radius;
   int is_masked;  /* by a byte for each sample of the source */
@@ -16,11 +16,11 @@ typedef struct
 
 typedef struct
 {
-  LbBox area;   /* to be computed */
-  LbBox image;  /* all of it */
-  LbBox source; /* and the mask */
-  LbBox sums;   /* and the counts */
-  LbBox target;
+  CutoutBox area;   /* to be computed */
+  CutoutBox image;  /* all of it */
+  CutoutBox source; /* and the mask */
+  CutoutBox sums;   /* and the counts */
+  CutoutBox target;
   int type, channels, radius, is_masked;
   int tile_width, tile_height; /* of a task on the CPU */
 } MeanParams;

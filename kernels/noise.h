@@ -6,8 +6,8 @@
 
 typedef struct
 {
-  LbBox area; /* the centres of the windows */
-  LbBox source;
+  CutoutBox area; /* the centres of the windows */
+  CutoutBox source;
   int channels;
   int rows;          /* of a group */
   int strips, bands; /* the groups across and down a slice */

@@ -35,7 +35,8 @@ weigh_rows (real *restrict sums, const real *const *rows, const real *taps, int 
 
 /* A tile's part of a row and its reach to both sides, with the edge repeated. */
 static void
-load_padded_row (real *restrict padded, const u8 *source, const BlurParams *p, LbBox tile, int y)
+load_padded_row (real *restrict padded, const u8 *source, const BlurParams *p, CutoutBox tile,
+                 int y)
 {
   int first = tile.x - p->reach_x, end = tile.x + tile.width + p->reach_x;
   int held_first = max (first, p->source.x), held_end = min (end, p->source.x + p->source.width);
@@ -68,7 +69,7 @@ store_row (u8 *target, const BlurParams *p, size_t start, real *sums, const real
 TASK_KERNEL (blur_tile, BlurParams, IN (u8, source), IN (real, taps), OUT (u8, target),
              IN (real, taps_x))
 {
-  LbBox tile = { p.area.x + x * p.tile_width, p.area.y + y * p.tile_height, p.area.z + z };
+  CutoutBox tile = { p.area.x + x * p.tile_width, p.area.y + y * p.tile_height, p.area.z + z };
   tile.width = min (p.tile_width, p.area.x + p.area.width - tile.x);
   tile.height = min (p.tile_height, p.area.y + p.area.height - tile.y);
 

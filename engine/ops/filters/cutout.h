@@ -4,6 +4,9 @@
 
 #include "ops/job.h"
 
+/* As the kernels' parameters call it. Kernels cannot include the engine, so they have a copy. */
+typedef LbBox CutoutBox;
+
 typedef struct
 {
   LbBuffer *buffer;
