@@ -81,6 +81,15 @@ lb_job_new (LbDevice *device)
   return self;
 }
 
+/* Work that was not announced counts as small. */
+static LbDevice *
+settle_device (LbJob *self)
+{
+  if (g_atomic_pointer_get (&self->device) == NULL)
+    g_atomic_pointer_compare_and_exchange (&self->device, NULL, lb_device_choose (0));
+  return g_atomic_pointer_get (&self->device);
+}
+
 static void
 pass_on_cancel (GCancellable *parent, gpointer child)
 {
@@ -90,7 +99,7 @@ pass_on_cancel (GCancellable *parent, gpointer child)
 LbJob *
 lb_job_new_child (LbJob *parent, guint64 memory_limit)
 {
-  LbJob *self = lb_job_new (lb_job_get_device (parent));
+  LbJob *self = lb_job_new (settle_device (parent));
   self->may_choose = parent->may_choose;
   self->memory_limit = memory_limit;
   self->network_use = parent->network_use;
@@ -139,21 +148,21 @@ lb_job_set_memory_limit (LbJob *self, guint64 bytes)
  * lb_job_get_device:
  * @self: a job
  *
- * Returns: (transfer none): its device, which is the CPU once another has failed
+ * Returns: (transfer none): its device, which is the CPU once another has failed. A job that was
+ * given none answers the fastest until its first work.
  */
 LbDevice *
 lb_job_get_device (LbJob *self)
 {
-  if (g_atomic_pointer_get (&self->device) == NULL)
-    g_atomic_pointer_compare_and_exchange (&self->device, NULL, lb_device_choose (0));
-  return g_atomic_pointer_get (&self->device);
+  LbDevice *device = g_atomic_pointer_get (&self->device);
+  return device != NULL ? device : lb_device_find ("auto", NULL);
 }
 
 LbQueue *
 lb_job_get_queue (LbJob *self)
 {
   if (self->queue == NULL)
-    self->queue = lb_queue_new (lb_job_get_device (self), self->memory_limit);
+    self->queue = lb_queue_new (settle_device (self), self->memory_limit);
   return self->queue;
 }
 

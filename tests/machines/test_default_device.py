@@ -39,3 +39,11 @@ def test_large_work_goes_to_the_card(segment):
 
 def test_a_named_card_gets_small_work_too(segment):
     assert segment("--device", "cuda")
+
+
+@pytest.mark.parametrize("command", [("mean", "--radius", "2", "-o", "out.tif"), ("noise",)])
+def test_a_small_filter_reports_the_cpu(cli, tmp_path, command):
+    tifffile.imwrite(tmp_path / "image.tif", np.eye(40, dtype=np.uint8))
+    env = machine(tmp_path, cards=[NVIDIA], cuda="99000 0 90")
+    done = cli(command[0], "image.tif", *command[1:], "--json", env=env)
+    assert (json.loads(done.stdout)["device"], done.stderr) == ("cpu", "")
