@@ -17,7 +17,8 @@ lb_trial_new (LbDocument *document, LbSlicePoint point, double radius)
   g_autoptr (LbSegmentation) segmentation = lb_document_copy_segmentation (document);
   g_autoptr (GArray) spared = lb_segmentation_list_locked (segmentation, TRUE);
   LbLabel label = lb_document_get_brush_label (document);
-  if (lb_labels_contain (spared, label) || is_marked (lb_document_get_labels (document), point))
+  if (lb_labels_contain (spared, label) || is_marked (lb_document_get_labels (document), point)
+      || is_marked (lb_document_get_strokes (document), point))
     return NULL;
 
   LbTimePoint *time_point =

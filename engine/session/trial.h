@@ -13,7 +13,7 @@ typedef struct
   GPtrArray *rings; /* round that, each a GArray of LbSlicePoint */
 } LbTrial;
 
-/* NULL on an object, and where the brush would paint nothing. */
+/* NULL on an object or a stroke, and where the brush would paint nothing. */
 LbTrial *lb_trial_new (LbDocument *document, LbSlicePoint point, double radius);
 void lb_trial_free (LbTrial *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (LbTrial, lb_trial_free)

@@ -459,7 +459,8 @@ test_kept_picture (void)
       for (int i = 0; i < 130 * 160; i++)
         {
           const guint8 *rgb = kept[129 - i / 160][i % 160];
-          g_assert_cmphex (copy[i], ==, LB_OPAQUE (rgb[0] << 16 | rgb[1] << 8 | rgb[2]));
+          g_assert_cmphex (copy[i], ==,
+                           (guint32) rgb[3] << 24 | rgb[0] << 16 | rgb[1] << 8 | rgb[2]);
         }
       g_autoptr (LbImage) fresh = render (&viewport, &drawing);
       for (int i = 0; i < 130 * 160 * 3; i++)

@@ -38,6 +38,7 @@ def test_one_dab_finds_a_disc_with_either_model(launch, tmp_path, name):
 def test_the_first_screen_has_nothing_to_tune_but_the_brush(launch):
     app = launch("--sample")
     app.wait_text("^Dab on something")
+    app.wait(lambda: app.screenshot("Canvas")[4, 4].min() > 180, "the light theme to show around the picture")
     settings = ("slider", "spin button", "switch", "combo box")
     assert [node.name for node in app.tree().walk() if node.role in settings] == ["Brush Size"]
 

@@ -32,7 +32,7 @@ read_tile (const LbMosaic *self, int tile, LbRenderer *renderer)
 {
   LbBox pixels = tile_box (self, tile, self->density), place = tile_box (self, tile, 1);
   cairo_surface_t *surface =
-      cairo_image_surface_create (CAIRO_FORMAT_RGB24, pixels.width, pixels.height);
+      cairo_image_surface_create (CAIRO_FORMAT_ARGB32, pixels.width, pixels.height);
   if (cairo_surface_status (surface) == CAIRO_STATUS_SUCCESS)
     lb_renderer_read (renderer, pixels, (guint32 *) cairo_image_surface_get_data (surface));
   cairo_surface_mark_dirty (surface);

@@ -349,7 +349,7 @@ lb_renderer_read (LbRenderer *self, LbBox box, guint32 *argb)
     {
       const guint32 *from = rgba + (gsize) (box.height - 1 - row) * box.width;
       for (int column = 0; column < box.width; column++)
-        *argb++ = 0xff000000 | GUINT32_FROM_BE (from[column]) >> 8;
+        *argb++ = GUINT32_FROM_BE (from[column]) << 24 | GUINT32_FROM_BE (from[column]) >> 8;
     }
 }
 

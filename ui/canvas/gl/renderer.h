@@ -72,7 +72,7 @@ gboolean lb_renderer_draw (LbRenderer *self, const LbViewport *viewport,
  * counted from the top left. */
 gboolean lb_renderer_update (LbRenderer *self, const LbViewport *viewport,
                              const LbCanvasDrawing *drawing, LbBox *damage, GError **error);
-/* Copies such a @box of the last picture, with 0xAARRGGBB for each pixel. */
+/* Copies such a @box of the last picture, with a premultiplied 0xAARRGGBB for each pixel. */
 void lb_renderer_read (LbRenderer *self, LbBox box, guint32 *argb);
 /* Whether parts were drawn in haste, and drawing again would improve them. */
 gboolean lb_renderer_has_drafts (const LbRenderer *self);
