@@ -93,7 +93,7 @@ settle (Batch *batch, int index, GError **error)
   const LbAutoTask *task = batch->task;
   LbAutoDecision *decision = &batch->decisions[index];
 
-  return lb_auto_crop_spread (decision->crop, task->job, error)
+  return lb_auto_crop_spread (decision->crop, task->job, error) && lb_job_check (task->job, error)
          && lb_auto_settle_cells (decision->crop, task->job, task->style, &decision->level_set,
                                   error);
 }
