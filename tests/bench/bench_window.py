@@ -86,7 +86,7 @@ def wait_idle(app):
 
 def time_a_release(app, truth):
     """The seconds from letting go of a stroke across the object's thickest part to the picture's last change,
-    and the Dice of what was tinted by then."""
+    and the Dice of what was tinted by then, against the piece of `truth` under the stroke."""
     height, width = truth.shape
     picture, stop = app.picture(width, height), app.find("Stop Here")
     (left, top), (right, bottom) = np.int32([picture.on_screen(0, 0), picture.on_screen(width, height)])
@@ -118,7 +118,8 @@ def time_a_release(app, truth):
                     break
                 has_rested, asked = not stop.has_state("sensitive"), now
 
-    wanted = np.array(Image.fromarray(truth).resize((right - left, bottom - top)))[::8]
+    pieces, _ = ndimage.label(truth)
+    wanted = np.array(Image.fromarray(pieces == pieces[y, x]).resize((right - left, bottom - top)))[::8]
     return changed - began, harness.dice(shown != bare, wanted)
 
 
@@ -144,7 +145,7 @@ def release_row(how, env):
 
 
 @benchmark
-def release():
+def release_without_network():
     yield release_row("without the network", {"HF_HUB_CACHE": str(harness.scratch() / "no-weights")})
 
 
