@@ -33,8 +33,8 @@ typedef struct
 
 typedef struct
 {
-  float phi[2][ROWS * PITCH];
-  Slopes slopes[1 + ROWS]; /* a row's lanes are read with one from the rows around */
+  float phi[2][(ROWS + 1) * PITCH]; /* find_slopes () looks a row ahead */
+  Slopes slopes[1 + ROWS];          /* a row's lanes are read with one from the rows around */
   Run runs[STRIPS * ROWS / 4];
   int n_runs;
 } Region;
@@ -137,33 +137,41 @@ repeat_sideways (float *lanes, int stride, int rows, int is_first, int last)
     lanes[y * stride + last + 1] = lanes[y * stride + last];
 }
 
-/* The loops of a step are short and apart, so that the processor overlaps many of their rounds.
- * @top and @bottom are the image's first and last rows. */
-INLINE void
-find_slopes (const float *phi, int first, int end, int top, int bottom, Slopes *slopes,
-             DrlseForces forces)
-{
-  Real above = REAL_AT (phi + max (first - 1, top) * PITCH), centre = REAL_AT (phi + first * PITCH);
-  for (int y = first; y < end; y++)
-    {
-      Real left = REAL_AT (phi + y * PITCH - 1), right = REAL_AT (phi + y * PITCH + 1);
-      Real below = REAL_AT (phi + min (y + 1, bottom) * PITCH);
-      Real dx = right - left, dy = below - above;
-      Real q = steepness_2d (dx, dy), per_length = real_rsqrt (q), rate = well (q, per_length);
-      slopes[y] = (Slopes){ rate * dx, per_length * dx, rate * dy, per_length * dy,
-                            diffuse_2d (centre, (left + right) + (above + below), forces) };
-      above = centre;
-      centre = below;
-    }
-}
-
 INLINE Real
 across (const void *lanes)
 {
   return REAL_AT ((const float *) lanes + 1) - REAL_AT ((const float *) lanes - 1);
 }
 
-/* The sums are ordered as in drlse-plane.h, so that both give the same bits. */
+INLINE Real
+down (const float *phi)
+{
+  return REAL_AT (phi + PITCH) - REAL_AT (phi - PITCH);
+}
+
+/* A row's slopes are one long chain of dependent instructions. Starting that of the next row early
+ * keeps the processor busy. */
+INLINE void
+find_slopes (const float *phi, int rows, Slopes *slopes, DrlseForces forces)
+{
+  Real dx = across (phi), dy = down (phi), q = steepness_2d (dx, dy);
+  for (int y = 0; y < rows; y++, phi += PITCH)
+    {
+      Real next_dx = across (phi + PITCH), next_dy = down (phi + PITCH);
+      Real next_q = steepness_2d (next_dx, next_dy);
+      Real per_length = real_rsqrt (q), rate = well (q, per_length);
+      Real around =
+          (REAL_AT (phi - 1) + REAL_AT (phi + 1)) + (REAL_AT (phi - PITCH) + REAL_AT (phi + PITCH));
+      slopes[y] = (Slopes){ rate * dx, per_length * dx, rate * dy, per_length * dy,
+                            diffuse_2d (REAL_AT (phi), around, forces) };
+      dx = next_dx;
+      dy = next_dy;
+      q = next_q;
+    }
+}
+
+/* The sums are ordered as in drlse-plane.h, so that both give the same bits. @top and
+ * @bottom are the image's first and last rows. */
 INLINE void
 finish_rows (const float *phi, float *next, const float *edges, Run run, int top, int bottom,
              const Slopes *slopes, DrlsePass pass)
@@ -197,7 +205,11 @@ step_run (Region *region, Run run, int step, const float *edges, Tile tile, Drls
   Slopes *slopes = region->slopes + 2 - run.first;
 
   repeat_sideways (phi + first * PITCH, PITCH, end - first, is_first, last);
-  find_slopes (phi, first, end, top, bottom, slopes, pass.forces);
+  if (first == top)
+    REAL_AT (phi + (top - 1) * PITCH) = REAL_AT (phi + top * PITCH);
+  if (end > bottom)
+    REAL_AT (phi + (bottom + 1) * PITCH) = REAL_AT (phi + bottom * PITCH);
+  find_slopes (phi + first * PITCH, end - first, slopes + first, pass.forces);
   if (is_first || last <= STRIP)
     {
       int stride = sizeof *slopes / sizeof (float), outer = last <= STRIP ? last : LANES;

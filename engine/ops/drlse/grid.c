@@ -1,12 +1,11 @@
 #include "ops/drlse/grid.h"
 
 #include "ops/drlse/plan.h"
+#include "ops/drlse/schedule.h"
 
 #define LIST_PASSES (4 * DRLSE_PHASES)
 /* A front disturbs the plateau ahead of it, which gives a tile enough warning. */
 #define WAKE_MARGIN 2
-/* Sorting goes through the span of tiles that the list covers, unless that is this much longer. */
-#define SORTED_SPAN 32
 #define CELLS_IN_TRANSFER (1 << 20)
 
 typedef struct
@@ -85,27 +84,6 @@ is_on_host (const Grid *self)
   return lb_queue_get_traits (self->queue)->is_host;
 }
 
-/* In order, each thread meets the tiles that are still in its cache. Returns their count. */
-static int
-sort_live_tiles (int *schedule, DrlsePass pass)
-{
-  int *list = schedule + DRLSE_LIST (pass.layout, pass.phase),
-      count = schedule[DRLSE_COUNT (pass.phase)];
-  const int *orders = schedule + DRLSE_ORDERS (pass.layout, pass.phase);
-  int first = pass.layout.tiles, last = -1;
-  for (int slot = 0; slot < count; slot++)
-    {
-      first = MIN (first, list[slot]);
-      last = MAX (last, list[slot]);
-    }
-  for (int tile = first, slot = 0; tile <= last && last - first < SORTED_SPAN * count; tile++)
-    {
-      list[slot] = tile;
-      slot += orders[tile] != 0;
-    }
-  return count;
-}
-
 static void
 launch_pass (Grid *self, int steps)
 {
@@ -113,7 +91,7 @@ launch_pass (Grid *self, int steps)
   LbLaunch launch = describe_launch (self, &pass);
   if (is_on_host (self) && pass.may_sleep)
     {
-      int count = sort_live_tiles (lb_buffer_get_host (self->schedule), pass);
+      int count = lb_drlse_schedule_sort (lb_buffer_get_host (self->schedule), pass);
       launch.extent.width = MAX (count, 1);
     }
   lb_queue_launch (self->queue, &launch);
@@ -198,39 +176,12 @@ grid_step (LbStepper *stepper, int steps, GError **error)
 }
 
 static void
-order_box (int *orders, DrlseLayout layout, LbBox box)
-{
-  for (int z = box.z / layout.tile_depth; z <= (box.z + box.depth - 1) / layout.tile_depth; z++)
-    for (int y = box.y / layout.tile_height; y <= (box.y + box.height - 1) / layout.tile_height;
-         y++)
-      for (int x = box.x / layout.tile_width; x <= (box.x + box.width - 1) / layout.tile_width; x++)
-        orders[(z * layout.tiles_y + y) * layout.tiles_x + x] = DRLSE_EVOLVE;
-}
-
-/* Starts the schedule afresh, with the tiles that @phi's own reach; with all, where it is NULL. */
-static void
 wake (Grid *self, const LbTileMap *phi)
 {
-  DrlseLayout layout = self->plan.layout;
-  int *schedule = memset (self->host_schedule, 0, DRLSE_SCHEDULE_SIZE (layout) * sizeof (int));
-  int *orders = schedule + DRLSE_ORDERS (layout, self->phase);
-  if (phi == NULL || fabsf (phi->fill.value) < self->rules.forces.epsilon)
-    order_box (orders, layout, lb_box_whole (get_extent (self)));
-  else
-    for (int i = 0; i < phi->n_tiles; i++)
-      if (phi->tiles[i] != NULL)
-        order_box (orders, layout,
-                   lb_box_grow (lb_tile_map_tile_box (phi, i), layout.halo, phi->extent));
-
-  for (int i = 0; i < layout.tiles; i++)
-    if (orders[i] != 0)
-      {
-        schedule[DRLSE_LIST (layout, self->phase) + schedule[DRLSE_COUNT (self->phase)]++] = i;
-        memset (schedule + DRLSE_MOVED (layout, self->phase) + i * layout.marks, 0xff,
-                layout.marks * sizeof (int));
-      }
-  lb_queue_write (self->queue, self->schedule, 0, schedule,
-                  DRLSE_SCHEDULE_SIZE (layout) * sizeof (int));
+  DrlsePass pass = describe_pass (self, self->phase, 0);
+  lb_drlse_schedule_start (self->host_schedule, pass, is_on_host (self), phi);
+  lb_queue_write (self->queue, self->schedule, 0, self->host_schedule,
+                  DRLSE_SCHEDULE_SIZE (pass.layout) * sizeof (int));
 }
 
 static void

@@ -8,5 +8,6 @@ engine_sources += files(
   'numbering.c',
   'plan.c',
   'rest.c',
+  'schedule.c',
   'solver.c',
 )

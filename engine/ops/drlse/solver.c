@@ -182,7 +182,8 @@ choose_steps (const Solver *self, int max_steps)
 {
   gint64 taken = self->solver.steps;
   int wanted = (int) CLAMP (self->steps_in_advance, 1, 1 << 20);
-  int unit = wanted >= STEPS_BETWEEN_CHECKS ? STEPS_BETWEEN_CHECKS : self->stepper->stride;
+  /* An advance runs a little long rather than leave a stub, which would cost a survey too. */
+  int unit = wanted >= STEPS_BETWEEN_CHECKS * 2 / 3 ? STEPS_BETWEEN_CHECKS : self->stepper->stride;
   gint64 end = (taken + MAX (wanted, unit)) / unit * unit;
   if (self->settings.steps >= 0)
     end = MIN (end, self->settings.steps);
