@@ -6,7 +6,7 @@
 #include <glob.h>
 
 /* To load a driver, open the card and close it again. */
-#define GPU_START_SECONDS 0.6
+#define GPU_START_SECONDS 0.4
 
 G_DEFINE_FINAL_TYPE (LbDevice, lb_device, G_TYPE_OBJECT)
 
