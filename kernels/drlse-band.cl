@@ -1,2 +1,262 @@
-/* 2D DRLSE on a narrow band. Only the CPU has this kernel, in cpu/drlse-band.c. */
+/* Four 2D steps on a narrow band. A group copies the live part of its region, which is a tile and
+ * its halo, to local memory, and lists the live patches there. Its threads share out that list, so
+ * a tile costs as much as the contour in it, whichever way that runs.
+ *
+ * A row of patches is described by the bits of one word, with two bits to a patch. */
 #include "dialect.h"
+
+#ifndef ON_CPU
+#define ROW_WIDTH 4
+#define RESIDENT_GROUPS 5
+#include "drlse/patch-step.h"
+
+#define THREADS DRLSE_BAND_THREADS
+#define HALO 8
+/* Of patches in a region, which fits in the 32 KB of local memory that every device has. */
+#define COLUMNS 16
+#define ROWS 24
+#define PATCHES (ROWS * COLUMNS)
+#define HALO_ROWS (HALO / 2)
+#define TILE_ROWS (ROWS - 2 * HALO_ROWS)
+#define PATCH_BITS 0x55555555u
+#define TILE_BITS 0x0ffffff0u
+#define MARKS_IN_TILE 24
+/* Of a region in local memory. Patches above one another then lie in different banks. */
+#define PITCH 72
+#define NO_UNROLL _Pragma ("unroll 1")
+
+typedef struct
+{
+  Row phi[2][2 * ROWS * PITCH / 4];
+  u64 moved[ROWS + 2 * HALO_ROWS]; /* by the last pass, as far as a halo around the region */
+  u32 live[ROWS + 2];              /* with an empty row on either side */
+  u32 stale[ROWS];                 /* asleep from now on, so the target lacks their last values */
+  int moves[ROWS];                 /* of this pass */
+  /* The list has the tile's patches at its front, and the halo's at its back. The counts of the two
+   * are the halves of one int: in all, and before each row. */
+  u16 list[PATCHES];
+  int counts, starts[ROWS];
+  int sides; /* the MOVED bits of this pass */
+} Region;
+
+#define TILE_COUNT(counts) ((counts) &0xffff)
+#define HALO_COUNT(counts) ((counts) >> 16)
+
+INLINE u32
+tile_bits (int row)
+{
+  return (u32) (row - HALO_ROWS) < TILE_ROWS ? TILE_BITS : 0;
+}
+
+INLINE Place
+find_place (int patch, Tile tile, DrlseLayout layout, int at_border)
+{
+  int x = tile.first_x - HALO + 4 * (patch % COLUMNS),
+      y = tile.first_y - HALO + 2 * (patch / COLUMNS);
+  Place place = { x, y, layout.width - x, layout.height - y, at_border };
+  return place;
+}
+
+INLINE LOCAL_POINTER float *
+local_patch (LOCAL_POINTER Region *region, int copy, int patch)
+{
+  return (LOCAL_POINTER float *) region->phi[copy] + patch / COLUMNS * 2 * PITCH
+         + patch % COLUMNS * 4;
+}
+
+/* A row of marks from three tiles. Bit 0 is two halos left of the middle one. */
+INLINE u64
+gather_moved (GLOBAL const int *moved, int row, Tile tile, DrlseLayout layout)
+{
+  int down = row < 0 ? -1 : row >= TILE_ROWS;
+  if ((u32) (tile.row + down) >= (u32) layout.tiles_y)
+    return 0;
+
+  moved += (tile.index + down * layout.tiles_x) * TILE_ROWS + row - down * TILE_ROWS;
+  u32 left = tile.column > 0 ? moved[-TILE_ROWS] : 0, middle = moved[0];
+  u32 right = tile.column < layout.tiles_x - 1 ? moved[TILE_ROWS] : 0;
+  return left >> (MARKS_IN_TILE - HALO) | middle << HALO | (u64) right << (MARKS_IN_TILE + HALO);
+}
+
+/* A patch is live where a pixel within the margin has moved. The outermost rows never count, as the
+ * first step spoils them. */
+INLINE u32
+find_live (LOCAL_POINTER const Region *region, int row, Tile tile, DrlsePass pass)
+{
+  Place place = find_place (row * COLUMNS, tile, pass.layout, 1);
+  if (row == 0 || row == ROWS - 1 || place.y < 0 || place.rows <= 0)
+    return 0;
+
+  u64 near = region->moved[HALO_ROWS + row];
+  NO_UNROLL for (int away = 1; away <= pass.margin / 2; away++) near |=
+      region->moved[HALO_ROWS + row - away] | region->moved[HALO_ROWS + row + away];
+  NO_UNROLL for (int away = 1; away <= pass.margin / 2; away++) near |= near << 1 | near >> 1;
+  u32 live = (u32) ((near | near >> 1) >> (HALO / 2)) & PATCH_BITS;
+  if (place.x < 0)
+    live &= ~0u << (HALO / 2);
+  return place.columns > 4 * (COLUMNS - 1) ? live : live & ((1u << (place.columns + 1) / 2) - 1);
+}
+
+INLINE void
+list_patch (LOCAL_POINTER Region *region, int patch)
+{
+  int row = patch / COLUMNS, start = region->starts[row];
+  u32 bit = 1u << 2 * (patch % COLUMNS), live = region->live[1 + row], own = tile_bits (row);
+  int before = count_bits (live & (bit - 1) & (own & bit ? own : ~own));
+  if (live & bit)
+    region->list[own & bit ? TILE_COUNT (start) + before
+                           : PATCHES - 1 - HALO_COUNT (start) - before] = (u16) patch;
+}
+
+/* Fetches the live patches and those next to them, and copies the stale ones on the way. */
+INLINE void
+fill_region (LOCAL_POINTER Region *region, GLOBAL const float *source, GLOBAL float *target,
+             Tile tile, DrlseLayout layout)
+{
+  float4 rows[PATCHES / THREADS][2];
+  int is_needed[PATCHES / THREADS], shift = 2 * (THREAD % COLUMNS);
+  EACH (turn, 0, PATCHES / THREADS)
+  {
+    int patch = turn * THREADS + THREAD, row = patch / COLUMNS;
+    u32 near = region->live[row] | region->live[row + 1] | region->live[row + 2];
+    Place place = find_place (patch, tile, layout, 1);
+    is_needed[turn] = ((near | near << 2 | near >> 2 | region->stale[row]) >> shift & 1)
+                      & ((u32) place.x < (u32) layout.width)
+                      & ((u32) place.y < (u32) layout.height);
+    GLOBAL const float *first = source + row_start (layout, place.y, 0) + place.x;
+    EACH (j, 0, 2)
+    rows[turn][j] = is_needed[turn]
+                        ? *(GLOBAL const float4 *) (first + (j < place.rows ? j * layout.pitch : 0))
+                        : make_float4 (0, 0, 0, 0);
+  }
+  EACH (turn, 0, PATCHES / THREADS)
+  list_patch (region, turn * THREADS + THREAD);
+  EACH (turn, 0, PATCHES / THREADS)
+  if (is_needed[turn])
+    {
+      int patch = turn * THREADS + THREAD;
+      Place place = find_place (patch, tile, layout, 1);
+      EACH (j, 0, 2)
+      EACH (copy, 0, 2)
+      *(LOCAL_POINTER float4 *) (local_patch (region, copy, patch) + j * PITCH) = rows[turn][j];
+      if (region->stale[patch / COLUMNS] >> shift & 1)
+        {
+          EACH (j, 0, 2)
+          if (j < place.rows)
+            *(GLOBAL float4 *) (target + row_start (layout, place.y + j, 0) + place.x) =
+                rows[turn][j];
+        }
+    }
+}
+
+INLINE void
+take_step (LOCAL_POINTER Region *region, int step, GLOBAL const float *edges, Tile tile,
+           int at_border, DrlsePass pass)
+{
+  int own = TILE_COUNT (region->counts);
+  int count = own + (step < pass.steps - 1 ? HALO_COUNT (region->counts) : 0);
+  for (int i = THREAD; i < count; i += THREADS)
+    {
+      int patch = region->list[i < own ? i : PATCHES - 1 - (i - own)];
+      Place place = find_place (patch, tile, pass.layout, at_border);
+      step_patch (local_patch (region, step & 1, patch), local_patch (region, ~step & 1, patch),
+                  PITCH, edges + row_start (pass.layout, place.y, 0) + place.x, place, pass);
+    }
+}
+
+/* Stores a patch, and marks where it has moved. */
+INLINE void
+store_patch (LOCAL_POINTER Region *region, int patch, GLOBAL const float *source,
+             GLOBAL float *target, Tile tile, DrlsePass pass)
+{
+  Place place = find_place (patch, tile, pass.layout, 1);
+  int marks = 0;
+  EACH (j, 0, 2)
+  {
+    int row = nearest_row (j, place);
+    size_t at = row_start (pass.layout, place.y + row, 0) + place.x;
+    Row old = ROW_AT (source + at);
+    Row phi = *(LOCAL_POINTER Row *) (local_patch (region, pass.steps & 1, patch) + row * PITCH);
+    *(GLOBAL Row *) (target + at) = phi;
+    EACH_COLUMN (i)
+    if ((i < place.columns) & (fabsf (phi.at[i] - old.at[i]) > tolerance_at (phi.at[i], pass)))
+      marks |= 1 << i / 2;
+  }
+  if (marks == 0)
+    return;
+
+  ATOMIC_OR (&region->moves[patch / COLUMNS], marks << (2 * (patch % COLUMNS) - HALO / 2));
+  int sides =
+      sides_reached (place.x + (marks & 1 ? 0 : 2), place.x + (marks & 2 ? 4 : 2), tile.first_x,
+                     tile.end_x, pass.margin, MOVED_LEFT)
+      | sides_reached (place.y, place.y + 2, tile.first_y, tile.end_y, pass.margin, MOVED_TOP);
+  if (sides != MOVED)
+    ATOMIC_OR (&region->sides, sides);
+}
+
+GROUP_KERNEL (drlse_step, DrlsePass, THREADS, IN (float, source), OUT (float, target),
+              IN (float, edges), OUT (int, schedule), OUT (int, touched))
+{
+  LOCAL Region region;
+  AWAIT_EARLIER_LAUNCH ();
+  p.may_sleep = 1;
+  p.layout.depth = 1;
+  DrlseLayout layout = p.layout;
+  Tile tile = live_tile (p, schedule, GROUP_ID (x, 0));
+  int count = count_live_tiles (p, schedule), row = THREAD;
+  if (GROUP_ID (x, 0) == 0 && THREAD == 0)
+    begin_pass (p, schedule);
+
+  for (int slot = GROUP_ID (x, 0); slot < count;)
+    {
+      GLOBAL int *marks = schedule + tile.index * TILE_ROWS + row - HALO_ROWS;
+      u32 evolved = tile_bits (row) ? marks[DRLSE_EVOLVED (layout)] : 0;
+      if (row < ROWS + 2 * HALO_ROWS)
+        region.moved[row] =
+            gather_moved (schedule + DRLSE_MOVED (layout, p.phase), row - HALO, tile, layout);
+      if (THREAD == 0)
+        region.counts = region.live[0] = region.live[ROWS + 1] = 0;
+      slot += GROUP_COUNT (x, 0);
+      int upcoming = schedule[DRLSE_LIST (layout, p.phase) + min (slot, layout.tiles - 1)];
+      BARRIER ();
+
+      if (row < ROWS)
+        {
+          u32 live = find_live (&region, row, tile, p), own = live & tile_bits (row);
+          region.live[1 + row] = live;
+          region.stale[row] = evolved & ~own;
+          region.moves[row] = region.sides = 0;
+          region.starts[row] =
+              ATOMIC_ADD (&region.counts, count_bits (own) | count_bits (live & ~own) << 16);
+          if (tile_bits (row))
+            marks[DRLSE_EVOLVED (layout)] = own;
+        }
+      BARRIER ();
+      fill_region (&region, source, target, tile, layout);
+      int own = TILE_COUNT (region.counts);
+      int is_inner = tile.first_x > HALO && tile.end_x + HALO < layout.width && tile.first_y > HALO
+                     && tile.end_y + HALO < layout.height;
+      BARRIER ();
+
+      for (int step = 0; step < (own > 0 ? p.steps : 0); step++)
+        {
+          if (is_inner)
+            take_step (&region, step, edges, tile, 0, p);
+          else
+            take_step (&region, step, edges, tile, 1, p);
+          BARRIER ();
+        }
+      for (int i = THREAD; i < own; i += THREADS)
+        store_patch (&region, region.list[i], source, target, tile, p);
+      BARRIER ();
+
+      /* The last threads give the orders, while the first go on to the next tile. */
+      if (tile_bits (row))
+        marks[DRLSE_MOVED (layout, p.phase + 1)] = region.moves[row];
+      int neighbour = ITSELF + 4 - (THREADS - 1 - THREAD);
+      if (neighbour >= ITSELF - 4)
+        pass_on (p, schedule, touched, tile, own > 0, region.sides, neighbour);
+      tile = find_tile (layout, upcoming);
+    }
+}
+#endif

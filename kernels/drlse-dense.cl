@@ -3,7 +3,6 @@
 
 #ifdef HAVE_WARPS
 #define ROW_WIDTH 2
-#define MAY_SLEEP 0
-#define RESIDENT_GROUPS 5
+#define RESIDENT_GROUPS 4
 #include "drlse/march.h"
 #endif

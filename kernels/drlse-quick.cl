@@ -4,7 +4,6 @@
 #ifndef ON_CPU
 #define PATCHES_ACROSS 24
 #define PATCHES_DOWN 16
-#define MAY_SLEEP 0
 #define RESIDENT_GROUPS 2
 #include "drlse/patches.h"
 #endif

@@ -9,7 +9,6 @@ programs = [
   'drlse-compact',
   'drlse-dense',
   'drlse-quick',
-  'drlse-sparse',
   'drlse-volume',
   'fill',
   'gaussian',

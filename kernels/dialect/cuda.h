@@ -42,6 +42,10 @@ typedef long long i64;
 #define fast_rsqrt(value) rsqrtf (value)
 #define fast_divide(a, b) __fdividef (a, b)
 #define fast_exp(value) __expf (value)
+#define fast_sin(value) __sinf (value)
+#define count_bits(bits) __popc (bits)
+/* Asks for the memory at @pointer to be in the cache soon. */
+#define PREFETCH(pointer) asm volatile("prefetch.global.L2 [%0];" : : "l"(pointer))
 
 /* On int and u32; each gives the old value. */
 #define ATOMIC_ADD(pointer, value) atomicAdd (pointer, value)

@@ -55,6 +55,13 @@ typedef long i64;
 #define fast_rsqrt(value) native_rsqrt (value)
 #define fast_divide(a, b) native_divide (a, b)
 #define fast_exp(value) native_exp (value)
+#define fast_sin(value) native_sin (value)
+#define count_bits(bits) ((int) popcount ((u32) (bits)))
+#ifdef HAVE_WARPS
+#define PREFETCH(pointer) __asm__ volatile("prefetch.global.L2 [%0];" : : "l"((u64) (pointer)))
+#else
+#define PREFETCH(pointer)
+#endif
 
 #define ATOMIC_ADD(pointer, value) atomic_add (pointer, value)
 #define ATOMIC_OR(pointer, value) atomic_or (pointer, value)

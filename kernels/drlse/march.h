@@ -3,18 +3,16 @@
  * neighbours along a row come by shuffles. The outer four pixels on each side are the halo.
  *
  * A step is one long chain of dependent instructions, and rows overlap only in straight code. So
- * rows come in lots, and one branch for a whole lot spares the plateaus the contour's terms. Where
- * tiles sleep, few plateaus are left, and no branch at all is faster.
+ * rows come in lots, and one branch for a whole lot spares the plateaus the contour's terms, and
+ * the edge map with them.
  *
- * The including program defines ROW_WIDTH, MAY_SLEEP and RESIDENT_GROUPS. */
+ * The including program defines ROW_WIDTH and RESIDENT_GROUPS. */
 #include "drlse/row.h"
 
 #define HALO 4
 #define WARPS (DRLSE_MARCH_THREADS / 32)
 #define LANE (THREAD % 32)
 #define LOT HALO /* rows; it divides the height of a tile */
-/* Without a branch to stop it, the compiler leaves the loads to the end of the loop. */
-#define LOTS_AHEAD (MAY_SLEEP ? 2 : 1)
 #define EACH_IN_LOT(j)                                                                             \
   UNROLL                                                                                           \
   for (int j = 0; j < LOT; j++)
@@ -130,17 +128,33 @@ advance (Step *step, Row below, int y, int is_lively, const Row *edge, Place pla
   return next;
 }
 
+/* Rows beyond the image repeat the nearest. @column is the thread's place in the first row. */
+INLINE Row
+load_row (GLOBAL const float *column, int y, Place place, int pitch)
+{
+  return ROW_AT (column
+                 + (ptrdiff_t) (place.at_border ? clampi (y, 0, place.height - 1) : y) * pitch);
+}
+
 /* Puts a lot of @rows, the first of which is row @y, through a step. Each becomes the next phi of
  * the row two above it. A lot is lively while the contour meets any row that the step holds, which
  * finds every normal that a row on the contour needs. */
 INLINE void
-advance_lot (Step *step, Row *rows, int y, const Row *edge, Place place, DrlseForces forces)
+advance_lot (Step *step, Row *rows, int y, GLOBAL const float *edges, int is_first, Place place,
+             int pitch, DrlseForces forces)
 {
+  Row edge[LOT + 2];
   float least = fminf (least_size (step->phi[0]), least_size (step->phi[1]));
   EACH_IN_LOT (j)
   least = fminf (least, least_size (rows[j]));
-  if (MAY_SLEEP || warp_ballot (least < forces.epsilon) != 0)
+  if (warp_ballot (least < forces.epsilon) != 0)
     {
+      UNROLL
+      for (int j = 0; j < LOT + 2; j++)
+        edge[j] = load_row (edges, y - 3 + j, place, pitch);
+      /* The contour likely goes on into the next lot. */
+      if (is_first)
+        PREFETCH (edges + (ptrdiff_t) clampi (y + 3 + LANE % LOT, 0, place.height - 1) * pitch);
       EACH_IN_LOT (j)
       rows[j] = advance (step, rows[j], y + j - 1, 1, edge + j, place, forces);
     }
@@ -151,167 +165,60 @@ advance_lot (Step *step, Row *rows, int y, const Row *edge, Place place, DrlseFo
     }
 }
 
-/* The rows of a field on their way from memory: the lot behind, the present one, and those ahead.
- */
-typedef struct
-{
-  Row rows[(2 + LOTS_AHEAD) * LOT];
-  GLOBAL const float *next;
-  int next_y;
-} Feed;
-
-/* Rows beyond the image repeat the nearest. */
-INLINE void
-move_up (Feed *feed, Place place, int pitch)
-{
-  UNROLL
-  for (int j = 0; j < (1 + LOTS_AHEAD) * LOT; j++)
-    feed->rows[j] = feed->rows[LOT + j];
-  EACH_IN_LOT (j)
-  {
-    feed->rows[(1 + LOTS_AHEAD) * LOT + j] = ROW_AT (feed->next);
-    feed->next += !place.at_border || (u32) feed->next_y++ < (u32) place.height - 1 ? pitch : 0;
-  }
-}
-
-INLINE Feed
-start_feed (GLOBAL const float *field, int y, Place place, DrlseLayout layout)
-{
-  Feed feed = { { { { 0 } } },
-                field + row_start (layout, max (y, 0), 0) + nearest_column (place.x, layout),
-                y };
-  UNROLL
-  for (int lot = 0; lot < LOTS_AHEAD; lot++)
-    move_up (&feed, place, layout.pitch);
-  return feed;
-}
-
-/* Stores the rows from @y on. Returns the MOVED bits along y. */
-INLINE int
-store_lot (const Row *rows, const Row *old, GLOBAL float *to, int y, Tile tile, Place place,
-           DrlsePass pass)
-{
-  int moved = 0;
-  EACH_IN_LOT (j)
-  {
-    int is_own = (place.x >= tile.first_x) & (place.x < tile.end_x)
-                 & (!place.at_border | (y + j < tile.end_y));
-    int sides = sides_reached (y + j, y + j + 1, tile.first_y, tile.end_y, pass.margin, MOVED_TOP);
-    if (is_own)
-      *(GLOBAL Row *) (to + j * pass.layout.pitch) = rows[j];
-    if (MAY_SLEEP)
-      moved |= is_own & has_moved (rows[j], old[j], place.columns, pass) ? sides : 0;
-  }
-  return moved;
-}
-
-typedef struct
-{
-  int y;           /* the first row of the lot that is due */
-  Feed phi, edges; /* the edge map comes one row behind */
-  Step first, second;
-  GLOBAL float *target;
-  int moved;
-} March;
-
 /* The first lot only fills the first step, and the next the second. */
 INLINE void
-take_lot (March *march, int lots_taken, Tile tile, Place place, DrlsePass pass)
-{
-  int y = march->y, pitch = pass.layout.pitch;
-  march->y += LOT;
-  move_up (&march->phi, place, pitch);
-  move_up (&march->edges, place, pitch);
-
-  Row rows[LOT];
-  EACH_IN_LOT (j)
-  rows[j] = march->phi.rows[LOT + j];
-  advance_lot (&march->first, rows, y, march->edges.rows + 2, place, pass.forces);
-  if (lots_taken == 0)
-    return;
-
-  DrlseForces none = { 0, 0, 0, 0, 0 };
-  advance_lot (&march->second, rows, y - 2, march->edges.rows, place,
-               pass.steps > 1 ? pass.forces : none);
-  if (lots_taken == 1)
-    return;
-
-  march->moved |= store_lot (rows, march->phi.rows, march->target, y - LOT, tile, place, pass);
-  march->target += LOT * pitch;
-}
-
-/* Returns this thread's MOVED bits. */
-INLINE int
 march_down (GLOBAL const float *source, GLOBAL float *target, GLOBAL const float *edges, Tile tile,
             Place place, DrlsePass pass)
 {
-  int y = tile.first_y - HALO, lots_taken = 0;
-  March march = { y, start_feed (source, y, place, pass.layout),
-                  start_feed (edges, y - 1, place, pass.layout) };
-  march.target =
-      target + row_start (pass.layout, tile.first_y, 0) + nearest_column (place.x, pass.layout);
-  if (MAY_SLEEP)
+  int pitch = pass.layout.pitch, is_own = place.x >= tile.first_x && place.x < tile.end_x;
+  DrlseForces none = { 0, 0, 0, 0, 0 };
+  Step first = { { { { 0 } } } }, second = first;
+  Row coming[LOT];
+  EACH_IN_LOT (j)
+  coming[j] = load_row (source, tile.first_y - HALO + j, place, pitch);
+
+  for (int y = tile.first_y - HALO; y < tile.end_y + HALO; y += LOT)
     {
-      take_lot (&march, 0, tile, place, pass);
-      take_lot (&march, 1, tile, place, pass);
+      Row rows[LOT];
+      EACH_IN_LOT (j)
+      rows[j] = coming[j];
+      if (y + 2 * LOT < tile.end_y + HALO)
+        PREFETCH (source + (ptrdiff_t) min (y + 2 * LOT + LANE % LOT, place.height - 1) * pitch);
+      advance_lot (&first, rows, y, edges, 1, place, pitch, pass.forces);
+      EACH_IN_LOT (j)
+      coming[j] = load_row (source, y + LOT + j, place, pitch);
+      if (y < tile.first_y)
+        continue;
+
+      advance_lot (&second, rows, y - 2, edges, 0, place, pitch,
+                   pass.steps > 1 ? pass.forces : none);
+      EACH_IN_LOT (j)
+      if (is_own && y > tile.first_y && (!place.at_border || y - LOT + j < tile.end_y))
+        *(GLOBAL Row *) (target + (ptrdiff_t) (y - LOT + j) * pitch) = rows[j];
     }
-  do
-    take_lot (&march, MAY_SLEEP ? 2 : lots_taken++, tile, place, pass);
-  while (march.y < tile.end_y + HALO);
-
-  int sides = sides_reached (place.x, place.x + ROW_WIDTH, tile.first_x, tile.end_x, pass.margin,
-                             MOVED_LEFT);
-  return march.moved ? march.moved | sides : 0;
-}
-
-INLINE void
-copy_tile (GLOBAL const float *source, GLOBAL float *target, Tile tile, int x, DrlseLayout layout)
-{
-  size_t at = row_start (layout, tile.first_y, 0) + x;
-  for (int y = tile.first_y; y < tile.end_y && x >= tile.first_x && x < tile.end_x;
-       y++, at += layout.pitch)
-    *(GLOBAL Row *) (target + at) = ROW_AT (source + at);
 }
 
 GROUP_KERNEL (drlse_step, DrlsePass, DRLSE_MARCH_THREADS, IN (float, source), OUT (float, target),
               IN (float, edges), OUT (int, schedule), OUT (int, touched))
 {
   AWAIT_EARLIER_LAUNCH ();
-  p.may_sleep = MAY_SLEEP;
+  p.may_sleep = 0;
   DrlseLayout layout = p.layout;
-  int count = count_live_tiles (p, schedule), groups = GROUP_COUNT (x, 0);
-  if (GROUP_ID (x, 0) == 0 && THREAD == 0)
-    begin_pass (p, schedule);
+  /* The shuffle tells the compiler that the slot is the same for the whole warp. */
+  int slot = GROUP_ID (x, 0) * WARPS + (int) warp_from (THREAD / 32, 0);
+  if (slot >= layout.tiles)
+    return;
 
-  /* A short list spreads over the multiprocessors, while in a dense pass a group reads one stretch
-   * of memory. The shuffle tells the compiler that the slot is the same for the whole warp. */
-  int warp = (int) warp_from (THREAD / 32, 0);
-  int slot = MAY_SLEEP ? warp * groups + GROUP_ID (x, 0) : GROUP_ID (x, 0) * WARPS + warp;
-  Tile tile = live_tile (p, schedule, min (slot, layout.tiles - 1));
-  while (slot < count)
-    {
-      int x = tile.first_x - HALO + LANE * ROW_WIDTH, moved = 0;
-      int evolves = must_evolve (p, schedule, tile);
-      Place inner = { x, ROW_WIDTH, layout.height, 0 },
-            outer = { x, layout.width - x, layout.height, 1 };
-      if (!evolves)
-        copy_tile (source, target, tile, x, layout);
-      else if (tile.first_x > 0 && tile.end_x + HALO <= layout.width && tile.first_y > HALO
-               && tile.end_y + HALO + LOTS_AHEAD * LOT <= layout.height)
-        moved = march_down (source, target, edges, tile, inner, p);
-      else
-        moved = march_down (source, target, edges, tile, outer, p);
-
-      if (MAY_SLEEP)
-        {
-          int sides = 0;
-          UNROLL
-          for (int side = MOVED; side <= MOVED_BOTTOM; side *= 2)
-            sides |= warp_ballot (moved & side) ? side : 0;
-          if (LANE < NEIGHBOURHOOD)
-            pass_on (p, schedule, touched, tile, evolves, sides, LANE);
-        }
-      slot += groups * WARPS;
-      tile = live_tile (p, schedule, min (slot, layout.tiles - 1));
-    }
+  /* Passes take turns in direction, and so begin with what is still in the cache. */
+  slot = p.phase % 2 ? layout.tiles - 1 - slot : slot;
+  Tile tile = live_tile (p, schedule, slot);
+  int x = tile.first_x - HALO + LANE * ROW_WIDTH;
+  size_t column = row_start (layout, 0, 0) + nearest_column (x, layout);
+  Place inner = { x, ROW_WIDTH, layout.height, 0 },
+        outer = { x, layout.width - x, layout.height, 1 };
+  if (tile.first_x > 0 && tile.end_x + HALO <= layout.width && tile.first_y >= HALO + LOT
+      && tile.end_y + HALO + LOT <= layout.height)
+    march_down (source + column, target + column, edges + column, tile, inner, p);
+  else
+    march_down (source + column, target + column, edges + column, tile, outer, p);
 }

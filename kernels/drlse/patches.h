@@ -1,6 +1,6 @@
 /* Several 2D steps in one pass, for any device. A group keeps a tile and its halo in registers, a
  * patch of 2×2 pixels to a thread, and neighbours meet through local memory. Each step spoils two
- * more pixels of the halo.
+ * more pixels of the halo. Nothing sleeps.
  *
  * The including program defines PATCHES_ACROSS, PATCHES_DOWN and RESIDENT_GROUPS. */
 #define ROW_WIDTH 2
@@ -171,53 +171,35 @@ find_edge_slope (GLOBAL const float *first, Patch edge, Place place, int pitch)
   return slope;
 }
 
-/* Returns the MOVED bits. */
-INLINE int
-store_patch (GLOBAL float *first, Patch phi, Patch old, Place place, Tile tile, DrlsePass pass)
+INLINE void
+store_patch (GLOBAL float *first, Patch phi, Place place, Tile tile, int pitch)
 {
   if (place.x < tile.first_x || place.x >= tile.end_x || place.y < tile.first_y
       || place.y >= tile.end_y)
-    return 0;
+    return;
 
-  int moved = 0, margin = pass.margin;
   EACH_ROW (j)
   if (j < place.rows)
-    {
-      *(GLOBAL Row *) (first + j * pass.layout.pitch) = phi.rows[j];
-      moved |= pass.may_sleep && has_moved (phi.rows[j], old.rows[j], place.columns, pass);
-    }
-  return moved ? sides_reached (place.x, place.x + 2, tile.first_x, tile.end_x, margin, MOVED_LEFT)
-                     | sides_reached (place.y, place.y + 2, tile.first_y, tile.end_y, margin,
-                                      MOVED_TOP)
-               : 0;
+    *(GLOBAL Row *) (first + j * pitch) = phi.rows[j];
 }
 
 GROUP_KERNEL (drlse_step, DrlsePass, THREADS, IN (float, source), OUT (float, target),
               IN (float, edges), OUT (int, schedule), OUT (int, touched))
 {
   LOCAL Row phi_rims[RIMS], flux_rims[RIMS], normal_rims[RIMS];
-  LOCAL int moved;
   AWAIT_EARLIER_LAUNCH ();
-#if !MAY_SLEEP
-  p.may_sleep = 0;
-#endif
-  int count = count_live_tiles (p, schedule), pitch = p.layout.pitch;
-  if (GROUP_ID (x, 0) == 0 && THREAD == 0)
-    begin_pass (p, schedule);
+  int count = p.layout.tiles, pitch = p.layout.pitch;
 
   for (int slot = GROUP_ID (x, 0); slot < count; slot += GROUP_COUNT (x, 0))
     {
-      Tile tile = live_tile (p, schedule, slot);
+      Tile tile = find_tile (p.layout, slot);
       Place place = find_place (p.layout, tile);
       size_t first = find_patch (place, p.layout);
-      Patch old = load_patch (source + first, place, pitch), phi = old;
+      Patch phi = load_patch (source + first, place, pitch);
       Patch edge = load_patch (edges + first, place, pitch);
       Flow slope = find_edge_slope (edges + first, edge, place, pitch);
-      int steps = must_evolve (p, schedule, tile) ? p.steps : 0;
-      if (p.may_sleep && THREAD == 0)
-        moved = 0;
 
-      for (int reach = 2 * steps - 1; reach > 0; reach -= 2)
+      for (int reach = 2 * p.steps - 1; reach > 0; reach -= 2)
         {
           int matters = place.y + 2 > tile.first_y - reach && place.y < tile.end_y + reach;
           Patch next;
@@ -241,15 +223,6 @@ GROUP_KERNEL (drlse_step, DrlsePass, THREADS, IN (float, source), OUT (float, ta
             }
         }
 
-      int sides = store_patch (target + first, phi, old, place, tile, p);
-#if MAY_SLEEP
-      if (sides != 0)
-        ATOMIC_OR (&moved, sides);
-      BARRIER ();
-      sides = moved;
-      BARRIER ();
-#endif
-      if (p.may_sleep && THREAD < NEIGHBOURHOOD)
-        pass_on (p, schedule, touched, tile, steps > 0, sides, THREAD);
+      store_patch (target + first, phi, place, tile, pitch);
     }
 }

@@ -22,10 +22,11 @@ static const Shape cpu_dense_3d = { "drlse", 0, 1, 1, 1, { 126, 16, 32 } };
 static const Shape cpu_sparse_3d = { "drlse", 0, 1, 1, 1, { 30, 12, 12 } };
 static const Shape gpu_compact = { "drlse-compact", 16 * 16, 1, 4, 2, { 24, 24, 1 } };
 static const Shape gpu_quick = { "drlse-quick", 24 * 16, 1, 2, 4, { 32, 16, 1 } };
-static const Shape gpu_dense = { "drlse-dense", MARCH, 5, 2, { 56, 32, 1 } };
-static const Shape gpu_sparse = { "drlse-sparse", MARCH, 4, 2, { 24, 8, 1 } };
-static const Shape gpu_dense_3d = { "drlse-volume", DRLSE_VOLUME_THREADS, 1, 2, 1, { 56, 14, 32 } };
-static const Shape gpu_sparse_3d = { "drlse-volume", DRLSE_VOLUME_THREADS, 1, 2, 1, { 56, 14, 8 } };
+static const Shape gpu_dense = { "drlse-dense", MARCH, 4, 2, { 56, 32, 1 } };
+/* Twice the groups that fit at once: tiles differ in cost, and OpenCL may fit fewer. */
+static const Shape gpu_band = { "drlse-band", DRLSE_BAND_THREADS, 1, 10, 4, { 48, 32, 1 }, 16 };
+static const Shape gpu_dense_3d = { "drlse-volume", DRLSE_VOLUME_THREADS, 1, 2, 1, { 64, 12, 32 } };
+static const Shape gpu_sparse_3d = { "drlse-volume", DRLSE_VOLUME_THREADS, 1, 2, 1, { 64, 12, 8 } };
 
 #define SHORTEST_TILE 8
 #define QUICK_LOCAL_MEMORY (40 << 10)
@@ -67,9 +68,9 @@ choose_shape (const LbDeviceTraits *traits, LbExtent extent, gboolean *may_sleep
       *may_sleep = FALSE;
       return gpu_quick;
     }
-  if (traits->warp_size != 32)
-    return gpu_compact;
-  return *may_sleep ? gpu_sparse : fill_device (gpu_dense, traits, extent);
+  if (*may_sleep)
+    return gpu_band;
+  return traits->warp_size == 32 ? fill_device (gpu_dense, traits, extent) : gpu_compact;
 }
 
 LbDrlsePlan

@@ -131,14 +131,25 @@ widen_dabs (Solver *self, GError **error)
                               MIN (1.5 * balance + 2.5, WIDEST_DAB), error);
 }
 
+/* The pixels that the first steps will work on. */
+static double
+count_awake_pixels (const Solver *self)
+{
+  double all = (double) lb_extent_count (self->phi->extent), awake = LB_TILE_CELLS;
+  if (self->settings.exact || self->settings.c0 < self->settings.epsilon)
+    return all;
+  for (int i = 0; i < self->phi->n_tiles; i++)
+    awake += self->phi->tiles[i] != NULL ? LB_TILE_CELLS : 0;
+  return MIN (awake, all);
+}
+
 static gboolean
 make_stepper (Solver *self, GError **error)
 {
   self->source.walls = self->first.walls;
   self->stepper = lb_drlse_stepper_new (self->job, self->source, self->phi, make_rules (self),
                                         !self->settings.exact, error);
-  self->steps_in_advance =
-      FIRST_GUESS_PIXELS_IN_ADVANCE / (double) lb_extent_count (self->phi->extent);
+  self->steps_in_advance = FIRST_GUESS_PIXELS_IN_ADVANCE / count_awake_pixels (self);
   return self->stepper != NULL;
 }
 
