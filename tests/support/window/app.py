@@ -28,10 +28,13 @@ gtk-font-name=Cantarell 11
 
 
 class App:
+    # Of all windows, since those of one home share a log. A line holds its process and its time.
+    excused = set()
+
     def __init__(self, desktop, home, *arguments, env=None):
         """`home` holds its settings and recovery copies, and is its working folder."""
         self.desktop, self.home = desktop, Path(home)
-        self.excused = set()
+        self.logged_before_input = 0
         settings = self.home / "config/gtk-4.0/settings.ini"
         settings.parent.mkdir(parents=True, exist_ok=True)
         settings.write_text(GTK_SETTINGS)
@@ -194,6 +197,7 @@ class App:
     # Pointer and keys
 
     def key(self, *keys):
+        self.logged_before_input = len(self.log)
         self.desktop.xdotool("key", *keys)
 
     def type(self, text):
@@ -204,6 +208,7 @@ class App:
 
     def drag(self, points, button=1):
         """Presses at the first point of the screen, and lets go at the last."""
+        self.logged_before_input = len(self.log)
         first, *rest = (["mousemove", round(x), round(y), "sleep", 0.01] for x, y in points)
         self.desktop.xdotool(*first, "mousedown", button, *sum(rest, []), "mouseup", button)
 
@@ -241,8 +246,8 @@ class App:
         self.key("Home", *["Down"] * index, "Return")
 
     def choose_file(self, title, path):
-        """Answers the file chooser that has this title."""
-        logged = len(self.log)
+        """Answers the file chooser that has this title. The key or click just before has opened it."""
+        logged = self.logged_before_input
         self.wait_window(title)
         self.key("ctrl+l", "ctrl+a")
         self.type(str(path))
@@ -258,7 +263,7 @@ class App:
                 return False
 
         wait_for(accepted, f"{title!r} to close")
-        self.excused |= {line for line in self.log[logged:].splitlines() if PATH_BAR_ARROW in line}
+        self.excused.update(line for line in self.log[logged:].splitlines() if PATH_BAR_ARROW in line)
 
     def export(self, path, menu_item=None):
         """Exports the mask, or what an item of the Export menu names, and waits for the file."""
