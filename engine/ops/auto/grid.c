@@ -4,6 +4,7 @@
 
 /* Slices further apart than this many pixels tell each other nothing more. */
 #define MOST_PITCH 32
+#define CELLS_IN_PIECE 1024
 
 void
 lb_auto_pixel_pitch (const LbImage *image, float pitch[3])
@@ -73,34 +74,55 @@ lb_auto_grid_cells (const LbAutoGrid *grid, LbBox box, int low[3], int high[3])
 
 typedef struct
 {
-  const LbAutoGrid *grid;
-  const LbTileMap *map;
-  LbLabel *labels;
-} Sampling;
-
-static inline int
-middle_of (const LbAutoGrid *grid, int axis, int cell)
-{
-  return MIN (grid->origin[axis] + cell * grid->factor[axis] + grid->factor[axis] / 2,
-              grid->end[axis] - 1);
-}
+  int height;
+  LbAutoRowFunc func;
+  gpointer data;
+} Rows;
 
 static void
-sample_rows (gpointer data, gsize begin, gsize end)
+visit_rows (gpointer data, gsize begin, gsize end)
 {
-  const Sampling *task = data;
-  const LbAutoGrid grid = *task->grid;
-  const LbTileMap map = *task->map;
+  const Rows *rows = data;
 
   for (int row = (int) begin; row < (int) end; row++)
-    {
-      int y = middle_of (&grid, 1, row % grid.size[1]),
-          z = middle_of (&grid, 2, row / grid.size[1]);
-      LbLabel *labels = task->labels + (gsize) row * grid.size[0];
+    rows->func (rows->data, row % rows->height, row / rows->height);
+}
 
-      for (int x = 0; x < grid.size[0]; x++)
-        labels[x] = lb_tile_map_get (&map, middle_of (&grid, 0, x), y, z).label;
-    }
+void
+lb_auto_grid_for_rows (const LbAutoGrid *grid, LbAutoRowFunc func, gpointer data)
+{
+  gsize count = lb_auto_grid_count (grid);
+  gsize grain = count < LB_AUTO_FEWEST_SHARED_CELLS ? count : CELLS_IN_PIECE;
+
+  if (count > 0)
+    lb_parallel_for (count / grid->size[0], LB_CEIL_DIV (grain, grid->size[0]), visit_rows,
+                     &(Rows){ grid->size[1], func, data });
+}
+
+typedef struct
+{
+  const LbAutoGrid *grid;
+  const LbTileMap *map;
+  LbCell *cells;
+} Reading;
+
+static void
+read_row (gpointer data, int v, int w)
+{
+  const Reading *reading = data;
+  const LbAutoGrid grid = *reading->grid;
+  const LbTileMap map = *reading->map;
+  LbCell *row = reading->cells + lb_auto_grid_index (&grid, 0, v, w);
+  int y = lb_auto_grid_middle (&grid, 1, v), z = lb_auto_grid_middle (&grid, 2, w);
+
+  for (int u = 0; u < grid.size[0]; u++)
+    row[u] = lb_tile_map_get (&map, lb_auto_grid_middle (&grid, 0, u), y, z);
+}
+
+void
+lb_auto_grid_read (const LbAutoGrid *grid, const LbTileMap *map, gpointer cells)
+{
+  lb_auto_grid_for_rows (grid, read_row, &(Reading){ grid, map, cells });
 }
 
 LbLabel *
@@ -108,7 +130,6 @@ lb_auto_grid_sample (const LbAutoGrid *grid, const LbTileMap *map)
 {
   LbLabel *labels = g_new (LbLabel, lb_auto_grid_count (grid));
 
-  lb_parallel_for ((gsize) grid->size[1] * grid->size[2], 64, sample_rows,
-                   &(Sampling){ grid, map, labels });
+  lb_auto_grid_read (grid, map, labels);
   return labels;
 }

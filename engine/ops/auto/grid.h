@@ -22,7 +22,23 @@ LbBox lb_auto_grid_pixels (const LbAutoGrid *grid, const int low[3], const int h
 /* The cells that hold any pixel of @box. FALSE where there are none. */
 gboolean lb_auto_grid_cells (const LbAutoGrid *grid, LbBox box, int low[3], int high[3]);
 
-/* The label in the middle of each cell. */
+/* A pass over fewer cells is done before other threads could join in. */
+#define LB_AUTO_FEWEST_SHARED_CELLS 16384
+
+/* Calls @func on each row of cells, from several threads at once. */
+typedef void (*LbAutoRowFunc) (gpointer data, int v, int w);
+void lb_auto_grid_for_rows (const LbAutoGrid *grid, LbAutoRowFunc func, gpointer data);
+/* Along @axis, the pixel in the middle of the cell with that @index. */
+static inline int
+lb_auto_grid_middle (const LbAutoGrid *grid, int axis, int index)
+{
+  return MIN (grid->origin[axis] + index * grid->factor[axis] + grid->factor[axis] / 2,
+              grid->end[axis] - 1);
+}
+
+/* Fills @cells, of 32 bits each, with what @map holds in the middle of each cell. */
+void lb_auto_grid_read (const LbAutoGrid *grid, const LbTileMap *map, gpointer cells);
+/* The same for labels, in a new array. */
 LbLabel *lb_auto_grid_sample (const LbAutoGrid *grid, const LbTileMap *map);
 
 static inline LbBox

@@ -1,13 +1,11 @@
 #include "ops/auto/volume/field.h"
 
 #include "core/floats.h"
-#include "core/parallel.h"
 #include "core/statistics.h"
 #include "ops/auto/raster.h"
 
 /* Stands for the depth of a shape without an outline. */
 #define FAR 1e4F
-#define CELLS_IN_PIECE 1024
 
 LbAutoGrid
 lb_auto_grid_new (const LbImage *image, LbBox box, int side)
@@ -61,33 +59,6 @@ lb_auto_box_length (const LbImage *image, LbBox box, int axis)
   lb_auto_pixel_pitch (image, pitch);
   pitch[axis] = 0;
   return hypotf (hypotf (box.width * pitch[0], box.height * pitch[1]), box.depth * pitch[2]);
-}
-
-typedef struct
-{
-  int height;
-  LbAutoRowFunc func;
-  gpointer data;
-} Rows;
-
-static void
-visit_rows (gpointer data, gsize begin, gsize end)
-{
-  const Rows *rows = data;
-
-  for (int row = (int) begin; row < (int) end; row++)
-    rows->func (rows->data, row % rows->height, row / rows->height);
-}
-
-void
-lb_auto_grid_for_rows (const LbAutoGrid *grid, LbAutoRowFunc func, gpointer data)
-{
-  gsize count = lb_auto_grid_count (grid);
-  gsize grain = count < LB_AUTO_FEWEST_SHARED_CELLS ? count : CELLS_IN_PIECE;
-
-  if (count > 0)
-    lb_parallel_for (count / grid->size[0], LB_CEIL_DIV (grain, grid->size[0]), visit_rows,
-                     &(Rows){ grid->size[1], func, data });
 }
 
 LbAutoField

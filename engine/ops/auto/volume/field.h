@@ -22,20 +22,6 @@ LbBox lb_auto_box_slab (LbBox box, int axis, int first, int count);
 /* The diagonal, in pixels of the finest axis, leaving out @axis. */
 float lb_auto_box_length (const LbImage *image, LbBox box, int axis);
 
-/* A pass over fewer cells is done before other threads could join in. */
-#define LB_AUTO_FEWEST_SHARED_CELLS 16384
-
-/* Calls @func on each row of cells, from several threads at once. */
-typedef void (*LbAutoRowFunc) (gpointer data, int v, int w);
-void lb_auto_grid_for_rows (const LbAutoGrid *grid, LbAutoRowFunc func, gpointer data);
-/* Along @axis, the pixel in the middle of the cell with that @index. */
-static inline int
-lb_auto_grid_middle (const LbAutoGrid *grid, int axis, int index)
-{
-  return MIN (grid->origin[axis] + index * grid->factor[axis] + grid->factor[axis] / 2,
-              grid->end[axis] - 1);
-}
-
 LbAutoField lb_auto_field_new (const LbAutoGrid *grid, float value);
 LbAutoField lb_auto_field_copy (const LbAutoField *self);
 void lb_auto_field_clear (LbAutoField *self);

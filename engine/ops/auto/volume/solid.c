@@ -31,31 +31,13 @@ lb_auto_solid_from_result (const LbAutoResult *result, LbLabel label)
   return self;
 }
 
-typedef struct
-{
-  const LbTileMap *solid;
-  LbAutoField shape;
-} Sampling;
-
-static void
-sample_row (gpointer data, int v, int w)
-{
-  const Sampling *sampling = data;
-  const LbAutoGrid *grid = &sampling->shape.grid;
-  float *row = sampling->shape.values + lb_auto_grid_index (grid, 0, v, w);
-  int y = lb_auto_grid_middle (grid, 1, v), z = lb_auto_grid_middle (grid, 2, w);
-
-  for (int u = 0; u < grid->size[0]; u++)
-    row[u] = lb_tile_map_get (sampling->solid, lb_auto_grid_middle (grid, 0, u), y, z).value;
-}
-
 LbAutoField
 lb_auto_solid_sample (const LbTileMap *self, const LbAutoGrid *grid)
 {
-  Sampling sampling = { self, lb_auto_field_new (grid, 0) };
+  LbAutoField shape = lb_auto_field_new (grid, 0);
 
-  lb_auto_grid_for_rows (grid, sample_row, &sampling);
-  return sampling.shape;
+  lb_auto_grid_read (grid, self, shape.values);
+  return shape;
 }
 
 /* The cells of a tile from the pixel @x, @y on. */
