@@ -21,24 +21,6 @@ lb_place_probe (LbBox box, int probe, int at[3])
     }
 }
 
-/* Spares most images the sort: with over 1 % of the values at the mean or above, and as many close
- * above @fill, the gap cannot be wide enough. */
-static gboolean
-comes_close (const double *values, int count, double fill)
-{
-  double mean = 0;
-  int n_close = 0, n_far = 0;
-
-  for (int i = 0; i < count; i++)
-    mean += (values[i] - fill) / count;
-  for (int i = 0; i < count; i++)
-    {
-      n_close += values[i] - fill < mean * LEAST_GAP / (1 + LEAST_GAP);
-      n_far += values[i] - fill >= mean;
-    }
-  return MIN (n_close, n_far) > count / 100;
-}
-
 static gboolean
 lies_apart (const LbImage *image, int channel, LbFill *fill)
 {
@@ -70,18 +52,17 @@ lies_apart (const LbImage *image, int channel, LbFill *fill)
   side = copysign (1, side);
   for (int i = 0; i < count; i++)
     others[i] *= side;
-  if (comes_close (others, count, side * fill->value))
-    return FALSE;
-  lb_sort_doubles (others, count);
-  double near = others[count / 100], far = others[count - 1 - count / 100];
+  double near = lb_select_double (others, count, count / 100);
+  double far = lb_select_double (others, count, count - 1 - count / 100);
   /* Where the rest is flat but for a ramp towards the value, it is a clean object on its ground. */
   if (near - side * fill->value <= LEAST_GAP * (far - near)
-      || others[count / 4] == others[count - 1])
+      || lb_select_double (others, count, count / 4) == lb_select_double (others, count, count - 1))
     return FALSE;
 
   /* Resampling leaves some blends of fill and data, which must not pass for the data's end. */
-  near = MAX (others[count / 1000], near - 2 * (far - near));
-  far = others[count - 1 - count / 1000];
+  double nearest = lb_select_double (others, count, count / 1000);
+  near = MAX (nearest, near - 2 * (far - near));
+  far = lb_select_double (others, count, count - 1 - count / 1000);
   fill->low = MIN (side * near, side * far);
   fill->high = MAX (side * near, side * far);
   return far > near;
