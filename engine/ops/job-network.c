@@ -29,12 +29,18 @@ lb_choose_network (LbNetworkUse use, char **name, GError **error)
 }
 
 static gboolean
-open_network (LbJob *job, LbNetworkUse usual, LbNetwork **network, GError **error)
+choose_for_job (LbJob *job, LbNetworkUse usual, char **name, GError **error)
 {
   LbNetworkUse use = lb_job_get_network_use (job);
+  return lb_choose_network (use == LB_NETWORK_DEFAULT ? usual : use, name, error);
+}
+
+static gboolean
+open_network (LbJob *job, LbNetworkUse usual, LbNetwork **network, GError **error)
+{
   g_autofree char *name = NULL;
   *network = NULL;
-  if (!lb_choose_network (use == LB_NETWORK_DEFAULT ? usual : use, &name, error))
+  if (!choose_for_job (job, usual, &name, error))
     return FALSE;
   if (name == NULL)
     return TRUE;
@@ -48,11 +54,9 @@ open_network (LbJob *job, LbNetworkUse usual, LbNetwork **network, GError **erro
 static void
 expect_views (LbJob *job, LbNetworkUse usual, double count)
 {
-  LbNetworkUse use = lb_job_get_network_use (job);
   g_autofree char *name = NULL;
 
-  if (lb_job_may_choose (job)
-      && lb_choose_network (use == LB_NETWORK_DEFAULT ? usual : use, &name, NULL) && name != NULL)
+  if (lb_job_may_choose (job) && choose_for_job (job, usual, &name, NULL) && name != NULL)
     lb_job_expect (job, SECONDS_PER_VIEW * count);
 }
 
