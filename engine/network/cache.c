@@ -32,8 +32,8 @@ lb_view_get_key (const LbNetworkView *view)
   return (LbViewKey){ { hash.low64, hash.high64 }, view->width, view->height, view->size };
 }
 
-static gboolean
-keys_equal (LbViewKey a, LbViewKey b)
+gboolean
+lb_view_keys_equal (LbViewKey a, LbViewKey b)
 {
   return a.hash[0] == b.hash[0] && a.hash[1] == b.hash[1] && a.width == b.width
          && a.height == b.height && a.size == b.size;
@@ -45,6 +45,12 @@ lb_features_new (LbViewKey key)
   LbFeatures *self = g_atomic_rc_box_new0 (LbFeatures);
   self->key = key;
   return self;
+}
+
+LbFeatures *
+lb_features_ref (LbFeatures *self)
+{
+  return g_atomic_rc_box_acquire (self);
 }
 
 static void
@@ -101,11 +107,11 @@ lb_feature_cache_find (LbFeatureCache *self, LbViewKey key)
   LbFeatures *found = NULL;
   pthread_mutex_lock (&self->lock);
   GList *link = self->entries.head;
-  while (link != NULL && !keys_equal (((LbFeatures *) link->data)->key, key))
+  while (link != NULL && !lb_view_keys_equal (((LbFeatures *) link->data)->key, key))
     link = link->next;
   if (link != NULL)
     {
-      found = g_atomic_rc_box_acquire (link->data);
+      found = lb_features_ref (link->data);
       g_queue_unlink (&self->entries, link);
       g_queue_push_head_link (&self->entries, link);
     }
@@ -117,7 +123,7 @@ void
 lb_feature_cache_add (LbFeatureCache *self, LbFeatures *features)
 {
   pthread_mutex_lock (&self->lock);
-  g_queue_push_head (&self->entries, g_atomic_rc_box_acquire (features));
+  g_queue_push_head (&self->entries, lb_features_ref (features));
   self->bytes += count_bytes (features);
   shrink (self, self->budget);
   pthread_mutex_unlock (&self->lock);

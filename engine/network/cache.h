@@ -28,7 +28,9 @@ typedef struct
 } LbFeatureCache;
 
 LbViewKey lb_view_get_key (const LbNetworkView *view);
+gboolean lb_view_keys_equal (LbViewKey a, LbViewKey b);
 LbFeatures *lb_features_new (LbViewKey key);
+LbFeatures *lb_features_ref (LbFeatures *self);
 void lb_features_unref (LbFeatures *self);
 
 void lb_feature_cache_init (LbFeatureCache *self, guint64 budget);

@@ -185,31 +185,26 @@ run_band (const Block *block, LbPass *pass, LbTensor **band, int width)
   lb_mlp_add (&block->mlp, pass, normed, *band);
 }
 
-/* No window looks into another, so the grid is worked through in bands of whole windows. */
-static void
-run_block (const Block *block, LbPass *pass, LbTensor **grid, int side)
+/* No window looks into another, so the grid is worked through in bands of whole windows. @grid
+ * stays as it is, for a run that is cancelled here to go on from. */
+static LbTensor *
+run_block (const Block *block, LbPass *pass, const LbTensor *grid, int side)
 {
-  int window = block->window ? block->window : side;
+  int window = block->window ? block->window : side, merged = block->pools ? 4 : 1;
   int height = MAX (lb_pass_get_token_budget (pass) / (side * window), 1) * window;
-  if (height >= side)
-    {
-      run_band (block, pass, grid, side);
-      return;
-    }
-
-  int merged = block->pools ? 4 : 1;
   LbTensor *output =
-      block->pools ? lb_pass_lend (pass, side * side / merged, block->channels) : *grid;
+      height < side ? lb_pass_lend (pass, side * side / merged, block->channels) : NULL;
   for (int top = 0; top < side; top += height)
     {
       g_autoptr (LbTensor) band =
-          lb_pass_lend (pass, MIN (height, side - top) * side, (*grid)->columns);
-      lb_pass_copy (pass, band, 0, *grid, top * side);
+          lb_pass_lend (pass, MIN (height, side - top) * side, grid->columns);
+      lb_pass_copy (pass, band, 0, grid, top * side);
       run_band (block, pass, &band, side);
+      if (output == NULL)
+        return g_steal_pointer (&band);
       lb_pass_copy (pass, output, top * side / merged, band, 0);
     }
-  if (block->pools)
-    lb_tensor_replace (grid, output);
+  return output;
 }
 
 static LbTensor *
@@ -237,32 +232,52 @@ embed_patches (const LbEncoder *self, LbPass *pass, const LbNetworkView *view)
   return grid;
 }
 
+static void
+run_neck (const LbEncoder *self, LbPass *pass, int stage, const LbTensor *grid, int side,
+          LbTensor *features[LB_N_FEATURE_LEVELS])
+{
+  g_autoptr (LbTensor) map =
+      lb_linear_apply (&self->necks[stage], pass, lb_tensor_matrix (grid), ACTIVATION_NONE);
+  if (stage < LB_N_FEATURE_LEVELS)
+    {
+      lb_tensor_replace (&features[stage], lb_pass_keep (pass, map));
+      return;
+    }
+
+  /* The last stage has no map of its own, and joins the one before. */
+  GridParams params = { side, map->columns };
+  LB_LAUNCH_GLUE (pass, "add_coarser", params, map->columns, 2 * side, 2 * side, map->buffer,
+                  features[LB_FEATURES_COARSE]->buffer);
+}
+
 void
 lb_encoder_run (const LbEncoder *self, LbPass *pass, const LbNetworkView *view,
-                LbTensor *features[LB_N_FEATURE_LEVELS])
+                LbEncoderProgress *progress, LbTensor *features[LB_N_FEATURE_LEVELS])
 {
-  g_autoptr (LbTensor) grid = embed_patches (self, pass, view);
-  int side = view->size / self->patches.stride;
-  const Block *block = self->blocks;
+  int side = view->size / self->patches.stride, index = 0;
+  g_autoptr (LbTensor) patches = progress->n_blocks == 0 ? embed_patches (self, pass, view) : NULL;
   for (int stage = 0; stage < LB_ENCODER_STAGES; stage++)
-    {
-      for (int i = 0; i < self->config.stages[stage].blocks; i++, block++)
-        {
-          run_block (block, pass, &grid, side);
-          side >>= block->pools;
-        }
-
-      g_autoptr (LbTensor) map =
-          lb_linear_apply (&self->necks[stage], pass, lb_tensor_matrix (grid), ACTIVATION_NONE);
-      if (stage < LB_N_FEATURE_LEVELS)
-        {
-          features[stage] = lb_pass_keep (pass, map);
+    for (int left = self->config.stages[stage].blocks; left > 0; left--, index++)
+      {
+        const Block *block = &self->blocks[index];
+        int before = side;
+        side >>= block->pools;
+        if (index < progress->n_blocks)
           continue;
-        }
 
-      /* The last stage has no map of its own, and joins the one before. */
-      GridParams params = { side, map->columns };
-      LB_LAUNCH_GLUE (pass, "add_coarser", params, map->columns, 2 * side, 2 * side, map->buffer,
-                      features[LB_FEATURES_COARSE]->buffer);
-    }
+        g_autoptr (LbTensor) grid =
+            run_block (block, pass, index == 0 ? patches : progress->grid, before);
+        g_clear_pointer (&patches, lb_tensor_free);
+        if (left == 1)
+          run_neck (self, pass, stage, grid, side, features);
+        if (lb_pass_has_dropped_work (pass))
+          {
+            if (progress->grid != NULL)
+              lb_tensor_detach (progress->grid);
+            return;
+          }
+        lb_tensor_replace (&progress->grid, g_steal_pointer (&grid));
+        progress->n_blocks++;
+      }
+  g_clear_pointer (&progress->grid, lb_tensor_free);
 }

@@ -32,6 +32,16 @@ new_encoding (LbNetwork *network, LbFeatures *features)
   return self;
 }
 
+static LbDraft
+take_draft (LbNetwork *self, LbViewKey key)
+{
+  LbDraft draft = self->interrupted;
+  if (draft.features == NULL || !lb_view_keys_equal (draft.features->key, key))
+    return (LbDraft){ lb_features_new (key) };
+  self->interrupted = (LbDraft){ 0 };
+  return draft;
+}
+
 static LbFeatures *
 compute_features (LbNetwork *self, const LbNetworkView *view, LbViewKey key,
                   GCancellable *cancellable, GError **error)
@@ -42,15 +52,13 @@ compute_features (LbNetwork *self, const LbNetworkView *view, LbViewKey key,
 
   /* The thread whose turn it was may have had the same view. */
   g_autoptr (LbFeatures) features = lb_feature_cache_find (&self->cache, key);
-  gboolean is_new = features == NULL;
-  if (is_new)
-    {
-      features = lb_features_new (key);
-      lb_encoder_run (self->weights->encoder, pass, view, features->levels);
-    }
-  return lb_network_finish_encoding (self, is_new ? features : NULL, error)
-             ? g_steal_pointer (&features)
-             : NULL;
+  if (features != NULL)
+    return lb_network_finish_encoding (self, NULL, error) ? g_steal_pointer (&features) : NULL;
+
+  LbDraft draft = take_draft (self, key);
+  features = lb_features_ref (draft.features);
+  lb_encoder_run (self->weights->encoder, pass, view, &draft.progress, features->levels);
+  return lb_network_finish_encoding (self, &draft, error) ? g_steal_pointer (&features) : NULL;
 }
 
 LbEncoding *

@@ -11,6 +11,15 @@ typedef struct
   LbPass *pass;
 } LbSharedPass;
 
+/* A view's features in the making. */
+typedef struct
+{
+  LbFeatures *features; /* NULL where there are none */
+  LbEncoderProgress progress;
+} LbDraft;
+
+void lb_draft_clear (LbDraft *self);
+
 struct _LbNetwork
 {
   char *name;
@@ -20,6 +29,9 @@ struct _LbNetwork
   LbWeights *weights;
   LbFeatureCache cache;
   LbSharedPass encoding, prompting;
+  /* The encoding that was cancelled last. A stroke cancels what the window encodes ahead, and often
+   * needs that very view. The encoding pass's lock guards it. */
+  LbDraft interrupted;
 };
 
 struct _LbEncoding
@@ -31,5 +43,6 @@ struct _LbEncoding
 
 /* Waits for the turn, and begins. Gives NULL only when cancelled. */
 LbPass *lb_shared_pass_begin (LbSharedPass *self, GCancellable *cancellable, GError **error);
-gboolean lb_network_finish_encoding (LbNetwork *self, LbFeatures *new_features, GError **error);
+/* Takes the contents of @draft, which may be NULL, for the cache or to go on with later. */
+gboolean lb_network_finish_encoding (LbNetwork *self, LbDraft *draft, GError **error);
 gboolean lb_network_finish_prompting (LbNetwork *self, GError **error);

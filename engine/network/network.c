@@ -136,6 +136,7 @@ static void
 clear_network (gpointer data)
 {
   LbNetwork *self = data;
+  lb_draft_clear (&self->interrupted);
   lb_pass_free (self->encoding.pass);
   lb_pass_free (self->prompting.pass);
   lb_feature_cache_empty (&self->cache);
@@ -177,12 +178,30 @@ lb_shared_pass_begin (LbSharedPass *self, GCancellable *cancellable, GError **er
   return self->pass;
 }
 
+void
+lb_draft_clear (LbDraft *self)
+{
+  g_clear_pointer (&self->features, lb_features_unref);
+  g_clear_pointer (&self->progress.grid, lb_tensor_free);
+  self->progress.n_blocks = 0;
+}
+
 gboolean
-lb_network_finish_encoding (LbNetwork *self, LbFeatures *new_features, GError **error)
+lb_network_finish_encoding (LbNetwork *self, LbDraft *draft, GError **error)
 {
   gboolean is_done = lb_pass_finish (self->encoding.pass, error);
-  if (is_done && new_features != NULL)
-    lb_feature_cache_add (&self->cache, new_features);
+  if (lb_pass_has_failed (self->encoding.pass))
+    lb_draft_clear (&self->interrupted); /* memory may be short */
+  else if (draft != NULL && is_done)
+    lb_feature_cache_add (&self->cache, draft->features);
+  else if (draft != NULL && draft->progress.n_blocks > 0)
+    {
+      LbDraft earlier = self->interrupted;
+      self->interrupted = *draft;
+      *draft = earlier;
+    }
+  if (draft != NULL)
+    lb_draft_clear (draft);
   pthread_mutex_unlock (&self->encoding.lock);
   return is_done;
 }

@@ -83,7 +83,8 @@ void lb_network_unref (LbNetwork *self);
 const char *lb_network_get_name (LbNetwork *self);
 LbDevice *lb_network_get_device (LbNetwork *self);
 
-/* Views are cached by their pixels and size, so there is no key to choose or to invalidate. */
+/* Views are cached by their pixels and size, so there is no key to choose or to invalidate. The
+ * encoding that was cancelled last goes on where it stopped, if its view is asked for again. */
 LbEncoding *lb_network_encode (LbNetwork *self, const LbNetworkView *view,
                                GCancellable *cancellable, GError **error);
 /* The encoding if it is cached, else NULL. Never waits for the network. */

@@ -81,6 +81,18 @@ lb_pass_finish (LbPass *self, GError **error)
 }
 
 gboolean
+lb_pass_has_dropped_work (LbPass *self)
+{
+  return self->cancellation != NULL;
+}
+
+gboolean
+lb_pass_has_failed (LbPass *self)
+{
+  return self->queue == NULL;
+}
+
+gboolean
 lb_pass_is_on_host (LbPass *self)
 {
   return lb_queue_get_traits (self->queue)->is_host;
@@ -180,6 +192,12 @@ lb_pass_upload (LbPass *self, const float *values, int rows, int columns)
   if (goes_on (self))
     lb_queue_copy (self->queue, tensor->buffer, 0, pinned, 0, size);
   return tensor;
+}
+
+void
+lb_tensor_detach (LbTensor *self)
+{
+  self->lender = NULL;
 }
 
 void

@@ -21,6 +21,10 @@ void lb_pass_free (LbPass *self);
 void lb_pass_begin (LbPass *self, GCancellable *cancellable);
 /* Waits for the work. Whatever the outcome, the pass can then begin again. */
 gboolean lb_pass_finish (LbPass *self, GError **error);
+/* Whether cancelling has made any call do nothing so far. */
+gboolean lb_pass_has_dropped_work (LbPass *self);
+/* After lb_pass_finish(): whether the device failed, which a cancellation would hide. */
+gboolean lb_pass_has_failed (LbPass *self);
 gboolean lb_pass_is_on_host (LbPass *self);
 /* How many tokens to work on at once: on a CPU they should stay in its cache, and a GPU needs many.
  */
@@ -35,6 +39,8 @@ LbTensor *lb_pass_keep (LbPass *self, const LbTensor *tensor);
 /* A read-only tensor. The CPU uses @values themselves, so keep them while it lives.
  * Free it before finishing. */
 LbTensor *lb_pass_upload (LbPass *self, const float *values, int rows, int columns);
+/* Lets a lent tensor outlive the pass. */
+void lb_tensor_detach (LbTensor *self);
 void lb_tensor_free (LbTensor *self);
 
 /* Returns @tensor. */

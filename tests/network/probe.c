@@ -3,6 +3,7 @@
 #include "core/parallel.h"
 #include "network/fetch.h"
 #include "network/memory-bank.h"
+#include "network/network-private.h"
 
 /* clang-format off */
 #define FUNCTIONS(X) \
@@ -25,4 +26,12 @@ gboolean
 lb_probe_is_gpu (LbDevice *device)
 {
   return device->traits.is_gpu;
+}
+
+LB_PUBLIC int lb_probe_count_interrupted_blocks (LbNetwork *network);
+
+int
+lb_probe_count_interrupted_blocks (LbNetwork *network)
+{
+  return network->interrupted.progress.n_blocks;
 }

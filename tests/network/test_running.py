@@ -1,5 +1,6 @@
 """The cache, cancelling, threads, forks, and shortages."""
 
+import contextlib
 import os
 import shutil
 import subprocess
@@ -121,6 +122,23 @@ def test_cancelling_leaves_nothing_behind(fresh, small, device):
     with pytest.raises(EngineError, match="cancel"):
         encoding.prompt(POINT, cancellable)
     assert np.array_equal(encoding.prompt(POINT)[0].masks, expected)
+
+
+def test_a_cancelled_encoding_goes_on_where_it_stopped(fresh, small, device):
+    expected = masks(network.Network(small, device), size=512)
+    opened, reached, delay = network.Network(fresh, device), [0], 0.0005
+    while not opened.find(view(0), 512):
+        cancellable = network.Cancellable()
+        timer = threading.Timer(delay, cancellable.cancel)
+        timer.start()
+        with contextlib.suppress(EngineError):
+            opened.encode(view(0), 512, cancellable)
+        timer.join()
+        reached.append(opened.count_interrupted_blocks())
+        masks(opened, len(reached))  # another view in between does not disturb it
+        delay *= 1.3 if reached[-1] == reached[-2] else 1
+    assert reached[:-1] == sorted(reached[:-1]) and reached[-1] == 0
+    assert np.array_equal(masks(opened, size=512), expected)
 
 
 def test_threads_share_a_network(small, device):

@@ -165,6 +165,9 @@ class Network(Owner):
             "lb_device_get_id", call("lb_network_get_device", self), returns=c.c_char_p
         ).decode()
 
+    def count_interrupted_blocks(self):
+        return call("lb_probe_count_interrupted_blocks", self, returns=c.c_int)
+
     def encode(self, rgb, size, cancellable=None):
         return Encoding(checked("lb_network_encode", self, to_view(rgb, size), cancellable))
 
