@@ -157,7 +157,7 @@ lb_auto_carry_new (const LbAutoTarget *target, const LbTileMap *outline, GError 
   const LbAutoMark *mark = target->mark;
   const LbAutoContrast *contrast = target->contrast;
   g_autofree LbAutoCarry *self = g_new (LbAutoCarry, 1);
-  LbBox slice = lb_auto_box_slab (mark->task->bounds, mark->axis, mark->place, 1);
+  LbBox slice = lb_auto_mark_get_slice (mark);
   LbBox box = lb_auto_solid_bounds (outline, slice);
   float pitch[3];
 

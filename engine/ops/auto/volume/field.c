@@ -23,6 +23,16 @@ lb_auto_grid_new (const LbImage *image, LbBox box, int side)
   return grid;
 }
 
+LbAutoGrid
+lb_auto_grid_coarsen (const LbImage *image, LbBox box, gsize most_cells, int *side)
+{
+  LbAutoGrid grid = lb_auto_grid_new (image, box, *side);
+
+  while (lb_auto_grid_count (&grid) > most_cells)
+    grid = lb_auto_grid_new (image, box, ++*side);
+  return grid;
+}
+
 LbBox
 lb_auto_box_surround (const LbImage *image, LbBox box, double distance, LbBox bounds)
 {

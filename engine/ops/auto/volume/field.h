@@ -15,6 +15,8 @@ typedef struct
 
 /* Cells of about @side pixels of the finest axis, which is then the unit of the grid's pitch. */
 LbAutoGrid lb_auto_grid_new (const LbImage *image, LbBox box, int side);
+/* The same, after raising @side until there are at most @most_cells. */
+LbAutoGrid lb_auto_grid_coarsen (const LbImage *image, LbBox box, gsize most_cells, int *side);
 /* @box and all within @distance of it, in pixels of the finest axis, cut to @bounds. */
 LbBox lb_auto_box_surround (const LbImage *image, LbBox box, double distance, LbBox bounds);
 /* @box with the part from @first to @first + @count in place of its own along @axis. */

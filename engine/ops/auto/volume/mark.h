@@ -20,6 +20,13 @@ typedef struct
 GArray *lb_auto_list_marks (const LbAutoTask *task, LbAutoLayer *removals, GError **error);
 gboolean lb_auto_has_erased_stroke (const LbAutoTask *task);
 
+/* The whole of its slice, within the task's bounds. */
+static inline LbBox
+lb_auto_mark_get_slice (const LbAutoMark *self)
+{
+  return lb_auto_box_slab (self->task->bounds, self->axis, self->place, 1);
+}
+
 /* Calls @func on each of its pixels. */
 void lb_auto_mark_visit (const LbAutoMark *self, LbAutoPixelFunc func, gpointer data);
 /* How many of its pixels have @label in @labels. */

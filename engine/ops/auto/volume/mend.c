@@ -249,9 +249,7 @@ lb_auto_mend (const LbAutoMark *mark, LbAutoResult *result, GError **error)
   LbBox box = lb_auto_box_surround (image, self.wrong, REACH_IN_LENGTHS * length + LEAST_REACH,
                                     mark->task->bounds);
   int side = 1;
-  LbAutoGrid grid = lb_auto_grid_new (image, box, side);
-  while (lb_auto_grid_count (&grid) > MOST_CELLS)
-    grid = lb_auto_grid_new (image, box, ++side);
+  LbAutoGrid grid = lb_auto_grid_coarsen (image, box, MOST_CELLS, &side);
   if (!lb_memory_check ((double) lb_auto_grid_count (&grid) * BYTES_PER_CELL, error))
     return FALSE;
 

@@ -11,12 +11,6 @@
 /* Far more than a look takes. Each checks its own memory, which holds only while it is alone. */
 #define BYTES_PER_LOOK 256e6
 
-static LbBox
-get_slice (const LbAutoMark *mark)
-{
-  return lb_auto_box_slab (mark->task->bounds, mark->axis, mark->place, 1);
-}
-
 typedef struct
 {
   const LbAutoMark *mark;
@@ -81,7 +75,8 @@ fits_strokes (const LbAutoMark *mark, const LbAutoSight *sight, const LbTileMap 
 {
   Conflict conflict = { mark, sight, solid };
 
-  lb_auto_visit (mark->task->problem->strokes, get_slice (mark), weigh_pixel, &conflict);
+  lb_auto_visit (mark->task->problem->strokes, lb_auto_mark_get_slice (mark), weigh_pixel,
+                 &conflict);
   return conflict.missed + conflict.crossed <= MOST_CONFLICT * conflict.own;
 }
 
@@ -94,10 +89,11 @@ note_background (gpointer is_fenced, int x, int y, int z, LbLabel stroke)
 gboolean
 lb_auto_outline_dwarfs (const LbAutoMark *mark, const LbTileMap *outline, const LbTileMap *other)
 {
-  LbAutoOverlap overlap = lb_auto_solids_overlap (outline, other, get_slice (mark));
+  LbAutoOverlap overlap = lb_auto_solids_overlap (outline, other, lb_auto_mark_get_slice (mark));
   gboolean is_fenced = FALSE;
 
-  lb_auto_visit (mark->task->problem->strokes, get_slice (mark), note_background, &is_fenced);
+  lb_auto_visit (mark->task->problem->strokes, lb_auto_mark_get_slice (mark), note_background,
+                 &is_fenced);
   return overlap.first > (is_fenced ? MOST_FENCED_GROWTH : MOST_GROWTH) * overlap.second;
 }
 

@@ -83,10 +83,8 @@ read_box (Reading *self, const LbAutoTarget *target, const LbAutoCarry *carry, L
 {
   const LbImage *image = target->contrast->image;
   int side = lb_auto_carry_get_side (carry);
-  LbAutoGrid grid = lb_auto_grid_new (image, box, side);
+  LbAutoGrid grid = lb_auto_grid_coarsen (image, box, MOST_CELLS, &side);
 
-  while (lb_auto_grid_count (&grid) > MOST_CELLS)
-    grid = lb_auto_grid_new (image, box, ++side);
   if (!lb_job_check (target->mark->task->job, error)
       || !lb_memory_check ((double) lb_auto_grid_count (&grid) * BYTES_PER_CELL, error))
     return FALSE;

@@ -153,8 +153,7 @@ lb_auto_sweep_new (const LbAutoMark *mark, const LbAutoContrast *contrast, LbNet
                    const LbTileMap *outline, LbTileMap *solid, GError **error)
 {
   g_autoptr (LbAutoSweep) self = g_new (LbAutoSweep, 1);
-  LbBox box = lb_auto_solid_bounds (
-      outline, lb_auto_box_slab (mark->task->bounds, mark->axis, mark->place, 1));
+  LbBox box = lb_auto_solid_bounds (outline, lb_auto_mark_get_slice (mark));
   float pitch[3];
 
   *self = (LbAutoSweep){

@@ -113,11 +113,21 @@ mend_next (LbAutoVolume *self, GError **error)
   return TRUE;
 }
 
+/* For a failure among the network's stages that is none of the network's. Going on without it would
+ * leave an object unstyled, or style one twice. */
+static gboolean
+fail_for_good (LbAutoVolume *self)
+{
+  self->uses_network = FALSE;
+  return FALSE;
+}
+
 static gboolean
 restyle (LbAutoVolume *self, Object *object, GError **error)
 {
   return lb_auto_solid_restyle (object->solid, object->sight.contrast.image, self->task->style,
-                                self->task->bounds, error);
+                                self->task->bounds, error)
+         || fail_for_good (self);
 }
 
 /* The network's stages. */
@@ -166,7 +176,8 @@ revise_next (LbAutoVolume *self, GError **error)
       compose (self);
       return self->objects->len == 0
              || lb_auto_remove_crumbs (&self->result, self->task->problem, &self->task->prompts,
-                                       error);
+                                       error)
+             || fail_for_good (self);
     }
 
   Object *object = self->objects->pdata[self->index];
