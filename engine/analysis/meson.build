@@ -13,6 +13,7 @@ engine_sources += files(
   'footprint.c',
   'interpolate.c',
   'maps.c',
+  'marching-cubes.c',
   'measure-slide.c',
   'measure.c',
   'mesh.c',
