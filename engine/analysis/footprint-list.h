@@ -21,7 +21,7 @@ GPtrArray *lb_footprints_near (const GPtrArray *self, LbBox box);
 LbTileMap *lb_footprints_paint (const GPtrArray *near, LbPortion portion, LbCover cover,
                                 GError **error);
 
-/* docs/slides.md describes the bytes. */
+/* docs/projects.md describes the bytes. */
 GBytes *lb_footprints_encode (const GPtrArray *self, GError **error);
 /* Takes any bytes. Every object must lie in a slide of the size @whole. */
 GPtrArray *lb_footprints_decode (GBytes *bytes, LbExtent whole, GError **error);

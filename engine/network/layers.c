@@ -67,8 +67,9 @@ launch_on_rows (LbPass *pass, LbLaunch launch, const LbTensor *shape, float amou
   lb_pass_launch (pass, &launch);
 }
 
-void
-lb_softmax (LbPass *pass, LbTensor *scores, float gain)
+/* Replaces each row with the softmax of @gain times it. */
+static void
+softmax (LbPass *pass, LbTensor *scores, float gain)
 {
   launch_on_rows (pass, (LbLaunch){ "network", "softmax_rows", .buffers = { scores->buffer } },
                   scores, gain, ACTIVATION_NONE);
@@ -89,7 +90,7 @@ lb_attend (LbPass *pass, LbMatrix queries, LbMatrix keys, LbMatrix values, float
         g_autoptr (LbTensor) scores =
             lb_multiply (pass, lb_matrix_crop (asking, row, 0, rows, queries.columns),
                          lb_matrix_transpose (lb_matrix_select (keys, first, count)));
-        lb_softmax (pass, scores, gain);
+        softmax (pass, scores, gain);
         lb_pass_multiply (pass, (LbProduct){ lb_matrix_crop (result, row, 0, rows, values.columns),
                                              lb_tensor_split (scores, count),
                                              lb_matrix_select (values, first, count) });

@@ -52,8 +52,6 @@ LbTensor *lb_add (LbPass *pass, const LbTensor *first, int repeats, const LbTens
                   float gain);
 /* Resamples a picture of @params' sizes, with a row for each pixel. */
 LbTensor *lb_stretch (LbPass *pass, const LbTensor *picture, StretchParams params);
-/* Replaces each row with the softmax of @gain times it. */
-void lb_softmax (LbPass *pass, LbTensor *scores, float gain);
 /* softmax (@gain × queries × keys') × values, for each matrix of @queries. */
 LbTensor *lb_attend (LbPass *pass, LbMatrix queries, LbMatrix keys, LbMatrix values, float gain);
 

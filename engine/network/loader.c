@@ -42,8 +42,8 @@ lb_loader_swap_axes (LbLoader *self, float *values, int outer, int rows, int col
   return swapped;
 }
 
-const LbTensor *
-lb_loader_keep (LbLoader *self, const float *values, int rows, int columns)
+static const LbTensor *
+keep (LbLoader *self, const float *values, int rows, int columns)
 {
   if (self->error != NULL)
     return NULL;
@@ -55,7 +55,7 @@ lb_loader_keep (LbLoader *self, const float *values, int rows, int columns)
 static const LbTensor *
 keep_and_free (LbLoader *self, float *values, int rows, int columns)
 {
-  const LbTensor *tensor = lb_loader_keep (self, values, rows, columns);
+  const LbTensor *tensor = keep (self, values, rows, columns);
   g_free (values);
   return tensor;
 }

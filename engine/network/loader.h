@@ -19,7 +19,6 @@ void lb_loader_enter (LbLoader *self, const char *format, ...) G_GNUC_PRINTF (2,
 float *lb_loader_read (LbLoader *self, const char *name, const char *suffix, LbTensorShape shape);
 /* Frees @values, and gives them as [outer][columns][rows] rather than [outer][rows][columns]. */
 float *lb_loader_swap_axes (LbLoader *self, float *values, int outer, int rows, int columns);
-const LbTensor *lb_loader_keep (LbLoader *self, const float *values, int rows, int columns);
 /* Frees @weights, which have a row for each output, and @bias. */
 LbLinear lb_loader_keep_linear (LbLoader *self, float *weights, float *bias, int inputs,
                                 int outputs);

@@ -66,6 +66,13 @@ add_objects (LbScene *self, LbCanvasDrawing *drawing)
     drawing->selected = lb_document_get_active_label (document);
 }
 
+static LbTileMap *
+get_phi (LbScene *self)
+{
+  gboolean is_live = self->live_phi != NULL && lb_controller_get_running (self->controller);
+  return is_live ? self->live_phi : lb_document_get_phi (self->document);
+}
+
 LbTints
 lb_scene_get_tints (LbScene *self)
 {
@@ -82,7 +89,7 @@ lb_scene_get_tints (LbScene *self)
   if (state->show_phi)
     tints.phi_height = lb_model_get_phi_height (LB_MODEL (lb_controller_get_model (controller)));
   if (tints.phi_height > 0)
-    tints.phi = lb_scene_get_phi (self);
+    tints.phi = get_phi (self);
   return tints;
 }
 
@@ -124,11 +131,4 @@ lb_scene_get_labels (LbScene *self)
 {
   gboolean is_live = self->live_labels != NULL && lb_controller_get_running (self->controller);
   return is_live ? self->live_labels : lb_document_get_labels (self->document);
-}
-
-LbTileMap *
-lb_scene_get_phi (LbScene *self)
-{
-  gboolean is_live = self->live_phi != NULL && lb_controller_get_running (self->controller);
-  return is_live ? self->live_phi : lb_document_get_phi (self->document);
 }

@@ -33,8 +33,6 @@ LbCanvasDrawing lb_scene_get_drawing (LbScene *self);
 LbTints lb_scene_get_tints (LbScene *self);
 /* The labels of the snapshot that was last drawn, where that is on the host, or the document's. */
 LbTileMap *lb_scene_get_labels (LbScene *self);
-/* Likewise. */
-LbTileMap *lb_scene_get_phi (LbScene *self);
 /* If the window has just drawn news of the maps, holds back that of a moving contour for @duration,
  * to leave the processor to the solver. */
 void lb_scene_rest (LbScene *self, GTimeSpan duration);

@@ -28,6 +28,13 @@ G_DEFINE_FINAL_TYPE (LbHistogram, lb_histogram, GTK_TYPE_WIDGET)
 
 static GParamSpec *properties[N_PROPS];
 
+/* From the least value counted to the greatest. */
+static double
+get_span (LbHistogram *self)
+{
+  return self->last - self->first;
+}
+
 void
 lb_histogram_set_image (LbHistogram *self, const LbImage *image, int channel)
 {
@@ -41,7 +48,7 @@ lb_histogram_set_image (LbHistogram *self, const LbImage *image, int channel)
   self->first = values[0];
   self->last = values[SAMPLES - 1] > values[0] ? values[SAMPLES - 1] : values[0] + 1;
   lb_histogram_set_extremes (self, self->first, self->last);
-  double bin_width = lb_histogram_get_span (self) / (MAX_BINS - 1);
+  double bin_width = get_span (self) / (MAX_BINS - 1);
   /* Bins that held now one whole number and now two would draw a comb. */
   if (!lb_sample_is_float (image->info.type))
     bin_width = ceil (bin_width);
@@ -67,12 +74,6 @@ lb_histogram_set_extremes (LbHistogram *self, double min, double max)
   self->max = max;
 }
 
-double
-lb_histogram_get_span (LbHistogram *self)
-{
-  return self->last - self->first;
-}
-
 static double
 axis_length (LbHistogram *self)
 {
@@ -82,7 +83,7 @@ axis_length (LbHistogram *self)
 static double
 position_of (LbHistogram *self, double value)
 {
-  double share = (value - self->first) / lb_histogram_get_span (self);
+  double share = (value - self->first) / get_span (self);
   return MARGIN + axis_length (self) * CLAMP (share, 0, 1);
 }
 
@@ -124,7 +125,7 @@ lb_histogram_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 static void
 on_drag_update (LbHistogram *self, double dx, double dy, GtkGestureDrag *drag)
 {
-  double x, span = lb_histogram_get_span (self), gap = span / 1000;
+  double x, span = get_span (self), gap = span / 1000;
   gtk_gesture_drag_get_start_point (drag, &x, NULL);
   double share = (x + dx - MARGIN) / axis_length (self), value = self->first + span * share;
   if (share <= 0 || share >= 1)

@@ -13,5 +13,3 @@ void lb_histogram_set_image (LbHistogram *self, const LbImage *image, int channe
 /* What a handle stands for at the very end of the axis, whose own ends come from a sample. It
  * holds until the next image. */
 void lb_histogram_set_extremes (LbHistogram *self, double min, double max);
-/* From the least value counted to the greatest. */
-double lb_histogram_get_span (LbHistogram *self);

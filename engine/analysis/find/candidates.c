@@ -63,8 +63,8 @@ typedef struct
   GError *error;
 } Cutting;
 
-void
-lb_candidate_free (LbCandidate *self)
+static void
+free_candidate (LbCandidate *self)
 {
   g_clear_pointer (&self->region, lb_region_free);
   g_clear_pointer (&self->exact, lb_region_free);
@@ -74,7 +74,7 @@ lb_candidate_free (LbCandidate *self)
 GPtrArray *
 lb_candidates_new (void)
 {
-  return g_ptr_array_new_with_free_func ((GDestroyNotify) lb_candidate_free);
+  return g_ptr_array_new_with_free_func ((GDestroyNotify) free_candidate);
 }
 
 static void

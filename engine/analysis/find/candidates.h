@@ -13,7 +13,6 @@ typedef struct
 
 /* An empty GPtrArray that owns its LbCandidates. */
 GPtrArray *lb_candidates_new (void);
-void lb_candidate_free (LbCandidate *self);
 
 /* Cuts the image up in a dozen ways, and keeps the pieces that @ranking gives any chance. */
 GPtrArray *lb_candidates_gather (const LbRanking *ranking, LbJob *job, GError **error);

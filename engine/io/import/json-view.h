@@ -30,12 +30,6 @@ lb_json_is_object (LbJson value)
   return value != NULL && *value == '{';
 }
 
-static inline gboolean
-lb_json_boolean (LbJson value)
-{
-  return value != NULL && *value == 't';
-}
-
 /* NaN for anything else. */
 double lb_json_number (LbJson value);
 /* A number from 0 to a little beyond LB_MAX_SIDE, where larger ones stop; else @fallback. */

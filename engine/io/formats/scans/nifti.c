@@ -74,12 +74,7 @@ read_note (const LbSource *source, LbImageInfo *info)
 static LbImage *
 read_nifti (const LbSource *source, GError **error)
 {
-  g_autoptr (LbImage) image = lb_helper_read_image ("nifti", "NIfTI", source, error);
-  if (image == NULL)
-    return NULL;
-  LbImageInfo info = image->info;
-  read_note (source, &info);
-  return lb_image_wrap (&info, image->bytes);
+  return lb_apply_note (lb_helper_read_image ("nifti", "NIfTI", source, error), source, read_note);
 }
 
 static gboolean

@@ -31,12 +31,7 @@ read_note (const LbSource *source, LbImageInfo *info)
 static LbImage *
 read_nrrd (const LbSource *source, GError **error)
 {
-  g_autoptr (LbImage) image = lb_helper_read_image ("nrrd", "NRRD", source, error);
-  if (image == NULL)
-    return NULL;
-  LbImageInfo info = image->info;
-  read_note (source, &info);
-  return lb_image_wrap (&info, image->bytes);
+  return lb_apply_note (lb_helper_read_image ("nrrd", "NRRD", source, error), source, read_note);
 }
 
 static gboolean
