@@ -192,8 +192,8 @@ node_weight (GLOBAL const AutoNode *node, GLOBAL const float *color, const float
   float apart = 0;
   for (int axis = 0; axis < 3; axis++)
     apart += (place[axis] - node->position[axis]) * (place[axis] - node->position[axis]);
-  float near = 1.0f / (1.0f + apart * node->sharpness);
-  return near * near * near / (1.0f + distance2 (color, node->color) * color_sharpness);
+  float far = 1.0f + apart * node->sharpness;
+  return 1.0f / (far * far * far * (1.0f + distance2 (color, node->color) * color_sharpness));
 }
 
 /* Adds the share p.amount of what the superpixels near a cell and like it score, and gives it the
@@ -255,8 +255,38 @@ choose_label (const AutoForceParams p, GLOBAL const float *color, GLOBAL const f
   return lead < 0 ? rival : label;
 }
 
-/* What drives the level set: the coarse score, and near its outline the pixel's own colour and
- * its side of a mask. */
+/* What drives the level set: the @score, and near its outline the cell's own colour and its side of
+ * a mask. */
+INLINE float
+measure_force (const AutoForceParams p, float score, GLOBAL const float *color,
+               GLOBAL const AutoEdge *edge, GLOBAL const i8 *hint)
+{
+  float doubt = color[0] != MISSING ? clampf (4 * (1 - fabsf (score)), 0, 1) : 0.0f;
+  float force = p.prior_gain * score;
+  if (doubt > 0 && edge->contrast > 0)
+    {
+      float side = -edge->middle;
+      for (int k = 0; k < AUTO_COLORS; k++)
+        side += edge->axis[k] * color[k];
+      float clarity = edge->contrast / (edge->contrast + 30 * edge->variance + 8 * p.noise + 1e-6f);
+      force += p.edge_gain * doubt * clarity * clarity * clampf (side, -1.5f, 1.5f);
+    }
+  return p.hint_gain > 0 ? force + p.hint_gain * doubt * *hint : force;
+}
+
+/* The forces and the first phi on the cells that have the scores. */
+ITEM_KERNEL (auto_force_cells, AutoForceParams, IN (float, colors), IN (float, scores),
+             IN (int, node_at), IN (AutoEdge, edges), IN (i8, hints), OUT (float, forces),
+             OUT (float, phi))
+{
+  const int cell = cell_at (p.size, x, y, z);
+  float force = measure_force (p, scores[cell], colors + cell * AUTO_COLORS, edges + node_at[cell],
+                               hints + cell);
+  forces[cell] = force;
+  phi[cell] = saturate_smoothly (force);
+}
+
+/* The same on a finer grid, which gets its labels too. */
 ITEM_KERNEL (auto_force, AutoForceParams, IN (float, colors), IN (float, coarse_colors),
              IN (float, scores), IN (u32, coarse_labels), IN (int, node_at), IN (AutoEdge, edges),
              IN (i8, hints), OUT (float, forces), OUT (float, phi), OUT (u32, labels))
@@ -296,19 +326,7 @@ ITEM_KERNEL (auto_force, AutoForceParams, IN (float, colors), IN (float, coarse_
                                          corners, label)
                          : label;
 
-  GLOBAL const AutoEdge *edge = edges + node_at[nearest];
-  float doubt = color[0] != MISSING ? clampf (4 * (1 - fabsf (score)), 0, 1) : 0.0f;
-  float force = p.prior_gain * score;
-  if (doubt > 0 && edge->contrast > 0)
-    {
-      float side = -edge->middle;
-      for (int k = 0; k < AUTO_COLORS; k++)
-        side += edge->axis[k] * color[k];
-      float clarity = edge->contrast / (edge->contrast + 30 * edge->variance + 8 * p.noise + 1e-6f);
-      force += p.edge_gain * doubt * clarity * clarity * clampf (side, -1.5f, 1.5f);
-    }
-  if (p.hint_gain > 0)
-    force += p.hint_gain * doubt * hints[cell];
+  float force = measure_force (p, score, color, edges + node_at[nearest], hints + cell);
   forces[cell] = force;
   phi[cell] = saturate_smoothly (force);
 }

@@ -1,7 +1,7 @@
 #include "ops/auto/cache.h"
 
 #define KEY "lb-auto-samples"
-/* An overview, a closer crop, and one for a removal: up to 9 MB each. */
+/* An overview, a closer crop, and one for a removal: up to 9 MB each, and on a GPU their samples. */
 #define MOST_CROPS 3
 
 /* A run that was cancelled may still be ending while the next begins. */

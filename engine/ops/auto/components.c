@@ -9,17 +9,30 @@ struct _LbAutoComponents
   const LbAutoCrop *crop;
   const LbAutoLevelSet *level_set;
   gint32 *number_at; /* counted from 1; 0 until measured */
-  gint32 *queue;
   GArray *outcomes;
 };
+
+/* Cells of one row. */
+typedef struct
+{
+  int row, x, end;
+} Run;
+
+/* The component in hand. */
+typedef struct
+{
+  LbAutoComponents *components;
+  LbLabel label;
+  GArray *runs;
+  double gradient, outline; /* summed over the faces that it shares with other cells */
+} Flood;
 
 LbAutoComponents *
 lb_auto_components_new (const LbAutoCrop *crop, const LbAutoLevelSet *level_set)
 {
   LbAutoComponents *self = g_new (LbAutoComponents, 1);
-  gsize count = lb_auto_grid_count (&crop->grid);
 
-  *self = (LbAutoComponents){ crop, level_set, g_new0 (gint32, count), g_new (gint32, count),
+  *self = (LbAutoComponents){ crop, level_set, g_new0 (gint32, lb_auto_grid_count (&crop->grid)),
                               g_array_new (FALSE, FALSE, sizeof (LbAutoOutcome)) };
   return self;
 }
@@ -28,7 +41,6 @@ void
 lb_auto_components_free (LbAutoComponents *self)
 {
   g_free (self->number_at);
-  g_free (self->queue);
   g_array_unref (self->outcomes);
   g_free (self);
 }
@@ -42,40 +54,89 @@ reaches_border (const LbAutoCrop *crop, LbBox box)
                            lb_box_extent (grown));
 }
 
+static inline gboolean
+belongs (const Flood *flood, int cell)
+{
+  return lb_auto_level_set_label (flood->components->level_set, cell) == flood->label;
+}
+
+static inline void
+add_face (Flood *flood, int cell)
+{
+  flood->gradient += flood->components->crop->raster.gradient[cell];
+  flood->outline++;
+}
+
+/* Numbers and lists the whole run through cell @x of @row. */
+static void
+add_run (Flood *flood, int row, int x)
+{
+  LbAutoComponents *self = flood->components;
+  const int width = self->crop->grid.size[0], first = row * width;
+  const gint32 number = (gint32) self->outcomes->len + 1;
+  Run run = { row, x, x + 1 };
+
+  while (run.x > 0 && belongs (flood, first + run.x - 1))
+    run.x--;
+  while (run.end < width && belongs (flood, first + run.end))
+    run.end++;
+  if (run.x > 0)
+    add_face (flood, first + run.x);
+  if (run.end < width)
+    add_face (flood, first + run.end - 1);
+  for (x = run.x; x < run.end; x++)
+    self->number_at[first + x] = number;
+  g_array_append_val (flood->runs, run);
+}
+
+/* Goes from @run into @row, which lies beside its own. */
+static void
+cross_over (Flood *flood, Run run, int row)
+{
+  const int width = flood->components->crop->grid.size[0];
+  const gint32 *numbers = flood->components->number_at + row * width;
+  const gint32 own = (gint32) flood->components->outcomes->len + 1;
+
+  for (int x = run.x; x < run.end; x++)
+    if (numbers[x] == own)
+      continue;
+    else if (belongs (flood, row * width + x))
+      add_run (flood, row, x);
+    else
+      add_face (flood, run.row * width + x);
+}
+
 static void
 measure_component (LbAutoComponents *self, int start)
 {
   const LbAutoGrid *grid = &self->crop->grid;
-  LbLabel label = lb_auto_level_set_label (self->level_set, start);
-  int low[3] = { G_MAXINT, G_MAXINT, G_MAXINT }, high[3] = { 0 }, count = 0;
-  double gradient = 0, outline = 0;
+  const int height = grid->size[1];
+  g_autoptr (GArray) runs = g_array_new (FALSE, FALSE, sizeof (Run));
+  Flood flood = { self, lb_auto_level_set_label (self->level_set, start), runs };
+  LbBox cells = { 0 };
+  int low[3], high[3], count = 0;
 
-  self->number_at[start] = (int) self->outcomes->len + 1;
-  self->queue[count++] = start;
-  for (int next = 0; next < count; next++)
+  add_run (&flood, start / grid->size[0], start % grid->size[0]);
+  for (guint next = 0; next < runs->len; next++)
     {
-      int cell = self->queue[next], neighbours[6], at[3];
-      for (int i = lb_auto_grid_neighbours (grid, cell, neighbours, at); i-- > 0;)
-        if (lb_auto_level_set_label (self->level_set, neighbours[i]) != label)
-          {
-            gradient += self->crop->raster.gradient[cell];
-            outline++;
-          }
-        else if (self->number_at[neighbours[i]] == 0)
-          {
-            self->number_at[neighbours[i]] = self->number_at[start];
-            self->queue[count++] = neighbours[i];
-          }
-      for (int axis = 0; axis < 3; axis++)
+      Run run = g_array_index (runs, Run, next);
+      int y = run.row % height, z = run.row / height;
+
+      for (int step = -1; step <= 1; step += 2)
         {
-          low[axis] = MIN (low[axis], at[axis]);
-          high[axis] = MAX (high[axis], at[axis] + 1);
+          if (y + step >= 0 && y + step < height)
+            cross_over (&flood, run, run.row + step);
+          if (z + step >= 0 && z + step < grid->size[2])
+            cross_over (&flood, run, run.row + step * height);
         }
+      cells = lb_box_union (cells, (LbBox){ run.x, y, z, run.end - run.x, 1, 1 });
+      count += run.end - run.x;
     }
 
+  lb_auto_box_corners (cells, low, high);
   LbAutoOutcome outcome = { lb_auto_grid_pixels (grid, low, high), count };
   outcome.is_open =
-      gradient <= (EDGE_RATIO * outline + 4 * sqrt (outline)) * self->crop->raster.mean_gradient
+      flood.gradient <= (EDGE_RATIO * flood.outline + 4 * sqrt (flood.outline)) * self->crop->raster.mean_gradient
       || reaches_border (self->crop, outcome.box);
   g_array_append_val (self->outcomes, outcome);
 }

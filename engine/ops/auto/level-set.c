@@ -85,6 +85,33 @@ send_hints (const LbAutoCrop *crop, LbQueue *queue, const LbAutoGrid *grid)
   return buffer;
 }
 
+/* Sets the @forces and the first @phi. Returns the labels. */
+static LbBuffer *
+measure_forces (const LbAutoCrop *crop, LbQueue *queue, const LbAutoGrid *grid, LbBuffer *colors,
+                Drive drive, LbBuffer *forces, LbBuffer *phi)
+{
+  AutoForceParams params = map_onto_cells (crop, grid, drive);
+  g_autoptr (LbBuffer) sent = crop->masks != NULL ? send_hints (crop, queue, grid) : NULL;
+  LbBuffer *hints = sent != NULL ? sent : crop->edges;
+
+  if (colors == crop->samples->raw_colors)
+    {
+      lb_queue_launch (queue, &(LbLaunch){ "auto", "auto_force_cells", lb_auto_grid_extent (grid),
+                                           .buffers = { colors, crop->scores, crop->node_at,
+                                                        crop->edges, hints, forces, phi },
+                                           LB_PARAMS (params) });
+      return crop->labels != NULL ? lb_buffer_ref (crop->labels) : NULL;
+    }
+
+  LbBuffer *labels = lb_queue_alloc (queue, lb_auto_grid_count (grid) * sizeof (LbLabel));
+  lb_queue_launch (queue,
+                   &(LbLaunch){ "auto", "auto_force", lb_auto_grid_extent (grid),
+                                .buffers = { colors, crop->samples->colors, crop->scores, crop->labels,
+                                             crop->node_at, crop->edges, hints, forces, phi, labels },
+                                LB_PARAMS (params) });
+  return labels;
+}
+
 /* Evolves the level set on its grid, reads it back, and leaves it in @result too. */
 static gboolean
 settle (const LbAutoCrop *crop, LbQueue *queue, LbBuffer *colors, Drive drive, double grow,
@@ -92,21 +119,13 @@ settle (const LbAutoCrop *crop, LbQueue *queue, LbBuffer *colors, Drive drive, d
 {
   const LbAutoGrid *grid = &level_set->grid;
   gsize bytes = lb_auto_grid_count (grid) * sizeof (float);
-  AutoForceParams params = map_onto_cells (crop, grid, drive);
 
   if (crop->masks != NULL && !lb_memory_check (2.0 * bytes, error))
     return FALSE;
-  g_autoptr (LbBuffer) hints = crop->masks != NULL ? send_hints (crop, queue, grid) : NULL;
   g_autoptr (LbBuffer) forces = lb_queue_alloc (queue, bytes);
   g_autoptr (LbBuffer) phi = lb_queue_alloc (queue, bytes);
   g_autoptr (LbBuffer) next = lb_queue_alloc (queue, bytes);
-  g_autoptr (LbBuffer) labels = lb_queue_alloc (queue, bytes);
-  lb_queue_launch (
-      queue, &(LbLaunch){ "auto", "auto_force", lb_auto_grid_extent (grid),
-                          .buffers = { colors, crop->samples->colors, crop->scores, crop->labels,
-                                       crop->node_at, crop->edges,
-                                       hints != NULL ? hints : crop->edges, forces, phi, labels },
-                          LB_PARAMS (params) });
+  g_autoptr (LbBuffer) labels = measure_forces (crop, queue, grid, colors, drive, forces, phi);
   for (int step = 0; step < drive.steps; step++)
     {
       LB_AUTO_LAUNCH (queue, grid->size[2] > 1 ? "auto_step_3d" : "auto_step", grid, 0, forces, phi,

@@ -1,7 +1,8 @@
 #include "ops/auto/sampler.h"
 
 #include "core/parallel.h"
-#include "ops/auto/paths.h"
+#include "core/statistics.h"
+#include "ops/auto/raster.h"
 #include "ops/filters/fill-value.h"
 
 #include "auto-types.h"
@@ -11,6 +12,9 @@
 /* Hue tells objects apart better than brightness, which shading changes. */
 #define HUE_GAIN 3.0F
 #define SLAB_BYTES (32 << 20)
+/* Samples stay on the device where they are this small, and take little of its room. */
+#define MOST_KEPT_BYTES (16 << 20)
+#define MOST_KEPT_SHARE 32
 
 G_STATIC_ASSERT (AUTO_COLORS == LB_AUTO_COLORS);
 G_STATIC_ASSERT ((int) AUTO_INT16 == LB_SAMPLE_INT16 && (int) AUTO_FLOAT64 == LB_SAMPLE_FLOAT64);
@@ -19,6 +23,8 @@ G_STATIC_ASSERT ((int) AUTO_INT16 == LB_SAMPLE_INT16 && (int) AUTO_FLOAT64 == LB
 static void
 keep_smallest (double smallest[N_OUTLIERS], double value)
 {
+  if (value >= smallest[N_OUTLIERS - 1])
+    return;
   for (int i = 0; i < N_OUTLIERS; i++)
     if (value < smallest[i])
       {
@@ -88,9 +94,8 @@ static float
 fit_channel (const LbImage *image, LbBox box, GArray *prompt_pixels, int c,
              LbAutoChannelBasis *basis, AutoChannel *channel, float *scores, float *noise)
 {
-  g_autofree double *values = g_new (double, 2 * N_PROBES);
-  g_autofree float *jumps = g_new (float, N_PROBES);
-  g_autofree int *order = g_new (int, N_PROBES);
+  g_autofree double *values = g_new (double, 3 * N_PROBES);
+  double *beside = values + N_PROBES, *jumps = beside + N_PROBES;
   double sum = 0, squares = 0;
   int count = 0;
 
@@ -99,22 +104,22 @@ fit_channel (const LbImage *image, LbBox box, GArray *prompt_pixels, int c,
       int at[3];
       lb_place_probe (box, i, at);
       values[i] = lb_image_value (image, at[0], at[1], at[2], c);
-      values[N_PROBES + i] = lb_image_value (image, MAX (at[0] - 1, 0), at[1], at[2], c);
+      beside[i] = lb_image_value (image, MAX (at[0] - 1, 0), at[1], at[2], c);
     }
   fit_range (image, c, basis, values, prompt_pixels, channel);
   for (int i = 0; i < N_PROBES; i++)
-    if (isfinite (values[i]) && isfinite (values[N_PROBES + i])
-        && values[i] != basis->clipping.fill)
-      {
-        double level = to_level (channel, values[i]);
-        sum += level;
-        squares += level * level;
-        jumps[count++] = fabsf ((float) level - to_level (channel, values[N_PROBES + i]));
-      }
-  lb_auto_sort (jumps, count, order);
+    {
+      double level = scores[i] = to_level (channel, values[i]);
+
+      if (!isfinite (values[i]) || !isfinite (beside[i]) || values[i] == basis->clipping.fill)
+        continue;
+      sum += level;
+      squares += level * level;
+      jumps[count++] = fabs (level - to_level (channel, beside[i]));
+    }
 
   /* The median jump between neighbours of Gaussian noise is 0.954 of its deviation. */
-  float jitter = count > 0 ? jumps[order[count / 2]] / 0.954F : 0;
+  float jitter = count > 0 ? (float) lb_select_double (jumps, count, (count - 1) / 2) / 0.954F : 0;
   double mean = sum / MAX (count, 1);
   float spread = (float) sqrt (MAX (squares / MAX (count, 1) - mean * mean, 0));
   /* Beside other channels, one that holds only noise is turned down. */
@@ -124,7 +129,7 @@ fit_channel (const LbImage *image, LbBox box, GArray *prompt_pixels, int c,
 
   channel->mean_level = (float) mean;
   for (int i = 0; i < N_PROBES; i++)
-    scores[i] = isfinite (values[i]) ? gain * (to_level (channel, values[i]) - (float) mean) : 0;
+    scores[i] = isfinite (values[i]) ? gain * (scores[i] - (float) mean) : 0;
   *noise = gain * jitter;
   return gain;
 }
@@ -226,6 +231,7 @@ void
 lb_auto_sampler_clear (LbAutoSampler *self)
 {
   g_clear_pointer (&self->channels, lb_buffer_unref);
+  g_clear_pointer (&self->kept, lb_buffer_unref);
   g_clear_pointer (&self->fitted, g_free);
   g_clear_pointer (&self->bases, g_free);
 }
@@ -247,25 +253,23 @@ lb_auto_sampler_suits (const LbAutoSampler *self, const LbAutoClipping *clipping
   return TRUE;
 }
 
-/* The samples of @box on the device, and where in them it lies. */
+static gsize
+count_bytes (const LbImage *image, LbBox box)
+{
+  return lb_extent_count (lb_box_extent (box)) * image->info.channels
+         * lb_sample_size (image->info.type);
+}
+
 static LbBuffer *
-send_samples (const LbImage *image, LbQueue *queue, LbBox box, AutoGatherParams *params)
+send_samples (const LbImage *image, LbQueue *queue, LbBox box)
 {
   LbExtent whole = image->info.extent;
   gsize pixel = image->info.channels * lb_sample_size (image->info.type);
 
-  if (lb_queue_get_traits (queue)->is_host)
-    {
-      lb_auto_box_corners (box, params->origin, params->end);
-      params->row = whole.width;
-      params->rows = whole.height;
-      return lb_queue_upload (queue, image->data, lb_extent_count (whole) * pixel);
-    }
-
   /* Whole slices follow each other in memory, and go in one copy. */
   int together = box.height == whole.height ? box.depth : 1;
   gsize row_bytes = box.width * pixel;
-  LbBuffer *samples = lb_queue_alloc (queue, lb_extent_count (lb_box_extent (box)) * pixel);
+  LbBuffer *samples = lb_queue_alloc (queue, count_bytes (image, box));
   for (int z = 0; z < box.depth; z += together)
     {
       LbRows rows = { (gsize) z * box.height * row_bytes, row_bytes, whole.width * pixel, row_bytes,
@@ -273,10 +277,58 @@ send_samples (const LbImage *image, LbQueue *queue, LbBox box, AutoGatherParams 
       gsize first = ((gsize) (box.z + z) * whole.height + box.y) * whole.width + box.x;
       lb_queue_write_rows (queue, samples, rows, (const guint8 *) image->data + first * pixel);
     }
-  lb_auto_box_corners (lb_box_whole (lb_box_extent (box)), params->origin, params->end);
-  params->row = box.width;
-  params->rows = box.height;
   return samples;
+}
+
+void
+lb_auto_sampler_keep (LbAutoSampler *self, LbQueue *queue, LbBox box)
+{
+  const LbImage *image = self->image;
+
+  if (lb_queue_get_traits (queue)->is_host)
+    {
+      self->kept_box = lb_box_whole (image->info.extent);
+      self->kept = lb_queue_upload (queue, image->data, count_bytes (image, self->kept_box));
+    }
+  else if (count_bytes (image, box)
+           <= MIN (lb_queue_get_room (queue) / MOST_KEPT_SHARE, MOST_KEPT_BYTES))
+    self->kept = send_samples (image, queue, self->kept_box = box);
+}
+
+static gboolean
+has_kept (const LbAutoSampler *self, LbBox box)
+{
+  return self->kept != NULL
+         && lb_extent_equal (lb_box_extent (lb_box_intersect (box, self->kept_box)),
+                             lb_box_extent (box));
+}
+
+/* The samples of @box on the device, and where in them it lies. */
+static LbBuffer *
+find_samples (const LbAutoSampler *self, LbQueue *queue, LbBox box, AutoGatherParams *params)
+{
+  gboolean is_kept = has_kept (self, box);
+  LbBox all = is_kept ? self->kept_box : box;
+
+  lb_auto_box_corners (
+      (LbBox){ box.x - all.x, box.y - all.y, box.z - all.z, box.width, box.height, box.depth },
+      params->origin, params->end);
+  params->row = all.width;
+  params->rows = all.height;
+  return is_kept ? lb_buffer_ref (self->kept) : send_samples (self->image, queue, box);
+}
+
+/* How many layers of cells along @axis cross to the device at once. */
+static int
+count_layers (const LbAutoSampler *self, LbQueue *queue, const LbAutoGrid *grid, int axis)
+{
+  LbBox box = lb_auto_grid_box (grid);
+  if (has_kept (self, box))
+    return grid->size[axis];
+
+  guint64 room = MIN (lb_queue_get_room (queue) / 2, SLAB_BYTES);
+  return (int) CLAMP (room * grid->size[axis] / count_bytes (self->image, box), 1,
+                      (guint64) grid->size[axis]);
 }
 
 void
@@ -284,11 +336,7 @@ lb_auto_sampler_gather (LbAutoSampler *self, LbQueue *queue, const LbAutoGrid *g
                         LbBuffer *colors)
 {
   const LbImageInfo *info = &self->image->info;
-  int axis = grid->size[2] > 1 ? 2 : 1;
-  guint64 bytes = lb_extent_count (lb_box_extent (lb_auto_grid_box (grid))) * info->channels
-                  * lb_sample_size (info->type);
-  guint64 room = MIN (lb_queue_get_room (queue) / 2, SLAB_BYTES);
-  int layers = (int) CLAMP (room * grid->size[axis] / bytes, 1, (guint64) grid->size[axis]);
+  int axis = grid->size[2] > 1 ? 2 : 1, layers = count_layers (self, queue, grid, axis);
   const char *kernel = lb_auto_grid_is_coarse (grid) ? "auto_gather" : "auto_convert";
   AutoGatherParams params = { .channels = info->channels, .type = info->type };
 
@@ -300,8 +348,8 @@ lb_auto_sampler_gather (LbAutoSampler *self, LbQueue *queue, const LbAutoGrid *g
     {
       int high[3] = { grid->size[0], grid->size[1], grid->size[2] };
       high[axis] = MIN (params.first[axis] + layers, high[axis]);
-      g_autoptr (LbBuffer) samples = send_samples (
-          self->image, queue, lb_auto_grid_pixels (grid, params.first, high), &params);
+      g_autoptr (LbBuffer) samples = find_samples (
+          self, queue, lb_auto_grid_pixels (grid, params.first, high), &params);
       lb_queue_launch (
           queue, &(LbLaunch){ "auto", kernel, lb_box_extent (lb_auto_box (params.first, high)),
                               .buffers = { samples, self->channels, colors }, LB_PARAMS (params) });

@@ -19,6 +19,8 @@ typedef struct
   LbAutoChannelBasis *bases; /* one for each channel */
   gpointer fitted;           /* an AutoChannel for each */
   LbBuffer *channels;        /* those on the device, once it has gathered */
+  LbBuffer *kept;            /* the samples of the kept box, on the device; or NULL */
+  LbBox kept_box;
   float noise;               /* the variance of one pixel's colour along any one direction */
 } LbAutoSampler;
 
@@ -31,6 +33,8 @@ void lb_auto_sampler_clear (LbAutoSampler *self);
 gboolean lb_auto_sampler_suits (const LbAutoSampler *self, const LbAutoClipping *clipping,
                                 GArray *prompt_pixels);
 
-/* Fills @colors with the colour of each cell. The samples cross to the device in slabs. */
+/* Leaves the samples of @box on the device, if it has ample room. Call it before gathering. */
+void lb_auto_sampler_keep (LbAutoSampler *self, LbQueue *queue, LbBox box);
+/* Fills @colors with the colour of each cell. Samples that were not kept cross in slabs. */
 void lb_auto_sampler_gather (LbAutoSampler *self, LbQueue *queue, const LbAutoGrid *grid,
                              LbBuffer *colors);

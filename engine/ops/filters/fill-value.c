@@ -17,7 +17,7 @@ lb_place_probe (LbBox box, int probe, int at[3])
   for (int axis = 0; axis < 3; axis++)
     {
       double turns = 0.5 + probe * strides[axis];
-      at[axis] = first[axis] + (int) ((turns - floor (turns)) * size[axis]);
+      at[axis] = first[axis] + (int) ((turns - (int) turns) * size[axis]);
     }
 }
 
