@@ -46,17 +46,23 @@ lb_memory_check (double bytes, GError **error)
          || fail (bytes, error);
 }
 
-gpointer
-lb_try_alloc (gsize count, gsize size, GError **error)
+static gpointer
+allocate (gsize count, gsize size, gpointer (*func) (gsize), GError **error)
 {
   double bytes = (double) count * (double) size;
   if (!lb_memory_check (bytes, error))
     return NULL;
 
-  gpointer memory = g_try_malloc0 (MAX (count * size, 1));
+  gpointer memory = func (MAX (count * size, 1));
   if (memory == NULL)
     fail (bytes, error);
   return memory;
+}
+
+gpointer
+lb_try_alloc (gsize count, gsize size, GError **error)
+{
+  return allocate (count, size, g_try_malloc0, error);
 }
 
 static int losses;
@@ -89,12 +95,11 @@ lb_memory_check_since (LbMemoryMark mark, GError **error)
          || lb_fail (error, LB_ERROR_TOO_LARGE, _ ("There is not enough memory"));
 }
 
-gpointer
-lb_pixels_alloc (gsize size, GError **error)
+static gpointer
+allocate_aligned (gsize size, gpointer (*func) (gsize), GError **error)
 {
-  /* calloc, unlike aligned_alloc and memset, leaves fresh pages untouched. The slack at the end
-   * lets a vector load run past the last sample. */
-  guint8 *block = lb_try_alloc (MIN (size, G_MAXSSIZE) + 2 * ALIGNMENT, 1, error);
+  /* The slack at the end lets a vector load run past the last sample. */
+  guint8 *block = allocate (MIN (size, G_MAXSSIZE) + 2 * ALIGNMENT, 1, func, error);
   if (block == NULL)
     return NULL;
 
@@ -108,6 +113,19 @@ lb_pixels_alloc (gsize size, GError **error)
     madvise (pixels + lead, (size - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 #endif
   return pixels;
+}
+
+/* calloc, unlike aligned_alloc and memset, leaves fresh pages untouched. */
+gpointer
+lb_pixels_alloc (gsize size, GError **error)
+{
+  return allocate_aligned (size, g_try_malloc0, error);
+}
+
+gpointer
+lb_pixels_alloc_unset (gsize size, GError **error)
+{
+  return allocate_aligned (size, g_try_malloc, error);
 }
 
 void

@@ -27,4 +27,6 @@ gboolean lb_memory_check_since (LbMemoryMark mark, GError **error);
 /* Zeroed, 64-byte aligned memory for whole images, or NULL. Pages cost nothing until they are
  * written. */
 gpointer lb_pixels_alloc (gsize size, GError **error);
+/* The same with undefined contents, which saves clearing memory that is reused. */
+gpointer lb_pixels_alloc_unset (gsize size, GError **error);
 void lb_pixels_free (gpointer pixels);

@@ -89,7 +89,7 @@ cpu_free_stream (LbDevice *device, gpointer stream)
 static gboolean
 cpu_allocate (LbBuffer *buffer, GError **error)
 {
-  buffer->handle = buffer->host = lb_pixels_alloc (buffer->size, error);
+  buffer->handle = buffer->host = lb_pixels_alloc_unset (buffer->size, error);
   return buffer->host != NULL;
 }
 
