@@ -34,8 +34,7 @@ look_at (const Recall *self, const LbImage *image, LbBox object, GError **error)
   LbAutoViewer viewer = { self->network, image, clipping, lb_job_get_cancellable (self->job), 1 };
   LbBox room = { .width = MAX (object.width, object.height) * 5 / 4, 1, 1 };
 
-  if (!lb_auto_choose_clipping (image, NULL, clipping, error))
-    return NULL;
+  lb_auto_find_clipping (image, clipping);
   return lb_auto_view_new (
       &viewer, lb_auto_place_view (image->info.extent, object, lb_auto_view_side (&viewer, room)),
       error);

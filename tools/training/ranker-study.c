@@ -22,10 +22,10 @@ lb_study_inquire (LbModel *model, LbImage *image, LbImage *quick, int most, Obse
   LbAutoLayer objects = { 0 };
   LbAutoPlan plan = { 0 };
   gboolean goes_on = found != NULL && lb_model_make_problem (model, image, &problem, error)
-                     && lb_auto_choose_clipping (image, NULL, clipping, error)
                      && lb_auto_prompts_init (&prompts, &problem, error)
                      && lb_auto_layer_init (&objects, found, error);
 
+  lb_auto_find_clipping (image, clipping);
   if (goes_on)
     {
       lb_auto_plan_init (&plan, &problem, &prompts, lb_box_whole (problem.image->info.extent));

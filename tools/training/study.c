@@ -33,8 +33,8 @@ lb_study_open (LbStudy *study, LbModel *model, LbImage *image, int partition, GE
   LbAutoPlan plan;
   LbAutoGrid grid;
 
+  lb_auto_find_clipping (image, clipping);
   if (!lb_model_make_problem (model, image, &problem, error)
-      || !lb_auto_choose_clipping (image, NULL, clipping, error)
       || !lb_auto_prompts_init (&prompts, &problem, error))
     return FALSE;
 

@@ -169,6 +169,7 @@ retune (LbSolver *solver, LbModel *model, GError **error)
   Solver *self = (Solver *) solver;
   const LbAuto *settings = (LbAuto *) model;
   LbAutoTask *task = &self->task;
+  const LbImage *image = task->problem->image;
 
   forget (self);
   task->style = settings->style;
@@ -176,7 +177,8 @@ retune (LbSolver *solver, LbModel *model, GError **error)
   self->reading = settings->reading;
 
   solver->done = FALSE;
-  if (!lb_auto_choose_clipping (task->problem->image, settings->range, task->clipping, error)
+  lb_auto_cache_find_clipping (task->problem->cache, image, task->clipping);
+  if (!lb_auto_narrow_clipping (task->clipping, image->info.channels, settings->range, error)
       || !lb_auto_choose_bounds (task->problem, settings->box, &task->bounds, error))
     return FALSE;
 

@@ -1,11 +1,29 @@
 #include "ops/auto/cache.h"
 
-#define KEY "lb-auto-samples"
-/* An overview, a closer crop, and one for a removal: up to 9 MB each, and on a GPU their samples. */
+#define SAMPLES_KEY "lb-auto-samples"
+#define CLIPPING_KEY "lb-auto-clipping"
+/* An overview, a closer crop, and one for a removal: up to 9 MB each, and on a GPU their samples.
+ */
 #define MOST_CROPS 3
 
 /* A run that was cancelled may still be ending while the next begins. */
 G_LOCK_DEFINE_STATIC (caches);
+
+void
+lb_auto_cache_find_clipping (GObject *cache, const LbImage *image, LbAutoClipping *clipping)
+{
+  gsize bytes = image->info.channels * sizeof *clipping;
+
+  G_LOCK (caches);
+  const LbAutoClipping *kept = cache != NULL ? g_object_get_data (cache, CLIPPING_KEY) : NULL;
+  if (kept != NULL)
+    memcpy (clipping, kept, bytes);
+  else
+    lb_auto_find_clipping (image, clipping);
+  if (kept == NULL && cache != NULL)
+    g_object_set_data_full (cache, CLIPPING_KEY, g_memdup2 (clipping, bytes), g_free);
+  G_UNLOCK (caches);
+}
 
 void
 lb_auto_samples_free (LbAutoSamples *self)
@@ -42,7 +60,7 @@ lb_auto_cache_take (GObject *cache, const LbAutoSampling *sampling)
   guint index;
 
   G_LOCK (caches);
-  GPtrArray *kept = cache != NULL ? g_object_get_data (cache, KEY) : NULL;
+  GPtrArray *kept = cache != NULL ? g_object_get_data (cache, SAMPLES_KEY) : NULL;
   if (kept != NULL && g_ptr_array_find_with_equal_func (kept, sampling, suits, &index))
     samples = g_ptr_array_steal_index (kept, index);
   G_UNLOCK (caches);
@@ -60,11 +78,11 @@ void
 lb_auto_cache_put (GObject *cache, LbAutoSamples *samples)
 {
   G_LOCK (caches);
-  GPtrArray *kept = g_object_get_data (cache, KEY);
+  GPtrArray *kept = g_object_get_data (cache, SAMPLES_KEY);
   if (kept == NULL)
     {
       kept = g_ptr_array_new_with_free_func ((GDestroyNotify) lb_auto_samples_free);
-      g_object_set_data_full (cache, KEY, kept, (GDestroyNotify) g_ptr_array_unref);
+      g_object_set_data_full (cache, SAMPLES_KEY, kept, (GDestroyNotify) g_ptr_array_unref);
     }
   if (kept->len == MOST_CROPS)
     g_ptr_array_remove_index (kept, 0);

@@ -1,9 +1,12 @@
-/* Keeps the colours and superpixels of an image's last crops from one stroke to the next. What
- * comes from the cache is, to the bit, what would have been computed. */
+/* Keeps an image's clipping, and the colours and superpixels of its last crops, from one stroke to
+ * the next. What comes from the cache is, to the bit, what would have been computed. */
 #pragma once
 
 #include "ops/auto/sampler.h"
 #include "ops/auto/superpixels.h"
+
+/* lb_auto_find_clipping(), once for each @cache. It may be NULL. */
+void lb_auto_cache_find_clipping (GObject *cache, const LbImage *image, LbAutoClipping *clipping);
 
 /* What a crop knows of the image alone. */
 typedef struct

@@ -22,28 +22,37 @@ parse_range (const char *text, double *low, double *high, GError **error)
                   text);
 }
 
-gboolean
-lb_auto_choose_clipping (const LbImage *image, const char *range, LbAutoClipping *clipping,
-                         GError **error)
+void
+lb_auto_find_clipping (const LbImage *image, LbAutoClipping *clipping)
 {
-  double low = -G_MAXDOUBLE, high = G_MAXDOUBLE;
-
-  if (range != NULL && !parse_range (range, &low, &high, error))
-    return FALSE;
   for (int c = 0; c < image->info.channels; c++)
     {
       LbFill fill;
 
-      clipping[c] = (LbAutoClipping){ low, high, NAN };
+      clipping[c] = (LbAutoClipping){ -G_MAXDOUBLE, G_MAXDOUBLE, NAN };
       if (!lb_find_fill (image, c, &fill))
         continue;
 
       double gap = (fill.is_ground ? GROUND_GAP : FILL_GAP) * (fill.high - fill.low);
       clipping[c].fill = fill.value;
       if (fill.value < fill.low)
-        clipping[c].low = CLAMP (fill.low - gap, low, high);
+        clipping[c].low = MAX (fill.low - gap, -G_MAXDOUBLE);
       else
-        clipping[c].high = CLAMP (fill.high + gap, low, high);
+        clipping[c].high = MIN (fill.high + gap, G_MAXDOUBLE);
+    }
+}
+
+gboolean
+lb_auto_narrow_clipping (LbAutoClipping *clipping, int channels, const char *range, GError **error)
+{
+  double low = -G_MAXDOUBLE, high = G_MAXDOUBLE;
+
+  if (range != NULL && !parse_range (range, &low, &high, error))
+    return FALSE;
+  for (int c = 0; c < channels; c++)
+    {
+      clipping[c].low = CLAMP (clipping[c].low, low, high);
+      clipping[c].high = CLAMP (clipping[c].high, low, high);
     }
   return TRUE;
 }

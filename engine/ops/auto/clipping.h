@@ -9,6 +9,8 @@ typedef struct
   double fill; /* a value that stands for no data and is left out of statistics, or NaN */
 } LbAutoClipping;
 
-/* Sets one for each channel: to @range, which is "LO,HI" or NULL, and short of any fill value. */
-gboolean lb_auto_choose_clipping (const LbImage *image, const char *range, LbAutoClipping *clipping,
+/* Sets one for each channel, short of any fill value. */
+void lb_auto_find_clipping (const LbImage *image, LbAutoClipping *clipping);
+/* Narrows each to @range, which is "LO,HI" or NULL. */
+gboolean lb_auto_narrow_clipping (LbAutoClipping *clipping, int channels, const char *range,
                                   GError **error);

@@ -135,9 +135,9 @@ measure_component (LbAutoComponents *self, int start)
 
   lb_auto_box_corners (cells, low, high);
   LbAutoOutcome outcome = { lb_auto_grid_pixels (grid, low, high), count };
-  outcome.is_open =
-      flood.gradient <= (EDGE_RATIO * flood.outline + 4 * sqrt (flood.outline)) * self->crop->raster.mean_gradient
-      || reaches_border (self->crop, outcome.box);
+  outcome.is_open = flood.gradient <= (EDGE_RATIO * flood.outline + 4 * sqrt (flood.outline))
+                                          * self->crop->raster.mean_gradient
+                    || reaches_border (self->crop, outcome.box);
   g_array_append_val (self->outcomes, outcome);
 }
 

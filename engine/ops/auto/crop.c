@@ -121,9 +121,9 @@ gather_samples (LbAutoCrop *self, LbQueue *queue)
 
   samples->raw_colors = lb_queue_alloc (queue, bytes * LB_AUTO_COLORS);
   samples->colors = lb_queue_alloc (queue, bytes * LB_AUTO_COLORS);
-  lb_auto_sampler_keep (&samples->sampler, queue,
-                        lb_box_grow (lb_auto_grid_box (&self->grid), KEPT_MARGIN,
-                                     samples->image->info.extent));
+  lb_auto_sampler_keep (
+      &samples->sampler, queue,
+      lb_box_grow (lb_auto_grid_box (&self->grid), KEPT_MARGIN, samples->image->info.extent));
   lb_auto_sampler_gather (&samples->sampler, queue, &self->grid, samples->raw_colors);
   LB_AUTO_LAUNCH (queue, "auto_soften", &self->grid, 0, samples->raw_colors, samples->colors);
   LB_AUTO_LAUNCH (queue, "auto_gradient", &self->grid, 0, samples->colors, gradient);

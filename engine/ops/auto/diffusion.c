@@ -1,5 +1,6 @@
 #include "ops/auto/diffusion.h"
 
+#include "core/parallel.h"
 #include "core/vectors.h"
 
 #include <string.h>
@@ -7,6 +8,7 @@
 #define DIFFUSION_ROUNDS 50
 #define LANES 4
 #define MOST_SORTED_DEGREE 31
+#define SLICES_IN_PIECE 96
 
 typedef LbAutoVector Vector;
 
@@ -170,24 +172,35 @@ lb_auto_diffuse (const LbAutoGraph *graph, const float *conductance, const float
 #define OWN_WEIGHT 1e-3F
 #define KEPT_SHARE 0.25F
 
-LB_VECTORIZED static void
-blur_single (const Matrix *matrix, const Vector *before, Vector *after)
+typedef struct
 {
-  for (int i = 0; i < matrix->n_slices; i++)
-    after[i] = (1 - KEPT_SHARE) / (OWN_WEIGHT + sum_weights (matrix, i))
-                   * (OWN_WEIGHT * before[i] + sum_neighbours (matrix, i, before))
-               + KEPT_SHARE * before[i];
+  const Matrix *matrix;
+  const Vector *before;
+  Vector *after;
+} Round;
+
+LB_VECTORIZED static void
+blur_single (Round round)
+{
+  for (int i = 0; i < round.matrix->n_slices; i++)
+    round.after[i] =
+        (1 - KEPT_SHARE) / (OWN_WEIGHT + sum_weights (round.matrix, i))
+            * (OWN_WEIGHT * round.before[i] + sum_neighbours (round.matrix, i, round.before))
+        + KEPT_SHARE * round.before[i];
 }
 
 LB_VECTORIZED static void
-blur_wide (const Matrix *matrix, const Vector *before, Vector *after)
+blur_wide (gpointer data, gsize begin, gsize end)
 {
+  const Matrix *matrix = ((Round *) data)->matrix;
+  const Vector *before = ((Round *) data)->before;
+  Vector *after = ((Round *) data)->after;
   enum
   {
     WIDTH = LB_AUTO_WIDE_BLUR / LANES
   };
 
-  for (int slice = 0; slice < matrix->n_slices; slice++)
+  for (int slice = (int) begin; slice < (int) end; slice++)
     {
       const Vector *own = before + slice * LANES * WIDTH;
       Vector sums[LANES * WIDTH],
@@ -216,8 +229,15 @@ lb_auto_blur (const LbAutoGraph *graph, const float *weight, float *values, int 
   LB_AUTO_FOR_NODES (graph, i)
     for (int k = 0; k < width; k++)
       ((float *) storage)[matrix.rank[i] * width + k] = values[i * width + k];
-  for (int round = 0; round < rounds; round++)
-    (width == 1 ? blur_single : blur_wide) (&matrix, ranked[round % 2], ranked[1 - round % 2]);
+  for (int i = 0; i < rounds; i++)
+    {
+      Round round = { &matrix, ranked[i % 2], ranked[1 - i % 2] };
+
+      if (width == 1)
+        blur_single (round);
+      else
+        lb_parallel_for (matrix.n_slices, SLICES_IN_PIECE, blur_wide, &round);
+    }
   LB_AUTO_FOR_NODES (graph, i)
     for (int k = 0; k < width; k++)
       values[i * width + k] = ((float *) ranked[rounds % 2])[matrix.rank[i] * width + k];

@@ -104,11 +104,11 @@ measure_forces (const LbAutoCrop *crop, LbQueue *queue, const LbAutoGrid *grid, 
     }
 
   LbBuffer *labels = lb_queue_alloc (queue, lb_auto_grid_count (grid) * sizeof (LbLabel));
-  lb_queue_launch (queue,
-                   &(LbLaunch){ "auto", "auto_force", lb_auto_grid_extent (grid),
-                                .buffers = { colors, crop->samples->colors, crop->scores, crop->labels,
-                                             crop->node_at, crop->edges, hints, forces, phi, labels },
-                                LB_PARAMS (params) });
+  lb_queue_launch (
+      queue, &(LbLaunch){ "auto", "auto_force", lb_auto_grid_extent (grid),
+                          .buffers = { colors, crop->samples->colors, crop->scores, crop->labels,
+                                       crop->node_at, crop->edges, hints, forces, phi, labels },
+                          LB_PARAMS (params) });
   return labels;
 }
 

@@ -77,8 +77,10 @@ lb_auto_encode_ahead (LbJob *job, const LbAutoOutlook *outlook, guint rank, GErr
   g_autoptr (LbNetwork) network = NULL;
   LbAutoClipping clipping[LB_MAX_CHANNELS];
 
-  if (outlook->image->info.extent.depth > 1 || rank >= wishes->len
-      || !lb_auto_choose_clipping (outlook->image, outlook->range, clipping, error)
+  if (outlook->image->info.extent.depth > 1 || rank >= wishes->len)
+    return FALSE;
+  lb_auto_find_clipping (outlook->image, clipping);
+  if (!lb_auto_narrow_clipping (clipping, outlook->image->info.channels, outlook->range, error)
       || !lb_job_open_network (job, &network, error) || network == NULL)
     return FALSE;
 

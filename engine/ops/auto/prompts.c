@@ -98,19 +98,15 @@ lb_auto_layer_clear (LbAutoLayer *layer)
   g_clear_pointer (&layer->prompts, g_array_unref);
 }
 
-enum
-{
-  IS_CORRECTED = 1,
-  HAS_STROKE = 2,
-};
-
 typedef struct
 {
   LbAutoPrompts *prompts;
   const LbProblem *problem;
   LbTileMap *target;
-  LbAutoLayer held; /* the accepted objects that may lose pixels */
-  guint8 *flags;    /* of each of those */
+  LbAutoLayer held;     /* the accepted objects that may lose pixels */
+  guint8 *is_corrected; /* for each of those */
+  LbLabel number;       /* of the one in hand */
+  gboolean has_stroke;
 } Correction;
 
 static void
@@ -154,28 +150,48 @@ static void
 flag_corrected (gpointer data, int x, int y, int z, LbLabel stroke)
 {
   Correction *correction = data;
-  correction->flags[label_at (correction->held.map, x, y, z)] |= IS_CORRECTED;
+  correction->is_corrected[label_at (correction->held.map, x, y, z)] = TRUE;
 }
 
 static void
-flag_stroked (gpointer data, int x, int y, int z, LbLabel stroke)
+note_if_held (gpointer data, LbBox run, LbLabel number)
 {
   Correction *correction = data;
-  LbLabel number = label_at (correction->held.map, x, y, z);
-
-  if (lb_auto_layer_get (&correction->held, number)->label == stroke)
-    correction->flags[number] |= HAS_STROKE;
+  correction->has_stroke |= number == correction->number;
 }
 
 static void
-copy_if_strokeless (gpointer data, LbBox run, LbLabel number)
+note_own_stroke (gpointer data, LbBox run, LbLabel stroke)
 {
   Correction *correction = data;
 
-  for (int x = run.x; correction->flags[number] == IS_CORRECTED && x < run.x + run.width; x++)
+  if (!correction->has_stroke
+      && stroke == lb_auto_layer_get (&correction->held, correction->number)->label)
+    lb_auto_visit_runs (correction->held.map, run, note_if_held, correction);
+}
+
+static void
+copy_held (gpointer data, LbBox run, LbLabel number)
+{
+  Correction *correction = data;
+
+  for (int x = run.x; number == correction->number && x < run.x + run.width; x++)
     if (label_at (correction->target, x, run.y, run.z) == 0)
       lb_tile_map_set (correction->target, x, run.y, run.z,
                        (LbCell){ lb_auto_layer_get (&correction->held, number)->label });
+}
+
+/* Lists the object in hand, and makes a mask of it unless it has a stroke. */
+static void
+add_corrected (Correction *correction)
+{
+  const LbAutoPrompt *object = lb_auto_layer_get (&correction->held, correction->number);
+
+  g_array_append_vals (correction->prompts->corrected, object, 1);
+  correction->has_stroke = FALSE;
+  lb_auto_visit_runs (correction->problem->strokes, object->box, note_own_stroke, correction);
+  if (!correction->has_stroke)
+    lb_auto_visit_runs (correction->held.map, object->box, copy_held, correction);
 }
 
 /* Returns the first contour, with the corrected objects that no stroke would hold in place. */
@@ -205,16 +221,14 @@ find_corrected (LbAutoPrompts *self, const LbProblem *problem, GError **error)
       lb_auto_layer_clear (&correction.held);
       return NULL;
     }
-  g_autofree guint8 *flags = correction.flags = g_new0 (guint8, correction.held.prompts->len);
+  g_autofree guint8 *is_corrected = correction.is_corrected =
+      g_new0 (guint8, correction.held.prompts->len);
   visit_all (self->new_strokes, flag_corrected, &correction);
-  visit_all (problem->strokes, flag_stroked, &correction);
-  for (guint number = 1; number < correction.held.prompts->len; number++)
-    if (flags[number] & IS_CORRECTED)
-      g_array_append_vals (self->corrected, lb_auto_layer_get (&correction.held, number), 1);
-
   correction.target =
       problem->start != NULL ? lb_tile_map_copy (problem->start) : lb_tile_map_new_labels (extent);
-  lb_auto_visit_runs (correction.held.map, lb_box_whole (extent), copy_if_strokeless, &correction);
+  for (correction.number = 1; correction.number < correction.held.prompts->len; correction.number++)
+    if (is_corrected[correction.number])
+      add_corrected (&correction);
   lb_auto_layer_clear (&correction.held);
   return correction.target;
 }

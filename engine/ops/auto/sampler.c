@@ -348,8 +348,8 @@ lb_auto_sampler_gather (LbAutoSampler *self, LbQueue *queue, const LbAutoGrid *g
     {
       int high[3] = { grid->size[0], grid->size[1], grid->size[2] };
       high[axis] = MIN (params.first[axis] + layers, high[axis]);
-      g_autoptr (LbBuffer) samples = find_samples (
-          self, queue, lb_auto_grid_pixels (grid, params.first, high), &params);
+      g_autoptr (LbBuffer) samples =
+          find_samples (self, queue, lb_auto_grid_pixels (grid, params.first, high), &params);
       lb_queue_launch (
           queue, &(LbLaunch){ "auto", kernel, lb_box_extent (lb_auto_box (params.first, high)),
                               .buffers = { samples, self->channels, colors }, LB_PARAMS (params) });

@@ -21,7 +21,7 @@ typedef struct
   LbBuffer *channels;        /* those on the device, once it has gathered */
   LbBuffer *kept;            /* the samples of the kept box, on the device; or NULL */
   LbBox kept_box;
-  float noise;               /* the variance of one pixel's colour along any one direction */
+  float noise; /* the variance of one pixel's colour along any one direction */
 } LbAutoSampler;
 
 /* Fits the colours to @box. The pixels in @prompt_pixels, of int[3], are never taken for outliers.

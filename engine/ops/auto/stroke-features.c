@@ -34,16 +34,34 @@ measure_edges (LbAutoFeatures *features)
     }
 }
 
+typedef struct
+{
+  const LbAutoFeatures *features;
+  int *origin;
+  float *distances[2]; /* by source */
+} Ranging;
+
+static void
+range_from (gpointer data, gsize source, gsize end)
+{
+  Ranging *task = data;
+
+  task->distances[source] =
+      lb_auto_measure_from (task->features, source, task->features->graph->length, LB_AUTO_PATH_SUM,
+                            source == FROM_OBJECT ? task->origin : NULL, NULL);
+}
+
 /* Where a node lies among the strokes, the border and the first contour. */
 static void
 add_places (LbAutoFeatures *features)
 {
   const LbAutoGraph *graph = features->graph;
   g_autofree int *origin = g_new (int, graph->n_nodes);
-  g_autofree float *object =
-      lb_auto_measure_from (features, FROM_OBJECT, graph->length, LB_AUTO_PATH_SUM, origin, NULL);
-  g_autofree float *background =
-      lb_auto_measure_from (features, FROM_BACKGROUND, graph->length, LB_AUTO_PATH_SUM, NULL, NULL);
+  Ranging ranging = { features, origin };
+
+  lb_parallel_for (G_N_ELEMENTS (ranging.distances), 1, range_from, &ranging);
+  g_autofree float *object = ranging.distances[FROM_OBJECT];
+  g_autofree float *background = ranging.distances[FROM_BACKGROUND];
   g_autofree float *farthest = g_new0 (float, graph->n_strokes + 1);
   float *reach = add_row (features), *between = add_row (features), *gap = add_row (features),
         *near_border = add_row (features);

@@ -139,8 +139,8 @@ start_pass (LbAutoSlice *self, LbJob *job, GError **error)
   task->problem = &self->problem;
   task->style = (LbAutoOutlineStyle){ .smooth = 1 };
   task->bounds = lb_box_whole (self->problem.image->info.extent);
-  if (!lb_auto_prompts_init (&task->prompts, &self->problem, error)
-      || !lb_auto_choose_clipping (self->problem.image, NULL, task->clipping, error))
+  lb_auto_find_clipping (self->problem.image, task->clipping);
+  if (!lb_auto_prompts_init (&task->prompts, &self->problem, error))
     return FALSE;
   lb_auto_pass_init (&self->pass, task, NULL);
   return TRUE;
