@@ -1,4 +1,4 @@
-"""Fits and scores the weights of the automatic model: python -m tools.training DATA [--write].
+"""Fits and scores the weights of the automatic model: python -m tools.training DATA [--fit N [--write]].
 
 DATA has the folders cases/, crowds/ and scans/. Only generated scenes and the openly licensed cases are
 fitted on, and the others are scored apart. With no option, the weights that are built in are scored.
@@ -54,23 +54,28 @@ def print_scores(data: Path, network: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--fit", action="store_true", help="fit new weights, and score those")
-    parser.add_argument("--write", action="store_true", help="also rewrite engine/ops/auto/weights.c")
+    parser.add_argument("--fit", type=int, choices=range(3), help="fit that partition's weights anew first")
+    parser.add_argument(
+        "--write", action="store_true", help="also rewrite their file in engine/ops/auto/weights"
+    )
     parser.add_argument("--network", action="store_true", help="score with the network")
     parser.add_argument(
         "--rankers", action="store_true", help="only rewrite engine/ops/auto/ranker-weights.c"
     )
     arguments = parser.parse_args()
+    if arguments.write and arguments.fit is None:
+        parser.error("--write needs --fit")
     if arguments.rankers:
         lessons = [lesson for turn in range(2) for lesson in make_lessons(arguments.data, turn)]
         (ROOT / "engine/ops/auto/ranker-weights.c").write_text(ranker.to_c(ranker.fit(lessons)))
         return
-    if arguments.fit or arguments.write:
-        examples = make_examples(np.random.default_rng(1), arguments.data)
-        perceptrons = fit([Study(example, partition) for partition, example in enumerate(examples)])
-        use(perceptrons)
+    if arguments.fit is not None:
+        examples = make_examples(np.random.default_rng(1 + arguments.fit), arguments.data)
+        perceptrons = fit([Study(example, turn) for turn, example in enumerate(examples)])
+        use(perceptrons, arguments.fit)
         if arguments.write:
-            (ROOT / "engine/ops/auto/weights.c").write_text(classifier.to_c(perceptrons))
+            path = ROOT / f"engine/ops/auto/weights/partition-{arguments.fit}.c"
+            path.write_text(classifier.to_c(perceptrons, arguments.fit))
     print_scores(arguments.data, "on" if arguments.network else "off")
 
 

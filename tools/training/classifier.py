@@ -65,12 +65,20 @@ def pack(perceptrons: list[Perceptron]) -> Array:
     return np.concatenate([part.ravel() for net in padded for part in net], dtype=np.float32)
 
 
-def to_c(perceptrons: list[Perceptron]) -> str:
+def to_c(perceptrons: list[Perceptron], partition: int) -> str:
     lines = ["/* Written by tools/training. */", '#include "ops/auto/weights.h"', ""]
-    lines += ["/* clang-format off */", "static const LbAutoWeights fitted[LB_AUTO_ROUNDS] = {"]
+    lines += [
+        "/* clang-format off */",
+        f"const LbAutoWeights lb_auto_fitted_{partition}[LB_AUTO_ROUNDS] = {{",
+    ]
     for net in perceptrons:
         lines += ["  {", "    {", *(line for feature in net.input for line in row(feature, 6)), "    },"]
         lines += [*row(net.bias, 4), *row(net.output, 4), f"    {net.output_bias[0]:.3f},", "  },"]
     return "\n".join(
-        [*lines, "};", "/* clang-format on */", "", "const LbAutoWeights *lb_auto_weights = fitted;", ""]
+        [
+            *lines,
+            "};",
+            "/* clang-format on */",
+            "",
+        ]
     )

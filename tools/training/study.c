@@ -21,7 +21,7 @@ LB_PUBLIC gboolean lb_study_open (LbStudy *study, LbModel *model, LbImage *image
 
 LB_PUBLIC void lb_study_read_seeds (LbStudy *study, gint32 *seeds);
 LB_PUBLIC void lb_study_add_context (LbStudy *study, const float *logits);
-LB_PUBLIC void lb_study_use_weights (const LbAutoWeights *weights);
+LB_PUBLIC void lb_study_use_weights (int partition, const LbAutoWeights *weights);
 
 /* Takes the features of the first crop. They last as long as the process. */
 gboolean
@@ -78,9 +78,9 @@ lb_study_add_context (LbStudy *study, const float *logits)
 }
 
 void
-lb_study_use_weights (const LbAutoWeights *weights)
+lb_study_use_weights (int partition, const LbAutoWeights *weights)
 {
   static LbAutoWeights tried[LB_AUTO_ROUNDS];
 
-  lb_auto_weights = memcpy (tried, weights, sizeof tried);
+  lb_auto_weights[partition] = memcpy (tried, weights, sizeof tried);
 }

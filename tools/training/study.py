@@ -97,7 +97,7 @@ def fit(studies: list[Study], **options: Any) -> list[Perceptron]:
     return [first, second._replace(output_bias=second.output_bias + BIAS)]
 
 
-def use(perceptrons: list[Perceptron]) -> None:
-    """Makes the engine in this process classify with these."""
+def use(perceptrons: list[Perceptron], partition: int) -> None:
+    """Makes the engine in this process classify that partition with these."""
     packed = classifier.pack(perceptrons)
-    engine.call("lb_study_use_weights", c.c_void_p(packed.ctypes.data))
+    engine.call("lb_study_use_weights", partition, c.c_void_p(packed.ctypes.data))

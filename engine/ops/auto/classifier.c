@@ -10,6 +10,8 @@
 
 G_STATIC_ASSERT (LB_AUTO_HIDDEN % UNITS_IN_BLOCK == 0);
 
+const LbAutoWeights *lb_auto_weights[] = { lb_auto_fitted_0, lb_auto_fitted_1, lb_auto_fitted_2 };
+
 typedef struct
 {
   const LbAutoFeatures *features;
@@ -81,6 +83,7 @@ void
 lb_auto_classify (const LbAutoFeatures *features, int round, float *logits)
 {
   g_assert (features->n_rows == (round == 0 ? LB_AUTO_STROKE_FEATURES : LB_AUTO_FEATURES));
-  lb_parallel_for (features->graph->n_nodes, 16 * NODES_IN_BLOCK, classify_nodes,
-                   &(Task){ features, &lb_auto_weights[round], logits });
+  lb_parallel_for (
+      features->graph->n_nodes, 16 * NODES_IN_BLOCK, classify_nodes,
+      &(Task){ features, &lb_auto_weights[features->graph->partition][round], logits });
 }

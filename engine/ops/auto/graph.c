@@ -23,7 +23,7 @@ typedef struct
   const LbAutoRaster *raster;
   LbAutoGraph *graph;
   LbAutoGrowth *growths;
-  int partition, n_bands;
+  int n_bands;
   LbAutoBand bands[LB_AUTO_MOST_BANDS];
   int first_node[LB_AUTO_MOST_BANDS + 1];
   GArray *links[LB_AUTO_MOST_BANDS];
@@ -36,7 +36,7 @@ cut_band (gpointer data, gsize band, gsize end)
   Builder *builder = data;
 
   builder->first_node[band + 1] = lb_auto_find_superpixels (
-      builder->raster, builder->bands[band], builder->partition,
+      builder->raster, builder->bands[band], builder->graph->partition,
       builder->growths ? &builder->growths[band] : NULL, builder->graph->node_at);
 }
 
@@ -255,10 +255,11 @@ LbAutoGraph *
 lb_auto_graph_new (const LbAutoRaster *raster, int partition, LbAutoGrowth *growths)
 {
   LbAutoGraph *graph = g_new0 (LbAutoGraph, 1);
-  Builder builder = { raster, graph, growths, partition };
+  Builder builder = { raster, graph, growths };
 
   memcpy (graph->size, raster->size, sizeof graph->size);
   memcpy (graph->pitch, raster->pitch, sizeof graph->pitch);
+  graph->partition = partition;
   graph->dimensions = raster->size[2] > 1 ? 3 : 2;
   graph->has_masks = raster->masks != NULL;
   graph->n_strokes = raster->n_strokes;

@@ -24,6 +24,7 @@ typedef struct
 /* Every edge is stored twice, once from each end. */
 typedef struct
 {
+  int partition;
   int n_nodes;
   int n_edges;
   int n_strokes;

@@ -15,5 +15,9 @@ typedef struct
   float output_bias;
 } LbAutoWeights;
 
-/* One for each round. tools/training writes them, and points this elsewhere to try others. */
-extern const LbAutoWeights *lb_auto_weights;
+/* Each partition's are fitted to other scenes, so that the errors of a fit average out too. */
+extern const LbAutoWeights lb_auto_fitted_0[LB_AUTO_ROUNDS], lb_auto_fitted_1[LB_AUTO_ROUNDS],
+    lb_auto_fitted_2[LB_AUTO_ROUNDS];
+
+/* Those, by partition. tools/training points it elsewhere to try others. */
+extern const LbAutoWeights *lb_auto_weights[LB_AUTO_PARTITIONS];

@@ -2,7 +2,7 @@
 #include "ops/auto/weights.h"
 
 /* clang-format off */
-static const LbAutoWeights fitted[LB_AUTO_ROUNDS] = {
+const LbAutoWeights lb_auto_fitted_0[LB_AUTO_ROUNDS] = {
   {
     {
       { 0.109, 0.315, -0.091, 0.284, 0.23, 0.016, -0.176, -0.859, -0.025, 0.412, -0.589, -0.035, 0,
@@ -423,5 +423,3 @@ static const LbAutoWeights fitted[LB_AUTO_ROUNDS] = {
   },
 };
 /* clang-format on */
-
-const LbAutoWeights *lb_auto_weights = fitted;
