@@ -98,7 +98,7 @@ cli_check_image_endings (const char *const *outputs, GError **error)
 {
   for (; *outputs != NULL; outputs++)
     if (!lb_is_image_ending (*outputs))
-      return cli_misuse (error, _ ("“%s” must end in .png, .tif, .nii, .nii.gz or .nrrd"),
+      return cli_misuse (error, _ ("“%s” must end in .png, .tif, .nii, .nii.gz, .nrrd or .mha"),
                          *outputs);
   return TRUE;
 }

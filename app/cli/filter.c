@@ -153,8 +153,8 @@ run_map (Cli *cli, GError **error)
 
 #define OUTPUT_FLAG                                                                                \
   {                                                                                                \
-    "output", "OUT", N_ ("The image to write: .png, .tif, .nii, .nii.gz or .nrrd; may repeat"),    \
-        'o'                                                                                        \
+    "output", "OUT",                                                                               \
+        N_ ("The image to write: .png, .tif, .nii, .nii.gz, .nrrd or .mha; may repeat"), 'o'       \
   }
 
 static const CliFlag plain_flags[] = { OUTPUT_FLAG, { NULL } };
