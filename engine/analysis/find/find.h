@@ -1,8 +1,37 @@
 /* Find More Like These: learn what a few objects look like, then propose the others.
  *
  * Both steps take a while, so keep them off the main thread. Each reports progress from 0 to 1 to
- * its job, which may be NULL, and gives the same result every time. docs/finding.md has the method.
- */
+ * its job, which may be NULL, and gives the same result every time.
+ *
+ * 1. Scale. The image is shrunk until a typical example is at most 22 pixels wide, or 14 in a
+ *    volume, and every later length follows that width. Distances heed the pixel size, so thick
+ *    slices need no care.
+ * 2. Pixels. A small perceptron learns, from 24 local features, which pixels lie inside an example
+ *    and which on its outline. The examples' surroundings, the rejected objects and the rest of the
+ *    image teach it what is neither.
+ * 3. Candidates. The image is cut up in twelve ways: at levels of that classifier and of
+ *    brightness, then at necks, and along edges, valleys and likely outlines. Each cut is a tree of
+ *    ever larger groups, and each group is a candidate.
+ * 4. Ranking. A fitted perceptron gives the odds that a candidate is one whole object, from its
+ *    shape, its outline and how it differs from the examples. One that is nearer to a rejected
+ *    object than to the examples loses odds.
+ * 5. Choosing. The likeliest are taken first, each unless a quarter of it is taken already. So a
+ *    higher likeness only drops the last proposals and changes no outline. Holes are filled, unless
+ *    the examples have them too.
+ *
+ * Steps 2 to 5 run twice: the second time, the sure proposals teach as well.
+ *
+ * With no examples, a survey ranks candidates at scales a factor of three apart, bright and dark,
+ * by shape and outline alone. Up to eight clear objects of the kind that recurs most then serve as
+ * the examples. Objects count for more if they are large, and if they stand out from the image's
+ * mean colour. Where nothing is clear, nothing is proposed.
+ *
+ * With the network, the image is encoded in overlapping views of at most 640², zoomed to make an
+ * example about 40 pixels wide. The network is prompted once in each likely candidate, and then at
+ * up to 100 places in a view whose features are like the examples' and that no good mask explains
+ * yet. A third perceptron ranks its masks and the candidates together, so an object that the
+ * network misreads keeps its plain outline. Where the network's masks miss even the sure
+ * candidates, as among packed bacteria, its opinion counts for less or nothing. */
 #pragma once
 
 #include "core/tile-map.h"

@@ -1,6 +1,20 @@
 /* From the objects of each time point, however they are numbered, to tracks with divisions. A
- * linker holds only the last few time points, so it takes a film of any length. docs/films.md has
- * the method. */
+ * linker holds only the last few time points, so it takes a film of any length.
+ *
+ * 1. Habits. A trial assignment tells how this film behaves: the stage's drift, how far cells keep
+ *    their course or move with their neighbours, and how much their place, size, shape and
+ *    brightness usually change.
+ * 2. Links. Objects are assigned to those of the time point before, at the least total cost by
+ *    those measures. Only an object's six nearest neighbours are considered.
+ * 3. Collisions. An object that several tracks have run into is cut up among them, by their last
+ *    shapes.
+ * 4. Gaps and divisions. A second assignment gives each object that is left over to a track lost
+ *    for at most two time points, or to a mother: daughters are alike, together about her size, and
+ *    lie either side of her. A gap gets the last outline, moved, if the image shows something
+ *    there. Proposals below the likeness may still continue a track.
+ * 5. Hindsight. A time point is decided seven later. A track that does not last is dropped, and a
+ *    daughter that does not was a fragment. A division is dated back by up to three time points if
+ *    the daughters were found as one. */
 #pragma once
 
 #include "analysis/linking/doubt.h"
