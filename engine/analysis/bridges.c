@@ -2,6 +2,8 @@
  * are not joined yet, both ways back are a bridge. */
 #include "analysis/bridges.h"
 
+#include "analysis/disjoint-sets.h"
+
 /* A lost pixel. */
 typedef struct
 {
@@ -71,14 +73,6 @@ number_cells (Flood *self, GPtrArray *parts, const LbRegion *piece)
     }
 }
 
-static guint
-find_root (Flood *self, guint part)
-{
-  while (self->parents[part] != part)
-    part = self->parents[part] = self->parents[self->parents[part]];
-  return part;
-}
-
 static void
 reach_pixel (Flood *self, guint index, guint part, guint from)
 {
@@ -112,9 +106,11 @@ spread (Flood *self)
           guint other = there != 0 ? self->pixels[there].part : (guint) cells[n];
           if (other == 0)
             reach_pixel (self, there, part, here);
-          else if (find_root (self, other) != find_root (self, part))
+          else if (lb_sets_find_root (self->parents, other)
+                   != lb_sets_find_root (self->parents, part))
             {
-              self->parents[find_root (self, other)] = find_root (self, part);
+              self->parents[lb_sets_find_root (self->parents, other)] =
+                  lb_sets_find_root (self->parents, part);
               mark_way_back (self, here);
               mark_way_back (self, there);
             }

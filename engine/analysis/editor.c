@@ -1,13 +1,6 @@
 #include "analysis/editor.h"
 
-static GHashTable *
-new_label_set (GArray *labels)
-{
-  GHashTable *set = g_hash_table_new (NULL, NULL);
-  for (guint i = 0; labels != NULL && i < labels->len; i++)
-    g_hash_table_add (set, GUINT_TO_POINTER (g_array_index (labels, LbLabel, i)));
-  return set;
-}
+#include "core/labels.h"
 
 LbEditor
 lb_editor_new (const LbTileMap *labels, const LbEditScope *scope)
@@ -21,8 +14,8 @@ lb_editor_new (const LbTileMap *labels, const LbEditScope *scope)
     self.box = lb_box_intersect (self.box, scope->region);
   lb_relative_steps (scope->spacing, labels->extent, self.steps);
 
-  g_autoptr (GHashTable) chosen = new_label_set (scope->objects);
-  g_autoptr (GHashTable) locked = new_label_set (scope->locked);
+  g_autoptr (GHashTable) chosen = lb_label_set_new (scope->objects);
+  g_autoptr (GHashTable) locked = lb_label_set_new (scope->locked);
   gsize count;
   g_autoptr (GPtrArray) all = lb_regions_in_box (labels, self.box);
   g_autofree LbRegion **regions = (LbRegion **) g_ptr_array_steal (all, &count);

@@ -1,6 +1,7 @@
 #include "analysis/maps.h"
 
 #include "analysis/pixel-counts.h"
+#include "core/labels.h"
 
 #define TILE_BYTES (LB_TILE_CELLS * sizeof (LbCell))
 
@@ -75,15 +76,6 @@ typedef struct
   gboolean answer;
 } Membership;
 
-static GHashTable *
-make_set (const GArray *labels)
-{
-  GHashTable *set = g_hash_table_new (NULL, NULL);
-  for (guint i = 0; labels != NULL && i < labels->len; i++)
-    g_hash_table_add (set, GUINT_TO_POINTER (g_array_index (labels, LbLabel, i)));
-  return set;
-}
-
 static gboolean
 is_member (Membership *set, LbLabel label)
 {
@@ -98,7 +90,7 @@ is_member (Membership *set, LbLabel label)
 void
 lb_map_overlay (LbTileMap *self, const LbTileMap *source, const GArray *only)
 {
-  g_autoptr (GHashTable) members = make_set (only);
+  g_autoptr (GHashTable) members = lb_label_set_new (only);
   Membership set = { members };
   for (int i = 0; i < self->n_tiles; i++)
     {
@@ -124,7 +116,7 @@ lb_map_overlay (LbTileMap *self, const LbTileMap *source, const GArray *only)
 void
 lb_map_replace (LbTileMap *self, const GArray *labels, LbLabel into)
 {
-  g_autoptr (GHashTable) members = make_set (labels);
+  g_autoptr (GHashTable) members = lb_label_set_new (labels);
   Membership set = { members };
   for (int i = 0; i < self->n_tiles; i++)
     {
@@ -226,7 +218,7 @@ LbTileMap *
 lb_map_select (const LbTileMap *self, const LbTileMap *other, LbLabel label, gboolean touching)
 {
   g_autoptr (GArray) objects = touching ? NULL : lb_map_list_objects (self);
-  g_autoptr (GHashTable) kept = make_set (objects);
+  g_autoptr (GHashTable) kept = lb_label_set_new (objects);
 
   for (int i = 0; i < self->n_tiles; i++)
     for (int c = 0; self->tiles[i] != NULL && other->tiles[i] != NULL && c < LB_TILE_CELLS; c++)

@@ -1,5 +1,6 @@
 #include "analysis/region.h"
 
+#include "analysis/disjoint-sets.h"
 #include "core/labels.h"
 
 /* With its array, its places in a list and a table, and malloc's own bytes. */
@@ -221,19 +222,11 @@ lb_runs_overlap (const LbRun *runs, guint count, int dx, int dy, int dz)
   return total;
 }
 
-static guint
-find_root (guint *parents, guint run)
-{
-  while (parents[run] != run)
-    run = parents[run] = parents[parents[run]];
-  return run;
-}
-
 /* The earlier run becomes the root, so a piece's root is its first run. */
 static void
 join_runs (gpointer parents, guint moved, guint met, int shared_pixels)
 {
-  guint a = find_root (parents, moved), b = find_root (parents, met);
+  guint a = lb_sets_find_root (parents, moved), b = lb_sets_find_root (parents, met);
   ((guint *) parents)[MAX (a, b)] = MIN (a, b);
 }
 
@@ -266,7 +259,7 @@ lb_region_split (const LbRegion *self, LbTouch touch)
   g_autofree LbRegion **piece_of_root = g_new (LbRegion *, count);
   for (guint i = 0; i < count; i++)
     {
-      guint root = find_root (parents, i);
+      guint root = lb_sets_find_root (parents, i);
       if (root == i)
         g_ptr_array_add (pieces, piece_of_root[i] = lb_region_new (self->label));
       lb_region_add (piece_of_root[root], lb_region_runs (self)[i]);

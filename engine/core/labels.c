@@ -246,6 +246,15 @@ lb_film_to_image (LbTileMap *const *labels, int n_time_points, const LbGeometry 
   return image;
 }
 
+GHashTable *
+lb_label_set_new (const GArray *labels)
+{
+  GHashTable *set = g_hash_table_new (NULL, NULL);
+  for (guint i = 0; labels != NULL && i < labels->len; i++)
+    g_hash_table_add (set, GUINT_TO_POINTER (g_array_index (labels, LbLabel, i)));
+  return set;
+}
+
 LbImage *
 lb_labels_to_image (const LbTileMap *labels, const LbGeometry *geometry, GError **error)
 {

@@ -20,6 +20,8 @@ LbLabel lb_labels_max (const LbTileMap *labels);
  * such. */
 int lb_compare_labels (gconstpointer first, gconstpointer second);
 int lb_compare_label_pointers (gconstpointer first, gconstpointer second);
+/* Of a GArray of labels, which may be NULL. The keys are GUINT_TO_POINTER(). */
+GHashTable *lb_label_set_new (const GArray *labels);
 
 /* Each connected stroke (diagonals count) as an object of its own, numbered from 1 in reading
  * order. Background strokes stay. */
