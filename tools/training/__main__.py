@@ -32,6 +32,7 @@ def print_scores(data: Path, network: str) -> None:
             "Strokes": strokes[0],
             "After one correction": strokes[1],
             "After five corrections": strokes[5],
+            "After five, one upon the other": case.local_corrections(5)[5],
             "Strokes, with a fill border": case.with_fill_border(),
             "A good mask, as given": mask,
             "A good mask, refined": refined,
