@@ -241,14 +241,14 @@ restore_advice (LbAutoCrop *self, LbJob *job, GError **error)
 }
 
 gboolean
-lb_auto_crop_predict (LbAutoCrop *self, LbJob *job, int n_predictions, GError **error)
+lb_auto_crop_predict (LbAutoCrop *self, LbJob *job, LbAutoPartitions partitions, GError **error)
 {
   if (!lb_memory_check ((double) lb_auto_grid_count (&self->grid) * sizeof (float), error))
     return FALSE;
   self->is_sampled = TRUE;
   lb_auto_raster_measure (&self->raster);
-  self->n_predictions = n_predictions;
-  return lb_auto_ensemble_predict (self->predictions, n_predictions, &self->raster,
+  self->n_predictions = partitions.count;
+  return lb_auto_ensemble_predict (self->predictions, partitions, &self->raster,
                                    self->cache != NULL ? self->samples->growths : NULL, job, error);
 }
 
@@ -262,10 +262,10 @@ lb_auto_crop_spread (LbAutoCrop *self, LbJob *job, GError **error)
   self->scores = lb_queue_alloc (queue, bytes);
   self->labels = lb_queue_alloc (queue, bytes);
   lb_queue_fill (queue, self->scores, 0);
-  /* The first partition goes last, and so gives the labels and edges. */
-  for (int partition = n_predictions - 1; partition >= 0; partition--)
+  /* The first goes last, and so gives the labels and edges. */
+  for (int index = n_predictions - 1; index >= 0; index--)
     {
-      LbAutoPrediction *prediction = &self->predictions[partition];
+      LbAutoPrediction *prediction = &self->predictions[index];
       const LbAutoGraph *graph = prediction->graph;
       g_autoptr (LbBuffer) node_at = send (queue, graph->node_at, bytes);
       g_autoptr (LbBuffer) nodes =
@@ -276,7 +276,7 @@ lb_auto_crop_spread (LbAutoCrop *self, LbJob *job, GError **error)
       LB_AUTO_LAUNCH (queue, "auto_spread", &self->grid, 1 / (float) n_predictions,
                       self->samples->colors, node_at, nodes, neighbours, self->scores,
                       self->labels);
-      if (partition == 0)
+      if (index == 0)
         {
           self->node_at = g_steal_pointer (&node_at);
           self->edges = send (queue, prediction->edges, graph->n_nodes * sizeof (AutoEdge));

@@ -35,8 +35,9 @@ LbAutoCrop *lb_auto_crop_new (LbImage *image, const LbAutoClipping *clipping,
 gboolean lb_auto_crop_add_proposals (LbAutoCrop *self, GArray *proposals, GError **error);
 /* Reads the colours, unless they were kept. Wait for the queue after it. */
 void lb_auto_crop_sample (LbAutoCrop *self, LbQueue *queue);
-/* Classifies that many partitions. It asks @job only whether to go on. */
-gboolean lb_auto_crop_predict (LbAutoCrop *self, LbJob *job, int n_predictions, GError **error);
+/* Classifies those partitions. It asks @job only whether to go on. */
+gboolean lb_auto_crop_predict (LbAutoCrop *self, LbJob *job, LbAutoPartitions partitions,
+                               GError **error);
 /* Sets the scores, labels and edges, as the mean of the predictions. */
 gboolean lb_auto_crop_spread (LbAutoCrop *self, LbJob *job, GError **error);
 

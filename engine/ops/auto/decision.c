@@ -75,16 +75,22 @@ are_corrections (const LbProblem *problem, GArray *requests)
   return TRUE;
 }
 
+/* Further partitions gain little in a crowd, and nothing in a correction. */
+static LbAutoPartitions
+choose_partitions (const Batch *batch, int index)
+{
+  if (batch->plan->crowd_side > 0)
+    return (LbAutoPartitions){ 0, 1 };
+  if (are_corrections (batch->task->problem, batch->requests[index]))
+    return (LbAutoPartitions){ LB_AUTO_COARSEST_PARTITION, 1 };
+  return (LbAutoPartitions){ 0, LB_AUTO_PARTITIONS };
+}
+
 static gboolean
 predict (Batch *batch, int index, GError **error)
 {
-  /* Further predictions gain little in a crowd, and nothing in a correction. */
-  gboolean needs_one =
-      batch->plan->crowd_side > 0 || are_corrections (batch->task->problem, batch->requests[index]);
-  int n_predictions = needs_one ? 1 : LB_AUTO_PARTITIONS;
-
-  return lb_auto_crop_predict (batch->decisions[index].crop, batch->task->job, n_predictions,
-                               error);
+  return lb_auto_crop_predict (batch->decisions[index].crop, batch->task->job,
+                               choose_partitions (batch, index), error);
 }
 
 static gboolean

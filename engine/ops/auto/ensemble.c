@@ -124,29 +124,28 @@ typedef struct
   const LbAutoRaster *raster;
   LbAutoGrowth (*growths)[LB_AUTO_MOST_BANDS];
   LbAutoPrediction *predictions;
-  int count;
+  int first, count;                             /* of the partitions */
   LbAutoFeatures *features[LB_AUTO_PARTITIONS]; /* NULL where no object is seeded */
   float *logits[LB_AUTO_PARTITIONS];
 } Ensemble;
 
 static void
-make_graphs (gpointer data, gsize first, gsize end)
+make_graph (gpointer data, gsize index, gsize end)
 {
   Ensemble *ensemble = data;
+  int partition = ensemble->first + (int) index;
 
-  for (gsize partition = first; partition < end; partition++)
-    ensemble->predictions[partition] = (LbAutoPrediction){ lb_auto_graph_new (
-        ensemble->raster, (int) partition,
-        ensemble->growths ? ensemble->growths[partition] : NULL) };
+  ensemble->predictions[index] = (LbAutoPrediction){ lb_auto_graph_new (
+      ensemble->raster, partition, ensemble->growths ? ensemble->growths[partition] : NULL) };
 }
 
 static void
-classify (gpointer data, gsize partition, gsize end)
+classify (gpointer data, gsize index, gsize end)
 {
   Ensemble *ensemble = data;
-  LbAutoGraph *graph = ensemble->predictions[partition].graph;
-  LbAutoFeatures *features = ensemble->features[partition] = lb_auto_features_new (graph);
-  float *logits = ensemble->logits[partition] = g_new (float, graph->n_nodes);
+  LbAutoGraph *graph = ensemble->predictions[index].graph;
+  LbAutoFeatures *features = ensemble->features[index] = lb_auto_features_new (graph);
+  float *logits = ensemble->logits[index] = g_new (float, graph->n_nodes);
   if (features == NULL)
     return;
 
@@ -162,13 +161,13 @@ hold_masks (Ensemble *ensemble)
 {
   g_autofree guint8 *is_abandoned = g_new0 (guint8, ensemble->raster->n_strokes + 1);
 
-  for (int partition = 0; partition < ensemble->count; partition++)
-    if (ensemble->features[partition] != NULL)
-      lb_auto_find_abandoned_masks (ensemble->features[partition], ensemble->logits[partition],
+  for (int index = 0; index < ensemble->count; index++)
+    if (ensemble->features[index] != NULL)
+      lb_auto_find_abandoned_masks (ensemble->features[index], ensemble->logits[index],
                                     is_abandoned);
-  for (int partition = 0; partition < ensemble->count; partition++)
-    if (ensemble->features[partition] != NULL)
-      lb_auto_hold_masks (ensemble->features[partition], is_abandoned, ensemble->logits[partition]);
+  for (int index = 0; index < ensemble->count; index++)
+    if (ensemble->features[index] != NULL)
+      lb_auto_hold_masks (ensemble->features[index], is_abandoned, ensemble->logits[index]);
 }
 
 static gboolean
@@ -180,12 +179,12 @@ has_one_label (const LbAutoRaster *raster)
   return TRUE;
 }
 
-/* The first partition alone gives the labels. */
+/* The first prediction alone gives the labels. */
 static void
-label_nodes (const Ensemble *ensemble, gsize partition)
+label_nodes (const Ensemble *ensemble, gsize index)
 {
-  const LbAutoPrediction *self = &ensemble->predictions[partition];
-  const LbAutoFeatures *features = partition == 0 ? ensemble->features[0] : NULL;
+  const LbAutoPrediction *self = &ensemble->predictions[index];
+  const LbAutoFeatures *features = index == 0 ? ensemble->features[0] : NULL;
   g_autofree gint32 *owner = NULL;
 
   if (features != NULL && !has_one_label (ensemble->raster))
@@ -202,16 +201,15 @@ label_nodes (const Ensemble *ensemble, gsize partition)
 }
 
 static void
-score_nodes (gpointer data, gsize partition, gsize end)
+score_nodes (gpointer data, gsize index, gsize end)
 {
   Ensemble *ensemble = data;
-  LbAutoPrediction *self = &ensemble->predictions[partition];
+  LbAutoPrediction *self = &ensemble->predictions[index];
 
   self->nodes = g_new0 (AutoNode, self->graph->n_nodes);
   LB_AUTO_FOR_NODES (self->graph, i)
-    self->nodes[i].score = ensemble->features[partition] != NULL
-                               ? 2 * logistic (ensemble->logits[partition][i]) - 1
-                               : -1;
+    self->nodes[i].score =
+        ensemble->features[index] != NULL ? 2 * logistic (ensemble->logits[index][i]) - 1 : -1;
 }
 
 /* A task for each partition, and one more for the edges of the first. */
@@ -232,23 +230,25 @@ conclude (gpointer data, gsize task, gsize end)
 }
 
 gboolean
-lb_auto_ensemble_predict (LbAutoPrediction *predictions, int count, const LbAutoRaster *raster,
-                          LbAutoGrowth (*growths)[LB_AUTO_MOST_BANDS], LbJob *job, GError **error)
+lb_auto_ensemble_predict (LbAutoPrediction *predictions, LbAutoPartitions partitions,
+                          const LbAutoRaster *raster, LbAutoGrowth (*growths)[LB_AUTO_MOST_BANDS],
+                          LbJob *job, GError **error)
 {
-  Ensemble ensemble = { raster, growths, predictions, count };
+  int count = partitions.count;
+  Ensemble ensemble = { raster, growths, predictions, partitions.first, count };
   double bytes = 0;
 
   if (!lb_memory_check ((double) lb_auto_count_cells (raster->size) * count * BYTES_PER_CELL,
                         error))
     return FALSE;
-  lb_parallel_for (count, 1, make_graphs, &ensemble);
-  for (int partition = 0; partition < count; partition++)
-    bytes += (double) predictions[partition].graph->n_nodes * BYTES_PER_NODE
-             + (double) predictions[partition].graph->n_edges * BYTES_PER_EDGE;
+  lb_parallel_for (count, 1, make_graph, &ensemble);
+  for (int index = 0; index < count; index++)
+    bytes += (double) predictions[index].graph->n_nodes * BYTES_PER_NODE
+             + (double) predictions[index].graph->n_edges * BYTES_PER_EDGE;
   if (!lb_job_check (job, error) || !lb_memory_check (bytes, error))
     {
-      for (int partition = 0; partition < count; partition++)
-        lb_auto_prediction_clear (&predictions[partition]);
+      for (int index = 0; index < count; index++)
+        lb_auto_prediction_clear (&predictions[index]);
       return FALSE;
     }
 

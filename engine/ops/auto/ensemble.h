@@ -14,9 +14,9 @@ typedef struct
   AutoEdge *edges; /* one for each node, in the first prediction only */
 } LbAutoPrediction;
 
-/* Makes a prediction from each of the first @count partitions, or none on failure. @growths has
- * those of each partition, or is NULL. */
-gboolean lb_auto_ensemble_predict (LbAutoPrediction *predictions, int count,
+/* Makes a prediction from each of @partitions, or none on failure. @growths has those of all
+ * partitions, or is NULL. */
+gboolean lb_auto_ensemble_predict (LbAutoPrediction *predictions, LbAutoPartitions partitions,
                                    const LbAutoRaster *raster,
                                    LbAutoGrowth (*growths)[LB_AUTO_MOST_BANDS], LbJob *job,
                                    GError **error);

@@ -6,6 +6,12 @@
 
 /* Each partition cuts the raster differently, so that their errors average out. */
 #define LB_AUTO_PARTITIONS 3
+#define LB_AUTO_COARSEST_PARTITION 1
+
+typedef struct
+{
+  int first, count;
+} LbAutoPartitions;
 
 #define LB_AUTO_MOST_BANDS 6
 
