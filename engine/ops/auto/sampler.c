@@ -8,6 +8,7 @@
 #include "auto-types.h"
 
 #define N_PROBES 4096
+#define PROBES_IN_PIECE 512
 #define N_OUTLIERS 4 /* at each end */
 /* Hue tells objects apart better than brightness, which shading changes. */
 #define HUE_GAIN 3.0F
@@ -88,6 +89,30 @@ fit_range (const LbImage *image, int c, LbAutoChannelBasis *basis, const double 
   channel->highest_level = to_level (channel, clipping.high);
 }
 
+typedef struct
+{
+  const LbImage *image;
+  LbBox box;
+  int channel;
+  double *values, *beside;
+} Probing;
+
+static void
+read_probes (gpointer data, gsize begin, gsize end)
+{
+  const Probing *task = data;
+
+  for (int i = (int) begin; i < (int) end; i++)
+    {
+      int at[3];
+
+      lb_place_probe (task->box, i, at);
+      task->values[i] = lb_image_value (task->image, at[0], at[1], at[2], task->channel);
+      task->beside[i] =
+          lb_image_value (task->image, MAX (at[0] - 1, 0), at[1], at[2], task->channel);
+    }
+}
+
 /* Fills @scores with the probes' standardised levels. Returns the score of one level, and in
  * @noise the deviation that noise gives a score. */
 static float
@@ -99,13 +124,8 @@ fit_channel (const LbImage *image, LbBox box, GArray *prompt_pixels, int c,
   double sum = 0, squares = 0;
   int count = 0;
 
-  for (int i = 0; i < N_PROBES; i++)
-    {
-      int at[3];
-      lb_place_probe (box, i, at);
-      values[i] = lb_image_value (image, at[0], at[1], at[2], c);
-      beside[i] = lb_image_value (image, MAX (at[0] - 1, 0), at[1], at[2], c);
-    }
+  lb_parallel_for (N_PROBES, PROBES_IN_PIECE, read_probes,
+                   &(Probing){ image, box, c, values, beside });
   fit_range (image, c, basis, values, prompt_pixels, channel);
   for (int i = 0; i < N_PROBES; i++)
     {
