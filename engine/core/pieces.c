@@ -42,15 +42,6 @@ scan_row (const LbTileMap *map, int y, int z, LbPieceRun *runs)
   return count;
 }
 
-static gboolean
-has_tiles (const LbTileMap *map, gsize strip)
-{
-  for (int column = 0; column < map->grid.width; column++)
-    if (map->tiles[strip * map->grid.width + column] != NULL)
-      return TRUE;
-  return FALSE;
-}
-
 /* Counts each row's runs, or stores them once there is room. */
 static void
 scan_strips (gpointer data, gsize begin, gsize end)
@@ -63,7 +54,8 @@ scan_strips (gpointer data, gsize begin, gsize end)
       LbBox box = lb_tile_map_tile_box (map, (int) strip * map->grid.width);
       guint32 *rows = self->rows + (gsize) box.z * map->extent.height;
 
-      if (!has_tiles (map, strip))
+      box.width = map->extent.width;
+      if (!lb_tile_map_has_tile_in (map, box))
         continue;
       for (int y = box.y; y < box.y + box.height; y++)
         if (self->runs == NULL)

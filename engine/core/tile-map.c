@@ -104,6 +104,17 @@ lb_tile_map_tile_box (const LbTileMap *self, int index)
   return box;
 }
 
+gboolean
+lb_tile_map_has_tile_in (const LbTileMap *self, LbBox box)
+{
+  for (int z = box.z; z < box.z + box.depth; z++)
+    for (int y = box.y / LB_TILE_SIDE * LB_TILE_SIDE; y < box.y + box.height; y += LB_TILE_SIDE)
+      for (int x = box.x / LB_TILE_SIDE * LB_TILE_SIDE; x < box.x + box.width; x += LB_TILE_SIDE)
+        if (self->tiles[lb_tile_map_index (self, x, y, z)] != NULL)
+          return TRUE;
+  return FALSE;
+}
+
 LbCell *
 lb_tile_map_edit (LbTileMap *self, int index)
 {

@@ -57,6 +57,8 @@ void lb_tile_map_set (LbTileMap *self, int x, int y, int z, LbCell cell);
 
 /* The part of the image that a tile covers. */
 LbBox lb_tile_map_tile_box (const LbTileMap *self, int index);
+/* Whether any tile meets @box, which lies in the image. */
+gboolean lb_tile_map_has_tile_in (const LbTileMap *self, LbBox box);
 /* A tile to write to, made or unshared as needed. Threads may edit different tiles at once. Without
  * memory the writes are lost, and the map keeps its old tile: see lb_memory_mark(). */
 LbCell *lb_tile_map_edit (LbTileMap *self, int index);

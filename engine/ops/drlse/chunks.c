@@ -62,7 +62,8 @@ visit_all (Chunks *self, int steps, GError **error)
     LbBox box = { x.start, y.start, z.start, chunk.width, chunk.height, chunk.depth };
     LbBox own = { x.first, y.first, z.first, x.end - x.first, y.end - y.first, z.end - z.first };
     /* Level ground outside the Dirac function's reach stays as it is. */
-    if (!lb_has_tile_in (self->phi, box) && -self->phi->fill.value >= self->rules.forces.epsilon)
+    if (!lb_tile_map_has_tile_in (self->phi, box)
+        && -self->phi->fill.value >= self->rules.forces.epsilon)
       continue;
 
     lb_tile_map_read (self->phi, box, self->chunk_phi);

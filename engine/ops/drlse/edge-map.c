@@ -62,17 +62,6 @@ lb_edge_map_of_box (LbJob *job, LbEdgeSource source, LbBox box, GError **error)
   return g_steal_pointer (&edges);
 }
 
-gboolean
-lb_has_tile_in (const LbTileMap *map, LbBox box)
-{
-  for (int z = box.z; z < box.z + box.depth; z++)
-    for (int y = box.y / LB_TILE_SIDE * LB_TILE_SIDE; y < box.y + box.height; y += LB_TILE_SIDE)
-      for (int x = box.x / LB_TILE_SIDE * LB_TILE_SIDE; x < box.x + box.width; x += LB_TILE_SIDE)
-        if (map->tiles[lb_tile_map_index (map, x, y, z)] != NULL)
-          return TRUE;
-  return FALSE;
-}
-
 static LbExtent
 choose_part (LbJob *job, LbBox whole)
 {
@@ -99,7 +88,7 @@ lb_edge_map_on_host (LbJob *job, LbEdgeSource source, const LbTileMap *wanted, G
         {
           LbBox box =
               lb_box_intersect (whole, (LbBox){ x, y, z, part.width, part.height, part.depth });
-          if (wanted != NULL && !lb_has_tile_in (wanted, box))
+          if (wanted != NULL && !lb_tile_map_has_tile_in (wanted, box))
             continue;
 
           g_autofree float *edges = lb_edge_map_of_box (job, source, box, error);

@@ -20,6 +20,3 @@ float *lb_edge_map_of_box (LbJob *job, LbEdgeSource source, LbBox box, GError **
  * with NULL, the whole image. */
 LbTileMap *lb_edge_map_on_host (LbJob *job, LbEdgeSource source, const LbTileMap *wanted,
                                 GError **error);
-
-/* Whether any tile of @map meets @box. */
-gboolean lb_has_tile_in (const LbTileMap *map, LbBox box);
