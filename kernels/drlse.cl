@@ -30,6 +30,10 @@ is_touched (DrlsePass pass, GLOBAL const int *touched, int x, int y, int z)
 }
 
 #ifndef ON_CPU
+/* A thread reads four pixels at once. */
+#define SURVEY_ACROSS (DRLSE_SQUARE / 4)
+#define SURVEY_DOWN (DRLSE_SURVEY_THREADS / SURVEY_ACROSS)
+
 GROUP_KERNEL (drlse_survey, DrlsePass, DRLSE_SURVEY_THREADS, IN (float, phi), IN (int, touched),
               OUT (DrlseSummary, summaries))
 {
@@ -40,15 +44,23 @@ GROUP_KERNEL (drlse_survey, DrlsePass, DRLSE_SURVEY_THREADS, IN (float, phi), IN
     total = own;
   BARRIER ();
 
-  int column = x * DRLSE_SQUARE + THREAD % DRLSE_SQUARE;
-  int end_row = min ((y + 1) * DRLSE_SQUARE, p.layout.height);
+  int column = x * DRLSE_SQUARE + THREAD % SURVEY_ACROSS * 4;
   if (own.is_fresh && column < p.layout.width)
     {
-      for (int row = y * DRLSE_SQUARE + THREAD / DRLSE_SQUARE; row < end_row;
-           row += DRLSE_SURVEY_THREADS / DRLSE_SQUARE)
+      UNROLL
+      for (int down = 0; down < DRLSE_SQUARE; down += SURVEY_DOWN)
         {
-          float value = phi[row_start (p.layout, row, z) + column];
-          DRLSE_SUM_UP (own.area, own.contour, own.peak, value, float_bits (value));
+          int row = y * DRLSE_SQUARE + THREAD / SURVEY_ACROSS + down;
+          size_t at = row_start (p.layout, min (row, p.layout.height - 1), z) + column;
+          float4 four = *(GLOBAL const float4 *) (phi + at);
+          float values[] = { four.x, four.y, four.z, four.w };
+          UNROLL
+          for (int i = 0; i < 4; i++)
+            {
+              /* What lies beyond the image counts as the outside. */
+              float value = row < p.layout.height && column + i < p.layout.width ? values[i] : -1;
+              DRLSE_SUM_UP (own.area, own.contour, own.peak, value, float_bits (value));
+            }
         }
       ATOMIC_ADD (&total.area, own.area);
       ATOMIC_ADD (&total.contour, own.contour);

@@ -54,7 +54,7 @@ typedef struct
 /* A survey sums up each 64×64 square of each slice. */
 #define DRLSE_SQUARE 64
 #define DRLSE_AREA_UNIT 1024
-#define DRLSE_SURVEY_THREADS 256
+#define DRLSE_SURVEY_THREADS 64
 
 typedef struct
 {

@@ -19,6 +19,7 @@ typedef struct
 
   LbBuffer *phi[2], *edges; /* a pass reads phi[phase % 2] and writes the other */
   LbBuffer *schedule, *touched, *summaries;
+  LbBuffer *report; /* pinned: a copy of the summaries, and then the count of live tiles */
   int phase;
   LbLaunchList *list;
   guint8 *unread; /* for each square: it has changed since the host's copy was made */
@@ -149,22 +150,20 @@ survey (Grid *self, GError **error)
     }
   lb_queue_launch (self->queue, &launch);
 
-  int live_tiles = pass.layout.tiles;
+  gsize count = lb_extent_count (self->squares), size = count * sizeof (DrlseSummary);
   if (pass.may_sleep)
     {
       lb_queue_fill (self->queue, self->touched, 0);
-      lb_queue_read (self->queue, self->schedule, DRLSE_COUNT (self->phase) * sizeof (int),
-                     &live_tiles, sizeof live_tiles);
+      lb_queue_copy (self->queue, self->report, size, self->schedule,
+                     DRLSE_COUNT (self->phase) * sizeof (int), sizeof (int));
     }
-  gsize count = lb_extent_count (self->squares);
-  lb_queue_read (self->queue, self->summaries, 0, self->stepper.summaries,
-                 count * sizeof (DrlseSummary));
+  lb_queue_copy (self->queue, self->report, 0, self->summaries, 0, size);
   if (!lb_job_wait (self->job, error))
     return FALSE;
 
   for (gsize i = 0; i < count; i++)
     self->unread[i] |= self->stepper.summaries[i].is_fresh;
-  self->stepper.is_asleep = live_tiles == 0;
+  self->stepper.is_asleep = pass.may_sleep && *(int *) (self->stepper.summaries + count) == 0;
   return TRUE;
 }
 
@@ -283,11 +282,10 @@ grid_free (LbStepper *stepper)
 {
   Grid *self = (Grid *) stepper;
   g_clear_pointer (&self->list, lb_launch_list_free);
-  LbBuffer **buffers[] = { &self->phi[0],   &self->phi[1],  &self->edges,
-                           &self->schedule, &self->touched, &self->summaries };
+  LbBuffer **buffers[] = { &self->phi[0],  &self->phi[1],    &self->edges, &self->schedule,
+                           &self->touched, &self->summaries, &self->report };
   for (gsize i = 0; i < G_N_ELEMENTS (buffers); i++)
     g_clear_pointer (buffers[i], lb_buffer_unref);
-  g_free (self->stepper.summaries);
   g_free (self->unread);
   g_free (self->host_schedule);
   g_free (self->transfer);
@@ -308,7 +306,6 @@ grid_new (LbJob *job, LbExtent extent, LbDrlseRules rules, gboolean may_sleep, G
       (LbStepper){ grid_step, grid_set_rules, grid_read, grid_share, grid_free, self->plan.steps };
   gsize squares = lb_extent_count (self->squares), slice = (gsize) extent.width * extent.height;
   if (!(self->unread = lb_try_new (guint8, squares, error))
-      || !(self->stepper.summaries = lb_try_new (DrlseSummary, squares, error))
       || !(self->host_schedule = lb_try_new (int, DRLSE_SCHEDULE_SIZE (self->plan.layout), error))
       || !(self->transfer = lb_try_new (float, MIN (CELLS_IN_TRANSFER, slice), error)))
     {
@@ -327,9 +324,16 @@ alloc_phi (Grid *self)
     self->phi[i] = lb_queue_alloc (self->queue, lb_drlse_field_bytes (layout));
   self->schedule = lb_queue_alloc (self->queue, DRLSE_SCHEDULE_SIZE (layout) * sizeof (int));
   self->touched = lb_queue_alloc (self->queue, layout.tiles * sizeof (int));
-  self->summaries =
-      lb_queue_alloc (self->queue, lb_extent_count (self->squares) * sizeof (DrlseSummary));
   record_list (self);
+}
+
+static void
+alloc_summaries (Grid *self)
+{
+  gsize size = lb_extent_count (self->squares) * sizeof (DrlseSummary);
+  self->summaries = lb_queue_alloc (self->queue, size);
+  self->report = lb_queue_alloc_pinned (self->queue, size + sizeof (int));
+  self->stepper.summaries = lb_buffer_get_host (self->report);
 }
 
 static void
@@ -357,6 +361,7 @@ lb_drlse_grid_new (LbJob *job, LbBuffer *edges, const LbTileMap *phi, LbDrlseRul
   lb_buffer_unref (edges);
 
   alloc_phi (self);
+  alloc_summaries (self);
   write_phi (self, phi);
   wake (self, phi);
   lb_queue_fill (self->queue, self->touched, 0);
