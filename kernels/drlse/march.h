@@ -12,7 +12,8 @@
 #define HALO 4
 #define WARPS (DRLSE_MARCH_THREADS / 32)
 #define LANE (THREAD % 32)
-#define LOT HALO /* rows; it divides the height of a tile */
+#define LOT HALO /* rows; a tile is whole lots */
+#define LEAST_LOTS 2
 #define EACH_IN_LOT(j)                                                                             \
   UNROLL                                                                                           \
   for (int j = 0; j < LOT; j++)
@@ -176,6 +177,7 @@ march_down (GLOBAL const float *source, GLOBAL float *target, GLOBAL const float
   Row coming[LOT];
   EACH_IN_LOT (j)
   coming[j] = load_row (source, tile.first_y - HALO + j, place, pitch);
+  PREFETCH (source + (ptrdiff_t) min (tile.first_y + LANE % LOT, place.height - 1) * pitch);
 
   for (int y = tile.first_y - HALO; y < tile.end_y + HALO; y += LOT)
     {
@@ -198,20 +200,43 @@ march_down (GLOBAL const float *source, GLOBAL float *target, GLOBAL const float
     }
 }
 
+/* The lots in the last @rows rows of tiles. */
+INLINE int
+count_lots (int rows, DrlseLayout layout)
+{
+  int lots = (layout.height + LOT - 1) / LOT, spare = max (lots - LEAST_LOTS * layout.tiles_y, 0);
+  float share = fast_divide ((float) rows, (float) layout.tiles_y);
+  int covered = LEAST_LOTS * rows + (int) ((float) spare * share * share);
+  return rows < layout.tiles_y ? covered : lots;
+}
+
+/* The layout's height is only the mean. The first tiles are tall, and waste little on their halos;
+ * the last are short, so that all warps end together. Passes take turns in direction, and so begin
+ * with what is still in the cache. */
+INLINE Tile
+find_tapered_tile (DrlsePass pass, int slot)
+{
+  DrlseLayout layout = pass.layout;
+  Tile tile = find_tile (layout, slot);
+  int lots = count_lots (layout.tiles_y, layout), left = layout.tiles_y - tile.row;
+  int with = count_lots (left, layout), without = count_lots (left - 1, layout);
+  tile.first_y = LOT * (pass.phase % 2 ? without : lots - with);
+  tile.end_y = min (tile.first_y + LOT * (with - without), layout.height);
+  return tile;
+}
+
 GROUP_KERNEL (drlse_step, DrlsePass, DRLSE_MARCH_THREADS, IN (float, source), OUT (float, target),
               IN (float, edges), OUT (int, schedule), OUT (int, touched))
 {
   AWAIT_EARLIER_LAUNCH ();
-  p.may_sleep = 0;
+  p.layout.depth = 1;
   DrlseLayout layout = p.layout;
   /* The shuffle tells the compiler that the slot is the same for the whole warp. */
   int slot = GROUP_ID (x, 0) * WARPS + (int) warp_from (THREAD / 32, 0);
   if (slot >= layout.tiles)
     return;
 
-  /* Passes take turns in direction, and so begin with what is still in the cache. */
-  slot = p.phase % 2 ? layout.tiles - 1 - slot : slot;
-  Tile tile = live_tile (p, schedule, slot);
+  Tile tile = find_tapered_tile (p, slot);
   int x = tile.first_x - HALO + LANE * ROW_WIDTH;
   size_t column = row_start (layout, 0, 0) + nearest_column (x, layout);
   Place inner = { x, ROW_WIDTH, layout.height, 0 },
