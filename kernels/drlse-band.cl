@@ -20,9 +20,11 @@
 #define TILE_ROWS (ROWS - 2 * HALO_ROWS)
 #define PATCH_BITS 0x55555555u
 #define TILE_BITS 0x0ffffff0u
+#define INNER_BITS 0x3ffffffcu
 #define MARKS_IN_TILE 24
 /* Of a region in local memory. Patches above one another then lie in different banks. */
 #define PITCH 72
+#define CROWDED_GROUPS 128
 #define NO_UNROLL _Pragma ("unroll 1")
 
 typedef struct
@@ -32,20 +34,36 @@ typedef struct
   u32 live[ROWS + 2];              /* with an empty row on either side */
   u32 stale[ROWS];                 /* asleep from now on, so the target lacks their last values */
   int moves[ROWS];                 /* of this pass */
-  /* The list has the tile's patches at its front, and the halo's at its back. The counts of the two
-   * are the halves of one int: in all, and before each row. */
-  u16 list[PATCHES];
+  /* The list has the patches ring by ring. The rings' counts are fields of one int: in all, and
+   * before each row. */
+  u16 list[PATCHES + THREADS]; /* take_step () looks a round ahead */
   int counts, starts[ROWS];
   int sides; /* the MOVED bits of this pass */
 } Region;
 
-#define TILE_COUNT(counts) ((counts) &0xffff)
-#define HALO_COUNT(counts) ((counts) >> 16)
+/* The rings are the tile, the inner half of its halo, and the outer half, which only the first of
+ * four steps needs. */
+#define RING_BITS 10
+#define IN_RING(counts, ring) ((counts) >> RING_BITS * (ring) & ((1 << RING_BITS) - 1))
+
+INLINE int
+count_in_rings (int counts, int rings)
+{
+  return (rings > 0 ? IN_RING (counts, 0) : 0) + (rings > 1 ? IN_RING (counts, 1) : 0)
+         + (rings > 2 ? IN_RING (counts, 2) : 0);
+}
 
 INLINE u32
 tile_bits (int row)
 {
   return (u32) (row - HALO_ROWS) < TILE_ROWS ? TILE_BITS : 0;
+}
+
+INLINE u32
+ring_bits (int row, int ring)
+{
+  u32 inner = (u32) (row - HALO_ROWS / 2) < ROWS - HALO_ROWS ? INNER_BITS : 0;
+  return ring == 0 ? tile_bits (row) : ring == 1 ? inner & ~tile_bits (row) : ~inner;
 }
 
 INLINE Place
@@ -100,12 +118,12 @@ find_live (LOCAL_POINTER const Region *region, int row, Tile tile, DrlsePass pas
 INLINE void
 list_patch (LOCAL_POINTER Region *region, int patch)
 {
-  int row = patch / COLUMNS, start = region->starts[row];
-  u32 bit = 1u << 2 * (patch % COLUMNS), live = region->live[1 + row], own = tile_bits (row);
-  int before = count_bits (live & (bit - 1) & (own & bit ? own : ~own));
+  int row = patch / COLUMNS;
+  u32 bit = 1u << 2 * (patch % COLUMNS), live = region->live[1 + row];
+  int ring = tile_bits (row) & bit ? 0 : ring_bits (row, 1) & bit ? 1 : 2;
+  int first = count_in_rings (region->counts, ring) + IN_RING (region->starts[row], ring);
   if (live & bit)
-    region->list[own & bit ? TILE_COUNT (start) + before
-                           : PATCHES - 1 - HALO_COUNT (start) - before] = (u16) patch;
+    region->list[first + count_bits (live & ring_bits (row, ring) & (bit - 1))] = (u16) patch;
 }
 
 /* Fetches the live patches and those next to them, and copies the stale ones on the way. */
@@ -149,15 +167,13 @@ fill_region (LOCAL_POINTER Region *region, GLOBAL const float *source, GLOBAL fl
     }
 }
 
+/* Of the first @count patches in the list. @patch is the thread's first. */
 INLINE void
-take_step (LOCAL_POINTER Region *region, int step, GLOBAL const float *edges, Tile tile,
-           int at_border, DrlsePass pass)
+take_step (LOCAL_POINTER Region *region, int step, int count, int patch, GLOBAL const float *edges,
+           Tile tile, int at_border, DrlsePass pass)
 {
-  int own = TILE_COUNT (region->counts);
-  int count = own + (step < pass.steps - 1 ? HALO_COUNT (region->counts) : 0);
-  for (int i = THREAD; i < count; i += THREADS)
+  for (int i = THREAD; i < count; i += THREADS, patch = region->list[i])
     {
-      int patch = region->list[i < own ? i : PATCHES - 1 - (i - own)];
       Place place = find_place (patch, tile, pass.layout, at_border);
       step_patch (local_patch (region, step & 1, patch), local_patch (region, ~step & 1, patch),
                   PITCH, edges + row_start (pass.layout, place.y, 0) + place.x, place, pass);
@@ -194,20 +210,33 @@ store_patch (LOCAL_POINTER Region *region, int patch, GLOBAL const float *source
     ATOMIC_OR (&region->sides, sides);
 }
 
+/* Groups take their places while the pass before still runs, so the first ones crowd onto the
+ * compute units that it leaves idle. Later ones are dealt out evenly, and a short list goes to
+ * those. */
+INLINE int
+find_first_slot (void)
+{
+  int slot = GROUP_ID (x, 0) - CROWDED_GROUPS;
+  return GROUP_COUNT (x, 0) <= CROWDED_GROUPS ? GROUP_ID (x, 0)
+         : slot < 0                           ? slot + GROUP_COUNT (x, 0)
+                                              : slot;
+}
+
 GROUP_KERNEL (drlse_step, DrlsePass, THREADS, IN (float, source), OUT (float, target),
               IN (float, edges), OUT (int, schedule), OUT (int, touched))
 {
   LOCAL Region region;
+  int slot = find_first_slot ();
   AWAIT_EARLIER_LAUNCH ();
   p.may_sleep = 1;
   p.layout.depth = 1;
   DrlseLayout layout = p.layout;
-  Tile tile = live_tile (p, schedule, GROUP_ID (x, 0));
+  Tile tile = live_tile (p, schedule, slot);
   int count = count_live_tiles (p, schedule), row = THREAD;
   if (GROUP_ID (x, 0) == 0 && THREAD == 0)
     begin_pass (p, schedule);
 
-  for (int slot = GROUP_ID (x, 0); slot < count;)
+  while (slot < count)
     {
       GLOBAL int *marks = schedule + tile.index * TILE_ROWS + row - HALO_ROWS;
       u32 evolved = tile_bits (row) ? marks[DRLSE_EVOLVED (layout)] : 0;
@@ -226,26 +255,30 @@ GROUP_KERNEL (drlse_step, DrlsePass, THREADS, IN (float, source), OUT (float, ta
           region.live[1 + row] = live;
           region.stale[row] = evolved & ~own;
           region.moves[row] = region.sides = 0;
-          region.starts[row] =
-              ATOMIC_ADD (&region.counts, count_bits (own) | count_bits (live & ~own) << 16);
+          region.starts[row] = ATOMIC_ADD (
+              &region.counts, count_bits (own) | count_bits (live & ring_bits (row, 1)) << RING_BITS
+                                  | count_bits (live & ring_bits (row, 2)) << 2 * RING_BITS);
           if (tile_bits (row))
             marks[DRLSE_EVOLVED (layout)] = own;
         }
       BARRIER ();
       fill_region (&region, source, target, tile, layout);
-      int own = TILE_COUNT (region.counts);
+      int counts = region.counts, own = IN_RING (counts, 0);
       int is_inner = tile.first_x > HALO && tile.end_x + HALO < layout.width && tile.first_y > HALO
                      && tile.end_y + HALO < layout.height;
       BARRIER ();
 
-      for (int step = 0; step < (own > 0 ? p.steps : 0); step++)
+      for (int step = 0, patch = region.list[THREAD]; step < (own > 0 ? p.steps : 0); step++)
         {
+          int needed = count_in_rings (counts, 1 + (p.steps - step) / 2);
+          if (step > 0)
+            BARRIER ();
           if (is_inner)
-            take_step (&region, step, edges, tile, 0, p);
+            take_step (&region, step, needed, patch, edges, tile, 0, p);
           else
-            take_step (&region, step, edges, tile, 1, p);
-          BARRIER ();
+            take_step (&region, step, needed, patch, edges, tile, 1, p);
         }
+      /* A thread stores the patches that it has just stepped. */
       for (int i = THREAD; i < own; i += THREADS)
         store_patch (&region, region.list[i], source, target, tile, p);
       BARRIER ();

@@ -22,9 +22,9 @@ static const Shape cpu_dense_3d = { "drlse", 0, 1, 1, 1, { 126, 16, 32 } };
 static const Shape cpu_sparse_3d = { "drlse", 0, 1, 1, 1, { 30, 12, 12 } };
 static const Shape gpu_compact = { "drlse-compact", 16 * 16, 1, 4, 2, { 24, 24, 1 } };
 static const Shape gpu_quick = { "drlse-quick", 24 * 16, 1, 2, 4, { 32, 16, 1 } };
-static const Shape gpu_dense = { "drlse-dense", MARCH, 4, 2, { 56, 32, 1 } };
-/* Twice the groups that fit at once: tiles differ in cost, and OpenCL may fit fewer. */
-static const Shape gpu_band = { "drlse-band", DRLSE_BAND_THREADS, 1, 10, 4, { 48, 32, 1 }, 16 };
+static const Shape gpu_dense = { "drlse-dense", MARCH, 4, 2, { 56, 48, 1 } };
+/* Four times the groups that fit at once: tiles differ in cost, and OpenCL may fit fewer. */
+static const Shape gpu_band = { "drlse-band", DRLSE_BAND_THREADS, 1, 20, 4, { 48, 32, 1 }, 16 };
 static const Shape gpu_dense_3d = { "drlse-volume", DRLSE_VOLUME_THREADS, 1, 2, 1, { 64, 12, 32 } };
 static const Shape gpu_sparse_3d = { "drlse-volume", DRLSE_VOLUME_THREADS, 1, 2, 1, { 64, 12, 8 } };
 
