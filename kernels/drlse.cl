@@ -30,25 +30,26 @@ is_touched (DrlsePass pass, GLOBAL const int *touched, int x, int y, int z)
 }
 
 #ifndef ON_CPU
-/* A thread reads four pixels at once. */
-#define SURVEY_ACROSS (DRLSE_SQUARE / 4)
-#define SURVEY_DOWN (DRLSE_SURVEY_THREADS / SURVEY_ACROSS)
+/* A thread reads four pixels at once, and the first of them may be a sample. */
+#define SURVEY_ACROSS (DRLSE_SQUARE / DRLSE_SAMPLE_STRIDE)
 
 GROUP_KERNEL (drlse_survey, DrlsePass, DRLSE_SURVEY_THREADS, IN (float, phi), IN (int, touched),
-              OUT (DrlseSummary, summaries))
+              OUT (DrlseSummary, summaries), OUT (DrlseSamples, samples))
 {
   GROUP_POSITION;
   LOCAL DrlseSummary total;
+  LOCAL u32 inside[SURVEY_ACROSS]; /* a column of samples each */
   DrlseSummary own = { is_touched (p, touched, x, y, z), 0, 0, 0 };
   if (THREAD == 0)
     total = own;
   BARRIER ();
 
   int column = x * DRLSE_SQUARE + THREAD % SURVEY_ACROSS * 4;
+  u32 own_samples = 0;
   if (own.is_fresh && column < p.layout.width)
     {
       UNROLL
-      for (int down = 0; down < DRLSE_SQUARE; down += SURVEY_DOWN)
+      for (int down = 0; down < DRLSE_SQUARE; down += DRLSE_SAMPLE_STRIDE)
         {
           int row = y * DRLSE_SQUARE + THREAD / SURVEY_ACROSS + down;
           size_t at = row_start (p.layout, min (row, p.layout.height - 1), z) + column;
@@ -60,14 +61,26 @@ GROUP_KERNEL (drlse_survey, DrlsePass, DRLSE_SURVEY_THREADS, IN (float, phi), IN
               /* What lies beyond the image counts as the outside. */
               float value = row < p.layout.height && column + i < p.layout.width ? values[i] : -1;
               DRLSE_SUM_UP (own.area, own.contour, own.peak, value, float_bits (value));
+              own_samples |= (u32) (i == 0 && value > 0) << down / DRLSE_SAMPLE_STRIDE;
             }
         }
       ATOMIC_ADD (&total.area, own.area);
       ATOMIC_ADD (&total.contour, own.contour);
       ATOMIC_MAX (&total.peak, own.peak);
     }
+  if (THREAD < SURVEY_ACROSS)
+    inside[THREAD] = own_samples;
   BARRIER ();
+
+  int square = (z * GROUP_COUNT (y, 1) + y) * GROUP_COUNT (x, 0) + x;
   if (THREAD == 0)
-    summaries[(z * GROUP_COUNT (y, 1) + y) * GROUP_COUNT (x, 0) + x] = total;
+    summaries[square] = total;
+  if (own.is_fresh && THREAD < SURVEY_ACROSS)
+    {
+      u32 row = 0;
+      for (int i = 0; i < SURVEY_ACROSS; i++)
+        row |= (inside[i] >> THREAD & 1) << i;
+      samples[square].rows[THREAD] = (u16) row;
+    }
 }
 #endif

@@ -93,8 +93,8 @@ join_rows (LbPieces *self, gsize row, gsize earlier)
     }
 }
 
-static void
-number_runs (LbPieces *self)
+void
+lb_pieces_number (LbPieces *self)
 {
   LbPieceRun *runs = self->runs;
   int height = self->extent.height;
@@ -140,7 +140,7 @@ lb_pieces_find (const LbTileMap *labels)
     }
   self.n_runs = (guint32) n_runs;
   lb_parallel_for (n_strips, 1, scan_strips, &work);
-  number_runs (&self);
+  lb_pieces_number (&self);
   return self;
 }
 

@@ -21,6 +21,8 @@ typedef struct
 
 /* Without memory it finds none: see lb_memory_mark(). */
 LbPieces lb_pieces_find (const LbTileMap *labels);
+/* For runs found in another way: sets their pieces, and the count. */
+void lb_pieces_number (LbPieces *self);
 void lb_pieces_clear (LbPieces *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (LbPieces, lb_pieces_clear)
 

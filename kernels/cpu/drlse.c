@@ -71,19 +71,33 @@ sum_up (const float *values, int width, int height, int pitch)
   return summary;
 }
 
+static DrlseSamples
+take_samples (const float *values, int width, int height, int pitch)
+{
+  DrlseSamples samples = { { 0 } };
+  for (int y = 0; y < height; y += DRLSE_SAMPLE_STRIDE)
+    for (int x = 0; x < width; x += DRLSE_SAMPLE_STRIDE)
+      samples.rows[y / DRLSE_SAMPLE_STRIDE] |= (values[(ptrdiff_t) y * pitch + x] > 0)
+                                               << x / DRLSE_SAMPLE_STRIDE;
+  return samples;
+}
+
 TASK_KERNEL (drlse_survey, DrlsePass, IN (float, phi), IN (int, touched),
-             OUT (DrlseSummary, summaries))
+             OUT (DrlseSummary, summaries), OUT (DrlseSamples, samples))
 {
   int across = (p.layout.width + DRLSE_SQUARE - 1) / DRLSE_SQUARE;
   int down = (p.layout.height + DRLSE_SQUARE - 1) / DRLSE_SQUARE;
-  int end_row = min ((y + 1) * DRLSE_SQUARE, p.layout.height);
+  int height = min (DRLSE_SQUARE, p.layout.height - y * DRLSE_SQUARE);
+  summaries += (z * down + y) * across;
+  samples += (z * down + y) * across;
   for (int square = 0; square < across; square++)
     {
       int first = square * DRLSE_SQUARE, width = min (DRLSE_SQUARE, p.layout.width - first);
-      DrlseSummary summary = { 0 };
-      if (is_touched (p, touched, square, y, z))
-        summary = sum_up (phi + row_start (p.layout, y * DRLSE_SQUARE, z) + first, width,
-                          end_row - y * DRLSE_SQUARE, p.layout.pitch);
-      summaries[(z * down + y) * across + square] = summary;
+      const float *values = phi + row_start (p.layout, y * DRLSE_SQUARE, z) + first;
+      summaries[square] = (DrlseSummary){ 0 };
+      if (!is_touched (p, touched, square, y, z))
+        continue;
+      summaries[square] = sum_up (values, width, height, p.layout.pitch);
+      samples[square] = take_samples (values, width, height, p.layout.pitch);
     }
 }

@@ -54,7 +54,7 @@ typedef struct
 /* A survey sums up each 64×64 square of each slice. */
 #define DRLSE_SQUARE 64
 #define DRLSE_AREA_UNIT 1024
-#define DRLSE_SURVEY_THREADS 64
+#define DRLSE_SURVEY_THREADS DRLSE_SQUARE
 
 typedef struct
 {
@@ -63,6 +63,15 @@ typedef struct
   int contour;       /* the pixels where |phi| < 1 */
   unsigned int peak; /* the bits of the largest |phi|, which put NaN above infinity */
 } DrlseSummary;
+
+/* A bit for every fourth pixel of a square along each axis: whether it lies inside. A survey leaves
+ * those of a square that is not fresh as they are. */
+#define DRLSE_SAMPLE_STRIDE 4
+
+typedef struct
+{
+  unsigned short rows[DRLSE_SQUARE / DRLSE_SAMPLE_STRIDE];
+} DrlseSamples;
 
 /* A narrow band's tile on the CPU: whole strips for every vector's width, and a word of marks high.
  */

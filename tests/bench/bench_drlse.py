@@ -187,6 +187,27 @@ def cpu_sleep():
 
 
 @benchmark
+def cpu_sleep_beside():
+    y, x = np.mgrid[:1024, :1024] - 512
+    for radius in (9, 17, 35):
+        centres = (126 + radius) * np.exp(1j * (np.arange(6) * np.pi / 3 + 0.3))
+        large, small = np.hypot(x, y), np.min([np.abs(x + 1j * y - centre) for centre in centres], axis=0)
+        image = np.random.default_rng(radius).normal(np.where((large < 120) | (small < radius), 180, 60), 2)
+        image, inside = np.rint(image).astype(np.uint8), (large < 105) | (small < max(radius / 2, 5))
+        exact, lazy = (
+            fastest("drlse", image, seeds=inside, repeats=1, **options).array[small < radius + 3]
+            for options in ({"steps": 1000, "exact": True}, {})
+        )
+        yield Row(
+            f"DRLSE, CPU, discs of radius {radius} beside one of 120, Dice at rest against 1000 exact steps",
+            100 * dice(lazy, exact),
+            "%",
+            at_least=100 * SAME_MASK,
+            detail=f"{dice(lazy, exact):.4f}",
+        )
+
+
+@benchmark
 def cpu_scaling():
     image, inside = scenes.blobs(1024, 1024, 3)
     large = np.rint(np.random.default_rng(5).normal(60, 2, (4096, 4096))).astype(np.uint8)

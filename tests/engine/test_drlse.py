@@ -124,20 +124,29 @@ def test_it_stops_at_rest(run, exact):
     assert dice(result.array, engine.run("drlse", image, seeds=dab, steps=1500, exact=True).array) >= 0.995
 
 
-def check_small_ball(run, shape, whole, steps):
-    """Exact steps on the ball's own corner stand for those on the whole, at a fraction of the cost."""
+def check_small_ball(run, shape, whole, steps, radius=17, beside=None):
+    """Exact steps on the ball's own corner stand for those on the whole, at a fraction of the cost.
+    `beside` is the centre and radius of a large ball outside that corner."""
     volume = len(shape) == 3
-    image, dab, _ = ball(shape, 17, dab=9, centre=[21.3, 22.6, 23][: len(shape)])
+    image, dab, _ = ball(shape, radius, dab=9, centre=[21.3, 22.6, 23][: len(shape)])
     wanted = engine.run("drlse", image, volume=volume, seeds=dab, steps=1000, exact=True).array
     margins = [(0, side - part) for side, part in zip(whole, shape, strict=True)]
     image, dab = np.pad(image, margins, constant_values=60), np.pad(dab, margins)
+    if beside:
+        beyond = distance(whole, beside[0]) - beside[1]
+        image[beyond < 0], dab[beyond < -10] = 180, True
     found = run("drlse", image, volume=volume, seeds=dab, steps=steps).array
-    assert dice(found, np.pad(wanted, margins)) >= 0.995
+    assert dice(found[tuple(map(slice, shape))], wanted) >= 0.995
 
 
 @pytest.mark.parametrize("steps", [None, 1000])
 def test_sleep_costs_a_small_object_no_accuracy(run, steps):
     check_small_ball(run, (64, 64), (1024, 1024), steps)
+
+
+@pytest.mark.parametrize("steps", [None, 1000])
+def test_a_large_neighbour_does_not_hide_a_small_object(run, steps):
+    check_small_ball(run, (38, 38), (1024, 1024), steps, radius=11, beside=((22, 240), 200))
 
 
 def test_sleep_costs_a_small_ball_no_accuracy():

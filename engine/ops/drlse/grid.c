@@ -6,6 +6,7 @@
 #define LIST_PASSES (4 * DRLSE_PHASES)
 /* A front disturbs the plateau ahead of it, which gives a tile enough warning. */
 #define WAKE_MARGIN 2
+#define SQUARE_BYTES (sizeof (DrlseSummary) + sizeof (DrlseSamples))
 #define CELLS_IN_TRANSFER (1 << 20)
 
 typedef struct
@@ -18,8 +19,8 @@ typedef struct
   LbExtent squares;
 
   LbBuffer *phi[2], *edges; /* a pass reads phi[phase % 2] and writes the other */
-  LbBuffer *schedule, *touched, *summaries;
-  LbBuffer *report; /* pinned: a copy of the summaries, and then the count of live tiles */
+  LbBuffer *schedule, *touched, *summaries, *samples;
+  LbBuffer *report; /* pinned: copies of the summaries, the samples and the count of live tiles */
   int phase;
   LbLaunchList *list;
   guint8 *unread; /* for each square: it has changed since the host's copy was made */
@@ -48,7 +49,7 @@ lb_drlse_grid_fits (LbJob *job, LbExtent extent, gboolean may_sleep)
   DrlseLayout layout = lb_drlse_plan (traits, extent, may_sleep).layout;
   gsize field = lb_drlse_field_bytes (layout);
   gsize lists = (DRLSE_SCHEDULE_SIZE (layout) + layout.tiles) * sizeof (int)
-                + lb_extent_count (count_squares (extent)) * sizeof (DrlseSummary);
+                + lb_extent_count (count_squares (extent)) * SQUARE_BYTES;
   return field <= traits->max_buffer_size && 3 * field + lists <= lb_queue_get_room (queue);
 }
 
@@ -141,7 +142,7 @@ survey (Grid *self, GError **error)
                       "drlse_survey",
                       self->squares,
                       DRLSE_SURVEY_THREADS,
-                      { self->phi[self->phase % 2], self->touched, self->summaries },
+                      { self->phi[self->phase % 2], self->touched, self->summaries, self->samples },
                       LB_PARAMS (pass) };
   if (is_on_host (self))
     {
@@ -154,7 +155,9 @@ survey (Grid *self, GError **error)
   if (pass.may_sleep)
     {
       lb_queue_fill (self->queue, self->touched, 0);
-      lb_queue_copy (self->queue, self->report, size, self->schedule,
+      lb_queue_copy (self->queue, self->report, size, self->samples, 0,
+                     count * sizeof (DrlseSamples));
+      lb_queue_copy (self->queue, self->report, count * SQUARE_BYTES, self->schedule,
                      DRLSE_COUNT (self->phase) * sizeof (int), sizeof (int));
     }
   lb_queue_copy (self->queue, self->report, 0, self->summaries, 0, size);
@@ -163,7 +166,7 @@ survey (Grid *self, GError **error)
 
   for (gsize i = 0; i < count; i++)
     self->unread[i] |= self->stepper.summaries[i].is_fresh;
-  self->stepper.is_asleep = pass.may_sleep && *(int *) (self->stepper.summaries + count) == 0;
+  self->stepper.is_asleep = pass.may_sleep && *(const int *) (self->stepper.samples + count) == 0;
   return TRUE;
 }
 
@@ -282,8 +285,8 @@ grid_free (LbStepper *stepper)
 {
   Grid *self = (Grid *) stepper;
   g_clear_pointer (&self->list, lb_launch_list_free);
-  LbBuffer **buffers[] = { &self->phi[0],  &self->phi[1],    &self->edges, &self->schedule,
-                           &self->touched, &self->summaries, &self->report };
+  LbBuffer **buffers[] = { &self->phi[0],  &self->phi[1],    &self->edges,   &self->schedule,
+                           &self->touched, &self->summaries, &self->samples, &self->report };
   for (gsize i = 0; i < G_N_ELEMENTS (buffers); i++)
     g_clear_pointer (buffers[i], lb_buffer_unref);
   g_free (self->unread);
@@ -330,10 +333,14 @@ alloc_phi (Grid *self)
 static void
 alloc_summaries (Grid *self)
 {
-  gsize size = lb_extent_count (self->squares) * sizeof (DrlseSummary);
-  self->summaries = lb_queue_alloc (self->queue, size);
-  self->report = lb_queue_alloc_pinned (self->queue, size + sizeof (int));
+  gsize count = lb_extent_count (self->squares);
+  self->summaries = lb_queue_alloc (self->queue, count * sizeof (DrlseSummary));
+  self->samples = lb_queue_alloc (self->queue, count * sizeof (DrlseSamples));
+  lb_queue_fill (self->queue, self->samples, 0);
+  self->report = lb_queue_alloc_pinned (self->queue, count * SQUARE_BYTES + sizeof (int));
   self->stepper.summaries = lb_buffer_get_host (self->report);
+  if (self->report != NULL && self->plan.may_sleep)
+    self->stepper.samples = (DrlseSamples *) (self->stepper.summaries + count);
 }
 
 static void

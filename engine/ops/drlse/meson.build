@@ -9,5 +9,6 @@ engine_sources += files(
   'plan.c',
   'rest.c',
   'schedule.c',
+  'smallest.c',
   'solver.c',
 )

@@ -17,5 +17,6 @@ gboolean lb_rest_record (LbRest *self, const DrlseSummary *summaries);
 /* Whether any square has got anywhere since it last did. Ask at regular counts of steps. */
 gboolean lb_rest_find_progress (LbRest *self);
 /* Roughly the area over the perimeter of the smallest objects, or their volume over their surface;
- * infinite where there is no contour. One within a square of a much larger one is overlooked. */
+ * infinite where there is no contour. A small one beside a much larger one is left to smallest.h.
+ */
 double lb_rest_find_least_thickness (LbRest *self);

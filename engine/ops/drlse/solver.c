@@ -6,6 +6,7 @@
 #include "ops/drlse/normalize.h"
 #include "ops/drlse/numbering.h"
 #include "ops/drlse/rest.h"
+#include "ops/drlse/smallest.h"
 
 /* A tile may sleep once its contour has slowed to this share of alpha, taken within
  * the bounds below. With a step count it must also be too slow to move SLACK pixels in the
@@ -25,6 +26,8 @@
  */
 #define SMALL_THICKNESS 22.0
 #define THICKNESS_GRADES 6
+#define TINY_THICKNESS 6.0
+#define TINY_SHARE 0.04
 /* The plateaus keep diffusing faintly, which hardly reaches the contour. */
 #define FAR_TOLERANCE_FACTOR 10
 
@@ -203,12 +206,27 @@ choose_steps (const Solver *self, int max_steps)
   return (int) MIN (end - taken, max_steps);
 }
 
+static double
+share_for_thickness (double thickness)
+{
+  double size = MIN (thickness / SMALL_THICKNESS, 1);
+  double grade = MAX (floor (THICKNESS_GRADES * size * sqrt (size)), 1);
+  return thickness < TINY_THICKNESS ? TINY_SHARE : grade / THICKNESS_GRADES;
+}
+
+/* The squares' sums find what is thin, and the samples what is small beside something large. */
 static void
 suit_rules_to_objects (Solver *self)
 {
-  double size = MIN (lb_rest_find_least_thickness (self->rest) / SMALL_THICKNESS, 1);
+  const DrlseSamples *samples = self->stepper->samples;
+  if (samples == NULL)
+    return;
+
+  double thickness = lb_rest_find_least_thickness (self->rest);
+  if (thickness >= TINY_THICKNESS)
+    thickness = fmin (thickness, lb_drlse_measure_smallest (samples, self->phi->extent));
   float old = make_rules (self).near_tolerance;
-  self->object_share = MAX (floor (THICKNESS_GRADES * size * sqrt (size)), 1) / THICKNESS_GRADES;
+  self->object_share = share_for_thickness (thickness);
   if (make_rules (self).near_tolerance != old)
     self->stepper->set_rules (self->stepper, make_rules (self), FALSE);
 }

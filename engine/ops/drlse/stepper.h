@@ -30,6 +30,7 @@ struct _LbStepper
   /* As of the last step: one for each tile of a tile map, and whether nothing moves any more. */
   DrlseSummary *summaries;
   gboolean is_asleep;
+  const DrlseSamples *samples; /* likewise; NULL where nothing ever sleeps */
 };
 
 G_STATIC_ASSERT (DRLSE_SQUARE == LB_TILE_SIDE);
