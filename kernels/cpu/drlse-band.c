@@ -15,7 +15,11 @@
 #define SIDE_COLUMNS ((HALO_STRIPS * STRIP + HALO) / 2)
 /* The bit of the tile's first rows. Those below leave room for the halo and its margin. */
 #define FIRST_BIT HALO
-#define PITCH (DRLSE_STRIPS_WIDTH + 36)
+/* Of scratch memory: the pixels before the tile's first, and a row, in whole lines of the cache. */
+#define LEAD 16
+#define PITCH ((DRLSE_STRIPS_WIDTH + 15) / 16 * 16 + 2 * LEAD)
+#define VECTORS (PITCH / LANES)
+#define INNER_LANES ((1u << (LANES - 1)) - 2)
 #define ROWS (DRLSE_STRIPS_HEIGHT + 2 * HALO)
 
 _Static_assert(DRLSE_STRIPS_WIDTH % STRIP == 0, "a tile is whole strips");
@@ -33,17 +37,18 @@ typedef struct
 
 typedef struct
 {
-  float phi[2][(ROWS + 1) * PITCH]; /* find_slopes () looks a row ahead */
-  Slopes slopes[1 + ROWS];          /* a row's lanes are read with one from the rows around */
+  float phi[2][(ROWS + 2) * PITCH]; /* find_slopes () looks two rows ahead */
+  Slopes slopes[3 + ROWS];          /* a row's lanes are read with one from the rows around */
   Run runs[STRIPS * ROWS / 4];
   int n_runs;
+  u64 needed[VECTORS]; /* the rows that the runs read, for each aligned vector of a row */
 } Region;
 
 /* The first lane of a strip, in the tile's first row. */
 INLINE float *
 local_strip (Region *region, int copy, int x)
 {
-  return region->phi[copy] + HALO * PITCH + 16 + x - 1;
+  return region->phi[copy] + HALO * PITCH + LEAD + x - 1;
 }
 
 INLINE ptrdiff_t
@@ -105,25 +110,23 @@ find_live (const u64 *moved, int x, Tile tile, DrlsePass pass)
                      min (DRLSE_STRIPS_HEIGHT + HALO - 2, pass.layout.height - tile.first_y));
 }
 
-/* Copies a run and the two pixels around it into both copies of phi. */
+/* Copies what the runs read into both copies of phi. */
 INLINE void
-fetch_run (Region *region, Run run, const float *source, const float *edges, Tile tile,
-           DrlseLayout layout)
+fill_region (Region *region, const float *source, const float *edges, Tile tile, DrlseLayout layout)
 {
-  ptrdiff_t start = global_strip (tile, run.x, layout);
-  int end = min (run.end + 2, layout.height - tile.first_y);
-  for (int y = max (run.first - 2, -tile.first_y); y < end; y++)
-    {
-      ptrdiff_t at = start + (ptrdiff_t) y * layout.pitch;
-      Real left = REAL_AT (source + at - 1), right = REAL_AT (source + at + 1);
-      __builtin_prefetch (edges + at);
-      __builtin_prefetch (edges + at + LANES - 1);
-      for (int copy = 0; copy < 2; copy++)
-        {
-          REAL_AT (local_strip (region, copy, run.x) + y * PITCH - 1) = left;
-          REAL_AT (local_strip (region, copy, run.x) + y * PITCH + 1) = right;
-        }
-    }
+  for (int i = 0; i < VECTORS; i++)
+    for (u64 rows = region->needed[i]; rows != 0;)
+      {
+        Run run = take_run (&rows, i * LANES - LEAD + 1, tile, layout);
+        for (int y = max (run.first, -tile.first_y); y < run.end; y++)
+          {
+            ptrdiff_t at = global_strip (tile, run.x, layout) + (ptrdiff_t) y * layout.pitch;
+            Real values = REAL_AT (source + at);
+            __builtin_prefetch (edges + at);
+            for (int copy = 0; copy < 2; copy++)
+              REAL_AT (local_strip (region, copy, run.x) + y * PITCH) = values;
+          }
+      }
 }
 
 /* Beyond the image, a field repeats the pixels on its border. @last is the lane of the image's last
@@ -143,85 +146,113 @@ across (const void *lanes)
   return REAL_AT ((const float *) lanes + 1) - REAL_AT ((const float *) lanes - 1);
 }
 
-INLINE Real
-down (const float *phi)
+typedef struct
 {
-  return REAL_AT (phi + PITCH) - REAL_AT (phi - PITCH);
+  Real dx, dy, q;
+} Gradient;
+
+/* Of the row at @phi, which it also diffuses. @rows holds the one above and that row, and moves on.
+ */
+INLINE Gradient
+find_gradient (const float *phi, Real *rows, Real *diffused, DrlseForces forces)
+{
+  Real left = REAL_AT (phi - 1), right = REAL_AT (phi + 1), below = REAL_AT (phi + PITCH);
+  Real dx = right - left, dy = below - rows[0];
+  *diffused = diffuse_2d (rows[1], (left + right) + (rows[0] + below), forces);
+  rows[0] = rows[1];
+  rows[1] = below;
+  return (Gradient){ dx, dy, steepness_2d (dx, dy) };
 }
 
-/* A row's slopes are one long chain of dependent instructions. Starting that of the next row early
- * keeps the processor busy. */
+/* A row's slopes are one long chain of dependent instructions. Three rows are under way at once,
+ * which keeps the processor busy. */
 INLINE void
-find_slopes (const float *phi, int rows, Slopes *slopes, DrlseForces forces)
+find_slopes (const float *phi, int count, Slopes *slopes, DrlseForces forces)
 {
-  Real dx = across (phi), dy = down (phi), q = steepness_2d (dx, dy);
-  for (int y = 0; y < rows; y++, phi += PITCH)
+  Real rows[] = { REAL_AT (phi - PITCH), REAL_AT (phi) };
+  Gradient own = find_gradient (phi, rows, &slopes[0].diffused, forces);
+  Gradient next = find_gradient (phi + PITCH, rows, &slopes[1].diffused, forces);
+  Real per_length = real_rsqrt (own.q), tail = well_tail (own.q);
+  for (Slopes *end = slopes + count; slopes < end; slopes++, phi += PITCH)
     {
-      Real next_dx = across (phi + PITCH), next_dy = down (phi + PITCH);
-      Real next_q = steepness_2d (next_dx, next_dy);
-      Real per_length = real_rsqrt (q), rate = well (q, per_length);
-      Real around =
-          (REAL_AT (phi - 1) + REAL_AT (phi + 1)) + (REAL_AT (phi - PITCH) + REAL_AT (phi + PITCH));
-      slopes[y] = (Slopes){ rate * dx, per_length * dx, rate * dy, per_length * dy,
-                            diffuse_2d (REAL_AT (phi), around, forces) };
-      dx = next_dx;
-      dy = next_dy;
-      q = next_q;
+      Real rate = well_from_tail (own.q, per_length, tail);
+      slopes->flux_x = rate * own.dx;
+      slopes->normal_x = per_length * own.dx;
+      slopes->flux_y = rate * own.dy;
+      slopes->normal_y = per_length * own.dy;
+      own = next;
+      per_length = real_rsqrt (own.q);
+      tail = well_tail (own.q);
+      next = find_gradient (phi + 2 * PITCH, rows, &slopes[2].diffused, forces);
     }
 }
 
-/* The sums are ordered as in drlse-plane.h, so that both give the same bits. @top and
- * @bottom are the image's first and last rows. */
+/* The pointers are to the run's first row. The sums are ordered as in drlse-plane.h, so that both
+ * give the same bits. @top and @bottom are the image's first and last rows. */
 INLINE void
-finish_rows (const float *phi, float *next, const float *edges, Run run, int top, int bottom,
-             const Slopes *slopes, DrlsePass pass)
+finish_rows (const float *phi, float *next, const float *edges, const Slopes *own, Run run,
+             int at_border, int top, int bottom, DrlsePass pass)
 {
   ptrdiff_t pitch = pass.layout.pitch;
-  Real above = REAL_AT (edges + max (run.first - 1, top) * pitch);
-  Real edge = REAL_AT (edges + run.first * pitch);
-  for (int y = run.first; y < run.end; y++)
+  for (int y = run.first; y < run.end; y++, phi += PITCH, next += PITCH, edges += pitch, own++)
     {
-      const Slopes *own = slopes + y;
-      Real below = REAL_AT (edges + min (y + 1, bottom) * pitch);
       Real sum = add_well (own->diffused, across (&own->flux_x), pass.forces);
-      Real bend = across (&own->normal_x) + (own[1].normal_y - own[-1].normal_y);
-      Real pull = mul_add (across (edges + y * pitch), own->normal_x,
-                           rounded_product (below - above, own->normal_y));
-      sum = add_contour (sum, REAL_AT (phi + y * PITCH), edge, pull, bend, pass.forces);
+      if (lanes_less (real_abs (REAL_AT (phi)), splat (pass.forces.epsilon)) & INNER_LANES)
+        {
+          Real down = REAL_AT (edges + (at_border && y == bottom ? 0 : pitch))
+                      - REAL_AT (edges - (at_border && y == top ? 0 : pitch));
+          Real pull =
+              mul_add (across (edges), own->normal_x, rounded_product (down, own->normal_y));
+          Real bend = across (&own->normal_x) + (own[1].normal_y - own[-1].normal_y);
+          sum = add_contour (sum, REAL_AT (phi), REAL_AT (edges), pull, bend, pass.forces);
+        }
       sum = add_well (sum, own[1].flux_y - own[-1].flux_y, pass.forces);
-      REAL_AT (next + y * PITCH) = inner_lanes (sum, REAL_AT (next + y * PITCH));
-      above = edge;
-      edge = below;
+      REAL_AT (next) = inner_lanes (sum, REAL_AT (next));
     }
 }
 
+INLINE int
+is_at_border (Run run, Tile tile, DrlseLayout layout)
+{
+  return tile.first_x + run.x == 0 || tile.first_x + run.x + LANES > layout.width
+         || tile.first_y + run.first < 2 || tile.first_y + run.end + 2 > layout.height;
+}
+
+/* @at_border is a constant: the inner runs have code without the checks. */
 INLINE void
-step_run (Region *region, Run run, int step, const float *edges, Tile tile, DrlsePass pass)
+step_run (Region *region, Run run, int step, int at_border, const float *edges, Tile tile,
+          DrlsePass pass)
 {
   int top = -tile.first_y, bottom = pass.layout.height - 1 - tile.first_y;
-  int first = max (run.first - 1, top), end = min (run.end, bottom) + 1;
+  int first = run.first - 1, end = run.end + 1;
   int is_first = tile.first_x + run.x == 0, last = pass.layout.width - tile.first_x - run.x;
   float *phi = local_strip (region, step & 1, run.x);
   Slopes *slopes = region->slopes + 2 - run.first;
 
-  repeat_sideways (phi + first * PITCH, PITCH, end - first, is_first, last);
-  if (first == top)
-    REAL_AT (phi + (top - 1) * PITCH) = REAL_AT (phi + top * PITCH);
-  if (end > bottom)
-    REAL_AT (phi + (bottom + 1) * PITCH) = REAL_AT (phi + bottom * PITCH);
+  if (at_border)
+    {
+      first = max (first, top);
+      end = min (end, bottom + 1);
+      repeat_sideways (phi + first * PITCH, PITCH, end - first, is_first, last);
+      if (first == top)
+        REAL_AT (phi + (top - 1) * PITCH) = REAL_AT (phi + top * PITCH);
+      if (end > bottom)
+        REAL_AT (phi + (bottom + 1) * PITCH) = REAL_AT (phi + bottom * PITCH);
+    }
   find_slopes (phi + first * PITCH, end - first, slopes + first, pass.forces);
-  if (is_first || last <= STRIP)
+  if (at_border && (is_first || last <= STRIP))
     {
       int stride = sizeof *slopes / sizeof (float), outer = last <= STRIP ? last : LANES;
       repeat_sideways ((float *) &slopes[first].flux_x, stride, end - first, is_first, outer);
       repeat_sideways ((float *) &slopes[first].normal_x, stride, end - first, is_first, outer);
     }
-  if (run.first == top)
+  if (at_border && run.first == top)
     slopes[top - 1] = slopes[top];
-  if (run.end > bottom)
+  if (at_border && run.end > bottom)
     slopes[bottom + 1] = slopes[bottom];
-  finish_rows (phi, local_strip (region, ~step & 1, run.x),
-               edges + global_strip (tile, run.x, pass.layout), run, top, bottom, slopes, pass);
+  edges += global_strip (tile, run.x, pass.layout) + (ptrdiff_t) run.first * pass.layout.pitch;
+  finish_rows (phi + run.first * PITCH, local_strip (region, ~step & 1, run.x) + run.first * PITCH,
+               edges, slopes + run.first, run, at_border, top, bottom, pass);
 }
 
 /* The part of a run within @reach of the tile. */
@@ -275,6 +306,7 @@ list_runs (Region *region, const float *source, float *target, int *schedule, Ti
   u32 *evolved = (u32 *) schedule + DRLSE_EVOLVED (pass.layout) + tile.index * TILE_COLUMNS;
   u32 any = 0;
   region->n_runs = 0;
+  memset (region->needed, 0, sizeof region->needed);
   for (int strip = -HALO_STRIPS; strip < TILE_STRIPS + HALO_STRIPS; strip++)
     {
       u64 live = find_live (moved + SIDE_COLUMNS, strip * STRIP, tile, pass);
@@ -284,6 +316,9 @@ list_runs (Region *region, const float *source, float *target, int *schedule, Ti
                       tile, pass.layout);
           any |= evolved[strip] = (u32) (live >> FIRST_BIT);
         }
+      for (int i = (LEAD + strip * STRIP - 2) / LANES; i * LANES < LEAD + (strip + 1) * STRIP + 2;
+           i++)
+        region->needed[i] |= live | live << 1 | live >> 1;
       while (live != 0)
         region->runs[region->n_runs++] = take_run (&live, strip * STRIP, tile, pass.layout);
     }
@@ -320,13 +355,20 @@ TASK_KERNEL (drlse_step, DrlsePass, IN (float, source), OUT (float, target), IN 
   Region *region = lb_cpu_scratch (sizeof *region);
   int evolves = list_runs (region, source, target, schedule, tile, p);
   int n_runs = evolves ? region->n_runs : 0;
-  for (int i = 0; i < n_runs; i++)
-    fetch_run (region, region->runs[i], source, edges, tile, p.layout);
+  if (evolves)
+    fill_region (region, source, edges, tile, p.layout);
 
   for (int step = 0; step < p.steps; step++)
     for (int i = 0; i < n_runs; i++)
-      if (cut_run (&region->runs[i], 2 * (p.steps - 1 - step)))
-        step_run (region, region->runs[i], step, edges, tile, p);
+      {
+        Run *run = &region->runs[i];
+        if (!cut_run (run, 2 * (p.steps - 1 - step)))
+          continue;
+        if (is_at_border (*run, tile, p.layout))
+          step_run (region, *run, step, 1, edges, tile, p);
+        else
+          step_run (region, *run, step, 0, edges, tile, p);
+      }
 
   u32 *moves = (u32 *) schedule + DRLSE_MOVED (p.layout, p.phase + 1) + tile.index * TILE_COLUMNS;
   memset (moves, 0, TILE_COLUMNS * sizeof *moves);

@@ -70,15 +70,28 @@ cubic_well (Real q, Real tail)
   return q * mul_add (q, mul_add (q, tail, splat (0.4058494905f)), splat (-0.822463685f));
 }
 
-/* The fit is within 3e-7. On either side of s = 1, the branch that holds is the greater. */
+/* The fit is within 3e-7. */
 INLINE Real
-well (Real q, Real per_length)
+well_tail (Real q)
 {
   Real tail = mul_add (q, splat (-1.949287785e-6f), splat (6.52663075e-5f));
   tail = mul_add (q, tail, splat (-1.144778165e-3f));
   tail = mul_add (q, tail, splat (1.30239234e-2f));
   tail = mul_add (q, tail, splat (-0.095328164f));
-  return real_max (cubic_well (q, real_max (tail, splat (GENTLE_TAIL))), -per_length);
+  return real_max (tail, splat (GENTLE_TAIL));
+}
+
+/* On either side of s = 1, the branch that holds is the greater. */
+INLINE Real
+well_from_tail (Real q, Real per_length, Real tail)
+{
+  return real_max (cubic_well (q, tail), -per_length);
+}
+
+INLINE Real
+well (Real q, Real per_length)
+{
+  return well_from_tail (q, per_length, well_tail (q));
 }
 #endif
 

@@ -75,7 +75,7 @@ typedef struct
 
 /* A narrow band's tile on the CPU: whole strips for every vector's width, and a word of marks high.
  */
-#define DRLSE_STRIPS_WIDTH 84
+#define DRLSE_STRIPS_WIDTH 168
 #define DRLSE_STRIPS_HEIGHT 64
 
 #define DRLSE_MARCH_THREADS 128
