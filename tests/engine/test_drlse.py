@@ -97,6 +97,14 @@ def test_a_narrow_band_gives_the_bits_of_exact_steps(run, shape):
     assert np.array_equal(exact, lazy)
 
 
+@pytest.mark.skipif("cuda:0" not in engine.devices(), reason="optional: needs a GPU")
+def test_tapered_tiles_cover_a_large_image():
+    image, inside = blotches((3003, 2101))
+    settings = {"device": "cuda:0", "seeds": inside, "steps": 7}
+    exact, lazy = (engine.run("drlse", image, exact=exact, **settings).phi for exact in (True, False))
+    assert np.array_equal(exact, lazy)
+
+
 def test_the_squares_scene(run):
     y, x = np.mgrid[:256, :256]
     shapes = ((x > 30) & (x < 70) & (y > 30) & (y < 70)) | ((x - 200) ** 2 + (y - 200) ** 2 < 250)
