@@ -19,7 +19,10 @@ void lb_job_share_progress (LbJob *self, LbJob *parent);
 /* Announces work that takes one core about @core_seconds more than it takes a GPU. A job that was
  * given no device chooses by this, so hold no queue or buffer of it across the call. */
 void lb_job_expect (LbJob *self, double core_seconds);
-/* Whether that could change its device. */
+/* Says that about @count jobs like it will follow, so that it starts a GPU which they repay
+ * together. */
+void lb_job_foresee (LbJob *self, double count);
+/* Whether lb_job_expect() could change its device. */
 gboolean lb_job_may_choose (LbJob *self);
 
 /* Returns NULL, and only then sets @error, on failure. */

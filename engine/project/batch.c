@@ -26,7 +26,7 @@ typedef struct
   char *recipe;     /* as text */
   GPtrArray *share; /* the items of this part */
   int n_threads;
-  int next;
+  int next, n_kept; /* atomic */
   GMutex lock;
   guint ended;
 } Shared;
@@ -207,8 +207,13 @@ work (gpointer data)
       if (shared->share->len == 1 && lb_recipe_suits_slide (shared->batch->recipe))
         lb_job_share_progress (job, shared->job);
 
+      /* Of the images to come, as many may be done already as of those so far. */
+      double share_to_do = 1 - g_atomic_int_get (&shared->n_kept) / (i + 1.0);
+      lb_job_foresee (job, MAX (share_to_do, 0) * (shared->share->len - 1 - i));
+
       LbBatchItem *item = shared->share->pdata[i];
       recall_or_process (shared, item, job);
+      g_atomic_int_add (&shared->n_kept, item->state == LB_BATCH_KEPT);
       if (item->state != LB_BATCH_WAITING)
         announce (shared, item, job);
     }

@@ -37,6 +37,20 @@ def test_large_work_goes_to_the_card(segment):
     assert segment("--model", "drlse", "--exact", "--steps", "120000")
 
 
+@pytest.mark.parametrize(("count", "tried"), [(3, 0), (6, 6)])
+def test_a_batch_goes_by_all_its_images(cli, tmp_path, count, tried):
+    """A card would save each image about a quarter of its start."""
+    y, x = np.mgrid[:96, :96] - 48
+    (tmp_path / "images").mkdir()
+    for n in range(count):
+        tifffile.imwrite(tmp_path / f"images/{n}.tif", np.uint8(60 + 120 * (np.hypot(x, y) < 30)))
+    model = {"name": "drlse", "settings": {"exact": True, "steps": 18000}}
+    (tmp_path / "recipe.json").write_text(json.dumps({"version": 1, "model": model}))
+    env = machine(tmp_path, cards=[NVIDIA], cuda="99000 0 90")
+    done = cli("batch", "recipe.json", "images", "-o", "out", "--threads", "1", env=env)
+    assert done.stderr.count("GeForce") == tried
+
+
 def test_a_named_card_gets_small_work_too(segment):
     assert segment("--device", "cuda")
 
