@@ -31,6 +31,8 @@ typedef gpointer (*LbJobFunc) (LbJob *job, gpointer data, GError **error);
 /* Calls @func; if its device fails or fills up, warns once and calls it again on the CPU. */
 gpointer lb_job_attempt (LbJob *self, LbJobFunc func, gpointer data, GError **error);
 
+/* Has "changed" emitted in this thread's main context, unless the job has one already. */
+void lb_job_notify_here (LbJob *self);
 /* Calls @func on another thread, then @callback here, with the job as its source. */
 void lb_job_start (LbJob *self, LbJobFunc func, gpointer data, GDestroyNotify free_data,
                    GDestroyNotify free_result, GAsyncReadyCallback callback, gpointer user_data);

@@ -3,6 +3,7 @@ engine_sources += files(
   'evolution.c',
   'snapshot.c',
   'job-network.c',
+  'job-thread.c',
   'job.c',
   'model.c',
   'operation.c',
