@@ -6,6 +6,7 @@ programs = [
   'auto',
   'drlse',
   'drlse-band',
+  'drlse-band-tall',
   'drlse-compact',
   'drlse-dense',
   'drlse-quick',

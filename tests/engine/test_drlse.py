@@ -98,7 +98,8 @@ def test_a_narrow_band_gives_the_bits_of_exact_steps(run, shape):
 
 
 @pytest.mark.skipif("cuda:0" not in engine.devices(), reason="optional: needs a GPU")
-def test_tapered_tiles_cover_a_large_image():
+def test_the_tiles_of_a_full_gpu_give_the_same_bits():
+    """Exact steps taper their tiles only in a large image, and only a crowded band has tall ones."""
     image, inside = blotches((3003, 2101))
     settings = {"device": "cuda:0", "seeds": inside, "steps": 7}
     exact, lazy = (engine.run("drlse", image, exact=exact, **settings).phi for exact in (True, False))

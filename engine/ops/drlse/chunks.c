@@ -141,7 +141,7 @@ static gboolean
 choose_chunk (LbJob *job, LbExtent *chunk, GError **error)
 {
   while (lb_extent_count (*chunk) > MOST_PIXELS_IN_CHUNK
-         || !lb_drlse_grid_fits (job, *chunk, FALSE))
+         || !lb_drlse_grid_fits (job, *chunk, LB_DRLSE_ALL_LIVE))
     {
       int *longest = chunk->depth >= chunk->height ? &chunk->depth : &chunk->height;
       longest = *longest >= chunk->width ? longest : &chunk->width;
@@ -202,9 +202,11 @@ lb_drlse_stepper_new (LbJob *job, LbEdgeSource source, const LbTileMap *phi, LbD
 {
   if (!lb_job_wait (job, error))
     return NULL;
-  if (!lb_drlse_grid_fits (job, phi->extent, may_sleep))
+  LbDrlseLoad load =
+      lb_drlse_guess_load (lb_queue_get_traits (lb_job_get_queue (job)), phi, may_sleep);
+  if (!lb_drlse_grid_fits (job, phi->extent, load))
     return chunks_new (job, source, phi, rules, error);
 
   LbBuffer *edges = lb_edge_map_on_device (job, source, error);
-  return edges ? lb_drlse_grid_new (job, edges, phi, rules, may_sleep, error) : NULL;
+  return edges ? lb_drlse_grid_new (job, edges, phi, rules, load, error) : NULL;
 }

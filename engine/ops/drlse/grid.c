@@ -1,6 +1,5 @@
 #include "ops/drlse/grid.h"
 
-#include "ops/drlse/plan.h"
 #include "ops/drlse/schedule.h"
 
 #define LIST_PASSES (4 * DRLSE_PHASES)
@@ -42,11 +41,11 @@ get_extent (const Grid *self)
 }
 
 gboolean
-lb_drlse_grid_fits (LbJob *job, LbExtent extent, gboolean may_sleep)
+lb_drlse_grid_fits (LbJob *job, LbExtent extent, LbDrlseLoad load)
 {
   LbQueue *queue = lb_job_get_queue (job);
   const LbDeviceTraits *traits = lb_queue_get_traits (queue);
-  DrlseLayout layout = lb_drlse_plan (traits, extent, may_sleep).layout;
+  DrlseLayout layout = lb_drlse_plan (traits, extent, load).layout;
   gsize field = lb_drlse_field_bytes (layout);
   gsize lists = (DRLSE_SCHEDULE_SIZE (layout) + layout.tiles) * sizeof (int)
                 + lb_extent_count (count_squares (extent)) * SQUARE_BYTES;
@@ -296,12 +295,12 @@ grid_free (LbStepper *stepper)
 }
 
 static Grid *
-grid_new (LbJob *job, LbExtent extent, LbDrlseRules rules, gboolean may_sleep, GError **error)
+grid_new (LbJob *job, LbExtent extent, LbDrlseRules rules, LbDrlseLoad load, GError **error)
 {
   Grid *self = g_new0 (Grid, 1);
   self->job = job;
   self->queue = lb_job_get_queue (job);
-  self->plan = lb_drlse_plan (lb_queue_get_traits (self->queue), extent, may_sleep);
+  self->plan = lb_drlse_plan (lb_queue_get_traits (self->queue), extent, load);
   self->rules = rules;
   self->squares = count_squares (extent);
 
@@ -355,9 +354,9 @@ pad_edges (Grid *self, LbBuffer *packed)
 
 LbStepper *
 lb_drlse_grid_new (LbJob *job, LbBuffer *edges, const LbTileMap *phi, LbDrlseRules rules,
-                   gboolean may_sleep, GError **error)
+                   LbDrlseLoad load, GError **error)
 {
-  Grid *self = grid_new (job, phi->extent, rules, may_sleep, error);
+  Grid *self = grid_new (job, phi->extent, rules, load, error);
   if (self == NULL)
     {
       lb_buffer_unref (edges);
@@ -378,7 +377,7 @@ lb_drlse_grid_new (LbJob *job, LbBuffer *edges, const LbTileMap *phi, LbDrlseRul
 LbStepper *
 lb_drlse_grid_new_blank (LbJob *job, LbExtent extent, LbDrlseRules rules, GError **error)
 {
-  Grid *self = grid_new (job, extent, rules, FALSE, error);
+  Grid *self = grid_new (job, extent, rules, LB_DRLSE_ALL_LIVE, error);
   if (self == NULL)
     return NULL;
   alloc_phi (self);

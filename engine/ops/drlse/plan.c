@@ -23,13 +23,18 @@ static const Shape cpu_sparse_3d = { "drlse", 0, 1, 1, 1, { 30, 12, 12 } };
 static const Shape gpu_compact = { "drlse-compact", 16 * 16, 1, 4, 2, { 24, 24, 1 } };
 static const Shape gpu_quick = { "drlse-quick", 24 * 16, 1, 2, 4, { 32, 16, 1 } };
 static const Shape gpu_dense = { "drlse-dense", MARCH, 4, 2, { 56, 48, 1 } };
-/* Four times the groups that fit at once: tiles differ in cost, and OpenCL may fit fewer. */
-static const Shape gpu_band = { "drlse-band", DRLSE_BAND_THREADS, 1, 20, 4, { 48, 32, 1 }, 16 };
+/* Several times the groups that fit at once: tiles differ in cost, and OpenCL may fit fewer. */
+static const Shape gpu_band = { "drlse-band", DRLSE_BAND_THREADS, 1, 8, 4, { 48, 32, 1 }, 16 };
+static const Shape gpu_tall = {
+  "drlse-band-tall", DRLSE_BAND_THREADS, 1, 20, 4, { 48, 48, 1 }, 24
+};
 static const Shape gpu_dense_3d = { "drlse-volume", DRLSE_VOLUME_THREADS, 1, 2, 1, { 64, 12, 32 } };
 static const Shape gpu_sparse_3d = { "drlse-volume", DRLSE_VOLUME_THREADS, 1, 2, 1, { 64, 12, 8 } };
 
 #define SHORTEST_TILE 8
-#define QUICK_LOCAL_MEMORY (40 << 10)
+#define AMPLE_LOCAL_MEMORY (40 << 10)
+/* Of the first contour's tiles, for each compute unit. */
+#define MANY_TILES 3
 
 static int
 count_tiles (Shape shape, LbExtent extent)
@@ -51,9 +56,21 @@ fill_device (Shape shape, const LbDeviceTraits *traits, LbExtent extent)
   return shape;
 }
 
-static Shape
-choose_shape (const LbDeviceTraits *traits, LbExtent extent, gboolean *may_sleep)
+LbDrlseLoad
+lb_drlse_guess_load (const LbDeviceTraits *traits, const LbTileMap *phi, gboolean may_sleep)
 {
+  int count = 0;
+  for (int i = 0; i < phi->n_tiles; i++)
+    count += phi->tiles[i] != NULL;
+  return !may_sleep                                   ? LB_DRLSE_ALL_LIVE
+         : count > MANY_TILES * traits->compute_units ? LB_DRLSE_MANY_LIVE
+                                                      : LB_DRLSE_FEW_LIVE;
+}
+
+static Shape
+choose_shape (const LbDeviceTraits *traits, LbExtent extent, LbDrlseLoad load, gboolean *may_sleep)
+{
+  *may_sleep = load != LB_DRLSE_ALL_LIVE;
   if (traits->is_host && extent.depth > 1)
     return *may_sleep ? cpu_sparse_3d : fill_device (cpu_dense_3d, traits, extent);
   if (traits->is_host)
@@ -62,21 +79,24 @@ choose_shape (const LbDeviceTraits *traits, LbExtent extent, gboolean *may_sleep
     return *may_sleep ? gpu_sparse_3d : fill_device (gpu_dense_3d, traits, extent);
 
   /* Where all tiles run at once, keeping a list would only lengthen each pass. */
-  if (traits->local_memory >= QUICK_LOCAL_MEMORY && traits->max_group_size >= gpu_quick.group_size
+  if (traits->local_memory >= AMPLE_LOCAL_MEMORY && traits->max_group_size >= gpu_quick.group_size
       && count_tiles (gpu_quick, extent) <= gpu_quick.resident_groups * traits->compute_units)
     {
       *may_sleep = FALSE;
       return gpu_quick;
     }
+  if (load == LB_DRLSE_MANY_LIVE && traits->local_memory >= AMPLE_LOCAL_MEMORY)
+    return gpu_tall;
   if (*may_sleep)
     return gpu_band;
   return traits->warp_size == 32 ? fill_device (gpu_dense, traits, extent) : gpu_compact;
 }
 
 LbDrlsePlan
-lb_drlse_plan (const LbDeviceTraits *traits, LbExtent extent, gboolean may_sleep)
+lb_drlse_plan (const LbDeviceTraits *traits, LbExtent extent, LbDrlseLoad load)
 {
-  Shape shape = choose_shape (traits, extent, &may_sleep);
+  gboolean may_sleep;
+  Shape shape = choose_shape (traits, extent, load, &may_sleep);
   DrlseLayout layout = {
     extent.width,
     extent.height,
