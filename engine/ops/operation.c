@@ -198,6 +198,9 @@ lb_operation_set (LbOperation *self, const char *parameter, const char *text, GE
 
   if (G_IS_PARAM_SPEC_STRING (spec))
     {
+      LbOperationClass *klass = LB_OPERATION_GET_CLASS (self);
+      if (*text != '\0' && klass->check_text && !klass->check_text (spec->name, text, error))
+        return FALSE;
       g_object_set (self, spec->name, *text != '\0' ? text : NULL, NULL);
       return TRUE;
     }

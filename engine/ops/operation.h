@@ -22,6 +22,8 @@ typedef struct
    * a row of this title in the window. Marked with N_(). */
   const char *filter_title;
   gboolean makes_map; /* the result's values are on a scale of their own, not the input's */
+  /* Optional: refuses a malformed text for the string setting @name, before any image is read. */
+  gboolean (*check_text) (const char *name, const char *text, GError **error);
   /* Takes one time point. After a device error it is called again, on the CPU. */
   LbImage *(*run) (LbOperation *self, LbJob *job, LbImage *input, GError **error);
 } LbOperationClass;

@@ -36,9 +36,12 @@ SEGMENT = "segment image.png --seeds seeds.png"
         (f"{SEGMENT} -o out.png --mu 0.1", "drlse"),
         (f"{SEGMENT} -o out.png --model drlse --steps -1", "--steps"),
         (f"{SEGMENT} -o out.png --model drlse --alpha 1,5", "1,5"),
+        (f"{SEGMENT} -o out.png --range 5,1", "5,1"),
+        ("segment image.png --find -o out.levelbrush --box 1,2", "1,2"),
         ("mean image.png -o out.png", "--radius"),
         ("mean image.png --radius 1001 -o out.png", "1000"),
         ("gaussian image.png --sigma 1 -o out.csv", "out.csv"),
+        ("edges image.png --sigma 1 -o out.csv", ".mha"),
         ("export seeds.png -o out.levelbrush", "--image"),
     ],
 )

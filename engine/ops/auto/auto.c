@@ -5,6 +5,7 @@
  * work on a volume goes another way, which volume/volume.h describes. */
 #include "core/pieces.h"
 #include "ops/auto/bounds.h"
+#include "ops/auto/clipping.h"
 #include "ops/auto/consultation.h"
 #include "ops/auto/look-ahead.h"
 #include "ops/auto/morph.h"
@@ -273,12 +274,22 @@ choose_reading (LbModel *model, int reading)
   g_object_set (model, "reading", reading, NULL);
 }
 
+static gboolean
+check_text (const char *name, const char *text, GError **error)
+{
+  double low, high;
+  LbBox box;
+  return g_str_equal (name, "box") ? lb_auto_parse_box (text, 1, &box, error)
+                                   : lb_auto_parse_range (text, &low, &high, error);
+}
+
 static void
 lb_auto_class_init (LbAutoClass *klass)
 {
   LB_OPERATION_CLASS (klass)->name = "auto";
   LB_OPERATION_CLASS (klass)->summary =
       N_ ("Find the objects under the strokes, with nothing to tune");
+  LB_OPERATION_CLASS (klass)->check_text = check_text;
   klass->announce = announce;
   klass->start = start;
   klass->advance = advance;

@@ -20,16 +20,23 @@ parse_box (const char *text, int depth, LbBox *box)
 }
 
 gboolean
+lb_auto_parse_box (const char *text, int depth, LbBox *box, GError **error)
+{
+  return parse_box (text, depth, box)
+         || lb_fail (error, LB_ERROR_INVALID,
+                     _ ("box must be a corner and a size in whole pixels, as X,Y,W,H or "
+                        "X,Y,Z,W,H,D, not “%s”"),
+                     text);
+}
+
+gboolean
 lb_auto_choose_bounds (const LbProblem *problem, const char *box, LbBox *bounds, GError **error)
 {
   LbExtent extent = problem->image->info.extent;
   LbBox given = lb_box_whole (extent);
 
-  if (box != NULL && !parse_box (box, extent.depth, &given))
-    return lb_fail (error, LB_ERROR_INVALID,
-                    _ ("box must be a corner and a size in whole pixels, as X,Y,W,H or "
-                       "X,Y,Z,W,H,D, not “%s”"),
-                    box);
+  if (box != NULL && !lb_auto_parse_box (box, extent.depth, &given, error))
+    return FALSE;
 
   *bounds = lb_box_intersect (given, lb_box_whole (extent));
   if (lb_box_is_empty (*bounds))

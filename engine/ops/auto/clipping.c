@@ -7,8 +7,8 @@
 #define FILL_GAP 0.25
 #define GROUND_GAP 2.0
 
-static gboolean
-parse_range (const char *text, double *low, double *high, GError **error)
+gboolean
+lb_auto_parse_range (const char *text, double *low, double *high, GError **error)
 {
   char *comma, *end = NULL;
 
@@ -47,7 +47,7 @@ lb_auto_narrow_clipping (LbAutoClipping *clipping, int channels, const char *ran
 {
   double low = -G_MAXDOUBLE, high = G_MAXDOUBLE;
 
-  if (range != NULL && !parse_range (range, &low, &high, error))
+  if (range != NULL && !lb_auto_parse_range (range, &low, &high, error))
     return FALSE;
   for (int c = 0; c < channels; c++)
     {

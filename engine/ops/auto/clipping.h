@@ -9,6 +9,7 @@ typedef struct
   double fill; /* a value that stands for no data and is left out of statistics, or NaN */
 } LbAutoClipping;
 
+gboolean lb_auto_parse_range (const char *text, double *low, double *high, GError **error);
 /* Sets one for each channel, short of any fill value. */
 void lb_auto_find_clipping (const LbImage *image, LbAutoClipping *clipping);
 /* Narrows each to @range, which is "LO,HI" or NULL. */
