@@ -3,6 +3,7 @@
 #include "io/folder.h"
 #include "io/image-file.h"
 #include "io/overwrite.h"
+#include "project/folder-scale.h"
 
 LbImage *
 cli_select (Cli *cli, LbSegmentation *opened, const char *path, GError **error)
@@ -12,6 +13,7 @@ cli_select (Cli *cli, LbSegmentation *opened, const char *path, GError **error)
 
   lb_segmentation_set_spacing (opened, cli->spacing[0], cli->spacing[1], cli->spacing[2],
                                *cli->unit ? cli->unit : NULL, cli->job);
+  lb_folder_scale_apply (opened, cli->job);
   opened->frame_interval = cli->frame_interval;
   g_autoptr (LbImage) sized = lb_segmentation_get_image (opened);
   g_autoptr (LbImage) chosen = cli->time_point < 0

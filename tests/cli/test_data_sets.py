@@ -79,6 +79,10 @@ def test_a_folders_scale_holds_for_its_uncalibrated_images_of_that_size(cli, tmp
     assert float(read_rows(tmp_path / "own.csv")[0]["area"]) == 45 * 4
     cli("segment", "a/1.tif", "--labels", PROJECTS[0], "-o", "kept.csv")
     assert float(read_rows(tmp_path / "kept.csv")[0]["area"]) == 45 / 4
+    cli("mean", "a/1.tif", "--radius", 1, "-o", "smooth.tif")
+    for path in "a/1.tif", "smooth.tif":
+        report = cli.json("info", path)
+        assert (report["spacing"][:2], report["unit"]) == ([0.5, 0.5], "um")
 
 
 def test_the_folders_classes_keep_their_ids_in_any_part_of_it(cli, tmp_path, truth):
