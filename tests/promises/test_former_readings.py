@@ -1,7 +1,9 @@
 """Projects on images that are read otherwise today open with their objects and their pixels."""
 
 import pytest
-from support.releases import assert_same_table, pixels_by_label, read_table
+from support.releases import assert_same_table, only, pixels_by_label, read_table
+
+pytestmark = only("1")
 
 
 @pytest.mark.parametrize("name", ["clips", "views", "phases", "echoes", "slide", "t1"])

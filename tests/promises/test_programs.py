@@ -9,13 +9,27 @@ import sys
 
 import pytest
 from support.paths import BUILD, ROOT
+from support.releases import assert_same_export
 
 LIBRARY = BUILD / "engine" / "liblevelbrush.so.1"
 SANITIZED = "LSAN_OPTIONS" in os.environ
 needs_typelib = pytest.mark.skipif(SANITIZED, reason="optional: sanitized builds have no typelib")
 PYTHON = {"PYTHONPATH": str(ROOT / "python"), "LEVELBRUSH_BUILD": str(BUILD)}
 # These depend on the computer, or on how the work is done.
-FREE_KEYS = {"device", "device_bytes", "seconds", "steps", "id", "name", "memory"}
+FREE_KEYS = {
+    "device",
+    "device_bytes",
+    "seconds",
+    "steps",
+    "id",
+    "name",
+    "memory",
+    "path",
+    "installed",
+    "error",
+}
+# The first leaves no colours, and so was always an error. The others download.
+NEVER_RUN = {("classify", "--channel"), ("network", "--fetch"), ("readers", "--install")}
 
 
 def output(*command, cwd=None, env=None):
@@ -26,22 +40,29 @@ def output(*command, cwd=None, env=None):
 
 
 def assert_same_json(found, old, line):
-    if isinstance(old, list):
-        found, old = found[0], old[0]
+    # The automatic model and finding may get better.
+    may_differ = line.startswith(("segment", "batch")) and "drlse" not in line
     for key, value in old.items():
         assert type(found[key]) is type(value), (line, key)
-        if key not in FREE_KEYS:
-            # The automatic model may get better.
-            is_free = key == "inside" and line.startswith("segment") and "drlse" not in line
-            assert found[key] == pytest.approx(value, rel=0.03 if is_free else 1e-6), (line, key)
+        if key in ("levels", "failures"):
+            for each, old_one in zip(found[key], value, strict=True):
+                assert_same_json(each, old_one, line)
+        elif key not in FREE_KEYS:
+            tolerance = 0.03 if may_differ and key in ("inside", "objects") else 1e-6
+            assert found[key] == pytest.approx(value, rel=tolerance), (line, key)
 
 
 def test_commands_take_their_flags_and_print_their_keys(release, cli, tmp_path):
-    used = {("classify", "--channel")}  # which leaves no colours, and so was always an error
+    used = set(NEVER_RUN)
     for case in json.loads((release / "commands.json").read_text()):
         command, *arguments = case["run"].split()
-        assert_same_json(cli.json(command, *arguments), case["prints"], case["run"])
+        found, old = cli.json(command, *arguments, status=case.get("status", 0)), case["prints"]
+        if command == "devices":
+            found, old = found[0], old[0]
+        assert_same_json(found, old, case["run"])
         used |= {(command, word) for word in [*arguments, "--json", "--help"]}
+        for name, old_name in case.get("as", {}).items():
+            assert_same_export(tmp_path / name, release / "study" / old_name)
         for name in case["writes"]:
             (shutil.rmtree if (tmp_path / name).is_dir() else os.remove)(tmp_path / name)
 

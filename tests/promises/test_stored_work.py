@@ -4,17 +4,28 @@ import hashlib
 import json
 import os
 import shutil
-import zipfile
 
 import numpy as np
+import pytest
 from PIL import Image
-from support.releases import assert_projects_table, assert_same_table, pixels_by_label
+from support.releases import (
+    TIME_STAMP,
+    assert_holds,
+    assert_projects_table,
+    assert_same_entries,
+    assert_same_table,
+    is_misread,
+    only,
+    pixels_by_label,
+    read_entries,
+)
 from tifffile import imread
 
 
-def manifest(project):
-    with zipfile.ZipFile(project) as archive:
-        return json.loads(archive.read("project.json"))
+def unpack(project):
+    entries = read_entries(project)
+    index = json.loads(entries.pop("project.json"))
+    return index | {"objects": {entry["label"]: entry for entry in index["objects"]}}, entries
 
 
 def test_each_project_gives_its_table_and_labels(release, cli, tmp_path):
@@ -27,46 +38,52 @@ def test_each_project_gives_its_table_and_labels(release, cli, tmp_path):
             assert np.array_equal(imread(tmp_path / "out.tif"), imread(labels)), project.name
 
 
-def test_a_project_that_is_stored_again_keeps_its_objects_and_settings(release, cli, tmp_path):
+def test_a_project_that_is_stored_again_keeps_all_that_it_held(release, cli, tmp_path):
     for project in sorted(tmp_path.glob("*.levelbrush")):
         cli("export", project, "-o", f"again-{project.name}")
-        old, new = manifest(project), manifest(tmp_path / f"again-{project.name}")
-        objects = {entry["label"]: entry for entry in new["objects"]}
-        assert all(entry.items() <= objects[entry["label"]].items() for entry in old["objects"])
-        if "model" in old:
-            assert old["model"]["settings"].items() <= new["model"]["settings"].items()
+        (old, old_maps), (new, maps) = unpack(project), unpack(tmp_path / f"again-{project.name}")
+        if is_misread(release, project.stem):
+            old = {key: old[key] for key in ("objects", "model") if key in old}
+        else:
+            del old["program"], old["version"], old["image"]["path"]
+            assert_same_entries(maps, old_maps)
+        assert_holds(new, old, project.name)
         cli("export", f"again-{project.name}", "-o", "out.csv")
         assert_projects_table(tmp_path / "out.csv", release, project.stem)
 
 
 def test_the_recipe_keeps_its_meaning(release, cli, tmp_path):
     """The model may get better, so its outlines need not be the very same."""
+    recipe = json.loads((tmp_path / "recipe.json").read_text())
     cli("batch", "recipe.json", "wells", "-o", "again")
     old, new = tmp_path / "results", tmp_path / "again"
     assert {path.name for path in old.iterdir()} <= {path.name for path in new.iterdir()}
     for path in old.glob("*.png"):
         labels, wanted = np.array(Image.open(new / path.name)), np.array(Image.open(path))
-        assert labels.max() == wanted.max() and (labels != wanted).sum() < 0.03 * (wanted > 0).sum()
+        assert labels.max() == wanted.max()
+        if recipe["seeding"]["method"] == "find":  # which numbers them by their likeness
+            partners = [np.bincount(wanted[labels == label]).argmax() for label in range(labels.max() + 1)]
+            labels = np.take(partners, labels)
+        assert (labels != wanted).sum() < 0.03 * (wanted > 0).sum()
 
     header, *rows = (new / "measurements.csv").read_text().splitlines()
     assert header.startswith((old / "measurements.csv").read_text().splitlines()[0])
     first = dict(zip(header.split(","), rows[0].split(","), strict=True))
-    assert first["unit"] == "um" and float(first["area"]) == int(first["pixels"]) / 16
+    assert first["unit"] == recipe["unit"]
+    assert float(first["area"]) == pytest.approx(int(first["pixels"]) * recipe["spacing"][0] ** 2, rel=1e-9)
 
 
 def move_records(release, study):
-    """Makes the records what the release would have written here: they depend on the inputs' paths."""
+    """Makes the records what the release would have written here, if they depend on the inputs' paths."""
+    if not (release / "fingerprinted.txt").exists():
+        return
     start = (release / "fingerprinted.txt").read_text()
 
     def fingerprint(image, folder):
-        text = f"{start}\n{image.name}\n{folder}/wells/{image.name}\n{image.stat().st_size} 1000000000.0"
+        text = f"{start}\n{image.name}\n{folder}/wells/{image.name}\n{image.stat().st_size} {TIME_STAMP}.0"
         return hashlib.sha256(text.encode()).hexdigest().encode()
 
-    # Outputs are older than their records, which git does not keep.
-    for output in (study / "results").glob("[!.]*"):
-        os.utime(output, (10**9 + 1, 10**9 + 1))
     for image in (study / "wells").iterdir():
-        os.utime(image, (10**9, 10**9))
         record = study / "results/.levelbrush-batch" / image.stem
         stored, rest = record.read_bytes().split(b"\n", 1)
         assert stored == fingerprint(image, "/study")
@@ -85,6 +102,14 @@ def test_a_resumed_batch_keeps_its_images_and_gives_the_same_table(release, cli,
     assert_same_table(results / "measurements.csv", release / "study/results/measurements.csv")
 
 
+@only("1.1")
+def test_a_resumed_batch_knows_its_own_files_and_redoes_a_changed_image(release, cli, tmp_path):
+    os.utime(tmp_path / "wells/a.png")
+    report = cli.json("batch", "recipe.json", "wells", "-o", "results")
+    assert (report["kept"], report["done"], report["failed"]) == (1, 1, 0)
+
+
+@only("1")
 def test_a_resumed_batch_takes_in_a_new_image_and_redoes_a_changed_one(release, cli, tmp_path):
     move_records(release, tmp_path)
     shutil.copy(tmp_path / "wells/b.png", tmp_path / "wells/c.png")
