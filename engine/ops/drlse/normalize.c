@@ -5,8 +5,6 @@
 #include "ops/drlse/growth.h"
 #include "ops/filters/fill-value.h"
 
-#include <stdlib.h>
-
 /* What the image's range of values becomes, unless its usual slope would then exceed the most. */
 #define CONTRAST 160.0
 #define MOST_USUAL_SLOPE 0.6
@@ -19,12 +17,6 @@
 /* A dab spreads only where the edge map is above this. */
 #define OPEN_GROUND 0.15f
 
-static int
-compare_floats (const void *a, const void *b)
-{
-  return (*(const float *) a > *(const float *) b) - (*(const float *) a < *(const float *) b);
-}
-
 /* The median slope of the blurred image, over an even spread of small boxes. Unlike a measure of
  * pixel noise, it also sees grain and texture, which stop a contour just as well. Pixels that hold
  * @fill are left out. */
@@ -36,7 +28,7 @@ measure_usual_slope (LbJob *job, LbEdgeSource source, double fill, double *slope
   LbBox box = {
     0, 0, 0, MIN (side, extent.width), MIN (side, extent.height), MIN (side, extent.depth)
   };
-  g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (float));
+  g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (double));
   for (int i = 0; i < PROBES_ACROSS * PROBES_ACROSS; i++)
     {
       int column = i % PROBES_ACROSS, row = i / PROBES_ACROSS,
@@ -52,13 +44,13 @@ measure_usual_slope (LbJob *job, LbEdgeSource source, double fill, double *slope
                             box.y + (int) (at / box.width % box.height),
                             box.z + (int) (at / box.width / box.height), 0)
             != fill)
-          g_array_append_val (values, edges[at]);
+          g_array_append_vals (values, &(double){ edges[at] }, 1);
     }
 
-  g_array_sort (values, compare_floats);
-  *slope = values->len > 0
-               ? sqrt (1 / MAX (g_array_index (values, float, values->len / 2), 1e-20) - 1)
-               : 0;
+  double median = values->len > 0
+                      ? lb_select_double ((double *) values->data, values->len, values->len / 2)
+                      : 1;
+  *slope = sqrt (1 / MAX (median, 1e-20) - 1);
   return TRUE;
 }
 
