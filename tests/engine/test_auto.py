@@ -297,7 +297,8 @@ def not_fitted_on(data, kind):
 def test_real_cases_keep_their_accuracy(test_data):
     """Each floor is within 0.01 of the figure in docs/accuracy.md."""
     cases = [accuracy.Case.load(folder) for folder in not_fitted_on(test_data, "cases")]
-    assert np.mean([case.strokes()[0] for case in cases]) >= 0.86
+    assert np.mean([case.strokes()[0] for case in cases]) >= 0.865
+    assert np.mean([case.object_strokes() for case in cases]) >= 0.818
     assert np.mean([case.with_fill_border() for case in cases]) >= 0.85
     given, refined = np.mean([case.refined() for case in cases], 0)
     assert refined >= given
@@ -324,6 +325,19 @@ def test_what_is_kept_between_strokes_changes_no_bit(device, kind):
     fresh = engine.run("auto", image, seeds=more, correcting=(before, seeds), device=device)
     assert (kept.array != before).sum() > 1000
     assert np.array_equal(kept.array, fresh.array) and np.array_equal(kept.phi, fresh.phi)
+
+
+def test_what_is_kept_between_runs_outlasts_no_range(device):
+    image = np.int16(picture(DISC, 0.05, 2000, 2100) + 1000 * ball(SHAPE, (100, 135), 25))
+    image[:10] = 0
+    with engine.opened(image) as opened:
+        for values in "1980,2080", None, "1980,2080":
+            kept, fresh = (
+                engine.run("auto", source, seeds=DAB, range=values, device=device)
+                for source in (opened, image)
+            )
+            assert np.array_equal(kept.phi, fresh.phi)
+            assert (dice(kept.array, DISC) > 0.99) == (values is not None)
 
 
 def test_a_crowd_comes_out_the_same_on_any_number_of_threads():
