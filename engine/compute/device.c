@@ -177,11 +177,11 @@ find_fastest (void)
 }
 
 LbDevice *
-lb_device_choose (double seconds)
+lb_device_choose (double seconds, double seconds_to_come)
 {
   static _Atomic gint64 microseconds;
   microseconds += (gint64) (MIN (seconds, 1e6) * G_USEC_PER_SEC);
-  gboolean is_due = microseconds > (gint64) (GPU_START_SECONDS * G_USEC_PER_SEC);
+  gboolean is_due = (double) microseconds / G_USEC_PER_SEC + seconds_to_come > GPU_START_SECONDS;
 
   return is_due || cuda.is_loaded || opencl.is_loaded ? find_fastest () : lb_device_get_cpu ();
 }

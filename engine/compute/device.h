@@ -24,8 +24,9 @@ typedef struct
 LbDevice *lb_device_get_cpu (void);
 
 /* The device for work of which a GPU would save @seconds. That is the CPU until a driver is loaded,
- * or until such savings in this process add up to the time that loading takes. */
-LbDevice *lb_device_choose (double seconds);
+ * or until such savings in this process, with those foreseen to come, add up to the time that
+ * loading takes. */
+LbDevice *lb_device_choose (double seconds, double seconds_to_come);
 
 /* For each graphics card that is not used, or not in the fastest way: why, and what to install.
  * Loads every driver. Free with g_strfreev(). */

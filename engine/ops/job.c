@@ -87,7 +87,7 @@ static LbDevice *
 settle_device (LbJob *self)
 {
   if (g_atomic_pointer_get (&self->device) == NULL)
-    g_atomic_pointer_compare_and_exchange (&self->device, NULL, lb_device_choose (0));
+    g_atomic_pointer_compare_and_exchange (&self->device, NULL, lb_device_choose (0, 0));
   return g_atomic_pointer_get (&self->device);
 }
 
@@ -321,27 +321,14 @@ lb_job_foresee (LbJob *self, double count)
   self->n_to_follow = count;
 }
 
-/* The part of the @seconds of this work, and of @n_to_follow more like it, that is news. Savings
- * add up over the process, so what was foreseen must not count again when it comes. */
-static double
-subtract_foreseen (double seconds, double n_to_follow)
-{
-  static GMutex lock;
-  static double foreseen;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
-  double news = MAX (seconds * (1 + n_to_follow) - foreseen, 0);
-  foreseen += news - seconds;
-  return news;
-}
-
 void
 lb_job_expect (LbJob *self, double core_seconds)
 {
   if (!lb_job_may_choose (self))
     return;
 
-  LbDevice *device = lb_device_choose (
-      subtract_foreseen (core_seconds / lb_parallel_get_threads (), self->n_to_follow));
+  double seconds = core_seconds / lb_parallel_get_threads ();
+  LbDevice *device = lb_device_choose (seconds, seconds * self->n_to_follow);
   if (device != g_atomic_pointer_get (&self->device))
     drop_queue (self);
   g_atomic_pointer_set (&self->device, device);
