@@ -146,8 +146,7 @@ lb_image_read_region (LbImage *self, LbBox region, int level, GError **error)
 {
   LbExtent extent = lb_box_extent (region);
   g_assert (level >= 0 && level <= LB_MAX_LEVEL && !lb_box_is_empty (region));
-  g_assert (lb_extent_equal (
-      lb_box_extent (lb_box_intersect (region, lb_box_whole (self->info.extent))), extent));
+  g_assert (lb_box_contains (lb_box_whole (self->info.extent), region));
   if (level == 0 && lb_extent_equal (extent, self->info.extent))
     return lb_image_ref (self);
 

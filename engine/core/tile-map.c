@@ -301,7 +301,7 @@ lb_tile_map_bounds (const LbTileMap *self)
       if (self->tiles[i] == NULL)
         continue;
       LbBox box = lb_tile_map_tile_box (self, i);
-      if (lb_extent_equal (lb_box_extent (lb_box_intersect (box, bounds)), lb_box_extent (box)))
+      if (lb_box_contains (bounds, box))
         continue;
 
       for (int y = 0; y < box.height; y++)

@@ -204,7 +204,7 @@ trace_mask (const Prompting *self, const float *logits, int side, float *stabili
     return NULL;
   *stability *= (float) largest->pixels / (float) all->pixels;
   LbBox around = lb_box_grow (largest->box, 1, self->space->image_extent);
-  if (!lb_extent_equal (lb_box_extent (lb_box_intersect (around, view)), lb_box_extent (around)))
+  if (!lb_box_contains (view, around))
     return NULL;
   return g_ptr_array_steal_index (pieces, index);
 }

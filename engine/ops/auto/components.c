@@ -50,8 +50,7 @@ static gboolean
 reaches_border (const LbAutoCrop *crop, LbBox box)
 {
   LbBox grown = lb_box_grow (box, 1, crop->samples->sampler.image->info.extent);
-  return !lb_extent_equal (lb_box_extent (lb_box_intersect (grown, lb_auto_grid_box (&crop->grid))),
-                           lb_box_extent (grown));
+  return !lb_box_contains (lb_auto_grid_box (&crop->grid), grown);
 }
 
 static inline gboolean

@@ -318,9 +318,7 @@ lb_auto_sampler_keep (LbAutoSampler *self, LbQueue *queue, LbBox box)
 static gboolean
 has_kept (const LbAutoSampler *self, LbBox box)
 {
-  return self->kept != NULL
-         && lb_extent_equal (lb_box_extent (lb_box_intersect (box, self->kept_box)),
-                             lb_box_extent (box));
+  return self->kept != NULL && lb_box_contains (self->kept_box, box);
 }
 
 /* The samples of @box on the device, and where in them it lies. */
