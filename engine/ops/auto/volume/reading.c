@@ -34,37 +34,17 @@ clear_reading (Reading *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Reading, clear_reading)
 
-typedef struct
-{
-  const LbAutoTarget *target;
-  LbAutoField barred;
-} Barring;
-
-static void
-bar_row (gpointer data, int v, int w)
-{
-  const Barring *barring = data;
-  const LbAutoGrid *grid = &barring->barred.grid;
-  float *row = barring->barred.values + lb_auto_grid_index (grid, 0, v, w);
-  int y = lb_auto_grid_middle (grid, 1, v), z = lb_auto_grid_middle (grid, 2, w);
-
-  for (int u = 0; u < grid->size[0]; u++)
-    {
-      LbCell taken =
-          lb_tile_map_get (barring->target->taken, lb_auto_grid_middle (grid, 0, u), y, z);
-      row[u] = lb_auto_target_is_barred_by (barring->target, taken.label) ? 1 : -row[u];
-    }
-}
-
 static LbAutoField
 find_barred (const LbAutoTarget *target, const LbAutoGrid *grid)
 {
   const LbAutoMark *mark = target->mark;
-  Barring barring = { target,
-                      lb_auto_draw_strokes (mark->task->problem->strokes, mark->label, grid) };
+  LbAutoField barred = lb_auto_draw_strokes (mark->task->problem->strokes, mark->label, grid);
+  g_autofree LbLabel *taken = lb_auto_grid_sample (grid, target->taken);
 
-  lb_auto_grid_for_rows (grid, bar_row, &barring);
-  return barring.barred;
+  LB_AUTO_FOR_CELLS (&barred, cell)
+  barred.values[cell] =
+      lb_auto_target_is_barred_by (target, taken[cell]) ? 1 : -barred.values[cell];
+  return barred;
 }
 
 static LbAutoField
