@@ -177,6 +177,14 @@ lb_queue_upload (LbQueue *self, gconstpointer host, gsize size)
   return buffer;
 }
 
+LbBuffer *
+lb_queue_send (LbQueue *self, gconstpointer host, gsize size)
+{
+  LbBuffer *buffer = lb_queue_alloc (self, size);
+  lb_queue_write (self, buffer, 0, host, size);
+  return buffer;
+}
+
 static LbRows
 one_row (gsize offset, gsize size)
 {

@@ -50,6 +50,8 @@ guint64 lb_queue_get_peak_bytes (LbQueue *self);
 LbBuffer *lb_queue_alloc (LbQueue *self, gsize size);
 /* A read-only buffer with @host's contents. The CPU uses @host itself, so keep it alive. */
 LbBuffer *lb_queue_upload (LbQueue *self, gconstpointer host, gsize size);
+/* The same as a copy on every device, so @host may go at once. */
+LbBuffer *lb_queue_send (LbQueue *self, gconstpointer host, gsize size);
 /* A buffer for results bound for @host. The CPU writes there directly, and skips the read. */
 LbBuffer *lb_queue_alloc_for (LbQueue *self, gpointer host, gsize size);
 

@@ -202,15 +202,6 @@ lb_auto_crop_add_proposals (LbAutoCrop *self, GArray *proposals, GError **error)
   return TRUE;
 }
 
-static LbBuffer *
-send (LbQueue *queue, gconstpointer host, gsize size)
-{
-  LbBuffer *buffer = lb_queue_alloc (queue, size);
-
-  lb_queue_write (queue, buffer, 0, host, size);
-  return buffer;
-}
-
 /* Superpixels have blurred the network's outline, which is as fine as the cells. */
 static gboolean
 restore_advice (LbAutoCrop *self, LbJob *job, GError **error)
@@ -267,11 +258,11 @@ lb_auto_crop_spread (LbAutoCrop *self, LbJob *job, GError **error)
     {
       LbAutoPrediction *prediction = &self->predictions[index];
       const LbAutoGraph *graph = prediction->graph;
-      g_autoptr (LbBuffer) node_at = send (queue, graph->node_at, bytes);
+      g_autoptr (LbBuffer) node_at = lb_queue_send (queue, graph->node_at, bytes);
       g_autoptr (LbBuffer) nodes =
-          send (queue, prediction->nodes, graph->n_nodes * sizeof (AutoNode));
+          lb_queue_send (queue, prediction->nodes, graph->n_nodes * sizeof (AutoNode));
       g_autoptr (LbBuffer) neighbours =
-          send (queue, graph->to, (graph->n_edges + 1) * sizeof (int));
+          lb_queue_send (queue, graph->to, (graph->n_edges + 1) * sizeof (int));
 
       LB_AUTO_LAUNCH (queue, "auto_spread", &self->grid, 1 / (float) n_predictions,
                       self->samples->colors, node_at, nodes, neighbours, self->scores,
@@ -279,7 +270,8 @@ lb_auto_crop_spread (LbAutoCrop *self, LbJob *job, GError **error)
       if (index == 0)
         {
           self->node_at = g_steal_pointer (&node_at);
-          self->edges = send (queue, prediction->edges, graph->n_nodes * sizeof (AutoEdge));
+          self->edges =
+              lb_queue_send (queue, prediction->edges, graph->n_nodes * sizeof (AutoEdge));
         }
       lb_auto_prediction_clear (prediction);
     }

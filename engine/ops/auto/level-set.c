@@ -80,9 +80,7 @@ send_hints (const LbAutoCrop *crop, LbQueue *queue, const LbAutoGrid *grid)
         }
     }
 
-  LbBuffer *buffer = lb_queue_alloc (queue, count);
-  lb_queue_write (queue, buffer, 0, hints, count);
-  return buffer;
+  return lb_queue_send (queue, hints, count);
 }
 
 /* Sets the @forces and the first @phi. Returns the labels. */

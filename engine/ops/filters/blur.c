@@ -35,10 +35,8 @@ upload_taps (LbQueue *queue, double sigma, LbSampleType type)
   for (int k = 0; k < count; k++)
     short_taps[k] = (float) (taps[k] /= total);
 
-  gsize size = count * lb_sample_size (type);
-  LbBuffer *buffer = lb_queue_alloc (queue, size);
-  lb_queue_write (queue, buffer, 0, type == LB_SAMPLE_FLOAT64 ? (gpointer) taps : short_taps, size);
-  return buffer;
+  return lb_queue_send (queue, type == LB_SAMPLE_FLOAT64 ? (gpointer) taps : short_taps,
+                        count * lb_sample_size (type));
 }
 
 static LbExtent
