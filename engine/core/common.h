@@ -17,6 +17,9 @@
 
 /* Sets an LB_ERROR and returns FALSE. */
 gboolean lb_fail (GError **error, LbError code, const char *format, ...) G_GNUC_PRINTF (3, 4);
+/* For tasks that ran side by side: takes their @errors, and passes on the first. TRUE if all are
+ * NULL. */
+gboolean lb_propagate_first_error (GError **error, GError **errors, int count);
 
 /* For programs: sets the locale and finds the catalogues, installed or in the build folder. */
 void lb_init_translations (void);

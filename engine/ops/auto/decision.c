@@ -125,17 +125,9 @@ take_step (gpointer data, gsize index, gsize end)
 static gboolean
 on_host (Batch *batch, Step step, GError **error)
 {
-  gboolean has_worked = TRUE;
-
   batch->step = step;
   lb_parallel_for (batch->count, 1, take_step, batch);
-  for (int index = 0; index < batch->count; index++)
-    if (batch->errors[index] != NULL)
-      {
-        g_propagate_error (has_worked ? error : NULL, batch->errors[index]);
-        has_worked = FALSE;
-      }
-  return has_worked;
+  return lb_propagate_first_error (error, batch->errors, batch->count);
 }
 
 static gboolean

@@ -312,16 +312,11 @@ int
 lb_auto_carry_advance (LbAutoCarry *self, int most, GError **error)
 {
   Stretch stretch = { self, most };
-  int count = 1;
 
   lb_parallel_for (2, 1, advance_fronts, &stretch);
-  for (int i = 0; i < 2; i++)
-    if (stretch.errors[i] != NULL)
-      {
-        g_propagate_error (count > 0 ? error : NULL, stretch.errors[i]);
-        count = 0;
-      }
-  return count > 0 ? MAX (MAX (stretch.counts[0], stretch.counts[1]), 1) : 0;
+  if (!lb_propagate_first_error (error, stretch.errors, 2))
+    return 0;
+  return MAX (MAX (stretch.counts[0], stretch.counts[1]), 1);
 }
 
 gboolean
