@@ -17,6 +17,11 @@ typedef struct
 /* An odd place to round at, which no ordinary value falls on. */
 #define AUTO_ROUNDING 0.4637f
 
+/* How strongly the level set holds together. Above 1 it keeps a sharp front. */
+#define AUTO_COHESION 1.6f
+/* Close to tanh for @v from -3 to 3, where it reaches -1 and 1 exactly. */
+#define AUTO_SATURATE(v) ((v) * (27.0f + (v) * (v)) / (27.0f + 9.0f * (v) * (v)))
+
 /* LbSampleType, which kernels cannot include. */
 enum
 {

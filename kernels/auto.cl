@@ -6,8 +6,6 @@
 #define MISSING 1e30f
 /* A large cell is averaged from about this many pixels along each axis. */
 #define MOST_TAPS 4
-/* How strongly the level set holds together. Above 1 it keeps a sharp front. */
-#define COHESION 1.6f
 
 INLINE int
 cell_at (const int size[3], int x, int y, int z)
@@ -68,12 +66,11 @@ distance2 (GLOBAL const float *a, GLOBAL const float *b)
   return sum;
 }
 
-/* Close to tanh, and exactly 1 from 3 on. */
 INLINE float
 saturate_smoothly (float value)
 {
   float v = clampf (value, -3.0f, 3.0f);
-  return v * (27.0f + v * v) / (27.0f + 9.0f * v * v);
+  return AUTO_SATURATE (v);
 }
 
 /* The mean colour of the pixels from @from up to @to, @stride apart. */
@@ -364,13 +361,13 @@ local_mean (GLOBAL const float *phi, const AutoGridParams p, int x, int y, int z
 ITEM_KERNEL (auto_step, AutoGridParams, IN (float, forces), IN (float, phi), OUT (float, next))
 {
   int cell = cell_at (p.size, x, y, z);
-  next[cell] = saturate_smoothly (COHESION * local_mean (phi, p, x, y, z, 0) + forces[cell]);
+  next[cell] = saturate_smoothly (AUTO_COHESION * local_mean (phi, p, x, y, z, 0) + forces[cell]);
 }
 
 ITEM_KERNEL (auto_step_3d, AutoGridParams, IN (float, forces), IN (float, phi), OUT (float, next))
 {
   int cell = cell_at (p.size, x, y, z);
-  next[cell] = saturate_smoothly (COHESION * local_mean (phi, p, x, y, z, 1) + forces[cell]);
+  next[cell] = saturate_smoothly (AUTO_COHESION * local_mean (phi, p, x, y, z, 1) + forces[cell]);
 }
 
 /* Widens the front, so that a finer level may move it. */

@@ -5,14 +5,14 @@
 #include "ops/auto/raster.h"
 #include "ops/auto/volume/edges.h"
 
+#include "auto-types.h"
+
 /* Pixels are settled in bricks that stay in the cache. A step's pull falls off so fast with
  * distance that a thin margin hides the seams. */
 #define BRICK_SIDE 32
 #define BRICK_DEPTH 16
 #define MARGIN 2
 #define MOST_SIDE (BRICK_SIDE + 2 * MARGIN)
-/* How strongly phi holds together. Above 1 it keeps a sharp front. */
-#define COHESION 1.6F
 /* Beyond this score, pixels have no say. */
 #define SURE 0.9F
 
@@ -59,13 +59,12 @@ measure_noise (const LbAutoTarget *target)
   return lb_auto_square (lb_auto_field_quantile (&slope, &all, 0.5) / 0.83F);
 }
 
-/* Close to tanh, and exactly 1 from 3 on. */
 static inline float
 saturate (float value)
 {
   float v = MAX (MIN (value, 3), -3);
 
-  return v * (27 + v * v) / (27 + 9 * v * v);
+  return AUTO_SATURATE (v);
 }
 
 /* Where a pixel lies among the cells along one axis. */
@@ -209,7 +208,7 @@ evolve (const Surface *self, const LbAutoGrid *grid)
       average_along (grid, 1, mean, phi.values);
       average_along (grid, 2, phi.values, mean);
       LB_AUTO_FOR_CELLS (&phi, i)
-      phi.values[i] = saturate (COHESION * mean[i] + forces.values[i]);
+      phi.values[i] = saturate (AUTO_COHESION * mean[i] + forces.values[i]);
     }
 
   /* A pixel is firm on the side that its score gives. Within a cell that takes more than a hint. */
