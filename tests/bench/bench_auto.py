@@ -1,7 +1,6 @@
 import os
 import time
 from functools import cache, partial
-from pathlib import Path
 
 import numpy as np
 from bench import harness, scenes
@@ -82,9 +81,8 @@ def read_cases():
     """The image, strokes and truth of each real case."""
     if "LEVELBRUSH_TEST_DATA" not in os.environ:
         raise Skip("LEVELBRUSH_TEST_DATA is not set")
-    for path in sorted(Path(os.environ["LEVELBRUSH_TEST_DATA"]).glob("cases/*/image.*")):
-        others = (np.array(Image.open(path.with_name(name))) for name in ("seeds.png", "truth.png"))
-        yield np.atleast_3d(Image.open(path))[..., :3], *others
+    for case in map(accuracy.Case.load, accuracy.folders(os.environ["LEVELBRUSH_TEST_DATA"], "cases")):
+        yield np.atleast_3d(case.image), case.seeds, case.truth
 
 
 def time_correction(image, seeds, truth):
